@@ -1,0 +1,58 @@
+"""Gives every test an empty folder, an empty home and lavapipe, and checks the captures it made."""
+
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import harness
+
+DRIVERS = Path("/usr/share/vulkan/icd.d")
+
+
+def lavapipe():
+    names = (f"lvp_icd.{platform.machine()}.json", "lvp_icd.json")
+    return next(DRIVERS / name for name in names if (DRIVERS / name).exists())
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, tmp_path_factory, monkeypatch):
+    """The current folder. Each *.rmv left in it must pass the independent decoder, so a file that
+    is damaged on purpose, or too large to decode in Python, is removed or named otherwise."""
+    for name in list(os.environ):
+        if name.startswith(("VK_", "VKRMV", "XDG_", "DEBUGINFOD", "DISPLAY", "WAYLAND")) \
+                and not name.startswith("VKRMV_TEST_"):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(home))
+    monkeypatch.setenv("VK_ICD_FILENAMES", str(lavapipe()))
+    monkeypatch.chdir(tmp_path)
+    yield tmp_path
+    if os.environ.get("VKRMV_TEST_CHECKER"):
+        for path in tmp_path.rglob("*.rmv"):
+            if path.is_file() and not path.is_symlink():
+                harness.rmvcheck(path, "--summary")
+
+
+@pytest.fixture(scope="session")
+def x_server():
+    reader, writer = os.pipe()
+    server = subprocess.Popen(
+        [harness.need("Xvfb"), "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"],
+        pass_fds=[writer], stderr=subprocess.DEVNULL)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        number = pipe.readline().strip()
+    assert number, "Xvfb did not start"
+    yield f":{number}"
+    server.terminate()
+    server.wait()
+
+
+@pytest.fixture
+def display(workspace, x_server, monkeypatch):
+    """Sets DISPLAY to a private X server."""
+    monkeypatch.setenv("DISPLAY", x_server)

@@ -1,0 +1,83 @@
+"""Running programs under the layer, and reading what they leave."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("VKRMV_TEST_BUILD", SOURCE / "build")).resolve()
+FIXTURES = SOURCE / "tests/fixtures"
+VKRMV = BUILD / "bin/vkrmv"
+LAYER = "VK_LAYER_VKRMV_capture"
+LAYER_PATH = BUILD / "share/vulkan/explicit_layer.d"
+LAYER_ON = {"VK_ADD_LAYER_PATH": LAYER_PATH, "VK_INSTANCE_LAYERS": LAYER}
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+TIMEOUT = 300  # Seconds. Catches hangs; no test measures speed.
+
+
+def built(name):
+    """A program or library that the build made for the tests."""
+    return BUILD / "tests" / name
+
+
+def need(program):
+    """The path of a system program. Its absence skips the test, but fails it in CI."""
+    path = shutil.which(program)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
+
+
+def outside(variable):
+    """Test material that is not part of the project, such as VKRMV_TEST_SAMPLES."""
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable])
+
+
+def environment(extra=None):
+    """The current environment with `extra` on top. A value of None removes the variable."""
+    merged = {**os.environ, **(extra or {})}
+    return {key: str(value) for key, value in merged.items() if value is not None}
+
+
+def run(*command, env=None, status=0, **options):
+    """Runs a command to its end and checks its exit status, unless that is None."""
+    options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
+    done = subprocess.run([str(word) for word in command], env=environment(env), timeout=TIMEOUT,
+                          capture_output=True, text=True, errors="replace", **options)
+    assert status in (None, done.returncode), \
+        f"{done.args} ended with {done.returncode}\n{done.stdout[-3000:]}\n{done.stderr[-6000:]}"
+    return done
+
+
+def vkrmv(*arguments, **options):
+    return run(VKRMV, *arguments, **options)
+
+
+def layered(env=None, **settings):
+    """Variables that switch the layer on with these settings."""
+    return {**LAYER_ON, **{f"VKRMV_{key.upper()}": value for key, value in settings.items()},
+            **(env or {})}
+
+
+def capture(*command, env=None, output="capture.rmv", **settings):
+    """Runs a command with the layer alone, and returns the path of its capture."""
+    run(*command, env=layered(env, output=output, **settings))
+    return Path(output).resolve()
+
+
+def report(path, *arguments, **options):
+    """The JSON report of a single capture."""
+    [entry] = json.loads(
+        vkrmv("report", path, "--format", "json", *arguments, **options).stdout)["captures"]
+    return entry
+
+
+def rmvcheck(path, *arguments):
+    """What the independent decoder finds in a file. Fails if RMV would refuse or misread it."""
+    return json.loads(run(outside("VKRMV_TEST_CHECKER"), path, *arguments).stdout)
