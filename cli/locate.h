@@ -1,0 +1,20 @@
+/* Finding the layer that belongs to this command, and switching it on for a child. */
+#pragma once
+
+#include <limits.h>
+
+struct layer_location {
+    char folder[PATH_MAX];   /* holds our explicit manifests, one per word size */
+    char manifest[PATH_MAX]; /* the one for this command's word size */
+    char library[PATH_MAX];  /* what that manifest names */
+};
+
+/* Looks beside the running executable, so it works from the build tree and from any prefix, moved
+ * or reached through a link. Returns NULL, or a message (valid until the next call) that names
+ * what is missing. */
+const char *locate_layer(struct layer_location *location);
+
+/* Changes this process's environment so that programs started from it load that layer, nearest to
+ * the program. The user's own layers and search paths stay in force; only what would switch our
+ * layer off is undone. Doing it twice changes nothing more. Returns NULL, or a static message. */
+const char *locate_enable_layer(const struct layer_location *location);

@@ -1,0 +1,42 @@
+/* From the `output` and `trigger_file` settings to absolute paths. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+#include <time.h>
+
+#define OUTPUT_DEFAULT_NAME "%e_%t_%p.rmv"
+
+/* What a path depends on, besides the environment and the host's name. */
+struct output_context {
+    const char *folder;  /* absolute: where relative paths start. NULL for the working folder */
+    const char *program; /* %e. NULL for output_program_name() */
+    pid_t pid;           /* %p */
+    time_t time;         /* %t, written as local time: 20260131-235959 */
+};
+
+/* Makes `pattern` absolute, expanding a leading `~` and %e, %p, %t, %h (host), %r (MPI rank, 0
+ * without one) and %%. Any other % stands for itself. What a placeholder adds is always a harmless
+ * part of one file name, whatever the program is called.
+ *
+ * Returns 0, -ENAMETOOLONG, or -ENOENT if the home or working folder is needed and unknown. */
+int output_expand(char *path, size_t size, const char *pattern,
+                  const struct output_context *context);
+
+/* As output_expand(), for the capture: a folder (one that exists, or a pattern that is empty or
+ * ends in `/`) gets OUTPUT_DEFAULT_NAME inside it. A file keeps its name, with or without `.rmv`.
+ * Creates nothing. */
+int output_path(char *path, size_t size, const char *pattern, const struct output_context *context);
+
+/* Makes the missing folders above the file `path`. Returns 0 or -errno. */
+int output_make_folders(const char *path);
+
+/* This program's name without its folder, also under Wine (`Game.exe`). Never NULL or empty. */
+const char *output_program_name(void);
+
+/* A process's place in an MPI or Slurm job; -1 for what the environment does not say. */
+struct job_ranks {
+    int rank, local_rank, node_rank;
+};
+
+struct job_ranks job_ranks_from_environment(void);

@@ -1,0 +1,129 @@
+/* The layer's settings: one table, and the places their values come from.
+ *
+ * Nothing here prints, exits or keeps state, so every function is safe on any thread as long as
+ * the environment is not being changed. docs/settings.md is the users' side of this. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "settings/frames.h"
+
+#define SETTINGS_LAYER_NAME "VK_LAYER_VKRMV_capture"
+#define SETTINGS_FILE_PREFIX "vkrmv_capture." /* before a key in vk_layer_settings.txt */
+#define SETTINGS_TEXT_MAX 4096                /* a value or a path, with its NUL */
+#define SETTINGS_MIN_HISTORY (UINT64_C(1) << 20)
+
+/* A message is printed if its level is at most the setting. */
+enum log_level {
+    LOG_LEVEL_NONE,
+    LOG_LEVEL_ERROR,
+    LOG_LEVEL_WARNING,
+    LOG_LEVEL_INFO,
+    LOG_LEVEL_DEBUG,
+};
+
+/* Indexes into settings_table and settings.origin. */
+enum setting_id {
+    SETTING_OUTPUT,
+    SETTING_CAPTURE_AT_EXIT,
+    SETTING_FRAMES,
+    SETTING_TRIGGER_FILE,
+    SETTING_TRIGGER_SIGNAL,
+    SETTING_STACKS,
+    SETTING_MAX_HISTORY,
+    SETTING_PROCESS,
+    SETTING_REAL_ADDRESSES,
+    SETTING_LOG_LEVEL,
+    SETTING_COUNT,
+};
+
+/* In rising order of precedence. */
+enum setting_source {
+    SETTING_FROM_DEFAULT,
+    SETTING_FROM_PROGRAM, /* VK_EXT_layer_settings */
+    SETTING_FROM_FILE,    /* settings.file */
+    SETTING_FROM_ENVIRONMENT,
+};
+
+struct setting_origin {
+    enum setting_source source;
+    unsigned line;        /* in the file, from 1 */
+    const char *variable; /* its name, for the environment; static */
+};
+
+/* Owns nothing and may be copied. About 20 KiB: in the layer, keep it off the stack. */
+struct settings {
+    char output[SETTINGS_TEXT_MAX]; /* as typed: see output_path() */
+    bool capture_at_exit;
+    struct frame_set frames;
+    char trigger_file[SETTINGS_TEXT_MAX]; /* as typed, "" for none: see output_expand() */
+    int trigger_signal;                   /* 0 for none; otherwise one that can be handled */
+    bool stacks;
+    uint64_t max_history;            /* bytes, at least SETTINGS_MIN_HISTORY */
+    char process[SETTINGS_TEXT_MAX]; /* see settings_match_process() */
+    bool real_addresses;
+    enum log_level log_level;
+
+    struct setting_origin origin[SETTING_COUNT];
+    char file[SETTINGS_TEXT_MAX]; /* the vk_layer_settings.txt that was read, or "" */
+};
+
+enum setting_type {
+    SETTING_TYPE_BOOL,
+    SETTING_TYPE_PATH, /* with `~` and the % placeholders of settings/output.h */
+    SETTING_TYPE_FRAMES,
+    SETTING_TYPE_SIGNAL,
+    SETTING_TYPE_SIZE,
+    SETTING_TYPE_PATTERNS,
+    SETTING_TYPE_LEVEL,
+};
+
+/* One row of the table. Every string is static. */
+struct setting {
+    const char *key;              /* "max_history" */
+    const char *flag;             /* "max-history": `vkrmv run`'s long option, without dashes */
+    const char *variable;         /* "VKRMV_MAX_HISTORY" */
+    const char *khronos_variable; /* "VK_VKRMV_CAPTURE_MAX_HISTORY"; `variable` wins over it */
+    enum setting_type type;
+    const char *argument;     /* "SIZE", for usage lines; NULL for a boolean */
+    const char *default_text; /* as one would type it; "" for none */
+    const char *label;        /* a few words, for vkconfig */
+    const char *help;         /* one short line, for --help */
+    const char *description;  /* whole sentences, for vkconfig and the manual */
+    size_t offset;            /* of the value in struct settings */
+};
+
+extern const struct setting settings_table[SETTING_COUNT];
+
+/* The row for a key or a flag, in any letter case, or NULL. */
+const struct setting *setting_find(const char *key);
+
+/* NULL if `value` is good for `setting`. Otherwise a static phrase that says what is wrong and
+ * reads well after `--flag "value": `. */
+const char *setting_check(const struct setting *setting, const char *value);
+
+/* Writes the value as one would type it, cut to fit `size`. */
+void setting_format(const struct setting *setting, const struct settings *settings, char *text,
+                    size_t size);
+
+/* Receives one line of printable text, with no prefix or newline. */
+typedef void settings_warn_fn(void *context, const char *message);
+
+/* Fills `settings` from the environment, else vk_layer_settings.txt, else any
+ * VkLayerSettingsCreateInfoEXT in `chain` (VkInstanceCreateInfo.pNext; may be NULL), else the
+ * defaults. A set-uid program's environment and files are ignored.
+ *
+ * Cannot fail: a bad value or an unknown key gets one warning, and the default applies. `warn` may
+ * be NULL. It is called only once `settings` is final, so it can consult log_level and process. */
+void settings_load(struct settings *settings, const void *chain, settings_warn_fn *warn,
+                   void *context);
+
+/* As settings_load(), but the only source is a settings file's content, which need not end in a
+ * NUL. With `size` 0 this gives the defaults. */
+void settings_parse(struct settings *settings, const void *content, size_t size,
+                    settings_warn_fn *warn, void *context);
+
+/* Whether the `process` setting selects the program called `name` (see output_program_name()). */
+bool settings_match_process(const struct settings *settings, const char *name);
