@@ -1,0 +1,228 @@
+#include "tests/amdgpu/node.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PAGE_BYTES 4096
+#define DRM_MINOR_WITH_COMMON_FDINFO 60
+
+struct buffer {
+    struct drm_amdgpu_gem_create_in request;
+    struct drm_amdgpu_gem_metadata metadata;
+    uint64_t offset; /* In the client's memfd. */
+    bool cpu_mapped;
+    ino_t exported_as;
+};
+
+static struct usage total;
+
+struct usage buffers_total(void)
+{
+    return total;
+}
+
+static void count(struct usage *usage, const struct drm_amdgpu_gem_create_in *request, int sign)
+{
+    uint64_t bytes = sign * (int64_t)request->bo_size;
+
+    if (request->domains & AMDGPU_GEM_DOMAIN_VRAM) {
+        usage->vram += bytes;
+        if (request->domain_flags & AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED)
+            usage->visible_vram += bytes;
+    } else if (request->domains & AMDGPU_GEM_DOMAIN_GTT) {
+        usage->gtt += bytes;
+    }
+}
+
+static int add_buffer(struct client *client, struct drm_amdgpu_gem_create_in request,
+                      uint32_t *handle)
+{
+    const struct profile *gpu = profile_current();
+
+    if (request.bo_size > gpu->vram + gpu->gtt - total.vram - total.gtt)
+        return -ENOMEM;
+    request.bo_size = (request.bo_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+
+    struct buffer *buffer = handles_add(&client->buffers, sizeof(*buffer), handle);
+
+    buffer->request = request;
+    buffer->offset = client->next_offset;
+    client->next_offset += request.bo_size;
+    count(&client->usage, &request, +1);
+    count(&total, &request, +1);
+    return 0;
+}
+
+static int add_system_buffer(struct client *client, uint64_t size, uint32_t *handle)
+{
+    struct drm_amdgpu_gem_create_in request = {.bo_size = size, .domains = AMDGPU_GEM_DOMAIN_GTT};
+
+    return add_buffer(client, request, handle);
+}
+
+int buffer_create(struct client *client, int fd, void *argument)
+{
+    union drm_amdgpu_gem_create *create = argument;
+
+    return add_buffer(client, create->in, &create->out.handle);
+}
+
+int buffer_from_pointer(struct client *client, int fd, void *argument)
+{
+    struct drm_amdgpu_gem_userptr *pointer = argument;
+
+    return add_system_buffer(client, pointer->size, &pointer->handle);
+}
+
+int buffer_close(struct client *client, int fd, void *argument)
+{
+    const struct drm_gem_close *closing = argument;
+    struct buffer *buffer = handles_find(&client->buffers, closing->handle);
+
+    if (!buffer)
+        return -EINVAL;
+    if (buffer->cpu_mapped && fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                                        (off_t)buffer->offset, (off_t)buffer->request.bo_size))
+        return -errno;
+    count(&client->usage, &buffer->request, -1);
+    count(&total, &buffer->request, -1);
+    handles_remove(&client->buffers, closing->handle);
+    return 0;
+}
+
+int buffer_mmap(struct client *client, int fd, void *argument)
+{
+    union drm_amdgpu_gem_mmap *map = argument;
+    struct buffer *buffer = handles_find(&client->buffers, map->in.handle);
+
+    if (!buffer)
+        return -ENOENT;
+    if (buffer->request.domain_flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS)
+        return -EPERM;
+    buffer->cpu_mapped = true;
+    map->out.addr_ptr = buffer->offset;
+    return 0;
+}
+
+/* There are no page tables. The log's lines are `map ADDRESS BYTES` and `unmap ADDRESS BYTES`, for
+ * whole buffers only: sparse ranges, which own no memory, are left out. */
+int buffer_address(struct client *client, int fd, void *argument)
+{
+    const struct drm_amdgpu_gem_va *va = argument;
+    const char *path = getenv("AMDGPU_NODE_LOG");
+    bool maps = va->operation == AMDGPU_VA_OP_MAP;
+
+    if (!path || !*path || !handles_find(&client->buffers, va->handle) ||
+        (!maps && va->operation != AMDGPU_VA_OP_UNMAP))
+        return 0;
+
+    FILE *log = fopen(path, "ae");
+
+    if (!log)
+        return -errno;
+    fprintf(log, "%s %#llx %llu\n", maps ? "map" : "unmap", va->va_address, va->map_size);
+    return fclose(log) ? -errno : 0;
+}
+
+int buffer_describe(struct client *client, int fd, void *argument)
+{
+    const struct drm_amdgpu_gem_op *op = argument;
+    const struct buffer *buffer = handles_find(&client->buffers, op->handle);
+
+    if (!buffer || op->op != AMDGPU_GEM_OP_GET_GEM_CREATE_INFO)
+        return -EINVAL;
+    *(struct drm_amdgpu_gem_create_in *)(uintptr_t)op->value = buffer->request;
+    return 0;
+}
+
+int buffer_metadata(struct client *client, int fd, void *argument)
+{
+    struct drm_amdgpu_gem_metadata *metadata = argument;
+    struct buffer *buffer = handles_find(&client->buffers, metadata->handle);
+
+    if (!buffer)
+        return -ENOENT;
+    if (metadata->op == AMDGPU_GEM_METADATA_OP_SET_METADATA)
+        buffer->metadata = *metadata;
+    else
+        metadata->data = buffer->metadata.data;
+    return 0;
+}
+
+/* A dma-buf is an empty memfd of the buffer's size: it carries identity, but no contents. */
+int buffer_export(struct client *client, int fd, void *argument)
+{
+    struct drm_prime_handle *prime = argument;
+    struct buffer *buffer = handles_find(&client->buffers, prime->handle);
+    struct stat status;
+
+    if (!buffer)
+        return -ENOENT;
+    prime->fd = memfd_create("dmabuf", MFD_CLOEXEC);
+    if (prime->fd < 0)
+        return -errno;
+    if (ftruncate(prime->fd, (off_t)buffer->request.bo_size) || fstat(prime->fd, &status)) {
+        close(prime->fd);
+        return -ENOMEM;
+    }
+    buffer->exported_as = status.st_ino;
+    return 0;
+}
+
+int buffer_import(struct client *client, int fd, void *argument)
+{
+    struct drm_prime_handle *prime = argument;
+    struct stat status;
+
+    if (fstat(prime->fd, &status) || status.st_size == 0)
+        return -EBADF;
+    for (prime->handle = 1; prime->handle <= client->buffers.capacity; prime->handle++) {
+        const struct buffer *buffer = handles_find(&client->buffers, prime->handle);
+
+        if (buffer && buffer->exported_as == status.st_ino)
+            return 0;
+    }
+    return add_system_buffer(client, status.st_size, &prime->handle);
+}
+
+static void print_kib(FILE *out, const char *key, uint64_t bytes)
+{
+    fprintf(out, "%s:\t%" PRIu64 " KiB\n", key, bytes / 1024);
+}
+
+/* The keys common to all drivers take the largest unit that keeps the number whole. */
+static void print_scaled(FILE *out, const char *key, uint64_t bytes)
+{
+    static const char *const units[] = {"", " KiB", " MiB"};
+    size_t unit = 0;
+
+    for (; unit + 1 < LENGTH(units) && bytes && bytes % 1024 == 0; unit++)
+        bytes /= 1024;
+    fprintf(out, "%s:\t%" PRIu64 "%s\n", key, bytes, units[unit]);
+}
+
+/* What does not fit in VRAM counts as evicted to GTT. */
+void buffers_print_fdinfo(const struct client *client, FILE *out)
+{
+    const struct profile *gpu = profile_current();
+    const struct usage *usage = &client->usage;
+    uint64_t evicted = usage->vram > gpu->vram ? usage->vram - gpu->vram : 0;
+
+    if (gpu->drm_minor >= DRM_MINOR_WITH_COMMON_FDINFO) {
+        print_scaled(out, "drm-total-gtt", usage->gtt);
+        print_scaled(out, "drm-resident-gtt", usage->gtt + evicted);
+        print_scaled(out, "drm-total-vram", usage->vram);
+        print_scaled(out, "drm-resident-vram", usage->vram - evicted);
+    }
+    print_kib(out, "drm-memory-vram", usage->vram - evicted);
+    print_kib(out, "drm-memory-gtt", usage->gtt + evicted);
+    print_kib(out, "drm-memory-cpu", 0);
+    print_kib(out, "amd-evicted-vram", evicted);
+    print_kib(out, "amd-requested-vram", usage->vram);
+    print_kib(out, "amd-requested-gtt", usage->gtt);
+}

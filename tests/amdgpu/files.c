@@ -1,0 +1,120 @@
+/* The paths through which libdrm finds a GPU, and those RADV's tracer wants of ftrace. They hide
+ * the machine's own, so a real GPU is never touched. */
+#include "tests/amdgpu/node.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define PCI "/sys/dev/char/226:*/device"
+#define FTRACE "/sys/kernel/tracing/instances/amd_rmv"
+#define FDINFO "/proc/self/fdinfo/"
+
+/* The first pattern that matches decides. */
+static const struct {
+    const char *pattern;
+    struct file file;
+} files[] = {
+    {"/dev/dri", {FILE_FOLDER}},
+    {"/dev/dri/card0", {FILE_NODE, .minor = NODE_PRIMARY_MINOR}},
+    {"/dev/dri/renderD128", {FILE_NODE, .minor = NODE_RENDER_MINOR}},
+    {"/dev/dri/*", {FILE_MISSING}},
+    {PCI, {FILE_FOLDER}},
+    {PCI "/drm", {FILE_FOLDER}},
+    {PCI "/subsystem", {FILE_LINK, .text = "../../../bus/pci"}},
+    {PCI "/uevent", {FILE_TEXT, .text = "DRIVER=amdgpu\nPCI_SLOT_NAME=" NODE_PCI_SLOT "\n"}},
+    {PCI "/vendor", {FILE_TEXT, .text = "0x1002\n"}},
+    {PCI "/subsystem_vendor", {FILE_TEXT, .text = "0x1002\n"}},
+    {PCI "/subsystem_device", {FILE_TEXT, .text = "0x0e3a\n"}},
+    {"/sys/dev/char/226:*", {FILE_MISSING}},
+    /* The pipes are empty, so RADV's captures have no page-table tokens. */
+    {FTRACE, {FILE_FOLDER}},
+    {FTRACE "/events/amdgpu/*/id", {FILE_TEXT, .text = "1500\n"}},
+    {FTRACE "/*", {FILE_TEXT}},
+};
+
+static bool matches(const char *pattern, const char *path)
+{
+    return fnmatch(pattern, path, 0) == 0;
+}
+
+static struct file number_file(uint32_t value)
+{
+    struct file file = {FILE_TEXT};
+
+    snprintf(file.text, sizeof(file.text), "%#06x\n", value);
+    return file;
+}
+
+static struct file fdinfo_file(const char *number)
+{
+    char *end;
+    long fd = strtol(number, &end, 10);
+    struct client *client = end > number && !*end ? client_find((int)fd) : NULL;
+
+    return (struct file){client ? FILE_FDINFO : FILE_REAL, .client = client};
+}
+
+struct file file_find(const char *path)
+{
+    if (path && strncmp(path, FDINFO, strlen(FDINFO)) == 0)
+        return fdinfo_file(path + strlen(FDINFO));
+    if (!path || (strncmp(path, "/dev/", 5) != 0 && strncmp(path, "/sys/", 5) != 0))
+        return (struct file){FILE_REAL};
+
+    if (matches("/dev/dri*", path) && fault_strikes(FAULT_NO_NODE))
+        return (struct file){FILE_MISSING};
+    if (matches(PCI "/device", path))
+        return number_file(profile_current()->device_id);
+    if (matches(PCI "/revision", path))
+        return number_file(profile_current()->pci_revision);
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        if (matches(files[i].pattern, path))
+            return files[i].file;
+    }
+    return (struct file){FILE_REAL};
+}
+
+/* Each open gets a copy of its own, so what is written to it is forgotten. */
+static int open_text(const struct file *file, int flags)
+{
+    char text[1024] = "";
+    FILE *out = fmemopen(text, sizeof(text), "w");
+
+    if (!out)
+        return -1;
+    if (file->kind == FILE_FDINFO)
+        client_print_fdinfo(file->client, out);
+    else
+        fputs(file->text, out);
+    fclose(out);
+
+    int fd = memfd_create("text", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
+
+    if (fd >= 0 && pwrite(fd, text, strlen(text), 0) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+int file_open(const struct file *file, int flags)
+{
+    switch (file->kind) {
+    case FILE_NODE:
+        if (!fault_strikes(FAULT_NO_PERMISSION))
+            return client_open(file->minor, flags);
+        errno = EACCES;
+        return -1;
+    case FILE_TEXT:
+    case FILE_FDINFO:
+        return open_text(file, flags);
+    default:
+        errno = file->kind == FILE_MISSING ? ENOENT : EISDIR;
+        return -1;
+    }
+}

@@ -1,0 +1,187 @@
+#include "tests/amdgpu/node.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define ARRAYS_PER_ENGINE 2
+#define BACKENDS_PER_ENGINE 4
+#define DRM_MINOR_WITH_MIN_CLOCKS 50
+
+/* The kernel's structures, with the fields that older libdrm headers lack. */
+struct engine_info {
+    uint32_t major, minor;
+    uint64_t capabilities;
+    uint32_t start_alignment, size_alignment, rings, discovery_version;
+};
+
+#define MIN_CLOCKS_OFFSET (offsetof(struct drm_amdgpu_info_device, tcc_disabled_mask) + 8)
+
+static void copy_string(char *to, __kernel_size_t *length, const char *text)
+{
+    size_t needed = strlen(text);
+
+    if (to)
+        memcpy(to, text, needed < *length ? needed : *length);
+    *length = needed;
+}
+
+int info_version(struct client *client, int fd, void *argument)
+{
+    struct drm_version *version = argument;
+
+    version->version_major = 3;
+    version->version_minor = profile_current()->drm_minor;
+    version->version_patchlevel = 0;
+    copy_string(version->name, &version->name_len,
+                fault_strikes(FAULT_OTHER_DRIVER) ? "radeon" : "amdgpu");
+    copy_string(version->date, &version->date_len, "20150101");
+    copy_string(version->desc, &version->desc_len, "AMD GPU");
+    return 0;
+}
+
+int info_capability(struct client *client, int fd, void *argument)
+{
+    struct drm_get_cap *cap = argument;
+
+    if (cap->capability == DRM_CAP_PRIME)
+        cap->value = DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT;
+    else
+        cap->value =
+            cap->capability == DRM_CAP_SYNCOBJ || cap->capability == DRM_CAP_SYNCOBJ_TIMELINE;
+    return 0;
+}
+
+/* Copies what fits and leaves the rest alone, as the kernel does. */
+static int reply(const struct drm_amdgpu_info *request, const void *data, size_t size)
+{
+    memcpy((void *)(uintptr_t)request->return_pointer, data,
+           size < request->return_size ? size : request->return_size);
+    return 0;
+}
+
+static int reply_32(const struct drm_amdgpu_info *request, uint32_t value)
+{
+    return reply(request, &value, sizeof(value));
+}
+
+static int reply_64(const struct drm_amdgpu_info *request, uint64_t value)
+{
+    return reply(request, &value, sizeof(value));
+}
+
+static struct drm_amdgpu_info_device describe_device(const struct profile *gpu)
+{
+    uint32_t backends = gpu->engines * BACKENDS_PER_ENGINE;
+    struct drm_amdgpu_info_device device = {
+        .device_id = gpu->device_id,
+        .external_rev = gpu->external_revision,
+        .pci_rev = gpu->pci_revision,
+        .family = gpu->family,
+        .num_shader_engines = gpu->engines,
+        .num_shader_arrays_per_engine = ARRAYS_PER_ENGINE,
+        .gpu_counter_freq = 100000,
+        .max_engine_clock = gpu->max_engine_mhz * UINT64_C(1000),
+        .max_memory_clock = gpu->max_memory_mhz * UINT64_C(1000),
+        .cu_active_number = gpu->engines * ARRAYS_PER_ENGINE * gpu->units_per_array,
+        .enabled_rb_pipes_mask = (1u << backends) - 1,
+        .num_rb_pipes = backends,
+        .num_hw_gfx_contexts = 8,
+        .ids_flags = gpu->apu ? AMDGPU_IDS_FLAGS_FUSION : 0,
+        .virtual_address_offset = 0x200000,
+        .virtual_address_max = UINT64_C(0x800000000000),
+        .virtual_address_alignment = 4096,
+        .pte_fragment_size = 0x200000,
+        .gart_page_size = 4096,
+        .vram_type = gpu->vram_type,
+        .vram_bit_width = gpu->bus_bits,
+        .wave_front_size = 32,
+        .num_shader_visible_vgprs = 1024,
+        .num_cu_per_sh = gpu->units_per_array,
+        .num_tcc_blocks = backends,
+        .high_va_offset = UINT64_C(0xffff800000000000),
+        .high_va_max = UINT64_C(0xffffffffffe00000),
+    };
+
+    for (uint32_t engine = 0; engine < gpu->engines; engine++) {
+        for (uint32_t array = 0; array < ARRAYS_PER_ENGINE; array++)
+            device.cu_bitmap[engine][array] = (1u << gpu->units_per_array) - 1;
+    }
+    return device;
+}
+
+static int reply_device(const struct drm_amdgpu_info *request, const struct profile *gpu)
+{
+    struct drm_amdgpu_info_device device = describe_device(gpu);
+    uint64_t min_khz[] = {gpu->min_engine_mhz * UINT64_C(1000),
+                          gpu->min_memory_mhz * UINT64_C(1000)};
+    char bytes[MIN_CLOCKS_OFFSET + sizeof(min_khz)];
+
+    memcpy(bytes, &device, MIN_CLOCKS_OFFSET);
+    memcpy(bytes + MIN_CLOCKS_OFFSET, min_khz, sizeof(min_khz));
+    return reply(request, bytes,
+                 gpu->drm_minor >= DRM_MINOR_WITH_MIN_CLOCKS ? sizeof(bytes) : MIN_CLOCKS_OFFSET);
+}
+
+static int reply_engine(const struct drm_amdgpu_info *request, const struct profile *gpu)
+{
+    struct engine_info engine = {0};
+    uint32_t type = request->query_hw_ip.type;
+
+    if (type == AMDGPU_HW_IP_GFX || type == AMDGPU_HW_IP_COMPUTE) {
+        engine = (struct engine_info){
+            .major = gpu->gfx_version >> 16,
+            .start_alignment = 32,
+            .size_alignment = 32,
+            .rings = type == AMDGPU_HW_IP_GFX ? 0x1 : 0xf,
+            .discovery_version = gpu->gfx_version,
+        };
+    }
+    return reply(request, &engine, sizeof(engine));
+}
+
+static struct drm_amdgpu_heap_info describe_heap(uint64_t size, uint64_t requested)
+{
+    return (struct drm_amdgpu_heap_info){
+        .total_heap_size = size,
+        .usable_heap_size = size,
+        .heap_usage = requested < size ? requested : size,
+        .max_allocation = size / 4 * 3,
+    };
+}
+
+int info_query(struct client *client, int fd, void *argument)
+{
+    const struct drm_amdgpu_info *request = argument;
+    const struct profile *gpu = profile_current();
+    const struct usage usage = buffers_total();
+    const struct drm_amdgpu_memory_info memory = {
+        .vram = describe_heap(gpu->vram, usage.vram),
+        .cpu_accessible_vram = describe_heap(gpu->visible_vram, usage.visible_vram),
+        .gtt = describe_heap(gpu->gtt, usage.gtt),
+    };
+    const struct drm_amdgpu_info_firmware firmware = {.ver = 100, .feature = 44};
+
+    switch (request->query) {
+    case AMDGPU_INFO_ACCEL_WORKING:
+    case AMDGPU_INFO_HW_IP_COUNT:
+        return reply_32(request, 1);
+    case AMDGPU_INFO_DEV_INFO:
+        return fault_strikes(FAULT_DEVICE_QUERY) ? -EIO : reply_device(request, gpu);
+    case AMDGPU_INFO_MEMORY:
+        return fault_strikes(FAULT_MEMORY_QUERY) ? -EIO : reply(request, &memory, sizeof(memory));
+    case AMDGPU_INFO_HW_IP_INFO:
+        return reply_engine(request, gpu);
+    case AMDGPU_INFO_FW_VERSION:
+        return reply(request, &firmware, sizeof(firmware));
+    case AMDGPU_INFO_READ_MMR_REG: /* The only one read on these chips is GB_ADDR_CONFIG. */
+        return reply_32(request, 0x444);
+    case AMDGPU_INFO_VRAM_USAGE:
+        return reply_64(request, memory.vram.heap_usage);
+    case AMDGPU_INFO_VIS_VRAM_USAGE:
+        return reply_64(request, memory.cpu_accessible_vram.heap_usage);
+    case AMDGPU_INFO_GTT_USAGE:
+        return reply_64(request, memory.gtt.heap_usage);
+    default:
+        return -EINVAL;
+    }
+}

@@ -1,0 +1,49 @@
+"""Drivers from Mesa 25 or later, as variables for the `env` of harness.run() and capture().
+
+    harness.capture(program, env=amdgpu.node("rebar"))
+    harness.capture(program, env=amdgpu.new_lavapipe())
+
+The first use may download Mesa, so a test that uses either is marked `large`.
+"""
+
+import functools
+import re
+import shutil
+from pathlib import Path
+
+import harness
+
+WITH_AMDGPU = harness.SOURCE / "scripts/with-amdgpu"
+PROFILES = ("discrete", "rebar", "apu")
+EXPORTED = ("VK_ICD_FILENAMES", "LD_", "AMDGPU_NODE_", "MESA_VK_WSI_", "ASAN_OPTIONS")
+
+
+@functools.cache
+def exported_by(*wrapper):
+    """The variables that select the driver, as a command under `wrapper` gets them."""
+    entries = harness.run(*wrapper, "env", "-0").stdout.split("\0")
+    return dict(entry.split("=", 1) for entry in entries if entry.startswith(EXPORTED))
+
+
+def node(profile="discrete", fault="", log=None):
+    """RADV on the simulated node. `scripts/with-amdgpu --help` describes the arguments."""
+    return {**exported_by(WITH_AMDGPU, "discrete", "--"), "AMDGPU_NODE_PROFILE": profile,
+            "AMDGPU_NODE_FAULT": fault, "AMDGPU_NODE_LOG": Path(log).resolve() if log else ""}
+
+
+def new_lavapipe():
+    """A lavapipe with sparse binding, ray tracing, headless surfaces and the 1.4 entry points."""
+    script = '. "$0/packages.sh"; . "$0/mesa.sh"; use_mesa lvp; exec "$@"'
+    return dict(exported_by("bash", "-euo", "pipefail", "-c", script,
+                            harness.SOURCE / "scripts/lib"))
+
+
+def radv_tracer(frame):
+    """Variables that make RADV write a capture of its own when it presents this frame."""
+    return {"MESA_VK_TRACE": "rmv", "MESA_VK_TRACE_FRAME": frame}
+
+
+def take_radv_capture(done, destination):
+    """Moves the capture of a finished run from where RADV chose to write it."""
+    [path] = re.findall(r"RMV capture saved to '(.*)'", done.stderr)
+    return Path(shutil.move(path, destination)).resolve()
