@@ -120,6 +120,17 @@ typedef void settings_warn_fn(void *context, const char *message);
 void settings_load(struct settings *settings, const void *chain, settings_warn_fn *warn,
                    void *context);
 
+/* Where vk_layer_settings.txt is looked for. Only the first one found is read. */
+enum settings_place {
+    SETTINGS_PLACE_VKCONFIG, /* vulkan/settings.d in the user's data folder */
+    SETTINGS_PLACE_VARIABLE, /* VK_LAYER_SETTINGS_PATH: a file or a folder */
+    SETTINGS_PLACE_WORKING_FOLDER,
+    SETTINGS_PLACE_COUNT,
+};
+
+/* Whether that place has the file. If so, `path` names it. */
+bool settings_find_file(enum settings_place place, char path[SETTINGS_TEXT_MAX]);
+
 /* As settings_load(), but the only source is a settings file's content, which need not end in a
  * NUL. With `size` 0 this gives the defaults. */
 void settings_parse(struct settings *settings, const void *content, size_t size,

@@ -1,0 +1,3 @@
+vkrmv_sources(sources)
+add_library(vkrmv_settings STATIC ${sources})
+set_target_properties(vkrmv_settings PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -1,0 +1,246 @@
+#include "settings/sources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "settings/values.h"
+
+#define MAX_WARNINGS 20
+#define WARNING_SIZE 640
+#define QUOTED_SIZE 128
+
+struct offer {
+    struct setting_origin origin;
+    const char *problem;
+    char text[SETTINGS_TEXT_MAX + 1]; /* One more than fits, so that a cut value is refused. */
+};
+
+struct settings_loader {
+    struct settings *settings;
+    struct offer offers[SETTING_COUNT];
+    /* Warnings wait here until log_level is known. */
+    char warnings[MAX_WARNINGS][WARNING_SIZE];
+    unsigned warning_count;
+    bool warnings_dropped;
+};
+
+void settings_offer_bad(struct settings_loader *loader, const struct setting *setting,
+                        struct span value, struct setting_origin origin, const char *problem)
+{
+    struct offer *offer = &loader->offers[setting - settings_table];
+    size_t length = span_length(value) < SETTINGS_TEXT_MAX ? span_length(value) : SETTINGS_TEXT_MAX;
+
+    if (origin.source < offer->origin.source)
+        return;
+    offer->origin = origin;
+    offer->problem = problem;
+    memcpy(offer->text, value.at, length);
+    offer->text[length] = '\0';
+}
+
+void settings_offer(struct settings_loader *loader, const struct setting *setting,
+                    struct span value, struct setting_origin origin)
+{
+    if (span_length(span_trim(value)))
+        settings_offer_bad(loader, setting, value, origin, NULL);
+}
+
+void settings_withdraw(struct settings_loader *loader, const struct setting *setting)
+{
+    loader->offers[setting - settings_table].origin.source = SETTING_FROM_DEFAULT;
+}
+
+/* Queues `WHERE: message`, unless the same is queued already. */
+static void add_warning(struct settings_loader *loader, struct setting_origin origin,
+                        const char *message)
+{
+    char file[2 * QUOTED_SIZE];
+
+    if (loader->warning_count == MAX_WARNINGS) {
+        loader->warnings_dropped = true;
+        return;
+    }
+
+    char *warning = loader->warnings[loader->warning_count];
+    span_printable(span_of(*loader->settings->file ? loader->settings->file : "settings"), file,
+                   sizeof(file));
+    if (origin.source == SETTING_FROM_FILE && origin.line)
+        snprintf(warning, WARNING_SIZE, "%s:%u: %s", file, origin.line, message);
+    else if (origin.source == SETTING_FROM_PROGRAM)
+        snprintf(warning, WARNING_SIZE, "VK_EXT_layer_settings: %s", message);
+    else
+        snprintf(warning, WARNING_SIZE, "%s", message);
+
+    for (unsigned i = 0; i < loader->warning_count; i++) {
+        if (strcmp(loader->warnings[i], warning) == 0)
+            return;
+    }
+    loader->warning_count++;
+}
+
+void settings_warn(struct settings_loader *loader, struct span subject,
+                   struct setting_origin origin, const char *problem)
+{
+    char quoted[QUOTED_SIZE], message[WARNING_SIZE / 2];
+
+    snprintf(message, sizeof(message), "\"%s\": %s",
+             span_printable(subject, quoted, sizeof(quoted)), problem);
+    add_warning(loader, origin, message);
+}
+
+/* The setting that `key` is a slip or a part of, or NULL. */
+static const struct setting *nearest_setting(struct span key)
+{
+    const struct setting *nearest = NULL;
+    unsigned best = 3;
+    char part[QUOTED_SIZE];
+
+    span_printable(key, part, sizeof(part));
+    for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
+        unsigned distance = span_distance(key, row->key);
+
+        if (distance > 2 && span_length(key) > 2 &&
+            (span_contains(key, row->key) || span_contains(span_of(row->key), part)))
+            distance = 2;
+        if (distance < best) {
+            best = distance;
+            nearest = row;
+        }
+    }
+    return nearest;
+}
+
+void settings_warn_unknown(struct settings_loader *loader, struct span name, struct span key,
+                           struct setting_origin origin)
+{
+    const struct setting *nearest = nearest_setting(key);
+    char problem[QUOTED_SIZE] = "no such setting";
+
+    if (nearest)
+        snprintf(problem, sizeof(problem), "no such setting; did you mean %s%s?",
+                 origin.source == SETTING_FROM_FILE ? SETTINGS_FILE_PREFIX : "",
+                 origin.source == SETTING_FROM_ENVIRONMENT ? nearest->variable : nearest->key);
+    settings_warn(loader, name, origin, problem);
+}
+
+/* Whether `name` is a setting's variable, or one of the project's that is not a setting. */
+static bool is_known_variable(struct span name)
+{
+    static const char *const others[] = {"VKRMV_DISABLE", "VKRMV_RUN_LOG"};
+    char text[QUOTED_SIZE];
+
+    span_printable(name, text, sizeof(text));
+    for (size_t i = 0; i < SETTINGS_COUNT_OF(others); i++) {
+        if (strcmp(text, others[i]) == 0)
+            return true;
+    }
+    for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
+        if (strcmp(text, row->variable) == 0 || strcmp(text, row->khronos_variable) == 0)
+            return true;
+    }
+    return span_take(&name, "VKRMV_TEST_");
+}
+
+static void read_environment(struct settings_loader *loader)
+{
+    struct setting_origin origin = {.source = SETTING_FROM_ENVIRONMENT};
+
+    for (char **entry = environ; entry && *entry; entry++) {
+        struct span value = span_of(*entry), name = span_split(&value, "="), key = name;
+
+        if ((span_take(&key, "VK_VKRMV_CAPTURE_") || span_take(&key, "VK_VKRMV_") ||
+             span_take(&key, "VKRMV_")) &&
+            span_length(value) && !is_known_variable(name))
+            settings_warn_unknown(loader, name, key, origin);
+    }
+    for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
+        const char *variables[] = {row->khronos_variable, row->variable};
+
+        for (size_t i = 0; i < SETTINGS_COUNT_OF(variables); i++) {
+            const char *value = secure_getenv(variables[i]);
+
+            origin.variable = variables[i];
+            if (value)
+                settings_offer(loader, row, span_of(value), origin);
+        }
+    }
+}
+
+static void accept_offer(struct settings_loader *loader, const struct setting *setting)
+{
+    const struct offer *offer = &loader->offers[setting - settings_table];
+    const char *problem = offer->problem;
+    char quoted[QUOTED_SIZE], message[WARNING_SIZE / 2 + 40];
+
+    if (offer->origin.source == SETTING_FROM_DEFAULT)
+        return;
+    if (!problem)
+        problem = setting_store(setting, offer->text, loader->settings);
+    if (!problem) {
+        loader->settings->origin[setting - settings_table] = offer->origin;
+        return;
+    }
+    setting_store(setting, setting->default_text, loader->settings);
+    snprintf(message, sizeof(message), "%s = \"%s\": %s (%s%s)",
+             offer->origin.variable ? offer->origin.variable : setting->key,
+             span_printable(span_of(offer->text), quoted, sizeof(quoted)), problem,
+             *setting->default_text ? "using " : "ignored", setting->default_text);
+    add_warning(loader, offer->origin, message);
+}
+
+/* Sets the defaults. Returns NULL if there is no memory to go further. */
+static struct settings_loader *begin(struct settings *settings)
+{
+    struct settings_loader *loader = calloc(1, sizeof(*loader));
+
+    memset(settings, 0, sizeof(*settings));
+    for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++)
+        setting_store(row, row->default_text, settings);
+    if (loader)
+        loader->settings = settings;
+    return loader;
+}
+
+static void finish(struct settings_loader *loader, settings_warn_fn *warn, void *context)
+{
+    if (!loader) {
+        if (warn)
+            warn(context, "out of memory while reading settings (using the defaults)");
+        return;
+    }
+    for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++)
+        accept_offer(loader, row);
+    for (unsigned i = 0; warn && i < loader->warning_count; i++)
+        warn(context, loader->warnings[i]);
+    if (warn && loader->warnings_dropped)
+        warn(context, "more settings are wrong than these");
+    free(loader);
+}
+
+void settings_load(struct settings *settings, const void *chain, settings_warn_fn *warn,
+                   void *context)
+{
+    struct settings_loader *loader = begin(settings);
+
+    /* Whoever starts a set-uid program also picks its working folder, and so its settings file. */
+    if (loader && !getauxval(AT_SECURE)) {
+        settings_read_file(loader, settings->file);
+        read_environment(loader);
+    }
+    if (loader)
+        settings_read_chain(loader, chain);
+    finish(loader, warn, context);
+}
+
+void settings_parse(struct settings *settings, const void *content, size_t size,
+                    settings_warn_fn *warn, void *context)
+{
+    struct settings_loader *loader = begin(settings);
+
+    if (loader && size)
+        settings_read_content(loader, content, size);
+    finish(loader, warn, context);
+}

@@ -1,0 +1,240 @@
+#include "settings/output.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "settings/text.h"
+
+/* Leaves room within NAME_MAX for the rest of the name and for suffixes such as ".journal". */
+#define LONGEST_INSERTED_NAME 96
+
+/* `used` goes on counting past `size`, so an overflow needs one check, at the end. */
+struct builder {
+    char *path;
+    size_t size, used;
+};
+
+static void append(struct builder *out, struct span text)
+{
+    if (out->used + span_length(text) < out->size) {
+        memcpy(out->path + out->used, text.at, span_length(text));
+        out->path[out->used + span_length(text)] = '\0';
+    }
+    out->used += span_length(text);
+}
+
+static void append_slash(struct builder *out)
+{
+    if (!out->used || out->used >= out->size || out->path[out->used - 1] != '/')
+        append(out, span_of("/"));
+}
+
+/* Whether a character needs no quoting in a shell and means nothing to `vkrmv` (as `@` does). */
+static bool is_harmless(uint32_t code, bool is_first)
+{
+    if (code >= 0x80)
+        return character_is_printable(code);
+    char c = ascii_lower((char)code);
+    return (c >= 'a' && c <= 'z') || ascii_is_digit(c) || c == '+' ||
+           (!is_first && (c == '.' || c == '-'));
+}
+
+static void append_name(struct builder *out, const char *name)
+{
+    struct span rest = span_of(*name ? name : "unknown");
+
+    for (const char *start = rest.at;
+         rest.at < rest.end && rest.at - start < LONGEST_INSERTED_NAME;) {
+        uint32_t code = 0;
+        size_t length = span_character(rest, &code);
+        bool keep = length && is_harmless(code, rest.at == start);
+
+        append(out, keep ? (struct span){rest.at, rest.at + length} : span_of("_"));
+        rest.at += length ? length : 1;
+    }
+}
+
+/* Returns false if `letter` is no placeholder. */
+static bool append_placeholder(struct builder *out, char letter,
+                               const struct output_context *context)
+{
+    char text[HOST_NAME_MAX + 1] = "";
+    struct tm local;
+    int rank;
+
+    switch (letter) {
+    case '%':
+        append(out, span_of("%"));
+        return true;
+    case 'e':
+        append_name(out, context->program ? context->program : output_program_name());
+        return true;
+    case 'p':
+        snprintf(text, sizeof(text), "%ld", (long)context->pid);
+        break;
+    case 't':
+        if (localtime_r(&context->time, &local))
+            strftime(text, sizeof(text), "%Y%m%d-%H%M%S", &local);
+        break;
+    case 'h':
+        gethostname(text, sizeof(text) - 1);
+        break;
+    case 'r':
+        rank = job_ranks_from_environment().rank;
+        snprintf(text, sizeof(text), "%d", rank < 0 ? 0 : rank);
+        break;
+    default:
+        return false;
+    }
+    append_name(out, text);
+    return true;
+}
+
+static void append_pattern(struct builder *out, const char *pattern,
+                           const struct output_context *context)
+{
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '%' && append_placeholder(out, at[1], context))
+            at++;
+        else
+            append(out, (struct span){at, at + 1});
+    }
+}
+
+/* The rest of `pattern` if it starts at the home folder. No shell reads a settings file, so its
+ * spellings of home are understood here. */
+static const char *after_home(const char *pattern)
+{
+    static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
+
+    for (size_t i = 0; i < SETTINGS_COUNT_OF(spellings); i++) {
+        size_t length = strlen(spellings[i]);
+
+        if (strncmp(pattern, spellings[i], length) == 0 &&
+            (!pattern[length] || pattern[length] == '/'))
+            return pattern + length + (pattern[length] == '/');
+    }
+    return NULL;
+}
+
+static int expand(struct builder *out, const char *pattern, const struct output_context *context)
+{
+    const char *in_home = after_home(pattern);
+
+    if (in_home || *pattern != '/') {
+        const char *folder = in_home ? secure_getenv("HOME") : context->folder;
+        char *working = !in_home && !folder ? getcwd(NULL, 0) : NULL;
+
+        if (working)
+            folder = working;
+        bool known = folder && *folder == '/';
+        if (known)
+            append(out, span_of(folder));
+        free(working);
+        if (!known)
+            return -ENOENT;
+        append_slash(out);
+        pattern = in_home ? in_home : pattern;
+        while (*pattern == '/' || (pattern[0] == '.' && (pattern[1] == '/' || !pattern[1])))
+            pattern++;
+    }
+    append_pattern(out, pattern, context);
+    return out->used < out->size ? 0 : -ENAMETOOLONG;
+}
+
+int output_expand(char *path, size_t size, const char *pattern,
+                  const struct output_context *context)
+{
+    return expand(&(struct builder){path, size}, pattern, context);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int output_path(char *path, size_t size, const char *pattern, const struct output_context *context)
+{
+    struct builder out = {path, size};
+    int error = expand(&out, pattern, context);
+
+    if (error)
+        return error;
+    if (path[out.used - 1] == '/' || is_folder(path)) {
+        append_slash(&out);
+        append_pattern(&out, OUTPUT_DEFAULT_NAME, context);
+    }
+    return out.used < size ? 0 : -ENAMETOOLONG;
+}
+
+int output_make_folders(const char *path)
+{
+    char *copy = strdup(path);
+    int error = 0;
+
+    if (!copy)
+        return -ENOMEM;
+    for (char *slash = *copy ? strchr(copy + 1, '/') : NULL; slash && !error;
+         slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(copy, 0777) != 0) {
+            error = errno == EEXIST ? -ENOTDIR : -errno;
+            if (is_folder(copy))
+                error = 0;
+        }
+        *slash = '/';
+    }
+    free(copy);
+    return error;
+}
+
+const char *output_program_name(void)
+{
+    const char *name = program_invocation_name ? program_invocation_name : "";
+
+    /* Wine sets the name to the program's Windows path. */
+    for (const char *at = name; *at; at++) {
+        if (*at == '/' || *at == '\\')
+            name = at + 1;
+    }
+    return *name ? name : "unknown";
+}
+
+/* The first of these variables that holds a rank, or -1. */
+static int first_rank(const char *const *variables)
+{
+    for (; *variables; variables++) {
+        const char *value = secure_getenv(*variables);
+        struct span text = span_trim(span_of(value ? value : ""));
+        uint64_t rank;
+
+        if (span_take_number(&text, &rank) && text.at == text.end && rank <= INT_MAX)
+            return (int)rank;
+    }
+    return -1;
+}
+
+struct job_ranks job_ranks_from_environment(void)
+{
+    /* Slurm comes last: under mpirun inside a job, its variables describe the launcher. */
+    static const char *const rank[] = {"MPI_RANK",
+                                       "OMPI_COMM_WORLD_RANK",
+                                       "MV2_COMM_WORLD_RANK",
+                                       "PMI_RANK",
+                                       "PMIX_RANK",
+                                       "SLURM_PROCID",
+                                       NULL};
+    static const char *const local_rank[] = {"MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK",
+                                             "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID", NULL};
+    static const char *const node_rank[] = {"MPI_NODE_RANK", "OMPI_COMM_WORLD_NODE_RANK",
+                                            "MV2_COMM_WORLD_NODE_RANK", "SLURM_NODEID", NULL};
+
+    return (struct job_ranks){first_rank(rank), first_rank(local_rank), first_rank(node_rank)};
+}

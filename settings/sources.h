@@ -1,0 +1,42 @@
+/* How the sources of settings (file.c, chain.c, the environment) hand values to load.c. For use
+ * inside settings/. */
+#pragma once
+
+#include "settings/settings.h"
+#include "settings/text.h"
+
+#define SETTINGS_FILE_MAX (1 << 20)
+
+/* One run of settings_load(). */
+struct settings_loader;
+
+/* Proposes a value. The last offer from the highest source wins, and only that one is judged. An
+ * empty value is no offer. */
+void settings_offer(struct settings_loader *loader, const struct setting *setting,
+                    struct span value, struct setting_origin origin);
+
+/* Proposes something that the source already knows to be bad, for a static reason. */
+void settings_offer_bad(struct settings_loader *loader, const struct setting *setting,
+                        struct span value, struct setting_origin origin, const char *problem);
+
+/* Takes back the offer so far. For the file, which is read first: its last line for a key wins
+ * even when it is empty. */
+void settings_withdraw(struct settings_loader *loader, const struct setting *setting);
+
+/* Warns that `name` is no setting. `key` is its part after any prefix; the setting nearest to that
+ * is suggested. */
+void settings_warn_unknown(struct settings_loader *loader, struct span name, struct span key,
+                           struct setting_origin origin);
+
+/* Warns of anything else, as `WHERE: "subject": problem`. */
+void settings_warn(struct settings_loader *loader, struct span subject,
+                   struct setting_origin origin, const char *problem);
+
+/* The row whose key or flag is `key`, or NULL. */
+const struct setting *setting_find_span(struct span key);
+
+void settings_read_chain(struct settings_loader *loader, const void *chain);
+void settings_read_content(struct settings_loader *loader, const void *content, size_t size);
+
+/* Reads the first vk_layer_settings.txt found, and puts its name in `path`. */
+void settings_read_file(struct settings_loader *loader, char path[SETTINGS_TEXT_MAX]);
