@@ -1,0 +1,58 @@
+/* What a capture says about its process, machine and GPU. Stored on disk as it stands here: new
+ * fields take the place of `reserved`, and zero means unknown. Texts are NUL-terminated. */
+#pragma once
+
+#include <stdint.h>
+
+enum trace_gpu_source {
+    TRACE_GPU_FROM_VULKAN,
+    TRACE_GPU_FROM_AMDGPU,
+    TRACE_GPU_FROM_FILE, /* Another producer's capture. */
+};
+
+struct trace_gpu {
+    char name[256];
+    char driver[128];      /* Name and version, for people. */
+    char source_note[128]; /* Why an AMD GPU is described from Vulkan's properties. */
+    uint64_t heap_size[3]; /* By enum trace_heap. */
+    uint64_t bandwidth;    /* Bytes a second. */
+    uint32_t source;       /* enum trace_gpu_source */
+    uint32_t vendor_id, device_id, revision;
+    uint32_t family;      /* The kernel's true one, whatever RMV is told. */
+    uint32_t device_type; /* VkPhysicalDeviceType */
+    uint32_t driver_version, api_version;
+    uint32_t engine_min_mhz, engine_max_mhz, memory_min_mhz, memory_max_mhz;
+    uint32_t memory_type; /* RMT's enumeration. */
+    uint32_t memory_ops_per_clock, bus_bits;
+    uint32_t index; /* Among the GPUs the process used, in order of first use. */
+    uint8_t reserved[160];
+};
+
+struct trace_process {
+    char name[256];
+    char path[1024]; /* Of the executable. */
+    char host[72];
+    char os[128];
+    char cpu[64];
+    uint64_t ram;
+    uint64_t start_monotonic; /* CLOCK_MONOTONIC at the capture's time 0, in nanoseconds. */
+    uint64_t start_realtime;  /* CLOCK_REALTIME at the same instant. */
+    uint32_t pid;
+    uint32_t logical_cores;
+    int32_t rank, local_rank, node_rank; /* MPI's; -1 if none. */
+    uint32_t stacks;                     /* Whether stacks were asked for. */
+    uint8_t reserved[200];
+};
+
+struct trace_info {
+    uint64_t id; /* Random; the same in a journal and in every file written from it. */
+    struct trace_process process;
+    struct trace_gpu gpu;
+};
+
+_Static_assert(sizeof(struct trace_info) == 2568, "on-disk layout");
+
+/* Makes every text terminated and valid UTF-8. For an info read from a file or from a driver. */
+void trace_info_clean(struct trace_info *info);
+
+const char *trace_gpu_source_name(uint32_t source);

@@ -1,0 +1,48 @@
+/* A journal from the outside: reading, following, triggering and clearing away. The process that
+ * records it uses writer.h. Functions return 0, or -1 with `error` set, unless they say otherwise.
+ */
+#pragma once
+
+#include "trace/capture.h"
+#include "trace/ledger.h"
+#include "trace/util/file.h"
+
+#define TRACE_JOURNAL_SUFFIX ".journal"
+#define TRACE_JOURNAL_MAGIC "VKRMVJNL"
+#define TRACE_REQUEST_NAME_SIZE 256
+
+/* For trace_capture_open(). Takes over `file`, also on failure. If the process is gone, the events
+ * still in its queue are included. A live journal is copied into memory, as it may be folded. */
+int trace_journal_open(struct trace_capture **out, struct trace_file *file,
+                       struct trace_error *error);
+
+/* Of a capture whose origin is a journal: whether its process was still recording when it was
+ * opened, and the name, without a folder, of the .rmv file beside it that it was to become. */
+bool trace_journal_is_live(const struct trace_capture *capture);
+const char *trace_journal_output_name(const struct trace_capture *capture);
+
+/* Deletes a journal that is not live, its queue file and any file it was writing. */
+void trace_journal_remove(struct trace_capture *capture);
+
+/* Asks a live journal's process to capture now, and waits for that. `name` may be NULL. Gives the
+ * name, without a folder, of the file it wrote beside the journal. Fails if the process ends, or
+ * has not taken up the request within `timeout_ms`. */
+int trace_journal_trigger(const char *path, const char *name, unsigned timeout_ms,
+                          char written[static TRACE_REQUEST_NAME_SIZE], struct trace_error *error);
+
+/* Keeps a ledger up to date with a live journal, at no cost to its process. */
+struct trace_follower {
+    struct trace_info info;
+    struct trace_extent extent; /* `ended` is RUNNING until the process ends. */
+    /* Replaced by a new one, without observer, if folding overtakes the follower. */
+    struct trace_ledger *ledger;
+};
+
+int trace_follower_open(struct trace_follower **out, const char *path, struct trace_error *error);
+
+/* Applies what has been written since the last call, but at most about `max_events`. Returns 1 if
+ * more is waiting, 0 if not, or -1. */
+int trace_follower_poll(struct trace_follower *follower, uint64_t max_events,
+                        struct trace_error *error);
+
+void trace_follower_close(struct trace_follower **follower);

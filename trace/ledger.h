@@ -1,0 +1,186 @@
+/* The ledger: every live or leaked object, and the totals of the run, at one moment. Events are
+ * applied to it in order. One that refers to an unknown object changes nothing, as the program may
+ * be at fault. Memory follows the objects, not the events. Not thread-safe.
+ *
+ * The structures are for reading; only `user` may be written. All texts are valid UTF-8. */
+#pragma once
+
+#include "trace/event.h"
+
+struct trace_tally {
+    uint64_t count, bytes;
+};
+
+struct trace_parts {
+    uint32_t count, capacity;
+    struct trace_object *at[];
+};
+
+struct trace_object {
+    /* The fields of the event that created it; as.created is valid for every kind. */
+    union {
+        struct trace_created created;
+        struct trace_create_memory memory;
+        struct trace_create_buffer buffer;
+        struct trace_create_image image;
+        struct trace_create_object object;
+        struct trace_create_pool pool;
+        struct {
+            struct trace_created created;
+            uint64_t resource_offset;
+        } range;
+    } as;
+    uint64_t id; /* Counts from 1 in order of creation, and is never reused. 0 for a range. */
+    uint64_t time, frame;
+    uint32_t thread, device;
+    const char *name; /* Or NULL. Equal names are the same pointer while any object has them. */
+
+    /* What it is bound into: memory, or a buffer. NULL if nothing, or if that is gone. A sparse,
+     * disjoint or session resource is not bound itself: it owns ranges, which are. */
+    struct trace_object *host;
+    uint64_t offset; /* In the host. */
+    struct trace_object *first_tenant, *next_tenant, *previous_tenant;
+
+    struct trace_object *owner; /* What it dies with, or NULL. */
+    struct trace_parts *parts;  /* What dies with it, or NULL. Ranges are sorted by offset. */
+
+    uint64_t user; /* The observer's. Starts as 0. */
+
+    struct trace_object *next_in_bucket, *twin; /* Private. */
+};
+
+struct trace_code_module {
+    struct trace_module segment;
+    uint32_t index; /* In ledger->modules. */
+    uint8_t build_id[32];
+    char path[];
+};
+
+struct trace_stack_frame {
+    uint64_t address;                       /* A return address. */
+    const struct trace_code_module *module; /* NULL for generated code. */
+};
+
+struct trace_call_stack {
+    uint32_t id, depth;
+    uint32_t index;         /* In ledger->stacks, and the same in every replay of the capture. */
+    uint32_t modules_known; /* How many had been recorded before it. */
+    /* Over the whole run, by kind: allocations, buffers and images. */
+    struct trace_tally created[TRACE_KIND_IMAGE + 1];
+    struct trace_stack_frame frames[]; /* Innermost first. */
+};
+
+struct trace_place {
+    uint64_t position, time, frame;
+};
+
+struct trace_named_moment {
+    struct trace_place place;
+    enum trace_trigger trigger;
+    char name[];
+};
+
+struct trace_failed_allocation {
+    struct trace_place place;
+    struct trace_allocate_failed request;
+    uint64_t allocated; /* Bytes in live allocations at the time. */
+    uint32_t thread, device;
+};
+
+#define TRACE_KIND_SLOTS 48     /* Room for later kinds in the stored totals. */
+#define TRACE_MAX_FAILURES 1024 /* The first so many are listed; all are counted. */
+
+/* Exact for the whole run, folded or not. Stored on disk: new fields go at the end. */
+struct trace_totals {
+    struct trace_place now; /* `frame` is the number of frames that have ended. */
+    uint64_t objects;       /* The last id given. */
+    uint64_t submits, failures;
+    uint64_t devices, devices_destroyed, devices_with_addresses;
+
+    /* By kind. A leaked object is no longer live. Ranges are not counted. */
+    struct trace_tally created[TRACE_KIND_SLOTS], live[TRACE_KIND_SLOTS], leaked[TRACE_KIND_SLOTS];
+    struct trace_tally never_bound[TRACE_KIND_IMAGE + 1]; /* Destroyed without ever being bound. */
+
+    /* From here on, only the program's own allocations count. */
+    struct trace_tally imported; /* Over the run. */
+    struct trace_tally heap_created[TRACE_HEAP_COUNT], heap_live[TRACE_HEAP_COUNT];
+    uint64_t heap_peak[TRACE_HEAP_COUNT]; /* Each heap's own maximum. */
+    uint64_t most_allocations;            /* Live at one time. */
+    uint64_t bound; /* Sum of what is bound into live allocations: aliases count twice. */
+    uint64_t peak_bytes, peak_bound;
+    /* The first moment with peak_bytes allocated and, among those, the most bytes bound. Names
+     * given before either figure falls are part of it. */
+    struct trace_place peak;
+    uint64_t at_peak; /* Whether neither has fallen since. */
+
+    struct trace_sample sample;     /* The latest; `present` is 0 if there was none. */
+    struct trace_sample sample_max; /* The greatest value of each field. */
+};
+
+enum trace_change {
+    TRACE_CHANGE_CREATED,
+    TRACE_CHANGE_BOUND,     /* It has just been given a host. Ranges are only bound and unbound. */
+    TRACE_CHANGE_UNBOUND,   /* It is about to lose its host, which may be about to die. */
+    TRACE_CHANGE_NAMED,     /* Its name has changed, possibly to NULL. */
+    TRACE_CHANGE_MAPPED,    /* TRACE_FLAG_MAPPED has been set or cleared. */
+    TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
+};
+
+/* A dying object gets DESTROYED and no UNBOUND. Before that its parts die and its tenants get
+ * UNBOUND. With a device, resources die before memory, and those that leak have
+ * TRACE_FLAG_LEAKED and stay bound to each other. */
+typedef void trace_observer(void *data, enum trace_change change, struct trace_object *object);
+
+struct trace_ledger {
+    struct trace_totals totals;
+
+    /* In order of appearance. */
+    struct trace_code_module **modules;
+    struct trace_call_stack **stacks;
+    struct trace_named_moment **snapshots; /* Of the folded ones, only the last 1024. */
+    struct trace_failed_allocation **failures;
+    size_t module_count, stack_count, snapshot_count, failure_count;
+    char application[256]; /* VkApplicationInfo's name at the last device that had one. */
+};
+
+/* Returns NULL when out of memory. */
+struct trace_ledger *trace_ledger_create(void);
+void trace_ledger_destroy(struct trace_ledger **ledger);
+
+/* Returns 0, -ENOMEM, or -EINVAL for an event no layer writes. After an error the ledger can only
+ * be destroyed. */
+int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
+
+/* Tells the observer of the live objects (all CREATED, oldest first; then for each BOUND, NAMED and
+ * MAPPED as they apply), and from then on of every change. Returns 0 or -ENOMEM. */
+int trace_ledger_observe(struct trace_ledger *ledger, trace_observer *observer, void *data);
+
+/* The live and leaked objects, oldest first and without ranges, in an array for the caller to
+ * free. Returns NULL when out of memory. */
+struct trace_object **trace_ledger_list(const struct trace_ledger *ledger, size_t *count);
+
+/* The same objects in no particular order. Start with *cursor at 0; NULL ends the walk. */
+struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor);
+
+#define trace_foreach_tenant(tenant, object) \
+    for (struct trace_object *tenant = (object)->first_tenant; tenant; tenant = tenant->next_tenant)
+
+/* Each returns NULL if there is none. Of several objects with one handle, the newest is found. */
+struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32_t device,
+                                       uint32_t kind, uint64_t handle);
+const struct trace_call_stack *trace_ledger_stack(const struct trace_ledger *ledger, uint32_t id);
+const char *trace_ledger_thread_name(const struct trace_ledger *ledger, uint32_t thread);
+
+/* The memory the object is or lies in, through a buffer or its first range if need be; or NULL. */
+const struct trace_object *trace_object_memory(const struct trace_object *object);
+
+/* The resource that a tenant stands for: the owner of a range, otherwise the tenant itself. */
+static inline struct trace_object *trace_tenant_resource(struct trace_object *tenant)
+{
+    return tenant->as.created.kind == TRACE_KIND_RANGE ? tenant->owner : tenant;
+}
+
+static inline bool trace_object_leaked(const struct trace_object *object)
+{
+    return object->as.created.flags & TRACE_FLAG_LEAKED;
+}

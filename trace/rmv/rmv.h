@@ -1,0 +1,47 @@
+/* A capture as an .rmv file: the RMT stream that RMV reads, and private chunks that hold our info,
+ * extent, three sections (source.h) and symbols without loss. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "trace/capture.h"
+#include "trace/ledger.h"
+#include "trace/util/file.h"
+
+/* RMV's memory and load time grow with both, so the RMT stream holds only the last so many events
+ * and hours, and opens with whatever was live at that point. The private chunks hold everything. */
+#define TRACE_RMT_MAX_EVENTS 5000000
+#define TRACE_RMT_MAX_HOURS 12
+
+/* Zeros are good defaults. */
+struct trace_rmv_options {
+    bool legacy; /* The container of RMV before 1.6. */
+    /* Stored in place of capture->symbols, if not NULL. */
+    const void *symbols;
+    size_t symbols_size;
+    /* Names an unnamed resource in RMV after its creation stack. The result, which may be NULL, is
+     * used before the next call. Without it the name is the innermost frame as module+offset. */
+    const char *(*site_name)(void *data, const struct trace_call_stack *stack);
+    void *site_name_data;
+    /* Polled often. Once it is true the write fails with error->code ECANCELED. */
+    const atomic_bool *cancel;
+    /* Lets a large capture's private chunks be compressed on a second thread, if one can be had.
+     * That thread inherits the caller's signal mask. */
+    bool parallel;
+};
+
+struct trace_rmv_result {
+    struct trace_totals totals;  /* At the end of the capture. */
+    uint64_t snapshots_left_out; /* Folded, outside the RMT stream, or older than the last 1024. */
+};
+
+/* Writes the capture to an empty file. `options` and `result` may be NULL. Returns 0, or -1 with
+ * `error` set. Runs inside the layer. Beyond the ledger it needs a few MiB, and a few bytes for
+ * each live allocation. */
+int trace_rmv_write(struct trace_capture *capture, struct trace_file *file,
+                    const struct trace_rmv_options *options, struct trace_rmv_result *result,
+                    struct trace_error *error);
+
+/* For trace_capture_open(). Takes over `file`, also on failure. Cheap: damage further in is found
+ * by the replay. Snapshots that RMV added to one of our files are not read. */
+int trace_rmv_open(struct trace_capture **out, struct trace_file *file, struct trace_error *error);
