@@ -3,6 +3,9 @@
 
 #include <limits.h>
 
+#define LOCATE_MANIFEST_64 "VkLayer_vkrmv_capture.json"
+#define LOCATE_MANIFEST_32 "VkLayer_vkrmv_capture_32.json"
+
 struct layer_location {
     char folder[PATH_MAX];   /* holds our explicit manifests, one per word size */
     char manifest[PATH_MAX]; /* the one for this command's word size */
@@ -13,6 +16,9 @@ struct layer_location {
  * or reached through a link. Returns NULL, or a message (valid until the next call) that names
  * what is missing. */
 const char *locate_layer(struct layer_location *location);
+
+/* Finds the library that a manifest names. Returns as locate_layer() does. */
+const char *locate_library(const char *manifest, char library[PATH_MAX]);
 
 /* Changes this process's environment so that programs started from it load that layer, nearest to
  * the program. The user's own layers and search paths stay in force; only what would switch our
