@@ -276,7 +276,7 @@ enum {
     /* Only in checkpoints: */                                                                     \
     X(RESTORE, restore, TRACE_RESTORE, NOTHING)                                                    \
     X(STACK_TOTALS, stack_totals, TRACE_STACK_TOTALS, NOTHING)                                     \
-    X(TOTALS, totals, TRACE_ID, BYTES)              /* struct trace_totals */
+    X(TOTALS, run_totals, TRACE_ID, BYTES)          /* struct trace_totals */
 // clang-format on
 
 enum trace_event_type {
