@@ -234,7 +234,7 @@ struct job_ranks job_ranks_from_environment(void)
     static const char *const local_rank[] = {"MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK",
                                              "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID", NULL};
     static const char *const node_rank[] = {"MPI_NODE_RANK", "OMPI_COMM_WORLD_NODE_RANK",
-                                            "MV2_COMM_WORLD_NODE_RANK", "SLURM_NODEID", NULL};
+                                            "MV2_COMM_WORLD_NODE_RANK", NULL};
 
     return (struct job_ranks){first_rank(rank), first_rank(local_rank), first_rank(node_rank)};
 }

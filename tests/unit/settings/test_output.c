@@ -1,0 +1,145 @@
+#include "settings/output.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/unit/settings/support.h"
+
+#define NAME "game_19700102-000001_42.rmv"
+
+static const struct output_context game = {"/start%p", "game", 42, 86401};
+
+static const char *path_of(const char *pattern, struct output_context context)
+{
+    static char path[PATH_MAX];
+
+    setenv("TZ", "UTC", 1);
+    assert_int_equal(output_path(path, sizeof(path), pattern, &context), 0);
+    return path;
+}
+
+static void patterns_become_absolute_paths(void **state)
+{
+    static const char *const cases[][2] = {
+        {"", "/start%p/" NAME},      {OUTPUT_DEFAULT_NAME, "/start%p/" NAME},
+        {".", "/start%p/" NAME},     {"./a b.rmv", "/start%p/a b.rmv"},
+        {"../.a", "/start%p/../.a"}, {"/", "/" NAME},
+        {"/x/%e/", "/x/game/" NAME}, {"/x/%r-100%%p-%z-%", "/x/0-100%p-%z-%"},
+        {"~/a", "/home/%e/a"},       {"~", "/home/%e/" NAME},
+        {"$HOME/a", "/home/%e/a"},   {"${HOME}/a", "/home/%e/a"},
+        {"~a", "/start%p/~a"},
+    };
+    char host[HOST_NAME_MAX + 2] = "/x";
+
+    setenv("HOME", "/home/%e", 1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(path_of(cases[i][0], game), cases[i][1]);
+    assert_int_equal(gethostname(host + 2, sizeof(host) - 3), 0);
+    assert_string_equal(path_of("/x%h", game), host);
+}
+
+static void an_existing_folder_gets_the_default_name(void **state)
+{
+    struct output_context here = game;
+    char path[PATH_MAX];
+
+    here.folder = NULL;
+    assert_string_equal(path_of("out", here), scratch_path("out"));
+    assert_int_equal(mkdir("out", 0777), 0);
+    assert_string_equal(path_of("out", here), scratch_path("out/" NAME));
+    assert_int_equal(output_expand(path, sizeof(path), "out", &here), 0);
+    assert_string_equal(path, scratch_path("out"));
+}
+
+static void a_program_name_is_one_harmless_file_name(void **state)
+{
+    static const char *const cases[][2] = {
+        {"../../etc", "/x/_._.._etc"},
+        {"..", "/x/_."},
+        {"-rf", "/x/_rf"},
+        {"", "/x/unknown"},
+        {"My Game@1%p\n\x1b", "/x/My_Game_1_p__"},
+        {"jeu-é_1.exe", "/x/jeu-é_1.exe"},
+        {"a\xff"
+         "b",
+         "/x/a_b"},
+    };
+    struct output_context context = game;
+    char long_name[1001] = "";
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        context.program = cases[i][0];
+        assert_string_equal(path_of("/x/%e", context), cases[i][1]);
+    }
+    for (char *end = long_name; end < long_name + sizeof(long_name) - 1;)
+        end = stpcpy(end, "é");
+    context.program = long_name;
+    assert_int_equal(strlen(path_of("/%e", context)), 1 + 96);
+}
+
+static void wine_programs_are_named_without_their_folder(void **state)
+{
+    char *own = program_invocation_name;
+
+    assert_string_equal(output_program_name(), "settings_test_output");
+    program_invocation_name = "Z:\\games\\My Game.exe";
+    assert_string_equal(output_program_name(), "My Game.exe");
+    program_invocation_name = own;
+}
+
+static void failures_are_reported_and_overrun_nothing(void **state)
+{
+    char path[PATH_MAX];
+
+    for (size_t size = 1; size <= sizeof("/start%p/x/" NAME); size++) {
+        char *exact = test_malloc(size);
+
+        assert_int_equal(output_path(exact, size, "x/", &game),
+                         size < sizeof("/start%p/x/" NAME) ? -ENAMETOOLONG : 0);
+        test_free(exact);
+    }
+    unsetenv("HOME");
+    assert_int_equal(output_path(path, sizeof(path), "~/a", &game), -ENOENT);
+}
+
+static void missing_folders_are_made(void **state)
+{
+    assert_int_equal(output_make_folders(scratch_path("a//b/c.rmv")), 0);
+    assert_int_equal(access("a/b/.", F_OK), 0);
+    assert_int_equal(access("a/b/c.rmv", F_OK), -1);
+    write_file("file", "");
+    assert_int_equal(output_make_folders("file/c.rmv"), -ENOTDIR);
+}
+
+static void ranks_come_from_the_launcher_before_slurm(void **state)
+{
+    assert_int_equal(job_ranks_from_environment().rank, -1);
+    setenv("SLURM_PROCID", "1", 1);
+    setenv("MPI_RANK", "2; x", 1);
+    assert_int_equal(job_ranks_from_environment().rank, 1);
+    setenv("OMPI_COMM_WORLD_RANK", "12", 1);
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "4", 1);
+    assert_string_equal(path_of("/x/%r", game), "/x/12");
+    assert_int_equal(job_ranks_from_environment().local_rank, 4);
+    assert_int_equal(job_ranks_from_environment().node_rank, -1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(patterns_become_absolute_paths),
+        scratch_test(an_existing_folder_gets_the_default_name),
+        scratch_test(a_program_name_is_one_harmless_file_name),
+        scratch_test(wine_programs_are_named_without_their_folder),
+        scratch_test(failures_are_reported_and_overrun_nothing),
+        scratch_test(missing_folders_are_made),
+        scratch_test(ranks_come_from_the_launcher_before_slurm),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
