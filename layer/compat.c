@@ -1,0 +1,143 @@
+/* Compares compat.h with the real declarations, as far as the headers have them. Makes no code. */
+#define VK_ENABLE_BETA_EXTENSIONS
+#include "layer/compat.h"
+
+#include <stddef.h>
+#include <vulkan/vulkan.h>
+
+#define SAME(ours, real) _Static_assert((ours) == (real), #ours " differs from " #real)
+#define SAME_TYPE(ours, real) SAME(COMPAT_##ours, VK_STRUCTURE_TYPE_##real)
+#define SAME_SIZE(ours, real) SAME(sizeof(struct compat_##ours), sizeof(real))
+#define SAME_FIELD_AS(ours, field, real, real_field)                         \
+    SAME(offsetof(struct compat_##ours, field), offsetof(real, real_field)); \
+    SAME(sizeof(((struct compat_##ours *)0)->field), sizeof(((real *)0)->real_field))
+#define SAME_FIELD(ours, real, field) SAME_FIELD_AS(ours, field, real, field)
+#define SAME_FLAGS_2(real, field) \
+    SAME_SIZE(flags_2, real);     \
+    SAME_FIELD_AS(flags_2, flags, real, field)
+
+#ifdef VK_VERSION_1_4
+SAME(COMPAT_API_VERSION_1_4, VK_API_VERSION_1_4);
+#endif
+
+#ifdef VK_KHR_map_memory2
+SAME_TYPE(MEMORY_MAP_INFO, MEMORY_MAP_INFO_KHR);
+SAME_SIZE(memory_map_info, VkMemoryMapInfoKHR);
+SAME_FIELD(memory_map_info, VkMemoryMapInfoKHR, memory);
+SAME_FIELD(memory_map_info, VkMemoryMapInfoKHR, offset);
+SAME_FIELD(memory_map_info, VkMemoryMapInfoKHR, size);
+SAME_TYPE(MEMORY_UNMAP_INFO, MEMORY_UNMAP_INFO_KHR);
+SAME_SIZE(memory_unmap_info, VkMemoryUnmapInfoKHR);
+SAME_FIELD(memory_unmap_info, VkMemoryUnmapInfoKHR, memory);
+#endif
+
+#ifdef VK_EXT_map_memory_placed
+SAME_TYPE(MEMORY_MAP_PLACED_INFO, MEMORY_MAP_PLACED_INFO_EXT);
+SAME_SIZE(memory_map_placed_info, VkMemoryMapPlacedInfoEXT);
+SAME_FIELD(memory_map_placed_info, VkMemoryMapPlacedInfoEXT, pPlacedAddress);
+#endif
+
+#ifdef VK_KHR_maintenance5
+SAME_TYPE(BUFFER_USAGE_FLAGS_2, BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR);
+SAME_FLAGS_2(VkBufferUsageFlags2CreateInfoKHR, usage);
+SAME_TYPE(PIPELINE_CREATE_FLAGS_2, PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+SAME_FLAGS_2(VkPipelineCreateFlags2CreateInfoKHR, flags);
+#endif
+
+#ifdef VK_KHR_extended_flags
+SAME_TYPE(IMAGE_CREATE_FLAGS_2, IMAGE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+SAME_FLAGS_2(VkImageCreateFlags2CreateInfoKHR, flags);
+SAME_TYPE(IMAGE_USAGE_FLAGS_2, IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR);
+SAME_FLAGS_2(VkImageUsageFlags2CreateInfoKHR, usage);
+SAME_TYPE(IMAGE_STENCIL_USAGE_2, IMAGE_STENCIL_USAGE_2_CREATE_INFO_KHR);
+SAME_FLAGS_2(VkImageStencilUsage2CreateInfoKHR, stencilUsage);
+#endif
+
+#ifdef VK_KHR_maintenance6
+SAME_TYPE(BIND_MEMORY_STATUS, BIND_MEMORY_STATUS_KHR);
+SAME_SIZE(bind_memory_status, VkBindMemoryStatusKHR);
+SAME_FIELD(bind_memory_status, VkBindMemoryStatusKHR, pResult);
+#endif
+
+#ifdef VK_EXT_frame_boundary
+SAME_TYPE(FRAME_BOUNDARY, FRAME_BOUNDARY_EXT);
+SAME(COMPAT_FRAME_END_BIT, VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT);
+SAME_SIZE(frame_boundary, VkFrameBoundaryEXT);
+SAME_FIELD(frame_boundary, VkFrameBoundaryEXT, flags);
+SAME_FIELD(frame_boundary, VkFrameBoundaryEXT, frameID);
+#endif
+
+#ifdef VK_KHR_device_address_commands
+SAME_TYPE(ACCELERATION_STRUCTURE_CREATE_INFO_2, ACCELERATION_STRUCTURE_CREATE_INFO_2_KHR);
+SAME_SIZE(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR);
+SAME_FIELD(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR,
+           createFlags);
+SAME_FIELD(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR,
+           addressRange.address);
+SAME_FIELD(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR,
+           addressRange.size);
+SAME_FIELD(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR, type);
+#endif
+
+#ifdef VK_EXT_shader_object
+SAME_TYPE(SHADER_CREATE_INFO, SHADER_CREATE_INFO_EXT);
+SAME(COMPAT_OBJECT_SHADER, VK_OBJECT_TYPE_SHADER_EXT);
+SAME(COMPAT_SHADER_CODE_BINARY, VK_SHADER_CODE_TYPE_BINARY_EXT);
+SAME(COMPAT_SHADER_CODE_SPIRV, VK_SHADER_CODE_TYPE_SPIRV_EXT);
+SAME(COMPAT_INCOMPATIBLE_SHADER_BINARY, VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT);
+SAME_SIZE(shader_create_info, VkShaderCreateInfoEXT);
+SAME_FIELD(shader_create_info, VkShaderCreateInfoEXT, flags);
+SAME_FIELD(shader_create_info, VkShaderCreateInfoEXT, stage);
+SAME_FIELD(shader_create_info, VkShaderCreateInfoEXT, codeType);
+#endif
+
+#ifdef VK_EXT_device_generated_commands
+SAME(COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT, VK_OBJECT_TYPE_INDIRECT_COMMANDS_LAYOUT_EXT);
+SAME(COMPAT_OBJECT_INDIRECT_EXECUTION_SET, VK_OBJECT_TYPE_INDIRECT_EXECUTION_SET_EXT);
+#endif
+
+#ifdef VK_AMDX_shader_enqueue
+SAME_SIZE(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX);
+SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX, flags);
+SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX,
+           stageCount);
+SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX, pStages);
+#endif
+
+#ifdef VK_ARM_tensors
+SAME(COMPAT_OBJECT_TENSOR, VK_OBJECT_TYPE_TENSOR_ARM);
+SAME_TYPE(TENSOR_CREATE_INFO, TENSOR_CREATE_INFO_ARM);
+SAME_TYPE(TENSOR_MEMORY_REQUIREMENTS_INFO, TENSOR_MEMORY_REQUIREMENTS_INFO_ARM);
+SAME_SIZE(tensor_info, VkTensorMemoryRequirementsInfoARM);
+SAME_FIELD(tensor_info, VkTensorMemoryRequirementsInfoARM, tensor);
+SAME_TYPE(MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR, MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR_ARM);
+SAME_FIELD(tensor_info, VkMemoryDedicatedAllocateInfoTensorARM, tensor);
+SAME_TYPE(BIND_TENSOR_MEMORY_INFO, BIND_TENSOR_MEMORY_INFO_ARM);
+SAME_SIZE(bind_tensor_memory_info, VkBindTensorMemoryInfoARM);
+SAME_FIELD(bind_tensor_memory_info, VkBindTensorMemoryInfoARM, tensor);
+SAME_FIELD(bind_tensor_memory_info, VkBindTensorMemoryInfoARM, memory);
+SAME_FIELD(bind_tensor_memory_info, VkBindTensorMemoryInfoARM, memoryOffset);
+#endif
+
+#ifdef VK_ARM_data_graph
+SAME(COMPAT_OBJECT_GRAPH_SESSION, VK_OBJECT_TYPE_DATA_GRAPH_PIPELINE_SESSION_ARM);
+SAME_SIZE(data_graph_pipeline_create_info, VkDataGraphPipelineCreateInfoARM);
+SAME_FIELD(data_graph_pipeline_create_info, VkDataGraphPipelineCreateInfoARM, flags);
+SAME_TYPE(GRAPH_SESSION_MEMORY_REQUIREMENTS_INFO,
+          DATA_GRAPH_PIPELINE_SESSION_MEMORY_REQUIREMENTS_INFO_ARM);
+#define REAL VkDataGraphPipelineSessionMemoryRequirementsInfoARM
+SAME_SIZE(graph_session_memory_requirements_info, REAL);
+SAME_FIELD(graph_session_memory_requirements_info, REAL, session);
+SAME_FIELD(graph_session_memory_requirements_info, REAL, bindPoint);
+SAME_FIELD(graph_session_memory_requirements_info, REAL, objectIndex);
+#undef REAL
+SAME_TYPE(BIND_GRAPH_SESSION_MEMORY_INFO, BIND_DATA_GRAPH_PIPELINE_SESSION_MEMORY_INFO_ARM);
+#define REAL VkBindDataGraphPipelineSessionMemoryInfoARM
+SAME_SIZE(bind_graph_session_memory_info, REAL);
+SAME_FIELD(bind_graph_session_memory_info, REAL, session);
+SAME_FIELD(bind_graph_session_memory_info, REAL, bindPoint);
+SAME_FIELD(bind_graph_session_memory_info, REAL, objectIndex);
+SAME_FIELD(bind_graph_session_memory_info, REAL, memory);
+SAME_FIELD(bind_graph_session_memory_info, REAL, memoryOffset);
+#undef REAL
+#endif

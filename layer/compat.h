@@ -1,0 +1,206 @@
+/* The parts of Vulkan that the hooks need and the oldest supported headers, 1.3.239, lack.
+ *
+ * They are declared here under our own names, so every hook is compiled in whatever the headers: a
+ * layer built on an old system still sees a new driver's calls. compat.c compares each declaration
+ * with the real one wherever the headers have it. New kinds of handle are plain 64-bit integers. */
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#define COMPAT_API_VERSION_1_4 VK_MAKE_API_VERSION(0, 1, 4, 0)
+
+/* Values of VkStructureType. */
+#define COMPAT_MEMORY_MAP_INFO 1000271000
+#define COMPAT_MEMORY_UNMAP_INFO 1000271001
+#define COMPAT_MEMORY_MAP_PLACED_INFO 1000272002
+#define COMPAT_ACCELERATION_STRUCTURE_CREATE_INFO_2 1000318015
+#define COMPAT_FRAME_BOUNDARY 1000375001
+#define COMPAT_TENSOR_CREATE_INFO 1000460000
+#define COMPAT_BIND_TENSOR_MEMORY_INFO 1000460002
+#define COMPAT_TENSOR_MEMORY_REQUIREMENTS_INFO 1000460007
+#define COMPAT_MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR 1000460014
+#define COMPAT_PIPELINE_CREATE_FLAGS_2 1000470005
+#define COMPAT_BUFFER_USAGE_FLAGS_2 1000470006
+#define COMPAT_SHADER_CREATE_INFO 1000482002
+#define COMPAT_GRAPH_SESSION_MEMORY_REQUIREMENTS_INFO 1000507004
+#define COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO 1000507005
+#define COMPAT_BIND_MEMORY_STATUS 1000545002
+#define COMPAT_IMAGE_CREATE_FLAGS_2 1000668001
+#define COMPAT_IMAGE_USAGE_FLAGS_2 1000668002
+#define COMPAT_IMAGE_STENCIL_USAGE_2 1000668005
+
+/* Values of VkObjectType. */
+#define COMPAT_OBJECT_TENSOR 1000460000
+#define COMPAT_OBJECT_SHADER 1000482000
+#define COMPAT_OBJECT_GRAPH_SESSION 1000507000
+#define COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT 1000572000
+#define COMPAT_OBJECT_INDIRECT_EXECUTION_SET 1000572001
+
+#define COMPAT_FRAME_END_BIT 1
+#define COMPAT_SHADER_CODE_BINARY 0
+#define COMPAT_SHADER_CODE_SPIRV 1
+#define COMPAT_INCOMPATIBLE_SHADER_BINARY 1000482000
+
+struct compat_memory_map_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkDeviceMemory memory;
+    VkDeviceSize offset, size;
+};
+
+struct compat_memory_unmap_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkDeviceMemory memory;
+};
+
+struct compat_memory_map_placed_info {
+    VkStructureType sType;
+    const void *pNext;
+    void *pPlacedAddress;
+};
+
+/* Any of the chained structures that replace a 32-bit field of flags by 64 bits. */
+struct compat_flags_2 {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+};
+
+struct compat_bind_memory_status {
+    VkStructureType sType;
+    const void *pNext;
+    VkResult *pResult;
+};
+
+struct compat_frame_boundary {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    uint64_t frameID;
+    uint32_t imageCount;
+    const VkImage *pImages;
+    uint32_t bufferCount;
+    const VkBuffer *pBuffers;
+    uint64_t tagName;
+    size_t tagSize;
+    const void *pTag;
+};
+
+struct compat_acceleration_structure_create_info_2 {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags createFlags;
+    struct {
+        VkDeviceAddress address;
+        VkDeviceSize size;
+    } addressRange;
+    VkFlags addressFlags;
+    VkAccelerationStructureTypeKHR type;
+};
+
+struct compat_shader_create_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkShaderStageFlagBits stage;
+    VkShaderStageFlags nextStage;
+    uint32_t codeType;
+    size_t codeSize;
+    const void *pCode;
+    const char *pName;
+    uint32_t setLayoutCount;
+    const VkDescriptorSetLayout *pSetLayouts;
+    uint32_t pushConstantRangeCount;
+    const VkPushConstantRange *pPushConstantRanges;
+    const VkSpecializationInfo *pSpecializationInfo;
+};
+
+struct compat_execution_graph_pipeline_create_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkPipelineCreateFlags flags;
+    uint32_t stageCount;
+    const VkPipelineShaderStageCreateInfo *pStages;
+    const VkPipelineLibraryCreateInfoKHR *pLibraryInfo;
+    VkPipelineLayout layout;
+    VkPipeline basePipelineHandle;
+    int32_t basePipelineIndex;
+};
+
+struct compat_data_graph_pipeline_create_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+    VkPipelineLayout layout;
+    uint32_t resourceInfoCount;
+    const void *pResourceInfos;
+};
+
+/* Any structure that holds just a tensor: the memory query and the dedicated allocation. */
+struct compat_tensor_info {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t tensor;
+};
+
+struct compat_bind_tensor_memory_info {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t tensor;
+    VkDeviceMemory memory;
+    VkDeviceSize memoryOffset;
+};
+
+struct compat_graph_session_memory_requirements_info {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t session;
+    uint32_t bindPoint, objectIndex;
+};
+
+struct compat_bind_graph_session_memory_info {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t session;
+    uint32_t bindPoint, objectIndex;
+    VkDeviceMemory memory;
+    VkDeviceSize memoryOffset;
+};
+
+/* The shape of every command that creates or destroys one object, where its description is of no
+ * interest. */
+typedef VkResult(VKAPI_PTR *compat_create)(VkDevice, const void *info,
+                                           const VkAllocationCallbacks *, uint64_t *object);
+typedef void(VKAPI_PTR *compat_destroy)(VkDevice, uint64_t object, const VkAllocationCallbacks *);
+
+typedef VkResult(VKAPI_PTR *compat_MapMemory2)(VkDevice, const struct compat_memory_map_info *,
+                                               void **data);
+typedef VkResult(VKAPI_PTR *compat_UnmapMemory2)(VkDevice, const struct compat_memory_unmap_info *);
+typedef VkResult(VKAPI_PTR *compat_CreateAccelerationStructure2KHR)(
+    VkDevice, const struct compat_acceleration_structure_create_info_2 *,
+    const VkAllocationCallbacks *, VkAccelerationStructureKHR *);
+typedef VkResult(VKAPI_PTR *compat_CreateShadersEXT)(VkDevice, uint32_t count,
+                                                     const struct compat_shader_create_info *,
+                                                     const VkAllocationCallbacks *,
+                                                     uint64_t *shaders);
+typedef VkResult(VKAPI_PTR *compat_CreateExecutionGraphPipelinesAMDX)(
+    VkDevice, VkPipelineCache, uint32_t count,
+    const struct compat_execution_graph_pipeline_create_info *, const VkAllocationCallbacks *,
+    VkPipeline *);
+typedef VkResult(VKAPI_PTR *compat_CreateDataGraphPipelinesARM)(
+    VkDevice, VkDeferredOperationKHR, VkPipelineCache, uint32_t count,
+    const struct compat_data_graph_pipeline_create_info *, const VkAllocationCallbacks *,
+    VkPipeline *);
+typedef void(VKAPI_PTR *compat_GetTensorMemoryRequirementsARM)(VkDevice,
+                                                               const struct compat_tensor_info *,
+                                                               VkMemoryRequirements2 *);
+typedef VkResult(VKAPI_PTR *compat_BindTensorMemoryARM)(
+    VkDevice, uint32_t count, const struct compat_bind_tensor_memory_info *);
+typedef void(VKAPI_PTR *compat_GetDataGraphPipelineSessionMemoryRequirementsARM)(
+    VkDevice, const struct compat_graph_session_memory_requirements_info *,
+    VkMemoryRequirements2 *);
+typedef VkResult(VKAPI_PTR *compat_BindDataGraphPipelineSessionMemoryARM)(
+    VkDevice, uint32_t count, const struct compat_bind_graph_session_memory_info *);
