@@ -1,0 +1,44 @@
+/* A Vulkan driver for what real ones cannot do without a GPU, or at all. It runs under the real
+ * loader, holds no memory and draws nothing. It is thread-safe, and aborts on a stale handle.
+ *
+ * Environment:
+ *   MOCK_GPUS            Profiles, with commas between. Default: discrete.
+ *                          discrete    types 0 invisible (15.75 GiB), 1 system (8 GiB), 2 local
+ * (256 MiB) huge        the same with 127.75 GiB invisible and 128 GiB system integrated  one type,
+ * local and visible, in one heap of 4 GiB GPU n is called "Mock GPU n" and has the device id 0x100
+ * + n. MOCK_HANDLES         reused    a freed value goes to the next object of any type (default)
+ *                        per-type  each device counts memory, buffers and images from the same
+ * start same      every object has the same value MOCK_MAX_ALLOCATION  Larger allocations and
+ * buffers fail. Default: 1 TiB. Heaps never fill. MOCK_PRESENT_RESULT  The VkResult of every
+ * present. MOCK_API_MINOR       The GPUs support Vulkan 1.MINOR. Default: 4. MOCK_HIDE Device
+ * extensions not to offer, with commas between.
+ *
+ * Rules:
+ *   - A buffer requires its size rounded up to 256. An image requires 4 bytes a texel over all its
+ *     levels, likewise rounded. Of a disjoint image, plane 0 requires 1 byte a texel and each other
+ *     plane half that. Sparse blocks are 64 KiB, or 128 x 128 texels.
+ *   - A bind fails if its offset is odd.
+ *   - A pipeline fails if it has the FAIL_ON_PIPELINE_COMPILE_REQUIRED flag, and a shader object if
+ *     it is given as a binary. A deferred batch is made by its second vkDeferredOperationJoinKHR.
+ *   - A swapchain has 3 images.
+ *   - All mappings share one scratch area of 16 MiB. */
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+enum {
+    MOCK_SWAPCHAIN_IMAGES = 3,
+    /* What the objects with a bind call of their own require. Video sessions have the bind indices
+     * 0 and 5, and data graph sessions any; part n requires n + 1 times this. */
+    MOCK_PART_SIZE = 65536,
+};
+
+/* A structure that no layer knows. Wherever the driver finds one chained at the address `self`, it
+ * counts a sighting. */
+#define MOCK_PROBE 1999999000
+struct mock_probe {
+    VkStructureType sType;
+    const void *pNext;
+    const struct mock_probe *self;
+    unsigned *sightings;
+};
