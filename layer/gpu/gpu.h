@@ -5,6 +5,7 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan.h>
 
+#include "layer/gpu/fdinfo.h"
 #include "trace/event.h"
 #include "trace/info.h"
 
@@ -30,7 +31,7 @@ struct gpu {
     } types[VK_MAX_MEMORY_TYPES];               /* TRACE_HEAP_NONE past the last type. */
     enum trace_heap heaps[VK_MAX_MEMORY_HEAPS]; /* By Vulkan's heap index. */
     bool has_budget;
-    char pci_slot[16]; /* As in fdinfo's drm-pdev; empty if unknown. */
+    struct fdinfo_reader fdinfo;
 };
 
 /* Cannot fail: whatever the kernel does not tell comes from Vulkan. Wakes a sleeping GPU, so it is
@@ -38,7 +39,8 @@ struct gpu {
 void gpu_describe(struct gpu *gpu, const struct gpu_access *access);
 
 /* Reads the process's totals. Called by the worker a few times a second while a device exists, so
- * it is cheap in a process with many descriptors too. sample->present is 0 if there are none. */
+ * it is cheap in a process with many descriptors too. sample->present is 0 if there are none.
+ * One thread at a time. RADV asks the kernel for the budget, which keeps an idle GPU awake. */
 void gpu_sample(struct gpu *gpu, const struct gpu_access *access, struct trace_sample *sample);
 
 bool gpu_has_extension(const struct gpu_access *access, const char *name);

@@ -10,9 +10,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define PRIMARY "/dev/dri/card0"
+#define RENDER "/dev/dri/renderD128"
 #define PCI "/sys/dev/char/226:*/device"
 #define FTRACE "/sys/kernel/tracing/instances/amd_rmv"
-#define FDINFO "/proc/self/fdinfo/"
 
 /* The first pattern that matches decides. */
 static const struct {
@@ -20,8 +21,8 @@ static const struct {
     struct file file;
 } files[] = {
     {"/dev/dri", {FILE_FOLDER}},
-    {"/dev/dri/card0", {FILE_NODE, .minor = NODE_PRIMARY_MINOR}},
-    {"/dev/dri/renderD128", {FILE_NODE, .minor = NODE_RENDER_MINOR}},
+    {PRIMARY, {FILE_NODE, .minor = NODE_PRIMARY_MINOR}},
+    {RENDER, {FILE_NODE, .minor = NODE_RENDER_MINOR}},
     {"/dev/dri/*", {FILE_MISSING}},
     {PCI, {FILE_FOLDER}},
     {PCI "/drm", {FILE_FOLDER}},
@@ -50,19 +51,29 @@ static struct file number_file(uint32_t value)
     return file;
 }
 
-static struct file fdinfo_file(const char *number)
+/* The client whose descriptor `path` names, if it lies in `folder`. */
+static struct client *client_at(const char *path, const char *folder)
 {
     char *end;
-    long fd = strtol(number, &end, 10);
-    struct client *client = end > number && !*end ? client_find((int)fd) : NULL;
 
-    return (struct file){client ? FILE_FDINFO : FILE_REAL, .client = client};
+    if (!path || strncmp(path, folder, strlen(folder)) != 0)
+        return NULL;
+    path += strlen(folder);
+
+    long fd = strtol(path, &end, 10);
+
+    return end > path && !*end ? client_find((int)fd) : NULL;
 }
 
 struct file file_find(const char *path)
 {
-    if (path && strncmp(path, FDINFO, strlen(FDINFO)) == 0)
-        return fdinfo_file(path + strlen(FDINFO));
+    struct client *client;
+
+    if ((client = client_at(path, "/proc/self/fdinfo/")))
+        return (struct file){FILE_FDINFO, .client = client};
+    if ((client = client_at(path, "/proc/self/fd/")))
+        return client->minor == NODE_RENDER_MINOR ? (struct file){FILE_LINK, .text = RENDER}
+                                                  : (struct file){FILE_LINK, .text = PRIMARY};
     if (!path || (strncmp(path, "/dev/", 5) != 0 && strncmp(path, "/sys/", 5) != 0))
         return (struct file){FILE_REAL};
 

@@ -2,7 +2,7 @@
  * real libdrm and the real RADV. Buffers are counted and can be mapped; no GPU command runs.
  *
  *   interpose.c  the libc functions that are replaced
- *   files.c      what lies under /dev/dri, /sys and /proc/self/fdinfo
+ *   files.c      what lies under /dev/dri, /sys and /proc/self
  *   client.c     open descriptors, and the table of ioctls
  *   info.c       what the kernel says about the GPU
  *   buffers.c    buffer objects, their addresses and their totals
