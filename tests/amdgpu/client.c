@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -11,7 +10,7 @@
 
 #define FILE_BYTES (INT64_C(1) << 62)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t node_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Only ever grows, at the front, so it is read without the lock: every fstat does that. */
 static struct client *_Atomic clients;
@@ -39,11 +38,11 @@ int client_open(unsigned minor, int flags)
     client->inode = status.st_ino;
     client->minor = minor;
 
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&node_lock);
     client->next = clients;
     client->id = client->next ? client->next->id + 1 : 1;
     clients = client;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&node_lock);
     return fd;
 }
 
@@ -58,11 +57,6 @@ struct client *client_find(int fd)
             return client;
     }
     return NULL;
-}
-
-static int succeed(struct client *client, int fd, void *argument)
-{
-    return 0;
 }
 
 /* Nothing runs, so nothing is ever busy. Both kinds of wait answer with zeros. */
@@ -94,15 +88,15 @@ static const struct {
     {DRM_IOCTL_AMDGPU_CS, sync_submit},
     {DRM_IOCTL_SYNCOBJ_CREATE, sync_create},
     {DRM_IOCTL_SYNCOBJ_DESTROY, sync_destroy},
-    {DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, sync_signal},
+    {DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, sync_signal_points},
     {DRM_IOCTL_SYNCOBJ_QUERY, sync_query},
     {DRM_IOCTL_SYNCOBJ_TRANSFER, sync_transfer},
     {DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD, sync_export},
     {DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE, sync_import},
-    {DRM_IOCTL_SYNCOBJ_WAIT, succeed},
-    {DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT, succeed},
-    {DRM_IOCTL_SYNCOBJ_RESET, succeed},
-    {DRM_IOCTL_SYNCOBJ_SIGNAL, succeed},
+    {DRM_IOCTL_SYNCOBJ_WAIT, sync_wait},
+    {DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT, sync_wait_points},
+    {DRM_IOCTL_SYNCOBJ_RESET, sync_reset},
+    {DRM_IOCTL_SYNCOBJ_SIGNAL, sync_signal},
 };
 
 int client_ioctl(struct client *client, int fd, unsigned long request, void *argument)
@@ -113,9 +107,9 @@ int client_ioctl(struct client *client, int fd, unsigned long request, void *arg
     /* Like the kernel, go by the number alone: structures grow from one libdrm to the next. */
     for (size_t i = 0; i < LENGTH(ioctls); i++) {
         if (_IOC_NR(ioctls[i].request) == _IOC_NR(request)) {
-            pthread_mutex_lock(&lock);
+            pthread_mutex_lock(&node_lock);
             int result = ioctls[i].handler(client, fd, argument);
-            pthread_mutex_unlock(&lock);
+            pthread_mutex_unlock(&node_lock);
             return result;
         }
     }
@@ -129,7 +123,7 @@ void client_print_fdinfo(struct client *client, FILE *out)
         return;
     fprintf(out, "drm-driver:\tamdgpu\ndrm-client-id:\t%u\ndrm-pdev:\t%s\npasid:\t%u\n", client->id,
             NODE_PCI_SLOT, 32768 + client->id);
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&node_lock);
     buffers_print_fdinfo(client, out);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&node_lock);
 }

@@ -19,6 +19,7 @@
  */
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -100,14 +101,16 @@ struct client *client_find(int fd);
 int client_ioctl(struct client *client, int fd, unsigned long request, void *argument);
 void client_print_fdinfo(struct client *client, FILE *out);
 
-/* The answer to one ioctl: 0 or -errno. Only one runs at a time. */
+extern pthread_mutex_t node_lock;
+
+/* The answer to one ioctl: 0 or -errno. Runs with node_lock held. */
 typedef int ioctl_handler(struct client *client, int fd, void *argument);
 
 ioctl_handler info_version, info_capability, info_query;
 ioctl_handler buffer_create, buffer_from_pointer, buffer_close, buffer_mmap, buffer_address,
     buffer_describe, buffer_metadata, buffer_export, buffer_import;
-ioctl_handler sync_context, sync_submit, sync_create, sync_destroy, sync_signal, sync_query,
-    sync_transfer, sync_export, sync_import;
+ioctl_handler sync_context, sync_submit, sync_create, sync_destroy, sync_signal, sync_signal_points,
+    sync_reset, sync_wait, sync_wait_points, sync_query, sync_transfer, sync_export, sync_import;
 
 /* The sum over all clients. */
 struct usage buffers_total(void);
