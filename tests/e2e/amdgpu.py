@@ -9,12 +9,14 @@ The first use may download Mesa, so a test that uses either is marked `large`.
 import functools
 import re
 import shutil
+import uuid
 from pathlib import Path
 
 import harness
 
 WITH_AMDGPU = harness.SOURCE / "scripts/with-amdgpu"
 PROFILES = ("discrete", "rebar", "apu")
+ADDRESS_MASK = (1 << 48) - 1  # What RMT keeps of a GPU address.
 EXPORTED = ("VK_ICD_FILENAMES", "LD_", "AMDGPU_NODE_", "MESA_VK_WSI_", "ASAN_OPTIONS")
 
 
@@ -47,3 +49,22 @@ def take_radv_capture(done, destination):
     """Moves the capture of a finished run from where RADV chose to write it."""
     [path] = re.findall(r"RMV capture saved to '(.*)'", done.stderr)
     return Path(shutil.move(path, destination)).resolve()
+
+
+def radv_capture(program, *arguments, profile="discrete", frame=1):
+    """Runs a program without the layer, and returns the path of RADV's own capture of it."""
+    # RADV names the file in /tmp after the program and the second, so two tests could collide.
+    env = {**node(profile), **radv_tracer(frame), "MESA_PROCESS_NAME": uuid.uuid4().hex}
+    return take_radv_capture(harness.run(program, *arguments, env=env), "radv.capture")
+
+
+def mappings(log):
+    """The buffers that the node still had mapped at the end of its log, as {address: bytes}."""
+    live = {}
+    for line in Path(log).read_text().splitlines():
+        action, address, size = line.split()
+        if action == "map":
+            live[int(address, 16) & ADDRESS_MASK] = int(size)
+        else:
+            del live[int(address, 16) & ADDRESS_MASK]
+    return live
