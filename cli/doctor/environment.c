@@ -1,0 +1,86 @@
+#include "cli/doctor/checks.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/doctor/findings.h"
+#include "cli/util/memory.h"
+#include "settings/settings.h"
+#include "settings/text.h"
+
+static const struct {
+    const char *name, *effect;
+} variables[] = {
+    {"VK_INSTANCE_LAYERS", "switches layers on"},
+    {"VK_LOADER_LAYERS_ENABLE", "switches layers on"},
+    {"VK_LOADER_LAYERS_DISABLE", "switches layers off; `vkrmv run` makes an exception for its own"},
+    {"VK_LAYER_PATH", "replaces the search for layers, and cancels VK_ADD_LAYER_PATH"},
+    {"VK_ADD_LAYER_PATH", "adds to the search for layers"},
+    {"VK_IMPLICIT_LAYER_PATH", "replaces the search that VKRMV=1 relies on"},
+    {"VK_ICD_FILENAMES", "replaces the search for drivers"},
+    {"VK_DRIVER_FILES", "replaces the search for drivers"},
+    {"VKRMV", "switches the implicit layer on, if it is 1"},
+    {"VKRMV_DISABLE", "cancels VKRMV=1, whatever its value"},
+    {"MESA_VK_TRACE_FRAME", "is for RADV's tracer; vkrmv's is VKRMV_FRAMES"},
+    {"MESA_VK_TRACE_TRIGGER", "is for RADV's tracer; vkrmv's is VKRMV_TRIGGER_FILE"},
+};
+
+/* The loader ignores a name it does not know, and the program then runs unrecorded. */
+static void check_layer_names(void)
+{
+    const char *list = getenv("VK_INSTANCE_LAYERS"), *implicit = getenv("VKRMV");
+
+    for (struct span rest = span_of(list ? list : ""); rest.at < rest.end;) {
+        struct span item = span_split(&rest, ":");
+        char *name = new_text("%.*s", (int)span_length(item), item.at);
+
+        if (strcmp(name, SETTINGS_LAYER_NAME) != 0 &&
+            (span_contains(item, "vkrmv") || span_distance(item, SETTINGS_LAYER_NAME) <= 3)) {
+            finding(FINDING_PROBLEM, "\"%s\" in VK_INSTANCE_LAYERS is not the layer's name", name);
+            finding(FINDING_FIX, "write " SETTINGS_LAYER_NAME ", with `:` between layers");
+        }
+        free(name);
+    }
+    if (implicit && *implicit && strcmp(implicit, "0") != 0 && strcmp(implicit, "1") != 0) {
+        finding(FINDING_PROBLEM, "VKRMV=%s does nothing", implicit);
+        finding(FINDING_FIX, "write VKRMV=1; the loader accepts nothing else");
+    }
+}
+
+static bool check_vkconfig(int version, const char *name)
+{
+    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    char *path = data && *data ? new_text("%s/vulkan/%s", data, name)
+                               : new_text("%s/.local/share/vulkan/%s", home ? home : "", name);
+    bool exists = access(path, F_OK) == 0;
+
+    if (exists) {
+        finding(FINDING_NOTE, "vkconfig %d decides which layers load, through %s", version, path);
+        if (version == 3)
+            finding(FINDING_DETAIL, "older loaders, such as 1.3.239, ignore that file");
+        finding(FINDING_FIX, "if vkconfig is not running, that file is a leftover: delete it");
+    }
+    free(path);
+    return exists;
+}
+
+void check_environment(void)
+{
+    bool any = false;
+
+    finding_section("Environment");
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *value = getenv(variables[i].name);
+
+        if (value)
+            finding(FINDING_NOTE, "%s=%s %s", variables[i].name, value, variables[i].effect);
+        any |= value != NULL;
+    }
+    check_layer_names();
+    any |= check_vkconfig(2, "implicit_layer.d/VkLayer_override.json");
+    any |= check_vkconfig(3, "loader_settings.d/vk_loader_settings.json");
+    if (!any)
+        finding(FINDING_FINE, "no variable or vkconfig file changes what the loader does");
+}

@@ -1,0 +1,237 @@
+#include "cli/doctor/checks.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <vulkan/vulkan_core.h>
+
+#include "cli/doctor/findings.h"
+#include "cli/doctor/trial.h"
+#include "cli/util/memory.h"
+#include "settings/settings.h"
+
+#define INSTALL_WHERE_SEARCHED "install with --prefix ~/.local or /usr/local, or from the package"
+
+/* The layer of one word size. */
+struct subject {
+    int bits;
+    const struct layer_location *location;
+    char library[PATH_MAX];
+    char *probe;
+};
+
+/* Repeats what the loader and the layer had to say. */
+static void show_complaints(const struct trial *trial)
+{
+    for (size_t i = 0; i < trial->line_count; i++) {
+        const char *line = trial->lines[i], *error = trial_match(line, "error");
+
+        if (error || trial_match(line, "vkrmv:"))
+            finding(FINDING_DETAIL, "%s%s", error ? "loader: " : "", error ? error : line);
+    }
+}
+
+/* Whether the probe could be started and found a loader. */
+static bool check_start(const struct subject *subject, const struct trial *trial)
+{
+    const char *why;
+
+    if ((why = trial_fact(trial, "not-started"))) {
+        finding(FINDING_PROBLEM, "cannot run %s: %s", subject->probe, why);
+        finding(FINDING_FIX, "%s",
+                subject->bits == 32 && access(subject->probe, X_OK) == 0
+                    ? "install the 32-bit C library (Debian: libc6:i386)"
+                    : "put that right, or install vkrmv again");
+        return false;
+    }
+    if ((why = trial_fact(trial, "no-loader"))) {
+        finding(FINDING_PROBLEM, "there is no %d-bit Vulkan loader: %s", subject->bits, why);
+        finding(FINDING_FIX, "install it (Debian: libvulkan1%s)",
+                subject->bits == 32 ? ":i386" : "");
+        return false;
+    }
+    if (trial_fact(trial, "loader"))
+        finding(FINDING_FINE, "Vulkan loader %s", trial_fact(trial, "loader"));
+    return true;
+}
+
+/* Whether the probe ran to its end with a working driver. */
+static bool check_driver(const struct subject *subject, const struct trial *trial)
+{
+    const char *failed = trial_fact(trial, "failed");
+    const char *result = failed ? strchr(failed, ' ') : NULL;
+
+    if (trial->signal || !trial_fact(trial, "done")) {
+        finding(FINDING_PROBLEM, "a minimal Vulkan program %s (%s)",
+                trial->signal == SIGALRM ? "hangs" : "dies",
+                trial->signal ? strsignal(trial->signal) : "it exits early");
+        show_complaints(trial);
+        finding(FINDING_FIX, "if vulkaninfo does too, the driver or another layer is at fault; if "
+                             "not, report this as a bug of vkrmv's");
+        return false;
+    }
+    /* The loader says the same of a layer that it cannot open, which check_loaded() explains. */
+    if (trial_fact(trial, "gpu") || (result && atoi(result) == VK_ERROR_LAYER_NOT_PRESENT))
+        return true;
+    finding(FINDING_PROBLEM, "no %d-bit Vulkan driver works%s%s", subject->bits,
+            failed ? "; the call and its result: " : "", failed ? failed : "");
+    show_complaints(trial);
+    finding(FINDING_FIX,
+            "install your GPU's driver (Debian: mesa-vulkan-drivers%s, which also has "
+            "one that needs no GPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES",
+            subject->bits == 32 ? ":i386" : "");
+    return false;
+}
+
+/* The library that the trial loaded if it is not the subject's, or NULL. To be freed. */
+static char *other_copy(const struct subject *subject, const struct trial *trial)
+{
+    const char *loaded = trial_fact(trial, "loaded");
+    char *path = loaded ? realpath(loaded, NULL) : NULL;
+
+    if (path && strcmp(path, subject->library) != 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool check_loaded(const struct subject *subject, const struct trial *trial)
+{
+    char *other = other_copy(subject, trial);
+
+    if (other) {
+        finding(FINDING_PROBLEM, "`vkrmv run` loads another copy of the layer: %s", other);
+        finding(FINDING_FIX, "close vkconfig, or remove that copy, or use the vkrmv beside it");
+        free(other);
+        return true;
+    }
+    if (trial_fact(trial, "loaded")) {
+        finding(FINDING_FINE, "`vkrmv run` loads it");
+        return true;
+    }
+    bool is_listed = trial_fact(trial, "found " SETTINGS_LAYER_NAME);
+    finding(FINDING_PROBLEM, "under `vkrmv run`, the loader %s",
+            is_listed ? "finds the layer but does not load it" : "does not find the layer");
+    show_complaints(trial);
+    if (is_listed)
+        finding(FINDING_FIX, "install what `ldd %s` misses, or install vkrmv again",
+                subject->library);
+    else
+        finding(FINDING_FIX,
+                "if vkconfig is in use, close it, or add %s to its layer locations "
+                "and do not force the layer off",
+                subject->location->folder);
+    return false;
+}
+
+static void check_way(const struct subject *subject, enum trial_way way, const char *name,
+                      const char *fix)
+{
+    struct trial trial;
+
+    trial_run(&trial, subject->probe, subject->location, way);
+    char *other = other_copy(subject, &trial);
+    if (other)
+        finding(FINDING_NOTE, "%s loads another copy: %s", name, other);
+    else if (trial_fact(&trial, "loaded"))
+        finding(FINDING_FINE, "%s loads it", name);
+    else
+        finding(FINDING_NOTE, "%s does not load it", name);
+    if (other || !trial_fact(&trial, "loaded"))
+        finding(FINDING_FIX, "%s", fix);
+    free(other);
+    trial_finish(&trial);
+}
+
+static void check_other_ways(const struct subject *subject)
+{
+    char *fix = getenv("VK_LAYER_PATH")
+                    ? new_text("add %s to VK_LAYER_PATH", subject->location->folder)
+                    : new_text("set VK_ADD_LAYER_PATH=%s, or " INSTALL_WHERE_SEARCHED,
+                               subject->location->folder);
+    struct trial trial;
+
+    check_way(subject, TRIAL_VARIABLE, "VK_INSTANCE_LAYERS=" SETTINGS_LAYER_NAME, fix);
+    free(fix);
+    check_way(subject, TRIAL_IMPLICIT, "VKRMV=1 (for Steam)",
+              getenv("VKRMV_DISABLE") ? "unset VKRMV_DISABLE" : INSTALL_WHERE_SEARCHED);
+
+    trial_run(&trial, subject->probe, subject->location, TRIAL_AS_IS);
+    if (trial_fact(&trial, "loaded"))
+        finding(FINDING_NOTE, "it is switched on already, for every program started from here");
+    trial_finish(&trial);
+}
+
+static size_t count_gpus(const struct trial *trial)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < trial->line_count; i++) {
+        const char *failed = trial_match(trial->lines[i], "failed");
+
+        if (failed)
+            finding(FINDING_NOTE, "a GPU could not be used; the call and its result: %s", failed);
+        count += trial_match(trial->lines[i], "gpu") != NULL;
+    }
+    return count;
+}
+
+static void check_subject(struct subject *subject)
+{
+    int folder_length = (int)(strrchr(subject->library, '/') - subject->library);
+    struct trial trial;
+
+    finding(FINDING_FINE, "%s", subject->library);
+    subject->probe = new_text("%.*s/vkrmv/vkrmv-probe", folder_length, subject->library);
+    trial_run(&trial, subject->probe, subject->location, TRIAL_RUN);
+    if (check_start(subject, &trial) && check_driver(subject, &trial) &&
+        check_loaded(subject, &trial)) {
+        check_other_ways(subject);
+        if (trial_fact(&trial, "vkrmv:")) {
+            finding(FINDING_PROBLEM, "the layer reports an error");
+            show_complaints(&trial);
+        }
+        check_gpus(trial.folder, count_gpus(&trial));
+    }
+    trial_finish(&trial);
+    free(subject->probe);
+}
+
+static void check_word_size(const struct layer_location *location, int bits, const char *name)
+{
+    struct subject subject = {.bits = bits, .location = location};
+    char *manifest = new_text("%s/%s", location->folder, name);
+    char *title = new_text("The layer for %d-bit programs", bits);
+    const char *problem;
+
+    finding_section(title);
+    if (access(manifest, F_OK) != 0) {
+        finding(FINDING_NOTE, "not installed, so %d-bit programs are not recorded", bits);
+        finding(FINDING_FIX, "if you have any, install a %d-bit build into the same prefix%s", bits,
+                bits == 32 ? " (-DCMAKE_TOOLCHAIN_FILE=cmake/i386.cmake)" : "");
+    } else if ((problem = locate_library(manifest, subject.library))) {
+        finding(FINDING_PROBLEM, "%s", problem);
+        finding(FINDING_FIX, "install it again");
+    } else {
+        check_subject(&subject);
+    }
+    free(title);
+    free(manifest);
+}
+
+void check_layers(void)
+{
+    struct layer_location location;
+    const char *problem = locate_layer(&location);
+
+    if (problem) {
+        finding_section("The layer");
+        finding(FINDING_PROBLEM, "%s", problem);
+        finding(FINDING_FIX, "install vkrmv again, and move its prefix only as a whole");
+        return;
+    }
+    check_word_size(&location, 64, LOCATE_MANIFEST_64);
+    check_word_size(&location, 32, LOCATE_MANIFEST_32);
+}

@@ -1,0 +1,108 @@
+#include "cli/doctor/checks.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/doctor/findings.h"
+#include "cli/util/memory.h"
+#include "settings/output.h"
+#include "settings/settings.h"
+
+static void report_warning(void *context, const char *message)
+{
+    finding(FINDING_PROBLEM, "%s", message);
+}
+
+static void show_setting(const struct settings *settings, enum setting_id id)
+{
+    const struct setting_origin *origin = &settings->origin[id];
+    char value[SETTINGS_TEXT_MAX];
+    char *source = origin->source == SETTING_FROM_FILE
+                       ? new_text("%s:%u", settings->file, origin->line)
+                       : new_text("%s", origin->variable ? origin->variable : "default");
+
+    setting_format(&settings_table[id], settings, value, sizeof(value));
+    finding(FINDING_DETAIL, "%-16s %-16s %s", settings_table[id].key, *value ? value : "none",
+            source);
+    free(source);
+}
+
+static void check_files(const struct settings *settings)
+{
+    char path[SETTINGS_TEXT_MAX];
+
+    if (*settings->file)
+        finding(FINDING_FINE, "the settings file is %s", settings->file);
+    else
+        finding(FINDING_FINE, "there is no vk_layer_settings.txt");
+    for (enum settings_place place = 0; place < SETTINGS_PLACE_COUNT; place++) {
+        if (!settings_find_file(place, path))
+            continue;
+        char *read = realpath(settings->file, NULL), *found = realpath(path, NULL);
+        if (read && found && strcmp(read, found) != 0) {
+            finding(FINDING_NOTE, "%s is not read, since only the first file found is", path);
+            finding(FINDING_FIX, "remove the first, or use VKRMV_* variables, which win over both");
+        }
+        free(read);
+        free(found);
+    }
+}
+
+/* Returns 0 if the file `path` and the folders above it could be made, or else errno's value. */
+static int could_create(const char *path)
+{
+    char *folder = new_text("%s", path);
+    int error = ENOENT;
+
+    for (char *slash; error == ENOENT && (slash = strrchr(folder, '/')); *slash = '\0') {
+        slash[1] = '\0';
+        error = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+    }
+    free(folder);
+    return error;
+}
+
+static void check_output(const struct settings *settings)
+{
+    const struct output_context example = {NULL, "PROGRAM", getpid(), time(NULL)};
+    char path[PATH_MAX];
+    int error = -output_path(path, sizeof(path), settings->output, &example);
+    const char *shown = error ? settings->output : path;
+
+    if (error || (error = could_create(path))) {
+        finding(FINDING_PROBLEM, "cannot write %s: %s", shown, strerror(error));
+        finding(FINDING_FIX, "set VKRMV_OUTPUT to a folder that you can write to");
+    } else {
+        finding(FINDING_FINE, "a program started here would write %s", path);
+    }
+}
+
+static void check_effect(const struct settings *settings)
+{
+    if (!settings->capture_at_exit && !settings->frames.count && !*settings->trigger_file &&
+        !settings->trigger_signal) {
+        finding(FINDING_NOTE, "capture_at_exit is off and no trigger is set");
+        finding(FINDING_FIX, "use `vkrmv trigger PID`, or a run may leave no capture");
+    }
+    if (strcmp(settings->process, "*") != 0)
+        finding(FINDING_NOTE, "only programs that match \"%s\" are recorded", settings->process);
+}
+
+void check_settings(void)
+{
+    struct settings settings;
+    unsigned problems = finding_problems();
+
+    finding_section("Settings");
+    settings_load(&settings, NULL, report_warning, NULL);
+    if (finding_problems() > problems)
+        finding(FINDING_FIX, "correct or remove these; `man vkrmv` lists the settings");
+    check_files(&settings);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        show_setting(&settings, id);
+    check_output(&settings);
+    check_effect(&settings);
+}

@@ -1,0 +1,165 @@
+#include "cli/doctor/trial.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/util/memory.h"
+#include "settings/settings.h"
+
+/* An empty variable counts as unset, so each setting needs a real value to hide the user's file. */
+static void hide_settings(enum trial_way way)
+{
+    static const char *const values[SETTING_COUNT] = {
+        [SETTING_FRAMES] = "0",
+        [SETTING_TRIGGER_FILE] = "trigger",
+        [SETTING_TRIGGER_SIGNAL] = "none",
+        [SETTING_LOG_LEVEL] = "error",
+    };
+
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        setenv(settings_table[i].variable, values[i] ? values[i] : settings_table[i].default_text,
+               1);
+    if (way != TRIAL_RUN)
+        setenv(settings_table[SETTING_CAPTURE_AT_EXIT].variable, "false", 1);
+    unsetenv("VKRMV_RUN_LOG");
+}
+
+/* Returns NULL, or why the layer cannot be switched on. */
+static const char *switch_on(enum trial_way way, const struct layer_location *location)
+{
+    static const char *const cleared_by_steam[] = {"VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ENABLE",
+                                                   "VK_LAYER_PATH", "VK_ADD_LAYER_PATH",
+                                                   "VK_ADD_IMPLICIT_LAYER_PATH"};
+
+    switch (way) {
+    case TRIAL_RUN:
+        return locate_enable_layer(location);
+    case TRIAL_VARIABLE:
+        unsetenv("VKRMV");
+        setenv("VK_INSTANCE_LAYERS", SETTINGS_LAYER_NAME, 1);
+        break;
+    case TRIAL_IMPLICIT:
+        for (size_t i = 0; i < LENGTH(cleared_by_steam); i++)
+            unsetenv(cleared_by_steam[i]);
+        setenv("VKRMV", "1", 1);
+        break;
+    case TRIAL_AS_IS:
+        break;
+    }
+    return NULL;
+}
+
+/* The probe stays in the working folder, where the user's relative search paths start. */
+static void place_in_folder(enum setting_id id, const char *folder)
+{
+    const char *name = getenv(settings_table[id].variable);
+    char *path = new_array(2 * strlen(folder) + strlen(name) + 2, 1), *end = path;
+
+    for (; *folder; folder++) {
+        if (*folder == '%')
+            *end++ = '%';
+        *end++ = *folder;
+    }
+    sprintf(end, "/%s", name);
+    setenv(settings_table[id].variable, path, 1);
+    free(path);
+}
+
+static _Noreturn void become_probe(const struct trial *trial, const char *probe,
+                                   const struct layer_location *location, enum trial_way way,
+                                   int log)
+{
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    hide_settings(way);
+    place_in_folder(SETTING_OUTPUT, trial->folder);
+    place_in_folder(SETTING_TRIGGER_FILE, trial->folder);
+
+    const char *problem = switch_on(way, location);
+    if (!problem) {
+        alarm(TRIAL_SECONDS); /* Outlives exec, and ends a probe that hangs. */
+        execl(probe, probe, way == TRIAL_RUN ? "--gpus" : NULL, NULL);
+        problem = strerror(errno);
+    }
+    dprintf(STDOUT_FILENO, "not-started %s\n", problem);
+    _exit(EXIT_FAILURE);
+}
+
+static void read_lines(struct trial *trial, FILE *log)
+{
+    char *line = NULL;
+    size_t size = 0;
+
+    rewind(log);
+    while (getline(&line, &size, log) > 0)
+        *APPEND(trial->lines, trial->line_count) = new_text("%.*s", (int)strcspn(line, "\n"), line);
+    free(line);
+}
+
+void trial_run(struct trial *trial, const char *probe, const struct layer_location *location,
+               enum trial_way way)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *folder = new_text("%s/vkrmv-doctor-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+
+    *trial = (struct trial){.folder = mkdtemp(folder)};
+    FILE *log = trial->folder ? tmpfile() : NULL;
+    pid_t child = log && fflush(stdout) == 0 ? fork() : -1;
+    int status = 0;
+
+    if (child == 0)
+        become_probe(trial, probe, location, way, fileno(log));
+    if (child < 0) {
+        *APPEND(trial->lines, trial->line_count) =
+            new_text("not-started %s: %s", folder, strerror(errno));
+    } else {
+        waitpid(child, &status, 0);
+        trial->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        read_lines(trial, log);
+    }
+    if (log)
+        fclose(log);
+    if (!trial->folder)
+        free(folder);
+}
+
+const char *trial_match(const char *line, const char *word)
+{
+    size_t length = strlen(word);
+
+    if (strncmp(line, word, length) != 0 || (line[length] && line[length] != ' '))
+        return NULL;
+    return line + length + (line[length] == ' ');
+}
+
+const char *trial_fact(const struct trial *trial, const char *word)
+{
+    const char *rest = NULL;
+
+    for (size_t i = 0; i < trial->line_count && !rest; i++)
+        rest = trial_match(trial->lines[i], word);
+    return rest;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+void trial_finish(struct trial *trial)
+{
+    if (trial->folder)
+        nftw(trial->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    for (size_t i = 0; i < trial->line_count; i++)
+        free(trial->lines[i]);
+    free(trial->lines);
+    free(trial->folder);
+}
