@@ -70,6 +70,13 @@ static VkResult get_memory_fd(VkDevice device, const VkMemoryGetFdInfoKHR *info,
     return *fd < 0 ? VK_ERROR_TOO_MANY_OBJECTS : VK_SUCCESS;
 }
 
+static VkResult get_host_pointer_properties(VkDevice device, uint32_t type, const void *pointer,
+                                            VkMemoryHostPointerPropertiesEXT *properties)
+{
+    properties->memoryTypeBits = all_memory_types(((struct device *)device)->physical);
+    return VK_SUCCESS;
+}
+
 static VkResult create_buffer(VkDevice device, const VkBufferCreateInfo *info,
                               const VkAllocationCallbacks *allocator, uint64_t *buffer)
 {
@@ -230,6 +237,8 @@ const struct command memory_commands[] = {
     COMMAND(FlushMappedMemoryRanges, succeed, NULL),
     COMMAND(InvalidateMappedMemoryRanges, succeed, NULL),
     COMMAND(GetMemoryFdKHR, get_memory_fd, "VK_KHR_external_memory_fd"),
+    COMMAND(GetMemoryHostPointerPropertiesEXT, get_host_pointer_properties,
+            "VK_EXT_external_memory_host"),
     COMMAND(SetDeviceMemoryPriorityEXT, succeed, "VK_EXT_pageable_device_local_memory"),
     COMMAND(CreateBuffer, create_buffer, NULL),
     COMMAND(DestroyBuffer, destroy_buffer, NULL),

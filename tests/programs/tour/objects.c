@@ -1,0 +1,321 @@
+/* Pools, and objects that live in a buffer or have a bind call of their own. */
+#include <stdio.h>
+
+#include "tests/programs/tour/tour.h"
+
+/* Creates and destroys by the name of the type, where the headers may lack it. */
+static uint64_t create(struct gpu *gpu, const char *type, const void *info,
+                       VkObjectType object_type, const char *name)
+{
+    char command[64];
+    uint64_t handle;
+
+    snprintf(command, sizeof(command), "vkCreate%s", type);
+    CHECK_VK(((compat_create)gpu_proc(gpu, command))(gpu->device, info, NULL, &handle));
+    gpu_name(gpu, object_type, handle, name);
+    return handle;
+}
+
+/* Destroys a null handle too, which must do nothing. */
+static void destroy(struct gpu *gpu, const char *type, uint64_t handle)
+{
+    char command[64];
+
+    snprintf(command, sizeof(command), "vkDestroy%s", type);
+    ((compat_destroy)gpu_proc(gpu, command))(gpu->device, 0, NULL);
+    ((compat_destroy)gpu_proc(gpu, command))(gpu->device, handle, NULL);
+}
+
+static void pools(struct gpu *gpu)
+{
+    VkDescriptorPoolSize sizes[] = {
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 10},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 100000},
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 5},
+    };
+    VkDescriptorPoolCreateInfo descriptors = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, probe(NULL), 0, 16, COUNT_OF(sizes), sizes};
+    VkQueryPoolCreateInfo queries = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, probe(NULL), 0,
+                                     VK_QUERY_TYPE_TIMESTAMP, 64};
+    VkEventCreateInfo event_info = {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO, probe(NULL)};
+
+    uint64_t descriptor_pool =
+        create(gpu, "DescriptorPool", &descriptors, VK_OBJECT_TYPE_DESCRIPTOR_POOL, "descriptors");
+    uint64_t query_pool = create(gpu, "QueryPool", &queries, VK_OBJECT_TYPE_QUERY_POOL, "queries");
+    uint64_t event = create(gpu, "Event", &event_info, VK_OBJECT_TYPE_EVENT, "event");
+    snapshot(gpu, "all");
+    destroy(gpu, "Event", event);
+    destroy(gpu, "QueryPool", query_pool);
+    destroy(gpu, "DescriptorPool", descriptor_pool);
+}
+
+static VkCommandPool create_commands(struct gpu *gpu, const char *name, VkCommandBuffer buffers[3])
+{
+    VkCommandPoolCreateInfo info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, probe(NULL),
+                                    VK_COMMAND_POOL_CREATE_TRANSIENT_BIT};
+    VkCommandPool pool =
+        (VkCommandPool)create(gpu, "CommandPool", &info, VK_OBJECT_TYPE_COMMAND_POOL, name);
+    VkCommandBufferAllocateInfo wanted = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                          probe(NULL), pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 3};
+
+    CHECK_VK(vkAllocateCommandBuffers(gpu->device, &wanted, buffers));
+    gpu_name(gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)buffers[0], "commands");
+    return pool;
+}
+
+static void commands(struct gpu *gpu)
+{
+    VkCommandBuffer buffers[3];
+    VkCommandPool pool = create_commands(gpu, "pool", buffers);
+
+    snapshot(gpu, "three");
+    vkFreeCommandBuffers(gpu->device, pool, 2, (VkCommandBuffer[]){NULL, buffers[1]});
+    CHECK_VK(vkResetCommandPool(gpu->device, pool, VK_COMMAND_POOL_RESET_RELEASE_RESOURCES_BIT));
+    vkTrimCommandPool(gpu->device, pool, 0);
+    DEVICE_PROC(gpu, vkTrimCommandPoolKHR)(gpu->device, pool, 0);
+    snapshot(gpu, "two");
+    destroy(gpu, "CommandPool", HANDLE(pool));
+    snapshot(gpu, "none");
+}
+
+static void leaked_commands(struct gpu *gpu)
+{
+    VkCommandBuffer buffers[3];
+
+    create_commands(gpu, "leaked pool", buffers);
+}
+
+struct store {
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+};
+
+static struct store create_store(struct gpu *gpu, const char *name, VkBufferUsageFlags usage)
+{
+    VkBufferCreateInfo info = {.size = MIB,
+                               .usage = usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryRequirements needs;
+    struct store store = {named_buffer(gpu, name, info, &needs)};
+
+    store.memory = named_memory(gpu, "block", 2 * MIB, needs.memoryTypeBits, &flags);
+    CHECK_VK(vkBindBufferMemory(gpu->device, store.buffer, store.memory, MIB));
+    return store;
+}
+
+static void destroy_store(struct gpu *gpu, struct store store)
+{
+    vkDestroyBuffer(gpu->device, store.buffer, NULL);
+    vkFreeMemory(gpu->device, store.memory, NULL);
+}
+
+/* These three put 64 KiB at 8 KiB into a buffer, which is 1 MiB into its memory. */
+
+static void structure(struct gpu *gpu)
+{
+    struct store store =
+        create_store(gpu, "store", VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR);
+    VkAccelerationStructureCreateInfoKHR info = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+        probe(NULL),
+        0,
+        store.buffer,
+        8 * KIB,
+        64 * KIB,
+        VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR};
+    uint64_t handle = create(gpu, "AccelerationStructureKHR", &info,
+                             VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, "inner");
+
+    snapshot(gpu, "all");
+    destroy(gpu, "AccelerationStructureKHR", handle);
+    destroy_store(gpu, store);
+}
+
+static VkDeviceAddress address_of(struct gpu *gpu, VkBuffer buffer)
+{
+    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, probe(NULL),
+                                      buffer};
+
+    return vkGetBufferDeviceAddress(gpu->device, &info);
+}
+
+static void structure_by_address(struct gpu *gpu)
+{
+    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR;
+    struct store before = create_store(gpu, "before", usage),
+                 store = create_store(gpu, "store", usage),
+                 after = create_store(gpu, "after", usage);
+
+    address_of(gpu, before.buffer);
+    struct compat_acceleration_structure_create_info_2 info = {
+        COMPAT_ACCELERATION_STRUCTURE_CREATE_INFO_2,
+        probe(NULL),
+        0,
+        {address_of(gpu, store.buffer) + 8 * KIB, 64 * KIB},
+        0,
+        VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR};
+    address_of(gpu, after.buffer);
+    uint64_t handle = create(gpu, "AccelerationStructure2KHR", &info,
+                             VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, "inner");
+
+    destroy_store(gpu, before);
+    destroy_store(gpu, after);
+    snapshot(gpu, "all");
+    destroy(gpu, "AccelerationStructureKHR", handle);
+    destroy_store(gpu, store);
+}
+
+static void micromap(struct gpu *gpu)
+{
+    struct store store = create_store(gpu, "store", VK_BUFFER_USAGE_MICROMAP_STORAGE_BIT_EXT);
+    VkMicromapCreateInfoEXT info = {VK_STRUCTURE_TYPE_MICROMAP_CREATE_INFO_EXT,
+                                    probe(NULL),
+                                    0,
+                                    store.buffer,
+                                    8 * KIB,
+                                    64 * KIB};
+    uint64_t handle = create(gpu, "MicromapEXT", &info, VK_OBJECT_TYPE_MICROMAP_EXT, "inner");
+
+    snapshot(gpu, "all");
+    destroy(gpu, "MicromapEXT", handle);
+    destroy_store(gpu, store);
+}
+
+static void video(struct gpu *gpu)
+{
+    VkVideoProfileInfoKHR profile = {VK_STRUCTURE_TYPE_VIDEO_PROFILE_INFO_KHR,
+                                     .videoCodecOperation =
+                                         VK_VIDEO_CODEC_OPERATION_DECODE_H265_BIT_KHR};
+    VkVideoSessionCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_VIDEO_SESSION_CREATE_INFO_KHR,
+        .pNext = probe(NULL),
+        .pVideoProfile = &profile,
+        .pictureFormat = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM,
+        .maxCodedExtent = {1920, 1080},
+        .maxDpbSlots = 17,
+    };
+    VkVideoSessionKHR session = (VkVideoSessionKHR)create(
+        gpu, "VideoSessionKHR", &info, VK_OBJECT_TYPE_VIDEO_SESSION_KHR, "decoder");
+    VkDeviceMemory memory = named_memory(gpu, "block", MIB, 1, NULL);
+    VkBindVideoSessionMemoryInfoKHR binds[] = {
+        {VK_STRUCTURE_TYPE_BIND_VIDEO_SESSION_MEMORY_INFO_KHR, probe(NULL), 5, memory, 0,
+         6 * MOCK_PART_SIZE},
+        {VK_STRUCTURE_TYPE_BIND_VIDEO_SESSION_MEMORY_INFO_KHR, probe(NULL), 0, memory, 512 * KIB,
+         MOCK_PART_SIZE},
+    };
+    CHECK_VK(DEVICE_PROC(gpu, vkBindVideoSessionMemoryKHR)(gpu->device, session, 2, binds));
+
+    VkVideoSessionParametersCreateInfoKHR parameters_info = {
+        VK_STRUCTURE_TYPE_VIDEO_SESSION_PARAMETERS_CREATE_INFO_KHR, probe(NULL),
+        .videoSession = session};
+    uint64_t parameters = create(gpu, "VideoSessionParametersKHR", &parameters_info,
+                                 VK_OBJECT_TYPE_VIDEO_SESSION_PARAMETERS_KHR, "parameters");
+    snapshot(gpu, "all");
+    destroy(gpu, "VideoSessionParametersKHR", parameters);
+    destroy(gpu, "VideoSessionKHR", HANDLE(session));
+    vkFreeMemory(gpu->device, memory, NULL);
+}
+
+/* A description that neither the mock nor the layer reads further. */
+#define UNREAD (&(struct compat_flags_2){0, probe(NULL)})
+
+static void vendors(struct gpu *gpu)
+{
+    VkDeviceMemory memory = named_memory(gpu, "block", MIB, 1, NULL);
+    VkAccelerationStructureCreateInfoNV info = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_NV, probe(NULL)};
+    uint64_t structure_nv = create(gpu, "AccelerationStructureNV", &info,
+                                   VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_NV, "structure");
+    uint64_t tensor = create(gpu, "TensorARM", UNREAD, COMPAT_OBJECT_TENSOR, "tensor");
+    uint64_t session =
+        create(gpu, "DataGraphPipelineSessionARM", UNREAD, COMPAT_OBJECT_GRAPH_SESSION, "session");
+
+    VkBindAccelerationStructureMemoryInfoNV for_structure = {
+        VK_STRUCTURE_TYPE_BIND_ACCELERATION_STRUCTURE_MEMORY_INFO_NV, probe(NULL),
+        (VkAccelerationStructureNV)structure_nv, memory, 0};
+    struct compat_bind_tensor_memory_info for_tensor = {COMPAT_BIND_TENSOR_MEMORY_INFO, probe(NULL),
+                                                        tensor, memory, 128 * KIB};
+    struct compat_bind_graph_session_memory_info for_session[] = {
+        {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, 0, 0, memory, 256 * KIB},
+        {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, 0, 1, memory, 512 * KIB},
+        {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, 1000631001, 0, memory,
+         768 * KIB},
+    };
+    CHECK_VK(DEVICE_PROC(gpu, vkBindAccelerationStructureMemoryNV)(gpu->device, 1, &for_structure));
+    CHECK_VK(COMPAT_PROC(gpu, BindTensorMemoryARM)(gpu->device, 1, &for_tensor));
+    CHECK_VK(COMPAT_PROC(gpu, BindDataGraphPipelineSessionMemoryARM)(gpu->device, 3, for_session));
+    snapshot(gpu, "all");
+    destroy(gpu, "DataGraphPipelineSessionARM", session);
+    destroy(gpu, "TensorARM", tensor);
+    destroy(gpu, "AccelerationStructureNV", structure_nv);
+    vkFreeMemory(gpu->device, memory, NULL);
+}
+
+static void indirect(struct gpu *gpu)
+{
+    uint64_t layout = create(gpu, "IndirectCommandsLayoutEXT", UNREAD,
+                             COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT, "layout");
+    uint64_t set =
+        create(gpu, "IndirectExecutionSetEXT", UNREAD, COMPAT_OBJECT_INDIRECT_EXECUTION_SET, "set");
+
+    snapshot(gpu, "all");
+    destroy(gpu, "IndirectExecutionSetEXT", set);
+    destroy(gpu, "IndirectCommandsLayoutEXT", layout);
+}
+
+static void mark(struct gpu *gpu, VkDebugReportObjectTypeEXT type, uint64_t handle,
+                 const char *name)
+{
+    VkDebugMarkerObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_MARKER_OBJECT_NAME_INFO_EXT,
+                                           probe(NULL), type, handle, name};
+
+    CHECK_VK(DEVICE_PROC(gpu, vkDebugMarkerSetObjectNameEXT)(gpu->device, &info));
+}
+
+static void names(struct gpu *gpu)
+{
+    VkBuffer marked = gpu_buffer(gpu, 100, 0), cleared = gpu_buffer(gpu, 200, 0),
+             emptied = gpu_buffer(gpu, 300, 0);
+    VkSwapchainCreateInfoKHR info = gpu_swapchain_info(gpu);
+    uint64_t swapchain =
+        create(gpu, "SwapchainKHR", &info, VK_OBJECT_TYPE_SWAPCHAIN_KHR, "replaced");
+    VkSamplerCreateInfo sampler_info = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO};
+    uint64_t sampler =
+        create(gpu, "Sampler", &sampler_info, VK_OBJECT_TYPE_SAMPLER, "not recorded");
+
+    mark(gpu, VK_DEBUG_REPORT_OBJECT_TYPE_BUFFER_EXT, HANDLE(marked), "marked buffer");
+    /* The two enumerations of types differ for this one. */
+    mark(gpu, VK_DEBUG_REPORT_OBJECT_TYPE_SWAPCHAIN_KHR_EXT, swapchain, "marked swapchain");
+    NAME(gpu, BUFFER, cleared, "cleared");
+    NAME(gpu, BUFFER, cleared, NULL);
+    NAME(gpu, BUFFER, emptied, "emptied");
+    NAME(gpu, BUFFER, emptied, "");
+    snapshot(gpu, "all");
+    destroy(gpu, "Sampler", sampler);
+    destroy(gpu, "SwapchainKHR", swapchain);
+    destroy(gpu, "Buffer", HANDLE(marked));
+    destroy(gpu, "Buffer", HANDLE(cleared));
+    destroy(gpu, "Buffer", HANDLE(emptied));
+}
+
+#define STRUCTURE_EXTENSIONS "VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations"
+#define STRUCTURE_FEATURES \
+    FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR), FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES)
+
+const struct stop object_stops[] = {
+    {"pools", pools, 0},
+    {"commands", commands, 1, {"VK_KHR_maintenance1"}},
+    {"leaked-commands", leaked_commands, 0},
+    {"structure", structure, 2, {STRUCTURE_EXTENSIONS}, {STRUCTURE_FEATURES}},
+    {"structure-by-address",
+     structure_by_address,
+     2,
+     {STRUCTURE_EXTENSIONS, "VK_KHR_device_address_commands"}},
+    {"micromap", micromap, 2, {STRUCTURE_EXTENSIONS, "VK_EXT_opacity_micromap"}},
+    {"video", video, 3, {"VK_KHR_video_queue"}},
+    {"vendors", vendors, 3, {"VK_NV_ray_tracing", "VK_ARM_tensors", "VK_ARM_data_graph"}},
+    {"indirect", indirect, 3, {"VK_EXT_device_generated_commands"}},
+    {"names", names, 1, {"VK_EXT_debug_marker"}, {0}, {"VK_EXT_debug_report"}},
+    {0},
+};
