@@ -291,7 +291,7 @@ struct rmt_resource_create {
         struct rmt_query_heap query_heap;
         struct rmt_video_decoder video_decoder;
         struct rmt_video_encoder video_encoder;
-        struct rmt_heap_resource heap;
+        struct rmt_heap_resource heap_resource;
         struct rmt_pipeline pipeline;
         struct rmt_descriptor_heap descriptor_heap;
         struct rmt_descriptor_pool descriptor_pool;

@@ -1,0 +1,70 @@
+#include "rmt/container.h"
+
+#include "rmt/bytes.h"
+
+void rmt_entry_store(uint8_t *to, const struct rmt_entry *entry)
+{
+    memset(to, 0, RDF_ENTRY_BYTES);
+    memcpy(to, entry->name, strlen(entry->name));
+    to[RDF_ENTRY_COMPRESSION] = entry->compression;
+    rmt_store32(to + RDF_ENTRY_VERSION, entry->version);
+    rmt_store64(to + RDF_ENTRY_HEADER_OFFSET, entry->header_offset);
+    rmt_store64(to + RDF_ENTRY_HEADER_SIZE, entry->header_size);
+    rmt_store64(to + RDF_ENTRY_DATA_OFFSET, entry->offset);
+    rmt_store64(to + RDF_ENTRY_STORED_SIZE, entry->stored_size);
+    rmt_store64(to + RDF_ENTRY_FULL_SIZE, entry->compression ? entry->size : 0);
+}
+
+void rmt_entry_load(struct rmt_entry *entry, const uint8_t *from)
+{
+    *entry = (struct rmt_entry){
+        .compression = from[RDF_ENTRY_COMPRESSION],
+        .version = rmt_load32(from + RDF_ENTRY_VERSION),
+        .header_offset = rmt_load64(from + RDF_ENTRY_HEADER_OFFSET),
+        .header_size = rmt_load64(from + RDF_ENTRY_HEADER_SIZE),
+        .offset = rmt_load64(from + RDF_ENTRY_DATA_OFFSET),
+        .stored_size = rmt_load64(from + RDF_ENTRY_STORED_SIZE),
+    };
+    entry->size = entry->compression ? rmt_load64(from + RDF_ENTRY_FULL_SIZE) : entry->stored_size;
+    /* Names end up in messages, so they are kept printable. */
+    for (size_t i = 0; i < RMT_MAX_CHUNK_NAME_BYTES && from[i]; i++)
+        entry->name[i] = (char)(from[i] >= ' ' && from[i] <= '~' ? from[i] : '?');
+}
+
+bool rmt_is_standard_chunk(const char *name)
+{
+    static const char *const names[] = {
+        RDF_SYSTEM_INFO, RDF_ADAPTER,        RDF_SEGMENTS,         RDF_TOKENS,
+        RDF_SNAPSHOT,    RDF_SNAPSHOT_INDEX, RDF_DRIVER_OVERRIDES,
+    };
+
+    for (size_t i = 0; i < RMT_COUNT_OF(names); i++) {
+        if (!strcmp(name, names[i]))
+            return true;
+    }
+    return false;
+}
+
+#define ADAPTER_NUMBERS(X)                                                      \
+    X(family)                                                                   \
+    X(revision) X(device_id) X(min_engine_mhz) X(max_engine_mhz) X(memory_type) \
+        X(memory_ops_per_clock) X(bus_width) X(bandwidth_mb_s) X(min_memory_mhz) X(max_memory_mhz)
+#define OFFSET(member) offsetof(struct rmt_adapter, member),
+static const size_t adapter_numbers[] = {ADAPTER_NUMBERS(OFFSET)};
+
+void rmt_adapter_store(uint8_t *to, const struct rmt_adapter *adapter)
+{
+    memset(to, 0, sizeof adapter->name);
+    rmt_copy_text((char *)to, sizeof adapter->name, adapter->name, sizeof adapter->name);
+    to += sizeof adapter->name;
+    for (size_t i = 0; i < RMT_COUNT_OF(adapter_numbers); i++)
+        rmt_store32(to + 4 * i, *(const uint32_t *)((const char *)adapter + adapter_numbers[i]));
+}
+
+void rmt_adapter_load(struct rmt_adapter *adapter, const uint8_t *from)
+{
+    rmt_copy_text(adapter->name, sizeof adapter->name, from, sizeof adapter->name);
+    from += sizeof adapter->name;
+    for (size_t i = 0; i < RMT_COUNT_OF(adapter_numbers); i++)
+        *(uint32_t *)((char *)adapter + adapter_numbers[i]) = rmt_load32(from + 4 * i);
+}
