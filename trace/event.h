@@ -231,9 +231,10 @@ enum {
     F(uint64_t, file_offset, HEX)   /* Of `start`. */                                              \
     F(uint64_t, build_id_size, NUMBER)
 #define TRACE_ID(F) F(uint64_t, id, NUMBER)
-/* Sets the ledger's counters for the next event. */
+/* What the ledger knew when the next event first happened. */
 #define TRACE_RESTORE(F)                                                                           \
-    F(uint64_t, id, NUMBER)                                                                        \
+    F(uint64_t, id, NUMBER) /* Of the new object, or of the host or owner that is meant. */        \
+    F(uint64_t, allocated, NUMBER)                                                                 \
     F(uint64_t, position, NUMBER)                                                                  \
     F(uint64_t, frame, NUMBER)
 #define TRACE_STACK_TOTALS(F)                                                                      \
@@ -366,3 +367,9 @@ static inline bool trace_kind_is_memory(uint32_t kind)
 
 /* The one event that may create objects of this kind. */
 enum trace_event_type trace_kind_create_event(uint32_t kind);
+
+/* Whether the event belongs in checkpoints only. */
+static inline bool trace_event_restores(enum trace_event_type type)
+{
+    return type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS;
+}

@@ -90,6 +90,11 @@ struct trace_failed_allocation {
 #define TRACE_KIND_SLOTS 48     /* Room for later kinds in the stored totals. */
 #define TRACE_MAX_FAILURES 1024 /* The first so many are listed; all are counted. */
 
+/* The most that a ledger holds at once of objects and ranges, of stacks, and of snapshots. */
+#ifndef TRACE_MAX_OBJECTS
+#define TRACE_MAX_OBJECTS (1u << 24)
+#endif
+
 /* Exact for the whole run, folded or not. Stored on disk: new fields go at the end. */
 struct trace_totals {
     struct trace_place now; /* `frame` is the number of frames that have ended. */
@@ -147,8 +152,8 @@ struct trace_ledger {
 struct trace_ledger *trace_ledger_create(void);
 void trace_ledger_destroy(struct trace_ledger **ledger);
 
-/* Returns 0, -ENOMEM, or -EINVAL for an event no layer writes. After an error the ledger can only
- * be destroyed. */
+/* Returns 0, -ENOMEM, -E2BIG past TRACE_MAX_OBJECTS, or -EINVAL for an event that no layer writes.
+ * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
 
 /* Tells the observer of the live objects (all CREATED, oldest first; then for each BOUND, NAMED and

@@ -5,6 +5,7 @@
  * Reads and writes are thread-safe. Functions return 0 or -errno. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,16 +13,20 @@
 
 struct trace_file;
 
-/* Opens an existing regular file with O_RDONLY or O_RDWR, and O_NOFOLLOW if wanted. */
+/* Opens an existing regular file with O_RDONLY or O_RDWR, and O_NOFOLLOW if wanted. A pipe or a
+ * device is -ESPIPE. */
 int trace_file_open(struct trace_file **out, const char *path, int flags);
 
 /* Creates a file that must not exist, and so never goes through a symbolic link. */
 int trace_file_create(struct trace_file **out, const char *path, mode_t mode);
 
 /* Creates a hidden file beside `path`, to be given that name by trace_file_publish(). Closing it
- * unpublished removes it. It is named after `path` and `id`, and replaces what an interrupted write
- * with the same two left behind. */
+ * unpublished removes it. It is named after `id`, and replaces what an interrupted write with the
+ * same id left behind. */
 int trace_file_create_temporary(struct trace_file **out, const char *path, uint64_t id);
+
+/* That file's name. Returns false if it is too long. */
+bool trace_file_temporary_path(char temporary[static PATH_MAX], const char *path, uint64_t id);
 
 /* Renames the file, replacing a file or a symbolic link of that name, but nothing else. */
 int trace_file_publish(struct trace_file *file, const char *path);
@@ -34,6 +39,9 @@ int trace_file_read(struct trace_file *file, void *data, size_t size, uint64_t o
 int trace_file_write(struct trace_file *file, const void *data, size_t size, uint64_t offset);
 
 int trace_file_size(struct trace_file *file, uint64_t *size);
+
+/* The largest file that this process may write. */
+uint64_t trace_file_size_limit(void);
 
 /* Claims disk space for the first `size` bytes. */
 int trace_file_reserve(struct trace_file *file, uint64_t size);

@@ -1,0 +1,206 @@
+/* Lays out a new journal and finds its queue a safe home; and the ways a journal ends. */
+#include <errno.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "trace/journal/store.h"
+
+/* About 150,000 events: several milliseconds of the fastest program, for the worker to wake in. */
+#define PREFERRED_QUEUE_SIZE (UINT32_C(8) << 20)
+
+bool trace_journal_claim_name(struct trace_file *file)
+{
+    return journal_lock(file, JOURNAL_LOCK_NAME) != -EAGAIN;
+}
+
+/* Whether a store to preallocated space can never need more, and so never raise SIGBUS. That rules
+ * out copy-on-write and network file systems, and those that hide what lies beneath them. */
+static bool overwrites_in_place(const struct statfs *disk)
+{
+    const uint32_t type = (uint32_t)disk->f_type;
+    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
+}
+
+/* Leaves most of whatever room there is to the history. */
+static uint32_t choose_queue_size(const struct statfs *disk, uint64_t max_history)
+{
+    const uint64_t free_bytes =
+        disk->f_blocks ? (uint64_t)disk->f_bavail * disk->f_bsize : UINT64_MAX;
+    const uint64_t file_limit = trace_file_size_limit();
+    uint32_t size = PREFERRED_QUEUE_SIZE;
+    while (size > TRACE_QUEUE_MIN &&
+           (size > max_history / 8 || size > free_bytes / 8 || size > file_limit / 8))
+        size /= 2;
+    return size;
+}
+
+/* A forked child must not inherit a mapping: it would keep the parent's locks alive. */
+static void *map(int descriptor, size_t size, int protection)
+{
+    const int flags = descriptor < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
+    void *mapping = mmap(NULL, size, protection, flags, descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    madvise(mapping, size, MADV_DONTFORK);
+    return mapping;
+}
+
+static bool map_queue(struct trace_journal *journal, struct trace_file *file, size_t offset)
+{
+    const size_t size = offset + trace_queue_mapping_size(journal->preamble.queue_size);
+    const int descriptor = file ? trace_file_descriptor(file) : -1;
+    if (file && (descriptor < 0 || trace_file_reserve(file, size)))
+        return false;
+    if (!(journal->mapping = map(descriptor, size, PROT_READ | PROT_WRITE)))
+        return false;
+    journal->mapping_size = size;
+    journal->queue_survives = file != NULL;
+
+    struct trace_queue_header *header = (void *)((char *)journal->mapping + offset);
+    header->id = journal->preamble.info.id;
+    header->size = journal->preamble.queue_size;
+    trace_queue_attach(journal->queue, header);
+    return true;
+}
+
+static bool map_queue_outside(struct trace_journal *journal)
+{
+    char path[JOURNAL_QUEUE_PATH_SIZE];
+    struct trace_file *file;
+    journal_queue_path(path, journal->preamble.info.id);
+    if (trace_file_create(&file, path, 0600))
+        return false;
+    const bool mapped = map_queue(journal, file, 0);
+    if (!mapped)
+        trace_file_unlink(file);
+    trace_file_close(&file);
+    return mapped;
+}
+
+static int place_queue(struct trace_journal *journal)
+{
+    struct statfs disk = {0};
+    const int descriptor = trace_file_descriptor(journal->file);
+    if (descriptor < 0)
+        return descriptor;
+    fstatfs(descriptor, &disk);
+    journal->preamble.queue_size = choose_queue_size(&disk, journal->max_history);
+
+    /* Keeps the locks if the program closes our descriptor, and shows the journal in
+     * /proc/PID/maps. It is never touched. */
+    journal->pin = map(descriptor, JOURNAL_QUEUE_OFFSET, PROT_NONE);
+
+    journal->first_segment_offset = JOURNAL_QUEUE_OFFSET;
+    if (overwrites_in_place(&disk) && map_queue(journal, journal->file, JOURNAL_QUEUE_OFFSET)) {
+        journal->preamble.queue_inside = true;
+        journal->first_segment_offset = journal->mapping_size;
+        return 0;
+    }
+    return map_queue_outside(journal) || map_queue(journal, NULL, 0) ? 0 : -ENOMEM;
+}
+
+static int write_header(struct trace_journal *journal)
+{
+    struct journal_preamble *preamble = &journal->preamble;
+    memcpy(preamble->magic, TRACE_JOURNAL_MAGIC, sizeof preamble->magic);
+    preamble->version = JOURNAL_VERSION;
+    preamble->checksum = journal_preamble_checksum(preamble);
+
+    /* The time that laying out has taken gives the cycle counter its first rate. */
+    trace_clock_advance(&journal->clock, journal->queue->counter,
+                        preamble->info.process.start_monotonic);
+    journal->root.chains[TRACE_SECTION_HISTORY] = journal->history.chain;
+    journal->root.extent.ended = TRACE_ENDED_RUNNING;
+    journal->root.clock = journal->clock;
+    journal->root.checksum = journal_root_checksum(&journal->root, preamble->info.id);
+
+    /* In one write, so that a journal is whole from the moment it looks like one. */
+    unsigned char *header = journal->history.buffer.batch;
+    memcpy(header, preamble, sizeof *preamble);
+    memcpy(header + JOURNAL_ROOT_OFFSET, &journal->root, sizeof journal->root);
+    return trace_file_write(journal->file, header, JOURNAL_QUEUE_OFFSET, 0);
+}
+
+int trace_journal_create(struct trace_journal **out, struct trace_file *file,
+                         struct trace_queue *queue, struct trace_info *info,
+                         const char *output_name, uint64_t max_history, struct trace_error *error)
+{
+    struct trace_journal *journal = *out = calloc(1, sizeof *journal);
+    if (!journal) {
+        trace_file_unlink(file);
+        trace_file_close(&file);
+        return trace_fail_memory(error);
+    }
+    pthread_mutex_init(&journal->lock, NULL);
+    journal->file = file;
+    journal->queue = queue;
+    journal->max_history = max_history;
+    queue->counter = trace_clock_has_counter();
+    trace_clock_start(&info->process.start_monotonic, &info->process.start_realtime);
+    trace_clock_advance(&journal->clock, queue->counter, info->process.start_monotonic);
+    trace_info_clean(info);
+    journal->preamble.info = *info;
+    snprintf(journal->preamble.output_name, sizeof journal->preamble.output_name, "%s",
+             output_name);
+
+    journal_lock(file, JOURNAL_LOCK_LIVE);
+    int result = place_queue(journal);
+    if (!result)
+        result = appender_start(journal, &journal->history);
+    if (!result)
+        result = write_header(journal);
+    if (!result)
+        return 0;
+
+    trace_fail_errno(error, -result, "cannot write %s", trace_file_path(file));
+    trace_journal_unlink(journal);
+    trace_journal_destroy(out);
+    return -1;
+}
+
+bool trace_journal_queue_survives(const struct trace_journal *journal)
+{
+    return journal->queue_survives;
+}
+
+const char *trace_journal_path(const struct trace_journal *journal)
+{
+    return trace_file_path(journal->file);
+}
+
+void trace_journal_unlink(struct trace_journal *journal)
+{
+    trace_file_unlink(journal->file);
+    if (journal->queue_survives && !journal->preamble.queue_inside) {
+        char path[JOURNAL_QUEUE_PATH_SIZE];
+        journal_queue_path(path, journal->preamble.info.id);
+        unlink(path);
+    }
+}
+
+void trace_journal_disown(struct trace_journal *journal)
+{
+    static struct trace_queue_header closed = {.head = TRACE_QUEUE_CLOSED};
+    journal->queue->header = &closed;
+    trace_file_disown(journal->file);
+}
+
+void trace_journal_destroy(struct trace_journal **address)
+{
+    struct trace_journal *journal = *address;
+    if (!journal)
+        return;
+    if (journal->mapping)
+        munmap(journal->mapping, journal->mapping_size);
+    if (journal->pin)
+        munmap(journal->pin, JOURNAL_QUEUE_OFFSET);
+    trace_file_close(&journal->file);
+    pthread_mutex_destroy(&journal->lock);
+    free(journal->segments);
+    free(journal);
+    *address = NULL;
+}

@@ -1,0 +1,103 @@
+/* A replay whose journal keeps growing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "trace/journal/view.h"
+#include "trace/replay.h"
+
+#define RESTART_ATTEMPTS 10
+
+struct follower {
+    struct trace_follower public;
+    struct journal_view *view;
+    struct trace_replay *replay;
+    bool final; /* The process is gone, and the view has everything it left. */
+};
+
+static int refresh(struct follower *follower, struct trace_error *error)
+{
+    struct journal_view *view = follower->view;
+    if (follower->final)
+        return 0;
+    if (journal_view_refresh(view, error))
+        return -1;
+    follower->final = !view->live;
+    return follower->final ? journal_view_recover(view, error) : 0;
+}
+
+/* Starts from the latest checkpoint, which the next fold may overwrite while it is being read. */
+static int restart(struct follower *follower, struct trace_error *error)
+{
+    for (int attempt = 1;; attempt++) {
+        struct trace_replay *replay;
+        if (refresh(follower, error))
+            return -1;
+        if (!trace_replay_open(&replay, &follower->view->capture, error)) {
+            trace_replay_close(&follower->replay);
+            follower->replay = replay;
+            follower->public.ledger = replay->ledger;
+            return 0;
+        }
+        if (error->code != EBADMSG || attempt == RESTART_ATTEMPTS)
+            return -1;
+    }
+}
+
+int trace_follower_open(struct trace_follower **out, const char *path, struct trace_error *error)
+{
+    struct trace_file *file;
+    *out = NULL;
+    const int opened = trace_file_open(&file, path, O_RDONLY);
+    if (opened)
+        return trace_fail_errno(error, -opened, "cannot open");
+    struct follower *follower = calloc(1, sizeof *follower);
+    if (!follower) {
+        trace_file_close(&file);
+        return trace_fail_memory(error);
+    }
+
+    *out = &follower->public;
+    if (journal_view_load(&follower->view, file, error) || restart(follower, error)) {
+        trace_follower_close(out);
+        return -1;
+    }
+    follower->public.info = follower->view->capture.info;
+    follower->public.extent = follower->view->capture.extent;
+    return 0;
+}
+
+int trace_follower_poll(struct trace_follower *public, uint64_t max_events,
+                        struct trace_error *error)
+{
+    struct follower *follower = (struct follower *)public;
+    const struct trace_extent *extent = &follower->view->capture.extent;
+    if (refresh(follower, error))
+        return -1;
+
+    int result = 1;
+    for (uint64_t i = 0; i < max_events && result > 0; i++)
+        result = trace_replay_step(follower->replay, error);
+    if (result < 0 && error->code == EBADMSG) {
+        const struct trace_error damage = *error;
+        if (refresh(follower, error))
+            return -1;
+        *error = damage;
+        if (public->ledger->totals.now.position < extent->first_position)
+            result = restart(follower, error) ? -1 : 1;
+    }
+    public->extent = *extent;
+    return result;
+}
+
+void trace_follower_close(struct trace_follower **public)
+{
+    struct follower *follower = (struct follower *)*public;
+    if (!follower)
+        return;
+    struct trace_capture *capture = (struct trace_capture *)follower->view;
+    trace_replay_close(&follower->replay);
+    trace_capture_close(&capture);
+    free(follower);
+    *public = NULL;
+}

@@ -1,0 +1,100 @@
+/* The layout of a journal, for the files of this folder. docs/formats.md explains it. */
+#pragma once
+
+#include "trace/batch.h"
+#include "trace/clock.h"
+#include "trace/journal/journal.h"
+#include "trace/source.h"
+
+#define JOURNAL_VERSION 1
+
+enum {
+    JOURNAL_ROOT_OFFSET = 4096,
+    JOURNAL_REQUEST_OFFSET = 5120,
+    JOURNAL_REPLY_OFFSET = 6144,
+    JOURNAL_QUEUE_OFFSET = 8192, /* Also the size of the header. */
+    JOURNAL_SEGMENT_SIZE = 65536,
+};
+
+/* Bytes of the file that are locked to mean something. The kernel unlocks them on any death. */
+enum journal_lock {
+    JOURNAL_LOCK_LIVE,    /* The process is recording. */
+    JOURNAL_LOCK_NAME,    /* A process will write the .rmv file this journal is named after. */
+    JOURNAL_LOCK_REQUEST, /* A `vkrmv trigger` is under way. */
+};
+
+/* At offset 0, written once. */
+struct journal_preamble {
+    char magic[8];
+    uint32_t version;
+    uint32_t queue_size;
+    uint64_t checksum;     /* Of what follows. */
+    uint64_t queue_inside; /* Else it is at journal_queue_path(). */
+    char output_name[TRACE_REQUEST_NAME_SIZE];
+    struct trace_info info;
+};
+
+/* A section: records that each say where the next one is. */
+struct journal_chain {
+    uint64_t offset, sequence; /* Of the first. */
+    uint64_t end_sequence;
+};
+
+/* Says what the journal holds. Rewriting it, in one small write, commits a batch or a fold. */
+struct journal_root {
+    uint64_t checksum; /* Of what follows. */
+    struct journal_chain chains[TRACE_SECTION_COUNT];
+    struct trace_extent extent;
+    uint64_t queue_position; /* Records from here on are only in the queue. */
+    struct trace_clock clock;
+};
+
+/* A batch follows. */
+struct journal_record {
+    uint64_t checksum; /* Of what follows, batch included. */
+    uint64_t sequence;
+    uint64_t next_offset;
+};
+
+struct journal_record_buffer {
+    struct journal_record record;
+    unsigned char batch[TRACE_BATCH_MAX];
+};
+
+/* The mailbox of `vkrmv trigger`. */
+struct journal_request {
+    uint32_t serial;
+    char name[TRACE_REQUEST_NAME_SIZE];
+};
+
+struct journal_reply {
+    uint32_t taken, done; /* Serials. */
+    int32_t error;
+    char name[TRACE_REQUEST_NAME_SIZE];
+};
+
+_Static_assert(sizeof(struct journal_preamble) == 2856 && sizeof(struct journal_root) == 144,
+               "on-disk layout");
+_Static_assert(sizeof(struct journal_record_buffer) <= JOURNAL_SEGMENT_SIZE, "a record fits");
+
+uint64_t journal_preamble_checksum(const struct journal_preamble *preamble);
+uint64_t journal_root_checksum(const struct journal_root *root, uint64_t id);
+uint64_t journal_record_checksum(const struct journal_record_buffer *buffer, size_t batch_size,
+                                 uint64_t id);
+
+int journal_read_preamble(struct trace_file *file, struct journal_preamble *preamble,
+                          struct trace_error *error);
+int journal_read_root(struct trace_file *file, uint64_t id, struct journal_root *root,
+                      struct trace_error *error);
+
+/* Reads the first record of a chain and moves the chain past it. Returns as a source's next(). */
+int journal_read_record(struct trace_file *file, uint64_t id, struct journal_chain *chain,
+                        struct journal_record_buffer *buffer, struct trace_batch_view *batch,
+                        struct trace_error *error);
+
+/* Returns 0, -EAGAIN if someone else holds it, or another -errno where locks do not work. */
+int journal_lock(struct trace_file *file, enum journal_lock lock);
+bool journal_is_live(struct trace_file *file);
+
+#define JOURNAL_QUEUE_PATH_SIZE 64
+void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id);

@@ -1,0 +1,123 @@
+/* Opens a journal as a capture, whether its process is alive or not. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "trace/journal/view.h"
+
+#define COPY_ATTEMPTS 10
+
+static int copy_section(struct journal_view *view, enum trace_section section,
+                        struct journal_record_buffer *buffer, struct trace_error *error)
+{
+    struct trace_batch_view batch;
+    int result;
+    while ((result = journal_read_record(view->file, view->preamble.info.id,
+                                         &view->root.chains[section], buffer, &batch, error)) > 0) {
+        if (!journal_view_hold(view, section, &batch))
+            return trace_fail_memory(error);
+    }
+    return result;
+}
+
+/* Folding reuses the oldest segments, so a copy that it overtakes starts again. */
+static int copy_live(struct journal_view *view, struct journal_record_buffer *buffer,
+                     struct trace_error *error)
+{
+    for (int attempt = 1;; attempt++) {
+        int result = 0;
+        for (int section = 0; section < TRACE_SECTION_COUNT && !result; section++)
+            result = copy_section(view, section, buffer, error);
+        if (!result || error->code != EBADMSG || attempt == COPY_ATTEMPTS)
+            return result;
+        journal_view_drop_held(view);
+        if (journal_view_refresh(view, error))
+            return -1;
+    }
+}
+
+/* The time of the last event in a batch, which is left in *time if there is none. */
+static void last_time(const struct trace_batch_view *batch, uint64_t *time)
+{
+    struct trace_decoder decoder;
+    struct trace_event event;
+    if (!trace_decoder_start(&decoder, batch->data, batch->size))
+        return;
+    while (trace_decoder_next(&decoder, &event) > 0)
+        *time = event.time;
+}
+
+/* Ends the history before the first damaged batch, if there is one. */
+static int keep_sound_history(struct journal_view *view, struct journal_record_buffer *buffer,
+                              struct trace_error *error)
+{
+    const uint64_t id = view->preamble.info.id;
+    struct trace_extent *extent = &view->capture.extent;
+    struct journal_chain chain = view->root.chains[TRACE_SECTION_HISTORY], last = {0};
+    uint64_t position = extent->first_position;
+    struct trace_batch_view batch;
+    int result;
+    for (struct journal_chain at = chain;
+         (result = journal_read_record(view->file, id, &chain, buffer, &batch, error)) > 0;
+         at = chain) {
+        struct trace_batch_header header;
+        memcpy(&header, batch.data, sizeof header);
+        position += header.events;
+        last = at;
+    }
+    if (!result || error->code != EBADMSG)
+        return result;
+
+    view->capture.damage = *error;
+    view->root.chains[TRACE_SECTION_HISTORY].end_sequence = chain.sequence;
+    extent->loss = TRACE_LOSS_DAMAGE;
+    extent->end_position = position;
+    if (journal_read_record(view->file, id, &last, buffer, &batch, error) > 0)
+        last_time(&batch, &extent->end_time);
+    return 0;
+}
+
+int trace_journal_open(struct trace_capture **out, struct trace_file *file,
+                       struct trace_error *error)
+{
+    struct journal_view *view;
+    *out = NULL;
+    if (journal_view_load(&view, file, error))
+        return -1;
+    *out = &view->capture;
+
+    struct journal_record_buffer *buffer = malloc(sizeof *buffer);
+    int result = !buffer      ? trace_fail_memory(error)
+                 : view->live ? copy_live(view, buffer, error)
+                              : keep_sound_history(view, buffer, error);
+    free(buffer);
+    if (!result && !view->live && !view->capture.damage.code)
+        result = journal_view_recover(view, error);
+    if (result)
+        trace_capture_close(out);
+    return result;
+}
+
+bool trace_journal_is_live(const struct trace_capture *capture)
+{
+    return ((const struct journal_view *)capture)->live;
+}
+
+const char *trace_journal_output_name(const struct trace_capture *capture)
+{
+    return ((const struct journal_view *)capture)->preamble.output_name;
+}
+
+void trace_journal_remove(struct trace_capture *capture)
+{
+    struct journal_view *view = (struct journal_view *)capture;
+    char path[PATH_MAX];
+    if (view->live)
+        return;
+    if (trace_file_temporary_path(path, trace_file_path(view->file), capture->info.id))
+        unlink(path);
+    trace_file_unlink(view->file);
+    journal_queue_path(path, capture->info.id);
+    if (!view->preamble.queue_inside)
+        unlink(path);
+}

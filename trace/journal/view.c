@@ -1,0 +1,127 @@
+#include "trace/journal/view.h"
+
+#include <stdlib.h>
+
+struct cursor {
+    struct journal_view *view;
+    enum trace_section section;
+    struct journal_chain chain;
+    const struct held_batch *held; /* The last one given. */
+    struct journal_record_buffer buffer;
+};
+
+static void *open_cursor(struct trace_capture *capture, enum trace_section section,
+                         struct trace_error *error)
+{
+    struct cursor *cursor = malloc(sizeof *cursor);
+    if (!cursor) {
+        trace_fail_memory(error);
+        return NULL;
+    }
+    cursor->view = (struct journal_view *)capture;
+    cursor->section = section;
+    cursor->chain = cursor->view->root.chains[section];
+    cursor->held = NULL;
+    return cursor;
+}
+
+static int next_batch(void *data, struct trace_batch_view *batch, struct trace_error *error)
+{
+    struct cursor *cursor = data;
+    const struct journal_view *view = cursor->view;
+    cursor->chain.end_sequence = view->root.chains[cursor->section].end_sequence;
+    const int result = journal_read_record(view->file, view->preamble.info.id, &cursor->chain,
+                                           &cursor->buffer, batch, error);
+    if (result)
+        return result;
+
+    const struct held_batch *held = cursor->held ? cursor->held->next : view->held[cursor->section];
+    if (!held)
+        return 0;
+    cursor->held = held;
+    *batch = (struct trace_batch_view){held->data, held->size, held->offset};
+    return 1;
+}
+
+static void destroy(struct trace_capture *capture)
+{
+    struct journal_view *view = (struct journal_view *)capture;
+    journal_view_drop_held(view);
+    if (view->owns_file)
+        trace_file_close(&view->file);
+    free(view);
+}
+
+static const struct trace_source source = {open_cursor, next_batch, free, destroy};
+
+struct journal_view *journal_view_create(struct trace_file *file,
+                                         const struct journal_preamble *preamble,
+                                         const struct journal_root *root)
+{
+    struct journal_view *view = calloc(1, sizeof *view);
+    if (!view)
+        return NULL;
+    view->capture.source = &source;
+    view->capture.origin = TRACE_FROM_JOURNAL;
+    view->capture.info = preamble->info;
+    view->capture.extent = root->extent;
+    view->file = file;
+    view->preamble = *preamble;
+    view->root = *root;
+    return view;
+}
+
+int journal_view_refresh(struct journal_view *view, struct trace_error *error)
+{
+    /* In this order: the root of a process seen dead is final. */
+    view->live = journal_is_live(view->file);
+    if (journal_read_root(view->file, view->preamble.info.id, &view->root, error))
+        return -1;
+    view->capture.extent = view->root.extent;
+    if (!view->live && view->root.extent.ended == TRACE_ENDED_RUNNING)
+        view->capture.extent.ended = TRACE_ENDED_KILLED;
+    return 0;
+}
+
+int journal_view_load(struct journal_view **out, struct trace_file *file, struct trace_error *error)
+{
+    struct journal_preamble preamble;
+    struct journal_view *view = NULL;
+    int result = journal_read_preamble(file, &preamble, error);
+    if (!result && !(view = journal_view_create(file, &preamble, &(struct journal_root){0})))
+        result = trace_fail_memory(error);
+    if (view && (result = journal_view_refresh(view, error))) {
+        free(view);
+        view = NULL;
+    }
+
+    if (view)
+        view->owns_file = true;
+    else
+        trace_file_close(&file);
+    *out = view;
+    return result;
+}
+
+bool journal_view_hold(struct journal_view *view, enum trace_section section,
+                       const struct trace_batch_view *batch)
+{
+    struct held_batch *held = malloc(sizeof *held + batch->size);
+    if (!held)
+        return false;
+    *held = (struct held_batch){.offset = batch->offset, .size = batch->size};
+    memcpy(held->data, batch->data, batch->size);
+    *(view->held[section] ? &view->last_held[section]->next : &view->held[section]) = held;
+    view->last_held[section] = held;
+    return true;
+}
+
+void journal_view_drop_held(struct journal_view *view)
+{
+    for (int section = 0; section < TRACE_SECTION_COUNT; section++) {
+        for (struct held_batch *held; (held = view->held[section]);) {
+            view->held[section] = held->next;
+            free(held);
+        }
+    }
+}

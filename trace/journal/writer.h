@@ -1,0 +1,94 @@
+/* The journal of a running process: its queue, the history drained from it, and the checkpoints
+ * that old history folds into.
+ *
+ * One thread drains (drain, add, take_request, finish). One other may convert (view, fold, answer).
+ * Functions that take `error` return 0, or -1 with it set. */
+#pragma once
+
+#include "trace/journal/journal.h"
+#include "trace/queue.h"
+
+struct trace_journal;
+
+/* Takes the right to write the .rmv file that a journal is named after, new or left by a crash,
+ * until `file` is closed. Returns false if a living process has it. */
+bool trace_journal_claim_name(struct trace_file *file);
+
+/* Lays out a journal in a new, empty file, which it takes over even on failure, and attaches
+ * `queue` to it. Sets the start times in `info`. */
+int trace_journal_create(struct trace_journal **out, struct trace_file *file,
+                         struct trace_queue *queue, struct trace_info *info,
+                         const char *output_name, uint64_t max_history, struct trace_error *error);
+
+/* False if the queue had to go in the process's own memory, where a crash loses it. */
+bool trace_journal_queue_survives(const struct trace_journal *journal);
+
+const char *trace_journal_path(const struct trace_journal *journal);
+
+/* A moment in the history. */
+struct trace_journal_mark {
+    uint64_t sequence, position, time;
+};
+
+/* The end of what has been drained. Any thread may ask. */
+struct trace_journal_mark trace_journal_end(struct trace_journal *journal);
+
+struct trace_drain {
+    /* Wait a moment for records that are being written, so as to miss no call that has returned. */
+    bool thorough;
+    /* Called for each snapshot that wants a file, when it is the last event of the history. */
+    void (*trigger)(void *data, const struct trace_event *event);
+    void *data;
+};
+
+/* Moves what is in the queue to the history. After a failure the queue is closed, what it holds
+ * stays there, and every later call fails alike. */
+int trace_journal_drain(struct trace_journal *journal, const struct trace_drain *drain,
+                        struct trace_error *error);
+
+/* Puts an event of the draining thread's own at the end of the history, timed now. */
+int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
+                      struct trace_error *error);
+
+/* Closes the queue, drains it for the last time and records that the process exited. */
+int trace_journal_finish(struct trace_journal *journal, const struct trace_drain *drain,
+                         struct trace_error *error);
+
+/* Whether any object, failed allocation or snapshot has been drained. Any thread may ask. */
+bool trace_journal_has_content(const struct trace_journal *journal);
+
+/* The run up to a mark that no fold has passed, as a capture; or without a mark, all of it after
+ * trace_journal_finish(). Close it before the next fold. */
+int trace_journal_view(struct trace_capture **out, struct trace_journal *journal,
+                       const struct trace_journal_mark *until, enum trace_ending ended,
+                       struct trace_error *error);
+
+enum trace_journal_fill {
+    TRACE_JOURNAL_ROOMY,
+    TRACE_JOURNAL_FULL,     /* Past max_history: time to fold. */
+    TRACE_JOURNAL_OVERFULL, /* Draining should let folding catch up. */
+};
+
+/* Any thread may ask. */
+enum trace_journal_fill trace_journal_fill(struct trace_journal *journal);
+
+/* Folds the older half of the history, but nothing after `limit`. Gives up with ECANCELED once
+ * `cancel` is true. A failure loses nothing. */
+int trace_journal_fold(struct trace_journal *journal, const struct trace_journal_mark *limit,
+                       const atomic_bool *cancel, struct trace_error *error);
+
+/* A request from trace_journal_trigger(), if there is a new one; and its answer: an errno value or
+ * 0, and the name of the file. */
+bool trace_journal_take_request(struct trace_journal *journal, uint32_t *serial,
+                                char name[static TRACE_REQUEST_NAME_SIZE]);
+void trace_journal_answer(struct trace_journal *journal, uint32_t serial, int error,
+                          const char *name);
+
+/* Deletes the journal's files. The queue stays mapped, as other threads may still call. */
+void trace_journal_unlink(struct trace_journal *journal);
+
+/* In the child of a fork: lets go of the parent's journal, and leaves the queue closed. */
+void trace_journal_disown(struct trace_journal *journal);
+
+/* Frees everything, unmaps the queue and leaves the files. Accepts NULL. */
+void trace_journal_destroy(struct trace_journal **journal);

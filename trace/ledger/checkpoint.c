@@ -1,0 +1,206 @@
+#include "trace/checkpoint.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/ledger/private.h"
+
+struct writer {
+    const struct trace_ledger *ledger;
+    int (*put)(void *data, const struct trace_event *event);
+    void *data;
+    int result;
+    struct trace_event event; /* Its time, thread and device carry over from one to the next. */
+    uint64_t tail[TRACE_MAX_TAIL / 8];
+};
+
+static void put(struct writer *writer, enum trace_event_type type, const void *fields,
+                const void *tail, size_t tail_size)
+{
+    struct trace_event *event = &writer->event;
+    event->type = type;
+    event->tail = tail;
+    event->tail_size = (uint32_t)tail_size;
+    memset(&event->as, 0, sizeof event->as);
+    memcpy(&event->as, fields, trace_event_layouts[type].size);
+    if (!writer->result)
+        writer->result = writer->put(writer->data, event);
+}
+
+static void put_place(struct writer *writer, const struct trace_place *place, uint64_t allocated)
+{
+    const struct trace_restore restore = {0, allocated, place->position, place->frame};
+    writer->event.time = place->time;
+    put(writer, TRACE_EVENT_RESTORE, &restore, NULL, 0);
+}
+
+static void put_module(struct writer *writer, const struct trace_code_module *module)
+{
+    const size_t id_size = module->segment.build_id_size, length = strlen(module->path);
+    memcpy(writer->tail, module->build_id, id_size);
+    memcpy((char *)writer->tail + id_size, module->path, length);
+    put(writer, TRACE_EVENT_MODULE, &module->segment, writer->tail, id_size + length);
+}
+
+/* Each stack follows just the modules that it followed at first: later ones may reuse addresses. */
+static void put_stacks(struct writer *writer)
+{
+    const struct trace_ledger *ledger = writer->ledger;
+    size_t modules = 0;
+    for (size_t i = 0; i < ledger->stack_count; i++) {
+        const struct trace_call_stack *stack = ledger->stacks[i];
+        while (modules < stack->modules_known)
+            put_module(writer, ledger->modules[modules++]);
+        for (uint32_t frame = 0; frame < stack->depth; frame++)
+            writer->tail[frame] = stack->frames[frame].address;
+        put(writer, TRACE_EVENT_STACK, &(struct trace_stack){stack->id}, writer->tail,
+            8 * stack->depth);
+    }
+    while (modules < ledger->module_count)
+        put_module(writer, ledger->modules[modules++]);
+}
+
+static void put_stack_totals(struct writer *writer, const struct trace_call_stack *stack)
+{
+    for (uint32_t kind = 0; kind <= TRACE_KIND_IMAGE; kind++) {
+        const struct trace_tally *tally = &stack->created[kind];
+        const struct trace_stack_totals totals = {stack->id, kind, tally->count, tally->bytes};
+        if (tally->count)
+            put(writer, TRACE_EVENT_STACK_TOTALS, &totals, NULL, 0);
+    }
+}
+
+static void put_notes(struct writer *writer)
+{
+    const struct trace_ledger *ledger = writer->ledger;
+    const struct trace_map *threads = &ledger_of(ledger)->threads;
+    put(writer, TRACE_EVENT_CREATE_DEVICE, &(struct trace_create_device){0}, ledger->application,
+        strlen(ledger->application));
+    for (size_t i = 0; i < threads->capacity; i++) {
+        const struct trace_map_slot *slot = &threads->slots[i];
+        if (slot->value)
+            put(writer, TRACE_EVENT_THREAD, &(struct trace_thread){slot->key}, slot->value,
+                strlen(slot->value));
+    }
+
+    const size_t count = ledger->snapshot_count;
+    for (size_t i = count > TRACE_CHECKPOINT_SNAPSHOTS ? count - TRACE_CHECKPOINT_SNAPSHOTS : 0;
+         i < count; i++) {
+        const struct trace_named_moment *snapshot = ledger->snapshots[i];
+        put_place(writer, &snapshot->place, 0);
+        put(writer, TRACE_EVENT_SNAPSHOT, &(struct trace_snapshot){snapshot->trigger},
+            snapshot->name, strlen(snapshot->name));
+    }
+    for (size_t i = 0; i < ledger->failure_count; i++) {
+        const struct trace_failed_allocation *failure = ledger->failures[i];
+        writer->event.thread = failure->thread;
+        writer->event.device = failure->device;
+        put_place(writer, &failure->place, failure->allocated);
+        put(writer, TRACE_EVENT_ALLOCATE_FAILED, &failure->request, NULL, 0);
+    }
+}
+
+/* The handle by which the next event can mean this host or owner, and none of its twins. */
+static uint64_t refer_to(struct writer *writer, const struct trace_object *object)
+{
+    const struct trace_created *created = &object->as.created;
+    const struct trace_object *newest =
+        trace_ledger_find(writer->ledger, object->device, created->kind, created->handle);
+    if (newest->twin)
+        put(writer, TRACE_EVENT_RESTORE, &(struct trace_restore){.id = object->id}, NULL, 0);
+    return created->handle;
+}
+
+static void put_range(struct writer *writer, const struct trace_object *range)
+{
+    const struct trace_bind_range bind = {
+        .handle = range->owner->as.created.handle,
+        .kind = range->owner->as.created.kind,
+        .memory = refer_to(writer, range->host),
+        .offset = range->offset,
+        .size = range->as.created.size,
+        .resource_offset = range->as.range.resource_offset,
+    };
+    put(writer, TRACE_EVENT_BIND_RANGE, &bind, NULL, 0);
+}
+
+static void put_object(struct writer *writer, const struct trace_object *object)
+{
+    const uint64_t handle = object->as.created.handle;
+    const uint32_t kind = object->as.created.kind;
+    writer->event.time = object->time;
+    writer->event.thread = object->thread;
+    writer->event.device = object->device;
+    put(writer, TRACE_EVENT_RESTORE,
+        &(struct trace_restore){.id = object->id, .frame = object->frame}, NULL, 0);
+    put(writer, trace_kind_create_event(kind), &object->as, NULL, 0);
+
+    if (object->name)
+        put(writer, TRACE_EVENT_NAME, &(struct trace_name){handle, kind}, object->name,
+            strlen(object->name));
+    if (object->owner) {
+        const struct trace_adopt adopt = {handle, refer_to(writer, object->owner), kind,
+                                          object->owner->as.created.kind};
+        put(writer, TRACE_EVENT_ADOPT, &adopt, NULL, 0);
+    }
+    if (object->host) {
+        const struct trace_bind bind = {
+            .handle = handle,
+            .kind = kind,
+            .host = refer_to(writer, object->host),
+            .host_kind = object->host->as.created.kind,
+            .offset = object->offset,
+        };
+        put(writer, TRACE_EVENT_BIND, &bind, NULL, 0);
+    }
+    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
+        if (object->parts->at[i]->as.created.kind == TRACE_KIND_RANGE)
+            put_range(writer, object->parts->at[i]);
+    }
+}
+
+/* Owners and hosts come before what refers to them. */
+enum stage {
+    STAGE_SWAPCHAINS,
+    STAGE_MEMORY,
+    STAGE_HOLDERS,
+    STAGE_REST,
+    STAGE_COUNT
+};
+
+static enum stage stage_of(uint32_t kind)
+{
+    if (kind == TRACE_KIND_SWAPCHAIN)
+        return STAGE_SWAPCHAINS;
+    if (trace_kind_is_memory(kind))
+        return STAGE_MEMORY;
+    const bool holds_others = kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_COMMAND_POOL;
+    return holds_others ? STAGE_HOLDERS : STAGE_REST;
+}
+
+int trace_checkpoint_write(const struct trace_ledger *ledger,
+                           int (*put_event)(void *data, const struct trace_event *event),
+                           void *data)
+{
+    struct writer writer = {.ledger = ledger, .put = put_event, .data = data};
+    size_t count;
+    struct trace_object **objects = trace_ledger_list(ledger, &count);
+    if (!objects)
+        return -ENOMEM;
+
+    put_stacks(&writer);
+    put_notes(&writer);
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+        for (size_t i = 0; i < count && !writer.result; i++) {
+            if (stage_of(objects[i]->as.created.kind) == stage)
+                put_object(&writer, objects[i]);
+        }
+    }
+    free(objects);
+    for (size_t i = 0; i < ledger->stack_count; i++)
+        put_stack_totals(&writer, ledger->stacks[i]);
+    put(&writer, TRACE_EVENT_TOTALS, &(struct trace_run_totals){0}, &ledger->totals,
+        sizeof ledger->totals);
+    return writer.result;
+}

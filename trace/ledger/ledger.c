@@ -1,0 +1,186 @@
+/* Hands each event to the part of the ledger that it concerns, and tracks the peak. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/ledger/private.h"
+#include "trace/util/text.h"
+
+_Static_assert(TRACE_KIND_COUNT <= TRACE_KIND_SLOTS, "stored totals have room for every kind");
+_Static_assert(sizeof(struct trace_totals) == 2824, "on-disk layout");
+
+struct trace_ledger *trace_ledger_create(void)
+{
+    struct ledger *ledger = calloc(1, sizeof *ledger);
+    return ledger ? &ledger->public : NULL;
+}
+
+void trace_ledger_destroy(struct trace_ledger **public)
+{
+    struct ledger *ledger = (struct ledger *)*public;
+    if (!ledger)
+        return;
+    store_clear(&ledger->store);
+    trace_map_clear(&ledger->names, free);
+    notes_clear(ledger);
+    free(ledger);
+    *public = NULL;
+}
+
+static void track_peak(struct trace_totals *totals, enum trace_event_type type)
+{
+    const uint64_t bytes = totals->live[TRACE_KIND_ALLOCATION].bytes;
+    if (bytes > totals->peak_bytes ||
+        (bytes == totals->peak_bytes && totals->bound > totals->peak_bound)) {
+        totals->peak_bytes = bytes;
+        totals->peak_bound = totals->bound;
+        totals->peak = totals->now;
+        totals->at_peak = true;
+    } else if (bytes != totals->peak_bytes || totals->bound != totals->peak_bound) {
+        totals->at_peak = false;
+    } else if (totals->at_peak && type == TRACE_EVENT_NAME) {
+        totals->peak = totals->now;
+    }
+}
+
+static int restore(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    if (event->type == TRACE_EVENT_RESTORE) {
+        ledger->restoring = true;
+        ledger->restore = event->as.restore;
+        totals->objects = event->as.restore.id - 1;
+        totals->now.position = event->as.restore.position - 1;
+        totals->now.frame = event->as.restore.frame;
+    } else if (event->type == TRACE_EVENT_STACK_TOTALS) {
+        const struct trace_stack_totals *given = &event->as.stack_totals;
+        struct trace_call_stack *stack = trace_map_get(&ledger->stacks, given->id);
+        if (!stack || given->kind > TRACE_KIND_IMAGE)
+            return -EINVAL;
+        stack->created[given->kind] = (struct trace_tally){given->count, given->bytes};
+    } else {
+        if (!event->tail_size || event->tail_size > sizeof *totals)
+            return -EINVAL;
+        *totals = (struct trace_totals){0};
+        memcpy(totals, event->tail, event->tail_size);
+        ledger->restoring = false;
+    }
+    return 0;
+}
+
+static void add_device(struct trace_ledger *ledger, const struct trace_event *event)
+{
+    ledger->totals.devices++;
+    ledger->totals.devices_with_addresses += event->as.create_device.real_addresses != 0;
+    if (event->tail_size)
+        trace_text_clean(ledger->application, sizeof ledger->application, event->tail,
+                         event->tail_size);
+}
+
+static int dispatch(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    struct trace_object *object;
+
+    switch (event->type) {
+    case TRACE_EVENT_CREATE_MEMORY:
+    case TRACE_EVENT_CREATE_BUFFER:
+    case TRACE_EVENT_CREATE_IMAGE:
+    case TRACE_EVENT_CREATE_OBJECT:
+    case TRACE_EVENT_CREATE_POOL:
+        return object_create(ledger, event);
+    case TRACE_EVENT_DESTROY:
+        object =
+            object_find(ledger, event->device, event->as.destroy.kind, event->as.destroy.handle);
+        if (object)
+            object_destroy(ledger, object);
+        return 0;
+    case TRACE_EVENT_NAME:
+    case TRACE_EVENT_MAP:
+    case TRACE_EVENT_UNMAP:
+    case TRACE_EVENT_EXPORT:
+    case TRACE_EVENT_PRIORITY:
+        return object_update(ledger, event);
+    case TRACE_EVENT_ADOPT:
+        return object_adopt(ledger, event);
+    case TRACE_EVENT_BIND:
+        return bind_whole(ledger, event);
+    case TRACE_EVENT_BIND_RANGE:
+        return bind_range(ledger, event);
+    case TRACE_EVENT_BIND_TILES:
+        return bind_tiles(ledger, event);
+    case TRACE_EVENT_ALLOCATE_FAILED:
+        return note_failure(ledger, event);
+    case TRACE_EVENT_SUBMIT:
+        totals->submits++;
+        return 0;
+    case TRACE_EVENT_FRAME:
+        totals->now.frame++;
+        return 0;
+    case TRACE_EVENT_SNAPSHOT:
+        return note_snapshot(ledger, event);
+    case TRACE_EVENT_SAMPLE:
+        note_sample(ledger, &event->as.sample);
+        return 0;
+    case TRACE_EVENT_CREATE_DEVICE:
+        add_device(&ledger->public, event);
+        return 0;
+    case TRACE_EVENT_DESTROY_DEVICE:
+        totals->devices_destroyed++;
+        objects_lose_device(ledger, event->device);
+        return 0;
+    case TRACE_EVENT_THREAD:
+        return note_thread(ledger, event);
+    case TRACE_EVENT_MODULE:
+        return note_module(ledger, event);
+    case TRACE_EVENT_STACK:
+        return note_stack(ledger, event);
+    default:
+        return 0; /* It leaves nothing behind. */
+    }
+}
+
+int trace_ledger_apply(struct trace_ledger *public, const struct trace_event *event)
+{
+    struct ledger *ledger = (struct ledger *)public;
+    if (trace_event_restores(event->type))
+        return restore(ledger, event);
+
+    public->totals.now.position++;
+    public->totals.now.time = event->time;
+    const int result = dispatch(ledger, event);
+    track_peak(&public->totals, event->type);
+    return result;
+}
+
+static void announce_state(struct ledger *ledger, struct trace_object *object)
+{
+    if (object->host)
+        notify(ledger, TRACE_CHANGE_BOUND, object);
+    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
+        if (object->parts->at[i]->as.created.kind == TRACE_KIND_RANGE)
+            notify(ledger, TRACE_CHANGE_BOUND, object->parts->at[i]);
+    }
+    if (object->name)
+        notify(ledger, TRACE_CHANGE_NAMED, object);
+    if (object->as.created.flags & TRACE_FLAG_MAPPED)
+        notify(ledger, TRACE_CHANGE_MAPPED, object);
+}
+
+int trace_ledger_observe(struct trace_ledger *public, trace_observer *observer, void *data)
+{
+    struct ledger *ledger = (struct ledger *)public;
+    size_t count;
+    struct trace_object **objects = trace_ledger_list(public, &count);
+    if (!objects)
+        return -ENOMEM;
+
+    ledger->observer = observer;
+    ledger->observer_data = data;
+    for (size_t i = 0; i < count; i++)
+        notify(ledger, TRACE_CHANGE_CREATED, objects[i]);
+    for (size_t i = 0; i < count; i++)
+        announce_state(ledger, objects[i]);
+    free(objects);
+    return 0;
+}

@@ -1,0 +1,186 @@
+/* What the ledger keeps besides objects: modules, stacks, threads, snapshots, failures, samples. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/ledger/private.h"
+#include "trace/util/array.h"
+#include "trace/util/text.h"
+
+#define MAX_MODULES 65536
+#define MAX_THREAD_NAMES 65536 /* Later threads go unnamed. */
+#define THREAD_NAME_SIZE 48
+
+/* Adds a zeroed entry of `size` bytes to one of the ledger's lists. Returns NULL without memory. */
+static void *append(void *list_address, size_t *count, size_t size)
+{
+    void **list;
+    memcpy(&list, list_address, sizeof list);
+    if (!(list = trace_array_grow(list, *count, sizeof *list)))
+        return NULL;
+    memcpy(list_address, &list, sizeof list);
+    void *entry = calloc(1, size);
+    if (entry)
+        list[(*count)++] = entry;
+    return entry;
+}
+
+static void free_list(void *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(((void **)entries)[i]);
+    free(entries);
+}
+
+int note_module(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_ledger *public = &ledger->public;
+    struct trace_code_module *module;
+    const uint64_t id_size = event->as.module.build_id_size;
+    if (id_size > sizeof module->build_id || id_size > event->tail_size ||
+        public->module_count >= MAX_MODULES)
+        return -EINVAL;
+
+    char path[TRACE_MAX_TAIL + 1];
+    const size_t length =
+        trace_text_clean(path, sizeof path - id_size, (const char *)event->tail + id_size,
+                         event->tail_size - id_size);
+    if (!(module = append(&public->modules, &public->module_count, sizeof *module + length + 1)))
+        return -ENOMEM;
+    module->segment = event->as.module;
+    module->index = (uint32_t) public->module_count - 1;
+    if (id_size)
+        memcpy(module->build_id, event->tail, id_size);
+    memcpy(module->path, path, length);
+    return 0;
+}
+
+static bool contains(const struct trace_code_module *module, uint64_t return_address)
+{
+    return module && return_address > module->segment.start &&
+           return_address <= module->segment.end;
+}
+
+int note_stack(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_ledger *public = &ledger->public;
+    const uint64_t id = event->as.stack.id;
+    const uint32_t depth = event->tail_size / 8;
+    if (!id || id > UINT32_MAX)
+        return -EINVAL;
+    if (trace_map_get(&ledger->stacks, id))
+        return 0;
+    if (public->stack_count >= TRACE_MAX_OBJECTS)
+        return -E2BIG;
+
+    struct trace_call_stack *stack = append(&public->stacks, &public->stack_count,
+                                            sizeof *stack + depth * sizeof *stack->frames);
+    if (!stack || !trace_map_put(&ledger->stacks, id, stack))
+        return -ENOMEM;
+    stack->id = (uint32_t)id;
+    stack->depth = depth;
+    stack->index = (uint32_t) public->stack_count - 1;
+    stack->modules_known = (uint32_t) public->module_count;
+
+    const struct trace_code_module *module = NULL; /* Neighbouring frames tend to share one. */
+    for (uint32_t i = 0; i < depth; i++) {
+        uint64_t address;
+        memcpy(&address, (const char *)event->tail + 8 * i, 8);
+        for (size_t m = public->module_count; m && !contains(module, address); m--)
+            module = public->modules[m - 1];
+        if (!contains(module, address))
+            module = NULL;
+        stack->frames[i] = (struct trace_stack_frame){address, module};
+    }
+    return 0;
+}
+
+int note_thread(struct ledger *ledger, const struct trace_event *event)
+{
+    char *name = trace_map_get(&ledger->threads, event->as.thread.id);
+    if (!name) {
+        if (ledger->threads.count >= MAX_THREAD_NAMES)
+            return 0;
+        name = malloc(THREAD_NAME_SIZE);
+        if (!name || !trace_map_put(&ledger->threads, event->as.thread.id, name)) {
+            free(name);
+            return -ENOMEM;
+        }
+    }
+    trace_text_clean(name, THREAD_NAME_SIZE, event->tail, event->tail_size);
+    return 0;
+}
+
+int note_snapshot(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_ledger *public = &ledger->public;
+    if (public->snapshot_count >= TRACE_MAX_OBJECTS)
+        return -E2BIG;
+
+    char name[TRACE_MAX_TAIL + 1];
+    const size_t length = trace_text_clean(name, sizeof name, event->tail, event->tail_size);
+    struct trace_named_moment *snapshot =
+        append(&public->snapshots, &public->snapshot_count, sizeof *snapshot + length + 1);
+    if (!snapshot)
+        return -ENOMEM;
+    snapshot->place = public->totals.now;
+    snapshot->trigger = event->as.snapshot.trigger;
+    memcpy(snapshot->name, name, length);
+    return 0;
+}
+
+int note_failure(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_ledger *public = &ledger->public;
+    if (event->as.allocate_failed.heap >= TRACE_HEAP_COUNT)
+        return -EINVAL;
+    public->totals.failures++;
+    if (public->failure_count >= TRACE_MAX_FAILURES)
+        return 0;
+
+    struct trace_failed_allocation *failure =
+        append(&public->failures, &public->failure_count, sizeof *failure);
+    if (!failure)
+        return -ENOMEM;
+    *failure = (struct trace_failed_allocation){
+        .place = public->totals.now,
+        .request = event->as.allocate_failed,
+        .allocated = ledger->restoring ? ledger->restore.allocated
+                                       : public->totals.live[TRACE_KIND_ALLOCATION].bytes,
+        .thread = event->thread,
+        .device = event->device,
+    };
+    return 0;
+}
+
+void note_sample(struct ledger *ledger, const struct trace_sample *sample)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    const uint64_t present = totals->sample_max.present | sample->present;
+    totals->sample = *sample;
+#define RAISE(type, name, shown) raise_to(&totals->sample_max.name, sample->name);
+    TRACE_SAMPLE(RAISE)
+#undef RAISE
+    totals->sample_max.present = present;
+}
+
+void notes_clear(struct ledger *ledger)
+{
+    struct trace_ledger *public = &ledger->public;
+    free_list(public->modules, public->module_count);
+    free_list(public->stacks, public->stack_count);
+    free_list(public->snapshots, public->snapshot_count);
+    free_list(public->failures, public->failure_count);
+    trace_map_clear(&ledger->stacks, NULL);
+    trace_map_clear(&ledger->threads, free);
+}
+
+const struct trace_call_stack *trace_ledger_stack(const struct trace_ledger *ledger, uint32_t id)
+{
+    return id ? trace_map_get(&ledger_of(ledger)->stacks, id) : NULL;
+}
+
+const char *trace_ledger_thread_name(const struct trace_ledger *ledger, uint32_t thread)
+{
+    return trace_map_get(&ledger_of(ledger)->threads, thread);
+}

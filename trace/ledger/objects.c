@@ -1,0 +1,237 @@
+/* The life of an object, and the totals that follow from it. */
+#include <errno.h>
+#include <string.h>
+
+#include "trace/ledger/private.h"
+
+struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_t kind,
+                                 uint64_t handle)
+{
+    struct trace_object *object =
+        trace_ledger_find(&ledger->public, device, (uint32_t)kind, handle);
+    if (!ledger->restoring)
+        return object && trace_object_leaked(object) ? NULL : object;
+
+    for (struct trace_object *twin = object; twin && ledger->restore.id; twin = twin->twin) {
+        if (twin->id == ledger->restore.id)
+            return twin;
+    }
+    return object;
+}
+
+static void count_birth(struct ledger *ledger, const struct trace_object *object)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    const struct trace_created *created = &object->as.created;
+    tally_add(&totals->created[created->kind], created->size);
+    tally_add(&totals->live[created->kind], created->size);
+
+    if (created->stack && created->kind <= TRACE_KIND_IMAGE) {
+        struct trace_call_stack *stack = trace_map_get(&ledger->stacks, created->stack);
+        if (stack)
+            tally_add(&stack->created[created->kind], created->size);
+    }
+    if (created->kind != TRACE_KIND_ALLOCATION)
+        return;
+    const uint32_t heap = object->as.memory.heap;
+    tally_add(&totals->heap_created[heap], created->size);
+    tally_add(&totals->heap_live[heap], created->size);
+    raise_to(&totals->heap_peak[heap], totals->heap_live[heap].bytes);
+    raise_to(&totals->most_allocations, totals->live[TRACE_KIND_ALLOCATION].count);
+    if (created->flags & TRACE_FLAG_IMPORTED)
+        tally_add(&totals->imported, created->size);
+}
+
+static void count_death(struct ledger *ledger, const struct trace_object *object)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    const struct trace_created *created = &object->as.created;
+    tally_remove(&totals->live[created->kind], created->size);
+    if (created->kind == TRACE_KIND_ALLOCATION)
+        tally_remove(&totals->heap_live[object->as.memory.heap], created->size);
+}
+
+static bool is_sound(const struct ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_created *created = &event->as.created;
+    return created->kind < TRACE_KIND_COUNT && created->kind != TRACE_KIND_RANGE &&
+           trace_kind_create_event(created->kind) == event->type &&
+           (ledger->restoring || !(created->flags & TRACE_FLAG_LEAKED)) &&
+           (event->type != TRACE_EVENT_CREATE_MEMORY ||
+            event->as.create_memory.heap < TRACE_HEAP_COUNT) &&
+           ledger->public.totals.objects != UINT64_MAX;
+}
+
+int object_create(struct ledger *ledger, const struct trace_event *event)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    struct trace_object *object;
+    if (!is_sound(ledger, event))
+        return -EINVAL;
+    int result = store_take(&ledger->store, &object);
+    if (result)
+        return result;
+
+    _Static_assert(sizeof object->as <= sizeof event->as, "an object keeps its create event");
+    memcpy(&object->as, &event->as, sizeof object->as);
+    object->device = event->device;
+    if ((result = store_index(&ledger->store, object)))
+        return result;
+    object->id = ++totals->objects;
+    object->time = event->time;
+    object->frame = totals->now.frame;
+    object->thread = event->thread;
+    ledger->restore.id = 0;
+    count_birth(ledger, object);
+    notify(ledger, TRACE_CHANGE_CREATED, object);
+    return 0;
+}
+
+void object_resize(struct ledger *ledger, struct trace_object *object, uint64_t size)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    struct trace_created *created = &object->as.created;
+    totals->created[created->kind].bytes += size - created->size;
+    totals->live[created->kind].bytes += size - created->size;
+    created->size = size;
+}
+
+/* Ends an object that owns nothing. */
+static void destroy_alone(struct ledger *ledger, struct trace_object *object)
+{
+    const struct trace_created *created = &object->as.created;
+    while (object->first_tenant)
+        tenant_unbind(ledger, object->first_tenant);
+    notify(ledger, TRACE_CHANGE_DESTROYED, object);
+
+    count_death(ledger, object);
+    if ((created->kind == TRACE_KIND_BUFFER || created->kind == TRACE_KIND_IMAGE) &&
+        !(created->flags & TRACE_FLAG_EVER_BOUND))
+        tally_add(&ledger->public.totals.never_bound[created->kind], created->size);
+    if (object->host)
+        tenant_detach(ledger, object);
+    if (object->owner)
+        parts_remove(object);
+    name_release(ledger, object->name);
+    store_unindex(&ledger->store, object);
+    store_give_back(&ledger->store, object);
+}
+
+void object_destroy(struct ledger *ledger, struct trace_object *object)
+{
+    while (object->parts) {
+        struct trace_object *part = object->parts->at[object->parts->count - 1];
+        if (part->as.created.kind == TRACE_KIND_RANGE)
+            tenant_unbind(ledger, part);
+        else
+            destroy_alone(ledger, part);
+    }
+    destroy_alone(ledger, object);
+}
+
+static bool may_own(uint32_t owner, uint32_t part)
+{
+    if (owner == TRACE_KIND_COMMAND_POOL)
+        return part == TRACE_KIND_COMMAND_BUFFER;
+    return owner == TRACE_KIND_SWAPCHAIN &&
+           (part == TRACE_KIND_SWAPCHAIN_IMAGE || part == TRACE_KIND_SWAPCHAIN_MEMORY);
+}
+
+int object_adopt(struct ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_adopt *adopt = &event->as.adopt;
+    struct trace_object *part = object_find(ledger, event->device, adopt->kind, adopt->handle);
+    struct trace_object *owner =
+        object_find(ledger, event->device, adopt->owner_kind, adopt->owner);
+    if (!part || !owner || part->owner || !may_own(owner->as.created.kind, part->as.created.kind))
+        return 0;
+    return parts_add(owner, part);
+}
+
+static int rename_object(struct ledger *ledger, struct trace_object *object,
+                         const struct trace_event *event)
+{
+    const char *old = object->name;
+    if (name_acquire(ledger, event->tail, event->tail_size, &object->name))
+        return -ENOMEM;
+    if (object->name != old)
+        notify(ledger, TRACE_CHANGE_NAMED, object);
+    name_release(ledger, old);
+    return 0;
+}
+
+static void set_mapped(struct ledger *ledger, struct trace_object *memory, bool mapped)
+{
+    if (mapped == !!(memory->as.created.flags & TRACE_FLAG_MAPPED))
+        return;
+    memory->as.created.flags ^= TRACE_FLAG_MAPPED;
+    notify(ledger, TRACE_CHANGE_MAPPED, memory);
+}
+
+int object_update(struct ledger *ledger, const struct trace_event *event)
+{
+    /* All these events start as `name` does, but for the kind of a map. */
+    const struct trace_name *target = &event->as.name;
+    const uint32_t kind = event->type == TRACE_EVENT_NAME ? target->kind : TRACE_KIND_ALLOCATION;
+    struct trace_object *object = object_find(ledger, event->device, kind, target->handle);
+    if (!object)
+        return 0;
+
+    if (event->type == TRACE_EVENT_NAME)
+        return rename_object(ledger, object, event);
+    if (event->type == TRACE_EVENT_EXPORT)
+        object->as.created.flags |= TRACE_FLAG_EXPORTED;
+    else if (event->type == TRACE_EVENT_PRIORITY)
+        object->as.memory.priority = target->value;
+    else
+        set_mapped(ledger, object, event->type == TRACE_EVENT_MAP);
+    return 0;
+}
+
+static void leak(struct ledger *ledger, struct trace_object *object)
+{
+    struct trace_totals *totals = &ledger->public.totals;
+    trace_foreach_tenant (tenant, object)
+        totals->bound -= bytes_bound_by(tenant);
+    object->as.created.flags |= TRACE_FLAG_LEAKED;
+    if (ledger->observer)
+        ledger->observer(ledger->observer_data, TRACE_CHANGE_DESTROYED, object);
+    count_death(ledger, object);
+    tally_add(&totals->leaked[object->as.created.kind], object->as.created.size);
+}
+
+/* The order in which a device's objects go: nothing outlives what it lies in or belongs to. */
+enum stage {
+    STAGE_PARTS,
+    STAGE_RESOURCES,
+    STAGE_BUFFERS,
+    STAGE_MEMORY,
+    STAGE_COUNT
+};
+
+static enum stage stage_of(const struct trace_object *object)
+{
+    if (object->owner)
+        return STAGE_PARTS;
+    if (trace_kind_is_memory(object->as.created.kind))
+        return STAGE_MEMORY;
+    return object->as.created.kind == TRACE_KIND_BUFFER ? STAGE_BUFFERS : STAGE_RESOURCES;
+}
+
+void objects_lose_device(struct ledger *ledger, uint32_t device)
+{
+    for (enum stage stage = 0; stage < STAGE_COUNT && ledger->store.indexed; stage++) {
+        struct trace_object *object;
+        for (size_t cursor = 0; (object = trace_ledger_next(&ledger->public, &cursor));) {
+            if (object->device != device || trace_object_leaked(object) ||
+                stage_of(object) != stage)
+                continue;
+            /* Only what the program had to destroy itself can leak. */
+            if (stage == STAGE_PARTS ||
+                (stage == STAGE_MEMORY && object->as.created.kind != TRACE_KIND_ALLOCATION))
+                object_destroy(ledger, object);
+            else
+                leak(ledger, object);
+        }
+    }
+}
