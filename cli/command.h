@@ -32,7 +32,7 @@ struct arguments {
     size_t operand_count;
 };
 
-#define COMMAND_OPTION_TABLES 3
+#define COMMAND_OPTION_TABLES 5
 
 struct command {
     const char *name;

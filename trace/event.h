@@ -256,8 +256,8 @@ enum {
     X(BIND, bind, TRACE_BIND, NOTHING)                                                             \
     X(BIND_RANGE, bind_range, TRACE_BIND_RANGE, NOTHING)                                           \
     X(BIND_TILES, bind_tiles, TRACE_BIND_TILES, NOTHING)                                           \
-    X(MAP, map, TRACE_SPAN, NOTHING)                                                               \
-    X(UNMAP, unmap, TRACE_TARGET, NOTHING)                                                         \
+    X(MAP, map_memory, TRACE_SPAN, NOTHING)                                                        \
+    X(UNMAP, unmap_memory, TRACE_TARGET, NOTHING)                                                  \
     X(FLUSH, flush, TRACE_SPAN, NOTHING)                                                           \
     X(INVALIDATE, invalidate, TRACE_SPAN, NOTHING)                                                 \
     X(EXPORT, export_memory, TRACE_TARGET, NOTHING) /* value: the handle type. */                  \

@@ -5,13 +5,13 @@
 {
     BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libvulkan-dev libdrm-dev libzstd-dev
         libdw-dev libjson-c-dev libinih-dev)
-    DEMO_PACKAGES=(vulkan-tools mesa-vulkan-drivers xvfb xauth libunwind8)
+    DEMO_PACKAGES=(vulkan-tools mesa-vulkan-drivers xvfb xauth)
     TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-jsonschema
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct
-        tmux babeltrace2 man-db)
+        tmux babeltrace2 man-db bash-completion)
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
     LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 mesa-utils ffmpeg mpv
-        chromium chromium-driver python3-selenium golang-go linux-perf)
+        chromium chromium-driver python3-selenium golang-go linux-perf gcc-multilib)
 }
 
 is_installed() {
