@@ -40,6 +40,7 @@ enum rmt_memory_type {
 /* The oldest amdgpu family that RMV opens. It is written in place of one that RMV would refuse, or
  * for which it would merge the local and invisible heaps. */
 #define RMT_FAMILY_NAVI 0x8fu
+#define RMT_FAMILY_MERGED_HEAPS 0x98u
 
 /* Here and in struct rmt_host, zero or an empty string means unknown. */
 struct rmt_adapter {
@@ -137,8 +138,8 @@ enum rmt_drop {
     RMT_DROP_NO_ALLOCATION,   /* No live allocation is at the address of a free, map or bind. */
     RMT_DROP_PHYSICAL_RANGE,  /* Physical pages lie outside the local and invisible segments. */
     RMT_DROP_PAGE_TABLE_FULL, /* Some or all of the pages do not fit RMV's page table. */
-    RMT_DROP_SNAPSHOTS_FULL,
-    RMT_DROP_STREAM_FULL, /* From here on, every token and snapshot is dropped. */
+    RMT_DROP_OLDEST_SNAPSHOT, /* The new one is kept in its place: a file holds the last 1024. */
+    RMT_DROP_STREAM_FULL,     /* From here on, every token and snapshot is dropped. */
     RMT_DROP_COUNT,
 };
 

@@ -11,7 +11,6 @@
 #define MAX_SEGMENT_BYTES (ADDRESS_END / 4) /* And the highest base, so that two always fit. */
 #define MIN_STREAM_BYTES 1024
 #define MAX_CLOCK_MHZ (UINT32_MAX / 1000000)
-#define FAMILY_WITHOUT_INVISIBLE_HEAP 0x98
 
 /* Leaves entries for RMV's own chunks, of which a full stream takes up to 5000. */
 #define MAX_PRIVATE_CHUNKS (RMT_MAX_CHUNKS - 16384)
@@ -331,11 +330,15 @@ int rmt_writer_put(struct rmt_writer *writer, const struct rmt_token *token)
 int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *name)
 {
     bool legacy = writer->output.options.container == RMT_CONTAINER_LEGACY;
+    bool full = writer->snapshot_count == RMT_MAX_SNAPSHOTS;
 
-    if (writer->snapshot_count == RMT_MAX_SNAPSHOTS)
-        return drop(writer, RMT_DROP_SNAPSHOTS_FULL);
     if (!rmt_stream_reserve(&writer->stream))
         return drop(writer, RMT_DROP_STREAM_FULL);
+    if (full) {
+        free((char *)writer->snapshots[0].name);
+        memmove(writer->snapshots, writer->snapshots + 1,
+                --writer->snapshot_count * sizeof *writer->snapshots);
+    }
 
     struct rmt_snapshot *grown = rmt_grow(writer->snapshots, writer->snapshot_count, sizeof *grown);
     if (!grown)
@@ -356,7 +359,7 @@ int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *na
     writer->stream.earliest++;
     grown[writer->snapshot_count++] =
         (struct rmt_snapshot){copy, writer->stream.now * RMT_UNIT_TICKS};
-    return 0;
+    return full ? drop(writer, RMT_DROP_OLDEST_SNAPSHOT) : 0;
 }
 
 static bool is_valid_chunk(const struct rmt_chunk *chunk)
@@ -427,7 +430,7 @@ static void settle_options(struct rmt_writer *writer, struct rmt_writer_options 
     invisible->size = clamp(writer, invisible->size, 0, MAX_SEGMENT_BYTES);
 
     if (adapter->family < RMT_FAMILY_NAVI || adapter->family > INT32_MAX ||
-        (adapter->family == FAMILY_WITHOUT_INVISIBLE_HEAP && invisible->size))
+        (adapter->family == RMT_FAMILY_MERGED_HEAPS && invisible->size))
         adapter->family = RMT_FAMILY_NAVI;
     if (adapter->memory_type >= RMT_MEMORY_TYPE_COUNT)
         adapter->memory_type = RMT_MEMORY_UNKNOWN;

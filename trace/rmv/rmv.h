@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "rmt/rmt.h"
 #include "trace/capture.h"
 #include "trace/ledger.h"
 #include "trace/util/file.h"
@@ -33,6 +34,7 @@ struct trace_rmv_options {
 struct trace_rmv_result {
     struct trace_totals totals;  /* At the end of the capture. */
     uint64_t snapshots_left_out; /* Folded, outside the RMT stream, or older than the last 1024. */
+    struct rmt_writer_stats rmt; /* What RMT could not hold. The private chunks have it all. */
 };
 
 /* Writes the capture to an empty file. `options` and `result` may be NULL. Returns 0, or -1 with
@@ -42,6 +44,7 @@ int trace_rmv_write(struct trace_capture *capture, struct trace_file *file,
                     const struct trace_rmv_options *options, struct trace_rmv_result *result,
                     struct trace_error *error);
 
-/* For trace_capture_open(). Takes over `file`, also on failure. Cheap: damage further in is found
- * by the replay. Snapshots that RMV added to one of our files are not read. */
+/* For trace_capture_open(). Takes over `file`, also on failure. Damage among the events is found by
+ * the replay. Our own files open at once; another producer's is read through once. Snapshots that
+ * RMV added to one of our files are not read. */
 int trace_rmv_open(struct trace_capture **out, struct trace_file *file, struct trace_error *error);

@@ -1,0 +1,552 @@
+#include "trace/rmv/convert.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/rmv/describe.h"
+
+/* Invented addresses lie where no driver puts its own. Those that will never be committed are kept
+ * apart, so that they do not spread the others out. */
+#define BACKED_START (UINT64_C(16) << 40)
+#define UNBACKED_START (UINT64_C(48) << 40)
+#define UNBACKED_END (UINT64_C(80) << 40)
+
+/* RMV visits every page that is committed or released, on every pass: about 6 s for this much. Past
+ * it, an allocation is committed only if it lives to a snapshot or to the end. */
+#define COMMIT_BUDGET (UINT64_C(1) << 40)
+
+/* What is kept in an object's `user`. */
+#define ID_BITS 26
+#define MAX_ID ((UINT32_C(1) << ID_BITS) - 1)
+_Static_assert(MAX_ID <= RMT_MAX_DISTINCT_ID, "RMV must tell all ids apart");
+union state {
+    uint64_t user;
+    struct {
+        uint64_t id : ID_BITS; /* Of its resource, or of the heap that names it, or 0. */
+        uint64_t page : 36;    /* Where its own allocation starts, or 0. */
+        uint64_t bound : 1;    /* A range with this and no id is bound as its owner's resource. */
+        uint64_t committed : 1;
+    };
+};
+_Static_assert(sizeof(union state) == sizeof(uint64_t), "fits in `user`");
+
+struct trace_leak {
+    union state state;
+    uint64_t size;
+};
+
+static union state state_of(const struct trace_object *object)
+{
+    return (union state){object->user};
+}
+
+static uint64_t address_of(union state state)
+{
+    return (uint64_t)state.page * RMT_PAGE_BYTES;
+}
+
+/* As much of an allocation as RMT holds. */
+static uint64_t span_of(const struct trace_object *object)
+{
+    uint64_t size = object->as.created.size;
+
+    return size > RMT_MAX_ALLOCATION_BYTES ? RMT_MAX_ALLOCATION_BYTES : size ? size : 1;
+}
+
+static enum rmt_heap heap_of(const struct trace_object *object)
+{
+    _Static_assert((int)TRACE_HEAP_NONE == (int)RMT_HEAP_NONE, "the heaps are the same");
+    bool known =
+        trace_kind_is_memory(object->as.created.kind) && object->as.memory.heap < TRACE_HEAP_NONE;
+
+    return known ? (enum rmt_heap)object->as.memory.heap : RMT_HEAP_NONE;
+}
+
+static int check(struct trace_converter *converter, int result)
+{
+    if (result < 0 && !converter->error)
+        converter->error = result;
+    return result;
+}
+
+static uint64_t ticks_at(const struct trace_converter *converter, uint64_t time)
+{
+    return time > converter->start_time ? (time - converter->start_time) / 1000 : 0;
+}
+
+static uint64_t now(const struct trace_converter *converter)
+{
+    return ticks_at(converter, converter->replay->ledger->totals.now.time);
+}
+
+static int put(struct trace_converter *converter, enum rmt_token_type type, struct rmt_token *token)
+{
+    token->time = now(converter);
+    token->type = type;
+    return check(converter, rmt_writer_put(converter->writer, token));
+}
+
+/* Sets one member only: clearing the whole token would cost as much as writing it. */
+#define PUT(converter, TYPE, member, ...)                  \
+    do {                                                   \
+        struct rmt_token token;                            \
+        token.member = (struct rmt_##member){__VA_ARGS__}; \
+        put(converter, RMT_TOKEN_##TYPE, &token);          \
+    } while (0)
+
+/* ---- Names ---------------------------------------------------------------------------------- */
+
+static char *make_site_name(const struct trace_converter *converter,
+                            const struct trace_call_stack *stack)
+{
+    const struct trace_rmv_options *options = converter->options;
+    const char *given =
+        options->site_name ? options->site_name(options->site_name_data, stack) : NULL;
+    const struct trace_code_module *module = stack->depth ? stack->frames[0].module : NULL;
+    char *name;
+
+    if (given || !module)
+        return strdup(given ? given : "");
+
+    const char *slash = strrchr(module->path, '/');
+    return asprintf(&name, "%s+%#" PRIx64, slash ? slash + 1 : module->path,
+                    stack->frames[0].address - module->segment.bias) < 0
+               ? NULL
+               : name;
+}
+
+static const char *site_name(struct trace_converter *converter, uint32_t id)
+{
+    char *name = trace_map_get(&converter->site_names, id);
+    const struct trace_call_stack *stack =
+        name ? NULL : trace_ledger_stack(converter->replay->ledger, id);
+
+    if (stack && !((name = make_site_name(converter, stack)) &&
+                   trace_map_put(&converter->site_names, id, name))) {
+        free(name);
+        check(converter, -ENOMEM);
+        return "";
+    }
+    return name ? name : "";
+}
+
+/* May be empty. */
+static const char *name_of(struct trace_converter *converter, const struct trace_object *object)
+{
+    const struct trace_created *created = &object->as.created;
+
+    if (object->name)
+        return object->name;
+    if (created->kind == TRACE_KIND_DRIVER_MEMORY)
+        return "Driver memory";
+    if (created->kind == TRACE_KIND_SWAPCHAIN_MEMORY)
+        return "Swapchain memory";
+    /* Without a name of its own, RMV calls a dedicated allocation after its resource. */
+    if (!created->stack || created->flags & TRACE_FLAG_DEDICATED)
+        return "";
+    return site_name(converter, created->stack);
+}
+
+static void put_name(struct trace_converter *converter, uint32_t id, const char *name)
+{
+    PUT(converter, USERDATA, userdata, .kind = RMT_USERDATA_NAME, .id = id, .data = name,
+        .size = strlen(name));
+}
+
+static void put_part_name(struct trace_converter *converter, uint32_t id, const char *owner_name)
+{
+    char name[RMT_MAX_NAME_BYTES + 1];
+    static const char suffix[] = " (part)";
+    size_t length = rmt_copy_text(name, sizeof name - strlen(suffix), owner_name, SIZE_MAX);
+
+    memcpy(name + length, suffix, sizeof suffix);
+    put_name(converter, id, length ? name : "");
+}
+
+/* ---- Resources ------------------------------------------------------------------------------ */
+
+static bool takes_name(enum rmt_resource_type type)
+{
+    return type == RMT_RESOURCE_BUFFER || type == RMT_RESOURCE_IMAGE || type == RMT_RESOURCE_HEAP;
+}
+
+/* Gives the object a fresh, unbound resource. */
+static void create_resource(struct trace_converter *converter, struct trace_object *object)
+{
+    struct rmt_pool_size sizes[RMT_MAX_POOL_SIZES];
+    union state state = state_of(object);
+    struct rmt_token token;
+
+    /* The writer drops, and counts, what has id 0. */
+    state.id = token.resource_create.id = converter->last_id < MAX_ID ? ++converter->last_id : 0;
+    state.bound = false;
+    object->user = state.user;
+    trace_object_to_rmt(object, &token.resource_create, sizes);
+    put(converter, RMT_TOKEN_RESOURCE_CREATE, &token);
+
+    const struct trace_object *named = trace_tenant_resource(object);
+    const char *name = takes_name(token.resource_create.type) ? name_of(converter, named) : "";
+    if (*name)
+        (named == object ? put_name : put_part_name)(converter, state.id, name);
+}
+
+static void destroy_resource(struct trace_converter *converter, union state state)
+{
+    if (state.id)
+        PUT(converter, RESOURCE_DESTROY, resource_destroy, state.id);
+}
+
+/* RMV takes one bind for a resource, so moving or unbinding it takes a new one. */
+static void renew_resource(struct trace_converter *converter, struct trace_object *object)
+{
+    destroy_resource(converter, state_of(object));
+    create_resource(converter, object);
+}
+
+static void bind_resource(struct trace_converter *converter, struct trace_object *object,
+                          uint64_t address, uint64_t size)
+{
+    if (!state_of(object).id || state_of(object).bound)
+        renew_resource(converter, object);
+
+    union state state = state_of(object);
+    state.bound = true;
+    object->user = state.user;
+    PUT(converter, RESOURCE_BIND, resource_bind, address, size, state.id);
+}
+
+/* Where a bound object starts, or 0 if that is in no allocation that RMV has. */
+static uint64_t locate(const struct trace_object *object)
+{
+    uint64_t offset = object->offset;
+    const struct trace_object *host = object->host;
+
+    /* Through a buffer, unless that is sparse and has addresses of its own. */
+    if (!state_of(host).page && host->host &&
+        !__builtin_add_overflow(offset, host->offset, &offset))
+        host = host->host;
+    return state_of(host).page && offset < span_of(host) ? address_of(state_of(host)) + offset : 0;
+}
+
+static void on_bound(struct trace_converter *converter, struct trace_object *object)
+{
+    struct trace_object *resource = trace_tenant_resource(object);
+    uint64_t address = state_of(object).page ? 0 : locate(object);
+
+    if (!address)
+        return;
+    /* The first plane of an image stands for the image. Any other range is a resource itself. */
+    if (resource != object && !state_of(resource).bound &&
+        !(resource->as.created.flags & TRACE_FLAG_SPARSE))
+        object->user = (union state){.bound = true}.user;
+    else
+        resource = object;
+    bind_resource(converter, resource, address, object->as.created.size);
+}
+
+static void on_unbound(struct trace_converter *converter, struct trace_object *object)
+{
+    struct trace_object *resource = trace_tenant_resource(object);
+    enum trace_event_type cause = converter->replay->event.type;
+    union state state = state_of(object);
+
+    if (!state.bound || state.page)
+        return;
+    if (resource != object)
+        object->user = 0;
+
+    /* RMV has a state for a resource whose memory was freed under it: orphaned. */
+    bool orphaned = (cause == TRACE_EVENT_DESTROY || cause == TRACE_EVENT_DESTROY_DEVICE) &&
+                    trace_kind_is_memory(object->host->as.created.kind);
+    if (resource != object && state.id)
+        destroy_resource(converter, state);
+    else if (!orphaned)
+        renew_resource(converter, resource);
+}
+
+/* An allocation gets the heap that carries its name only when it has one. */
+static void name_memory(struct trace_converter *converter, struct trace_object *memory)
+{
+    if (state_of(memory).page && !converter->foreign && *name_of(converter, memory))
+        bind_resource(converter, memory, address_of(state_of(memory)), span_of(memory));
+}
+
+static void on_named(struct trace_converter *converter, struct trace_object *object)
+{
+    if (!state_of(object).id) {
+        if (trace_kind_is_memory(object->as.created.kind))
+            name_memory(converter, object);
+        return;
+    }
+    if (!takes_name(trace_kind_to_rmt(object->as.created.kind)))
+        return;
+
+    const char *name = name_of(converter, object);
+    put_name(converter, state_of(object).id, name);
+    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
+        const struct trace_object *part = object->parts->at[i];
+
+        if (part->as.created.kind == TRACE_KIND_RANGE && state_of(part).id)
+            put_part_name(converter, state_of(part).id, name);
+    }
+}
+
+/* ---- Allocations ---------------------------------------------------------------------------- */
+
+static void commit(struct trace_converter *converter, struct trace_object *memory)
+{
+    union state state = state_of(memory);
+
+    if (!state.page || state.committed || heap_of(memory) == RMT_HEAP_NONE)
+        return;
+    check(converter, rmt_writer_commit(converter->writer, now(converter), address_of(state),
+                                       span_of(memory), heap_of(memory)));
+    converter->committed_bytes += span_of(memory);
+    state.committed = true;
+    memory->user = state.user;
+}
+
+static void pay_commits(struct trace_converter *converter)
+{
+    struct trace_object *object;
+    size_t cursor = 0;
+
+    while (converter->commits_owed &&
+           (object = trace_ledger_next(converter->replay->ledger, &cursor)))
+        commit(converter, object);
+    converter->commits_owed = false;
+}
+
+static bool allocate_at(struct trace_converter *converter, struct trace_object *object,
+                        uint64_t address)
+{
+    const struct trace_created *created = &object->as.created;
+    enum rmt_heap heap = heap_of(object);
+    bool by_driver =
+        created->kind == TRACE_KIND_DRIVER_MEMORY || created->kind == TRACE_KIND_SWAPCHAIN_MEMORY;
+    struct rmt_token token;
+
+    token.virtual_allocate = (struct rmt_virtual_allocate){
+        .address = address,
+        .size = created->size,
+        .heaps = {heap, heap, heap, heap},
+        .heap_count = heap != RMT_HEAP_NONE,
+        .owner = by_driver ? RMT_OWNER_CLIENT_DRIVER : RMT_OWNER_APPLICATION,
+        .external = created->flags & TRACE_FLAG_IMPORTED,
+    };
+    if (put(converter, RMT_TOKEN_VIRTUAL_ALLOCATE, &token))
+        return false;
+    object->user = (union state){.page = address / RMT_PAGE_BYTES}.user;
+    return true;
+}
+
+/* At the driver's address if that can be, as when it does not overlap a live allocation. */
+static bool allocate(struct trace_converter *converter, struct trace_object *object)
+{
+    uint64_t address = object->as.created.address & RMT_ADDRESS_MASK;
+    bool usable = address && address % RMT_PAGE_BYTES == 0 &&
+                  (address + span_of(object) <= BACKED_START || address >= UNBACKED_END);
+
+    if (usable && allocate_at(converter, object, address))
+        return true;
+
+    struct trace_address_space *space =
+        heap_of(object) == RMT_HEAP_NONE ? &converter->unbacked : &converter->backed;
+    int error = trace_address_take(space, span_of(object), &address);
+    if (!error && allocate_at(converter, object, address))
+        return true;
+    if (!error)
+        trace_address_release(space, address);
+    else if (error != -ENOSPC)
+        check(converter, error);
+    return false;
+}
+
+static void release(struct trace_converter *converter, union state state, uint64_t size)
+{
+    uint64_t address = address_of(state);
+
+    destroy_resource(converter, state);
+    if (!address)
+        return;
+    if (state.committed)
+        check(converter,
+              rmt_writer_commit(converter->writer, now(converter), address, size, RMT_HEAP_NONE));
+    PUT(converter, VIRTUAL_FREE, virtual_free, address);
+    trace_address_release(address < UNBACKED_START ? &converter->backed : &converter->unbacked,
+                          address);
+}
+
+/* ---- Lives ---------------------------------------------------------------------------------- */
+
+/* What a device leaked stays, so that RMV shows it at the end. It goes when memory is next
+ * allocated, or it would add to a peak that never was. */
+static void keep_leak(struct trace_converter *converter, const struct trace_object *object)
+{
+    if (converter->leak_count == converter->leak_capacity) {
+        size_t capacity = 2 * converter->leak_capacity + 64;
+        struct trace_leak *leaks = reallocarray(converter->leaks, capacity, sizeof *leaks);
+
+        if (!leaks) {
+            check(converter, -ENOMEM);
+            return;
+        }
+        converter->leaks = leaks;
+        converter->leak_capacity = capacity;
+    }
+    converter->leaks[converter->leak_count++] =
+        (struct trace_leak){state_of(object), span_of(object)};
+}
+
+static void release_leaks(struct trace_converter *converter)
+{
+    for (size_t i = 0; i < converter->leak_count; i++)
+        release(converter, converter->leaks[i].state, converter->leaks[i].size);
+    converter->leak_count = 0;
+}
+
+static void on_created(struct trace_converter *converter, struct trace_object *object)
+{
+    const struct trace_created *created = &object->as.created;
+
+    if (trace_kind_is_memory(created->kind)) {
+        release_leaks(converter);
+        allocate(converter, object);
+        if (converter->committed_bytes < COMMIT_BUDGET)
+            commit(converter, object);
+        else
+            converter->commits_owed = true;
+        name_memory(converter, object);
+    } else if (created->flags & TRACE_FLAG_SPARSE && allocate(converter, object)) {
+        /* Bound into memory, a sparse image would take all of that out of its heap. */
+        bind_resource(converter, object, address_of(state_of(object)), span_of(object));
+    } else if (trace_kind_is_rmt_resource(created->kind)) {
+        create_resource(converter, object);
+    }
+}
+
+static void on_destroyed(struct trace_converter *converter, struct trace_object *object)
+{
+    if (!trace_object_leaked(object)) {
+        release(converter, state_of(object), span_of(object));
+        return;
+    }
+
+    commit(converter, object);
+    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
+        struct trace_object *part = object->parts->at[i];
+
+        if (part->as.created.kind == TRACE_KIND_RANGE) {
+            keep_leak(converter, part);
+            part->user = 0;
+        }
+    }
+    keep_leak(converter, object);
+    object->user = 0;
+}
+
+static void observe(void *data, enum trace_change change, struct trace_object *object)
+{
+    struct trace_converter *converter = data;
+
+    switch (change) {
+    case TRACE_CHANGE_CREATED:
+        on_created(converter, object);
+        break;
+    case TRACE_CHANGE_BOUND:
+        on_bound(converter, object);
+        break;
+    case TRACE_CHANGE_UNBOUND:
+        on_unbound(converter, object);
+        break;
+    case TRACE_CHANGE_NAMED:
+        /* What was live at the start has been created with its name. */
+        if (converter->started)
+            on_named(converter, object);
+        break;
+    case TRACE_CHANGE_MAPPED:
+        if (state_of(object).page)
+            PUT(converter, CPU_MAP, cpu_map, address_of(state_of(object)),
+                !(object->as.created.flags & TRACE_FLAG_MAPPED));
+        break;
+    case TRACE_CHANGE_DESTROYED:
+        on_destroyed(converter, object);
+    }
+}
+
+/* ---- The stream ----------------------------------------------------------------------------- */
+
+static void put_snapshot(struct trace_converter *converter, const char *name)
+{
+    pay_commits(converter);
+    check(converter, rmt_writer_snapshot(converter->writer, now(converter), name));
+}
+
+void trace_converter_start(struct trace_converter *converter, uint64_t time)
+{
+    converter->start_time = time;
+    converter->backed.start = BACKED_START;
+    converter->backed.end = converter->unbacked.start = UNBACKED_START;
+    converter->unbacked.end = UNBACKED_END;
+    check(converter, trace_ledger_observe(converter->replay->ledger, observe, converter));
+    converter->started = true;
+
+    if (time) {
+        char name[80];
+
+        snprintf(name, sizeof name, "vkrmv: this timeline starts %" PRIu64 ".%03u s into the run",
+                 time / 1000000000, (unsigned)(time / 1000000 % 1000));
+        put_snapshot(converter, name);
+    }
+}
+
+void trace_converter_event(struct trace_converter *converter)
+{
+    const struct trace_event *event = &converter->replay->event;
+    const struct trace_ledger *ledger = converter->replay->ledger;
+
+    _Static_assert((int)TRACE_ENGINE_COPY == (int)RMT_MISC_SUBMIT_COPY, "engines are the same");
+    switch (event->type) {
+    case TRACE_EVENT_SUBMIT:
+        PUT(converter, MISC, misc,
+            event->as.submit.engine <= TRACE_ENGINE_COPY ? event->as.submit.engine : 0);
+        break;
+    case TRACE_EVENT_FRAME:
+        PUT(converter, MISC, misc, RMT_MISC_PRESENT);
+        break;
+    case TRACE_EVENT_FLUSH:
+        PUT(converter, MISC, misc, RMT_MISC_FLUSH_RANGES);
+        break;
+    case TRACE_EVENT_INVALIDATE:
+        PUT(converter, MISC, misc, RMT_MISC_INVALIDATE_RANGES);
+        break;
+    case TRACE_EVENT_TRIM:
+        PUT(converter, MISC, misc, RMT_MISC_TRIM);
+        break;
+    case TRACE_EVENT_SNAPSHOT:
+        put_snapshot(converter, ledger->snapshots[ledger->snapshot_count - 1]->name);
+        converter->snapshots++;
+        break;
+    default:
+        break;
+    }
+}
+
+void trace_converter_end(struct trace_converter *converter, uint64_t time)
+{
+    struct rmt_token token = {ticks_at(converter, time), RMT_TOKEN_TIME_DELTA};
+
+    pay_commits(converter);
+    check(converter, rmt_writer_put(converter->writer, &token));
+}
+
+void trace_converter_free(struct trace_converter *converter)
+{
+    trace_address_space_free(&converter->backed);
+    trace_address_space_free(&converter->unbacked);
+    trace_map_clear(&converter->site_names, free);
+    free(converter->leaks);
+}

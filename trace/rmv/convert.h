@@ -1,0 +1,37 @@
+/* Turns the changes of a replayed ledger into RMT tokens. docs/rmt.md says what RMV then shows. */
+#pragma once
+
+#include "rmt/rmt.h"
+#include "trace/replay.h"
+#include "trace/rmv/addresses.h"
+#include "trace/rmv/rmv.h"
+#include "trace/util/map.h"
+
+/* The caller sets the first four members and zeroes the rest. */
+struct trace_converter {
+    struct rmt_writer *writer;
+    struct trace_replay *replay;
+    const struct trace_rmv_options *options;
+    bool foreign; /* The capture has heaps of its own to name its allocations. */
+
+    int error;           /* The first failure, as a negative errno value. */
+    uint64_t start_time; /* The capture's time at the start of the stream. */
+    uint64_t snapshots;  /* Given to the writer. */
+    uint32_t last_id;
+    struct trace_address_space backed, unbacked;
+    uint64_t committed_bytes; /* Over the whole stream. */
+    bool started, commits_owed;
+    struct trace_map site_names; /* By stack id. */
+    struct trace_leak *leaks;
+    size_t leak_count, leak_capacity;
+};
+
+/* Opens the stream with what is live now, which is taken to be at `time`, and becomes the ledger's
+ * observer. */
+void trace_converter_start(struct trace_converter *converter, uint64_t time);
+
+/* To be called after each step of the replay. */
+void trace_converter_event(struct trace_converter *converter);
+
+void trace_converter_end(struct trace_converter *converter, uint64_t time);
+void trace_converter_free(struct trace_converter *converter);

@@ -1,0 +1,243 @@
+#include "trace/rmv/packer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "trace/batch.h"
+
+#define COMPRESSION_LEVEL 1
+#define PARALLEL_EVENTS 100000 /* With fewer, a thread costs about as much as it saves. */
+
+struct trace_packer {
+    struct trace_capture *capture;
+    const struct trace_rmv_options *options;
+    struct rmt_writer *writer;
+
+    /* The rest belongs to one thread at a time, and changes hands through these. */
+    sem_t produced, consumed;
+    pthread_t thread;
+    bool threaded, stop;
+
+    ZSTD_CCtx *compressor;
+    enum trace_section section;
+    void *cursor;
+    struct trace_rmv_info info;
+
+    int status; /* Of the last step: 1 with a chunk, 0 at the end, or -1 with `error`. */
+    struct trace_error error;
+    struct rmt_chunk chunk;
+    size_t packed_size;
+    uint8_t plain[TRACE_RMV_CHUNK_BYTES];
+    uint8_t packed[ZSTD_COMPRESSBOUND(TRACE_RMV_CHUNK_BYTES)];
+};
+
+int trace_rmv_check_cancel(const struct trace_rmv_options *options, struct trace_error *error)
+{
+    if (options->cancel && atomic_load_explicit(options->cancel, memory_order_relaxed))
+        return trace_fail(error, ECANCELED, "writing the capture was cancelled");
+    return 0;
+}
+
+static struct rmt_chunk chunk_named(const char *name)
+{
+    struct rmt_chunk chunk = {.version = TRACE_RMV_VERSION};
+
+    memcpy(chunk.name, name, strlen(name) + 1);
+    return chunk;
+}
+
+/* Fills `plain` from the current section, and moves to the next one at its end. */
+static int gather(struct trace_packer *packer)
+{
+    const struct trace_source *source = packer->capture->source;
+    struct trace_batch_view batch;
+    int result = 1;
+
+    packer->chunk = chunk_named(trace_rmv_section_name(packer->section));
+    if (!packer->cursor &&
+        !(packer->cursor = source->open(packer->capture, packer->section, &packer->error)))
+        return -1;
+    while (packer->chunk.size + TRACE_BATCH_MAX <= sizeof packer->plain &&
+           (result = source->next(packer->cursor, &batch, &packer->error)) > 0) {
+        memcpy(packer->plain + packer->chunk.size, batch.data, batch.size);
+        packer->chunk.size += batch.size;
+    }
+
+    packer->info.section_bytes[packer->section] += packer->chunk.size;
+    if (packer->info.section_bytes[packer->section] > TRACE_RMV_EVENT_BYTES)
+        return trace_fail(&packer->error, EFBIG, "a capture holds at most 64 GiB of events");
+    if (!result) {
+        source->close(packer->cursor);
+        packer->cursor = NULL;
+        packer->section++;
+    }
+    return result < 0 ? -1 : 0;
+}
+
+static int produce(struct trace_packer *packer)
+{
+    do {
+        if (packer->section == TRACE_SECTION_COUNT)
+            return 0;
+        if (gather(packer))
+            return -1;
+    } while (!packer->chunk.size);
+
+    if (!packer->threaded)
+        return 1;
+    packer->packed_size = ZSTD_compress2(packer->compressor, packer->packed, sizeof packer->packed,
+                                         packer->plain, packer->chunk.size);
+    return ZSTD_isError(packer->packed_size) ? trace_fail_memory(&packer->error) : 1;
+}
+
+static void wait_for(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) && errno == EINTR)
+        continue;
+}
+
+static void *run_thread(void *data)
+{
+    struct trace_packer *packer = data;
+
+    for (wait_for(&packer->consumed); !packer->stop; wait_for(&packer->consumed)) {
+        packer->status = produce(packer);
+        sem_post(&packer->produced);
+    }
+    return NULL;
+}
+
+/* Failing is harmless: the caller's thread then does the work at the end. */
+static void start_thread(struct trace_packer *packer)
+{
+    packer->threaded =
+        (packer->compressor = ZSTD_createCCtx()) &&
+        !ZSTD_isError(ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_compressionLevel,
+                                             COMPRESSION_LEVEL)) &&
+        !ZSTD_isError(ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_checksumFlag, 1)) &&
+        !pthread_create(&packer->thread, NULL, run_thread, packer);
+    sem_post(&packer->consumed);
+}
+
+/* The thread must be waiting for its turn. */
+static void stop_thread(struct trace_packer *packer)
+{
+    packer->stop = true;
+    sem_post(&packer->consumed);
+    pthread_join(packer->thread, NULL);
+    packer->threaded = false;
+}
+
+int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
+                      const struct trace_rmv_options *options, struct rmt_writer *writer,
+                      struct trace_error *error)
+{
+    struct trace_packer *packer = *out = malloc(sizeof *packer);
+
+    if (!packer)
+        return trace_fail_memory(error);
+    /* The buffers stay untouched, so that a small capture pays only for what it uses. */
+    memset(packer, 0, offsetof(struct trace_packer, plain));
+    packer->capture = capture;
+    packer->options = options;
+    packer->writer = writer;
+    packer->status = 1;
+    sem_init(&packer->produced, 0, 0);
+    sem_init(&packer->consumed, 0, 0);
+
+    /* In a legacy file no chunk can come between tokens. */
+    if (options->parallel && !options->legacy &&
+        capture->extent.end_position - capture->extent.first_position >= PARALLEL_EVENTS)
+        start_thread(packer);
+    return 0;
+}
+
+static int write_chunk(struct trace_packer *packer, const struct rmt_chunk *chunk, const void *data,
+                       size_t size, enum rmt_packing packing, struct trace_error *error)
+{
+    int result = rmt_writer_chunk(packer->writer, chunk, NULL, data, size, packing);
+
+    return result ? trace_rmv_fail_write(error, result) : 0;
+}
+
+/* Acts on the last step. Returns 1 if there will be another. */
+static int consume(struct trace_packer *packer, struct trace_error *error)
+{
+    int status = packer->status;
+
+    if (status < 0)
+        *error = packer->error;
+    else if (status &&
+             (packer->threaded ? write_chunk(packer, &packer->chunk, packer->packed,
+                                             packer->packed_size, RMT_PACK_COMPRESSED, error)
+                               : write_chunk(packer, &packer->chunk, packer->plain,
+                                             packer->chunk.size, RMT_PACK_COMPRESS, error)))
+        status = -1;
+
+    if (packer->threaded && status > 0)
+        sem_post(&packer->consumed);
+    else if (packer->threaded)
+        stop_thread(packer);
+    return status;
+}
+
+int trace_packer_poll(struct trace_packer *packer, struct trace_error *error)
+{
+    return packer->threaded && !sem_trywait(&packer->produced) && consume(packer, error) < 0 ? -1
+                                                                                             : 0;
+}
+
+int trace_packer_finish(struct trace_packer *packer, struct trace_error *error)
+{
+    const struct trace_rmv_options *options = packer->options;
+    const struct trace_capture *capture = packer->capture;
+
+    for (int status = 1; status;) {
+        if (trace_rmv_check_cancel(options, error))
+            return -1;
+        if (packer->threaded)
+            wait_for(&packer->produced);
+        else
+            packer->status = produce(packer);
+        if ((status = consume(packer, error)) < 0)
+            return -1;
+    }
+
+    /* Symbols are a convenience, and no reason to write a file that cannot be read. */
+    size_t size = options->symbols ? options->symbols_size : capture->symbols_size;
+    packer->info.symbols_bytes = size <= TRACE_RMV_SYMBOLS_BYTES ? size : 0;
+    struct rmt_chunk chunk = chunk_named(TRACE_RMV_SYMBOLS);
+    if (packer->info.symbols_bytes &&
+        write_chunk(packer, &chunk, options->symbols ? options->symbols : capture->symbols, size,
+                    RMT_PACK_COMPRESS, error))
+        return -1;
+
+    packer->info.info = capture->info;
+    packer->info.extent = capture->extent;
+    chunk = chunk_named(TRACE_RMV_INFO);
+    return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,
+                       error);
+}
+
+void trace_packer_close(struct trace_packer **handle)
+{
+    struct trace_packer *packer = *handle;
+
+    if (!packer)
+        return;
+    if (packer->threaded) {
+        wait_for(&packer->produced);
+        stop_thread(packer);
+    }
+    if (packer->cursor)
+        packer->capture->source->close(packer->cursor);
+    ZSTD_freeCCtx(packer->compressor);
+    sem_destroy(&packer->produced);
+    sem_destroy(&packer->consumed);
+    free(packer);
+    *handle = NULL;
+}

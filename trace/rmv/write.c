@@ -1,0 +1,142 @@
+#include <stdlib.h>
+
+#include "trace/rmv/convert.h"
+#include "trace/rmv/describe.h"
+#include "trace/rmv/packer.h"
+
+#define NANOSECONDS UINT64_C(1000000000)
+#define EVENTS_BETWEEN_POLLS 1024
+
+struct job {
+    struct trace_capture *capture;
+    struct trace_packer *packer; /* NULL for another producer's capture: it stays one. */
+    struct trace_converter converter;
+    struct trace_error *error;
+};
+
+static int attend(struct job *job)
+{
+    if (job->converter.error)
+        return trace_rmv_fail_write(job->error, job->converter.error);
+    if (trace_rmv_check_cancel(job->converter.options, job->error))
+        return -1;
+    return job->packer ? trace_packer_poll(job->packer, job->error) : 0;
+}
+
+/* Returns as trace_replay_step() does. */
+static int step(struct job *job)
+{
+    struct trace_replay *replay = job->converter.replay;
+
+    if (replay->ledger->totals.now.position % EVENTS_BETWEEN_POLLS == 0 && attend(job))
+        return -1;
+    return trace_replay_step(replay, job->error);
+}
+
+static uint64_t last_of(uint64_t end, uint64_t length)
+{
+    return end > length ? end - length : 0;
+}
+
+/* Replays what comes before the RMT stream, and gives the time at which that starts. */
+static int skip_to_window(struct job *job, uint64_t *time)
+{
+    const struct trace_extent *extent = &job->capture->extent;
+    const struct trace_place *now = &job->converter.replay->ledger->totals.now;
+    uint64_t position = last_of(extent->end_position, TRACE_RMT_MAX_EVENTS);
+    const struct trace_event *next;
+    int result = 1;
+
+    *time = last_of(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NANOSECONDS);
+    while (result > 0 && now->position < position)
+        result = step(job);
+    while (result > 0 &&
+           (result = trace_replay_peek(job->converter.replay, &next, job->error)) > 0 &&
+           next->time < *time)
+        result = step(job);
+    if (now->position && now->time > *time)
+        *time = now->time;
+    return result < 0 ? -1 : 0;
+}
+
+static int convert(struct job *job)
+{
+    uint64_t start;
+    int result;
+
+    if (skip_to_window(job, &start))
+        return -1;
+    trace_converter_start(&job->converter, start);
+    while ((result = step(job)) > 0)
+        trace_converter_event(&job->converter);
+    if (result)
+        return -1;
+    trace_converter_end(&job->converter, job->capture->extent.end_time);
+    return attend(job);
+}
+
+static int open_writer(struct job *job, struct trace_file *file)
+{
+    const struct trace_info *info = &job->capture->info;
+    struct rmt_io io = trace_rmv_io(file);
+    struct rmt_writer_options options = {
+        .container = job->converter.options->legacy ? RMT_CONTAINER_LEGACY : RMT_CONTAINER_RDF,
+        .process_id = info->process.pid,
+        .date = (int64_t)(info->process.start_realtime / NANOSECONDS),
+    };
+
+    trace_info_to_rmt(info, &options.system);
+    int result = rmt_writer_open(&job->converter.writer, &io, &options);
+    return result ? trace_rmv_fail_write(job->error, result) : 0;
+}
+
+static int run(struct job *job, struct trace_file *file)
+{
+    struct trace_converter *converter = &job->converter;
+
+    if (open_writer(job, file) ||
+        (!converter->foreign && trace_packer_open(&job->packer, job->capture, converter->options,
+                                                  converter->writer, job->error)) ||
+        trace_replay_open(&converter->replay, job->capture, job->error) || convert(job) ||
+        (job->packer && trace_packer_finish(job->packer, job->error)))
+        return -1;
+
+    int result = rmt_writer_finish(converter->writer);
+    return result ? trace_rmv_fail_write(job->error, result) : 0;
+}
+
+static void summarize(const struct trace_converter *converter, struct trace_rmv_result *result)
+{
+    const struct trace_ledger *ledger = converter->replay->ledger;
+    uint64_t kept =
+        converter->snapshots < RMT_MAX_SNAPSHOTS ? converter->snapshots : RMT_MAX_SNAPSHOTS;
+
+    result->totals = ledger->totals;
+    result->snapshots_left_out = last_of(ledger->snapshot_count, kept);
+    result->rmt = rmt_writer_get_stats(converter->writer);
+}
+
+int trace_rmv_write(struct trace_capture *capture, struct trace_file *file,
+                    const struct trace_rmv_options *options, struct trace_rmv_result *result,
+                    struct trace_error *error)
+{
+    static const struct trace_rmv_options defaults;
+    struct job *job = calloc(1, sizeof *job);
+
+    if (!job)
+        return trace_fail_memory(error);
+    job->capture = capture;
+    job->error = error;
+    job->converter.options = options ? options : &defaults;
+    job->converter.foreign = capture->origin == TRACE_FROM_FOREIGN_RMV;
+
+    int status = run(job, file);
+    if (!status && result)
+        summarize(&job->converter, result);
+    trace_packer_close(&job->packer);
+    trace_replay_close(&job->converter.replay);
+    rmt_writer_close(&job->converter.writer);
+    trace_converter_free(&job->converter);
+    free(job);
+    return status;
+}
