@@ -149,8 +149,8 @@ static void on_cpu_map(struct cursor *cursor, const struct rmt_cpu_map *token)
     const struct rmt_range *home = rmt_ranges_find(&cursor->allocations, token->address);
 
     if (home && token->unmap)
-        add(cursor, TRACE_EVENT_UNMAP)->as.unmap =
-            (struct trace_unmap){home->start, TRACE_KIND_ALLOCATION};
+        add(cursor, TRACE_EVENT_UNMAP)->as.unmap_memory =
+            (struct trace_unmap_memory){home->start, TRACE_KIND_ALLOCATION};
     else if (home)
         add(cursor, TRACE_EVENT_MAP)->as.map_memory =
             (struct trace_map_memory){home->start, 0, UINT64_MAX};
