@@ -8,6 +8,8 @@ if(TARGET vkrmv)
     file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
     set_property(SOURCE cli/locate.c DIRECTORY cli
                  APPEND PROPERTY COMPILE_DEFINITIONS VKRMV_BIN_TO_DATA="${bin_to_data}")
+    add_dependencies(vkrmv vkrmv-probe)
+    add_subdirectory(manual)
     file(GLOB pages CONFIGURE_DEPENDS README.md LICENSE)
     install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_DOCDIR})
     install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
