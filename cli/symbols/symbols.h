@@ -79,9 +79,15 @@ static inline const struct symbol_stack *symbols_of(struct symbols *symbols,
  * makes the next one plain. Brackets are plain, as in "operator[]". */
 bool pattern_matches(const char *pattern, const char *text);
 
-/* Whether the pattern matches the site, or in any frame (an allocator's too) the label, module,
- * file or "file:line". A file matches by its whole path or from any of its slashes on. */
+/* Whether the pattern matches the label, module, file or "file:line". A file matches by its whole
+ * path or by what follows any of its slashes. */
+bool symbol_frame_matches(const struct symbol_frame *frame, const char *pattern);
+
+/* Whether the pattern matches the site or any frame, an allocator's too. */
 bool symbol_stack_matches(const struct symbol_stack *stack, const char *pattern);
+
+/* All that has been looked up so far, in the form of stored.h, for the caller to free. */
+void *symbols_store(const struct symbols *symbols, size_t *size);
 
 /* Writes the capture as an .rmv file at `path`, which may be the file it was opened from, with the
  * symbols of all its stacks stored and with sites as RMV's names for unnamed resources. The file is
@@ -90,3 +96,7 @@ bool symbol_stack_matches(const struct symbol_stack *stack, const char *pattern)
 int symbols_write_rmv(struct trace_capture *capture, const char *path,
                       const struct symbol_options *options, struct trace_rmv_result *result,
                       struct trace_error *error);
+
+/* The same in the container of RMV before 1.6. */
+int symbols_write_legacy_rmv(struct trace_capture *capture, const char *path,
+                             const struct symbol_options *options, struct trace_error *error);

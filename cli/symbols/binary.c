@@ -1,0 +1,218 @@
+/* Files are found here rather than by libdwfl, which may ask a debuginfod server for them. */
+#include "cli/symbols/binary.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/symbols/debug_info.h"
+#include "cli/symbols/names.h"
+#include "cli/symbols/spans.h"
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
+struct elf_file {
+    Elf *elf;
+    int descriptor;
+};
+
+struct binary {
+    struct elf_file *files;
+    size_t file_count;
+    struct debug_info *debug_info; /* Of the first file that has any. */
+    const char **symbol_names;
+    size_t symbol_count;
+    struct spans symbol_spans;
+    bool symbols_read;
+};
+
+struct search {
+    struct binary *binary;
+    const struct trace_code_module *module;
+    uint64_t capture_start; /* In real time. */
+    bool saw_other_build;
+};
+
+struct build_id_text build_id_text(const struct trace_code_module *module)
+{
+    struct build_id_text id = {0};
+
+    for (size_t i = 0; i < module->segment.build_id_size && i < sizeof module->build_id; i++)
+        snprintf(id.text + 2 * i, 3, "%02x", module->build_id[i]);
+    return id;
+}
+
+static bool has_segment(Elf *elf, const struct trace_module *segment)
+{
+    GElf_Phdr header;
+
+    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+        if (header.p_type == PT_LOAD && header.p_vaddr == segment->start - segment->bias &&
+            header.p_memsz == segment->end - segment->start)
+            return true;
+    }
+    return false;
+}
+
+static bool is_same_build(const struct search *search, Elf *elf, const struct stat *status)
+{
+    const struct trace_code_module *module = search->module;
+    const void *id;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+
+    if (size > (ssize_t)sizeof module->build_id)
+        size = sizeof module->build_id;
+    if (size > 0)
+        return (uint64_t)size == module->segment.build_id_size &&
+               memcmp(id, module->build_id, size) == 0;
+
+    /* The time of the last change, unlike that of modification, cannot be set back. */
+    uint64_t changed = status->st_ctim.tv_sec * UINT64_C(1000000000) + status->st_ctim.tv_nsec;
+    return module->segment.build_id_size == 0 && changed <= search->capture_start &&
+           has_segment(elf, &module->segment);
+}
+
+/* Adds the file if it is of the module's build and debug information is still wanted. Frees `path`,
+ * which comes from a capture and so may name a pipe or a device. */
+static void consider(struct search *search, char *path)
+{
+    struct binary *binary = search->binary;
+    struct stat status;
+    int descriptor = -1;
+
+    if (!binary->debug_info && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    free(path);
+    if (descriptor < 0)
+        return;
+
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    if (elf && is_same_build(search, elf, &status)) {
+        *APPEND(binary->files, binary->file_count) = (struct elf_file){elf, descriptor};
+        binary->debug_info = debug_info_open(elf);
+    } else {
+        search->saw_other_build = true;
+        elf_end(elf);
+        close(descriptor);
+    }
+}
+
+/* The name of the debug file that the binary asks for, or NULL. */
+static const char *debug_link(const struct binary *binary)
+{
+    GElf_Word checksum;
+
+    return binary->file_count ? dwelf_elf_gnu_debuglink(binary->files[0].elf, &checksum) : NULL;
+}
+
+static void search_folder(struct search *search, const char *folder)
+{
+    const char *name = basename(search->module->path), *link;
+
+    consider(search, new_text("%s/%s", folder, name));
+    consider(search, new_text("%s/%s.debug", folder, name));
+    if ((link = debug_link(search->binary))) {
+        consider(search, new_text("%s/%s", folder, link));
+        consider(search, new_text("%s/.debug/%s", folder, link));
+    }
+}
+
+static void search_by_build_id(struct search *search, const char *folder)
+{
+    struct build_id_text id = build_id_text(search->module);
+
+    if (id.text[0])
+        consider(search, new_text("%s/.build-id/%.2s/%s.debug", folder, id.text, id.text + 2));
+}
+
+struct binary *binary_open(const struct trace_code_module *module,
+                           const struct trace_process *process,
+                           const struct symbol_options *options, const char **why_not)
+{
+    struct binary *binary = new_array(1, sizeof *binary);
+    struct search search = {binary, module, process->start_realtime};
+    int home_length = basename(module->path) - module->path;
+    char *home = new_text("%.*s.", home_length, module->path);
+    char *mirror = new_text(SYSTEM_DEBUG_FOLDER "/%s", home);
+
+    elf_version(EV_CURRENT);
+    search_folder(&search, home);
+    search_by_build_id(&search, SYSTEM_DEBUG_FOLDER);
+    search_folder(&search, mirror);
+    for (size_t i = 0; i < options->folder_count; i++) {
+        search_folder(&search, options->folders[i]);
+        search_by_build_id(&search, options->folders[i]);
+    }
+    free(home);
+    free(mirror);
+    if (binary->file_count)
+        return binary;
+    *why_not = search.saw_other_build ? "has changed since the capture" : "cannot be read";
+    free(binary);
+    return NULL;
+}
+
+void binary_close(struct binary *binary)
+{
+    if (!binary)
+        return;
+    debug_info_close(binary->debug_info);
+    for (size_t i = 0; i < binary->file_count; i++) {
+        elf_end(binary->files[i].elf);
+        close(binary->files[i].descriptor);
+    }
+    free(binary->files);
+    free(binary->symbol_names);
+    free(binary->symbol_spans.at);
+    free(binary);
+}
+
+static void read_symbols(struct binary *binary, Elf *elf)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        GElf_Sym symbol;
+
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+            if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !name || !name[0])
+                continue;
+            spans_add(&binary->symbol_spans, symbol.st_value, symbol.st_value + symbol.st_size,
+                      binary->symbol_count);
+            *APPEND(binary->symbol_names, binary->symbol_count) = name;
+        }
+    }
+}
+
+/* Only a symbol that covers the address counts: in stripped code, the nearest one is a stranger. */
+static const char *symbol_at(struct binary *binary, uint64_t address, struct texts *texts)
+{
+    for (size_t i = 0; !binary->symbols_read && i < binary->file_count; i++)
+        read_symbols(binary, binary->files[i].elf);
+    binary->symbols_read = true;
+
+    const struct span *span = spans_find(&binary->symbol_spans, address);
+    return span ? texts_take(texts, function_name(binary->symbol_names[span->value])) : NULL;
+}
+
+void binary_look_up(struct binary *binary, uint64_t address, struct texts *texts,
+                    struct inline_chain *chain)
+{
+    chain->count = 1;
+    chain->at[0] = (struct source_place){0};
+    if (binary->debug_info)
+        debug_info_look_up(binary->debug_info, address, texts, chain);
+
+    struct source_place *outermost = &chain->at[chain->count - 1];
+    if (!outermost->function)
+        outermost->function = symbol_at(binary, address, texts);
+}

@@ -1,0 +1,77 @@
+#include <stdlib.h>
+
+#include "cli/symbols/symbols.h"
+#include "trace/replay.h"
+
+#pragma weak trace_rmv_write
+
+static const char *site_name(void *symbols, const struct trace_call_stack *stack)
+{
+    return symbols_stack(symbols, stack)->site;
+}
+
+static int look_up_all(struct symbols *symbols, struct trace_capture *capture,
+                       struct trace_error *error)
+{
+    struct trace_ledger *ledger;
+
+    if (!capture->info.process.stacks)
+        return 0;
+    if (trace_ledger_at(&ledger, capture, TRACE_POSITION_END, error) < 0)
+        return -1;
+    for (size_t i = 0; i < ledger->stack_count; i++)
+        symbols_stack(symbols, ledger->stacks[i]);
+    trace_ledger_destroy(&ledger);
+    return 0;
+}
+
+static int write_file(struct trace_capture *capture, const char *path,
+                      const struct trace_rmv_options *options, struct trace_rmv_result *result,
+                      struct trace_error *error)
+{
+    struct trace_file *file;
+    int code;
+
+    if ((code = trace_make_folders(path)) ||
+        (code = trace_file_create_temporary(&file, path, capture->info.id)))
+        return trace_fail_errno(error, -code, "cannot create %s", path);
+
+    int status = trace_rmv_write(capture, file, options, result, error);
+    if (status == 0 && (code = trace_file_publish(file, path)))
+        status = trace_fail_errno(error, -code, "cannot write %s", path);
+    trace_file_close(&file);
+    return status;
+}
+
+static int rewrite(struct trace_capture *capture, const char *path, bool legacy,
+                   const struct symbol_options *options, struct trace_rmv_result *result,
+                   struct trace_error *error)
+{
+    struct symbols *symbols = symbols_open(capture, options);
+    int status = look_up_all(symbols, capture, error);
+
+    if (status == 0) {
+        struct trace_rmv_options rmv = {
+            .legacy = legacy, .site_name = site_name, .site_name_data = symbols, .parallel = true};
+        void *stored = symbols_store(symbols, &rmv.symbols_size);
+
+        rmv.symbols = stored;
+        status = write_file(capture, path, &rmv, result, error);
+        free(stored);
+    }
+    symbols_close(&symbols);
+    return status;
+}
+
+int symbols_write_rmv(struct trace_capture *capture, const char *path,
+                      const struct symbol_options *options, struct trace_rmv_result *result,
+                      struct trace_error *error)
+{
+    return rewrite(capture, path, false, options, result, error);
+}
+
+int symbols_write_legacy_rmv(struct trace_capture *capture, const char *path,
+                             const struct symbol_options *options, struct trace_error *error)
+{
+    return rewrite(capture, path, true, options, NULL, error);
+}
