@@ -26,6 +26,12 @@ struct churn {
     size_t site_count;
 };
 
+/* What VK_EXT_memory_budget said of a heap. */
+struct heap_budget {
+    uint64_t samples, samples_over; /* The second: those with more usage than budget. */
+    uint64_t lowest;
+};
+
 struct analysis {
     const struct input *input; /* Borrowed. */
     struct trace_capture *capture;
@@ -36,6 +42,7 @@ struct analysis {
     struct trace_place start;    /* Of the history: zero unless some of it has been folded. */
     struct growth growth;
     struct churn churn;
+    struct heap_budget budgets[TRACE_HEAP_NONE];
 
     /* The rest is filled in by analysis_explain(). */
     struct moment moment;
@@ -43,11 +50,14 @@ struct analysis {
     struct state *at_failure; /* At the first failed allocation that is not folded, or NULL. */
     const struct trace_failed_allocation *failure; /* That one. */
     struct changes growing; /* From growth.from to growth.to. Empty if nothing grows. */
-    struct state *growth_states[2];
 
     char **notes; /* Sentences on what the capture lacks, and on what is assumed. */
     size_t note_count;
     size_t warning_count; /* So many of the first notes bear on how far to trust the figures. */
+
+    struct trace_error error; /* Why a function below returned false. */
+    struct state **states;    /* Private. */
+    size_t state_count;
 };
 
 /* Zeros are good defaults. */
@@ -67,6 +77,15 @@ bool analysis_open(struct analysis *analysis, const struct input *input,
 /* The second replay, made once, for `moment` as --at spells it (NULL is the peak), for what grows
  * and for the first failed allocation. Returns false after saying why. */
 bool analysis_explain(struct analysis *analysis, const char *moment);
+
+/* A moment, and where to put its state. That starts as NULL, and belongs to the analysis. */
+struct stop {
+    struct moment moment;
+    struct state **state;
+};
+
+/* In place of analysis_explain(): the second replay, for these stops and for what grows. */
+bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_t count);
 
 /* Accepts a zeroed analysis. */
 void analysis_close(struct analysis *analysis);
@@ -95,6 +114,32 @@ static inline bool analysis_has_stacks(const struct analysis *analysis)
 {
     return analysis->ledger->stack_count != 0;
 }
+
+static inline uint64_t analysis_heap_size(const struct analysis *analysis, enum trace_heap heap)
+{
+    return heap < TRACE_HEAP_NONE ? analysis->capture->info.gpu.heap_size[heap] : 0;
+}
+
+static inline uint64_t analysis_duration(const struct analysis *analysis)
+{
+    return capture_duration(analysis->capture, analysis->ledger);
+}
+
+static inline const struct symbol_stack *
+analysis_failure_stack(const struct analysis *analysis,
+                       const struct trace_failed_allocation *failure)
+{
+    return symbols_stack(analysis->symbols,
+                         trace_ledger_stack(analysis->ledger, failure->request.stack));
+}
+
+static inline uint64_t sample_usage(const struct trace_sample *sample, enum trace_heap heap)
+{
+    return (uint64_t[]){sample->usage_local, sample->usage_invisible, sample->usage_system}[heap];
+}
+
+/* Buffers or images that never had memory in the whole run. */
+struct trace_tally analysis_never_bound(const struct analysis *analysis, enum trace_kind kind);
 
 /* Whether addresses are the driver's rather than invented. */
 bool analysis_has_real_addresses(const struct analysis *analysis);

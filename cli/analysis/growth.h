@@ -57,5 +57,11 @@ struct growth {
     struct growth_point from, to;
 };
 
+/* Bytes gained between `from` and `to` as a rate, rounded up. */
+static inline uint64_t growth_share(const struct growth *growth, uint64_t bytes)
+{
+    return (bytes - 1) / (growth->to.step - growth->from.step) + 1;
+}
+
 /* May be called at any time, and takes some microseconds. */
 struct growth growth_estimate(const struct growth_tracker *tracker);

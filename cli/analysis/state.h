@@ -87,6 +87,10 @@ struct item_list {
 struct item_list state_largest(const struct state *state, item_filter *filter, const void *data,
                                size_t limit);
 
+/* Bytes as limits count them: the chosen allocations, plus the chosen buffers and images whose
+ * memory is not itself chosen. */
+uint64_t state_counted_bytes(const struct state *state, item_filter *filter, const void *data);
+
 /* From 0 to 1: the share of unused bytes that lie outside the largest gap. */
 double occupancy_fragmentation(const struct occupancy *occupancy);
 
@@ -105,11 +109,25 @@ static inline bool item_is_image(const struct item *item)
     return item_kind(item) == TRACE_KIND_IMAGE || item_kind(item) == TRACE_KIND_SWAPCHAIN_IMAGE;
 }
 
+/* The order of lists: larger, or else older. */
+static inline bool item_goes_before(const struct item *a, const struct item *b)
+{
+    return a->bytes != b->bytes ? a->bytes > b->bytes : a->id < b->id;
+}
+
 /* A static name such as "R8G8B8A8_SRGB", or NULL for what has no format. */
 const char *item_format(const struct item *item);
 
 /* The kind, or for another producer's object RMT's name for its type. Static. */
 const char *item_kind_name(const struct item *item);
+
+struct flag_name {
+    unsigned flag;
+    const char *name; /* NULL ends the list. */
+};
+
+/* The flags that are worth showing. */
+extern const struct flag_name item_flag_names[];
 
 struct description {
     char text[128];

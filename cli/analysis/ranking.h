@@ -1,0 +1,12 @@
+/* The first few of many, without sorting them all. */
+#pragma once
+
+#include <stddef.h>
+
+/* Leaves at the front of the array what qsort() would put in its first `limit` places, and returns
+ * how many those are. The other elements may be overwritten. */
+size_t rank_first(void *array, size_t count, size_t size, size_t limit,
+                  int (*compare)(const void *, const void *));
+
+/* For comparison functions: negative if `a` is the greater. */
+#define GREATER_FIRST(a, b) (((a) < (b)) - ((a) > (b)))

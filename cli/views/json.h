@@ -1,0 +1,35 @@
+/* Building the command's JSON with json-c. With a NULL key, a value is appended to an array. */
+#pragma once
+
+#include <json-c/json.h>
+#include <stdio.h>
+
+#include "cli/analysis/analysis.h"
+
+#define JSON_SCHEMA 1 /* Fields may be added without changing it. */
+
+void json_put_null(json_object *parent, const char *key);
+void json_put_bool(json_object *parent, const char *key, bool value);
+void json_put_number(json_object *parent, const char *key, uint64_t value);
+void json_put_signed(json_object *parent, const char *key, int64_t value);
+void json_put_ratio(json_object *parent, const char *key, double value);
+void json_put_hex(json_object *parent, const char *key, uint64_t value);
+
+/* NULL becomes null. Invalid UTF-8 is replaced. */
+void json_put_text(json_object *parent, const char *key, const char *text);
+void json_put_texts(json_object *parent, const char *key, char *const *texts, size_t count);
+
+/* Each returns the new, empty member. */
+json_object *json_add_object(json_object *parent, const char *key);
+json_object *json_add_array(json_object *parent, const char *key);
+
+/* The shapes that the schemas share. */
+void json_put_tally(json_object *parent, const char *key, struct trace_tally tally);
+void json_set_place(json_object *object, const struct trace_place *place);
+void json_set_moment(json_object *object, const struct analysis *analysis);
+void json_set_stack(json_object *object, const struct symbol_stack *stack);
+void json_set_identity(json_object *object, const struct analysis *analysis);
+
+/* Starts a document, and writes and frees it. */
+json_object *json_begin(void);
+void json_finish(FILE *stream, json_object *document);

@@ -1,0 +1,271 @@
+#include "cli/views/page.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/util/memory.h"
+#include "cli/views/fit.h"
+#include "cli/views/ink.h"
+
+#define DEFAULT_WIDTH 100 /* Also the most that prose takes. */
+#define MIN_WIDTH 40
+#define LEAD_WIDTH 10
+#define STACK_INDENT (PAGE_INDENT + LEAD_WIDTH + 4)
+#define BAR_WIDTH 10
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool locale_is_utf8(void)
+{
+    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *value = variable(names[i]);
+        if (value)
+            return strcasestr(value, "utf-8") || strcasestr(value, "utf8");
+    }
+    return false;
+}
+
+struct page page_open(FILE *stream, bool markdown)
+{
+    struct winsize size = {0};
+    bool terminal = !markdown && isatty(fileno(stream));
+    const char *columns = variable("COLUMNS"), *kind = variable("TERM");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    if (width <= 0 && terminal && ioctl(fileno(stream), TIOCGWINSZ, &size) == 0)
+        width = size.ws_col;
+    if (width <= 0)
+        width = DEFAULT_WIDTH;
+    return (struct page){
+        .stream = stream,
+        .width = width < MIN_WIDTH ? MIN_WIDTH : width,
+        .markdown = markdown,
+        .colour = terminal && !variable("NO_COLOR") && !(kind && strcmp(kind, "dumb") == 0),
+        .blocks = markdown || locale_is_utf8(),
+    };
+}
+
+static void escape_markdown(FILE *stream, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        char c = text[i];
+        bool within_word = i && i + 1 < length && isalnum((unsigned char)text[i - 1]) &&
+                           isalnum((unsigned char)text[i + 1]);
+        if (strchr("<>&|", c))
+            fprintf(stream, "&#%d;", c);
+        else if (strchr("\\`*[]~$#", c) || (c == '_' && !within_word))
+            fprintf(stream, "\\%c", c);
+        else if (c == '@') /* A word joiner keeps it from being a mention. */
+            fputs("@&#8288;", stream);
+        else
+            fputc(c, stream);
+    }
+}
+
+void ink_text(struct page *page, enum tone tone, const char *text, size_t length)
+{
+    static const char *const colours[] = {[TONE_STRONG] = "1",
+                                          [TONE_FAINT] = "2",
+                                          [TONE_GOOD] = "32",
+                                          [TONE_WARNING] = "33",
+                                          [TONE_BAD] = "1;31"};
+    if (page->markdown) {
+        const char *mark = length && (tone == TONE_STRONG || tone == TONE_BAD) ? "**" : "";
+        fputs(mark, page->stream);
+        escape_markdown(page->stream, text, length);
+        fputs(mark, page->stream);
+    } else if (page->colour && colours[tone] && length) {
+        fprintf(page->stream, "\033[%sm%.*s\033[0m", colours[tone], (int)length, text);
+    } else {
+        fwrite(text, 1, length, page->stream);
+    }
+}
+
+void ink_code(struct page *page, const char *text)
+{
+    bool plain = !strpbrk(text, "`|\\>[");
+    for (const char *at = text; plain && (at = strchr(at, '<')); at++)
+        plain = at[1] == ' ';
+    if (plain) {
+        fprintf(page->stream, "`%s`", text);
+        return;
+    }
+    fputs("<code>", page->stream);
+    escape_markdown(page->stream, text, strlen(text));
+    fputs("</code>", page->stream);
+}
+
+void ink_wrapped(struct page *page, enum tone tone, const char *text, size_t indent)
+{
+    size_t width = page->width < DEFAULT_WIDTH ? page->width : DEFAULT_WIDTH;
+    size_t room = width > indent + 8 ? width - indent : 8;
+    for (;;) {
+        size_t length = text_prefix(text, room);
+        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+        if (space && space > text)
+            length = space - text;
+        ink_text(page, tone, text, length);
+        fputc('\n', page->stream);
+        text += length + strspn(text + length, " ");
+        if (!*text)
+            return;
+        fprintf(page->stream, "%*s", (int)indent, "");
+    }
+}
+
+void ink_block(struct page *page)
+{
+    if (page->markdown && page->started)
+        fputc('\n', page->stream);
+    page->started = true;
+    page->in_list = false;
+}
+
+void page_gap(struct page *page)
+{
+    if (!page->markdown && page->started)
+        fputc('\n', page->stream);
+}
+
+/* Markdown has `mark` where text has `indent`. */
+__attribute__((format(printf, 5, 0))) static void write_block(struct page *page, enum tone tone,
+                                                              const char *mark, int indent,
+                                                              const char *format, va_list arguments)
+{
+    char *raw = NULL;
+    raw = must(vasprintf(&raw, format, arguments) < 0 ? NULL : raw);
+    char *text = printable_copy(raw);
+    ink_block(page);
+    if (page->markdown) {
+        fputs(mark, page->stream);
+        ink_text(page, *mark ? TONE_PLAIN : tone, text, strlen(text));
+        fputc('\n', page->stream);
+    } else {
+        fprintf(page->stream, "%*s", indent, "");
+        ink_wrapped(page, tone, text, indent);
+    }
+    free(text);
+    free(raw);
+}
+
+#define WRITE_BLOCK(tone, mark, indent)                           \
+    do {                                                          \
+        va_list arguments;                                        \
+        va_start(arguments, format);                              \
+        write_block(page, tone, mark, indent, format, arguments); \
+        va_end(arguments);                                        \
+    } while (0)
+
+void page_title(struct page *page, const char *format, ...)
+{
+    page_gap(page);
+    WRITE_BLOCK(TONE_STRONG, "## ", 0);
+}
+
+void page_heading(struct page *page, const char *format, ...)
+{
+    page_gap(page);
+    WRITE_BLOCK(TONE_STRONG, "### ", 0);
+}
+
+void page_paragraph(struct page *page, enum tone tone, const char *format, ...)
+{
+    WRITE_BLOCK(tone, tone == TONE_WARNING ? "> " : "", 0);
+}
+
+void page_line(struct page *page, enum tone tone, const char *format, ...)
+{
+    WRITE_BLOCK(tone, "", PAGE_INDENT);
+}
+
+void page_entry(struct page *page, const char *lead, const char *text)
+{
+    char *printable = printable_copy(text);
+    if (!page->in_list)
+        ink_block(page);
+    page->in_list = true;
+
+    size_t length = strlen(lead), field = length > LEAD_WIDTH ? length : LEAD_WIDTH;
+    if (page->markdown) {
+        fputs("- ", page->stream);
+        ink_text(page, TONE_STRONG, lead, length);
+        fputc(' ', page->stream);
+        ink_text(page, TONE_PLAIN, printable, strlen(printable));
+        fputc('\n', page->stream);
+    } else {
+        fprintf(page->stream, "%*s", (int)(PAGE_INDENT + field - length), "");
+        ink_text(page, TONE_STRONG, lead, length);
+        fputs("  ", page->stream);
+        ink_wrapped(page, TONE_PLAIN, printable, PAGE_INDENT + field + 2);
+    }
+    free(printable);
+}
+
+/* Loses the folders of `place` and then the end of `label`, so that the line number stays. */
+static void write_frame(struct page *page, char *label, char *place)
+{
+    size_t indent = page->width < 2 * MIN_WIDTH ? 2 * PAGE_INDENT : STACK_INDENT;
+    size_t room = page->width - indent - 2;
+    char *slash;
+    while (text_columns(label) + text_columns(place) > room && (slash = strchr(place, '/')))
+        place = slash + 1;
+    text_fit(place, room - 8);
+    text_fit(label, room - text_columns(place));
+    fprintf(page->stream, "%*s%s%s", (int)indent, "", label, *place ? "  " : "");
+    ink_text(page, TONE_FAINT, place, strlen(place));
+}
+
+void page_stack(struct page *page, const struct symbol_stack *stack, size_t depth)
+{
+    for (size_t i = stack->site_frame; i < stack->count && i - stack->site_frame < depth; i++) {
+        const struct symbol_frame *frame = &stack->frames[i];
+        char *raw = frame->file && frame->line
+                        ? new_text("%s:%u", frame->file, frame->line)
+                        : new_text("%s", frame->function && frame->module ? frame->module : "");
+        char *label = printable_copy(frame->label), *place = printable_copy(raw);
+        if (page->markdown) {
+            fputs("  - ", page->stream);
+            ink_code(page, label);
+            fputs(*place ? " " : "", page->stream);
+            ink_text(page, TONE_PLAIN, place, strlen(place));
+        } else {
+            write_frame(page, label, place);
+        }
+        fputc('\n', page->stream);
+        free(place);
+        free(label);
+        free(raw);
+        if (strcmp(frame->label, "main") == 0)
+            break; /* The rest is libc's. */
+    }
+}
+
+struct phrase phrase(const char *format, ...)
+{
+    struct phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+struct phrase page_bar(const struct page *page, uint64_t part, uint64_t whole)
+{
+    struct phrase bar = {""};
+    double share = whole ? (double)part / (double)whole : 0;
+    char *end = bar.text;
+    for (int i = 0; whole && i < BAR_WIDTH; i++) {
+        bool filled = share * BAR_WIDTH >= i + 0.5;
+        end = stpcpy(end, page->blocks ? (filled ? "\u2588" : "\u2591") : (filled ? "#" : "."));
+    }
+    return bar;
+}

@@ -1,0 +1,23 @@
+/* The views of one capture's analysis. */
+#pragma once
+
+#include "cli/analysis/analysis.h"
+#include "cli/views/page.h"
+
+#define REPORT_TOP 10 /* Entries in each list of a page, by default... */
+#define JSON_TOP 1000 /* ...and of JSON. */
+
+struct report_options {
+    size_t top;         /* Entries in each list. SIZE_MAX also shows whole stacks. */
+    unsigned groupings; /* For a page: a bit for each enum grouping. 0 chooses what suits. */
+};
+
+/* The analysis must have been explained, except for the summary. */
+void report_page(struct page *page, const struct analysis *analysis,
+                 const struct report_options *options);
+
+/* The title, warnings and headline figures with which the page opens. */
+void report_summary(struct page *page, const struct analysis *analysis);
+
+/* What json/report.schema.json describes. */
+void report_json(FILE *stream, const struct analysis *analyses, size_t count, size_t top);
