@@ -231,13 +231,14 @@ static bool visit(struct analysis *analysis, const struct stop *stops, size_t co
     return !left || fail(analysis);
 }
 
-bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_t count)
+bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_t count,
+                      bool find_growing)
 {
     struct state *from = NULL, *to = NULL;
     struct stop *all = new_array(count + 2, sizeof *all);
     for (size_t i = 0; i < count; i++)
         all[i] = stops[i];
-    if (analysis->growth.rate) {
+    if (find_growing && analysis->growth.rate) {
         all[count++] = (struct stop){moment_at_position(analysis->growth.from.position), &from};
         all[count++] = (struct stop){moment_at_position(analysis->growth.to.position), &to};
     }
@@ -248,12 +249,24 @@ bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_
     return found;
 }
 
+static bool find_moment(struct analysis *analysis, const char *moment)
+{
+    return moment_find(&analysis->moment, moment, analysis->capture, &analysis->start,
+                       analysis->ledger, &analysis->error) == 0 ||
+           fail(analysis);
+}
+
+bool analysis_look_at(struct analysis *analysis, const char *moment)
+{
+    return find_moment(analysis, moment) &&
+           visit(analysis, &(struct stop){analysis->moment, &analysis->at}, 1);
+}
+
 bool analysis_explain(struct analysis *analysis, const char *moment)
 {
     const struct trace_ledger *ledger = analysis->ledger;
-    if (moment_find(&analysis->moment, moment, analysis->capture, &analysis->start, ledger,
-                    &analysis->error))
-        return fail(analysis);
+    if (!find_moment(analysis, moment))
+        return false;
 
     struct stop stops[2] = {{analysis->moment, &analysis->at}};
     size_t count = 1;
@@ -264,7 +277,7 @@ bool analysis_explain(struct analysis *analysis, const char *moment)
             stops[count++] = (struct stop){moment_at_position(position), &analysis->at_failure};
         }
     }
-    return analysis_revisit(analysis, stops, count);
+    return analysis_revisit(analysis, stops, count, true);
 }
 
 void analysis_close(struct analysis *analysis)

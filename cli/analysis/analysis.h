@@ -84,8 +84,12 @@ struct stop {
     struct state **state;
 };
 
-/* In place of analysis_explain(): the second replay, for these stops and for what grows. */
-bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_t count);
+/* In place of analysis_explain(): the same for the moment alone... */
+bool analysis_look_at(struct analysis *analysis, const char *moment);
+
+/* ...or for these stops, and if `find_growing` for what grows. */
+bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_t count,
+                      bool find_growing);
 
 /* Accepts a zeroed analysis. */
 void analysis_close(struct analysis *analysis);

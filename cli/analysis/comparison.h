@@ -1,6 +1,8 @@
 /* Two runs, or two moments of one, side by side: the model that views of `diff` render. */
 #pragma once
 
+#include <string.h>
+
 #include "cli/analysis/amount.h"
 #include "cli/analysis/analysis.h"
 
@@ -17,8 +19,14 @@ struct comparison {
     size_t note_count;
 };
 
-/* Both analyses must have been explained. `tolerance` may be NULL. */
+/* Both analyses must have their `at`. `tolerance` may be NULL. */
 void comparison_make(struct comparison *comparison, const struct analysis *old,
                      const struct analysis *new, const struct amount *tolerance);
+
+static inline bool comparison_is_of_one_run(const struct comparison *comparison)
+{
+    return memcmp(&comparison->old->capture->info, &comparison->new->capture->info,
+                  sizeof(struct trace_info)) == 0;
+}
 
 void comparison_free(struct comparison *comparison);

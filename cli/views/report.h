@@ -19,5 +19,8 @@ void report_page(struct page *page, const struct analysis *analysis,
 /* The title, warnings and headline figures with which the page opens. */
 void report_summary(struct page *page, const struct analysis *analysis);
 
+/* The same without the figures. */
+void report_heading(struct page *page, const struct analysis *analysis);
+
 /* What json/report.schema.json describes. */
 void report_json(FILE *stream, const struct analysis *analyses, size_t count, size_t top);

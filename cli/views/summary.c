@@ -65,13 +65,21 @@ static void add_growth(struct table *table, const struct growth *growth)
         TABLE_ADD(table, TONE_GOOD, "Growth", "none", phrase("over %s", steps.text).text);
 }
 
-void report_summary(struct page *page, const struct analysis *analysis)
+void report_heading(struct page *page, const struct analysis *analysis)
 {
-    const struct trace_totals *totals = analysis_totals(analysis);
-    page_capture_title(page, analysis);
+    const struct trace_info *info = &analysis->capture->info;
+    page_title(page, "%s%s on %s", info->process.name[0] ? info->process.name : "A program",
+               info->process.pid ? phrase(" (pid %u)", info->process.pid).text : "",
+               info->gpu.name[0] ? info->gpu.name : "an unknown GPU");
     page_paragraph(page, TONE_FAINT, "%s: %s", analysis->input->path, describe_run(analysis).text);
     for (size_t i = 0; i < analysis->warning_count; i++)
         page_paragraph(page, TONE_WARNING, "%s", analysis->notes[i]);
+}
+
+void report_summary(struct page *page, const struct analysis *analysis)
+{
+    const struct trace_totals *totals = analysis_totals(analysis);
+    report_heading(page, analysis);
     page_gap(page);
 
     struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};

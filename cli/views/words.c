@@ -59,16 +59,8 @@ const char *item_label(const struct item *item)
     return item->name ? item->name : item->stack->site;
 }
 
-void page_capture_title(struct page *page, const struct analysis *analysis)
-{
-    const struct trace_info *info = &analysis->capture->info;
-    page_title(page, "%s%s on %s", info->process.name[0] ? info->process.name : "A program",
-               info->process.pid ? phrase(" (pid %u)", info->process.pid).text : "",
-               info->gpu.name[0] ? info->gpu.name : "an unknown GPU");
-}
-
-void page_origin(struct page *page, const char *lead, uint64_t count, const struct item *example,
-                 const char *remark, size_t depth)
+static void page_origin(struct page *page, const char *lead, uint64_t count,
+                        const struct item *example, const char *remark, size_t depth)
 {
     struct phrase details = phrase("%s", item_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
@@ -87,30 +79,40 @@ void page_origin(struct page *page, const char *lead, uint64_t count, const stru
     free(name);
 }
 
+static struct phrase remark_on(const struct analysis *analysis, const struct group *group)
+{
+    const struct item *item = group->largest;
+    struct trace_tally tally = group_tally(group);
+    if (tally.count > 1)
+        return phrase("%s%s each", tally.bytes / tally.count == item->bytes ? "" : "up to ",
+                      show_bytes(item->bytes).text);
+    if (tally.bytes != item->bytes)
+        return phrase("unused out of %s", show_bytes(item->bytes).text);
+    return phrase("created %s", when(analysis, item->time, item->frame).text);
+}
+
+void page_groups(struct page *page, const struct analysis *analysis, const struct groups *groups,
+                 size_t depth)
+{
+    for (const struct group *group = groups->at; group < groups->at + groups->count; group++)
+        page_origin(page, show_bytes(group_bytes(group)).text, group_tally(group).count,
+                    group->largest, remark_on(analysis, group).text, depth);
+
+    struct phrase rest = {""};
+    if (groups->rest.allocations.count)
+        phrase_append(&rest, tallied(groups->rest.allocations, "more allocation").text);
+    if (groups->rest.resources.count)
+        phrase_append(&rest, tallied(groups->rest.resources, "more resource").text);
+    if (groups->omitted)
+        page_line(page, TONE_FAINT, "and %s", rest.text);
+}
+
 void page_origins(struct page *page, const struct analysis *analysis,
                   const struct origin_list *list)
 {
     struct groups groups =
         groups_find(list->state, GROUP_BY_ORIGIN, list->filter, list->data, list->limit);
-    for (size_t i = 0; i < groups.count; i++) {
-        const struct item *item = groups.at[i].largest;
-        struct trace_tally tally = group_tally(&groups.at[i]);
-        struct phrase remark =
-            tally.count == 1
-                ? phrase("created %s", when(analysis, item->time, item->frame).text)
-                : phrase("%s%s each", tally.bytes / tally.count == item->bytes ? "" : "up to ",
-                         show_bytes(item->bytes).text);
-        page_origin(page, show_bytes(tally.bytes).text, tally.count, item, remark.text,
-                    list->depth);
-    }
-    if (groups.omitted) {
-        struct phrase rest = {""};
-        if (groups.rest.allocations.count)
-            phrase_append(&rest, tallied(groups.rest.allocations, "more allocation").text);
-        if (groups.rest.resources.count)
-            phrase_append(&rest, tallied(groups.rest.resources, "more resource").text);
-        page_line(page, TONE_FAINT, "and %s", rest.text);
-    }
+    page_groups(page, analysis, &groups, list->depth);
     free(groups.at);
 }
 

@@ -27,12 +27,9 @@ void phrase_append(struct phrase *list, const char *more);
 /* Its name, else its site, else NULL. */
 const char *item_label(const struct item *item);
 
-/* "vkcube (pid 4242) on llvmpipe", as the page's title. */
-void page_capture_title(struct page *page, const struct analysis *analysis);
-
-/* An entry for `count` objects like `example`, with its stack. `remark` may be empty. */
-void page_origin(struct page *page, const char *lead, uint64_t count, const struct item *example,
-                 const char *remark, size_t depth);
+/* An entry for each group by origin, with `depth` frames of its stack. */
+void page_groups(struct page *page, const struct analysis *analysis, const struct groups *groups,
+                 size_t depth);
 
 /* The chosen items of a state, by origin. */
 struct origin_list {
