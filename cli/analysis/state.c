@@ -21,21 +21,63 @@ static const char *keep_name(struct state *state, const char *name)
     return kept;
 }
 
+static bool is_range(const struct trace_object *object)
+{
+    return object->as.created.kind == TRACE_KIND_RANGE;
+}
+
+static void locate_resource(struct item *item, const struct trace_object *object)
+{
+    const struct trace_object *first = object->host ? object : NULL;
+    uint64_t backed = 0;
+    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
+        const struct trace_object *part = object->parts->at[i];
+        if (is_range(part)) {
+            backed += part->as.created.size;
+            first = first ? first : part;
+        }
+    }
+    if (!object->host && (item_has(item, TRACE_FLAG_SPARSE) || !item->bytes))
+        item->bytes = backed;
+
+    const struct trace_object *host = first ? first->host : NULL;
+    if (item_kind(item) <= TRACE_KIND_IMAGE ||
+        (host && host->as.created.kind == TRACE_KIND_ALLOCATION &&
+         item_kind(item) != TRACE_KIND_RMT_HEAP))
+        item->role = ROLE_RESOURCE;
+    if (host) /* A buffer, in turn, lies somewhere. */
+        item->offset =
+            first->offset + (trace_kind_is_memory(host->as.created.kind) ? 0 : host->offset);
+}
+
+struct item item_of(const struct trace_object *object, const struct trace_ledger *ledger,
+                    struct symbols *symbols)
+{
+    const struct trace_object *memory = trace_object_memory(object);
+    struct item item = {
+        .id = object->id,
+        .time = object->time,
+        .frame = object->frame,
+        .bytes = object->as.created.size,
+        .name = object->name,
+        .stack = symbols_of(symbols, ledger, object),
+        .thread = object->thread,
+        .device = object->device,
+        .role = object->as.created.kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_APART,
+        .heap = memory ? memory->as.memory.heap : TRACE_HEAP_NONE,
+    };
+    _Static_assert(sizeof item.as >= sizeof object->as, "an object is an event's fields");
+    memcpy(&item.as, &object->as, sizeof object->as);
+    if (memory != object)
+        locate_resource(&item, object);
+    return item;
+}
+
 static struct item *add_item(struct taking *taking, const struct trace_object *object)
 {
     struct item *item = &taking->state->items[taking->state->count++];
-    _Static_assert(sizeof item->as >= sizeof object->as, "an object is an event's fields");
-    memcpy(&item->as, &object->as, sizeof object->as);
-    item->id = object->id;
-    item->time = object->time;
-    item->frame = object->frame;
-    item->thread = object->thread;
-    item->device = object->device;
-    item->bytes = object->as.created.size;
+    *item = item_of(object, taking->ledger, taking->symbols);
     item->name = keep_name(taking->state, object->name);
-    item->stack = symbols_of(taking->symbols, taking->ledger, object);
-    item->role = ROLE_APART;
-    item->heap = TRACE_HEAP_NONE;
     return item;
 }
 
@@ -46,56 +88,28 @@ static void add_memory(struct taking *taking, const struct trace_object *object)
     trace_foreach_tenant (tenant, object)
         tenants++;
     item->layout = new_array(1, sizeof *item->layout + tenants * sizeof *item->layout->at);
-    if (object->as.memory.heap < TRACE_HEAP_COUNT)
-        item->heap = object->as.memory.heap;
-    if (item_kind(item) == TRACE_KIND_ALLOCATION)
-        item->role = ROLE_ALLOCATION;
     if (tenants)
         map_put(&taking->memories, (uintptr_t)object, item);
 }
 
 /* `piece` is the resource itself or one of its ranges. */
-static void place(struct taking *taking, struct item *item, const struct trace_object *piece)
+static void place(struct taking *taking, const struct item *item, const struct trace_object *piece)
 {
     const struct item *memory = trace_map_get(&taking->memories, (uintptr_t)piece->host);
-    if (!memory || item_kind(item) == TRACE_KIND_RMT_HEAP)
-        return;
-    memory->layout->at[memory->layout->count++] =
-        (struct placement){item, piece->offset, piece->as.created.size};
-    if (memory->role == ROLE_ALLOCATION)
-        item->role = ROLE_RESOURCE;
-    if (!item->memory) {
-        item->memory = memory;
-        item->offset = piece->offset;
-    }
+    if (memory && item_kind(item) != TRACE_KIND_RMT_HEAP)
+        memory->layout->at[memory->layout->count++] =
+            (struct placement){item, piece->offset, piece->as.created.size};
 }
 
 static void add_resource(struct taking *taking, const struct trace_object *object)
 {
     struct item *item = add_item(taking, object);
-    if (item_kind(item) == TRACE_KIND_BUFFER || item_kind(item) == TRACE_KIND_IMAGE)
-        item->role = ROLE_RESOURCE;
-    if (object->host)
-        place(taking, item, object);
-
-    uint64_t backed = 0;
+    item->memory = trace_map_get(&taking->memories, (uintptr_t)trace_object_memory(object));
+    place(taking, item, object);
     for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
-        const struct trace_object *part = object->parts->at[i];
-        if (part->as.created.kind == TRACE_KIND_RANGE && part->host) {
-            place(taking, item, part);
-            backed += part->as.created.size;
-        }
+        if (is_range(object->parts->at[i]))
+            place(taking, item, object->parts->at[i]);
     }
-    if (!object->host && (item_has(item, TRACE_FLAG_SPARSE) || !item->bytes))
-        item->bytes = backed;
-
-    if (object->host && !item->memory) { /* In a buffer, or a heap that only spans memory. */
-        item->memory = trace_map_get(&taking->memories, (uintptr_t)trace_object_memory(object));
-        bool in_buffer = !trace_kind_is_memory(object->host->as.created.kind);
-        item->offset = object->offset + (in_buffer ? object->host->offset : 0);
-    }
-    if (item->memory)
-        item->heap = item->memory->heap;
 }
 
 static int compare_placements(const void *first, const void *second)

@@ -64,6 +64,10 @@ struct state {
     struct trace_map names; /* Private. */
 };
 
+/* One object by itself: `name` is borrowed from it, and `memory` and `layout` are NULL. */
+struct item item_of(const struct trace_object *object, const struct trace_ledger *ledger,
+                    struct symbols *symbols);
+
 /* `symbols` must outlive the state. */
 struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols);
 

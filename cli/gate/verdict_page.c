@@ -38,12 +38,8 @@ void finding_culprits(struct page *page, const struct verdict *verdict,
 static void add_row(struct table *table, const struct verdict *verdict,
                     const struct finding *finding)
 {
-    static const struct {
-        const char *word;
-        enum tone tone;
-    } outcomes[] = {[STATUS_OK] = {"pass", TONE_GOOD},
-                    [STATUS_EXCEEDED] = {"FAIL", TONE_BAD},
-                    [STATUS_NO_VERDICT] = {"no verdict", TONE_WARNING}};
+    static const char *const outcomes[] = {
+        [STATUS_OK] = "pass", [STATUS_EXCEEDED] = "FAIL", [STATUS_NO_VERDICT] = "no verdict"};
     struct phrase remark = {""};
     if (finding->status == STATUS_EXCEEDED)
         remark = phrase("over by %s",
@@ -52,7 +48,7 @@ static void add_row(struct table *table, const struct verdict *verdict,
         phrase_append(&remark, "with tolerance");
     if (finding->suppressed)
         phrase_append(&remark, phrase("%s suppressed", show_bytes(finding->suppressed).text).text);
-    TABLE_ADD(table, outcomes[finding->status].tone, outcomes[finding->status].word, finding->title,
+    TABLE_ADD(table, status_tone(finding->status), outcomes[finding->status], finding->title,
               finding->reason ? "?" : quantity(verdict, finding, finding->actual, false).text,
               quantity(verdict, finding, finding->allowed, false).text, remark.text);
 }

@@ -97,24 +97,19 @@ static void write_changes(struct page *page, const char *heading, const struct c
         page_line(page, TONE_FAINT, "and %s more", show_count(count - top).text);
 }
 
-static void write_verdict(struct page *page, const struct comparison *comparison)
+struct phrase diff_verdict(const struct comparison *comparison)
 {
     struct phrase change = signed_bytes(comparison->old_bytes, comparison->new_bytes);
     struct figure allowed = show_bytes(comparison->allowed);
-    page_gap(page);
     if (comparison->status == STATUS_NO_VERDICT)
-        page_paragraph(page, TONE_WARNING, "No verdict: a capture is incomplete.");
-    else if (comparison->status == STATUS_EXCEEDED)
-        page_paragraph(
-            page, TONE_BAD,
-            "Failed: allocated bytes changed by %s, which is %s past the tolerance of %s.",
-            change.text,
-            show_bytes(comparison->new_bytes - comparison->old_bytes - comparison->allowed).text,
-            allowed.text);
-    else
-        page_paragraph(page, TONE_GOOD,
-                       "Passed: allocated bytes changed by %s, within the tolerance of %s.",
-                       change.text, allowed.text);
+        return phrase("No verdict: a capture is incomplete.");
+    if (comparison->status == STATUS_OK)
+        return phrase("Passed: allocated bytes changed by %s, within the tolerance of %s.",
+                      change.text, allowed.text);
+    return phrase(
+        "Failed: allocated bytes changed by %s, which is %s past the tolerance of %s.", change.text,
+        show_bytes(comparison->new_bytes - comparison->old_bytes - comparison->allowed).text,
+        allowed.text);
 }
 
 void diff_page(struct page *page, const struct comparison *comparison, size_t top)
@@ -145,5 +140,5 @@ void diff_page(struct page *page, const struct comparison *comparison, size_t to
                    changes->count ? "The rest" : "No differences",
                    counted(changes->unchanged.count, "object").text);
     if (comparison->judged)
-        write_verdict(page, comparison);
+        page_paragraph(page, status_tone(comparison->status), "%s", diff_verdict(comparison).text);
 }

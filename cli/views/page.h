@@ -20,6 +20,11 @@ enum tone {
     TONE_BAD,
 };
 
+static inline enum tone status_tone(enum status status)
+{
+    return status == STATUS_OK ? TONE_GOOD : status == STATUS_EXCEEDED ? TONE_BAD : TONE_WARNING;
+}
+
 struct page {
     FILE *stream;
     size_t width; /* In columns. */

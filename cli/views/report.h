@@ -22,5 +22,20 @@ void report_summary(struct page *page, const struct analysis *analysis);
 /* The same without the figures. */
 void report_heading(struct page *page, const struct analysis *analysis);
 
+/* One row of the summary, such as {TONE_BAD, "Leaked", "1.83 MiB", "1 image outlived the device"}.
+ */
+struct headline {
+    enum tone tone;
+    const char *title;
+    struct phrase figure, remark;
+};
+
+struct headlines {
+    struct headline at[6];
+    size_t count;
+};
+
+struct headlines report_headlines(const struct analysis *analysis);
+
 /* What json/report.schema.json describes. */
 void report_json(FILE *stream, const struct analysis *analyses, size_t count, size_t top);

@@ -25,7 +25,14 @@ static struct phrase list_kinds(const struct trace_tally *by_kind)
     return list;
 }
 
-static void add_peak(struct table *table, const struct analysis *analysis)
+static void add(struct headlines *rows, enum tone tone, const char *title, const char *figure,
+                const char *remark)
+{
+    rows->at[rows->count++] =
+        (struct headline){tone, title, phrase("%s", figure), phrase("%s", remark)};
+}
+
+static void add_peak(struct headlines *rows, const struct analysis *analysis)
 {
     const struct trace_totals *totals = analysis_totals(analysis);
     struct phrase remark = phrase("no memory was allocated");
@@ -33,36 +40,52 @@ static void add_peak(struct table *table, const struct analysis *analysis)
         remark = phrase("allocated %s, with %s bound",
                         when(analysis, totals->peak.time, totals->peak.frame).text,
                         show_bytes(totals->peak_bound).text);
-    TABLE_ADD(table, TONE_STRONG, "Peak", show_bytes(totals->peak_bytes).text, remark.text);
+    add(rows, TONE_STRONG, "Peak", show_bytes(totals->peak_bytes).text, remark.text);
 }
 
-static void add_remains(struct table *table, const struct analysis *analysis)
+static void add_remains(struct headlines *rows, const struct analysis *analysis)
 {
     const struct trace_totals *totals = analysis_totals(analysis);
     struct phrase leaked = list_kinds(totals->leaked), live = list_kinds(totals->live);
 
     if (leaked.text[0])
-        TABLE_ADD(table, TONE_BAD, "Leaked", show_bytes(analysis_leaked_bytes(analysis)).text,
-                  phrase("%s outlived the device", leaked.text).text);
+        add(rows, TONE_BAD, "Leaked", show_bytes(analysis_leaked_bytes(analysis)).text,
+            phrase("%s outlived the device", leaked.text).text);
     else if (totals->devices_destroyed || (!live.text[0] && !analysis_is_foreign(analysis)))
-        TABLE_ADD(table, live.text[0] ? TONE_PLAIN : TONE_GOOD, "Leaked", "none");
+        add(rows, live.text[0] ? TONE_PLAIN : TONE_GOOD, "Leaked", "none", "");
     else
-        TABLE_ADD(table, TONE_PLAIN, "Leaked", "unknown",
-                  analysis_is_foreign(analysis) ? "the file does not record devices"
-                                                : "no device was destroyed");
+        add(rows, TONE_PLAIN, "Leaked", "unknown",
+            analysis_is_foreign(analysis) ? "the file does not record devices"
+                                          : "no device was destroyed");
     if (live.text[0])
-        TABLE_ADD(table, TONE_WARNING, "Live", show_bytes(analysis_live_bytes(analysis)).text,
-                  phrase("%s at the end", live.text).text);
+        add(rows, TONE_WARNING, "Live", show_bytes(analysis_live_bytes(analysis)).text,
+            phrase("%s at the end", live.text).text);
 }
 
-static void add_growth(struct table *table, const struct growth *growth)
+static void add_growth(struct headlines *rows, const struct growth *growth)
 {
     struct phrase steps = counted(growth->steps, growth->unit);
     if (growth->rate)
-        TABLE_ADD(table, TONE_BAD, "Growth", show_bytes(growth->rate).text,
-                  phrase("per %s after warm-up, over %s", growth->unit, steps.text).text);
+        add(rows, TONE_BAD, "Growth", show_bytes(growth->rate).text,
+            phrase("per %s after warm-up, over %s", growth->unit, steps.text).text);
     else if (growth->known)
-        TABLE_ADD(table, TONE_GOOD, "Growth", "none", phrase("over %s", steps.text).text);
+        add(rows, TONE_GOOD, "Growth", "none", phrase("over %s", steps.text).text);
+}
+
+struct headlines report_headlines(const struct analysis *analysis)
+{
+    const struct trace_totals *totals = analysis_totals(analysis);
+    struct headlines rows = {0};
+    add_peak(&rows, analysis);
+    add_remains(&rows, analysis);
+    add_growth(&rows, &analysis->growth);
+    if (totals->failures)
+        add(&rows, TONE_BAD, "Failed", show_count(totals->failures).text,
+            totals->failures == 1 ? "allocation" : "allocations");
+    if (totals->sample_max.evicted_vram)
+        add(&rows, TONE_WARNING, "Evicted", show_bytes(totals->sample_max.evicted_vram).text,
+            "of VRAM at the worst sample");
+    return rows;
 }
 
 void report_heading(struct page *page, const struct analysis *analysis)
@@ -78,19 +101,12 @@ void report_heading(struct page *page, const struct analysis *analysis)
 
 void report_summary(struct page *page, const struct analysis *analysis)
 {
-    const struct trace_totals *totals = analysis_totals(analysis);
     report_heading(page, analysis);
     page_gap(page);
 
     struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
-    add_peak(&table, analysis);
-    add_remains(&table, analysis);
-    add_growth(&table, &analysis->growth);
-    if (totals->failures)
-        TABLE_ADD(&table, TONE_BAD, "Failed", show_count(totals->failures).text,
-                  totals->failures == 1 ? "allocation" : "allocations");
-    if (totals->sample_max.evicted_vram)
-        TABLE_ADD(&table, TONE_WARNING, "Evicted", show_bytes(totals->sample_max.evicted_vram).text,
-                  "of VRAM at the worst sample");
+    struct headlines rows = report_headlines(analysis);
+    for (const struct headline *row = rows.at; row < rows.at + rows.count; row++)
+        TABLE_ADD(&table, row->tone, row->title, row->figure.text, row->remark.text);
     page_table(page, &table);
 }
