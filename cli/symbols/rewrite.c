@@ -3,8 +3,6 @@
 #include "cli/symbols/symbols.h"
 #include "trace/replay.h"
 
-#pragma weak trace_rmv_write
-
 static const char *site_name(void *symbols, const struct trace_call_stack *stack)
 {
     return symbols_stack(symbols, stack)->site;

@@ -86,7 +86,7 @@ static struct code *find_code(struct symbols *symbols, const struct trace_code_m
     if (!code) {
         code = new_array(1, sizeof *code);
         code->key = key;
-        must_put(&symbols->codes, key, code);
+        map_put(&symbols->codes, key, code);
     }
     return code;
 }
@@ -152,7 +152,7 @@ static struct location *locate(struct symbols *symbols, const struct trace_code_
                            : texts_take(texts, new_text("%s+0x%" PRIx64, frame->module, offset));
         location->at[i].is_allocator = is_allocator_frame(frame, &symbols->options);
     }
-    must_put(&code->locations, offset, location);
+    map_put(&code->locations, offset, location);
     return location;
 }
 

@@ -23,7 +23,7 @@ uint32_t texts_number(struct texts *texts, const char *text)
     entry = new_array(1, sizeof *entry + size);
     entry->number = texts->count;
     memcpy(entry->text, text, size);
-    must_put(&texts->by_hash, key, entry);
+    map_put(&texts->by_hash, key, entry);
     *APPEND(texts->at, texts->count) = entry->text;
     return entry->number;
 }

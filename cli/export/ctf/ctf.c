@@ -1,0 +1,290 @@
+#include "cli/export/ctf/ctf.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/symbols/binary.h"
+#include "rmt/rmt.h"
+#include "trace/util/text.h"
+
+struct ctf {
+    struct export_job *job;
+    struct ctf_streams streams;
+    struct bytes payload;
+    struct shape {
+        unsigned extras;
+        const struct trace_field *handle, *kind, *stack;
+    } shapes[TRACE_EVENT_COUNT];
+    uint64_t allocated;
+    uint64_t fold_time;
+};
+
+const struct trace_field *ctf_field(enum trace_event_type type, const char *name)
+{
+    const struct trace_field *field = trace_event_layouts[type].fields;
+
+    while (field->name && strcmp(field->name, name) != 0)
+        field++;
+    return field->name ? field : NULL;
+}
+
+unsigned ctf_extras(enum trace_event_type type)
+{
+    unsigned extras = 0;
+
+    if (ctf_field(type, "stack"))
+        extras |= CTF_SITE;
+    else if (ctf_field(type, "handle"))
+        extras |= CTF_TARGET;
+    if (type == TRACE_EVENT_CREATE_MEMORY || type == TRACE_EVENT_DESTROY ||
+        type == TRACE_EVENT_DESTROY_DEVICE)
+        extras |= CTF_ALLOCATED;
+    return extras;
+}
+
+static void put_fields(struct bytes *out, const struct trace_event *event)
+{
+    for (const struct trace_field *field = trace_event_layouts[event->type].fields; field->name;
+         field++) {
+        uint64_t value = trace_field_value(event, field);
+        bool is_enumeration = field->shown == TRACE_SHOWN_KIND ||
+                              field->shown == TRACE_SHOWN_HEAP ||
+                              field->shown == TRACE_SHOWN_TRIGGER;
+
+        if (field->shown == TRACE_SHOWN_FORMAT)
+            put_text(out, rmt_vulkan_format_name(value));
+        else
+            put_number(out, value, is_enumeration ? 4 : field->size);
+    }
+}
+
+static void put_site(struct ctf *ctf, uint32_t id)
+{
+    const struct trace_call_stack *raw = trace_ledger_stack(ctf->job->end, id);
+
+    put_text(&ctf->payload, symbols_stack(ctf->job->symbols, raw)->site);
+    put_number(&ctf->payload, raw ? raw->depth : 0, 2);
+    for (uint32_t i = 0; raw && i < raw->depth; i++)
+        put_word(&ctf->payload, raw->frames[i].address);
+}
+
+static void put_frames(struct ctf *ctf, uint32_t id)
+{
+    const struct symbol_stack *stack = export_stack(ctf->job, id);
+
+    put_number(&ctf->payload, stack->count, 2);
+    for (const struct symbol_frame *at = stack->frames; at != stack->frames + stack->count; at++) {
+        char *text = at->file ? new_text("%s (%s:%u)", at->label, at->file, at->line) : NULL;
+
+        put_text(&ctf->payload, text ? text : at->label);
+        free(text);
+    }
+}
+
+/* All that is known before the event is applied. `target` may be NULL. */
+static void begin_event(struct ctf *ctf, const struct trace_event *event,
+                        const struct trace_object *target)
+{
+    const struct shape *shape = &ctf->shapes[event->type];
+
+    put_fields(&ctf->payload, event);
+    if (shape->extras & CTF_SITE)
+        put_site(ctf, trace_field_value(event, shape->stack));
+    if (shape->extras & CTF_TARGET) {
+        put_text(&ctf->payload, target ? target->name : NULL);
+        put_word(&ctf->payload, target ? target->as.created.size : 0);
+    }
+}
+
+/* `module` is that of a module event. */
+static void end_event(struct ctf *ctf, const struct trace_event *event,
+                      const struct trace_code_module *module)
+{
+    char text[3 * TRACE_MAX_TAIL + 1];
+
+    if (ctf->shapes[event->type].extras & CTF_ALLOCATED)
+        put_word(&ctf->payload, ctf->allocated);
+    if (trace_event_layouts[event->type].tail == TRACE_TAIL_TEXT) {
+        trace_text_clean(text, sizeof text, event->tail_size ? event->tail : "", event->tail_size);
+        put_text(&ctf->payload, text);
+    } else if (module) {
+        put_text(&ctf->payload, build_id_text(module).text);
+        put_text(&ctf->payload, module->path);
+    } else if (event->type == TRACE_EVENT_STACK) {
+        put_frames(ctf, event->as.stack.id);
+    }
+    ctf_streams_add(&ctf->streams, event, &ctf->payload);
+}
+
+static void write_folded_creation(void *data, const struct trace_object *object)
+{
+    struct ctf *ctf = data;
+    struct trace_event event = {trace_kind_create_event(object->as.created.kind), object->thread,
+                                object->device, .time = object->time};
+
+    if (trace_object_leaked(object))
+        return;
+    memcpy(&event.as, &object->as, trace_event_layouts[event.type].size);
+    begin_event(ctf, &event, NULL);
+    end_event(ctf, &event, NULL);
+}
+
+static void write_folded_state(void *data, const struct trace_object *object)
+{
+    const struct trace_created *created = &object->as.created;
+    struct ctf *ctf = data;
+    struct trace_event event = {.device = object->device, .time = ctf->fold_time};
+
+    if (object->host && !trace_object_leaked(object)) {
+        event.type = TRACE_EVENT_BIND;
+        event.as.bind = (struct trace_bind){.handle = created->handle,
+                                            .kind = created->kind,
+                                            .host = object->host->as.created.handle,
+                                            .host_kind = object->host->as.created.kind,
+                                            .offset = object->offset};
+        begin_event(ctf, &event, object);
+        end_event(ctf, &event, NULL);
+    }
+    if (object->name && !trace_object_leaked(object)) {
+        event.type = TRACE_EVENT_NAME;
+        event.as.name = (struct trace_name){created->handle, created->kind};
+        event.tail = object->name;
+        event.tail_size = strlen(object->name);
+        begin_event(ctf, &event, object);
+        end_event(ctf, &event, NULL);
+    }
+}
+
+/* Retells what was folded. Only the times of creation are known, so the rest is dated at the fold.
+ */
+static void start(void *data, const struct trace_ledger *ledger)
+{
+    struct ctf *ctf = data;
+
+    ctf->fold_time = ledger->totals.now.time;
+    ctf->allocated = ledger->totals.live[TRACE_KIND_ALLOCATION].bytes;
+    for (size_t i = 0; i < ledger->module_count; i++) {
+        struct trace_event event = {TRACE_EVENT_MODULE, .as.module = ledger->modules[i]->segment};
+
+        begin_event(ctf, &event, NULL);
+        end_event(ctf, &event, ledger->modules[i]);
+    }
+    for (size_t i = 0; i < ledger->stack_count; i++) {
+        struct trace_event event = {TRACE_EVENT_STACK, .as.stack.id = ledger->stacks[i]->id};
+
+        begin_event(ctf, &event, NULL);
+        end_event(ctf, &event, NULL);
+    }
+    export_each(ledger, write_folded_creation, ctf);
+    export_each(ledger, write_folded_state, ctf);
+}
+
+static void before(void *data, const struct trace_ledger *ledger, const struct trace_event *event)
+{
+    struct ctf *ctf = data;
+    const struct shape *shape = &ctf->shapes[event->type];
+    const struct trace_object *target = NULL;
+
+    if (shape->extras & CTF_TARGET) {
+        uint32_t implied =
+            event->type == TRACE_EVENT_BIND_TILES ? TRACE_KIND_IMAGE : TRACE_KIND_ALLOCATION;
+
+        target = trace_ledger_find(ledger, event->device,
+                                   shape->kind ? trace_field_value(event, shape->kind) : implied,
+                                   trace_field_value(event, shape->handle));
+    }
+    if (ctf_has_event(event->type))
+        begin_event(ctf, event, target);
+}
+
+static void after(void *data, const struct trace_ledger *ledger, const struct trace_event *event)
+{
+    struct ctf *ctf = data;
+
+    ctf->allocated = ledger->totals.live[TRACE_KIND_ALLOCATION].bytes;
+    if (ctf_has_event(event->type))
+        end_event(ctf, event,
+                  event->type == TRACE_EVENT_MODULE ? ledger->modules[ledger->module_count - 1]
+                                                    : NULL);
+}
+
+/* Returns 0 or an errno value. */
+static int write_metadata_file(const struct export_job *job, const char *folder)
+{
+    char *path = new_text("%s/metadata", folder), *hidden = new_text("%s/.metadata", folder);
+    FILE *file = fopen(hidden, "wxe");
+    bool written = file;
+
+    if (file) {
+        ctf_write_metadata(job, file);
+        written = !ferror(file);
+        written &= fclose(file) == 0;
+    }
+    int error = written && rename(hidden, path) == 0 ? 0 : errno;
+    if (error)
+        unlink(hidden);
+    free(path);
+    free(hidden);
+    return error;
+}
+
+/* The metadata comes last, since it is what makes the folder a trace. */
+static int write_trace(struct export_job *job, const char *folder)
+{
+    static const struct export_consumer consumer = {start, .before = before, .after = after};
+    struct ctf ctf = {job, {job, folder}};
+
+    for (int type = 0; type < TRACE_EVENT_COUNT; type++)
+        ctf.shapes[type] = (struct shape){ctf_extras(type), ctf_field(type, "handle"),
+                                          ctf_field(type, "kind"), ctf_field(type, "stack")};
+    int status = export_replay(job, &consumer, &ctf);
+    if (status == 0) {
+        ctf_streams_flush(&ctf.streams);
+        int error = ctf.streams.error ? ctf.streams.error : write_metadata_file(job, folder);
+        if (error)
+            status = trace_fail_errno(&job->error, error, "cannot write into %s", job->path);
+    }
+    ctf_streams_close(&ctf.streams, status < 0);
+    free(ctf.payload.at);
+    return status;
+}
+
+static bool is_empty(DIR *folder)
+{
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            return false;
+    }
+    return true;
+}
+
+int export_ctf(struct export_job *job)
+{
+    DIR *folder = opendir(job->path);
+    bool existed = folder;
+
+    if (!folder && errno != ENOENT)
+        return trace_fail_errno(&job->error, errno, "cannot write a CTF folder at %s", job->path);
+    if (folder) {
+        bool empty = is_empty(folder);
+
+        closedir(folder);
+        if (!empty)
+            return trace_fail(&job->error, ENOTEMPTY,
+                              "%s is not empty; a CTF trace needs a folder to itself", job->path);
+    }
+
+    char *inside = new_text("%s/metadata", job->path);
+    int code = trace_make_folders(inside);
+    free(inside);
+    if (code)
+        return trace_fail_errno(&job->error, -code, "cannot create %s", job->path);
+
+    int status = write_trace(job, job->path);
+    if (status < 0 && !existed)
+        rmdir(job->path);
+    return status;
+}

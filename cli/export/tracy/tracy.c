@@ -1,0 +1,364 @@
+#include "cli/export/tracy/tracy.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/util/message.h"
+#include "cli/util/units.h"
+
+#define MESSAGE_IS_INDEXED 3
+#define PLAIN 0xffffffff /* Colours are ABGR. */
+#define GREEN 0xff66dd66
+#define RED 0xff5555ff
+
+struct __attribute__((packed)) record {
+    uint64_t address, size;
+    unsigned char stack[3], free_stack[3];
+    uint64_t time_step;
+    int64_t lifetime; /* -1 while it lives. */
+    uint16_t thread, free_thread;
+};
+
+/* What an object's `user` points to. */
+struct placement {
+    struct record record;
+    uint64_t position;
+    struct tracy_pool *pool;
+};
+
+static uint64_t step_to(uint64_t *last, uint64_t time)
+{
+    uint64_t step = time > *last ? time - *last : 0;
+
+    *last += step;
+    return step;
+}
+
+/* Threads past Tracy's 16 bits share the last entry. */
+static struct tracy_thread *find_thread(struct tracy *tracy, uint32_t id)
+{
+    if (id == 0)
+        id = tracy->job->capture->info.process.pid ? tracy->job->capture->info.process.pid : 1;
+
+    struct tracy_thread *thread = trace_map_get(&tracy->threads_by_id, id);
+    if (thread)
+        return thread;
+    if (tracy->thread_count == UINT16_MAX - 1)
+        return tracy->threads[tracy->thread_count - 1];
+    thread = new_array(1, sizeof *thread);
+    *APPEND(tracy->threads, tracy->thread_count) = thread;
+    *thread = (struct tracy_thread){id, tracy->thread_count};
+    map_put(&tracy->threads_by_id, id, thread);
+    return thread;
+}
+
+/* Tracy counts stacks from 1. */
+static uint32_t stack_number(const struct tracy *tracy, uint32_t id)
+{
+    const struct trace_call_stack *stack = trace_ledger_stack(tracy->job->end, id);
+
+    return stack && stack->depth ? stack->index + 1 : 0;
+}
+
+static void put_string_number(struct tracy *tracy, struct bytes *out, const char *text)
+{
+    put_number(out, texts_number(&tracy->strings, text ? text : "[unknown]") + 1, 3);
+}
+
+/* Describes an address by its `count` frames. */
+static void add_stack_frame(struct tracy *tracy, const struct symbol_frame *frames, size_t count)
+{
+    struct bytes *out = &tracy->stack_frames.tail;
+
+    put_word(out, export_address(tracy->job, frames));
+    put_number(out, count, 1);
+    put_string_number(tracy, out, frames->module_path);
+    for (size_t i = 0; i < count; i++) {
+        put_string_number(tracy, out, frames[i].label);
+        put_string_number(tracy, out, frames[i].file);
+        put_number(out, frames[i].line, 4);
+        put_word(out, 0);
+    }
+    spool_end_item(&tracy->stack_frames);
+}
+
+static void add_stacks(struct tracy *tracy)
+{
+    const struct trace_ledger *end = tracy->job->end;
+    struct trace_map described = {0};
+
+    for (size_t i = 0; i < end->stack_count; i++) {
+        const struct symbol_stack *stack = symbols_stack(tracy->job->symbols, end->stacks[i]);
+
+        put_number(&tracy->stacks.tail, end->stacks[i]->depth, 2);
+        for (size_t first = 0, last = 0; last < stack->count; last++) {
+            uint64_t address = export_address(tracy->job, &stack->frames[last]);
+
+            if (stack->frames[last].inlined)
+                continue;
+            put_word(&tracy->stacks.tail, address);
+            if (!trace_map_get(&described, address))
+                add_stack_frame(tracy, &stack->frames[first], last + 1 - first);
+            map_put(&described, address, tracy);
+            first = last + 1;
+        }
+        spool_end_item(&tracy->stacks);
+    }
+    trace_map_clear(&described, NULL);
+}
+
+/* Frees `text`. */
+static void add_message(struct tracy *tracy, char *text, uint32_t colour, uint32_t stack)
+{
+    uint64_t id = tracy->messages.items + 1, position = tracy->strings.count + id - 1;
+    struct bytes *out = &tracy->messages.tail;
+
+    tracy_put_string(&tracy->message_strings.tail, position, text);
+    spool_end_item(&tracy->message_strings);
+    free(text);
+    put_word(out, id);
+    put_word(out, step_to(&tracy->message_time, tracy->now->time));
+    put_word(out, position);
+    put_number(out, MESSAGE_IS_INDEXED, 1);
+    put_number(out, colour, 4);
+    put_number(out, stack_number(tracy, stack), 3);
+    spool_end_item(&tracy->messages);
+    put_number(&find_thread(tracy, tracy->thread)->messages, id, 4);
+}
+
+static void begin_frame(struct tracy *tracy, uint64_t time)
+{
+    put_word(&tracy->frames.tail, step_to(&tracy->frame_time, time));
+    put_number(&tracy->frames.tail, -1, 4); /* No screenshot. */
+    spool_end_item(&tracy->frames);
+}
+
+static void add_point(struct tracy *tracy, enum tracy_plot_index index, uint64_t bytes)
+{
+    struct tracy_plot *plot = &tracy->plots[index];
+    double value = (double)bytes;
+
+    if (plot->points.items == 0 || value < plot->least)
+        plot->least = value;
+    if (value > plot->most)
+        plot->most = value;
+    plot->sum += value;
+    plot->last_value = bytes;
+    put_word(&plot->points.tail, step_to(&plot->last_time, tracy->now->time));
+    put_bytes(&plot->points.tail, &value, sizeof value);
+    spool_end_item(&plot->points);
+}
+
+static void plot_totals(struct tracy *tracy, const struct trace_totals *totals, bool always)
+{
+    uint64_t values[] = {
+        [PLOT_ALLOCATED] = totals->live[TRACE_KIND_ALLOCATION].bytes, [PLOT_BOUND] = totals->bound};
+
+    for (size_t i = 0; i < LENGTH(values); i++) {
+        if (always || values[i] != tracy->plots[i].last_value)
+            add_point(tracy, i, values[i]);
+    }
+}
+
+/* Rounds a size up by at most an eighth, and gives its class. */
+static struct bytes *size_class(struct tracy_pool *pool, uint64_t *size)
+{
+    uint64_t last = (*size < 16 ? 16 : *size) - 1;
+    int shift = 60 - __builtin_clzll(last);
+
+    *size = ((last >> shift) + 1) << shift;
+    return &pool->vacant[8 * shift + (last >> shift) % 8];
+}
+
+static uint64_t take_range(struct tracy_pool *pool, uint64_t size)
+{
+    struct bytes *vacant = size_class(pool, &size);
+    uint64_t offset = pool->extent;
+
+    if (vacant->size == 0) {
+        pool->extent += size;
+    } else {
+        vacant->size -= sizeof offset;
+        memcpy(&offset, vacant->at + vacant->size, sizeof offset);
+    }
+    return offset;
+}
+
+/* POOL_COUNT for what is not shown. */
+static unsigned pool_index(const struct trace_object *object)
+{
+    uint32_t kind = object->as.created.kind;
+
+    if (kind == TRACE_KIND_ALLOCATION)
+        return export_heap(object);
+    if (trace_kind_is_memory(kind))
+        return POOL_DRIVER;
+    return export_is_counted(kind) ? POOL_RESOURCES : POOL_COUNT;
+}
+
+static void add_object(struct tracy *tracy, struct trace_object *object)
+{
+    unsigned index = pool_index(object);
+    uint64_t size = object->as.created.size;
+
+    if (index == POOL_COUNT)
+        return;
+    struct tracy_pool *pool = &tracy->pools[index];
+    if (size >= TRACY_LIMIT || pool->extent >= POOL_BASE(0) - 2 * TRACY_LIMIT) {
+        tracy->oversized++;
+        return;
+    }
+
+    struct placement *placement = new_array(1, sizeof *placement);
+    uint32_t stack = stack_number(tracy, object->as.created.stack);
+    placement->record = (struct record){.address = POOL_BASE(index) + take_range(pool, size),
+                                        .size = size,
+                                        .time_step = step_to(&pool->last_time, object->time),
+                                        .lifetime = -1,
+                                        .thread = find_thread(tracy, object->thread)->index};
+    memcpy(placement->record.stack, &stack, sizeof placement->record.stack);
+    placement->position = pool->records.items * sizeof(struct record);
+    placement->pool = pool;
+    object->user = (uintptr_t)placement;
+    put_bytes(&pool->records.tail, &placement->record, sizeof(struct record));
+    spool_end_item(&pool->records);
+    pool->live_bytes += size;
+}
+
+static void free_object(struct tracy *tracy, struct trace_object *object)
+{
+    struct placement *placement = (struct placement *)(uintptr_t)object->user;
+    struct tracy_pool *pool = placement->pool;
+    struct record *record = &placement->record;
+    uint64_t size = record->size, born = object->time;
+
+    record->lifetime = (int64_t)step_to(&born, tracy->now->time);
+    record->free_thread = find_thread(tracy, tracy->thread)->index;
+    spool_overwrite(&pool->records, record, sizeof *record, placement->position);
+    pool->freed++;
+    pool->live_bytes -= size;
+    put_word(size_class(pool, &size), record->address % POOL_BASE(0));
+    free(placement);
+    object->user = 0;
+}
+
+/* Tracy's allocations have no names, so a message gives the name and the address. */
+static void announce(struct tracy *tracy, const struct trace_object *object, bool leaked)
+{
+    const struct placement *placement = (struct placement *)(uintptr_t)object->user;
+    const struct trace_created *created = &object->as.created;
+    char *text = new_text("%s%s%s%s%s, %s at 0x%" PRIx64, leaked ? "leaked " : "",
+                          trace_kind_name(created->kind), object->name ? " \"" : "",
+                          object->name ? object->name : "", object->name ? "\"" : "",
+                          show_bytes(created->size).text, placement->record.address);
+
+    add_message(tracy, text, leaked ? RED : PLAIN, created->stack);
+}
+
+static void change(void *data, enum trace_change what, struct trace_object *object)
+{
+    if (what == TRACE_CHANGE_CREATED)
+        add_object(data, object);
+    else if (!object->user)
+        return;
+    else if (what == TRACE_CHANGE_NAMED && object->name)
+        announce(data, object, false);
+    else if (what == TRACE_CHANGE_DESTROYED && trace_object_leaked(object))
+        announce(data, object, true); /* It stays allocated, as leaks do in Tracy. */
+    else if (what == TRACE_CHANGE_DESTROYED)
+        free_object(data, object);
+}
+
+static void start(void *data, const struct trace_ledger *ledger)
+{
+    struct tracy *tracy = data;
+
+    tracy->now = &ledger->totals.now;
+    tracy->first_frame = tracy->now->frame;
+    begin_frame(tracy, 0); /* Tracy calls this one its own start-up. */
+    begin_frame(tracy, tracy->now->time);
+    plot_totals(tracy, &ledger->totals, true);
+}
+
+static void before(void *data, const struct trace_ledger *ledger, const struct trace_event *event)
+{
+    ((struct tracy *)data)->thread = event->thread;
+}
+
+static void plot_sample(struct tracy *tracy, const struct trace_sample *sample)
+{
+#define X(name, field, bit)                                                    \
+    if ((sample->present & (bit)) && tracy->job->end->totals.sample_max.field) \
+        add_point(tracy, PLOT_##field, sample->field);
+    TRACY_SAMPLE_PLOTS(X)
+#undef X
+}
+
+static void after(void *data, const struct trace_ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_allocate_failed *failure = &event->as.allocate_failed;
+    struct tracy *tracy = data;
+
+    plot_totals(tracy, &ledger->totals, false);
+    if (event->type == TRACE_EVENT_FRAME)
+        begin_frame(tracy, event->time);
+    else if (event->type == TRACE_EVENT_SAMPLE)
+        plot_sample(tracy, &event->as.sample);
+    else if (event->type == TRACE_EVENT_SNAPSHOT)
+        add_message(
+            tracy, new_text("snapshot \"%s\"", ledger->snapshots[ledger->snapshot_count - 1]->name),
+            GREEN, 0);
+    else if (event->type == TRACE_EVENT_ALLOCATE_FAILED)
+        add_message(tracy,
+                    new_text("allocation of %s failed, heap %s", show_bytes(failure->size).text,
+                             trace_heap_name(failure->heap)),
+                    RED, failure->stack);
+}
+
+static void forget_object(void *data, const struct trace_object *object)
+{
+    free((void *)(uintptr_t)object->user);
+}
+
+static void finish(void *tracy, const struct trace_ledger *ledger)
+{
+    plot_totals(tracy, &ledger->totals, true);
+    export_each(ledger, forget_object, NULL);
+}
+
+static void free_tracy(struct tracy *tracy)
+{
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        for (size_t j = 0; j < SIZE_CLASSES; j++)
+            free(tracy->pools[i].vacant[j].at);
+    }
+    for (size_t i = 0; i < tracy->thread_count; i++)
+        free(tracy->threads[i]->messages.at);
+    trace_map_clear(&tracy->threads_by_id, free);
+    free(tracy->threads);
+    texts_clear(&tracy->strings);
+    free(tracy);
+}
+
+int export_tracy(struct export_job *job)
+{
+    static const struct export_consumer consumer = {start, change, before, after, finish};
+
+    if (job->end->totals.now.time >= TRACY_LIMIT)
+        return trace_fail(&job->error, ERANGE, "the capture lasts %s, and Tracy holds 39 hours",
+                          show_duration(job->end->totals.now.time).text);
+
+    struct tracy *tracy = new_array(1, sizeof *tracy);
+    tracy->job = job;
+    add_stacks(tracy);
+    int status = export_replay(job, &consumer, tracy);
+    int error = tracy_write_file(tracy);
+    if (status == 0 && error)
+        status = trace_fail_errno(&job->error, error, "cannot use a temporary file in TMPDIR");
+    if (tracy->oversized)
+        say_warning("%s objects are too large for Tracy, and are left out",
+                    show_count(tracy->oversized).text);
+    free_tracy(tracy);
+    return status;
+}
