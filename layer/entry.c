@@ -1,0 +1,99 @@
+/* The layer's one exported function, and the lookup of commands by name. A command exists with the
+ * layer exactly when it exists without. */
+#include <vulkan/vk_layer.h>
+
+#include "layer/dispatch.h"
+
+#define LOADER_INTERFACE_VERSION 2
+
+struct hook {
+    const char *name;
+    PFN_vkVoidFunction function;
+};
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice, const char *);
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetInstanceProcAddr(VkInstance, const char *);
+
+#define ROW(name, type) {"vk" #name, (PFN_vkVoidFunction)hook_##name},
+static const struct hook global_hooks[] = {ROW(CreateInstance, ) ROW(GetInstanceProcAddr, ){0}};
+static const struct hook instance_hooks[] = {INSTANCE_HOOKS(ROW){0}};
+static const struct hook life_hooks[] = {ROW(GetDeviceProcAddr, ) DEVICE_LIFE_HOOKS(ROW){0}};
+static const struct hook record_hooks[] = {DEVICE_RECORD_HOOKS(ROW){0}};
+
+static PFN_vkVoidFunction find(const struct hook *hook, const char *name)
+{
+    while (hook->name && strcmp(hook->name, name) != 0)
+        hook++;
+    return hook->function;
+}
+
+/* Whether the command comes only with an extension that the layer switched on for itself. */
+static bool is_hidden(const struct instance *instance, const char *name)
+{
+    static const char *const properties2[] = {
+        "vkGetPhysicalDeviceFeatures2KHR",
+        "vkGetPhysicalDeviceFormatProperties2KHR",
+        "vkGetPhysicalDeviceImageFormatProperties2KHR",
+        "vkGetPhysicalDeviceMemoryProperties2KHR",
+        "vkGetPhysicalDeviceProperties2KHR",
+        "vkGetPhysicalDeviceQueueFamilyProperties2KHR",
+        "vkGetPhysicalDeviceSparseImageFormatProperties2KHR",
+    };
+    for (size_t i = 0; instance->added_properties2 && i < sizeof properties2 / sizeof *properties2;
+         i++) {
+        if (!strcmp(name, properties2[i]))
+            return true;
+    }
+    return instance->added_debug_utils && strstr(name, "DebugUtils");
+}
+
+static PFN_vkVoidFunction device_hook(const char *name, bool recorded)
+{
+    const PFN_vkVoidFunction hook = find(life_hooks, name);
+    return hook || !recorded ? hook : find(record_hooks, name);
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice handle,
+                                                                       const char *name)
+{
+    const struct device *device = handle ? device_from(handle) : NULL;
+    if (!device || is_hidden(device->instance, name))
+        return NULL;
+    const PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
+    const PFN_vkVoidFunction hook = device_hook(name, device->recorder != &recorder_none);
+    return next && hook ? hook : next;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetInstanceProcAddr(VkInstance handle,
+                                                                         const char *name)
+{
+    PFN_vkVoidFunction hook = find(global_hooks, name);
+    if (hook)
+        return hook;
+    /* A layer above may ask for vkCreateDevice with no instance. */
+    hook = find(instance_hooks, name);
+    const struct instance *instance = handle ? instance_from(handle) : NULL;
+    if (!instance)
+        return hook;
+    if (is_hidden(instance, name))
+        return NULL;
+
+    /* Device commands too: the loader finds the debug-utils ones this way. */
+    if (!hook)
+        hook = device_hook(name, instance->recorded);
+    const PFN_vkVoidFunction next = instance->GetInstanceProcAddr(handle, name);
+    return next && hook ? hook : next;
+}
+
+__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *interface)
+{
+    if (!interface || interface->sType != LAYER_NEGOTIATE_INTERFACE_STRUCT ||
+        interface->loaderLayerInterfaceVersion < LOADER_INTERFACE_VERSION)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    interface->loaderLayerInterfaceVersion = LOADER_INTERFACE_VERSION;
+    interface->pfnGetInstanceProcAddr = hook_GetInstanceProcAddr;
+    interface->pfnGetDeviceProcAddr = hook_GetDeviceProcAddr;
+    interface->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

@@ -1,0 +1,67 @@
+/* Buffers. */
+#include "layer/hooks/record.h"
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info,
+                                                 const VkAllocationCallbacks *allocator,
+                                                 VkBuffer *buffer)
+{
+    struct device *device = device_from(handle);
+    struct address_scope scope;
+    addresses_enter(&scope, device, VK_OBJECT_TYPE_BUFFER);
+    const VkResult result = device->next.CreateBuffer(handle, info, allocator, buffer);
+    addresses_leave(&scope);
+    if (result != VK_SUCCESS)
+        return result;
+
+    const struct compat_flags_2 *usage = chain_find(info->pNext, COMPAT_BUFFER_USAGE_FLAGS_2);
+    const VkExternalMemoryBufferCreateInfo *external =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO);
+    RECORD(device, CREATE_BUFFER, create_buffer, .handle = HANDLE(*buffer), .size = info->size,
+           .address = scope.address, .stack = current_stack(device), .kind = TRACE_KIND_BUFFER,
+           .flags = (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT ? TRACE_FLAG_SPARSE : 0) |
+                    (external && external->handleTypes ? TRACE_FLAG_EXTERNAL : 0),
+           .usage = usage ? usage->flags : info->usage, .create_flags = info->flags);
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_DestroyBuffer(VkDevice handle, VkBuffer buffer,
+                                              const VkAllocationCallbacks *allocator)
+{
+    const struct device *device = device_from(handle);
+    record_destroy(device, TRACE_KIND_BUFFER, HANDLE(buffer));
+    device->next.DestroyBuffer(handle, buffer, allocator);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer buffer,
+                                                     VkDeviceMemory memory, VkDeviceSize offset)
+{
+    const struct device *device = device_from(handle);
+    const VkResult result = device->next.BindBufferMemory(handle, buffer, memory, offset);
+    if (result == VK_SUCCESS)
+        record_bind(device, TRACE_KIND_BUFFER, HANDLE(buffer), memory, offset);
+    return result;
+}
+
+static VkResult record_binds(const struct device *device, uint32_t count,
+                             const VkBindBufferMemoryInfo *binds, VkResult result)
+{
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
+        record_bind(device, TRACE_KIND_BUFFER, HANDLE(binds[i].buffer), binds[i].memory,
+                    binds[i].memoryOffset);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2(VkDevice handle, uint32_t count,
+                                                      const VkBindBufferMemoryInfo *binds)
+{
+    const struct device *device = device_from(handle);
+    return record_binds(device, count, binds, device->next.BindBufferMemory2(handle, count, binds));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2KHR(VkDevice handle, uint32_t count,
+                                                         const VkBindBufferMemoryInfo *binds)
+{
+    const struct device *device = device_from(handle);
+    return record_binds(device, count, binds,
+                        device->next.BindBufferMemory2KHR(handle, count, binds));
+}

@@ -1,0 +1,205 @@
+/* Devices. */
+#include <stdlib.h>
+#include <vulkan/vk_layer.h>
+
+#include "layer/guest.h"
+#include "layer/hooks/record.h"
+#include "layer/process.h"
+#include "layer/sampler.h"
+#include "trace/util/hash.h"
+
+#define MAX_PHYSICAL_DEVICES 64
+
+/* As for an instance: takes our link, and cuts out any second copy of the layer. */
+static const VkLayerDeviceLink *take_link(const VkDeviceCreateInfo *info)
+{
+    VkLayerDeviceCreateInfo *loader = (void *)info;
+    do
+        loader = (void *)chain_find(loader->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+    while (loader && loader->function != VK_LAYER_LINK_INFO);
+    if (!loader || !loader->u.pLayerInfo)
+        return NULL;
+
+    VkLayerDeviceLink *ours = loader->u.pLayerInfo;
+    for (VkLayerDeviceLink *link = ours; link; link = link->pNext) {
+        while (link->pNext && is_our_layer(link->pfnNextGetInstanceProcAddr))
+            *link = *link->pNext;
+    }
+    loader->u.pLayerInfo = ours->pNext;
+    return ours;
+}
+
+/* The caller frees the list of extensions, which stays empty if it cannot be had. */
+static struct gpu_access access_to(const struct instance *instance, VkPhysicalDevice physical)
+{
+    struct gpu_access access = {
+        .physical = physical,
+        .api_version = instance->api_version,
+        .GetProperties = instance->next.GetPhysicalDeviceProperties,
+        .GetMemoryProperties = instance->next.GetPhysicalDeviceMemoryProperties,
+        .GetProperties2 = instance->next.GetPhysicalDeviceProperties2,
+        .GetMemoryProperties2 = instance->next.GetPhysicalDeviceMemoryProperties2,
+    };
+    uint32_t count = 0;
+    VkExtensionProperties *extensions = NULL;
+    if (instance->recorded &&
+        instance->next.EnumerateDeviceExtensionProperties(physical, NULL, &count, NULL) >= 0 &&
+        (extensions = calloc(count + 1, sizeof *extensions)) &&
+        instance->next.EnumerateDeviceExtensionProperties(physical, NULL, &count, extensions) >= 0)
+        access.extension_count = count;
+    access.extensions = extensions;
+    return access;
+}
+
+static uint64_t model_of(const struct instance *instance, VkPhysicalDevice physical)
+{
+    VkPhysicalDeviceProperties properties;
+    instance->next.GetPhysicalDeviceProperties(physical, &properties);
+    const uint64_t ids = (uint64_t)properties.vendorID << 32 | properties.deviceID;
+    return trace_hash_bytes(trace_hash_word(ids) + properties.driverVersion, properties.deviceName,
+                            strnlen(properties.deviceName, sizeof properties.deviceName));
+}
+
+/* The model and driver, and which of several alike it is. A device UUID would say the same, but a
+ * Vulkan 1.0 instance cannot ask for one. */
+static uint64_t identity_of(const struct instance *instance, VkPhysicalDevice physical)
+{
+    VkPhysicalDevice all[MAX_PHYSICAL_DEVICES];
+    uint32_t count = MAX_PHYSICAL_DEVICES;
+    const uint64_t model = model_of(instance, physical);
+    if (instance->next.EnumeratePhysicalDevices(instance->handle, &count, all) < 0)
+        return model;
+    uint64_t earlier = 0;
+    for (uint32_t i = 0; i < count && all[i] != physical; i++)
+        earlier += model_of(instance, all[i]) == model;
+    return model + earlier;
+}
+
+static void load_functions(struct device *device)
+{
+#define LOAD(name, type) \
+    device->next.name = (type)device->GetDeviceProcAddr(device->handle, "vk" #name);
+    DEVICE_HOOKS(LOAD)
+    DEVICE_CALLS(LOAD)
+#undef LOAD
+    /* These belong to an instance extension, and may be known only to the instance's lookup. */
+    const struct instance *instance = device->instance;
+#define LOAD(name, type)    \
+    if (!device->next.name) \
+        device->next.name = (type)instance->GetInstanceProcAddr(instance->handle, "vk" #name);
+    KNOWN(LOAD, SetDebugUtilsObjectNameEXT)
+    KNOWN(LOAD, QueueInsertDebugUtilsLabelEXT)
+#undef LOAD
+}
+
+static void learn_engines(struct device *device)
+{
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES;
+    device->instance->next.GetPhysicalDeviceQueueFamilyProperties(device->access.physical, &count,
+                                                                  families);
+    for (uint32_t i = 0; i < count; i++) {
+        const VkQueueFlags flags = families[i].queueFlags;
+        device->family_engines[i] = flags & VK_QUEUE_GRAPHICS_BIT  ? TRACE_ENGINE_GRAPHICS
+                                    : flags & VK_QUEUE_COMPUTE_BIT ? TRACE_ENGINE_COMPUTE
+                                                                   : TRACE_ENGINE_COPY;
+    }
+}
+
+static void start_recording(struct device *device)
+{
+    const struct instance *instance = device->instance;
+    struct recorder *recorder =
+        process_recorder(&device->access, identity_of(instance, device->access.physical));
+    if (recorder == &recorder_none)
+        return;
+    const uint32_t id = atomic_fetch_add(&recorder->device_ids, 1) + 1;
+    if (id > TRACE_MAX_DEVICE) {
+        trace_queue_close(&recorder->queue, TRACE_LOSS_LIMIT);
+        return;
+    }
+
+    device->recorder = recorder;
+    device->id = id;
+    learn_engines(device);
+    atomic_fetch_add(&recorder->live_devices, 1);
+    const struct trace_create_device event = {instance->api_version, device->real_addresses};
+    recorder_append(recorder, TRACE_EVENT_CREATE_DEVICE, id, &event, instance->application,
+                    strlen(instance->application));
+    sampler_add(device);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,
+                                                 const VkDeviceCreateInfo *info,
+                                                 const VkAllocationCallbacks *allocator,
+                                                 VkDevice *handle)
+{
+    struct instance *instance = instance_from(physical);
+    const VkLayerDeviceLink *link = take_link(info);
+    if (!instance || !link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    const PFN_vkGetDeviceProcAddr lookup = link->pfnNextGetDeviceProcAddr;
+    const PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)link->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+
+    const struct gpu_access access = access_to(instance, physical);
+    struct address_setup setup;
+    addresses_prepare_device(&setup, instance, &access, info);
+    VkResult result = create(physical, &setup.info, allocator, handle);
+
+    const struct guest guest = guest_enter();
+    struct device *device = result == VK_SUCCESS ? device_add(*handle) : NULL;
+    if (device) {
+        device->recorder = &recorder_none;
+        device->real_addresses = setup.enabled;
+        device->GetDeviceProcAddr = lookup;
+        device->handle = *handle;
+        device->instance = instance;
+        device->access = access;
+        load_functions(device);
+        if (instance->recorded)
+            start_recording(device);
+        device->access.extensions = NULL;
+        device->access.extension_count = 0;
+    }
+    addresses_finish_device(&setup, device);
+    free((void *)access.extensions);
+    guest_leave(guest);
+
+    if (!device && result == VK_SUCCESS) {
+        ((PFN_vkDestroyDevice)lookup(*handle, "vkDestroyDevice"))(*handle, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return result;
+}
+
+static void stop_recording(struct device *device)
+{
+    struct recorder *recorder = device->recorder;
+    const struct guest guest = guest_enter();
+    sampler_remove(device);
+    addresses_release_device(device);
+    RECORD(device, DESTROY_DEVICE, destroy_device, device->id);
+
+    uint64_t never = 0;
+    if (atomic_fetch_sub(&recorder->live_devices, 1) == 1)
+        atomic_compare_exchange_strong(&recorder->last_device_went_ns, &never,
+                                       trace_clock_ns(CLOCK_MONOTONIC));
+    guest_leave(guest);
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle,
+                                              const VkAllocationCallbacks *allocator)
+{
+    struct device *device = handle ? device_from(handle) : NULL;
+    if (!device)
+        return;
+    const PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+    stop_recording(device);
+    dispatch_remove(&device->entry);
+
+    struct address_scope scope;
+    addresses_enter(&scope, NULL, VK_OBJECT_TYPE_DEVICE);
+    destroy(handle, allocator);
+    addresses_leave(&scope);
+}

@@ -1,0 +1,115 @@
+/* Instances. */
+#include <stdlib.h>
+#include <vulkan/vk_layer.h>
+
+#include "layer/addresses.h"
+#include "layer/chain.h"
+#include "layer/process.h"
+#include "layer/sampler.h"
+#include "trace/util/text.h"
+
+/* Takes our link off the loader's chain, and returns the way down. If the layer has been enabled
+ * twice, the copy further down is cut out, so that each call is recorded once. */
+static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
+{
+    VkLayerInstanceCreateInfo *loader = (void *)info;
+    do
+        loader = (void *)chain_find(loader->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    while (loader && loader->function != VK_LAYER_LINK_INFO);
+    if (!loader || !loader->u.pLayerInfo)
+        return NULL;
+
+    VkLayerInstanceLink *ours = loader->u.pLayerInfo;
+    for (VkLayerInstanceLink *link = ours; link; link = link->pNext) {
+        while (link->pNext && is_our_layer(link->pfnNextGetInstanceProcAddr))
+            *link = *link->pNext;
+    }
+    loader->u.pLayerInfo = ours->pNext;
+    return ours->pfnNextGetInstanceProcAddr;
+}
+
+static void load_functions(struct instance *instance)
+{
+#define LOAD(name, type) \
+    instance->next.name = (type)instance->GetInstanceProcAddr(instance->handle, "vk" #name);
+    INSTANCE_CALLS(LOAD)
+    INSTANCE_HOOKS(LOAD)
+#undef LOAD
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
+                                                   const VkAllocationCallbacks *allocator,
+                                                   VkInstance *handle)
+{
+    const PFN_vkGetInstanceProcAddr lookup = take_link(info);
+    const PFN_vkCreateInstance create =
+        lookup ? (PFN_vkCreateInstance)lookup(VK_NULL_HANDLE, "vkCreateInstance") : NULL;
+    if (!create)
+        return VK_ERROR_INITIALIZATION_FAILED;
+
+    const VkApplicationInfo *application = info->pApplicationInfo;
+    const uint32_t version =
+        application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
+    bool real_addresses;
+    const bool recorded = process_configure(info->pNext, &real_addresses);
+
+    /* The loader provides both, whatever the drivers do. For a Vulkan 1.0 program, the core
+     * vkGetPhysicalDeviceProperties2 would leave chained structures unfilled. */
+    struct extension_list extensions = {info->ppEnabledExtensionNames, info->enabledExtensionCount};
+    const bool added_properties2 =
+        recorded && version < VK_API_VERSION_1_1 &&
+        extension_list_add(&extensions, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    const bool added_debug_utils =
+        real_addresses && extension_list_add(&extensions, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    const bool has_properties2 =
+        version >= VK_API_VERSION_1_1 ||
+        extension_list_has(&extensions, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    real_addresses &= extension_list_has(&extensions, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+
+    VkInstanceCreateInfo extended = *info;
+    extended.ppEnabledExtensionNames = extensions.names;
+    extended.enabledExtensionCount = extensions.count;
+    const VkResult result = create(&extended, allocator, handle);
+    free(extensions.owned);
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct instance *instance = instance_add(*handle);
+    if (!instance) {
+        ((PFN_vkDestroyInstance)lookup(*handle, "vkDestroyInstance"))(*handle, allocator);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    instance->handle = *handle;
+    instance->GetInstanceProcAddr = lookup;
+    instance->api_version = version;
+    instance->recorded = recorded;
+    instance->real_addresses = real_addresses;
+    instance->added_properties2 = added_properties2;
+    instance->added_debug_utils = added_debug_utils;
+    if (application && application->pApplicationName)
+        trace_text_clean(instance->application, sizeof instance->application,
+                         application->pApplicationName, SIZE_MAX);
+
+    load_functions(instance);
+    if (version < VK_API_VERSION_1_1) {
+#define USE_KHR(name) instance->next.name = has_properties2 ? instance->next.name##KHR : NULL
+        USE_KHR(GetPhysicalDeviceProperties2);
+        USE_KHR(GetPhysicalDeviceFeatures2);
+        USE_KHR(GetPhysicalDeviceMemoryProperties2);
+#undef USE_KHR
+    }
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle,
+                                                const VkAllocationCallbacks *allocator)
+{
+    struct instance *instance = handle ? instance_from(handle) : NULL;
+    if (!instance)
+        return;
+    const PFN_vkDestroyInstance destroy = instance->next.DestroyInstance;
+    sampler_remove_instance(instance);
+    addresses_release_instance(instance);
+    dispatch_remove(&instance->entry);
+    destroy(handle, allocator);
+}

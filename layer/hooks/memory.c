@@ -1,0 +1,124 @@
+/* Device memory. */
+#include "layer/hooks/record.h"
+#include "layer/triggers.h"
+
+static void read_chain(struct trace_create_memory *event, const VkBaseInStructure *link)
+{
+    for (; link; link = link->pNext) {
+        const void *any = link;
+        switch ((uint32_t)link->sType) {
+        case VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO:
+            event->allocate_flags = ((const VkMemoryAllocateFlagsInfo *)any)->flags;
+            break;
+        case VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO: {
+            const VkMemoryDedicatedAllocateInfo *dedicated = any;
+            event->flags |= dedicated->image || dedicated->buffer ? TRACE_FLAG_DEDICATED : 0;
+            break;
+        }
+        case VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR:
+            if (((const VkImportMemoryFdInfoKHR *)any)->handleType)
+                event->flags |= TRACE_FLAG_IMPORTED;
+            break;
+        case VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT:
+            if (((const VkImportMemoryHostPointerInfoEXT *)any)->handleType)
+                event->flags |= TRACE_FLAG_IMPORTED;
+            break;
+        case VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO:
+            if (((const VkExportMemoryAllocateInfo *)any)->handleTypes)
+                event->flags |= TRACE_FLAG_EXTERNAL;
+            break;
+        default:
+            break;
+        }
+    }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle,
+                                                   const VkMemoryAllocateInfo *info,
+                                                   const VkAllocationCallbacks *allocator,
+                                                   VkDeviceMemory *memory)
+{
+    struct device *device = device_from(handle);
+    struct address_scope scope;
+    addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
+    const VkResult result = device->next.AllocateMemory(handle, info, allocator, memory);
+    addresses_leave(&scope);
+
+    const uint32_t type = info->memoryTypeIndex;
+    const struct gpu *gpu = &device->recorder->gpu;
+    struct trace_create_memory event = {
+        .size = info->allocationSize,
+        .address = scope.address,
+        .stack = current_stack(device),
+        .kind = TRACE_KIND_ALLOCATION,
+        .heap = type < VK_MAX_MEMORY_TYPES ? gpu->types[type].heap : TRACE_HEAP_NONE,
+        .memory_type = type,
+        .properties = type < VK_MAX_MEMORY_TYPES ? gpu->types[type].properties : 0,
+    };
+    if (result == VK_SUCCESS) {
+        event.handle = HANDLE(*memory);
+        read_chain(&event, info->pNext);
+        record(device, TRACE_EVENT_CREATE_MEMORY, &event, sizeof event);
+    } else {
+        RECORD(device, ALLOCATE_FAILED, allocate_failed, event.size, event.stack, event.heap, type,
+               result);
+        triggers_fail_allocation(device->recorder);
+    }
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
+                                           const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_from(handle);
+    struct address_scope scope;
+    record_destroy(device, TRACE_KIND_ALLOCATION, HANDLE(memory));
+    addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
+    device->next.FreeMemory(handle, memory, allocator);
+    addresses_leave(&scope);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory memory,
+                                              VkDeviceSize offset, VkDeviceSize size,
+                                              VkMemoryMapFlags flags, void **data)
+{
+    const struct device *device = device_from(handle);
+    const VkResult result = device->next.MapMemory(handle, memory, offset, size, flags, data);
+    if (result == VK_SUCCESS)
+        RECORD(device, MAP, map_memory, HANDLE(memory), offset, size);
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memory)
+{
+    const struct device *device = device_from(handle);
+    RECORD(device, UNMAP, unmap_memory, HANDLE(memory), TRACE_KIND_ALLOCATION);
+    device->next.UnmapMemory(handle, memory);
+}
+
+static VkResult record_ranges(const struct device *device, enum trace_event_type type,
+                              uint32_t count, const VkMappedMemoryRange *ranges, VkResult result)
+{
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
+        const struct trace_flush span = {HANDLE(ranges[i].memory), ranges[i].offset,
+                                         ranges[i].size};
+        record(device, type, &span, sizeof span);
+    }
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_FlushMappedMemoryRanges(VkDevice handle, uint32_t count,
+                                                            const VkMappedMemoryRange *ranges)
+{
+    const struct device *device = device_from(handle);
+    return record_ranges(device, TRACE_EVENT_FLUSH, count, ranges,
+                         device->next.FlushMappedMemoryRanges(handle, count, ranges));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_InvalidateMappedMemoryRanges(VkDevice handle, uint32_t count,
+                                                                 const VkMappedMemoryRange *ranges)
+{
+    const struct device *device = device_from(handle);
+    return record_ranges(device, TRACE_EVENT_INVALIDATE, count, ranges,
+                         device->next.InvalidateMappedMemoryRanges(handle, count, ranges));
+}

@@ -1,0 +1,50 @@
+/* What hooks record with.
+ *
+ * A hook calls down, appends raw facts and returns the driver's result. It keeps no table of
+ * objects, allocates nothing and makes no system call. A creation is recorded after the call and a
+ * destruction before it, since another thread may be given the handle the moment it is free. */
+#pragma once
+
+#include "layer/addresses.h"
+#include "layer/chain.h"
+#include "layer/dispatch.h"
+#include "layer/stacks/stacks.h"
+
+#pragma weak stack_table_capture
+
+/* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */
+#define HANDLE(handle) ((uint64_t)(handle))
+
+static inline __attribute__((always_inline)) void
+record(const struct device *device, enum trace_event_type type, const void *fields, size_t size)
+{
+    struct recorder *recorder = device->recorder;
+    trace_queue_append(&recorder->queue, type, recorder_origin(recorder, device->id), fields, size);
+}
+
+/* RECORD(device, BIND, bind, .handle = ...): an event of TRACE_EVENTS that has no tail. */
+#define RECORD(device, constant, name, ...)                                     \
+    record(device, TRACE_EVENT_##constant, &(struct trace_##name){__VA_ARGS__}, \
+           sizeof(struct trace_##name))
+
+static inline __attribute__((always_inline)) uint32_t current_stack(const struct device *device)
+{
+    struct recorder *recorder = device->recorder;
+    return recorder->stacks ? stack_table_capture(recorder->stacks, recorder) : 0;
+}
+
+static inline __attribute__((always_inline)) void
+record_destroy(const struct device *device, enum trace_kind kind, uint64_t handle)
+{
+    if (handle)
+        RECORD(device, DESTROY, destroy, handle, kind);
+}
+
+static inline __attribute__((always_inline)) void record_bind(const struct device *device,
+                                                              enum trace_kind kind, uint64_t handle,
+                                                              VkDeviceMemory memory,
+                                                              VkDeviceSize offset)
+{
+    RECORD(device, BIND, bind, .handle = handle, .kind = kind, .host = HANDLE(memory),
+           .host_kind = TRACE_KIND_ALLOCATION, .offset = offset);
+}

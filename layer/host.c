@@ -1,0 +1,76 @@
+#include "layer/host.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
+
+#include "settings/output.h"
+#include "trace/clock.h"
+#include "trace/util/hash.h"
+
+#define START_TIME_FIELD 22 /* Of /proc/self/stat, counting from 1. */
+
+static void describe_cpu(char name[static 49])
+{
+#if defined(__x86_64__) || defined(__i386__)
+    /* /proc/cpuinfo would take milliseconds on a large machine. */
+    unsigned words[12] = {0};
+    for (size_t i = 0; i < 3; i++)
+        __get_cpuid(0x80000002 + i, &words[4 * i], &words[4 * i + 1], &words[4 * i + 2],
+                    &words[4 * i + 3]);
+    memcpy(name, words, sizeof words);
+    for (size_t length = strlen(name); length && name[length - 1] == ' ';)
+        name[--length] = 0;
+#endif
+}
+
+void host_describe(struct trace_info *info)
+{
+    struct trace_process *process = &info->process;
+    if (getrandom(&info->id, sizeof info->id, GRND_NONBLOCK) != sizeof info->id)
+        info->id = trace_hash_word(trace_clock_ns(CLOCK_REALTIME)) + getpid();
+
+    process->pid = getpid();
+    snprintf(process->name, sizeof process->name, "%s", output_program_name());
+    if (readlink("/proc/self/exe", process->path, sizeof process->path - 1) < 0)
+        process->path[0] = 0;
+
+    struct utsname system;
+    if (!uname(&system)) {
+        snprintf(process->host, sizeof process->host, "%s", system.nodename);
+        snprintf(process->os, sizeof process->os, "%.60s %.64s", system.sysname, system.release);
+    }
+    describe_cpu(process->cpu);
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN), pages = sysconf(_SC_PHYS_PAGES);
+    process->logical_cores = cores > 0 ? cores : 0;
+    process->ram = pages > 0 ? (uint64_t)pages * sysconf(_SC_PAGESIZE) : 0;
+
+    const struct job_ranks ranks = job_ranks_from_environment();
+    process->rank = ranks.rank;
+    process->local_rank = ranks.local_rank;
+    process->node_rank = ranks.node_rank;
+}
+
+uint64_t host_start_time(void)
+{
+    const uint64_t now = trace_clock_ns(CLOCK_REALTIME), uptime = trace_clock_ns(CLOCK_BOOTTIME);
+    char text[1024] = "";
+    const int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return now;
+    const char *at = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(file);
+
+    for (int field = 2; at && field < START_TIME_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    const uint64_t tick = TRACE_NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    const uint64_t started = at ? (strtoull(at, NULL, 10) + 1) * tick : uptime;
+    return started < uptime ? now - (uptime - started) : now;
+}

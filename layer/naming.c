@@ -1,0 +1,116 @@
+#include "layer/naming.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "layer/host.h"
+#include "layer/process.h"
+
+#define MAX_ATTEMPTS 1000
+#define EXTENSION ".rmv"
+
+/* Puts `mark` before the extension, and `suffix` after it. */
+static bool decorate(char path[static PATH_MAX], const char *name, const char *mark,
+                     const char *suffix)
+{
+    size_t stem = strlen(name);
+    if (stem >= strlen(EXTENSION) && !strcmp(name + stem - strlen(EXTENSION), EXTENSION))
+        stem -= strlen(EXTENSION);
+    return snprintf(path, PATH_MAX, "%.*s%s%s%s", (int)stem, name, mark, name + stem, suffix) <
+           PATH_MAX;
+}
+
+bool naming_trigger_path(char path[static PATH_MAX], const struct recorder *recorder,
+                         unsigned number)
+{
+    char mark[16];
+    snprintf(mark, sizeof mark, ".%u", number);
+    return decorate(path, recorder->output, mark, "");
+}
+
+static bool candidate(char path[static PATH_MAX], const char *wanted, unsigned attempt,
+                      unsigned gpu, const char *suffix)
+{
+    char mark[64] = "";
+    int length = 0;
+    if (attempt)
+        length += snprintf(mark, sizeof mark, "-%u", (unsigned)getpid());
+    if (attempt > 1)
+        length += snprintf(mark + length, sizeof mark - length, "-%u", attempt);
+    if (gpu)
+        snprintf(mark + length, sizeof mark - length, "-gpu%u", gpu);
+    return decorate(path, wanted, mark, suffix);
+}
+
+static bool written_in_our_lifetime(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status))
+        return false;
+    const uint64_t written = status.st_mtim.tv_sec * TRACE_NS_PER_SECOND + status.st_mtim.tv_nsec;
+    return written > host_start_time() &&
+           written <= trace_clock_ns(CLOCK_REALTIME) + TRACE_NS_PER_SECOND;
+}
+
+/* Whether a process that has ended, but was alive with this one or in its run, wrote there. */
+static bool is_spoken_for(const struct recorder *recorder)
+{
+    char first_trigger[PATH_MAX];
+    return written_in_our_lifetime(recorder->output) || process_run_has_output(recorder->output) ||
+           (naming_trigger_path(first_trigger, recorder, 1) &&
+            written_in_our_lifetime(first_trigger));
+}
+
+/* Tries for the name in recorder->output, whose lock is on the file `path`. Returns 0 with that
+ * file as the new *journal, or as recorder->name_claim if a crash left it; -EEXIST if the name is
+ * another's; or another -errno. */
+static int try_name(struct recorder *recorder, const char *path, struct trace_file **journal)
+{
+    const int result = trace_file_create(journal, path, 0600);
+    if (result && (result != -EEXIST || written_in_our_lifetime(path)))
+        return result;
+    if (result && trace_file_open(&recorder->name_claim, path, O_RDWR | O_NOFOLLOW))
+        return -EEXIST;
+
+    if (trace_journal_claim_name(*journal ? *journal : recorder->name_claim) &&
+        !is_spoken_for(recorder))
+        return 0;
+    if (*journal)
+        trace_file_unlink(*journal);
+    trace_file_close(journal);
+    trace_file_close(&recorder->name_claim);
+    return -EEXIST;
+}
+
+int naming_claim(struct recorder *recorder, struct trace_file **journal, struct trace_error *error)
+{
+    const char *wanted = process_output(error);
+    const unsigned gpu = recorder->gpu.info.index;
+    struct stat status;
+    *journal = NULL;
+    if (!wanted)
+        return -1;
+    if (!lstat(wanted, &status) && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+        return trace_fail(error, EINVAL, "the output %s is not a regular file", wanted);
+
+    int result = trace_make_folders(wanted);
+    for (unsigned attempt = 0; !*journal && (!result || result == -EEXIST); attempt++) {
+        char path[PATH_MAX];
+        if (attempt == MAX_ATTEMPTS)
+            break;
+        if (!candidate(path, wanted, attempt, gpu, TRACE_JOURNAL_SUFFIX)) {
+            result = -ENAMETOOLONG;
+        } else if (recorder->name_claim) {
+            /* The name is ours, but a crashed run's journal stays: ours takes the next free one. */
+            if (!(result = trace_file_create(journal, path, 0600)))
+                trace_journal_claim_name(*journal);
+        } else {
+            candidate(recorder->output, wanted, attempt, gpu, "");
+            result = try_name(recorder, path, journal);
+        }
+    }
+    return *journal ? 0 : trace_fail_errno(error, -result, "cannot write %s", wanted);
+}

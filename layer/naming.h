@@ -1,0 +1,14 @@
+/* Which files a capture gets, so that no two processes or GPUs overwrite one another.
+ *
+ * For an output NAME.rmv: NAME-PID.rmv if another process has that, NAME-gpuN.rmv for a later GPU,
+ * NAME.N.rmv for triggers, and NAME.rmv.journal. */
+#pragma once
+
+#include "layer/recorder.h"
+
+/* Sets recorder->output, and creates its empty journal. Returns 0, or -1 with `error` set. */
+int naming_claim(struct recorder *recorder, struct trace_file **journal, struct trace_error *error);
+
+/* The file of the trigger with this number. Returns false if the path is too long. */
+bool naming_trigger_path(char path[static PATH_MAX], const struct recorder *recorder,
+                         unsigned number);

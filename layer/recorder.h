@@ -1,0 +1,71 @@
+/* A recorder is the capture of one GPU in this process: the queue that hooks append to, and the
+ * journal and files behind it. It lasts as long as the process, so any thread may use one at any
+ * time, also during and after exit. */
+#pragma once
+
+#include <limits.h>
+
+#include "layer/gpu/gpu.h"
+#include "trace/journal/writer.h"
+
+#define MAX_RECORDERS 31
+
+struct recorder {
+    struct trace_queue queue;
+    uint32_t bit;               /* Its own, in thread_state.announced. */
+    struct stack_table *stacks; /* NULL unless stacks are recorded. */
+    struct gpu gpu;
+    uint64_t identity; /* Of the GPU: the same through every instance. */
+
+    _Alignas(64) _Atomic uint64_t frames;
+    atomic_uint device_ids, live_devices;
+    atomic_bool allocation_failed;
+    _Alignas(8) _Atomic uint64_t last_device_went_ns; /* 0 if a file has been asked for since. */
+    atomic_bool complained;
+
+    struct trace_journal *journal;
+    struct trace_file *name_claim; /* A crashed run's journal, locked to hold its name; or NULL. */
+    char output[PATH_MAX];
+    uint64_t id; /* The capture's. */
+
+    /* The worker's. */
+    unsigned triggers;
+    uint64_t sampled_position;
+    struct trace_sample sample;
+
+    /* The converter's. */
+    bool output_written;
+    _Alignas(8) _Atomic uint64_t next_interim_ns, next_fold_ns;
+};
+
+/* Stands in for a GPU that is not being recorded. Its queue is closed. */
+extern struct recorder recorder_none;
+
+struct thread_state {
+    uint32_t id;
+    uint32_t announced; /* The recorders that know this thread's name. */
+    struct address_scope *address_scope;
+};
+
+/* initial-exec: any other model may allocate, and abort if that fails, on a thread's first call. */
+extern _Thread_local struct thread_state this_thread __attribute__((tls_model("initial-exec")));
+
+void recorder_announce_thread_slow(struct recorder *recorder) __attribute__((cold));
+
+static inline uint64_t recorder_origin(struct recorder *recorder, uint32_t device)
+{
+    if (__builtin_expect(!(this_thread.announced & recorder->bit), 0))
+        recorder_announce_thread_slow(recorder);
+    return trace_record_origin(this_thread.id, device);
+}
+
+/* Appends any event. Hooks use RECORD() instead, which is inlined. */
+void recorder_append(struct recorder *recorder, enum trace_event_type type, uint32_t device,
+                     const void *fields, const void *tail, size_t tail_size);
+
+/* Claims an output name and creates the journal. Returns NULL after saying why. */
+struct recorder *recorder_create(const struct gpu *gpu, uint64_t identity, unsigned index);
+
+/* Reports what went wrong with this capture. Only the first complaint is an error; what follows
+ * from it is for debugging. */
+void recorder_complain(struct recorder *recorder, const char *what, const char *consequence);

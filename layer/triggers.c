@@ -1,0 +1,148 @@
+#include "layer/triggers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "layer/log.h"
+#include "layer/process.h"
+#include "layer/worker.h"
+#include "trace/util/bell.h"
+
+static char trigger_file[PATH_MAX];
+static atomic_bool signalled;
+static int handled_signal;
+static struct sigaction displaced;
+
+static void mark(struct recorder *recorder, enum trace_trigger reason, const char *name)
+{
+    recorder_append(recorder, TRACE_EVENT_SNAPSHOT, 0, &(struct trace_snapshot){reason}, name,
+                    strlen(name));
+    if (reason != TRACE_TRIGGER_NONE)
+        trace_bell_ring(&worker_bell);
+}
+
+void triggers_end_frame(struct recorder *recorder)
+{
+    const uint64_t frame = atomic_fetch_add_explicit(&recorder->frames, 1, memory_order_relaxed);
+    if (recorder->journal && frame_set_contains(&process_settings()->frames, frame)) {
+        char name[32];
+        snprintf(name, sizeof name, "frame %" PRIu64, frame);
+        mark(recorder, TRACE_TRIGGER_FRAME, name);
+    }
+}
+
+void triggers_fail_allocation(struct recorder *recorder)
+{
+    if (!atomic_exchange(&recorder->allocation_failed, true))
+        mark(recorder, TRACE_TRIGGER_FAILED_ALLOCATION, "allocation failed");
+}
+
+void triggers_read_label(struct recorder *recorder, const char *label)
+{
+    static const struct {
+        const char *word;
+        enum trace_trigger reason;
+    } commands[] = {{"vkrmv:capture", TRACE_TRIGGER_LABEL}, {"vkrmv:snapshot", TRACE_TRIGGER_NONE}};
+
+    for (size_t i = 0; label && i < sizeof commands / sizeof *commands; i++) {
+        const size_t length = strlen(commands[i].word);
+        if (strncmp(label, commands[i].word, length) != 0 ||
+            (label[length] && label[length] != ' '))
+            continue;
+        const char *name = label + length + strspn(label + length, " ");
+        mark(recorder, commands[i].reason, *name ? name : trace_trigger_name(commands[i].reason));
+    }
+}
+
+static void on_signal(int number)
+{
+    atomic_store(&signalled, true);
+}
+
+static void handle_signal(int number)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    if (sigaction(number, NULL, &displaced) ||
+        (displaced.sa_handler != SIG_DFL && displaced.sa_handler != SIG_IGN))
+        log_message(LOG_LEVEL_WARNING,
+                    "trigger_signal: the program handles signal %d itself, so it will not trigger",
+                    number);
+    else if (!sigaction(number, &action, NULL))
+        handled_signal = number;
+}
+
+void triggers_start(const struct settings *settings, const struct output_context *context)
+{
+    if (settings->trigger_signal)
+        handle_signal(settings->trigger_signal);
+    const int result = *settings->trigger_file ? output_expand(trigger_file, sizeof trigger_file,
+                                                               settings->trigger_file, context)
+                                               : 0;
+    if (result) {
+        log_message(LOG_LEVEL_WARNING, "trigger_file: cannot use \"%s\": %s",
+                    settings->trigger_file, strerror(-result));
+        *trigger_file = 0;
+    }
+}
+
+static bool file_appeared(void)
+{
+    struct stat status;
+    if (!*trigger_file || lstat(trigger_file, &status))
+        return false;
+    if (!unlink(trigger_file))
+        return true;
+    if (errno == ENOENT)
+        return false; /* Another process took it. */
+    log_message(LOG_LEVEL_WARNING, "trigger_file: cannot delete %s (%s), so it triggers only once",
+                trigger_file, strerror(errno));
+    *trigger_file = 0;
+    return true;
+}
+
+static bool signal_arrived(void)
+{
+    return atomic_exchange(&signalled, false);
+}
+
+bool triggers_poll(unsigned *source, struct trigger *trigger)
+{
+    static const struct {
+        bool (*fired)(void);
+        enum trace_trigger reason;
+    } sources[] = {{file_appeared, TRACE_TRIGGER_FILE}, {signal_arrived, TRACE_TRIGGER_SIGNAL}};
+
+    while (*source < sizeof sources / sizeof *sources) {
+        *trigger = (struct trigger){.reason = sources[*source].reason};
+        if (sources[(*source)++].fired())
+            return true;
+    }
+    return false;
+}
+
+bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger)
+{
+    trigger->reason = TRACE_TRIGGER_COMMAND;
+    return trace_journal_take_request(recorder->journal, &trigger->request, trigger->name);
+}
+
+void triggers_name(struct trigger *trigger, unsigned number)
+{
+    if (!*trigger->name)
+        snprintf(trigger->name, sizeof trigger->name, "%s %u", trace_trigger_name(trigger->reason),
+                 number);
+}
+
+void triggers_forget(void)
+{
+    struct sigaction current;
+    if (handled_signal && !sigaction(handled_signal, NULL, &current) &&
+        current.sa_handler == on_signal)
+        sigaction(handled_signal, &displaced, NULL);
+    handled_signal = 0;
+    atomic_store(&signalled, false);
+}

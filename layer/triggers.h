@@ -1,0 +1,34 @@
+/* What asks for a capture or a snapshot while the program runs. */
+#pragma once
+
+#include "layer/recorder.h"
+#include "settings/output.h"
+#include "settings/settings.h"
+
+/* From inside the program: these put the snapshot in the queue, at its exact place. */
+
+void triggers_end_frame(struct recorder *recorder);
+void triggers_fail_allocation(struct recorder *recorder);
+void triggers_read_label(struct recorder *recorder, const char *label);
+
+/* From outside: the worker polls for these. */
+
+struct trigger {
+    enum trace_trigger reason;
+    uint32_t request;
+    char name[TRACE_REQUEST_NAME_SIZE]; /* May be empty. */
+};
+
+void triggers_start(const struct settings *settings, const struct output_context *context);
+
+/* Gives the next trigger that is for every GPU. Start with *source at 0. */
+bool triggers_poll(unsigned *source, struct trigger *trigger);
+
+/* Gives a `vkrmv trigger` that is for this one. */
+bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger);
+
+/* Names an unnamed trigger after its reason and the number of its file. */
+void triggers_name(struct trigger *trigger, unsigned number);
+
+/* In the child of a fork. */
+void triggers_forget(void);

@@ -1,0 +1,210 @@
+#include "layer/worker.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "layer/converter.h"
+#include "layer/log.h"
+#include "layer/process.h"
+#include "layer/sampler.h"
+#include "layer/triggers.h"
+#include "trace/util/bell.h"
+
+#define POLL_MS 100
+#define SAMPLE_MS 250
+#define STACK_SIZE (1 << 20)
+
+atomic_uint worker_bell;
+
+static struct {
+    pthread_t thread;
+    bool started;
+    atomic_bool stopping;
+} worker;
+
+static void on_trigger(void *data, const struct trace_event *event)
+{
+    struct recorder *recorder = data;
+    converter_write_trigger(recorder, ++recorder->triggers, event->as.snapshot.request);
+}
+
+static void report_loss(struct recorder *recorder, const char *cause)
+{
+    if (!atomic_load(&recorder->complained))
+        recorder_complain(recorder, cause, "recording has stopped and the capture is incomplete");
+}
+
+static bool drain(struct recorder *recorder, bool thorough)
+{
+    struct trace_error error;
+    const struct trace_drain drain = {thorough, on_trigger, recorder};
+    if (trace_journal_drain(recorder->journal, &drain, &error)) {
+        report_loss(recorder, error.message);
+        return false;
+    }
+    const uint32_t loss = atomic_load(&recorder->queue.header->loss);
+    if (loss)
+        report_loss(recorder, trace_loss_explanation(loss));
+    return true;
+}
+
+static bool add_event(struct recorder *recorder, struct trace_event *event)
+{
+    struct trace_error error;
+    const bool added = !trace_journal_add(recorder->journal, event, &error);
+    if (!added)
+        report_loss(recorder, error.message);
+    return added;
+}
+
+static bool add_snapshot(struct recorder *recorder, const struct trigger *trigger)
+{
+    struct trace_event event = {
+        .type = TRACE_EVENT_SNAPSHOT,
+        .tail = trigger->name,
+        .tail_size = (uint32_t)strlen(trigger->name),
+        .as.snapshot = {trigger->reason, trigger->request},
+    };
+    return add_event(recorder, &event);
+}
+
+/* Sampling asks the kernel, which keeps a GPU awake, so an idle program is left alone. */
+static void sample(struct recorder *recorder)
+{
+    struct trace_event event = {.type = TRACE_EVENT_SAMPLE};
+    if (trace_journal_end(recorder->journal).position != recorder->sampled_position &&
+        !atomic_load(&recorder->queue.header->loss) && sampler_read(recorder, &event.as.sample) &&
+        memcmp(&event.as.sample, &recorder->sample, sizeof recorder->sample) != 0) {
+        recorder->sample = event.as.sample;
+        add_event(recorder, &event);
+    }
+    recorder->sampled_position = trace_journal_end(recorder->journal).position;
+}
+
+static void fire(struct recorder *recorder, struct trigger trigger)
+{
+    if (drain(recorder, true))
+        sample(recorder);
+    triggers_name(&trigger, recorder->triggers + 1);
+    add_snapshot(recorder, &trigger);
+    converter_write_trigger(recorder, ++recorder->triggers, trigger.request);
+}
+
+static void poll_triggers(void)
+{
+    struct recorder *recorder;
+    struct trigger trigger;
+    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+        if (triggers_poll_journal(recorder, &trigger))
+            fire(recorder, trigger);
+    }
+    for (unsigned source = 0; triggers_poll(&source, &trigger);) {
+        for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+            drain(recorder, true);
+            if (converter_wants_file(recorder))
+                fire(recorder, trigger);
+        }
+    }
+}
+
+static void finish(void)
+{
+    struct recorder *recorder;
+    poll_triggers();
+    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+        struct trace_error error;
+        const struct trace_drain last = {true, on_trigger, recorder};
+        if (trace_journal_finish(recorder->journal, &last, &error))
+            report_loss(recorder, error.message);
+        else if (drain(recorder, false))
+            add_snapshot(recorder, &(struct trigger){TRACE_TRIGGER_EXIT, .name = "exit"});
+    }
+    converter_finish();
+}
+
+static bool is_due(uint64_t *next_ns, uint64_t now, unsigned period_ms)
+{
+    /* A little early is fine: the wait that was meant to end on time may end just before. */
+    if (now + 10 * TRACE_NS_PER_MS < *next_ns)
+        return false;
+    *next_ns = now + period_ms * TRACE_NS_PER_MS;
+    return true;
+}
+
+static void *run(void *unused)
+{
+    uint64_t next_poll = 0, next_sample = 0;
+    for (;;) {
+        const unsigned seen = atomic_load(&worker_bell);
+        if (atomic_load(&worker.stopping))
+            break;
+
+        const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
+        const bool sampling = is_due(&next_sample, now, SAMPLE_MS);
+        struct recorder *recorder;
+        for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+            if (drain(recorder, false) && sampling)
+                sample(recorder);
+            converter_tend(recorder);
+        }
+        if (is_due(&next_poll, now, POLL_MS))
+            poll_triggers();
+
+        const uint64_t after = trace_clock_ns(CLOCK_MONOTONIC);
+        if (after < next_poll)
+            trace_bell_wait(&worker_bell, seen, (next_poll - after) / TRACE_NS_PER_MS + 1);
+    }
+    finish();
+    return NULL;
+}
+
+int start_quiet_thread(pthread_t *thread, void *(*function)(void *), const char *name)
+{
+    sigset_t all, before;
+    pthread_attr_t attributes;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    int result = pthread_create(thread, &attributes, function, NULL);
+    if (result == EINVAL) /* The program's thread-local storage has to fit the stack too. */
+        result = pthread_create(thread, NULL, function, NULL);
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!result)
+        pthread_setname_np(*thread, name);
+    return result;
+}
+
+void worker_serve(struct recorder *recorder)
+{
+    struct trace_error error;
+    const int result = worker.started ? 0 : start_quiet_thread(&worker.thread, run, "vkrmv-worker");
+    worker.started = !result;
+    if (result) {
+        trace_fail_errno(&error, result, "cannot start a thread");
+        recorder_complain(recorder, error.message,
+                          "triggers wait for the exit, and recording stops if the queue fills");
+    }
+    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++)
+        atomic_store(&recorder->queue.has_reader, worker.started);
+}
+
+void worker_finish(void)
+{
+    /* The worker does the writing: the exiting thread may have little stack, or be inside malloc()
+     * if exit() was called from a signal handler. */
+    sampler_stop();
+    atomic_store(&worker.stopping, true);
+    trace_bell_ring(&worker_bell);
+    if (worker.started)
+        pthread_join(worker.thread, NULL);
+    else
+        finish();
+}
+
+void worker_forget(void)
+{
+    worker.started = false;
+    atomic_store(&worker.stopping, false);
+}
