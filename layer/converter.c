@@ -12,8 +12,6 @@
 #include "trace/rmv/rmv.h"
 #include "trace/util/bell.h"
 
-#pragma weak trace_rmv_write
-
 #define MAX_JOBS 2048
 #define MAX_HOLD_MS 2000     /* Well under the time after which writers give up on a full queue. */
 #define INTERIM_DELAY_MS 100 /* Most programs exit right after, which makes that file needless. */

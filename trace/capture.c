@@ -9,8 +9,6 @@
 #include "trace/rmv/rmv.h"
 #include "trace/source.h"
 
-#pragma weak trace_rmv_open
-
 int trace_capture_open(struct trace_capture **out, const char *path, struct trace_error *error)
 {
     *out = NULL;
