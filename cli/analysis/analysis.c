@@ -38,7 +38,7 @@ static void watch_churn(void *data, enum trace_change change, struct trace_objec
         return;
     uint64_t age =
         totals->now.frame ? totals->now.frame - object->frame : totals->submits + 1 - object->user;
-    if (age > CHURN_STEPS)
+    if (age > CHURN_STEPS || (!totals->now.frame && totals->now.time - object->time > CHURN_TIME))
         return;
     tally_add(&survey->analysis->churn.kinds[created->kind], created->size);
     if (created->stack) {

@@ -9,8 +9,9 @@
 #include "cli/util/input.h"
 
 /* An object is short-lived if at most this many frames end while it lives; or, before the first
- * frame, if at most this many submits are made. */
+ * frame, if at most this many submits are made, and within CHURN_TIME nanoseconds. */
 #define CHURN_STEPS 3
+#define CHURN_TIME 1000000000
 
 /* Short-lived allocations, buffers or images from one creation stack. */
 struct churn_site {

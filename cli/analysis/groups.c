@@ -45,7 +45,8 @@ uint64_t group_identity(const struct item *item, enum grouping by)
     if (by != GROUP_BY_ORIGIN)
         return (uintptr_t)group_key(item, by);
 
-    uint64_t hash = mix(mix(mix(0, item->stack), item_kind_name(item)), item_format(item));
+    uint64_t hash = mix(mix(mix(0, item->stack), item_kind_name(item)),
+                        item->layout ? trace_heap_name(item->heap) : item_format(item));
     for (const char *at = item->name; at && *at; at++) {
         if (!isdigit((unsigned char)*at))
             hash = trace_hash_word(hash + (unsigned char)*at);
@@ -53,9 +54,19 @@ uint64_t group_identity(const struct item *item, enum grouping by)
     return hash;
 }
 
-static void group_add(struct group *group, const struct item *item)
+static uint64_t slack_of(const struct item *item)
 {
-    tally_add(item->role == ROLE_ALLOCATION ? &group->allocations : &group->resources, item->bytes);
+    return item->bytes - item->layout->occupancy.used;
+}
+
+static bool has_slack(const struct item *item, const void *data)
+{
+    return item_is_live_allocation(item, NULL) && slack_of(item);
+}
+
+static void group_add(struct group *group, const struct item *item, uint64_t bytes)
+{
+    tally_add(item->role == ROLE_ALLOCATION ? &group->allocations : &group->resources, bytes);
     if (!group->largest || item_goes_before(item, group->largest))
         group->largest = item;
 }
@@ -78,7 +89,8 @@ struct groups groups_find(const struct state *state, enum grouping by, item_filt
                           const void *data, size_t limit)
 {
     /* Room for the worst case, so that groups never move. Pages that stay unused cost nothing. */
-    struct groups groups = {new_array(state->count + 1, sizeof *groups.at)};
+    struct groups groups = {new_array(state->count + 1, sizeof *groups.at),
+                            .of_slack = filter == has_slack};
     struct trace_map known = {0};
     size_t count = 0;
 
@@ -92,8 +104,9 @@ struct groups groups_find(const struct state *state, enum grouping by, item_filt
             group->key = group_key(item, by);
             map_put(&known, identity, group);
         }
-        group_add(group, item);
-        group_add(&groups.rest, item);
+        uint64_t bytes = groups.of_slack ? slack_of(item) : item->bytes;
+        group_add(group, item, bytes);
+        group_add(&groups.rest, item, bytes);
     }
     trace_map_clear(&known, NULL);
 
@@ -105,4 +118,9 @@ struct groups groups_find(const struct state *state, enum grouping by, item_filt
         subtract(&groups.rest.resources, &groups.at[i].resources);
     }
     return groups;
+}
+
+struct groups groups_find_slack(const struct state *state, size_t limit)
+{
+    return groups_find(state, GROUP_BY_ORIGIN, has_slack, NULL, limit);
 }

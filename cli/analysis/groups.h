@@ -12,8 +12,8 @@ enum grouping {
     GROUPINGS(X)
 #undef X
     GROUPING_COUNT,
-    /* Objects that one line of the program made for one purpose: the same stack, kind and format,
-     * and the same name but for its digits. Leaks and culprits are listed this way. */
+    /* Objects that one line of the program made for one purpose: the same stack and kind, format or
+     * heap, and name but for its digits. Leaks and culprits are listed this way. */
     GROUP_BY_ORIGIN = GROUPING_COUNT,
 };
 
@@ -30,11 +30,15 @@ struct groups {
     size_t count;
     size_t omitted;    /* Groups past the limit... */
     struct group rest; /* ...and their sum. */
+    bool of_slack;     /* Bytes are only the unused ones. */
 };
 
 /* The `limit` largest groups among the items that `filter` chooses. */
 struct groups groups_find(const struct state *state, enum grouping by, item_filter *filter,
                           const void *data, size_t limit);
+
+/* The live allocations that have unused bytes, by origin. */
+struct groups groups_find_slack(const struct state *state, size_t limit);
 
 /* Equal for items of one group, also across the states of one capture. */
 uint64_t group_identity(const struct item *item, enum grouping by);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "cli/analysis/maps.h"
-#include "cli/analysis/ranking.h"
 #include "cli/gate/peaks.h"
 #include "cli/util/units.h"
 
@@ -233,29 +232,6 @@ static void measure(struct judge *judge, struct trial *trial)
         finding->reason = measures[finding->kind](judge, trial);
 }
 
-static int compare_slack(const void *first, const void *second)
-{
-    const struct group *a = first, *b = second;
-    return a->allocations.bytes != b->allocations.bytes
-               ? GREATER_FIRST(a->allocations.bytes, b->allocations.bytes)
-               : GREATER_FIRST(b->largest->id, a->largest->id);
-}
-
-/* Each is one allocation, with its unused bytes. */
-static struct groups emptiest_allocations(const struct state *state)
-{
-    struct groups groups = {0};
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
-        uint64_t unused =
-            item_is_live_allocation(item, NULL) ? item->bytes - item->layout->occupancy.used : 0;
-        if (unused)
-            *APPEND(groups.at, groups.count) =
-                (struct group){.allocations = {1, unused}, .largest = item};
-    }
-    groups.count = rank_first(groups.at, groups.count, sizeof *groups.at, CULPRITS, compare_slack);
-    return groups;
-}
-
 static void conclude(struct trial *trial)
 {
     struct finding *finding = trial->finding;
@@ -268,7 +244,7 @@ static void conclude(struct trial *trial)
         return;
     finding->culprits =
         finding->kind == LIMIT_SLACK
-            ? emptiest_allocations(trial->state)
+            ? groups_find_slack(trial->state, CULPRITS)
             : groups_find(trial->state, GROUP_BY_ORIGIN, in_scope, &trial->scope, CULPRITS);
 }
 

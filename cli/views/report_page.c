@@ -289,8 +289,7 @@ static void write_churn(const struct view *view)
     }
     if (objects < CHURN_WORTH_SHOWING)
         return;
-    page_heading(view->page, "Churn: destroyed within %d %ss of being created", CHURN_STEPS,
-                 growth->unit);
+    page_heading(view->page, "Churn: objects destroyed soon after they were created");
     page_line(view->page, TONE_PLAIN, "%s%s.", list.text,
               growth->steps ? phrase(": %.1f objects per %s",
                                      (double)objects / (double)growth->steps, growth->unit)

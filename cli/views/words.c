@@ -59,44 +59,45 @@ const char *item_label(const struct item *item)
     return item->name ? item->name : item->stack->site;
 }
 
-static void page_origin(struct page *page, const char *lead, uint64_t count,
+/* `remark` is about them all, and the details that follow it are about the example. */
+static void page_origin(struct page *page, const char *lead, struct trace_tally tally,
                         const struct item *example, const char *remark, size_t depth)
 {
-    struct phrase details = phrase("%s", item_describe(example).text);
+    struct phrase details = {""};
+    bool alike = tally.bytes == tally.count * example->bytes;
+    if (tally.count > 1)
+        details = phrase(alike ? "each %s" : "the largest %s", show_bytes(example->bytes).text);
+    phrase_append(&details, item_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
         phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
     else if (!example->memory)
         phrase_append(&details, "no memory");
-    phrase_append(&details, remark);
 
     char *name =
-        example->name ? new_text("%s \"%s\"", count > 1 ? " like" : "", example->name) : NULL;
-    char *text = new_text("%s%s%s%s", counted(count, item_kind_name(example)).text,
-                          name ? name : "", details.text[0] ? ": " : "", details.text);
+        example->name ? new_text("%s \"%s\"", tally.count > 1 ? " like" : "", example->name) : NULL;
+    char *text = new_text(
+        "%s%s%s%s%s", counted(tally.count, item_kind_name(example)).text, name ? name : "",
+        details.text[0] ? phrase(" (%s)", details.text).text : "", *remark ? ", " : "", remark);
     page_entry(page, lead, text);
     page_stack(page, example->stack, depth);
     free(text);
     free(name);
 }
 
-static struct phrase remark_on(const struct analysis *analysis, const struct group *group)
-{
-    const struct item *item = group->largest;
-    struct trace_tally tally = group_tally(group);
-    if (tally.count > 1)
-        return phrase("%s%s each", tally.bytes / tally.count == item->bytes ? "" : "up to ",
-                      show_bytes(item->bytes).text);
-    if (tally.bytes != item->bytes)
-        return phrase("unused out of %s", show_bytes(item->bytes).text);
-    return phrase("created %s", when(analysis, item->time, item->frame).text);
-}
-
 void page_groups(struct page *page, const struct analysis *analysis, const struct groups *groups,
                  size_t depth)
 {
-    for (const struct group *group = groups->at; group < groups->at + groups->count; group++)
-        page_origin(page, show_bytes(group_bytes(group)).text, group_tally(group).count,
-                    group->largest, remark_on(analysis, group).text, depth);
+    for (const struct group *group = groups->at; group < groups->at + groups->count; group++) {
+        const struct item *item = group->largest;
+        struct trace_tally tally = group_tally(group);
+        struct phrase remark = {""};
+        if (groups->of_slack)
+            remark = tally.count > 1 ? phrase("unused")
+                                     : phrase("unused out of %s", show_bytes(item->bytes).text);
+        else if (tally.count == 1)
+            remark = phrase("created %s", when(analysis, item->time, item->frame).text);
+        page_origin(page, show_bytes(tally.bytes).text, tally, item, remark.text, depth);
+    }
 
     struct phrase rest = {""};
     if (groups->rest.allocations.count)
@@ -123,12 +124,11 @@ void page_growing(struct page *page, const struct analysis *analysis, size_t lim
     for (size_t i = 0; i < growing->count && i < limit; i++) {
         const struct change *change = &growing->at[i];
         struct phrase remark =
-            phrase("%s per %s, from %s to %s objects in %s",
-                   show_bytes(growth_share(growth, change_bytes(change))).text, growth->unit,
-                   show_count(change->old.count).text, show_count(change->new.count).text,
-                   counted(growth->to.step - growth->from.step, growth->unit).text);
-        page_origin(page, signed_bytes(change->old.bytes, change->new.bytes).text,
-                    change->new.count, change->new_item, remark.text, depth);
+            phrase("up from %s in %s: %s per %s", show_count(change->old.count).text,
+                   counted(growth->to.step - growth->from.step, growth->unit).text,
+                   show_bytes(growth_share(growth, change_bytes(change))).text, growth->unit);
+        page_origin(page, signed_bytes(change->old.bytes, change->new.bytes).text, change->new,
+                    change->new_item, remark.text, depth);
     }
     if (growing->count > limit)
         page_line(page, TONE_FAINT, "and %s more", show_count(growing->count - limit).text);

@@ -1,0 +1,185 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "tests/unit/analysis/support.h"
+
+#define LEAK 256 /* Bytes a frame. */
+
+typedef uint64_t shape(uint64_t frame, uint64_t frames);
+
+static uint64_t seed;
+
+static uint64_t flat(uint64_t frame, uint64_t frames)
+{
+    return 64 * MIB;
+}
+
+static uint64_t ramp_until(uint64_t frame, uint64_t end)
+{
+    return MIB * (frame < end ? frame : end);
+}
+
+static uint64_t short_warm_up(uint64_t frame, uint64_t frames)
+{
+    return ramp_until(frame, frames / 10);
+}
+
+static uint64_t long_warm_up(uint64_t frame, uint64_t frames)
+{
+    return ramp_until(frame, frames * 8 / 10);
+}
+
+static uint64_t one_late_step(uint64_t frame, uint64_t frames)
+{
+    return frame > frames * 7 / 10 ? 512 * MIB : MIB;
+}
+
+static uint64_t fine_saw(uint64_t frame, uint64_t frames)
+{
+    return MIB * (frame % 3);
+}
+
+static uint64_t coarse_saw(uint64_t frame, uint64_t frames)
+{
+    return MIB * (frame % (frames / 12));
+}
+
+static uint64_t spikes(uint64_t frame, uint64_t frames)
+{
+    return frame % 17 == 16 || frame == frames - 1 ? 900 * MIB : MIB;
+}
+
+static uint64_t shrinking(uint64_t frame, uint64_t frames)
+{
+    return MIB * (frames - frame);
+}
+
+static uint64_t noise(uint64_t frame, uint64_t frames)
+{
+    return random_below(&seed, MIB);
+}
+
+static uint64_t leak(uint64_t frame, uint64_t frames)
+{
+    return LEAK * frame;
+}
+
+static uint64_t late_leak(uint64_t frame, uint64_t frames)
+{
+    return frame > frames * 6 / 10 ? LEAK * frame : 0;
+}
+
+static uint64_t leak_in_steps(uint64_t frame, uint64_t frames)
+{
+    return LEAK * (frame - frame % (frames / 10));
+}
+
+static uint64_t leak_cleaned_up_at_exit(uint64_t frame, uint64_t frames)
+{
+    return frame < frames - 2 ? LEAK * frame : 0;
+}
+
+static void add_step(struct growth_tracker *tracker, enum trace_event_type type, uint64_t allocated,
+                     uint64_t bound)
+{
+    static struct trace_totals totals;
+    totals.live[TRACE_KIND_ALLOCATION].bytes = allocated;
+    totals.bound = bound;
+    totals.now.position++;
+    totals.now.frame = tracker->frames.steps + (type == TRACE_EVENT_FRAME);
+    growth_track(tracker, &(struct trace_event){type}, &totals);
+}
+
+/* Of the sum of two shapes. */
+static uint64_t rate_of(shape *first, shape *second, uint64_t frames)
+{
+    struct growth_tracker *tracker = new_array(1, sizeof *tracker);
+    for (uint64_t frame = 0; frame < frames; frame++)
+        add_step(tracker, TRACE_EVENT_FRAME, first(frame, frames) + second(frame, frames), 0);
+    struct growth growth = growth_estimate(tracker);
+    free(tracker);
+    assert_true(growth.known);
+    return growth.rate;
+}
+
+static const uint64_t lengths[] = {60, 100, 333, 1024, 1025, 5000, 100001};
+
+static void what_levels_off_or_comes_back_is_no_growth(void **state)
+{
+    static shape *const shapes[] = {flat,     short_warm_up, long_warm_up, one_late_step,
+                                    fine_saw, coarse_saw,    spikes,       shrinking};
+    for (size_t i = 0; i < LENGTH(shapes) * LENGTH(lengths); i++) {
+        uint64_t frames = lengths[i % LENGTH(lengths)];
+        uint64_t rate = rate_of(shapes[i / LENGTH(lengths)], flat, frames);
+        if (rate)
+            fail_msg("shape %zu grows by %" PRIu64 " in %" PRIu64, i / LENGTH(lengths), rate,
+                     frames);
+    }
+}
+
+static void a_leak_has_its_exact_rate_whatever_lies_on_top(void **state)
+{
+    static shape *const sums[][2] = {
+        {leak, flat},      {leak, short_warm_up}, {leak, one_late_step},
+        {leak, fine_saw},  {leak, coarse_saw},    {leak, spikes},
+        {late_leak, flat}, {leak_in_steps, flat}, {leak_cleaned_up_at_exit, flat}};
+    for (size_t i = 0; i < LENGTH(sums) * LENGTH(lengths); i++) {
+        shape *const *sum = sums[i / LENGTH(lengths)];
+        uint64_t frames = lengths[i % LENGTH(lengths)], rate = rate_of(sum[0], sum[1], frames);
+        if (rate != LEAK)
+            fail_msg("sum %zu grows by %" PRIu64 " in %" PRIu64, i / LENGTH(lengths), rate, frames);
+    }
+}
+
+static void no_saw_that_has_fallen_is_growth_at_any_phase(void **state)
+{
+    struct growth_tracker *tracker = new_array(1, sizeof *tracker);
+    for (uint64_t period = 2; period < 150; period++) {
+        *tracker = (struct growth_tracker){0};
+        for (uint64_t frame = 0; frame < 4 * period + 40; frame++) {
+            add_step(tracker, TRACE_EVENT_FRAME, KIB * (frame % period), 0);
+            if (frame >= period && frame >= 20 && growth_estimate(tracker).rate)
+                fail_msg("a saw of period %" PRIu64 " grows at frame %" PRIu64, period, frame);
+        }
+    }
+    free(tracker);
+}
+
+static void noise_is_no_growth_and_hides_no_leak(void **state)
+{
+    for (int round = 0; round < 500; round++)
+        assert_int_equal(rate_of(noise, flat, 100 + round), 0);
+    for (int round = 0; round < 20; round++)
+        assert_in_range(rate_of(noise, leak, 20000 + round), LEAK * 9 / 10, LEAK * 11 / 10);
+}
+
+static void submits_count_only_where_nothing_presents(void **state)
+{
+    struct growth_tracker *tracker = new_array(1, sizeof *tracker);
+    for (uint64_t step = 0; step < GROWTH_MIN_STEPS; step++) {
+        assert_false(growth_estimate(tracker).known);
+        add_step(tracker, TRACE_EVENT_SUBMIT, 7 * step, 9 * step);
+    }
+    struct growth growth = growth_estimate(tracker);
+    assert_string_equal(growth.unit, "submit");
+    assert_int_equal(growth.rates[GROWTH_ALLOCATED], 7);
+    assert_int_equal(growth.rate, 9);
+
+    add_step(tracker, TRACE_EVENT_FRAME, 0, 0);
+    growth = growth_estimate(tracker);
+    assert_string_equal(growth.unit, "frame");
+    assert_false(growth.known);
+    free(tracker);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_levels_off_or_comes_back_is_no_growth),
+        cmocka_unit_test(a_leak_has_its_exact_rate_whatever_lies_on_top),
+        cmocka_unit_test(no_saw_that_has_fallen_is_growth_at_any_phase),
+        cmocka_unit_test(noise_is_no_growth_and_hides_no_leak),
+        cmocka_unit_test(submits_count_only_where_nothing_presents),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,247 @@
+/* The model against slow and obvious ways of getting the same figures. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/analysis/ranking.h"
+#include "cli/gate/verdict.h"
+#include "cli/views/report.h"
+#include "tests/unit/analysis/support.h"
+
+#define BLOCK 200 /* Bytes: few enough to count one by one. */
+#define SLOTS 6
+
+static void explain(struct analysis *analysis, const struct input *input, const char *moment)
+{
+    assert_true(analysis_open(analysis, input, NULL));
+    assert_true(analysis_explain(analysis, moment));
+}
+
+static void finish(struct analysis *analysis)
+{
+    analysis_close(analysis);
+    script_end();
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return GREATER_FIRST(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void ranking_gives_what_sorting_gives(void **state)
+{
+    uint64_t seed = 1, ranked[300], sorted[300];
+    for (int round = 0; round < 2000; round++) {
+        size_t count = random_below(&seed, LENGTH(ranked)), limit = random_below(&seed, 40);
+        for (size_t i = 0; i < count; i++)
+            ranked[i] = sorted[i] = round % 4 ? random_below(&seed, 100) : i;
+        qsort(sorted, count, sizeof *sorted, compare_numbers);
+        size_t kept = rank_first(ranked, count, sizeof *ranked, limit, compare_numbers);
+        assert_int_equal(kept, limit < count ? limit : count);
+        assert_memory_equal(ranked, sorted, kept * sizeof *ranked);
+    }
+}
+
+static struct occupancy count_bytes(const int cover[BLOCK])
+{
+    struct occupancy counted = {BLOCK};
+    uint64_t gap = 0;
+    for (int i = 0; i < BLOCK; i++) {
+        counted.used += cover[i] > 0;
+        counted.aliased += cover[i] > 1;
+        gap = cover[i] ? 0 : gap + 1;
+        counted.gaps += gap == 1;
+        if (gap > counted.largest_gap)
+            counted.largest_gap = gap;
+    }
+    return counted;
+}
+
+static void a_layout_agrees_with_counting_every_byte(void **state)
+{
+    for (uint64_t round = 0, seed = 2; round < 300; round++) {
+        int cover[BLOCK] = {0};
+        struct input *input = script_begin();
+        play_allocate(1, BLOCK, TRACE_HEAP_LOCAL);
+        for (uint64_t buffer = 1; buffer <= round % 9; buffer++) {
+            uint64_t offset = random_below(&seed, BLOCK + 10), size = 1 + random_below(&seed, 70);
+            play_buffer(buffer, size, 0);
+            play_bind(buffer, 1, offset); /* Some run past the end, as a faulty program's may. */
+            for (uint64_t i = offset; i < offset + size && i < BLOCK; i++)
+                cover[i]++;
+        }
+
+        struct analysis analysis;
+        explain(&analysis, input, "end");
+        struct occupancy counted = count_bytes(cover);
+        assert_memory_equal(&analysis.at->heaps[TRACE_HEAP_LOCAL], &counted, sizeof counted);
+        const struct layout *layout = analysis.at->items[0].layout;
+        for (const struct placement *at = layout->at; at < layout->at + layout->count; at++) {
+            bool shared = false;
+            for (uint64_t i = at->offset; i < at->offset + at->size && i < BLOCK; i++)
+                shared |= cover[i] > 1;
+            assert_int_equal(at->aliased, shared);
+        }
+        finish(&analysis);
+    }
+}
+
+/* Allocations, then as many buffers. A size of 0 is an empty slot. */
+struct world {
+    struct {
+        uint64_t size;
+        bool matches, bound;
+        int host; /* While it lives; otherwise -1. */
+    } slots[2 * SLOTS];
+};
+
+static void change_at_random(struct world *world, uint64_t *seed)
+{
+    int index = (int)random_below(seed, 2 * SLOTS), host = (int)random_below(seed, SLOTS);
+    enum trace_kind kind = index < SLOTS ? TRACE_KIND_ALLOCATION : TRACE_KIND_BUFFER;
+    __typeof__(*world->slots) *slot = &world->slots[index];
+    uint64_t action = random_below(seed, 4);
+
+    if (!slot->size) {
+        *slot = (__typeof__(*slot)){1 + random_below(seed, 1000), .host = -1};
+        if (kind == TRACE_KIND_ALLOCATION)
+            play_allocate(index + 1, slot->size, TRACE_HEAP_LOCAL);
+        else
+            play_buffer(index + 1, slot->size, 0);
+    } else if (action == 0) {
+        play_destroy(kind, index + 1);
+        slot->size = 0;
+        for (int i = SLOTS; i < 2 * SLOTS; i++)
+            world->slots[i].host = world->slots[i].host == index ? -1 : world->slots[i].host;
+    } else if (action == 1) {
+        slot->matches = !slot->matches;
+        play_name(kind, index + 1, slot->matches ? "texture 7" : "mesh");
+    } else if (kind == TRACE_KIND_BUFFER && !slot->bound && world->slots[host].size) {
+        play_bind(index + 1, host + 1, 0);
+        slot->bound = true;
+        slot->host = host;
+    }
+}
+
+static uint64_t matching_bytes(const struct world *world)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < 2 * SLOTS; i++) {
+        int host = world->slots[i].host;
+        if (world->slots[i].matches && (i < SLOTS || (host >= 0 && !world->slots[host].matches)))
+            bytes += world->slots[i].size;
+    }
+    return bytes;
+}
+
+static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **state)
+{
+    static const char text[] = "[name texture*]\npeak = 0";
+    for (uint64_t round = 0, seed = 3; round < 100; round++) {
+        struct input *input = script_begin();
+        uint64_t peak = 0;
+        for (int device = 0; device < 2; device++) {
+            struct world world = {0};
+            for (int step = 0; step < 150; step++) {
+                change_at_random(&world, &seed);
+                peak = matching_bytes(&world) > peak ? matching_bytes(&world) : peak;
+            }
+            play_destroy_device();
+        }
+
+        struct budget budget = {0};
+        struct verdict verdict;
+        assert_int_equal(budget_parse(&budget, "", text, strlen(text), &(struct trace_error){0}),
+                         0);
+        assert_true(verdict_reach(&verdict, input, &budget, NULL));
+        assert_int_equal(verdict.findings[0].actual, peak);
+        verdict_free(&verdict);
+        budget_free(&budget);
+        script_end();
+    }
+}
+
+static void a_sparse_buffer_weighs_what_is_backed(void **state)
+{
+    struct input *input = script_begin();
+    play_allocate(1, MIB, TRACE_HEAP_INVISIBLE);
+    play_buffer(1, MIB * MIB, TRACE_FLAG_SPARSE);
+    for (uint64_t page = 0; page < 3; page++)
+        play((struct trace_event){
+            TRACE_EVENT_BIND_RANGE,
+            .as.bind_range = {1, 1, page * 128 * KIB, 64 * KIB, page * MIB, TRACE_KIND_BUFFER}});
+
+    struct analysis analysis;
+    explain(&analysis, input, NULL);
+    assert_int_equal(analysis.at->resources.bytes, 3 * (64 * KIB));
+    assert_int_equal(analysis.at->occupancy.used, 3 * (64 * KIB));
+    assert_int_equal(analysis.at->occupancy.gaps, 3);
+    assert_int_equal(analysis_live_bytes(&analysis), MIB);
+    finish(&analysis);
+}
+
+static void a_time_holds_every_event_up_to_it(void **state)
+{
+    static const struct {
+        const char *text;
+        uint64_t allocations;
+    } times[] = {{"0", 0},      {"1999us", 0},    {"2ms", 1},   {"2.5 MS", 1},
+                 {"0.005s", 4}, {"0.0001min", 5}, {"0.011", 10}};
+    struct input *input = script_begin();
+    for (uint64_t handle = 1; handle <= 10; handle++)
+        play_allocate(handle, 1, TRACE_HEAP_LOCAL);
+    for (size_t i = 0; i < LENGTH(times); i++) {
+        struct analysis analysis;
+        explain(&analysis, input, times[i].text);
+        assert_int_equal(analysis.at->count, times[i].allocations);
+        analysis_close(&analysis);
+    }
+    script_end();
+}
+
+static void budget_eviction_and_memory_apart_are_reported(void **state)
+{
+    struct input *input = script_begin();
+    play((struct trace_event){TRACE_EVENT_CREATE_MEMORY,
+                              .as.create_memory = {9, 3 * MIB, .kind = TRACE_KIND_DRIVER_MEMORY}});
+    play((struct trace_event){
+        TRACE_EVENT_CREATE_MEMORY,
+        .as.create_memory = {1, MIB, .kind = TRACE_KIND_ALLOCATION, .flags = TRACE_FLAG_IMPORTED}});
+    /* The greatest usage is under the greatest budget, and yet one sample was over. */
+    static const uint64_t samples[][3] = {{100, 80, 0}, {50, 60, 10}, {100, 20, 0}};
+    for (size_t i = 0; i < LENGTH(samples); i++)
+        play((struct trace_event){TRACE_EVENT_SAMPLE,
+                                  .as.sample = {TRACE_SAMPLE_BUDGET | TRACE_SAMPLE_EVICTED,
+                                                samples[i][0] * MIB, samples[i][1] * MIB,
+                                                .evicted_vram = samples[i][2] * MIB}});
+
+    struct analysis analysis;
+    char *text;
+    size_t size;
+    explain(&analysis, input, NULL);
+    struct page page = {must(open_memstream(&text, &size)), 100, .markdown = true};
+    report_page(&page, &analysis, &(struct report_options){REPORT_TOP});
+    fclose(page.stream);
+
+    static const char *const wanted[] = {
+        "**Peak** | **1.00 MiB**", "Evicted | 10.0 MiB", "**80.0 MiB** | 50.0 MiB | 1 of 3",
+        "Driver memory | 3.00 MiB", "imported: 1 allocation (1.00 MiB)"};
+    for (size_t i = 0; i < LENGTH(wanted); i++) {
+        if (!strstr(text, wanted[i]))
+            fail_msg("no \"%s\" in:\n%s", wanted[i], text);
+    }
+    free(text);
+    finish(&analysis);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranking_gives_what_sorting_gives),
+        cmocka_unit_test(a_layout_agrees_with_counting_every_byte),
+        cmocka_unit_test(the_peak_of_a_pattern_agrees_with_summing_after_every_event),
+        cmocka_unit_test(a_sparse_buffer_weighs_what_is_backed),
+        cmocka_unit_test(a_time_holds_every_event_up_to_it),
+        cmocka_unit_test(budget_eviction_and_memory_apart_are_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
