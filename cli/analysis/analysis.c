@@ -5,10 +5,10 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/analysis/notes.h"
 #include "cli/analysis/progress.h"
 #include "cli/analysis/ranking.h"
+#include "cli/util/maps.h"
 #include "cli/util/units.h"
 
 /* ---- The first replay ------------------------------------------------------------------------ */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/analysis/groups.h"
-#include "cli/analysis/maps.h"
 #include "cli/analysis/ranking.h"
+#include "cli/util/maps.h"
 #include "trace/util/hash.h"
 
 enum side {

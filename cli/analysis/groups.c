@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/analysis/ranking.h"
+#include "cli/util/maps.h"
 #include "trace/util/hash.h"
 
 const char *grouping_name(enum grouping by)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/analysis/ranking.h"
+#include "cli/util/maps.h"
 
 struct taking {
     struct state *state;

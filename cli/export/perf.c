@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/export/bytes.h"
 #include "cli/export/export.h"
+#include "cli/util/maps.h"
 
 enum view {
     CREATED,

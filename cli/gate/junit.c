@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/gate/verdict_page.h"
+#include "cli/util/maps.h"
 #include "cli/util/output.h"
 #include "cli/views/fit.h"
 #include "trace/util/hash.h"

@@ -1,6 +1,6 @@
 #include "cli/gate/selector.h"
 
-#include "cli/analysis/maps.h"
+#include "cli/util/maps.h"
 
 static bool stack_matches(struct selector *selector, const struct symbol_stack *stack)
 {

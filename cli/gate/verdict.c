@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/gate/peaks.h"
+#include "cli/util/maps.h"
 #include "cli/util/units.h"
 
 #define CULPRITS 6

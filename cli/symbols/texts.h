@@ -1,7 +1,7 @@
 /* A set of texts, each kept once and numbered from 0 in order of arrival. A zeroed one is empty. */
 #pragma once
 
-#include "cli/analysis/maps.h"
+#include "cli/util/maps.h"
 
 #define TEXTS_MAX 4096
 

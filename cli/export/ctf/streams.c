@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/analysis/maps.h"
 #include "cli/export/ctf/ctf.h"
+#include "cli/util/maps.h"
 #include "trace/util/text.h"
 
 #define MAGIC 0xc1fc1fc1
