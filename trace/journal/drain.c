@@ -49,7 +49,7 @@ static int commit(struct trace_journal *journal)
     return result;
 }
 
-static bool is_content(const struct trace_event *event)
+bool trace_journal_is_content(const struct trace_event *event)
 {
     return event->type == TRACE_EVENT_ALLOCATE_FAILED ||
            (event->type == TRACE_EVENT_SNAPSHOT && event->thread) ||
@@ -65,7 +65,8 @@ static int encode(struct trace_journal *journal, const struct trace_event *event
             return result;
     }
     journal->last_time = event->time;
-    if (!atomic_load_explicit(&journal->has_content, memory_order_relaxed) && is_content(event))
+    if (!atomic_load_explicit(&journal->has_content, memory_order_relaxed) &&
+        trace_journal_is_content(event))
         atomic_store(&journal->has_content, true);
     return 0;
 }

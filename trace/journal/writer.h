@@ -54,7 +54,10 @@ int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
 int trace_journal_finish(struct trace_journal *journal, const struct trace_drain *drain,
                          struct trace_error *error);
 
-/* Whether any object, failed allocation or snapshot has been drained. Any thread may ask. */
+/* Whether an event makes a capture worth a file: an object, a failed allocation or a snapshot. */
+bool trace_journal_is_content(const struct trace_event *event);
+
+/* Whether any such event has been drained. Any thread may ask. */
 bool trace_journal_has_content(const struct trace_journal *journal);
 
 /* The run up to a mark that no fold has passed, as a capture; or without a mark, all of it after

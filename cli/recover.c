@@ -1,0 +1,245 @@
+/* vkrmv recover: turns the journals that crashes left into .rmv files. */
+#include "cli/recover.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/util/memory.h"
+#include "cli/util/message.h"
+#include "trace/clock.h"
+#include "trace/journal/journal.h"
+
+enum occupant {
+    OCCUPANT_NONE, /* Or one that may be replaced. */
+    OCCUPANT_OTHER,
+    OCCUPANT_FULLER, /* The same run, with events that the journal has lost. */
+};
+
+static bool predates(const struct stat *file, const struct trace_process *process)
+{
+    return (uint64_t)file->st_mtim.tv_sec * TRACE_NS_PER_SECOND + file->st_mtim.tv_nsec <
+           process->start_realtime;
+}
+
+static enum occupant occupant_of(const char *path, const struct trace_capture *journal,
+                                 const struct recovery *recovery)
+{
+    struct stat status;
+    if (lstat(path, &status))
+        return OCCUPANT_NONE;
+    if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+        return OCCUPANT_OTHER;
+
+    struct trace_capture *file;
+    struct trace_error error;
+    enum occupant occupant = OCCUPANT_OTHER;
+    if (!trace_capture_open(&file, path, &error) && file->origin == TRACE_FROM_RMV &&
+        file->info.id == journal->info.id)
+        occupant = file->extent.end_position > journal->extent.end_position ? OCCUPANT_FULLER
+                                                                            : OCCUPANT_NONE;
+    else if (recovery->replace_older && predates(&status, &journal->info.process))
+        occupant = OCCUPANT_NONE;
+    trace_capture_close(&file);
+    return occupant;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static bool names_folder(const char *output)
+{
+    return output[strlen(output) - 1] == '/' || is_folder(output);
+}
+
+static char *own_path(const struct trace_capture *journal, const char *path, const char *folder)
+{
+    const char *name = trace_journal_output_name(journal), *slash = strrchr(path, '/');
+    if (folder)
+        return new_text("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    return new_text("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+}
+
+/* NAME.rmv, then NAME-PID.rmv, NAME-PID-2.rmv and so on. */
+static char *first_free_path(const char *wanted, const struct trace_capture *journal,
+                             const struct recovery *recovery)
+{
+    const char *dot = strrchr(wanted, '.');
+    const int stem = dot && !strcasecmp(dot, ".rmv") ? (int)(dot - wanted) : (int)strlen(wanted);
+    const uint32_t pid = journal->info.process.pid;
+    char *path = new_text("%s", wanted);
+    const struct recovery cautious = {0};
+    for (unsigned attempt = 1;
+         occupant_of(path, journal, attempt == 1 ? recovery : &cautious) == OCCUPANT_OTHER;
+         attempt++) {
+        free(path);
+        path = attempt == 1 ? new_text("%.*s-%u%s", stem, wanted, pid, wanted + stem)
+                            : new_text("%.*s-%u-%u%s", stem, wanted, pid, attempt, wanted + stem);
+    }
+    return path;
+}
+
+static char *choose_path(const struct trace_capture *journal, const char *path,
+                         const struct recovery *recovery)
+{
+    if (recovery->output && !names_folder(recovery->output))
+        return new_text("%s", recovery->output);
+    char *wanted = own_path(journal, path, recovery->output);
+    char *chosen = first_free_path(wanted, journal, recovery);
+    free(wanted);
+    return chosen;
+}
+
+/* The journal is about to go, so its successor must be on the disk and not only in the cache. */
+static bool reach_disk(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const bool done = file >= 0 && (!fsync(file) || errno == EINVAL);
+    if (file >= 0)
+        close(file);
+    return done;
+}
+
+char *recover_journal(struct trace_capture *journal, const char *path,
+                      const struct recovery *recovery)
+{
+    struct trace_error error;
+    char *output = choose_path(journal, path, recovery);
+    const enum occupant occupant = occupant_of(output, journal, recovery);
+    if (occupant == OCCUPANT_OTHER) {
+        trace_fail(&error, EEXIST, "it exists, and is not a capture of the same run");
+    } else if (occupant == OCCUPANT_FULLER) {
+        trace_fail(&error, EEXIST, "it holds more of the run than the journal does");
+    } else if (!symbols_write_rmv(journal, output, recovery->symbols, NULL, &error)) {
+        /* A missing queue may yet turn up: in the container, or on the machine, that had it. */
+        if (journal->damage.code || journal->extent.loss == TRACE_LOSS_QUEUE_MISSING)
+            say("%s is kept, as not all of it could be converted", path);
+        else if (!recovery->keep && reach_disk(output))
+            trace_journal_remove(journal);
+        return output;
+    }
+    say_error("cannot convert %s to %s: %s", path, output, error.message);
+    free(output);
+    return NULL;
+}
+
+static int recover_opened(struct trace_capture *journal, const char *path,
+                          const struct recovery *recovery)
+{
+    if (journal->damage.code)
+        say_error("%s: %s", path, journal->damage.message);
+    char *output = recover_journal(journal, path, recovery);
+    if (!output)
+        return STATUS_NO_VERDICT;
+    puts(output);
+    const uint32_t loss = journal->extent.loss;
+    if (loss)
+        say_warning("%s is incomplete: %s", output, trace_loss_explanation(loss));
+    free(output);
+    return loss ? STATUS_NO_VERDICT : STATUS_OK;
+}
+
+static int recover_file(const char *path, const struct recovery *recovery, bool in_folder)
+{
+    struct trace_capture *capture;
+    struct trace_error error;
+    if (trace_capture_open(&capture, path, &error))
+        return say_error("%s: %s", path, error.message);
+
+    int status = STATUS_OK;
+    const uint32_t pid = capture->info.process.pid;
+    if (capture->origin != TRACE_FROM_JOURNAL)
+        status = say_error("%s is an .rmv file already, not a journal", path);
+    else if (!trace_journal_is_live(capture))
+        status = recover_opened(capture, path, recovery);
+    else if (in_folder)
+        say("%s is left alone: process %u is still recording", path, pid);
+    else
+        status = say_error("%s: process %u is still recording; 'vkrmv trigger %u' captures it now",
+                           path, pid, pid);
+    trace_capture_close(&capture);
+    return status;
+}
+
+static int looks_like_journal(const struct dirent *entry)
+{
+    const char *dot = strrchr(entry->d_name, '.');
+    return entry->d_type != DT_DIR && dot && !strcmp(dot, TRACE_JOURNAL_SUFFIX);
+}
+
+static int recover_folder(const char *folder, const struct recovery *recovery)
+{
+    struct dirent **entries;
+    const int count = scandir(folder, &entries, looks_like_journal, alphasort);
+    if (count < 0)
+        return say_error("%s: cannot read the folder: %s", folder, strerror(errno));
+
+    int status = STATUS_OK;
+    const bool too_many = count > 1 && recovery->output && !names_folder(recovery->output);
+    if (too_many)
+        status = say_error("%s holds %d journals, so --output must be a folder", folder, count);
+    else if (!count) /* No error: a CI job may always end with this command. */
+        say("%s holds no journal, so there is nothing to recover", folder);
+    for (int i = 0; i < count; i++) {
+        char *path = new_text("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                              entries[i]->d_name);
+        if (!too_many && recover_file(path, recovery, true))
+            status = STATUS_NO_VERDICT;
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+/* A capture's name stands for its journal, if it has one. */
+static int recover_operand(const char *operand, const struct recovery *recovery)
+{
+    if (is_folder(operand))
+        return recover_folder(operand, recovery);
+    char *journal = new_text("%s" TRACE_JOURNAL_SUFFIX, operand);
+    const int status = recover_file(access(journal, F_OK) ? operand : journal, recovery, false);
+    free(journal);
+    return status;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct symbol_options symbols = {0};
+    const struct recovery recovery = {.output = argument(arguments, "output"),
+                                      .keep = argument(arguments, "keep") != NULL,
+                                      .symbols = &symbols};
+    int status = STATUS_NO_VERDICT;
+    if (recovery.output && (!*recovery.output || !strcmp(recovery.output, "-")))
+        usage_error(arguments->command, "--output needs the name of a file or a folder");
+    else if (symbol_options_parse(&symbols, arguments))
+        status = recover_operand(arguments->operands[0], &recovery);
+    symbol_options_free(&symbols);
+    return status;
+}
+
+static const struct command_option options[] = {
+    {"output", 'o', "PATH", "Write to this file or folder, not beside the journal"},
+    {"keep", 0, NULL, "Do not delete the journal"},
+    {0},
+};
+
+const struct command recover_command = {
+    .name = "recover",
+    .operands = "CAPTURE",
+    .summary = "Turn the journal that a crash left into an .rmv file",
+    .details = "CAPTURE is a journal, or a folder of them. Each file's path is printed. Another\n"
+               "capture is never overwritten, and a journal is deleted only once all of it has\n"
+               "been converted. The exit status is 2 if a capture is incomplete.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = {options, symbol_option_table},
+    .run = run,
+};

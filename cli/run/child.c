@@ -1,0 +1,239 @@
+#include "cli/run/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/process.h"
+#include "cli/util/memory.h"
+#include "cli/util/message.h"
+#include "trace/clock.h"
+
+/* How long a process that outlives the command is given to start recording, or after a failure or
+ * an interruption, to end. */
+#define GRACE_MS 2000
+#define POLL_MS 100
+
+/* Those that ask a program to end. */
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+struct supervisor {
+    const struct child_options *options;
+    struct run_log *log;
+    sigset_t taken; /* Blocked, and taken with sigwaitinfo(). */
+    pid_t child;    /* 0 once it has ended. */
+    bool interrupted;
+    struct child_result result;
+};
+
+/* All but those of job control, which must stop us along with the command, and of faults. */
+static void choose_signals(sigset_t *set)
+{
+    static const int left_alone[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGSEGV, SIGBUS,
+                                     SIGFPE,  SIGILL,  SIGTRAP, SIGSYS,  SIGKILL, SIGSTOP};
+    sigfillset(set);
+    for (size_t i = 0; i < LENGTH(left_alone); i++)
+        sigdelset(set, left_alone[i]);
+}
+
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
+/* Returns 0 or an errno value. */
+static int start(struct supervisor *supervisor)
+{
+    sigset_t inherited;
+    int report[2], error = 0;
+    if (pipe2(report, O_CLOEXEC))
+        return errno;
+    sigprocmask(SIG_BLOCK, &supervisor->taken, &inherited);
+    void (*const on_child)(int) = signal(SIGCHLD, SIG_DFL); /* Ignoring it would lose the status. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);                       /* Orphans stay our descendants. */
+
+    const pid_t parent = getpid(), child = fork();
+    if (!child) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* The one signal that we cannot pass on by hand. */
+        if (getppid() != parent)
+            raise(SIGKILL);
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &inherited, NULL);
+        execvp(supervisor->options->command[0], supervisor->options->command);
+        error = errno;
+        _exit(write(report[1], &error, sizeof error) > 0 ? 127 : 126);
+    }
+
+    error = child < 0 ? errno : 0;
+    close(report[1]);
+    while (read(report[0], &error, sizeof error) < 0 && errno == EINTR)
+        continue;
+    close(report[0]);
+    supervisor->child = child > 0 ? child : 0;
+    return error;
+}
+
+/* Returns whether any child is left. */
+static bool reap(struct supervisor *supervisor)
+{
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (pid != supervisor->child)
+            continue;
+        struct child_result *result = &supervisor->result;
+        result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        result->status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
+        supervisor->child = 0;
+    }
+    return pid == 0;
+}
+
+static bool has_journal(pid_t pid)
+{
+    struct process_journals journals = {0};
+    const bool has = process_journals_add(&journals, pid) == -ESTALE || journals.count;
+    process_journals_close(&journals);
+    return has;
+}
+
+/* The descendants that record; with `or_loaded`, also those that have only an instance so far. */
+static pid_t *find_recording(struct supervisor *supervisor, bool or_loaded, size_t *count)
+{
+    size_t total;
+    pid_t *pids = process_descendants(getpid(), &total);
+    run_log_read(supervisor->log);
+    *count = 0;
+    for (size_t i = 0; i < total; i++) {
+        if (has_journal(pids[i]) ||
+            (or_loaded && run_log_find(supervisor->log, TRACE_RUN_LOADED, pids[i]) &&
+             !run_log_find(supervisor->log, TRACE_RUN_SKIPPED, pids[i])))
+            pids[(*count)++] = pids[i];
+    }
+    return pids;
+}
+
+static void pass_signal(const siginfo_t *signal, pid_t pid)
+{
+    /* The terminal signals our whole group, except that a hang-up goes to a session's leader. */
+    const bool has_it = signal->si_code == SI_KERNEL
+                            ? getpgid(pid) == getpgrp() && signal->si_signo != SIGALRM &&
+                                  !(signal->si_signo == SIGHUP && getsid(0) == getpid())
+                            : signal->si_pid == pid;
+    if (!has_it)
+        kill(pid, signal->si_signo);
+}
+
+static bool is_ending(int number)
+{
+    for (size_t i = 0; i < LENGTH(ending_signals); i++) {
+        if (number == ending_signals[i])
+            return !is_ignored(number);
+    }
+    return false;
+}
+
+/* Sleeps until a signal comes, for ever if `timeout` is NULL, and passes it on. */
+static void serve_signal(struct supervisor *supervisor, const struct timespec *timeout)
+{
+    siginfo_t signal;
+    const int number = sigtimedwait(&supervisor->taken, &signal, timeout);
+    if (number < 0 || number == SIGCHLD || (signal.si_code <= 0 && signal.si_pid == getpid()))
+        return;
+
+    const bool triggers = number == supervisor->options->trigger_signal;
+    supervisor->interrupted |= !triggers && is_ending(number);
+    if (supervisor->child && !triggers) {
+        pass_signal(&signal, supervisor->child);
+        return;
+    }
+    size_t count;
+    pid_t *pids = find_recording(supervisor, !triggers, &count);
+    for (size_t i = 0; i < count; i++)
+        pass_signal(&signal, pids[i]);
+    if (triggers && !count)
+        say_warning("the trigger signal is ignored: no process is being recorded yet");
+    free(pids);
+}
+
+/* A descendant that is worth waiting for, or 0. */
+static pid_t awaited(struct supervisor *supervisor)
+{
+    size_t count;
+    pid_t *pids = supervisor->options->wait == CHILD_WAIT_ALL
+                      ? process_descendants(getpid(), &count)
+                      : find_recording(supervisor, true, &count);
+    const pid_t pid = count ? pids[0] : 0;
+    free(pids);
+    return pid;
+}
+
+static uint64_t now_ms(void)
+{
+    return trace_clock_ns(CLOCK_MONOTONIC) / TRACE_NS_PER_MS;
+}
+
+/* A launcher's game is waited for. A daemon that never uses Vulkan costs only the grace. */
+static void wait_for_orphans(struct supervisor *supervisor)
+{
+    const uint64_t began = now_ms();
+    bool told = false;
+    for (uint64_t deadline = began + GRACE_MS; reap(supervisor) && now_ms() < deadline;) {
+        serve_signal(supervisor, &(struct timespec){.tv_nsec = POLL_MS * TRACE_NS_PER_MS});
+        const pid_t pid =
+            supervisor->result.status || supervisor->interrupted ? 0 : awaited(supervisor);
+        if (!pid)
+            continue;
+        deadline = now_ms() + GRACE_MS;
+        if (!told && now_ms() >= began + GRACE_MS / 4) {
+            say("%s has ended; waiting for process %d, which it left running (see --wait)",
+                supervisor->options->command[0], pid);
+            told = true;
+        }
+    }
+}
+
+static void plead(int number)
+{
+    static const char message[] = "vkrmv: finishing the capture; interrupt again to give up\n";
+    signal(number, SIG_DFL);
+    if (write(STDERR_FILENO, message, sizeof message - 1) < 0)
+        return;
+}
+
+static void guard_the_finish(void)
+{
+    for (size_t i = 0; i < LENGTH(ending_signals); i++) {
+        const int number = ending_signals[i];
+        sigset_t set;
+        if (is_ignored(number) || number == SIGHUP) /* A hang-up can come more than once. */
+            continue;
+        signal(number, SIG_IGN); /* Drops one that was meant for the command. */
+        sigaction(number, &(struct sigaction){.sa_handler = plead, .sa_flags = SA_RESTART}, NULL);
+        sigemptyset(&set);
+        sigaddset(&set, number);
+        sigprocmask(SIG_UNBLOCK, &set, NULL);
+    }
+}
+
+struct child_result child_run(const struct child_options *options, struct run_log *log)
+{
+    struct supervisor supervisor = {.options = options, .log = log};
+    choose_signals(&supervisor.taken);
+    const int error = start(&supervisor);
+    while (reap(&supervisor) && supervisor.child)
+        serve_signal(&supervisor, NULL);
+    if (error)
+        return (struct child_result){.status = error == ENOENT ? 127 : 126, .start_error = error};
+
+    if (options->wait != CHILD_WAIT_NONE)
+        wait_for_orphans(&supervisor);
+    supervisor.result.left_some = reap(&supervisor);
+    guard_the_finish();
+    return supervisor.result;
+}

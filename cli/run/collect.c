@@ -1,0 +1,200 @@
+#include "cli/run/collect.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/recover.h"
+#include "cli/util/memory.h"
+#include "cli/util/message.h"
+#include "trace/journal/writer.h"
+#include "trace/replay.h"
+
+struct collector {
+    const struct run_log *log;
+    struct gate *gate;
+    struct inputs *inputs;
+    bool whole;
+};
+
+static void __attribute__((format(printf, 2, 3)))
+refuse(struct collector *collector, const char *format, ...)
+{
+    char why[2 * PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(why, sizeof why, format, arguments);
+    va_end(arguments);
+    gate_refuse(collector->gate, why);
+    collector->whole = false;
+}
+
+static void add(struct collector *collector, const char *path)
+{
+    if (!inputs_add(collector->inputs, path))
+        refuse(collector, "%s cannot be judged", path);
+}
+
+/* The file that an entry names, or NULL if it is gone or has become another process's. */
+static struct trace_capture *open_entry(struct collector *collector, const struct run_entry *entry)
+{
+    struct trace_capture *capture;
+    struct trace_error error;
+    if (trace_capture_open(&capture, entry->text, &error)) {
+        if (error.code != ENOENT)
+            refuse(collector, "%s: %s", entry->text, error.message);
+    } else if (capture->info.process.pid != entry->pid) {
+        trace_capture_close(&capture);
+    }
+    return capture;
+}
+
+static bool has_capture_of(const struct inputs *inputs, uint32_t pid, bool to_its_end)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct trace_capture *capture = inputs->at[i].capture;
+        const uint32_t ended = capture->extent.ended;
+        if (capture->info.process.pid == pid &&
+            (!to_its_end || capture->origin == TRACE_FROM_JOURNAL || ended == TRACE_ENDED_EXIT ||
+             ended == TRACE_ENDED_KILLED))
+            return true;
+    }
+    return false;
+}
+
+static bool is_idle(struct trace_capture *journal)
+{
+    struct trace_replay *replay;
+    struct trace_error error;
+    if (journal->extent.loss || journal->extent.first_position ||
+        trace_replay_open(&replay, journal, &error))
+        return false;
+    int result;
+    while ((result = trace_replay_step(replay, &error)) > 0 &&
+           !trace_journal_is_content(&replay->event))
+        continue;
+    trace_replay_close(&replay);
+    return result == 0;
+}
+
+static void finish_journal(struct collector *collector, struct trace_capture *journal,
+                           const char *path)
+{
+    const struct trace_process *process = &journal->info.process;
+    if (trace_journal_is_live(journal)) {
+        if (gate_has_limits(collector->gate))
+            refuse(collector, "%s (pid %u) is still running, so its capture is not final",
+                   process->name, process->pid);
+        else
+            say_warning("%s (pid %u) is still running, and will finish its capture itself",
+                        process->name, process->pid);
+        add(collector, path);
+        return;
+    }
+
+    const struct recovery recovery = {.replace_older = true,
+                                      .symbols = gate_symbol_options(collector->gate)};
+    if (journal->damage.code)
+        say_error("%s: %s", path, journal->damage.message);
+    char *output = recover_journal(journal, path, &recovery);
+    if (!output)
+        refuse(collector, "the capture is still a journal: convert it with 'vkrmv recover %s'",
+               path);
+    add(collector, output ? output : path);
+    free(output);
+}
+
+/* As in the layer, a GPU on which nothing was created gets a file only if no other does. */
+static void collect_journal(struct collector *collector, const struct run_entry *entry, bool idle)
+{
+    struct trace_capture *journal = open_entry(collector, entry);
+    if (journal && journal->origin == TRACE_FROM_JOURNAL && is_idle(journal) == idle) {
+        if (idle && has_capture_of(collector->inputs, entry->pid, true))
+            trace_journal_remove(journal);
+        else
+            finish_journal(collector, journal, entry->text);
+    }
+    trace_capture_close(&journal);
+}
+
+/* A file of a process that is still running is left alone: it may be about to replace it. */
+static bool wants_symbols(const struct inputs *inputs, const struct trace_capture *file)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct trace_capture *known = inputs->at[i].capture;
+        if (known->origin == TRACE_FROM_JOURNAL && known->info.id == file->info.id &&
+            trace_journal_is_live(known) && file->extent.ended != TRACE_ENDED_TRIGGER)
+            return false;
+    }
+    return file->info.process.stacks && !file->symbols;
+}
+
+static void collect_file(struct collector *collector, const struct run_entry *entry)
+{
+    struct trace_error error;
+    struct trace_capture *file = open_entry(collector, entry);
+    if (!file)
+        return;
+    if (wants_symbols(collector->inputs, file) &&
+        symbols_write_rmv(file, entry->text, gate_symbol_options(collector->gate), NULL, &error))
+        say_warning("cannot store symbols in %s: %s", entry->text, error.message);
+    trace_capture_close(&file);
+    add(collector, entry->text);
+}
+
+/* Whether a later entry says the same. */
+static bool is_repeated(const struct run_log *log, const struct run_entry *entry)
+{
+    for (const struct run_entry *later = entry + 1; later < log->entries + log->count; later++) {
+        if (later->kind == entry->kind && later->pid == entry->pid &&
+            !strcmp(later->text, entry->text))
+            return true;
+    }
+    return false;
+}
+
+static void collect_busy_journal(struct collector *collector, const struct run_entry *entry)
+{
+    collect_journal(collector, entry, false);
+}
+
+static void collect_idle_journal(struct collector *collector, const struct run_entry *entry)
+{
+    collect_journal(collector, entry, true);
+}
+
+static void report_failure(struct collector *collector, const struct run_entry *entry)
+{
+    refuse(collector, "process %u was not recorded: %s", entry->pid, entry->text);
+}
+
+static void demand_capture(struct collector *collector, const struct run_entry *entry)
+{
+    if (!has_capture_of(collector->inputs, entry->pid, true))
+        refuse(collector, "the capture of process %u is gone, and so is its journal %s", entry->pid,
+               entry->text);
+}
+
+static void for_each(struct collector *collector, enum trace_run_entry kind,
+                     void (*step)(struct collector *collector, const struct run_entry *entry))
+{
+    const struct run_log *log = collector->log;
+    for (size_t i = 0; i < log->count; i++) {
+        if (log->entries[i].kind == kind && !is_repeated(log, &log->entries[i]))
+            step(collector, &log->entries[i]);
+    }
+}
+
+bool collect_captures(const struct run_log *log, bool at_exit, struct gate *gate,
+                      struct inputs *inputs)
+{
+    struct collector collector = {log, gate, inputs, true};
+    for_each(&collector, TRACE_RUN_FAILED, report_failure);
+    for_each(&collector, TRACE_RUN_JOURNAL, collect_busy_journal);
+    for_each(&collector, TRACE_RUN_JOURNAL, collect_idle_journal);
+    for_each(&collector, TRACE_RUN_WROTE, collect_file);
+    if (at_exit)
+        for_each(&collector, TRACE_RUN_JOURNAL, demand_capture);
+    return collector.whole;
+}

@@ -1,0 +1,137 @@
+#include "cli/run/environment.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/locate.h"
+#include "cli/util/memory.h"
+#include "cli/util/message.h"
+#include "settings/output.h"
+
+struct command_option setting_option_table[SETTING_COUNT + 1];
+
+void setting_options_prepare(void)
+{
+    static char help[SETTING_COUNT][128];
+    for (int id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &settings_table[id];
+        const bool is_switch = setting->type == SETTING_TYPE_BOOL;
+        const char *usual = id == SETTING_STACKS ? "true" : setting->default_text;
+        snprintf(help[id], sizeof help[id], *usual ? "%c%s (default: %s)" : "%c%s%s",
+                 toupper(*setting->help), setting->help + 1, usual);
+        setting_option_table[id] = (struct command_option){
+            .name = setting->flag,
+            .letter = id == SETTING_OUTPUT ? 'o' : 0,
+            .value = is_switch ? "BOOL" : setting->argument,
+            .help = help[id],
+            .implied = is_switch ? "true" : NULL,
+        };
+    }
+}
+
+static void pass_on(enum setting_id id, const char *value)
+{
+    if (setenv(settings_table[id].variable, value, 1))
+        must(NULL);
+}
+
+static bool pass_on_flags(const struct arguments *arguments)
+{
+    for (int id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &settings_table[id];
+        const char *value = argument(arguments, setting->flag);
+        const char *problem = value ? setting_check(setting, value) : NULL;
+        if (problem) {
+            usage_error(arguments->command, "--%s \"%s\": %s", setting->flag, value, problem);
+            return false;
+        }
+        if (value)
+            pass_on(id, value);
+    }
+    return true;
+}
+
+static bool is_relative(const char *pattern)
+{
+    char first[PATH_MAX], second[PATH_MAX];
+    return !output_expand(first, sizeof first, pattern, &(struct output_context){"/a"}) &&
+           !output_expand(second, sizeof second, pattern, &(struct output_context){"/b"}) &&
+           strcmp(first, second) != 0;
+}
+
+/* Anchors a path at this folder, wherever the command's processes go. */
+static bool pass_on_path(enum setting_id id, const char *pattern)
+{
+    if (!is_relative(pattern))
+        return true;
+    char *folder = getcwd(NULL, 0);
+    if (!folder) {
+        say_error("cannot tell the current folder (%s); give --%s an absolute path",
+                  strerror(errno), settings_table[id].flag);
+        return false;
+    }
+
+    char *path = new_array(2 * strlen(folder) + strlen(pattern) + 2, 1), *end = path;
+    for (const char *at = folder; *at; at++) {
+        *end++ = *at;
+        if (*at == '%')
+            *end++ = '%';
+    }
+    while (!strncmp(pattern, "./", 2))
+        pattern += 2;
+    sprintf(end, "%s%s", folder[1] ? "/" : "", strcmp(pattern, ".") ? pattern : "");
+
+    const char *problem = setting_check(&settings_table[id], path);
+    if (problem)
+        say_error("--%s \"%s\": %s", settings_table[id].flag, path, problem);
+    else
+        pass_on(id, path);
+    free(path);
+    free(folder);
+    return !problem;
+}
+
+/* The layer warns of bad settings itself, except of the variables that are replaced here. */
+static void warn_of_replaced(void *context, const char *message)
+{
+    static const enum setting_id replaced[] = {SETTING_OUTPUT, SETTING_STACKS};
+    for (size_t i = 0; i < LENGTH(replaced); i++) {
+        const char *variable = settings_table[replaced[i]].variable;
+        const size_t length = strlen(variable);
+        if (!strncmp(message, variable, length) && message[length] != '_' &&
+            !isalnum((unsigned char)message[length]))
+            say_warning("%s", message);
+    }
+}
+
+bool environment_prepare(const struct arguments *arguments, struct settings *settings)
+{
+    if (!pass_on_flags(arguments))
+        return false;
+    settings_load(settings, NULL, warn_of_replaced, NULL);
+    if (settings->origin[SETTING_STACKS].source == SETTING_FROM_DEFAULT)
+        pass_on(SETTING_STACKS, "true");
+
+    /* A settings file in this folder is out of sight of a process that starts in another. */
+    for (int id = 0; id < SETTING_COUNT; id++) {
+        char value[SETTINGS_TEXT_MAX];
+        if (settings->origin[id].source != SETTING_FROM_FILE)
+            continue;
+        setting_format(&settings_table[id], settings, value, sizeof value);
+        pass_on(id, value);
+    }
+    if (!pass_on_path(SETTING_OUTPUT, settings->output) ||
+        (*settings->trigger_file && !pass_on_path(SETTING_TRIGGER_FILE, settings->trigger_file)))
+        return false;
+
+    struct layer_location layer;
+    const char *problem = locate_layer(&layer);
+    if (!problem)
+        problem = locate_enable_layer(&layer);
+    if (problem)
+        say_error("%s", problem);
+    return !problem;
+}

@@ -1,0 +1,32 @@
+/* The command's side of the run log (trace/run_log.h). */
+#pragma once
+
+#include <stddef.h>
+
+#include "trace/run_log.h"
+
+struct run_entry {
+    enum trace_run_entry kind;
+    uint32_t pid;
+    char *text;
+};
+
+struct run_log {
+    char *path;
+    struct run_entry *entries; /* As of the last run_log_read(). */
+    size_t count;
+};
+
+/* Creates the file and names it in this process's environment. Returns false after saying why. */
+bool run_log_create(struct run_log *log);
+
+/* Returns 0 or -errno. */
+int run_log_read(struct run_log *log);
+
+/* The first entry of a kind from that process, or from any if `pid` is 0; or NULL. */
+const struct run_entry *run_log_find(const struct run_log *log, enum trace_run_entry kind,
+                                     uint32_t pid);
+
+/* Deletes the file. The entries stay until run_log_free(). */
+void run_log_remove(const struct run_log *log);
+void run_log_free(struct run_log *log);
