@@ -2,11 +2,27 @@
  *
  * A report arrives inside the call that causes it, before that call has returned a handle, and
  * names the driver's handle, which a layer below may have wrapped. So reports are matched with the
- * call in progress on the thread, which a hook declares with a scope. */
+ * call in progress on the thread, which a hook declares with a scope.
+ *
+ * Every reported range that is not a buffer, an image, a swapchain's memory or one of the
+ * program's allocations is recorded as driver memory, with its address as its handle. */
 #pragma once
 
 #include "layer/chain.h"
 #include "layer/dispatch.h"
+
+struct address_range {
+    uint64_t address, size;
+    VkObjectType type; /* Of the object that the driver named. */
+};
+
+#define MAX_HELD_RANGES 64
+
+/* Reports that can be recorded only once the call has returned, in order. Any more are missed. */
+struct address_ranges {
+    unsigned count;
+    struct address_range at[MAX_HELD_RANGES];
+};
 
 struct address_scope {
     struct address_scope *outer;
@@ -14,7 +30,7 @@ struct address_scope {
     VkObjectType type;     /* Of the object that the call creates or destroys. */
     /* The first range that the driver reported for that object, or zeros. */
     uint64_t address, size;
-    struct address_setup *setup;
+    struct address_ranges *held;
 };
 
 static inline void addresses_enter(struct address_scope *scope, struct device *device,
@@ -29,7 +45,28 @@ static inline void addresses_leave(struct address_scope *scope)
     this_thread.address_scope = scope->outer;
 }
 
-#define MAX_EARLY_RANGES 64
+/* The scope of a call that creates one swapchain. Left with addresses_leave(&swapchain->scope). */
+struct address_swapchain {
+    struct address_scope scope;
+    struct address_ranges ranges;
+};
+
+void addresses_enter_swapchain(struct address_swapchain *swapchain, struct device *device);
+
+/* Records the memory that was reported, if any, as owned by the recorded swapchain `handle`. */
+void addresses_record_swapchain(const struct address_swapchain *swapchain, uint64_t handle);
+
+struct address_place {
+    uint64_t memory; /* The handle of a TRACE_KIND_SWAPCHAIN_MEMORY. */
+    uint64_t offset, size;
+};
+
+/* Where image `index` lies in that memory. Returns false if the driver did not say. */
+bool addresses_swapchain_image(const struct address_swapchain *swapchain, uint32_t index,
+                               struct address_place *place);
+
+/* The heap in which swapchain images are assumed to be. */
+enum trace_heap addresses_swapchain_heap(const struct device *device);
 
 /* Lives from before vkCreateDevice is called down until the device is being recorded. */
 struct address_setup {
@@ -38,8 +75,7 @@ struct address_setup {
     struct extension_list extensions;
     VkPhysicalDeviceAddressBindingReportFeaturesEXT feature;
     struct address_scope scope;
-    struct trace_create_memory early[MAX_EARLY_RANGES]; /* Reported before there was a device. */
-    unsigned early_count;
+    struct address_ranges ranges;
 };
 
 /* Switches the reports on, unseen, where the settings ask and the driver can. */

@@ -30,7 +30,11 @@ struct instance {
 
     /* addresses.c's. */
     _Alignas(8) _Atomic uint64_t messenger;
-    _Atomic(struct device *) reporting_device;
+#define MAX_REPORTING_DEVICES 16
+    struct reporting_device {
+        _Atomic(struct recorder *) recorder; /* NULL if the slot is free. */
+        atomic_uint id;
+    } reporting[MAX_REPORTING_DEVICES];
 };
 
 #define MAX_QUEUES 64
