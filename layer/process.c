@@ -15,9 +15,6 @@
 #include "settings/output.h"
 #include "trace/util/hash.h"
 
-#pragma weak stacks_before_fork
-#pragma weak stacks_after_fork
-
 #define MAX_WARNINGS 64
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -190,8 +187,7 @@ struct recorder *process_recorder(const struct gpu_access *access, uint64_t iden
 
 static void before_fork(void)
 {
-    if (stacks_before_fork)
-        stacks_before_fork();
+    stacks_before_fork();
     sampler_before_fork();
     process_lock();
 }
@@ -200,8 +196,7 @@ static void after_fork(void)
 {
     process_unlock();
     sampler_after_fork();
-    if (stacks_after_fork)
-        stacks_after_fork();
+    stacks_after_fork();
 }
 
 /* The child has none of the layer's threads, and the journals stay its parent's. If it creates an

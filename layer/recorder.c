@@ -12,8 +12,6 @@
 #include "layer/stacks/stacks.h"
 #include "layer/worker.h"
 
-#pragma weak stack_table_create
-
 _Thread_local struct thread_state this_thread;
 
 static struct trace_queue_header closed_header = {.head = TRACE_QUEUE_CLOSED};

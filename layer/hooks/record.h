@@ -10,8 +10,6 @@
 #include "layer/dispatch.h"
 #include "layer/stacks/stacks.h"
 
-#pragma weak stack_table_capture
-
 /* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */
 #define HANDLE(handle) ((uint64_t)(handle))
 

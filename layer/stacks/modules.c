@@ -1,0 +1,291 @@
+#include "layer/stacks/modules.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "layer/stacks/lock.h"
+#include "trace/util/hash.h"
+
+/* _dl_find_object() came with glibc 2.35. Tests build the other way too. */
+#if defined(DLFO_STRUCT_HAS_EH_DBASE) && !defined(VKRMV_OLD_GLIBC)
+#define HAVE_FIND_OBJECT 1
+#else
+#define HAVE_FIND_OBJECT 0
+#endif
+
+#define MAX_BUILD_ID 32
+#define SMALLEST_PAGE 4096
+
+struct code_module *code_modules[MAX_MODULES];
+static uint16_t module_count;
+
+/* What the dynamic linker says of the file at `address`. */
+struct loaded_file {
+    uintptr_t address;
+    struct dl_phdr_info info;
+    const ElfW(Phdr) * code;
+    const unsigned char *build_id;
+    size_t build_id_size;
+};
+
+static const ElfW(Phdr) * segment_at(const struct dl_phdr_info *info, uintptr_t address, int flag)
+{
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *header = &info->dlpi_phdr[i];
+
+        if (header->p_type == PT_LOAD && (header->p_flags & flag) &&
+            address - (info->dlpi_addr + header->p_vaddr) < header->p_memsz)
+            return header;
+    }
+    return NULL;
+}
+
+static int match_file(struct dl_phdr_info *info, size_t size, void *data)
+{
+    struct loaded_file *file = data;
+
+    file->code = segment_at(info, file->address, PF_X);
+    if (file->code)
+        memcpy(&file->info, info, size < sizeof *info ? size : sizeof *info);
+    return file->code != NULL;
+}
+
+static void read_notes(struct loaded_file *file, const unsigned char *notes, uint64_t size,
+                       uint64_t alignment)
+{
+    ElfW(Nhdr) note;
+
+    for (uint64_t at = 0; at + sizeof note <= size;) {
+        memcpy(&note, notes + at, sizeof note);
+        uint64_t name = at + sizeof note;
+        uint64_t value = (name + note.n_namesz + alignment - 1) & -alignment;
+
+        if (value + note.n_descsz > size)
+            return;
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
+            memcmp(notes + name, "GNU", 4) == 0) {
+            file->build_id = notes + value;
+            file->build_id_size = note.n_descsz < MAX_BUILD_ID ? note.n_descsz : MAX_BUILD_ID;
+        }
+        at = (value + note.n_descsz + alignment - 1) & -alignment;
+    }
+}
+
+static void find_build_id(struct loaded_file *file)
+{
+    for (int i = 0; i < file->info.dlpi_phnum; i++) {
+        const ElfW(Phdr) *header = &file->info.dlpi_phdr[i];
+        uintptr_t start = file->info.dlpi_addr + header->p_vaddr;
+
+        if (header->p_type == PT_NOTE && segment_at(&file->info, start, PF_R) &&
+            segment_at(&file->info, start + header->p_memsz - 1, PF_R))
+            read_notes(file, (void *)start, header->p_memsz, header->p_align == 8 ? 8 : 4);
+    }
+}
+
+/* The kernel's name for the file mapped at an address, for the caller to free; or NULL. */
+static char *mapped_path(uintptr_t address)
+{
+    static const char deleted[] = " (deleted)";
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL, *path = NULL;
+    size_t capacity = 0;
+
+    while (maps && !path && getline(&line, &capacity, maps) > 0) {
+        char *rest;
+        uintmax_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
+
+        if (address < start || address >= end || !(rest = strchr(rest, '/')))
+            continue;
+        size_t length = strcspn(rest, "\n"), mark = sizeof deleted - 1;
+        if (length > mark && memcmp(rest + length - mark, deleted, mark) == 0)
+            length -= mark;
+        path = strndup(rest, length);
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return path;
+}
+
+/* The linker has no name for the program, and a relative one for a library loaded by such. */
+static char *absolute_path(const struct loaded_file *file)
+{
+    const char *name = file->info.dlpi_name ? file->info.dlpi_name : "";
+    char *path = name[0] == '/' ? NULL : mapped_path(file->address);
+
+    return path ? path : strdup(name[0] ? name : (const char *)getauxval(AT_EXECFN));
+}
+
+static uint64_t stamp_of(const char *path)
+{
+    struct stat status = {0};
+
+    stat(path, &status);
+    uint64_t facts[] = {status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                        status.st_mtim.tv_nsec};
+    return trace_hash_bytes(trace_hash_bytes(0, path, strlen(path)), facts, sizeof facts);
+}
+
+static bool is_loader_or_layer(const char *path)
+{
+    static const char *const prefixes[] = {"libvulkan.so", "libVkLayer"};
+
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        if (strncmp(basename(path), prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The program, the C library and this code. */
+static bool is_permanent(const struct dl_phdr_info *info)
+{
+    return (uintptr_t)info->dlpi_phdr == getauxval(AT_PHDR) ||
+           segment_at(info, (uintptr_t)gnu_get_libc_version(), PF_R) ||
+           segment_at(info, (uintptr_t)&module_count, PF_R);
+}
+
+static void find_unwind_data(struct code_module *module, const struct dl_phdr_info *info)
+{
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        uintptr_t index = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+        const ElfW(Phdr) * home;
+
+        if (info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME &&
+            (home = segment_at(info, index, PF_R))) {
+            module->unwind_index = index;
+            module->unwind_data.start = info->dlpi_addr + home->p_vaddr;
+            module->unwind_data.end = module->unwind_data.start + home->p_memsz;
+        }
+    }
+}
+
+static struct trace_module segment_of(const struct loaded_file *file)
+{
+    uintptr_t start = file->info.dlpi_addr + file->code->p_vaddr;
+
+    return (struct trace_module){start, (uint64_t)start + file->code->p_memsz, file->info.dlpi_addr,
+                                 file->code->p_offset, file->build_id_size};
+}
+
+/* Where the file's mapping starts, if module_is_loaded() can recognise it by that; else 0. */
+static uintptr_t first_page_of(const struct loaded_file *file)
+{
+#if HAVE_FIND_OBJECT
+    struct dl_find_object found;
+
+    if (file->build_id_size && _dl_find_object((void *)file->address, &found) == 0 &&
+        (uintptr_t)file->build_id - (uintptr_t)found.dlfo_map_start <= SMALLEST_PAGE - MAX_BUILD_ID)
+        return (uintptr_t)found.dlfo_map_start;
+#endif
+    return 0;
+}
+
+static uint16_t add_module(const struct loaded_file *file, const char *path, uint64_t stamp)
+{
+    size_t path_size = strnlen(path, TRACE_MAX_TAIL - MAX_BUILD_ID);
+    struct code_module *module;
+
+    if (module_count == MAX_MODULES - 1 ||
+        !(module = calloc(1, sizeof *module + file->build_id_size + path_size)))
+        return NO_MODULE;
+    module->segment = segment_of(file);
+    find_unwind_data(module, &file->info);
+    module->hidden = is_loader_or_layer(path);
+    module->permanent = is_permanent(&file->info);
+    if ((module->first_page = first_page_of(file)))
+        module->build_id_at = (uintptr_t)file->build_id;
+    module->file_stamp = stamp;
+    module->tail_size = file->build_id_size + path_size;
+    if (file->build_id)
+        memcpy(module->tail, file->build_id, file->build_id_size);
+    memcpy(module->tail + file->build_id_size, path, path_size);
+    code_modules[++module_count] = module;
+    return module_count;
+}
+
+/* Without a build-id, a module is the same if nothing was unloaded since, or else by `stamp`. */
+static uint16_t find_known(const struct loaded_file *file, const uint64_t *stamp)
+{
+    struct trace_module segment = segment_of(file);
+
+    for (uint16_t number = module_count; number != NO_MODULE; number--) {
+        const struct code_module *module = code_modules[number];
+
+        if (memcmp(&module->segment, &segment, sizeof segment) != 0)
+            continue;
+        if (file->build_id_size ? memcmp(module->tail, file->build_id, file->build_id_size) == 0
+                                : module->permanent || module->unloads == file->info.dlpi_subs ||
+                                      (stamp && module->file_stamp == *stamp))
+            return number;
+    }
+    return NO_MODULE;
+}
+
+uint16_t module_at_locked(uintptr_t address)
+{
+    struct loaded_file file = {.address = address};
+
+    /* The file stays loaded after the walk, since the caller is running inside it. */
+    if (!dl_iterate_phdr(match_file, &file))
+        return NO_MODULE;
+    find_build_id(&file);
+
+    uint16_t number = find_known(&file, NULL);
+    char *path = number == NO_MODULE ? absolute_path(&file) : NULL;
+    if (path) {
+        uint64_t stamp = file.build_id_size ? 0 : stamp_of(path);
+
+        if ((number = find_known(&file, &stamp)) == NO_MODULE)
+            number = add_module(&file, path, stamp);
+        free(path);
+    }
+    if (number != NO_MODULE)
+        code_modules[number]->unloads = file.info.dlpi_subs;
+    return number;
+}
+
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *unloads)
+{
+    *(uint64_t *)unloads = info->dlpi_subs;
+    return 1;
+}
+
+bool module_is_loaded(const struct code_module *module, uintptr_t address)
+{
+#if HAVE_FIND_OBJECT
+    struct dl_find_object found;
+
+    /* Whatever file starts at that page now, the page can be read. */
+    if (module->first_page)
+        return _dl_find_object((void *)address, &found) == 0 &&
+               (uintptr_t)found.dlfo_map_start == module->first_page &&
+               memcmp((void *)module->build_id_at, module->tail, module->segment.build_id_size) ==
+                   0;
+#endif
+    struct guest guest = stacks_lock();
+    uint64_t unloads = 0;
+
+    dl_iterate_phdr(read_unloads, &unloads);
+    stacks_unlock(guest);
+    return module->unloads == unloads;
+}
+
+bool module_may_be_at(uintptr_t address)
+{
+#if HAVE_FIND_OBJECT
+    struct dl_find_object found;
+
+    return _dl_find_object((void *)address, &found) == 0;
+#else
+    return true;
+#endif
+}

@@ -1,0 +1,124 @@
+/* The reader of unwind tables against libdw's, across the C library and libdw itself. */
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "layer/stacks/frame_rule.h"
+#include "trace/util/hash.h"
+
+enum {
+    RBP = 6,
+    RSP = 7,
+    RETURN_ADDRESS = 16
+};
+
+/* The offset from the CFA at which a register is saved, or 0. */
+static int64_t saved_at(Dwarf_Frame *frame, int number)
+{
+    Dwarf_Op room[3], *operations;
+    size_t count;
+
+    assert_int_equal(dwarf_frame_register(frame, number, room, &operations, &count), 0);
+    return count == 2 && operations[1].atom == DW_OP_plus_uconst ? (int64_t)operations[1].number
+                                                                 : 0;
+}
+
+static void check_rule(struct frame_rule rule, Dwarf_Frame *frame)
+{
+    Dwarf_Op *cfa;
+    size_t count;
+
+    if (rule.kind == FRAME_LAST) {
+        assert_true(!frame || saved_at(frame, RETURN_ADDRESS) == 0);
+        return;
+    }
+    if (rule.kind == FRAME_COMPLEX)
+        return;
+    assert_non_null(frame);
+    assert_int_equal(dwarf_frame_cfa(frame, &cfa, &count), 0);
+    assert_int_equal(count, 1);
+    assert_int_equal(cfa->number, rule.kind == FRAME_FROM_SP ? RSP : RBP);
+    assert_int_equal(cfa->number2, rule.offset);
+    assert_int_equal(saved_at(frame, RETURN_ADDRESS), -8);
+    assert_int_equal(saved_at(frame, RBP), -8 * rule.bp_slot);
+}
+
+static void check_library(uintptr_t function, unsigned *kinds)
+{
+    const struct code_module *module = code_modules[module_at_locked(function)];
+    const struct trace_module *segment = &module->segment;
+    char *path = strndup((char *)module->tail + segment->build_id_size,
+                         module->tail_size - segment->build_id_size);
+    int file = open(path, O_RDONLY);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    Dwarf_CFI *tables = dwarf_getcfi_elf(elf);
+
+    assert_non_null(tables);
+    for (uint64_t address = segment->start; address < segment->end; address += 37) {
+        struct frame_rule rule = frame_rule_at(module, address);
+        Dwarf_Frame *frame = NULL;
+
+        dwarf_cfi_addrframe(tables, address - segment->bias, &frame);
+        check_rule(rule, frame);
+        kinds[rule.kind]++;
+        free(frame);
+    }
+    dwarf_cfi_end(tables);
+    elf_end(elf);
+    close(file);
+    free(path);
+}
+
+static void agrees_with_libdw(void **state)
+{
+    unsigned kinds[FRAME_COMPLEX + 1] = {0};
+
+    elf_version(EV_CURRENT);
+    check_library((uintptr_t)gnu_get_libc_version, kinds);
+    check_library((uintptr_t)dwarf_getcfi_elf, kinds);
+    assert_true(kinds[FRAME_FROM_SP] + kinds[FRAME_FROM_BP] > 20 * kinds[FRAME_COMPLEX]);
+    assert_true(kinds[FRAME_FROM_BP] > 0);
+}
+
+/* On a copy in the heap, where AddressSanitizer sees any read outside it. */
+static void stays_inside_damaged_tables(void **state)
+{
+    const struct code_module *real = code_modules[module_at_locked((uintptr_t)dwarf_getcfi_elf)];
+    size_t size = real->unwind_data.end - real->unwind_data.start;
+    unsigned char *copy = memcpy(malloc(size), (void *)real->unwind_data.start, size);
+    uintptr_t shift = (uintptr_t)copy - real->unwind_data.start;
+    struct code_module moved = {.unwind_index = real->unwind_index + shift,
+                                .unwind_data = {(uintptr_t)copy, (uintptr_t)copy + size}};
+    unsigned changed = 0;
+
+    for (uint64_t i = 1; i < 50000; i++) {
+        uint64_t random = trace_hash_word(i);
+        uintptr_t address =
+            real->segment.start + random % (real->segment.end - real->segment.start);
+
+        if (i % 8 == 0)
+            copy[(random >> 32) % size] = random >> 24;
+        changed += frame_rule_at(&moved, address + shift).kind != frame_rule_at(real, address).kind;
+    }
+    assert_in_range(changed, 100, 49000);
+    free(copy);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(agrees_with_libdw),
+        cmocka_unit_test(stays_inside_damaged_tables),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
