@@ -8,7 +8,7 @@
     DEMO_PACKAGES=(vulkan-tools mesa-vulkan-drivers xvfb xauth)
     TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-jsonschema
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct
-        tmux babeltrace2 man-db bash-completion)
+        tmux babeltrace2 man-db bash-completion time)
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
     LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 mesa-utils ffmpeg mpv
         chromium chromium-driver python3-selenium golang-go linux-perf gcc-multilib)
@@ -39,4 +39,9 @@ need_packages() {
     as_root apt-get update -qq >&2 || echo "apt-get update failed; using the lists at hand" >&2
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# The Python that the distribution's python3-* packages are for, which need not be first on PATH.
+system_python() {
+    if [[ -x /usr/bin/python3 ]]; then echo /usr/bin/python3; else echo python3; fi
 }
