@@ -20,7 +20,8 @@ const char *locate_layer(struct layer_location *location);
 /* Finds the library that a manifest names. Returns as locate_layer() does. */
 const char *locate_library(const char *manifest, char library[PATH_MAX]);
 
-/* Changes this process's environment so that programs started from it load that layer, nearest to
- * the program. The user's own layers and search paths stay in force; only what would switch our
- * layer off is undone. Doing it twice changes nothing more. Returns NULL, or a static message. */
+/* Changes this process's environment so that programs started from it load that layer, even if
+ * another copy is installed. The user's own layers and search paths stay in force; only what would
+ * switch our layer off is undone. Doing it twice changes nothing more. Returns NULL, or a static
+ * message. */
 const char *locate_enable_layer(const struct layer_location *location);

@@ -242,7 +242,7 @@ void settings_read_file(struct settings_loader *loader, char path[SETTINGS_TEXT_
         settings_warn(loader, span_of(path), whole_file,
                       "this file of vkconfig's is read instead of " PATH_VARIABLE);
 
-    char *content = malloc(SETTINGS_FILE_MAX + 1);
+    char *content = calloc(SETTINGS_FILE_MAX + 1, 1);
     ssize_t size = content ? read_all(path, content) : -ENOMEM;
     if (size < 0)
         settings_warn(loader, span_of(path), whole_file, strerror((int)-size));

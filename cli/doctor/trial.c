@@ -12,14 +12,15 @@
 
 #include "cli/util/memory.h"
 #include "settings/settings.h"
+#include "trace/run_log.h"
 
 /* An empty variable counts as unset, so each setting needs a real value to hide the user's file. */
 static void hide_settings(enum trial_way way)
 {
     static const char *const values[SETTING_COUNT] = {
         [SETTING_FRAMES] = "0",
-        [SETTING_TRIGGER_FILE] = "trigger",
         [SETTING_TRIGGER_SIGNAL] = "none",
+        [SETTING_STACKS] = "true",
         [SETTING_LOG_LEVEL] = "error",
     };
 
@@ -28,7 +29,7 @@ static void hide_settings(enum trial_way way)
                1);
     if (way != TRIAL_RUN)
         setenv(settings_table[SETTING_CAPTURE_AT_EXIT].variable, "false", 1);
-    unsetenv("VKRMV_RUN_LOG");
+    unsetenv(TRACE_RUN_LOG_VARIABLE);
 }
 
 /* Returns NULL, or why the layer cannot be switched on. */
@@ -57,9 +58,8 @@ static const char *switch_on(enum trial_way way, const struct layer_location *lo
 }
 
 /* The probe stays in the working folder, where the user's relative search paths start. */
-static void place_in_folder(enum setting_id id, const char *folder)
+static void place_in_folder(enum setting_id id, const char *folder, const char *name)
 {
-    const char *name = getenv(settings_table[id].variable);
     char *path = new_array(2 * strlen(folder) + strlen(name) + 2, 1), *end = path;
 
     for (; *folder; folder++) {
@@ -79,8 +79,8 @@ static _Noreturn void become_probe(const struct trial *trial, const char *probe,
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     hide_settings(way);
-    place_in_folder(SETTING_OUTPUT, trial->folder);
-    place_in_folder(SETTING_TRIGGER_FILE, trial->folder);
+    place_in_folder(SETTING_OUTPUT, trial->folder, "");
+    place_in_folder(SETTING_TRIGGER_FILE, trial->folder, "trigger");
 
     const char *problem = switch_on(way, location);
     if (!problem) {

@@ -37,5 +37,6 @@ use_i386() {
     make_once "$folder" unpack_i386
     export PKG_CONFIG_SYSROOT_DIR=$folder
     export PKG_CONFIG_LIBDIR=$folder/usr/lib/i386-linux-gnu/pkgconfig
+    export LIBRARY_PATH=$folder/usr/lib/i386-linux-gnu # Debian's libzstd.pc names another folder.
     export LD_LIBRARY_PATH=$folder/usr/lib/i386-linux-gnu${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }

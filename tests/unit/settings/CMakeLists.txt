@@ -1,1 +1,2 @@
 vkrmv_unit_tests(vkrmv_settings)
+target_link_options(settings_test_sources PRIVATE LINKER:--wrap=getauxval)

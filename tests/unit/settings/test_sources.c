@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +19,15 @@ static struct {
     char last[1024];
     enum log_level level;
 } warnings;
+
+static bool is_set_uid;
+
+/* The linker sends calls of getauxval() here. */
+unsigned long __wrap_getauxval(unsigned long type);
+unsigned long __wrap_getauxval(unsigned long type)
+{
+    return type == AT_SECURE && is_set_uid;
+}
 
 static void collect(void *context, const char *message)
 {
@@ -67,8 +77,9 @@ static void files_are_read_as_people_save_them(void **state)
         "vkrmv_capture.output = \u201cmy café/a=b.rmv\u201d\n",
         "vkrmv_capture.output = my caf\xe9/a=b.rmv\n",
         "vkrmv_capture.output = old\nvkrmv_capture.output = my café/a=b.rmv\n",
-        "khronos_validation.output = x\n[section]\nvkrmv_capture.output = my café/a=b.rmv\n"
-        "#vkrmv_capture.output = x\n; vkrmv_capture.output = x\n// vkrmv_capture.output = x\n",
+        "khronos_validation.output = x\n[section]\nvkrmv_capture.output = my café/a=b.rmv\n",
+        "vkrmv_capture.output = my café/a=b.rmv\n#vkrmv_capture.output=x\n;vkrmv_capture.output=x",
+        "vkrmv_capture.output = my café/a=b.rmv\n// vkrmv_capture.output = x",
     };
 
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -314,6 +325,18 @@ static void mistakes_of_the_program_are_named(void **state)
     assert_one_warning("did you mean frames?");
 }
 
+static void a_set_uid_program_takes_only_its_own_settings(void **state)
+{
+    write_file("vk_layer_settings.txt", "vkrmv_capture.output = file");
+    setenv("VKRMV_TRIGGER_FILE", "variable", 1);
+    is_set_uid = true;
+    load_one((struct layer_setting){NULL, "stacks", LAYER_SETTING_BOOL32, 1, &(VkBool32){VK_TRUE}});
+    is_set_uid = false;
+    assert_string_equal(settings.output, "%e_%t_%p.rmv");
+    assert_string_equal(settings.trigger_file, "");
+    assert_true(settings.stacks);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +350,7 @@ int main(void)
         scratch_test(a_pipe_or_a_huge_file_does_not_hold_the_program_up),
         scratch_test(mistakes_in_the_environment_are_named),
         scratch_test(the_program_may_pass_typed_values_in_several_structures),
+        scratch_test(a_set_uid_program_takes_only_its_own_settings),
         scratch_test(mistakes_of_the_program_are_named),
     };
 
