@@ -35,6 +35,8 @@ static enum trace_heap usual_heap(const struct gpu *gpu, const struct address_ra
         return range->address >> 32 == RADV_32_BIT_WINDOW || range->size < SMALLEST_RING
                    ? TRACE_HEAP_LOCAL
                    : TRACE_HEAP_INVISIBLE;
+    case VK_OBJECT_TYPE_DEVICE_MEMORY:
+        return TRACE_HEAP_INVISIBLE;
     default:
         return TRACE_HEAP_LOCAL;
     }

@@ -14,7 +14,12 @@ struct engine_info {
     uint32_t start_alignment, size_alignment, rings, discovery_version;
 };
 
-#define MIN_CLOCKS_OFFSET (offsetof(struct drm_amdgpu_info_device, tcc_disabled_mask) + 8)
+#define OFFSET_AFTER(field)                           \
+    (offsetof(struct drm_amdgpu_info_device, field) + \
+     sizeof(((struct drm_amdgpu_info_device *)0)->field))
+#define PCIE_GENERATION_OFFSET OFFSET_AFTER(num_hw_gfx_contexts)
+#define PCIE_LANES_OFFSET OFFSET_AFTER(max_gs_waves_per_vgt)
+#define MIN_CLOCKS_OFFSET OFFSET_AFTER(tcc_disabled_mask)
 
 static void copy_string(char *to, __kernel_size_t *length, const char *text)
 {
@@ -117,6 +122,9 @@ static int reply_device(const struct drm_amdgpu_info *request, const struct prof
     char bytes[MIN_CLOCKS_OFFSET + sizeof(min_khz)];
 
     memcpy(bytes, &device, MIN_CLOCKS_OFFSET);
+    /* On a slow link RADV would keep its command memory out of VRAM. */
+    memcpy(bytes + PCIE_GENERATION_OFFSET, &(uint32_t){4}, sizeof(uint32_t));
+    memcpy(bytes + PCIE_LANES_OFFSET, &(uint32_t){16}, sizeof(uint32_t));
     memcpy(bytes + MIN_CLOCKS_OFFSET, min_khz, sizeof(min_khz));
     return reply(request, bytes,
                  gpu->drm_minor >= DRM_MINOR_WITH_MIN_CLOCKS ? sizeof(bytes) : MIN_CLOCKS_OFFSET);

@@ -3,14 +3,19 @@
  *     scenes resources pools present exit
  *
  * Each scene creates its objects, plays the remaining scenes, and destroys its objects. `exit` ends
- * the process with all of them alive. */
+ * the process with all of them alive. `back` postpones the rest until the scene before it has
+ * destroyed its objects. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tests/programs/support/gpu.h"
 
+static const char *const extensions[] = {"VK_KHR_external_memory_fd", "VK_EXT_external_memory_host",
+                                         NULL};
+static const struct gpu_options options = {.device_extensions = extensions};
 static struct gpu gpu;
+static char **postponed;
 
 static void play(char **scenes);
 
@@ -192,6 +197,22 @@ static void present(char **rest)
     play(rest);
 }
 
+/* Another device of the same instance, for the remaining scenes. */
+static void device(char **rest)
+{
+    struct gpu outer = gpu;
+
+    gpu_create_device(&gpu, &options);
+    play(rest);
+    gpu_destroy_device(&gpu);
+    gpu = outer;
+}
+
+static void back(char **rest)
+{
+    postponed = rest;
+}
+
 static void leave(char **rest)
 {
     exit(0);
@@ -204,24 +225,28 @@ static void play(char **scenes)
         void (*play)(char **rest);
     } known[] = {{"resources", resources}, {"pools", pools},     {"commands", commands},
                  {"sparse", sparse},       {"imports", imports}, {"present", present},
-                 {"exit", leave}};
+                 {"device", device},       {"back", back},       {"exit", leave}};
+    size_t i = 0;
 
     if (!*scenes)
         return;
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (strcmp(known[i].name, *scenes) == 0) {
-            known[i].play(scenes + 1);
-            return;
-        }
+    while (i < COUNT_OF(known) && strcmp(known[i].name, *scenes) != 0)
+        i++;
+    if (i == COUNT_OF(known))
+        die("unknown scene '%s'", *scenes);
+    known[i].play(scenes + 1);
+
+    char **rest = postponed;
+
+    if (rest && known[i].play != back) {
+        postponed = NULL;
+        play(rest);
     }
-    die("unknown scene '%s'", *scenes);
 }
 
 int main(int argc, char **argv)
 {
-    gpu_open(&gpu,
-             &(struct gpu_options){.device_extensions = NAMES("VK_KHR_external_memory_fd",
-                                                              "VK_EXT_external_memory_host")});
+    gpu_open(&gpu, &options);
     play(argv + 1);
     gpu_close(&gpu);
     return 0;
