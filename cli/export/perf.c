@@ -44,7 +44,7 @@ struct perf {
     struct bytes out;
     struct trace_map named_threads;
     uint64_t data_size;
-    bool live; /* In the history proper, after what was folded. */
+    uint64_t last_folded; /* The id of the last object that was created before the fold. */
 };
 
 static void begin_record(struct perf *perf, uint32_t type, uint16_t misc)
@@ -153,26 +153,30 @@ static void write_folded(void *perf, uint32_t stack, uint32_t kind, struct trace
     write_sample(perf, CREATED, &sum);
 }
 
-static void start(void *perf, const struct trace_ledger *ledger)
-{
-    export_each_tally(ledger, write_folded, perf);
-}
-
-static void before(void *perf, const struct trace_ledger *ledger, const struct trace_event *event)
-{
-    ((struct perf *)perf)->live = true;
-}
-
-static void change(void *data, enum trace_change what, struct trace_object *object)
+static void start(void *data, const struct trace_ledger *ledger)
 {
     struct perf *perf = data;
 
-    if (what == TRACE_CHANGE_CREATED && perf->live)
+    perf->last_folded = ledger->totals.objects;
+    export_each_tally(ledger, write_folded, perf);
+}
+
+/* Written when an object goes, since binding may change its size. */
+static void write_created(struct perf *perf, const struct trace_object *object)
+{
+    if (object->id > perf->last_folded)
         write_sample(perf, CREATED, object);
+}
+
+static void change(void *perf, enum trace_change what, struct trace_object *object)
+{
+    if (what == TRACE_CHANGE_DESTROYED && !trace_object_leaked(object))
+        write_created(perf, object);
 }
 
 static void write_survivor(void *perf, const struct trace_object *object)
 {
+    write_created(perf, object);
     write_sample(perf, trace_object_leaked(object) ? LEAKED : LIVE, object);
 }
 
@@ -184,7 +188,7 @@ static void write_at_peak(void *perf, const struct trace_object *object)
 
 static int write_records(struct perf *perf)
 {
-    static const struct export_consumer consumer = {start, change, before};
+    static const struct export_consumer consumer = {start, change};
     struct export_job *job = perf->job;
 
     name_thread(perf, perf->process->pid);

@@ -171,18 +171,41 @@ static struct bytes *size_class(struct tracy_pool *pool, uint64_t *size)
     return &pool->vacant[8 * shift + (last >> shift) % 8];
 }
 
-static uint64_t take_range(struct tracy_pool *pool, uint64_t size)
+struct vacancy {
+    uint64_t address, since;
+};
+
+/* An address that nothing has had from `time` on. */
+static uint64_t take_range(struct tracy *tracy, struct tracy_pool *pool, uint64_t size,
+                           uint64_t time)
 {
     struct bytes *vacant = size_class(pool, &size);
-    uint64_t offset = pool->extent;
+    const struct vacancy *last =
+        vacant->size ? (struct vacancy *)(vacant->at + vacant->size) - 1 : NULL;
 
-    if (vacant->size == 0) {
-        pool->extent += size;
-    } else {
-        vacant->size -= sizeof offset;
-        memcpy(&offset, vacant->at + vacant->size, sizeof offset);
+    if (last && last->since <= time) {
+        vacant->size -= sizeof *last;
+        return last->address;
     }
-    return offset;
+    pool->extent += size;
+    return POOL_BASE(pool - tracy->pools) + pool->extent - size;
+}
+
+static void release_range(struct tracy_pool *pool, const struct record *record, uint64_t time)
+{
+    uint64_t size = record->size;
+
+    put_bytes(size_class(pool, &size), &(struct vacancy){record->address, time},
+              sizeof(struct vacancy));
+    pool->live_bytes -= record->size;
+}
+
+static bool has_room(struct tracy *tracy, const struct tracy_pool *pool, uint64_t size)
+{
+    bool fits = size < TRACY_LIMIT && pool->extent < POOL_BASE(0) - 2 * TRACY_LIMIT;
+
+    tracy->oversized += !fits;
+    return fits;
 }
 
 /* POOL_COUNT for what is not shown. */
@@ -202,17 +225,13 @@ static void add_object(struct tracy *tracy, struct trace_object *object)
     unsigned index = pool_index(object);
     uint64_t size = object->as.created.size;
 
-    if (index == POOL_COUNT)
+    if (index == POOL_COUNT || !has_room(tracy, &tracy->pools[index], size))
         return;
-    struct tracy_pool *pool = &tracy->pools[index];
-    if (size >= TRACY_LIMIT || pool->extent >= POOL_BASE(0) - 2 * TRACY_LIMIT) {
-        tracy->oversized++;
-        return;
-    }
 
+    struct tracy_pool *pool = &tracy->pools[index];
     struct placement *placement = new_array(1, sizeof *placement);
     uint32_t stack = stack_number(tracy, object->as.created.stack);
-    placement->record = (struct record){.address = POOL_BASE(index) + take_range(pool, size),
+    placement->record = (struct record){.address = take_range(tracy, pool, size, object->time),
                                         .size = size,
                                         .time_step = step_to(&pool->last_time, object->time),
                                         .lifetime = -1,
@@ -231,14 +250,13 @@ static void free_object(struct tracy *tracy, struct trace_object *object)
     struct placement *placement = (struct placement *)(uintptr_t)object->user;
     struct tracy_pool *pool = placement->pool;
     struct record *record = &placement->record;
-    uint64_t size = record->size, born = object->time;
+    uint64_t born = object->time;
 
     record->lifetime = (int64_t)step_to(&born, tracy->now->time);
     record->free_thread = find_thread(tracy, tracy->thread)->index;
     spool_overwrite(&pool->records, record, sizeof *record, placement->position);
     pool->freed++;
-    pool->live_bytes -= size;
-    put_word(size_class(pool, &size), record->address % POOL_BASE(0));
+    release_range(pool, record, tracy->now->time);
     free(placement);
     object->user = 0;
 }
@@ -256,12 +274,33 @@ static void announce(struct tracy *tracy, const struct trace_object *object, boo
     add_message(tracy, text, leaked ? RED : PLAIN, created->stack);
 }
 
+/* Binding may tell a resource's true size, which then holds for its whole life. */
+static void resize_object(struct tracy *tracy, struct trace_object *object)
+{
+    struct placement *placement = (struct placement *)(uintptr_t)object->user;
+    struct tracy_pool *pool = placement->pool;
+    struct record *record = &placement->record;
+    uint64_t size = object->as.created.size, address = record->address;
+
+    if (size == record->size || !has_room(tracy, pool, size))
+        return;
+    release_range(pool, record, object->time);
+    record->address = take_range(tracy, pool, size, object->time);
+    record->size = size;
+    pool->live_bytes += size;
+    spool_overwrite(&pool->records, record, sizeof *record, placement->position);
+    if (object->name && record->address != address)
+        announce(tracy, object, false);
+}
+
 static void change(void *data, enum trace_change what, struct trace_object *object)
 {
     if (what == TRACE_CHANGE_CREATED)
         add_object(data, object);
     else if (!object->user)
         return;
+    else if (what == TRACE_CHANGE_BOUND)
+        resize_object(data, object);
     else if (what == TRACE_CHANGE_NAMED && object->name)
         announce(data, object, false);
     else if (what == TRACE_CHANGE_DESTROYED && trace_object_leaked(object))
@@ -357,7 +396,7 @@ int export_tracy(struct export_job *job)
     if (status == 0 && error)
         status = trace_fail_errno(&job->error, error, "cannot use a temporary file in TMPDIR");
     if (tracy->oversized)
-        say_warning("%s objects are too large for Tracy, and are left out",
+        say_warning("%s objects are too large for Tracy to show",
                     show_count(tracy->oversized).text);
     free_tracy(tracy);
     return status;

@@ -24,7 +24,7 @@ struct tracy_pool {
     uint64_t last_time, freed, live_bytes;
     /* Handles are not addresses, so each object gets a range of its size class, reused after it. */
     uint64_t extent;
-    struct bytes vacant[SIZE_CLASSES]; /* Stacks of 64-bit offsets. */
+    struct bytes vacant[SIZE_CLASSES]; /* A stack of free ranges each. */
 };
 
 #define POOL_BASE(index) (((uint64_t)(index) + 1) << 52)
