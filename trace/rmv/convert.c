@@ -180,11 +180,11 @@ static void create_resource(struct trace_converter *converter, struct trace_obje
     union state state = state_of(object);
     struct rmt_token token;
 
+    trace_object_to_rmt(object, &token.resource_create, sizes);
     /* The writer drops, and counts, what has id 0. */
     state.id = token.resource_create.id = converter->last_id < MAX_ID ? ++converter->last_id : 0;
     state.bound = false;
     object->user = state.user;
-    trace_object_to_rmt(object, &token.resource_create, sizes);
     put(converter, RMT_TOKEN_RESOURCE_CREATE, &token);
 
     const struct trace_object *named = trace_tenant_resource(object);

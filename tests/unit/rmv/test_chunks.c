@@ -1,0 +1,146 @@
+/* Our private chunks: a capture comes back as it went in, or the reason is given. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/unit/rmt/failing.h"
+#include "tests/unit/rmv/script.h"
+#include "trace/replay.h"
+#include "trace/source.h"
+
+static struct trace_capture *busy_capture(int rounds)
+{
+    struct trace_capture *capture = script_open();
+
+    script_add(capture, "stack id=1 :12345678; create_memory handle=1 size=65536 stack=1; fold;"
+                        "create_buffer handle=1 kind=buffer flags=8 size=4096; snapshot :start");
+    for (int i = 0; i < rounds; i++)
+        script_add(capture, "name handle=1 :a name to fill several chunks, number %d", i);
+    script_add(capture, "destroy_device");
+    return capture;
+}
+
+static void assert_same_sections(struct trace_capture *a, struct trace_capture *b)
+{
+    struct trace_batch_view x, y;
+    struct trace_error error;
+
+    for (enum trace_section section = 0; section < TRACE_SECTION_COUNT; section++) {
+        void *first = a->source->open(a, section, &error);
+        void *second = b->source->open(b, section, &error);
+
+        while (a->source->next(first, &x, &error)) {
+            assert_int_equal(b->source->next(second, &y, &error), 1);
+            assert_int_equal(x.size, y.size);
+            assert_memory_equal(x.data, y.data, x.size);
+        }
+        assert_int_equal(b->source->next(second, &y, &error), 0);
+        a->source->close(first);
+        b->source->close(second);
+    }
+}
+
+static void test_round_trip(void **state)
+{
+    const struct trace_rmv_options variants[] = {
+        {.symbols = "symbols", .symbols_size = 7},
+        {.parallel = true},
+        {.parallel = true, .legacy = true},
+    };
+    struct trace_capture *capture = busy_capture(110000), *copy;
+    struct trace_rmv_result result;
+    struct trace_error error;
+
+    for (const struct trace_rmv_options *options = variants; options < variants + 3; options++) {
+        assert_int_equal(write_capture(capture, scratch_path(), options, &result, &error), 0);
+        assert_int_equal(result.totals.leaked[TRACE_KIND_ALLOCATION].bytes, 65536);
+        assert_int_equal(result.rmt.dropped[0], 0);
+        assert_int_equal(trace_capture_open(&copy, scratch_path(), &error), 0);
+        assert_int_equal(copy->origin, TRACE_FROM_RMV);
+        assert_memory_equal(&copy->info, &capture->info, sizeof copy->info);
+        assert_memory_equal(&copy->extent, &capture->extent, sizeof copy->extent);
+        assert_int_equal(copy->symbols_size, options->symbols_size);
+        if (options->symbols)
+            assert_memory_equal(copy->symbols, options->symbols, options->symbols_size);
+        assert_same_sections(capture, copy);
+        trace_capture_close(&copy);
+    }
+
+    atomic_bool cancel = true;
+    struct trace_rmv_options options = {.cancel = &cancel, .parallel = true};
+    assert_int_equal(write_capture(capture, scratch_path(), &options, NULL, &error), -1);
+    assert_int_equal(error.code, ECANCELED);
+    trace_capture_close(&capture);
+}
+
+/* Gives the position at the end, or 0 with `error` set. */
+static uint64_t replay_file(struct trace_error *error)
+{
+    struct trace_capture *capture;
+    struct trace_ledger *ledger = NULL;
+
+    if (!trace_capture_open(&capture, scratch_path(), error))
+        trace_ledger_at(&ledger, capture, TRACE_POSITION_END, error);
+
+    uint64_t position = ledger ? ledger->totals.now.position : 0;
+    trace_ledger_destroy(&ledger);
+    trace_capture_close(&capture);
+    return position;
+}
+
+static void test_corruption_never_changes_the_events(void **state)
+{
+    struct trace_capture *capture = busy_capture(3);
+    struct trace_error error;
+    size_t refused = 0;
+    uint8_t byte;
+
+    assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error), 0);
+    int descriptor = open(scratch_path(), O_RDWR);
+    for (off_t offset = 0; pread(descriptor, &byte, 1, offset) == 1; offset++) {
+        assert_int_equal(pwrite(descriptor, &(uint8_t){byte ^ 0x11}, 1, offset), 1);
+        uint64_t position = replay_file(&error);
+        assert_int_equal(pwrite(descriptor, &byte, 1, offset), 1);
+
+        if (position)
+            assert_int_equal(position, capture->extent.end_position);
+        else if (!strstr(error.message, "at offset"))
+            fail_msg("no offset in \"%s\"", error.message);
+        refused += !position;
+    }
+    assert_true(refused > 500);
+    close(descriptor);
+    trace_capture_close(&capture);
+}
+
+static void test_each_allocation_may_fail(void **state)
+{
+    struct trace_capture *capture = busy_capture(3);
+    struct trace_error error;
+    size_t count = 0;
+
+    assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error), 0);
+    for (bool failed = true; failed; count++) {
+        allocations_left = count;
+        bool done =
+            !write_capture(capture, scratch_path(), NULL, NULL, &error) && replay_file(&error);
+        failed = allocations_left > count;
+        allocations_left = SIZE_MAX;
+        assert_int_equal(done ? 0 : error.code, failed ? ENOMEM : 0);
+    }
+    assert_true(count > 40);
+    trace_capture_close(&capture);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_round_trip),
+        cmocka_unit_test(test_corruption_never_changes_the_events),
+        cmocka_unit_test(test_each_allocation_may_fail),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
