@@ -55,6 +55,8 @@ def test_every_gpu_is_listed():
 def test_amdgpu_facts():
     said = vkrmv("doctor", env=amdgpu.node("discrete")).stdout
     assert "from amdgpu: chip 0x73bf" in said and "256-bit bus" in said
+    said = vkrmv("doctor", env=amdgpu.node("discrete", fault="no-permission")).stdout
+    assert "described from Vulkan alone" in said and "the group `render`" in said
 
 
 @both_loaders
