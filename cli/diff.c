@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/html/html.h"
 #include "cli/util/memory.h"
 #include "cli/util/message.h"
 #include "cli/util/output.h"
@@ -113,6 +114,8 @@ static bool write_diff(const struct diff *diff)
     if (diff->view.format == VIEW_JSON) {
         diff_json(output.stream, diff->comparisons, diff->count, diff->unpaired,
                   diff->unpaired_count, diff->view.top);
+    } else if (diff->view.format == VIEW_HTML) {
+        html_write_diff(output.stream, diff->comparisons, diff->count);
     } else {
         struct page page = page_open(output.stream, diff->view.format == VIEW_MARKDOWN);
         for (size_t i = 0; i < diff->count; i++)

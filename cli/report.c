@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/html/html.h"
 #include "cli/util/memory.h"
 #include "cli/util/output.h"
 #include "cli/views/format.h"
@@ -34,6 +35,11 @@ static bool write_report(const struct analysis *analyses, size_t count,
         return false;
     if (view->format == VIEW_JSON) {
         report_json(output.stream, analyses, count, view->top);
+    } else if (view->format == VIEW_HTML) {
+        if (!html_write_report(output.stream, analyses, count)) {
+            output_abandon(&output);
+            return false;
+        }
     } else {
         struct page page = page_open(output.stream, view->format == VIEW_MARKDOWN);
         for (size_t i = 0; i < count; i++)

@@ -10,4 +10,4 @@
  * saying why, with nothing written. Write errors are left in the stream. */
 bool html_write_report(FILE *stream, const struct analysis *analyses, size_t count);
 
-bool html_write_diff(FILE *stream, const struct comparison *comparisons, size_t count);
+void html_write_diff(FILE *stream, const struct comparison *comparisons, size_t count);

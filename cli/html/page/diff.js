@@ -1,0 +1,107 @@
+// The page of a comparison.
+import {exactSize, openDetails} from './details.js';
+import {card, el, fill, percentOf, searchBox, toggle} from './dom.js';
+import {plural, showBytes, showCount, showShare, signedSize, size} from './format.js';
+import {heading, tiles} from './heading.js';
+import {HEAPS, describe, matchesWords, nameButton, tallyOf} from './objects.js';
+import {Table} from './table.js';
+
+function sidesOf(data) {
+  return data.records('sides', '$program', '$file', '$moment', 'Allocated', 'Used', 'Buffers',
+    'Images', 'Leaked', ...HEAPS);
+}
+
+function changeTiles([before, after], isOneRun) {
+  const tile = (key, title = key) => {
+    const change = after[key] - before[key];
+    return (before[key] || after[key] || key === 'Allocated') && {
+      title, figure: change ? signedSize(change) : 'same',
+      remark: [size(before[key]), change !== 0 && [' → ', size(after[key]),
+        before[key] > 0 && ` (${showShare(Math.abs(change), before[key])})`]],
+    };
+  };
+  const heaps = HEAPS.filter((heap) => before[heap] !== after[heap] &&
+    (before[heap] !== before.Allocated || after[heap] !== after.Allocated));
+  return tiles([
+    ...['Allocated', 'Used', 'Buffers', 'Images'].map((key) => tile(key)),
+    !isOneRun && tile('Leaked'),
+    ...heaps.map((heap) => tile(heap, `In the ${heap} heap`)),
+  ].filter(Boolean));
+}
+
+// A change is the largest of its objects, with the figures of all.
+function changeColumns(changes) {
+  const delta = (change) => change.newBytes - change.oldBytes;
+  const most = (sign) => changes.reduce((bytes, one) => Math.max(bytes, sign * delta(one)), 0);
+  const [mostLost, span] = [most(-1), most(-1) + most(1)];
+  const label = ({match, key}) => match !== 'kind' ? key : `unnamed${key ? `, ${key}` : ''}`;
+  const side = (count, bytes) => `${exactSize(bytes)} in ${plural(count, 'object')}`;
+  const open = (change) => openDetails(change, {group: {title: label(change), facts: [
+    ['Matched by', change.match],
+    ['Old', side(change.oldCount, change.oldBytes)],
+    ['New', side(change.newCount, change.newBytes)],
+  ]}});
+  const number = (title, key, cell) => ({title, type: 'number', width: '9%', key, cell});
+  return [
+    {title: 'Name or site', width: '25%', key: label,
+      cell: (change) => nameButton(change, () => open(change), label(change))},
+    {title: 'Kind', key: describe, cell: describe},
+    number('Count', (change) => change.newCount - change.oldCount, ({oldCount, newCount}) =>
+      (oldCount === newCount ? '' : `${showCount(oldCount)} → `) + showCount(newCount)),
+    number('Old', (change) => change.oldBytes,
+      (change) => change.oldCount ? size(change.oldBytes) : el('span.tag', null, 'new')),
+    number('New', (change) => change.newBytes,
+      (change) => change.newCount ? size(change.newBytes) : el('span.tag', null, 'gone')),
+    {...number('Change', delta, (change) => signedSize(delta(change))), width: '10%'},
+    {title: '', type: 'graphic', width: '14%', cell: (change) => el('span.meter.bare', null,
+      delta(change) !== 0 && el(delta(change) > 0 ? 'i.gain' : 'i.loss', {style: {
+        marginLeft: percentOf(mostLost + Math.min(0, delta(change)), span),
+        width: percentOf(Math.abs(delta(change)), span),
+      }}))},
+  ];
+}
+
+function changeCard(id, title, changes) {
+  const table = new Table(15);
+  const status = el('p.status', {'aria-live': 'polite'});
+  const settings = {sign: 'all', words: []};
+  const update = (more) => {
+    const {sign, words} = Object.assign(settings, more);
+    const rows = changes.filter((change) => matchesWords(change, words) &&
+      (sign === 'all' || Math.sign(change.newBytes - change.oldBytes) === Number(sign)));
+    const net = tallyOf(rows.map(({oldBytes, newBytes}) => ({bytes: newBytes - oldBytes})));
+    fill(status, 'Listed: ', signedSize(net.bytes), ` in ${plural(net.count, 'change')}`);
+    table.show(changeColumns(rows), rows, 'No differences.');
+  };
+  update({});
+  return card(id, title, [
+    toggle('Changes to list', {'all': 'All', '+1': 'Grew', '-1': 'Shrank'}, 'all',
+      (sign) => update({sign})),
+    searchBox('Filter', (words) => update({words})),
+  ], status, table.node);
+}
+
+export function diffTitle(data) {
+  const [, after] = sidesOf(data);
+  return `${after.program || 'A program'}: ${after.file}`;
+}
+
+export function diffPage(data) {
+  const sides = sidesOf(data);
+  const [rest] = data.records('rest', 'count', 'gained', 'lost', 'unchanged', 'isOneRun');
+  const changes = data.objects('changes', '$match', '$key', 'oldCount', 'oldBytes', 'newCount',
+    'newBytes').sort((a, b) => b.newBytes - b.oldBytes - (a.newBytes - a.oldBytes));
+  const having = (role) => changes.filter((change) => change.shape.role === role);
+  return [
+    heading(data, `What changed in ${sides[1].program || 'the program'}`,
+      sides.map(({file, moment}, i) => `${i ? 'New' : 'Old'}: ${file} at ${moment}`)),
+    changeTiles(sides, rest.isOneRun),
+    rest.count > 0 && el('p.notice', null, 'Left out to keep this page small: ' +
+      `${plural(rest.count, 'smaller change')}, which gained ${showBytes(rest.gained)} and lost ` +
+      `${showBytes(rest.lost)}. The figures above include them.`),
+    changeCard('resources', 'Resources', having('resources')),
+    changeCard('allocations', 'Allocations', having('allocations')),
+    el('footer', {id: 'notes'},
+      el('p', null, `${plural(rest.unchanged, 'object')} stayed the same.`)),
+  ];
+}

@@ -1,0 +1,137 @@
+// The map: a strip for each allocation, with its resources, gaps and aliases.
+import {card, el, fill, hideTip, onKeys, searchBox, showTip, svg, swatch} from './dom.js';
+import {showBytes, showCount, showShare, size} from './format.js';
+import {inspect, linkTo, spanTitle} from './inspect.js';
+import {contentsOf, isGap, layoutOf} from './layout.js';
+import {leftOutNotice} from './notice.js';
+import {FAMILIES, describe, groupBy, matchesWords, titleOf} from './objects.js';
+import {Table} from './table.js';
+
+const STRIP = 1000; // The width of a strip, in the units it is drawn in.
+
+// One path for many spans. Neighbours too small to tell apart merge; others get a seam.
+function spanPath(spans, bytes, top, height) {
+  const runs = [];
+  for (const span of spans) {
+    const left = STRIP * span.offset / bytes;
+    const right = STRIP * span.end / bytes;
+    const last = runs[runs.length - 1];
+    const small = right - left < 4;
+    if (small && last && last.small && left - last.right < 0.5) {
+      last.right = Math.max(last.right, right);
+    } else {
+      runs.push({left, right, small});
+    }
+  }
+  return runs.map(({left, right, small}) => {
+    const width = small ? Math.max(right - left, 1) : right - left - 1.5;
+    return `M${left.toFixed(1)} ${top}h${width.toFixed(1)}v${height}h${-width.toFixed(1)}z`;
+  }).join('');
+}
+
+function stripPaths(memory, layout) {
+  const colorOf = (placement) => placement.object ? placement.object.shape.color : 'family-3';
+  const paths = [];
+  for (const [lane, inLane] of groupBy(layout.placements, (placement) => placement.lane)) {
+    for (const [color, spans] of groupBy(inLane, colorOf)) {
+      const height = 20 / layout.lanes;
+      const d = spanPath(spans, memory.bytes, lane * height, height - (layout.lanes > 1 ? 1 : 0));
+      paths.push(svg('path', {class: color, d}));
+    }
+  }
+  return [paths, svg('path', {class: 'alias', d: spanPath(layout.overlaps, memory.bytes, 21, 3)})];
+}
+
+function spanTip(span) {
+  return [
+    el('b', null, spanTitle(span)),
+    span.object && el('div.dim', null, describe(span.object)),
+    el('div', null, `${showBytes(span.size)} at offset ${showBytes(span.offset)}`,
+      span.aliased && ', aliased'),
+  ];
+}
+
+function spanUnder(event, memory, layout, contents) {
+  const box = event.currentTarget.getBoundingClientRect();
+  const offset = memory.bytes * (event.clientX - box.left) / box.width;
+  const lane = Math.floor(layout.lanes * (event.clientY - box.top) / (box.height * 20 / 24));
+  const hits = contents.filter((span) => span.offset <= offset && offset < span.end);
+  return hits.find((span) => span.lane === lane) || hits[0];
+}
+
+function strip(moment, memory) {
+  const layout = layoutOf(moment, memory);
+  const contents = contentsOf(layout);
+  const outline = svg('path', {class: 'outline'});
+  let current = null;
+  const point = (span) => {
+    current = span;
+    outline.setAttribute('d', span ? spanPath([span], memory.bytes, 0, 20) : '');
+    if (!span) return hideTip();
+    const box = node.getBoundingClientRect();
+    showTip(box.left + box.width * span.offset / memory.bytes, box.bottom - 10, spanTip(span));
+  };
+  const step = (by) => point(contents[contents.indexOf(current) + by] || current || contents[0]);
+  const open = () => inspect(moment, current && !isGap(current) && current.object || memory);
+
+  const node = svg('svg', {
+    class: layout.exact ? 'strip' : 'strip partial',
+    viewBox: `0 0 ${STRIP} 24`, preserveAspectRatio: 'none', tabindex: 0, role: 'application',
+    'aria-label': `Map of ${titleOf(memory)}. Arrow keys move through it, Enter shows details.`,
+    onpointermove: (event) => point(spanUnder(event, memory, layout, contents)),
+    onpointerleave: () => point(null),
+    onblur: () => point(null),
+    onclick: open,
+    onkeydown: onKeys({ArrowLeft: () => step(-1), ArrowRight: () => step(1), Enter: open}),
+  }, svg('rect', {width: STRIP, height: 20}), stripPaths(memory, layout), outline);
+  return node;
+}
+
+function mapColumns(moment) {
+  const figure = (title, key, show) => ({
+    title, type: 'number', width: '8.5%',
+    key: (memory) => layoutOf(moment, memory).exact ? key(layoutOf(moment, memory), memory) : -1,
+    cell: (memory) => {
+      const layout = layoutOf(moment, memory);
+      return layout.exact ? show(key(layout, memory), memory)
+        : el('span.dim', {title: 'Some of its resources were left out of this page'}, '?');
+    },
+  });
+  const sizeOrNone = (bytes) => bytes ? size(bytes) : '';
+  return [
+    {title: 'Allocation', width: '17%', key: titleOf, cell: (memory) => linkTo(moment, memory)},
+    {title: 'Size', type: 'number', width: '8.5%', key: (memory) => memory.bytes,
+      cell: (memory) => size(memory.bytes)},
+    {title: 'Map', type: 'graphic', cell: (memory) => strip(moment, memory)},
+    figure('Used', (layout, memory) => layout.used / (memory.bytes || 1),
+      (share) => showShare(share, 1)),
+    figure('Unused', (layout, memory) => memory.bytes - layout.used, sizeOrNone),
+    {...figure('Gaps', (layout) => layout.gaps.length, (count) => count ? showCount(count) : ''),
+      width: '6%'},
+    figure('Aliased', (layout) => layout.aliased, sizeOrNone),
+  ];
+}
+
+export function mapCard(history, choice) {
+  const table = new Table(10);
+  const subtitle = el('span.dim');
+  const notice = el('div');
+  let words = [];
+  const update = () => {
+    const moment = history.at(choice.stop);
+    const wanted = (memory) => matchesWords(memory, words) || moment.placementsIn(memory)
+      .some(({object}) => object && matchesWords(object, words));
+    fill(subtitle, ` ${history.phrase(choice.stop)}`);
+    fill(notice, leftOutNotice(moment, ['allocations', 'resources']));
+    table.show(mapColumns(moment), moment.byRole.allocations.filter(wanted), 'No allocations.');
+  };
+  choice.follow(update);
+
+  const legend = el('div.legend', null,
+    FAMILIES.map((name, i) => el('span', null, swatch(`family-${i}`), name)),
+    el('span', null, swatch('unused'), 'unused'), el('span', null, swatch('alias'), 'aliased'));
+  return card('map', ['Allocations', subtitle], [legend, searchBox('Filter', (given) => {
+    words = given;
+    update();
+  })], notice, table.node);
+}
