@@ -17,7 +17,7 @@ function heapsOf(data) {
 
 function figureTiles(data, history) {
   const list = data.records('headlines', 'tone', '$title', '$figure', '$remark')
-    .map((row) => ({...row, tone: TONES[row.tone]}));
+    .map((headline) => ({...headline, tone: TONES[headline.tone]}));
   const allocated = history.asked.allocations.bytes;
   const unused = heapsOf(data).reduce((bytes, heap) => bytes - heap.used, allocated);
   if (allocated) {
