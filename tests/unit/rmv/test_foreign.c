@@ -106,7 +106,6 @@ static void test_any_stream_replays_or_is_refused(void **state)
 {
     struct rmt_writer *writer = start(RMT_CONTAINER_LEGACY);
     uint64_t seed = 1;
-    int refused = 0;
 
     for (int i = 0; i < 20000; i++) {
         struct rmt_token token = random_token(&seed, true);
@@ -116,17 +115,11 @@ static void test_any_stream_replays_or_is_refused(void **state)
     replay(writer);
     assert_true(ledger->totals.objects > 1000);
 
-    for (int round = 0; round < 50; round++) {
-        uint8_t *byte = &file.bytes[file.size / 2 + random_bits(&seed, 10)];
-
-        *byte = 2; /* As the start of a token, the one type that there is not. */
-        if (load()) {
-            assert_int_equal(error.code, EBADMSG);
-            assert_non_null(strstr(error.message, "damaged at offset"));
-            refused++;
-        }
-    }
-    assert_true(refused);
+    /* There is no token of type 2, and none is long enough to step over these. */
+    memset(file.bytes + file.size / 2, 2, 2 * RMT_MAX_USERDATA_BYTES);
+    assert_int_equal(load(), -1);
+    assert_int_equal(error.code, EBADMSG);
+    assert_non_null(strstr(error.message, "damaged at offset"));
     trace_ledger_destroy(&ledger);
 }
 
