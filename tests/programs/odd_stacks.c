@@ -2,6 +2,7 @@
  *
  *     PATH.so   through relay() in that library, which is then unloaded; prints its address
  *     jit       through generated code
+ *     flood     through the last of 100,000 generated functions, which each make a buffer
  *     signal    in a signal handler
  *     small     on a thread with the smallest stack there is
  *     deep      from 200 frames down
@@ -53,16 +54,30 @@ static NOINLINE void through_library(const char *path)
     CHECK(dlclose(library) == 0);
 }
 
-static void through_generated_code(void)
+/* Each of `count` new functions churns a buffer, but for the last, which leaks one. */
+static void run_generated_code(size_t count)
 {
     /* x86-64: push rbp; xor ebp, ebp; call rdi; pop rbp; ret */
-    static const unsigned char code[] = {0x55, 0x31, 0xed, 0xff, 0xd7, 0x5d, 0xc3};
-    void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static const unsigned char code[8] = {0x55, 0x31, 0xed, 0xff, 0xd7, 0x5d, 0xc3};
+    const size_t size = count * sizeof code;
+    char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    CHECK(page != MAP_FAILED);
-    memcpy(page, code, sizeof code);
-    CHECK(mprotect(page, 4096, PROT_READ | PROT_EXEC) == 0);
-    ((relay_function *)page)(leak_buffer);
+    CHECK(start != MAP_FAILED);
+    for (size_t i = 0; i < count; i++)
+        memcpy(start + i * sizeof code, code, sizeof code);
+    CHECK(mprotect(start, size, PROT_READ | PROT_EXEC) == 0);
+    for (size_t i = 0; i < count; i++)
+        ((relay_function *)(start + i * sizeof code))(i + 1 < count ? churn_buffer : leak_buffer);
+}
+
+static void through_generated_code(void)
+{
+    run_generated_code(1);
+}
+
+static void through_a_flood(void)
+{
+    run_generated_code(100000);
 }
 
 static void handle_signal(int number)
@@ -178,9 +193,9 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } steps[] = {
-        {"jit", through_generated_code}, {"signal", raise_signal}, {"small", on_small_stack},
-        {"deep", from_deep_down},        {"guest", as_a_guest},    {"threads", on_threads},
-        {"tree", from_a_tree},
+        {"jit", through_generated_code}, {"signal", raise_signal},   {"small", on_small_stack},
+        {"deep", from_deep_down},        {"guest", as_a_guest},      {"threads", on_threads},
+        {"tree", from_a_tree},           {"flood", through_a_flood},
     };
 
     gpu_open(&gpu, NULL);
