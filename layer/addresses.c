@@ -1,6 +1,7 @@
 #include "layer/addresses.h"
 
 #include <stdlib.h>
+#include <vulkan/vk_layer.h>
 
 #include "layer/hooks/record.h"
 
@@ -237,6 +238,31 @@ bool addresses_swapchain_image(const struct address_swapchain *swapchain, uint32
     return false;
 }
 
+struct chain_end addresses_chain_end(const VkInstanceCreateInfo *info, const VkInstance *handle)
+{
+    struct chain_end end = {0};
+    for (const VkLayerInstanceCreateInfo *loader = info->pNext; loader; loader = loader->pNext) {
+        if (loader->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
+            loader->function != VK_LAYER_LINK_INFO)
+            continue;
+        for (const VkLayerInstanceLink *link = loader->u.pLayerInfo; link; link = link->pNext)
+            end = (struct chain_end){*handle, link->pfnNextGetInstanceProcAddr};
+        break;
+    }
+    return end;
+}
+
+void addresses_start_instance(struct instance *instance, struct chain_end end)
+{
+    if (!instance->real_addresses || !end.lookup)
+        return;
+    instance->loader.handle = end.handle;
+    instance->loader.CreateMessenger = (PFN_vkCreateDebugUtilsMessengerEXT)end.lookup(
+        end.handle, "vkCreateDebugUtilsMessengerEXT");
+    instance->loader.DestroyMessenger = (PFN_vkDestroyDebugUtilsMessengerEXT)end.lookup(
+        end.handle, "vkDestroyDebugUtilsMessengerEXT");
+}
+
 static bool listen(struct instance *instance)
 {
     const VkDebugUtilsMessengerCreateInfoEXT info = {
@@ -250,11 +276,16 @@ static bool listen(struct instance *instance)
     uint64_t none = 0;
     if (atomic_load(&instance->messenger))
         return true;
-    if (!instance->next.CreateDebugUtilsMessengerEXT ||
-        instance->next.CreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &messenger))
+    if (!instance->loader.handle) {
+        instance->loader.handle = instance->handle;
+        instance->loader.CreateMessenger = instance->next.CreateDebugUtilsMessengerEXT;
+        instance->loader.DestroyMessenger = instance->next.DestroyDebugUtilsMessengerEXT;
+    }
+    if (!instance->loader.CreateMessenger || !instance->loader.DestroyMessenger ||
+        instance->loader.CreateMessenger(instance->loader.handle, &info, NULL, &messenger))
         return false;
     if (!atomic_compare_exchange_strong(&instance->messenger, &none, HANDLE(messenger)))
-        instance->next.DestroyDebugUtilsMessengerEXT(instance->handle, messenger, NULL);
+        instance->loader.DestroyMessenger(instance->loader.handle, messenger, NULL);
     return true;
 }
 
@@ -319,6 +350,6 @@ void addresses_release_instance(struct instance *instance)
 {
     const uint64_t messenger = atomic_load(&instance->messenger);
     if (messenger)
-        instance->next.DestroyDebugUtilsMessengerEXT(instance->handle,
-                                                     (VkDebugUtilsMessengerEXT)messenger, NULL);
+        instance->loader.DestroyMessenger(instance->loader.handle,
+                                          (VkDebugUtilsMessengerEXT)messenger, NULL);
 }

@@ -68,6 +68,20 @@ bool addresses_swapchain_image(const struct address_swapchain *swapchain, uint32
 /* The heap in which swapchain images are assumed to be. */
 enum trace_heap addresses_swapchain_heap(const struct device *device);
 
+/* The loader's end of an instance's chain. The messenger for the reports is created there, past any
+ * layer below: the validation layer would take it for the program's, and stop printing. */
+struct chain_end {
+    VkInstance handle;
+    PFN_vkGetInstanceProcAddr lookup;
+};
+
+/* For the entry to vkCreateInstance, where `*handle` holds the loader's own, unwrapped handle. */
+struct chain_end addresses_chain_end(const VkInstanceCreateInfo *info, const VkInstance *handle);
+
+/* Must precede the return from vkCreateInstance: after it, older loaders answer that lookup with
+ * the start of the chain. */
+void addresses_start_instance(struct instance *instance, struct chain_end end);
+
 /* Lives from before vkCreateDevice is called down until the device is being recorded. */
 struct address_setup {
     VkDeviceCreateInfo info; /* To pass down. */

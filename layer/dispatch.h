@@ -29,6 +29,11 @@ struct instance {
     char application[256];
 
     /* addresses.c's. */
+    struct {
+        VkInstance handle;
+        PFN_vkCreateDebugUtilsMessengerEXT CreateMessenger;
+        PFN_vkDestroyDebugUtilsMessengerEXT DestroyMessenger;
+    } loader;
     _Alignas(8) _Atomic uint64_t messenger;
 #define MAX_REPORTING_DEVICES 16
     struct reporting_device {

@@ -208,6 +208,17 @@ static void device(char **rest)
     gpu = outer;
 }
 
+/* A harmless one, for the validation layer to find. */
+static void mistake(char **rest)
+{
+    VkBufferCreateInfo without_usage = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = 16};
+    VkBuffer buffer;
+
+    if (vkCreateBuffer(gpu.device, &without_usage, NULL, &buffer) == VK_SUCCESS)
+        vkDestroyBuffer(gpu.device, buffer, NULL);
+    play(rest);
+}
+
 static void back(char **rest)
 {
     postponed = rest;
@@ -225,7 +236,8 @@ static void play(char **scenes)
         void (*play)(char **rest);
     } known[] = {{"resources", resources}, {"pools", pools},     {"commands", commands},
                  {"sparse", sparse},       {"imports", imports}, {"present", present},
-                 {"device", device},       {"back", back},       {"exit", leave}};
+                 {"device", device},       {"mistake", mistake}, {"back", back},
+                 {"exit", leave}};
     size_t i = 0;
 
     if (!*scenes)
