@@ -59,7 +59,7 @@ static bool check_vkconfig(int version, const char *name)
     if (exists) {
         finding(FINDING_NOTE, "vkconfig %d decides which layers load, through %s", version, path);
         if (version == 3)
-            finding(FINDING_DETAIL, "older loaders, such as 1.3.239, ignore that file");
+            finding(FINDING_DETAIL, "loaders before 1.3.251 ignore that file");
         finding(FINDING_FIX, "if vkconfig is not running, that file is a leftover: delete it");
     }
     free(path);

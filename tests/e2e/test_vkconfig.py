@@ -52,7 +52,7 @@ def vkconfig3(on, **extra):
 
 
 def obeys(vkconfig, loader):
-    return vkconfig is vkconfig2 or loader_version(with_loader(loader)) >= (1, 3, 261)
+    return vkconfig is vkconfig2 or loader_version(with_loader(loader)) >= (1, 3, 251)
 
 
 @both_loaders
