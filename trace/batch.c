@@ -7,7 +7,7 @@ enum {
     NEW_THREAD = 0x40,
     NEW_DEVICE = 0x80,
     /* Type, thread, device, mask, first field, other words, tail size, time. */
-    MAX_EVENT_SIZE = 1 + 5 + 5 + 5 + 10 + (sizeof(union trace_fields) / 4 - 2) * 5 + 2 + 10,
+    MAX_EVENT_SIZE = 1 + 5 + 5 + 5 + 10 + (sizeof(union trace_fields) / 4 - 2) * 6 + 2 + 10,
 };
 
 _Static_assert(sizeof(struct trace_batch_header) + MAX_EVENT_SIZE + TRACE_MAX_TAIL <=
@@ -22,6 +22,18 @@ static uint64_t zigzag(uint64_t difference)
 static uint64_t unzigzag(uint64_t coded)
 {
     return coded >> 1 ^ -(coded & 1);
+}
+
+/* Sizes and offsets are mostly round, so up to seven low hexadecimal zeros are counted instead. */
+static uint64_t squeeze(uint32_t word)
+{
+    const unsigned zeros = (unsigned)__builtin_ctz(word | 1u << 28) / 4;
+    return (uint64_t)(word >> 4 * zeros) << 3 | zeros;
+}
+
+static uint32_t unsqueeze(uint64_t coded)
+{
+    return (uint32_t)(coded >> 3 << 4 * (coded & 7));
 }
 
 /* An event about an object is most often about the object before it, whatever happened to that. */
@@ -45,21 +57,34 @@ static uint8_t *put_number(uint8_t *at, uint64_t number)
     return at;
 }
 
+static void put(struct trace_encoder *encoder, enum trace_column column, uint64_t number)
+{
+    encoder->ends[column] = put_number(encoder->ends[column], number);
+}
+
 void trace_encoder_start(struct trace_encoder *encoder, uint32_t capacity)
 {
     memset(&encoder->context, 0, sizeof encoder->context);
     encoder->capacity = capacity;
-    encoder->events = encoder->times_size = 0;
-    encoder->body_size = sizeof(struct trace_batch_header);
+    encoder->events = 0;
+    for (int column = 0; column < TRACE_COLUMN_COUNT; column++)
+        encoder->ends[column] = encoder->columns[column];
 }
 
-static uint8_t *put_fields(uint8_t *at, struct trace_batch_context *context,
-                           const struct trace_event *event)
+static size_t size_so_far(const struct trace_encoder *encoder)
+{
+    size_t size = sizeof(struct trace_batch_header);
+    for (int column = 0; column < TRACE_COLUMN_COUNT; column++)
+        size += encoder->ends[column] - encoder->columns[column];
+    return size;
+}
+
+static void put_fields(struct trace_encoder *encoder, const struct trace_event *event)
 {
     const unsigned count = trace_event_layouts[event->type].size / 8;
     const char *fields = (const char *)&event->as;
-    uint32_t *words = context->words[event->type];
-    void *prediction = first_field_prediction(context, event->type);
+    uint32_t *words = encoder->context.words[event->type];
+    void *prediction = first_field_prediction(&encoder->context, event->type);
 
     const uint64_t first = load64(fields), difference = first - load64(prediction);
     memcpy(prediction, &first, 8);
@@ -67,161 +92,155 @@ static uint8_t *put_fields(uint8_t *at, struct trace_batch_context *context,
     uint32_t mask = difference != 0;
     for (unsigned i = 1; i < count; i++) {
         const uint64_t pair = load64(fields + 8 * i), changed = pair ^ load64(words + 2 * i);
-        if (changed) {
-            mask |= (((uint32_t)changed != 0) | (changed >> 32 != 0) << 1) << (2 * i - 1);
-            memcpy(words + 2 * i, &pair, 8);
-        }
+        mask |= (((uint32_t)changed != 0) | (changed >> 32 != 0) << 1) << (2 * i - 1);
+        memcpy(words + 2 * i, &pair, 8);
     }
 
-    at = put_number(at, mask);
+    put(encoder, TRACE_COLUMN_SHAPES, mask);
     if (difference)
-        at = put_number(at, zigzag(difference));
+        put(encoder, TRACE_COLUMN_HANDLES, zigzag(difference));
     for (mask &= ~1u; mask; mask &= mask - 1)
-        at = put_number(at, words[__builtin_ctz(mask) + 1]);
-    return at;
+        put(encoder, TRACE_COLUMN_VALUES, squeeze(words[__builtin_ctz(mask) + 1]));
 }
 
 bool trace_encoder_add(struct trace_encoder *encoder, const struct trace_event *event)
 {
     struct trace_batch_context *context = &encoder->context;
     const bool has_tail = trace_event_layouts[event->type].tail != TRACE_TAIL_NOTHING;
-    if (encoder->body_size + encoder->times_size + MAX_EVENT_SIZE +
-            (has_tail ? event->tail_size : 0) >
-        encoder->capacity)
+    const uint32_t tail_size = has_tail ? event->tail_size : 0;
+    if (size_so_far(encoder) + MAX_EVENT_SIZE + tail_size > encoder->capacity)
         return false;
 
-    uint8_t *const start = encoder->batch + encoder->body_size, *at = start + 1;
-    unsigned lead = event->type;
-    if (event->thread != context->thread) {
-        lead |= NEW_THREAD;
-        at = put_number(at, context->thread = event->thread);
+    const bool new_thread = event->thread != context->thread;
+    const bool new_device = event->device != context->device;
+    *encoder->ends[TRACE_COLUMN_SHAPES]++ =
+        (uint8_t)(event->type | (new_thread ? NEW_THREAD : 0) | (new_device ? NEW_DEVICE : 0));
+    if (new_thread)
+        put(encoder, TRACE_COLUMN_SHAPES, context->thread = event->thread);
+    if (new_device)
+        put(encoder, TRACE_COLUMN_SHAPES, context->device = event->device);
+    put_fields(encoder, event);
+    if (has_tail)
+        put(encoder, TRACE_COLUMN_VALUES, tail_size);
+    if (tail_size) {
+        memcpy(encoder->ends[TRACE_COLUMN_VALUES], event->tail, tail_size);
+        encoder->ends[TRACE_COLUMN_VALUES] += tail_size;
     }
-    if (event->device != context->device) {
-        lead |= NEW_DEVICE;
-        at = put_number(at, context->device = event->device);
-    }
-    *start = (uint8_t)lead;
-    at = put_fields(at, context, event);
-    if (has_tail) {
-        at = put_number(at, event->tail_size);
-        if (event->tail_size)
-            memcpy(at, event->tail, event->tail_size);
-        at += event->tail_size;
-    }
-    encoder->body_size = (uint32_t)(at - encoder->batch);
-
-    /* Times are noise, and kept apart so that they do not spoil the compression of the rest. */
-    at = put_number(encoder->times + encoder->times_size, zigzag(event->time - context->time));
+    put(encoder, TRACE_COLUMN_TIMES, zigzag(event->time - context->time));
     context->time = event->time;
-    encoder->times_size = (uint32_t)(at - encoder->times);
     encoder->events++;
     return true;
 }
 
 uint32_t trace_encoder_finish(struct trace_encoder *encoder)
 {
-    const struct trace_batch_header header = {
-        .size = encoder->body_size + encoder->times_size,
-        .events = encoder->events,
-        .times_size = encoder->times_size,
-    };
+    struct trace_batch_header header = {.size = sizeof header, .events = encoder->events};
+    for (int column = 0; column < TRACE_COLUMN_COUNT; column++) {
+        const size_t size = encoder->ends[column] - encoder->columns[column];
+        memcpy(encoder->batch + header.size, encoder->columns[column], size);
+        header.column_sizes[column] = (uint16_t)size;
+        header.size += size;
+    }
     memcpy(encoder->batch, &header, sizeof header);
-    memcpy(encoder->batch + encoder->body_size, encoder->times, encoder->times_size);
     return header.size;
 }
 
 bool trace_decoder_start(struct trace_decoder *decoder, const void *batch, size_t size)
 {
     struct trace_batch_header header;
+    memset(decoder, 0, sizeof *decoder);
     if (size < sizeof header)
         return false;
     memcpy(&header, batch, sizeof header);
-    if (header.size != size || header.times_size > size - sizeof header)
-        return false;
 
-    memset(&decoder->context, 0, sizeof decoder->context);
-    decoder->body = (const uint8_t *)batch + sizeof header;
-    decoder->times_end = (const uint8_t *)batch + size;
-    decoder->times = decoder->body_end = decoder->times_end - header.times_size;
+    size_t used = sizeof header;
+    for (int column = 0; column < TRACE_COLUMN_COUNT; column++) {
+        if (header.column_sizes[column] > size - used)
+            return false;
+        decoder->at[column] = (const uint8_t *)batch + used;
+        used += header.column_sizes[column];
+        decoder->ends[column] = (const uint8_t *)batch + used;
+    }
     decoder->events = header.events;
-    return true;
+    return header.size == size && used == size;
 }
 
-struct bytes {
-    const uint8_t *at, *end;
-    bool bad;
-};
-
-static inline uint64_t get_number(struct bytes *bytes)
+/* Sets *bad if the column has no whole number left. */
+static inline uint64_t get(struct trace_decoder *decoder, enum trace_column column, bool *bad)
 {
+    const uint8_t *at = decoder->at[column], *const end = decoder->ends[column];
     uint64_t number = 0;
-    for (unsigned shift = 0; bytes->at < bytes->end && shift < 64; shift += 7) {
-        const uint8_t byte = *bytes->at++;
+    for (unsigned shift = 0; at < end && shift < 64; shift += 7) {
+        const uint8_t byte = *at++;
         number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+        if (byte < 0x80) {
+            decoder->at[column] = at;
             return number;
+        }
     }
-    bytes->bad = true;
+    *bad = true;
     return 0;
 }
 
-static inline bool get_fields(struct bytes *body, struct trace_batch_context *context,
-                              struct trace_event *event)
+static inline void get_fields(struct trace_decoder *decoder, struct trace_event *event, bool *bad)
 {
-    uint32_t *words = context->words[event->type];
-    void *prediction = first_field_prediction(context, event->type);
-    uint64_t mask = get_number(body), first = load64(prediction);
-    if (mask >> (trace_event_layouts[event->type].size / 4 - 1))
-        return false;
+    uint32_t *words = decoder->context.words[event->type];
+    void *prediction = first_field_prediction(&decoder->context, event->type);
+    uint64_t mask = get(decoder, TRACE_COLUMN_SHAPES, bad), first = load64(prediction);
+    if (mask >> (trace_event_layouts[event->type].size / 4 - 1)) {
+        *bad = true;
+        return;
+    }
 
     /* Copied first and patched after: a wide load of words just stored would stall. */
     memcpy(&event->as, words, sizeof event->as);
     if (mask & 1) {
-        first += unzigzag(get_number(body));
+        first += unzigzag(get(decoder, TRACE_COLUMN_HANDLES, bad));
         memcpy(prediction, &first, 8);
     }
     memcpy(&event->as, &first, 8);
     for (mask &= ~UINT64_C(1); mask; mask &= mask - 1) {
         const unsigned index = __builtin_ctzll(mask) + 1;
-        const uint32_t word = words[index] = (uint32_t)get_number(body);
+        const uint32_t word = words[index] = unsqueeze(get(decoder, TRACE_COLUMN_VALUES, bad));
         memcpy((char *)&event->as + 4 * index, &word, 4);
     }
-    return true;
+}
+
+static size_t left_in(const struct trace_decoder *decoder, enum trace_column column)
+{
+    return decoder->ends[column] - decoder->at[column];
 }
 
 int trace_decoder_next(struct trace_decoder *decoder, struct trace_event *event)
 {
     struct trace_batch_context *context = &decoder->context;
-    struct bytes body = {decoder->body, decoder->body_end};
-    struct bytes times = {decoder->times, decoder->times_end};
     if (!decoder->events)
-        return body.at == body.end && times.at == times.end ? 0 : -1;
-    if (body.at == body.end || (*body.at & TYPE_MASK) >= TRACE_EVENT_COUNT)
+        return memcmp(decoder->at, decoder->ends, sizeof decoder->at) ? -1 : 0;
+    if (!left_in(decoder, TRACE_COLUMN_SHAPES))
+        return -1;
+    const unsigned lead = *decoder->at[TRACE_COLUMN_SHAPES]++;
+    if ((lead & TYPE_MASK) >= TRACE_EVENT_COUNT)
         return -1;
 
-    const unsigned lead = *body.at++;
+    bool bad = false;
     if (lead & NEW_THREAD)
-        context->thread = (uint32_t)get_number(&body);
+        context->thread = (uint32_t)get(decoder, TRACE_COLUMN_SHAPES, &bad);
     if (lead & NEW_DEVICE)
-        context->device = (uint32_t)get_number(&body);
+        context->device = (uint32_t)get(decoder, TRACE_COLUMN_SHAPES, &bad);
     event->type = lead & TYPE_MASK;
     event->thread = context->thread;
     event->device = context->device;
-    event->time = context->time += unzigzag(get_number(&times));
-    if (!get_fields(&body, context, event))
-        return -1;
+    event->time = context->time += unzigzag(get(decoder, TRACE_COLUMN_TIMES, &bad));
+    get_fields(decoder, event, &bad);
 
     uint64_t tail_size = 0;
     if (trace_event_layouts[event->type].tail != TRACE_TAIL_NOTHING)
-        tail_size = get_number(&body);
-    if (body.bad || times.bad || tail_size > TRACE_MAX_TAIL ||
-        tail_size > (size_t)(body.end - body.at))
+        tail_size = get(decoder, TRACE_COLUMN_VALUES, &bad);
+    if (bad || tail_size > TRACE_MAX_TAIL || tail_size > left_in(decoder, TRACE_COLUMN_VALUES))
         return -1;
-    event->tail = body.at;
+    event->tail = decoder->at[TRACE_COLUMN_VALUES];
     event->tail_size = (uint32_t)tail_size;
-
-    decoder->body = body.at + tail_size;
-    decoder->times = times.at;
+    decoder->at[TRACE_COLUMN_VALUES] += tail_size;
     decoder->events--;
     return 1;
 }

@@ -7,11 +7,20 @@
 #define TRACE_BATCH_MAX 65000 /* Bytes, header included. */
 #define TRACE_BATCH_MIN 4608  /* The least capacity that has room for any one event. */
 
+/* Like is kept with like, so that a batch compresses well. */
+enum trace_column {
+    TRACE_COLUMN_SHAPES, /* Each event's type, and which of its fields have changed. */
+    TRACE_COLUMN_HANDLES,
+    TRACE_COLUMN_VALUES, /* The other fields, and tails. */
+    TRACE_COLUMN_TIMES,
+    TRACE_COLUMN_COUNT,
+};
+
+/* The columns follow, in order. */
 struct trace_batch_header {
     uint32_t size; /* Of the whole batch. */
     uint32_t events;
-    uint32_t times_size;
-    uint32_t reserved;
+    uint16_t column_sizes[TRACE_COLUMN_COUNT];
 };
 
 /* What each event is predicted from. */
@@ -21,11 +30,12 @@ struct trace_batch_context {
     uint32_t words[TRACE_EVENT_COUNT][sizeof(union trace_fields) / 4];
 };
 
-/* About 135 KiB: keep it off the stack. */
+/* About 320 KiB: keep it off the stack. */
 struct trace_encoder {
     struct trace_batch_context context;
-    uint32_t capacity, events, times_size, body_size;
-    uint8_t times[TRACE_BATCH_MAX];
+    uint32_t capacity, events;
+    uint8_t *ends[TRACE_COLUMN_COUNT];
+    uint8_t columns[TRACE_COLUMN_COUNT][TRACE_BATCH_MAX];
     uint8_t batch[TRACE_BATCH_MAX];
 };
 
@@ -38,9 +48,10 @@ bool trace_encoder_add(struct trace_encoder *encoder, const struct trace_event *
 /* Completes the batch in encoder->batch and returns its size. */
 uint32_t trace_encoder_finish(struct trace_encoder *encoder);
 
+/* A zeroed one is at the end of an empty batch. */
 struct trace_decoder {
     struct trace_batch_context context;
-    const uint8_t *body, *body_end, *times, *times_end;
+    const uint8_t *at[TRACE_COLUMN_COUNT], *ends[TRACE_COLUMN_COUNT];
     uint32_t events; /* Still to come. */
 };
 

@@ -40,8 +40,7 @@ static int next_batch(struct replay *replay, int decoded, struct trace_event *ev
         struct trace_batch_view batch;
         const int result = replay->capture->source->next(replay->cursor, &batch, error);
         if (result <= 0) {
-            replay->decoder.body = replay->decoder.body_end = NULL;
-            replay->decoder.times = replay->decoder.times_end = NULL;
+            replay->decoder = (struct trace_decoder){0};
             return result ? -1 : reach_end(replay, error);
         }
         replay->offset = batch.offset;
