@@ -26,7 +26,7 @@ static void count_birth(struct ledger *ledger, const struct trace_object *object
     tally_add(&totals->created[created->kind], created->size);
     tally_add(&totals->live[created->kind], created->size);
 
-    if (created->stack && created->kind <= TRACE_KIND_IMAGE) {
+    if (created->stack && created->kind <= TRACE_KIND_IMAGE && !ledger->restoring) {
         struct trace_call_stack *stack = trace_map_get(&ledger->stacks, created->stack);
         if (stack)
             tally_add(&stack->created[created->kind], created->size);

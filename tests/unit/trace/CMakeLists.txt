@@ -1,0 +1,1 @@
+vkrmv_unit_tests(vkrmv_trace)

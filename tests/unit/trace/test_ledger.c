@@ -1,0 +1,288 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/unit/trace/support.h"
+#include "trace/checkpoint.h"
+
+static struct trace_ledger *ledger;
+
+static int create_ledger(void **state)
+{
+    return (ledger = trace_ledger_create()) ? 0 : -1;
+}
+
+static int destroy_ledger(void **state)
+{
+    trace_ledger_destroy(&ledger);
+    return 0;
+}
+
+static void apply(const struct trace_event *event)
+{
+    assert_int_equal(trace_ledger_apply(ledger, event), 0);
+}
+
+static void create(uint16_t kind, uint64_t handle, uint64_t size)
+{
+    struct trace_event *event = EVENT(CREATE_OBJECT, created, handle, size, .kind = kind);
+    event->type = trace_kind_create_event(kind);
+    apply(event);
+}
+
+static void bind_buffer(uint64_t buffer, uint64_t memory)
+{
+    apply(EVENT(BIND, bind, buffer, memory, .kind = TRACE_KIND_BUFFER));
+}
+
+static struct trace_object *find(uint32_t kind, uint64_t handle)
+{
+    return trace_ledger_find(ledger, 1, kind, handle);
+}
+
+#define assert_tally(tally, expected_count, expected_bytes) \
+    (assert_int_equal((tally).count, expected_count),       \
+     assert_int_equal((tally).bytes, expected_bytes))
+
+static void the_peak_is_where_most_is_bound_and_named(void **state)
+{
+    create(TRACE_KIND_ALLOCATION, 1, 1000);
+    create(TRACE_KIND_BUFFER, 2, 300);
+    bind_buffer(2, 1);
+    apply(with_text(EVENT(NAME, name, 2, TRACE_KIND_BUFFER), "kept"));
+    apply(EVENT(FRAME, frame, 0));
+    apply(EVENT(DESTROY, destroy, 2, TRACE_KIND_BUFFER));
+    create(TRACE_KIND_BUFFER, 2, 300);
+    bind_buffer(2, 1);
+    apply(with_text(EVENT(NAME, name, 2, TRACE_KIND_BUFFER), "a tie, and later"));
+
+    assert_int_equal(ledger->totals.peak_bytes, 1000);
+    assert_int_equal(ledger->totals.peak_bound, 300);
+    assert_int_equal(ledger->totals.peak.position, 4);
+}
+
+static void what_outlives_its_device_leaks_and_is_no_longer_live(void **state)
+{
+    create(TRACE_KIND_ALLOCATION, 1, 1000);
+    create(TRACE_KIND_BUFFER, 2, 300);
+    bind_buffer(2, 1);
+    create(TRACE_KIND_DRIVER_MEMORY, 3, 4096);
+    create(TRACE_KIND_COMMAND_POOL, 4, 0);
+    create(TRACE_KIND_COMMAND_BUFFER, 5, 0);
+    apply(EVENT(ADOPT, adopt, 5, 4, TRACE_KIND_COMMAND_BUFFER, TRACE_KIND_COMMAND_POOL));
+    struct trace_event *elsewhere = EVENT(CREATE_MEMORY, created, 1, 70);
+    elsewhere->device = 2;
+    apply(elsewhere);
+    apply(EVENT(DESTROY_DEVICE, destroy_device, 1));
+
+    const struct trace_totals *totals = &ledger->totals;
+    assert_tally(totals->leaked[TRACE_KIND_ALLOCATION], 1, 1000);
+    assert_tally(totals->leaked[TRACE_KIND_BUFFER], 1, 300);
+    assert_tally(totals->leaked[TRACE_KIND_COMMAND_POOL], 1, 0);
+    assert_tally(totals->leaked[TRACE_KIND_COMMAND_BUFFER], 0, 0);
+    assert_tally(totals->leaked[TRACE_KIND_DRIVER_MEMORY], 0, 0);
+    assert_tally(totals->live[TRACE_KIND_ALLOCATION], 1, 70);
+    assert_int_equal(totals->bound, 0);
+    assert_ptr_equal(find(TRACE_KIND_BUFFER, 2)->host, find(TRACE_KIND_ALLOCATION, 1));
+    assert_null(find(TRACE_KIND_COMMAND_BUFFER, 5));
+}
+
+static void objects_may_share_a_handle(void **state)
+{
+    create(TRACE_KIND_ALLOCATION, 7, 1000);
+    for (int i = 0; i < 3; i++)
+        create(TRACE_KIND_BUFFER, 7, 10);
+    for (int i = 0; i < 3; i++)
+        bind_buffer(7, 7);
+    assert_int_equal(ledger->totals.bound, 30);
+
+    for (int i = 0; i < 4; i++)
+        apply(EVENT(DESTROY, destroy, 7, TRACE_KIND_BUFFER));
+    assert_tally(ledger->totals.live[TRACE_KIND_BUFFER], 0, 0);
+    assert_tally(ledger->totals.live[TRACE_KIND_ALLOCATION], 1, 1000);
+}
+
+static void memory_freed_under_a_resource_leaves_it_unbound_but_once_bound(void **state)
+{
+    create(TRACE_KIND_ALLOCATION, 1, 1000);
+    create(TRACE_KIND_BUFFER, 2, 300);
+    create(TRACE_KIND_BUFFER, 3, 50);
+    bind_buffer(2, 1);
+    apply(EVENT(DESTROY, destroy, 1, TRACE_KIND_ALLOCATION));
+    assert_null(find(TRACE_KIND_BUFFER, 2)->host);
+    assert_int_equal(ledger->totals.bound, 0);
+
+    apply(EVENT(DESTROY, destroy, 2, TRACE_KIND_BUFFER));
+    apply(EVENT(DESTROY, destroy, 3, TRACE_KIND_BUFFER));
+    assert_tally(ledger->totals.never_bound[TRACE_KIND_BUFFER], 1, 50);
+}
+
+static void sparse_ranges_agree_with_a_table_of_pages(void **state)
+{
+    enum {
+        PAGES = 64
+    };
+    uint64_t seed = 0, expected[PAGES] = {0};
+    create(TRACE_KIND_BUFFER, 9, PAGES);
+    for (uint64_t memory = 1; memory < 4; memory++)
+        create(TRACE_KIND_ALLOCATION, memory, 200);
+
+    for (int round = 0; round < 2000; round++) {
+        const uint64_t start = draw(&seed, PAGES), size = 1 + draw(&seed, PAGES - start) / 3;
+        const uint64_t memory = draw(&seed, 4), offset = draw(&seed, 100);
+        apply(EVENT(BIND_RANGE, bind_range, 9, memory, offset, size, start, TRACE_KIND_BUFFER));
+        for (uint64_t i = 0; i < size; i++)
+            expected[start + i] = memory ? memory * 1000 + offset + i : 0;
+
+        uint64_t actual[PAGES] = {0}, bound = 0;
+        const struct trace_parts *parts = find(TRACE_KIND_BUFFER, 9)->parts;
+        for (uint32_t p = 0; parts && p < parts->count; p++) {
+            const struct trace_object *range = parts->at[p];
+            for (uint64_t i = 0; i < range->as.created.size; i++, bound++)
+                actual[range->as.range.resource_offset + i] =
+                    range->host->as.created.handle * 1000 + range->offset + i;
+        }
+        assert_memory_equal(actual, expected, sizeof actual);
+        assert_int_equal(ledger->totals.bound, bound);
+    }
+}
+
+static void tiles_are_counted_once_however_they_are_rebound(void **state)
+{
+    create(TRACE_KIND_ALLOCATION, 1, 1 << 20);
+    apply(EVENT(CREATE_IMAGE, create_image, 2, .kind = TRACE_KIND_IMAGE, .width = 500,
+                .height = 500, .depth = 1, .layers = 2, .mips = 2, .alignment = 100,
+                .tile_width = 128, .tile_height = 128, .tile_depth = 1));
+#define TILES(memory, layer, mip, x, y, width, height) \
+    apply(EVENT(BIND_TILES, bind_tiles, 2, memory, 0, layer, mip, 1, x, y, 0, width, height, 1))
+    TILES(1, 0, 0, 0, 0, 500, 500);
+    assert_int_equal(ledger->totals.bound, 1600);
+    TILES(1, 0, 0, 128, 128, 256, 256);
+    assert_int_equal(ledger->totals.bound, 1600);
+    TILES(0, 0, 0, 384, 0, 116, 500);
+    assert_int_equal(ledger->totals.bound, 1200);
+    TILES(1, 1, 0, 0, 0, 128, 128);
+    TILES(1, 0, 1, 0, 0, 250, 250);
+    assert_int_equal(ledger->totals.bound, 1700);
+}
+
+static void names_are_valid_text_and_can_be_cleared(void **state)
+{
+    create(TRACE_KIND_SWAPCHAIN_IMAGE, 1, 10);
+    apply(with_text(EVENT(NAME, name, 1, TRACE_KIND_IMAGE), "caf\xc3\xa9 \xc3"));
+    assert_string_equal(find(TRACE_KIND_IMAGE, 1)->name, "caf\xc3\xa9 \xef\xbf\xbd");
+    apply(EVENT(NAME, name, 1, TRACE_KIND_IMAGE));
+    assert_null(find(TRACE_KIND_IMAGE, 1)->name);
+}
+
+static void impossible_events_are_refused(void **state)
+{
+    const struct trace_event *const events[] = {
+        EVENT(CREATE_OBJECT, created, .kind = TRACE_KIND_COUNT),
+        EVENT(CREATE_OBJECT, created, .kind = TRACE_KIND_RANGE),
+        EVENT(CREATE_BUFFER, created, .kind = TRACE_KIND_IMAGE),
+        EVENT(CREATE_MEMORY, create_memory, .heap = TRACE_HEAP_COUNT),
+        EVENT(CREATE_MEMORY, created, .flags = TRACE_FLAG_LEAKED),
+        EVENT(MODULE, module, .build_id_size = 1),
+        EVENT(STACK, stack, 0),
+    };
+    for (size_t i = 0; i < LENGTH(events); i++)
+        assert_int_equal(trace_ledger_apply(ledger, events[i]), -EINVAL);
+}
+
+/* Keeps its own books from the changes alone. */
+struct books {
+    uint64_t live[TRACE_KIND_COUNT];
+};
+
+static void keep_books(void *data, enum trace_change change, struct trace_object *object)
+{
+    struct books *books = data;
+    const struct trace_created *created = &object->as.created;
+    if (change == TRACE_CHANGE_CREATED) {
+        assert_int_equal(object->user, 0);
+        books->live[created->kind] += created->size;
+    } else if (change == TRACE_CHANGE_DESTROYED) {
+        books->live[created->kind] -= created->size;
+    } else if (change == TRACE_CHANGE_BOUND || change == TRACE_CHANGE_UNBOUND) {
+        assert_non_null(object->host);
+        assert_int_equal(object->user, change == TRACE_CHANGE_UNBOUND);
+        object->user = change == TRACE_CHANGE_BOUND;
+    }
+}
+
+static void assert_totals_match_objects(const struct books *books)
+{
+    uint64_t live[TRACE_KIND_COUNT] = {0}, bound = 0;
+    struct trace_object *object;
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        if (trace_object_leaked(object))
+            continue;
+        live[object->as.created.kind] += object->as.created.size;
+        trace_foreach_tenant (tenant, object)
+            bound += object->as.created.kind == TRACE_KIND_ALLOCATION ? tenant->as.created.size : 0;
+    }
+    assert_int_equal(ledger->totals.bound, bound);
+    for (int kind = 0; kind < TRACE_KIND_COUNT; kind++) {
+        assert_int_equal(ledger->totals.live[kind].bytes, live[kind]);
+        assert_int_equal(books->live[kind], live[kind]);
+    }
+}
+
+static void totals_and_observers_agree_with_the_objects(void **state)
+{
+    uint64_t seed = 0;
+    struct books books = {0};
+    struct trace_event event;
+    for (int i = 0; i < 20000; i++) {
+        if (i == 500)
+            assert_int_equal(trace_ledger_observe(ledger, keep_books, &books), 0);
+        draw_event(&seed, &event);
+        apply(&event);
+        if (i >= 500 && i % 10 == 0)
+            assert_totals_match_objects(&books);
+    }
+    assert_true(ledger->totals.peak_bound > 0);
+}
+
+static int apply_to(void *copy, const struct trace_event *event)
+{
+    return trace_ledger_apply(copy, event);
+}
+
+static void a_checkpoint_gives_a_ledger_that_goes_on_alike(void **state)
+{
+    uint64_t seed = 1 << 20, time = 0;
+    struct trace_event event;
+    for (int round = 0; round < 60; round++) {
+        struct trace_ledger *copy = trace_ledger_create();
+        assert_int_equal(trace_checkpoint_write(ledger, apply_to, copy), 0);
+        assert_same_ledger(ledger, copy);
+        for (int i = 0; i < 300; i++) {
+            draw_event(&seed, &event);
+            event.time = ++time;
+            apply(&event);
+            assert_int_equal(trace_ledger_apply(copy, &event), 0);
+        }
+        assert_same_ledger(ledger, copy);
+        trace_ledger_destroy(&copy);
+    }
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_setup_teardown(name, create_ledger, destroy_ledger)
+    const struct CMUnitTest tests[] = {
+        TEST(the_peak_is_where_most_is_bound_and_named),
+        TEST(what_outlives_its_device_leaks_and_is_no_longer_live),
+        TEST(objects_may_share_a_handle),
+        TEST(memory_freed_under_a_resource_leaves_it_unbound_but_once_bound),
+        TEST(sparse_ranges_agree_with_a_table_of_pages),
+        TEST(tiles_are_counted_once_however_they_are_rebound),
+        TEST(names_are_valid_text_and_can_be_cleared),
+        TEST(impossible_events_are_refused),
+        TEST(totals_and_observers_agree_with_the_objects),
+        TEST(a_checkpoint_gives_a_ledger_that_goes_on_alike),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
