@@ -48,8 +48,9 @@ bool rmt_is_standard_chunk(const char *name)
 #define ADAPTER_NUMBERS(X)                                                                  \
     X(family)                                                                               \
     X(revision)                                                                             \
-    X(device_id) X(min_engine_mhz) X(max_engine_mhz) X(memory_type) X(memory_ops_per_clock) \
-        X(bus_width) X(bandwidth_mb_s) X(min_memory_mhz) X(max_memory_mhz)
+    X(device_id)                                                                            \
+    X(min_engine_mhz) X(max_engine_mhz) X(memory_type) X(memory_ops_per_clock) X(bus_width) \
+        X(bandwidth_mb_s) X(min_memory_mhz) X(max_memory_mhz)
 #define OFFSET(member) offsetof(struct rmt_adapter, member),
 static const size_t adapter_numbers[] = {ADAPTER_NUMBERS(OFFSET)};
 

@@ -167,7 +167,7 @@ int rmt_writer_open_path(struct rmt_writer **writer, const char *path,
  * the later wins. */
 int rmt_writer_put(struct rmt_writer *writer, const struct rmt_token *token);
 
-/* Makes a range of addresses count as committed in `heap`, or no longer committed if that is
+/* Makes up to 64 GiB of addresses count as committed in `heap`, or no longer committed if that is
  * RMT_HEAP_NONE. Invents the physical addresses. Returns like rmt_writer_put(). */
 int rmt_writer_commit(struct rmt_writer *writer, uint64_t time, uint64_t address, uint64_t size,
                       enum rmt_heap heap);

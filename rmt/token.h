@@ -277,7 +277,9 @@ enum rmt_commit_type {
 
 /* A resource has size 0 until it is bound. */
 struct rmt_resource_create {
-    uint32_t id; /* Not 0, and not that of a live resource. */
+    /* Not 0, and not that of a live resource. Best never reused: RMV's load time grows with the
+     * square of the names that one id has had. */
+    uint32_t id;
     enum rmt_resource_type type;
     uint8_t owner;    /* enum rmt_owner */
     uint8_t commit;   /* enum rmt_commit_type */

@@ -203,20 +203,21 @@ static bool is_in_segments(const struct rmt_writer *writer, uint64_t first, uint
     return first >= end;
 }
 
-/* Writes `count` pages of 4 KiB in tokens like `token`, whose pages are `scale` times as large.
+/* Writes `count` pages of 4 KiB in tokens like `token`, whose pages are 2^scale times as large.
  * Physical addresses go up with the virtual ones, and start over after `period` pages. */
-static int put_pages(struct rmt_writer *writer, struct rmt_token token, uint64_t time,
-                     uint64_t count, uint64_t scale, uint64_t period)
+static int put_pages(struct rmt_writer *writer, struct rmt_token *token, uint64_t time,
+                     uint64_t count, unsigned scale, uint64_t period)
 {
-    struct rmt_page_table_update *update = &token.page_table_update;
+    struct rmt_page_table_update *update = &token->page_table_update;
     const enum rmt_page_size page_size = update->page_size;
     const uint64_t first = (update->virtual_address & RMT_ADDRESS_MASK) / RMT_PAGE_BYTES;
     const uint64_t physical = update->physical_address & RMT_ADDRESS_MASK;
     bool lost = false;
 
     count = clamp(writer, count, 0, ADDRESS_END / RMT_PAGE_BYTES - first);
-    for (uint64_t done = 0, run; done < count; done += run) {
-        run = count - done;
+    for (uint64_t done = 0, within = 0, run; done < count; done += run, within += run) {
+        within = within == period ? 0 : within;
+        run = rmt_min(count - done, period - within);
         int admitted =
             update->kind != RMT_PAGES_UPDATE
                 ? 1
@@ -228,23 +229,22 @@ static int put_pages(struct rmt_writer *writer, struct rmt_token token, uint64_t
             lost |= !update->unmap; /* What was never mapped need not be unmapped. */
             continue;
         }
-        run = rmt_min(run, period - done % period);
-        uint64_t unit = run % scale ? 1 : scale;
+        unsigned unit = run & ((1u << scale) - 1) ? 0 : scale;
         update->page_size = unit == scale ? page_size : RMT_PAGE_4K;
-        update->page_count = rmt_min(run / unit, RMT_MAX_PAGE_COUNT);
-        run = update->page_count * unit;
+        update->page_count = rmt_min(run >> unit, RMT_MAX_PAGE_COUNT);
+        run = update->page_count << unit;
         update->virtual_address = (first + done) * RMT_PAGE_BYTES;
-        update->physical_address = physical ? physical + done % period * RMT_PAGE_BYTES : 0;
+        update->physical_address = physical ? physical + within * RMT_PAGE_BYTES : 0;
         if (!rmt_stream_reserve(&writer->stream))
             return drop(writer, RMT_DROP_STREAM_FULL);
-        emit(writer, &token, time);
+        emit(writer, token, time);
     }
     return lost ? drop(writer, RMT_DROP_PAGE_TABLE_FULL) : 0;
 }
 
 static int put_page_update(struct rmt_writer *writer, const struct rmt_token *token, uint64_t time)
 {
-    static const uint16_t scales[] = {0, 1, 16, 64, 256, 512}; /* By enum rmt_page_size. */
+    static const uint8_t scales[] = {0, 0, 4, 6, 8, 9}; /* By enum rmt_page_size. */
     const struct rmt_page_table_update *update = &token->page_table_update;
     uint64_t physical = (update->physical_address & RMT_ADDRESS_MASK) / RMT_PAGE_BYTES;
 
@@ -252,13 +252,16 @@ static int put_page_update(struct rmt_writer *writer, const struct rmt_token *to
         update->page_count > ADDRESS_END / RMT_PAGE_BYTES)
         return drop(writer, RMT_DROP_INVALID);
 
-    uint64_t scale = scales[update->page_size], count = update->page_count * scale;
-    if (!count)
+    unsigned scale = scales[update->page_size];
+    uint64_t count = update->page_count << scale;
+    if (!count || update->page_size == RMT_PAGE_UNMAPPED)
         return drop(writer, RMT_DROP_INVALID);
     if (physical && update->kind == RMT_PAGES_UPDATE && !update->unmap &&
         !is_in_segments(writer, physical, count))
         return drop(writer, RMT_DROP_PHYSICAL_RANGE);
-    return put_pages(writer, *token, time, count, scale, UINT64_MAX);
+
+    struct rmt_token piece = *token;
+    return put_pages(writer, &piece, time, count, scale, UINT64_MAX);
 }
 
 /* RMV never checks physical pages for overlap, so every range gets the start of its segment. */
@@ -277,7 +280,8 @@ int rmt_writer_commit(struct rmt_writer *writer, uint64_t time, uint64_t address
     if (physical.start == physical.end)
         return drop(writer, RMT_DROP_PHYSICAL_RANGE);
 
-    struct rmt_token token = {.type = RMT_TOKEN_PAGE_TABLE_UPDATE};
+    struct rmt_token token;
+    token.type = RMT_TOKEN_PAGE_TABLE_UPDATE;
     token.page_table_update = (struct rmt_page_table_update){
         .virtual_address = address,
         .physical_address = physical.start * RMT_PAGE_BYTES,
@@ -286,8 +290,9 @@ int rmt_writer_commit(struct rmt_writer *writer, uint64_t time, uint64_t address
         .process_id = options->process_id,
         .unmap = heap == RMT_HEAP_NONE,
     };
-    uint64_t count = pages_in(rmt_min(size, ADDRESS_END) + address % RMT_PAGE_BYTES);
-    return put_pages(writer, token, to_units(writer, time), count, 1,
+    uint64_t count =
+        pages_in(clamp(writer, size, 0, RMT_MAX_ALLOCATION_BYTES) + address % RMT_PAGE_BYTES);
+    return put_pages(writer, &token, to_units(writer, time), count, 0,
                      physical.end - physical.start);
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "trace/rmv/describe.h"
+#include "trace/rmv/names.h"
 
 /* Invented addresses lie where no driver puts its own. Those that will never be committed are kept
  * apart, so that they do not spread the others out. */
@@ -18,8 +19,13 @@
  * it, an allocation is committed only if it lives to a snapshot or to the end. */
 #define COMMIT_BUDGET (UINT64_C(1) << 40)
 
+/* For each name, RMV copies all that the id has had before, so 20000 names take it half a minute.
+ * An object that is renamed this often gets a fresh id. Ids are never reused, for the same reason.
+ */
+#define NAMES_PER_RESOURCE 32
+
 /* What is kept in an object's `user`. */
-#define ID_BITS 26
+#define ID_BITS 25
 #define MAX_ID ((UINT32_C(1) << ID_BITS) - 1)
 _Static_assert(MAX_ID <= RMT_MAX_DISTINCT_ID, "RMV must tell all ids apart");
 union state {
@@ -29,6 +35,7 @@ union state {
         uint64_t page : 36;    /* Where its own allocation starts, or 0. */
         uint64_t bound : 1;    /* A range with this and no id is bound as its owner's resource. */
         uint64_t committed : 1;
+        uint64_t named : 1;
     };
 };
 _Static_assert(sizeof(union state) == sizeof(uint64_t), "fits in `user`");
@@ -99,55 +106,14 @@ static int put(struct trace_converter *converter, enum rmt_token_type type, stru
 
 /* ---- Names ---------------------------------------------------------------------------------- */
 
-static char *make_site_name(const struct trace_converter *converter,
-                            const struct trace_call_stack *stack)
-{
-    const struct trace_rmv_options *options = converter->options;
-    const char *given =
-        options->site_name ? options->site_name(options->site_name_data, stack) : NULL;
-    const struct trace_code_module *module = stack->depth ? stack->frames[0].module : NULL;
-    char *name;
-
-    if (given || !module)
-        return strdup(given ? given : "");
-
-    const char *slash = strrchr(module->path, '/');
-    return asprintf(&name, "%s+%#" PRIx64, slash ? slash + 1 : module->path,
-                    stack->frames[0].address - module->segment.bias) < 0
-               ? NULL
-               : name;
-}
-
-static const char *site_name(struct trace_converter *converter, uint32_t id)
-{
-    char *name = trace_map_get(&converter->site_names, id);
-    const struct trace_call_stack *stack =
-        name ? NULL : trace_ledger_stack(converter->replay->ledger, id);
-
-    if (stack && !((name = make_site_name(converter, stack)) &&
-                   trace_map_put(&converter->site_names, id, name))) {
-        free(name);
-        check(converter, -ENOMEM);
-        return "";
-    }
-    return name ? name : "";
-}
-
 /* May be empty. */
 static const char *name_of(struct trace_converter *converter, const struct trace_object *object)
 {
-    const struct trace_created *created = &object->as.created;
+    const char *name = trace_shown_name(&converter->site_names, converter->options,
+                                        converter->replay->ledger, object);
 
-    if (object->name)
-        return object->name;
-    if (created->kind == TRACE_KIND_DRIVER_MEMORY)
-        return "Driver memory";
-    if (created->kind == TRACE_KIND_SWAPCHAIN_MEMORY)
-        return "Swapchain memory";
-    /* Without a name of its own, RMV calls a dedicated allocation after its resource. */
-    if (!created->stack || created->flags & TRACE_FLAG_DEDICATED)
-        return "";
-    return site_name(converter, created->stack);
+    check(converter, name ? 0 : -ENOMEM);
+    return name ? name : "";
 }
 
 static void put_name(struct trace_converter *converter, uint32_t id, const char *name)
@@ -274,6 +240,34 @@ static void name_memory(struct trace_converter *converter, struct trace_object *
         bind_resource(converter, memory, address_of(state_of(memory)), span_of(memory));
 }
 
+/* How many times the object has been named before. */
+static uintptr_t count_naming(struct trace_converter *converter, struct trace_object *object)
+{
+    union state state = state_of(object);
+    uintptr_t count =
+        state.named ? (uintptr_t)trace_map_get(&converter->renames, object->id) + 1 : 0;
+
+    if (count && !trace_map_put(&converter->renames, object->id, (void *)count))
+        check(converter, -ENOMEM);
+    state.named = true;
+    object->user = state.user;
+    return count;
+}
+
+/* Replaces the resource with one in the same place. False if it has no place of its own. */
+static bool replace_resource(struct trace_converter *converter, struct trace_object *object)
+{
+    if (state_of(object).page)
+        bind_resource(converter, object, address_of(state_of(object)), span_of(object));
+    else if (!state_of(object).bound)
+        renew_resource(converter, object);
+    else if (object->host && locate(object))
+        on_bound(converter, object);
+    else
+        return false;
+    return true;
+}
+
 static void on_named(struct trace_converter *converter, struct trace_object *object)
 {
     if (!state_of(object).id) {
@@ -284,9 +278,13 @@ static void on_named(struct trace_converter *converter, struct trace_object *obj
     if (!takes_name(trace_kind_to_rmt(object->as.created.kind)))
         return;
 
+    uintptr_t count = count_naming(converter, object);
     const char *name = name_of(converter, object);
-    put_name(converter, state_of(object).id, name);
-    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
+    if (!count || count % NAMES_PER_RESOURCE || !replace_resource(converter, object))
+        put_name(converter, state_of(object).id, name);
+
+    for (uint32_t i = 0; count < NAMES_PER_RESOURCE && object->parts && i < object->parts->count;
+         i++) {
         const struct trace_object *part = object->parts->at[i];
 
         if (part->as.created.kind == TRACE_KIND_RANGE && state_of(part).id)
@@ -430,6 +428,8 @@ static void on_created(struct trace_converter *converter, struct trace_object *o
 
 static void on_destroyed(struct trace_converter *converter, struct trace_object *object)
 {
+    if (state_of(object).named && converter->renames.count)
+        trace_map_remove(&converter->renames, object->id);
     if (!trace_object_leaked(object)) {
         release(converter, state_of(object), span_of(object));
         return;
@@ -548,5 +548,6 @@ void trace_converter_free(struct trace_converter *converter)
     trace_address_space_free(&converter->backed);
     trace_address_space_free(&converter->unbacked);
     trace_map_clear(&converter->site_names, free);
+    trace_map_clear(&converter->renames, NULL);
     free(converter->leaks);
 }

@@ -22,6 +22,7 @@ struct trace_converter {
     uint64_t committed_bytes; /* Over the whole stream. */
     bool started, commits_owed;
     struct trace_map site_names; /* By stack id. */
+    struct trace_map renames;    /* A count, by object id, for those named more than once. */
     struct trace_leak *leaks;
     size_t leak_count, leak_capacity;
 };

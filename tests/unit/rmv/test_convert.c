@@ -222,6 +222,29 @@ static void test_leaks_stay_until_memory_is_next_allocated(void **state)
            MEMORY_TOKENS "buffer 1; bind 1 1026+1; destroy 1; " FREE_TOKENS MEMORY_TOKENS);
 }
 
+static void test_no_id_collects_many_names(void **state)
+{
+    struct trace_capture *capture = script_open();
+    uint32_t names[20] = {0}, binds = 0, last = 0;
+
+    script_add(capture, MEMORY BUFFER BIND);
+    for (int i = 0; i < 200; i++)
+        script_add(capture, "name handle=1 :%d; name handle=2 kind=buffer :%d", i, i);
+
+    struct rmt_reader *reader = convert_with(capture, NULL);
+    for (struct rmt_token token; rmt_reader_next(reader, &token, NULL) > 0;) {
+        binds += token.type == RMT_TOKEN_RESOURCE_BIND;
+        if (token.type == RMT_TOKEN_USERDATA && token.userdata.kind == RMT_USERDATA_NAME) {
+            assert_in_range(token.userdata.id, 1, COUNT_OF(names) - 1);
+            assert_in_range(++names[token.userdata.id], 1, 33);
+            last += token.userdata.size == 3 && !memcmp(token.userdata.data, "199", 3);
+        }
+    }
+    assert_int_equal(binds, 14);
+    assert_int_equal(last, 2);
+    rmt_reader_close(&reader);
+}
+
 static const char *name_site(void *calls, const struct trace_call_stack *stack)
 {
     ++*(int *)calls;
@@ -292,6 +315,7 @@ int main(void)
         cmocka_unit_test(test_other_kinds),
         cmocka_unit_test(test_descriptions_go_both_ways),
         cmocka_unit_test(test_leaks_stay_until_memory_is_next_allocated),
+        cmocka_unit_test(test_no_id_collects_many_names),
         cmocka_unit_test(test_sites_name_the_unnamed),
         cmocka_unit_test(test_window_opens_with_what_is_live),
         cmocka_unit_test(test_commits_are_put_off_once_they_cost_too_much),
