@@ -1,0 +1,107 @@
+"""vkrmv diff."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mock
+from harness import KIB, MIB, SOURCE, built, capture, need, outside, run, vkrmv
+from reports import play, valid_json, words
+
+OLD = """allocate block 10MiB; name block block
+         buffer a 1MiB; bind a block 0; name a terrain
+         buffer b 1MiB; bind b block 2MiB; name b props
+         buffer c 4096; bind c block 4MiB; name c cursor"""
+NEW = """allocate block 11MiB; name block block
+         buffer b 1MiB; bind b block 0; name b props
+         buffer a 3MiB; bind a block 2MiB; name a terrain"""
+
+
+def diff(*arguments, **options):
+    [comparison] = valid_json("diff", *arguments, **options)["comparisons"]
+    return comparison
+
+
+def changes(comparison):
+    return [(change["matched_by"], change["key"], change["change_bytes"]) for change in comparison["changes"]]
+
+
+@pytest.mark.sanitized
+def test_runs_are_matched_by_name_whatever_the_order_and_place():
+    old, new = play(OLD, "old.rmv"), play(NEW, "new.rmv")
+    comparison = diff(old, new)
+    assert changes(comparison) == [("name", "terrain", 2 * MIB), ("name", "block", MIB), ("name", "cursor", -4096)]
+    assert comparison["unchanged"] == {"count": 1, "bytes": MIB}
+    assert not comparison["notes"]
+    text = words(vkrmv("diff", old, new).stdout)
+    assert "Allocated 10.0 MiB 11.0 MiB +1.00 MiB 10%" in text
+    assert "-4.00 KiB 4.00 KiB gone 1 to 0 buffer cursor" in text
+    assert "| buffer | `terrain` |" in vkrmv("diff", old, new, "-f", "markdown").stdout
+    assert "No differences" in vkrmv("diff", old, old).stdout
+
+
+def test_tolerance_is_on_allocated_bytes():
+    old, new = play(OLD, "old.rmv"), play(NEW, "new.rmv")
+    for tolerance, status in [("1MiB", 0), (MIB - 1, 1), ("10%", 0), ("9.99%", 1), ("lots", 2)]:
+        vkrmv("diff", old, new, "--tolerance", tolerance, status=status)
+    assert diff(old, new, "--tolerance", "0", status=1)["verdict"] == "exceeded"
+    assert diff(new, old, "--tolerance", "0")["verdict"] == "passed"
+
+
+def test_two_moments_of_one_run():
+    path = play("allocate a 1MiB; present; label vkrmv:snapshot menu; allocate b 64KiB type=system; present; free a b")
+    assert changes(diff(f"{path}@menu", f"{path}@frame:1")) == [("kind", "system", 64 * KIB)]
+    assert diff(f"{path}@menu", path, "--at", "end")["change_bytes"] == -MIB
+
+
+@pytest.mark.sanitized
+def test_a_renamed_object_is_matched_by_site_and_a_new_one_by_its_name():
+    old = play("allocate m 1MiB; name m cache 0x7f01", "old.rmv", stacks=1)
+    new = play("allocate m 3MiB; name m cache 0x55aa; buffer b 9; name b extra; bind b m", "new.rmv", stacks=1)
+    [renamed, added] = changes(diff(old, new))
+    assert renamed[0::2] == ("site", 2 * MIB) and added == ("name", "extra", 9)
+    assert "cache 0x55aa, was cache 0x7f01" in vkrmv("diff", old, new).stdout
+
+
+def test_sites_hold_across_a_rebuild():
+    source = (SOURCE / "tests/programs/leaky.c").read_text()
+    support = list((SOURCE / "tests/programs/support").glob("*.c"))
+    for name, padding, frames in (("old", "", 10), ("new", "void pad(void) {}\n" + "\n" * 50, 15)):
+        Path("game.c").write_text(padding + source)
+        run(need("gcc"), "-g", "-D_GNU_SOURCE", "-I", SOURCE, "-o", "game", "game.c", *support, "-lvulkan", "-pthread")
+        vkrmv("run", "-o", f"{name}.rmv", "--", "./game", "leak", frames)
+    found = changes(diff("old.rmv", "new.rmv"))
+    assert [(match, "spawn_particles" in site, size) for match, site, size in found] == [("site", True, 5 * 4096)] * 2
+
+
+def test_it_says_when_gpus_drivers_or_stacks_differ():
+    old = play("allocate m 1MiB", "old.rmv", stacks=1)
+    new = capture(built("play"), "allocate m 1MiB", output="new.rmv")
+    text = words(vkrmv("diff", old, new).stdout)
+    assert "The GPUs differ" in text and "The drivers differ" in text
+    assert "The new capture has no stacks" in text
+
+
+@pytest.mark.sanitized
+def test_folders_are_paired_by_program():
+    def record(folder, program, size):
+        capture(shutil.copy(built("play"), f"./{program}"), f"allocate m {size}MiB", env=mock.driver(), output=f"{folder}/")
+
+    for folder, program, size in [("old", "game", 1), ("old", "editor", 5), ("new", "editor", 4), ("new", "game", 3)]:
+        record(folder, program, size)
+    comparisons = valid_json("diff", "old", "new")["comparisons"]
+    assert {pair["new"]["process"]["name"]: pair["change_bytes"] for pair in comparisons} == {"game": 2 * MIB, "editor": -MIB}
+
+    record("new", "tool", 9)
+    assert len(valid_json("diff", "old", "new")["unpaired"]) == 1
+    assert "no verdict" in vkrmv("diff", "old", "new", "--tolerance", "1g", status=2).stderr
+    record("old", "game", 1)
+    assert "name one file" in vkrmv("diff", "old", "new", status=2).stderr
+
+
+def test_amds_samples_are_compared():
+    folder = outside("VKRMV_TEST_SAMPLES")
+    comparison = diff(folder / "amd-v1.1-legacy.rmv", folder / "amd-v1.13-rdf.rmv")
+    assert comparison["change_bytes"] == 4034342912 - 4031328256
+    assert ("name", "DepthStencil_4k[0]", 12) in changes(comparison)
