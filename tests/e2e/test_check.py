@@ -68,7 +68,7 @@ def test_run_refuses_a_bad_budget_before_it_starts_the_command():
 
 @pytest.mark.sanitized
 def test_nothing_passes_by_accident():
-    path = play("allocate m 1MiB; submit 3; exit", driver={"gpus": "unified"})
+    path = play("allocate m 1MiB; submit 3; exit", driver={"gpus": "integrated"})
     Path("empty").mkdir()
     for operand, arguments, budget, cause in [
         (path, [], None, "no limits"),

@@ -72,7 +72,8 @@ def test_sites_hold_across_a_rebuild():
         run(need("gcc"), "-g", "-D_GNU_SOURCE", "-I", SOURCE, "-o", "game", "game.c", *support, "-lvulkan", "-pthread")
         vkrmv("run", "-o", f"{name}.rmv", "--", "./game", "leak", frames)
     found = changes(diff("old.rmv", "new.rmv"))
-    assert [(match, "spawn_particles" in site, size) for match, site, size in found] == [("site", True, 5 * 4096)] * 2
+    assert [(match, size) for match, _, size in found] == [("site", 5 * 4096)] * 2
+    assert "gpu_buffer < spawn_particles < main" in [site for _, site, _ in found]
 
 
 def test_it_says_when_gpus_drivers_or_stacks_differ():

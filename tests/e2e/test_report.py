@@ -118,7 +118,7 @@ def test_leaked_is_apart_from_live_and_memory_is_counted_once():
 
 def test_a_failed_allocation_shows_what_was_live():
     path = play("allocate hog 200MiB type=local; name hog hog; fail-allocate 100GiB type=local;"
-                "free hog; allocate later 1GiB; free later")
+                "free hog; allocate later 1GiB; free later", driver={"max_allocation": 1 << 30})
     [failure] = report(path)["failures"]["first"]
     assert failure["result_name"] == "VK_ERROR_OUT_OF_DEVICE_MEMORY"
     assert (failure["heap"], failure["allocated_bytes"]) == ("local", 200 * MIB)
@@ -136,7 +136,8 @@ def test_growth_and_churn_name_their_sites():
     assert origin["growth_bytes"] == 4096
     assert ("spawn_particles", leaky_line()) in [(at["function"], at["line"]) for at in origin["stack"]]
     assert entry["churn"]["buffers"] == tally(60, 60 * 64 * KIB)
-    assert ["upload" in site["site"] for site in entry["churn"]["sites"]] == [True, True]
+    assert [(site["kind"], "upload" in [at["function"] for at in site["stack"]])
+            for site in entry["churn"]["sites"]] == [("allocation", True), ("buffer", True)]
 
 
 def test_growth_is_per_frame_where_the_program_presents():
