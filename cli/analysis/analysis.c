@@ -57,18 +57,35 @@ static int compare_churn(const void *first, const void *second)
     return GREATER_FIRST(b->kind, a->kind);
 }
 
+static void add_churn(struct churn *churn, struct trace_map *listed, struct churn_site more)
+{
+    uint64_t identity = stack_identity(more.stack) + more.kind;
+    struct churn_site *site = trace_map_get(listed, identity);
+    if (site) {
+        site->tally.count += more.tally.count;
+        site->tally.bytes += more.tally.bytes;
+    } else {
+        churn->sites[churn->site_count] = more;
+        map_put(listed, identity, &churn->sites[churn->site_count++]);
+    }
+}
+
 static void list_churn(struct analysis *analysis, const struct trace_map *stacks)
 {
     struct churn *churn = &analysis->churn;
+    struct trace_map listed = {0};
+    churn->sites = new_array(stacks->count * LENGTH(churn->kinds), sizeof *churn->sites);
     for (size_t i = 0; i < analysis->ledger->stack_count; i++) {
-        const struct trace_call_stack *stack = analysis->ledger->stacks[i];
-        const struct stack_churn *found = trace_map_get(stacks, stack->id);
+        const struct trace_call_stack *raw = analysis->ledger->stacks[i];
+        const struct stack_churn *found = trace_map_get(stacks, raw->id);
         for (enum trace_kind kind = 0; found && kind <= TRACE_KIND_IMAGE; kind++) {
             if (found->kinds[kind].count)
-                *APPEND(churn->sites, churn->site_count) = (struct churn_site){
-                    symbols_stack(analysis->symbols, stack), kind, found->kinds[kind]};
+                add_churn(churn, &listed,
+                          (struct churn_site){symbols_stack(analysis->symbols, raw), kind,
+                                              found->kinds[kind]});
         }
     }
+    trace_map_clear(&listed, NULL);
     rank_first(churn->sites, churn->site_count, sizeof *churn->sites, SIZE_MAX, compare_churn);
 }
 

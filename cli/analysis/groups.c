@@ -38,6 +38,14 @@ static uint64_t mix(uint64_t hash, const void *pointer)
     return trace_hash_word(hash + (uintptr_t)pointer);
 }
 
+uint64_t stack_identity(const struct symbol_stack *stack)
+{
+    uint64_t hash = (uintptr_t)stack->site;
+    for (size_t i = stack->site_frame; i < stack->count; i++)
+        hash = trace_hash_word(hash + stack->frames[i].address);
+    return hash;
+}
+
 uint64_t group_identity(const struct item *item, enum grouping by)
 {
     if (by == GROUP_BY_NAME)
@@ -45,7 +53,7 @@ uint64_t group_identity(const struct item *item, enum grouping by)
     if (by != GROUP_BY_ORIGIN)
         return (uintptr_t)group_key(item, by);
 
-    uint64_t hash = mix(mix(mix(0, item->stack), item_kind_name(item)),
+    uint64_t hash = mix(mix(stack_identity(item->stack), item_kind_name(item)),
                         item->layout ? trace_heap_name(item->heap) : item_format(item));
     for (const char *at = item->name; at && *at; at++) {
         if (!isdigit((unsigned char)*at))

@@ -43,6 +43,9 @@ struct groups groups_find_slack(const struct state *state, size_t limit);
 /* Equal for items of one group, also across the states of one capture. */
 uint64_t group_identity(const struct item *item, enum grouping by);
 
+/* Equal for stacks of one capture that differ only within allocators. */
+uint64_t stack_identity(const struct symbol_stack *stack);
+
 const char *grouping_name(enum grouping by);
 
 /* The larger of its two tallies. A group by origin has only one. */

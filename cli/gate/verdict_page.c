@@ -10,11 +10,11 @@ static struct phrase quantity(const struct verdict *verdict, const struct findin
 {
     if (finding->kind == LIMIT_ALLOCATIONS)
         return phrase("%s", show_count(value).text);
-    return phrase("%s%s%s", show_bytes(value).text,
-                  exact && value >= 1024 ? phrase(" (%s bytes)", show_count(value).text).text : "",
-                  finding->kind == LIMIT_GROWTH && verdict->analysis.growth.known
-                      ? phrase("/%s", verdict->analysis.growth.unit).text
-                      : "");
+    const struct growth *growth = &verdict->analysis.growth;
+    bool is_rate = finding->kind == LIMIT_GROWTH && growth->known;
+    return phrase("%s%s%s%s", show_bytes(value).text, is_rate ? "/" : "",
+                  is_rate ? growth->unit : "",
+                  exact && value >= 1024 ? phrase(" (%s bytes)", show_count(value).text).text : "");
 }
 
 struct phrase finding_excess(const struct verdict *verdict, const struct finding *finding)

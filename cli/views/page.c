@@ -60,7 +60,7 @@ static void escape_markdown(FILE *stream, const char *text, size_t length)
         bool within_word = i && i + 1 < length && isalnum((unsigned char)text[i - 1]) &&
                            isalnum((unsigned char)text[i + 1]);
         if (strchr("<>&|", c))
-            fprintf(stream, "&#%d;", c);
+            fputs(c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : "&#124;", stream);
         else if (strchr("\\`*[]~$#", c) || (c == '_' && !within_word))
             fprintf(stream, "\\%c", c);
         else if (c == '@') /* A word joiner keeps it from being a mention. */
@@ -135,14 +135,22 @@ void page_gap(struct page *page)
         fputc('\n', page->stream);
 }
 
+__attribute__((format(printf, 1, 0))) static char *printable_text(const char *format,
+                                                                  va_list arguments)
+{
+    char *raw = NULL;
+    raw = must(vasprintf(&raw, format, arguments) < 0 ? NULL : raw);
+    char *text = printable_copy(raw);
+    free(raw);
+    return text;
+}
+
 /* Markdown has `mark` where text has `indent`. */
 __attribute__((format(printf, 5, 0))) static void write_block(struct page *page, enum tone tone,
                                                               const char *mark, int indent,
                                                               const char *format, va_list arguments)
 {
-    char *raw = NULL;
-    raw = must(vasprintf(&raw, format, arguments) < 0 ? NULL : raw);
-    char *text = printable_copy(raw);
+    char *text = printable_text(format, arguments);
     ink_block(page);
     if (page->markdown) {
         fputs(mark, page->stream);
@@ -153,7 +161,6 @@ __attribute__((format(printf, 5, 0))) static void write_block(struct page *page,
         ink_wrapped(page, tone, text, indent);
     }
     free(text);
-    free(raw);
 }
 
 #define WRITE_BLOCK(tone, mark, indent)                           \
@@ -186,9 +193,12 @@ void page_line(struct page *page, enum tone tone, const char *format, ...)
     WRITE_BLOCK(tone, "", PAGE_INDENT);
 }
 
-void page_entry(struct page *page, const char *lead, const char *text)
+void page_entry(struct page *page, const char *lead, const char *format, ...)
 {
-    char *printable = printable_copy(text);
+    va_list arguments;
+    va_start(arguments, format);
+    char *printable = printable_text(format, arguments);
+    va_end(arguments);
     if (!page->in_list)
         ink_block(page);
     page->in_list = true;
@@ -223,14 +233,39 @@ static void write_frame(struct page *page, char *label, char *place)
     ink_text(page, TONE_FAINT, place, strlen(place));
 }
 
+/* "src/level.c:120", relative to the current folder if it lies below it; or else the module. */
+static char *frame_place(const struct symbol_frame *frame)
+{
+    if (!frame->file || !frame->line)
+        return printable_copy(frame->function && frame->module ? frame->module : "");
+    char *here = getcwd(NULL, 0);
+    size_t length = here ? strlen(here) : 0;
+    bool below = here && strncmp(frame->file, here, length) == 0 && frame->file[length] == '/';
+    char *raw = new_text("%s:%u", frame->file + (below ? length + 1 : 0), frame->line);
+    char *place = printable_copy(raw);
+    free(raw);
+    free(here);
+    return place;
+}
+
+/* How many frames from the site on are the program's, rather than libc's on the way to it. */
+static size_t useful_frames(const struct symbol_stack *stack)
+{
+    for (size_t i = stack->site_frame + 1; i < stack->count; i++) {
+        const char *label = stack->frames[i].label;
+        if (strcmp(stack->frames[i - 1].label, "main") == 0 || strcmp(label, "start_thread") == 0 ||
+            strncmp(label, "__libc_start", strlen("__libc_start")) == 0)
+            return i - stack->site_frame;
+    }
+    return stack->count - stack->site_frame;
+}
+
 void page_stack(struct page *page, const struct symbol_stack *stack, size_t depth)
 {
-    for (size_t i = stack->site_frame; i < stack->count && i - stack->site_frame < depth; i++) {
-        const struct symbol_frame *frame = &stack->frames[i];
-        char *raw = frame->file && frame->line
-                        ? new_text("%s:%u", frame->file, frame->line)
-                        : new_text("%s", frame->function && frame->module ? frame->module : "");
-        char *label = printable_copy(frame->label), *place = printable_copy(raw);
+    size_t count = useful_frames(stack);
+    for (size_t i = 0; i < count && i < depth; i++) {
+        const struct symbol_frame *frame = &stack->frames[stack->site_frame + i];
+        char *label = printable_copy(frame->label), *place = frame_place(frame);
         if (page->markdown) {
             fputs("  - ", page->stream);
             ink_code(page, label);
@@ -242,9 +277,6 @@ void page_stack(struct page *page, const struct symbol_stack *stack, size_t dept
         fputc('\n', page->stream);
         free(place);
         free(label);
-        free(raw);
-        if (strcmp(frame->label, "main") == 0)
-            break; /* The rest is libc's. */
     }
 }
 

@@ -46,7 +46,7 @@ void page_paragraph(struct page *page, enum tone tone, const char *format, ...) 
 void page_line(struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
 
 /* An entry of a list, and under it at most `depth` frames of a stack from its site on. */
-void page_entry(struct page *page, const char *lead, const char *text);
+void page_entry(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3);
 void page_stack(struct page *page, const struct symbol_stack *stack, size_t depth);
 
 /* An empty line, which Markdown has between blocks anyway. */

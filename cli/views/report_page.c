@@ -7,7 +7,7 @@
 #include "cli/views/report.h"
 #include "cli/views/words.h"
 
-#define CHURN_WORTH_SHOWING 10 /* Short-lived objects. Every program has a few. */
+#define CHURN_WORTH_SHOWING 50 /* Short-lived objects. Every program has a few. */
 
 struct view {
     struct page *page;
@@ -90,12 +90,11 @@ static void write_failures(const struct view *view)
     for (; shown < ledger->failure_count && shown < view->few; shown++) {
         const struct trace_failed_allocation *failure = ledger->failures[shown];
         page_entry(view->page, show_bytes(failure->request.size).text,
-                   phrase("%s in the %s heap (type %u) %s, with %s allocated",
-                          failure_result_name(failure->request.result),
-                          trace_heap_name(failure->request.heap), failure->request.memory_type,
-                          when(analysis, failure->place.time, failure->place.frame).text,
-                          show_bytes(failure->allocated).text)
-                       .text);
+                   "%s in the %s heap (type %u) %s, with %s allocated",
+                   failure_result_name(failure->request.result),
+                   trace_heap_name(failure->request.heap), failure->request.memory_type,
+                   when(analysis, failure->place.time, failure->place.frame).text,
+                   show_bytes(failure->allocated).text);
         page_stack(view->page, analysis_failure_stack(analysis, failure), view->depth);
     }
     if (view->totals->failures > shown)
@@ -202,6 +201,16 @@ static void write_groupings(const struct view *view)
         if (view->groupings & 1u << by)
             write_grouping(view, by);
     }
+    if (view->groupings || view->at->resources.count <= view->top)
+        return;
+    /* Without stacks, names that differ only in their digits are the best sign of a purpose. */
+    if (analysis_has_stacks(view->analysis)) {
+        write_grouping(view, GROUP_BY_SITE);
+    } else {
+        page_heading(view->page, "Similar resources together, at %s", view->moment);
+        page_origins(view->page, view->analysis,
+                     &(struct origin_list){view->at, item_is_live_resource, NULL, view->top, 0});
+    }
 }
 
 /* An allocation without a name is best known by the one resource it holds. */
@@ -297,7 +306,7 @@ static void write_churn(const struct view *view)
                             : "");
     for (size_t i = 0; i < churn->site_count && i < view->few; i++) {
         const struct churn_site *site = &churn->sites[i];
-        page_entry(view->page, show_bytes(site->tally.bytes).text,
+        page_entry(view->page, show_bytes(site->tally.bytes).text, "%s",
                    counted(site->tally.count, trace_kind_name(site->kind)).text);
         page_stack(view->page, site->stack, view->depth / 2);
     }
@@ -360,7 +369,10 @@ static void write_snapshots(const struct view *view)
     const struct trace_ledger *ledger = view->analysis->ledger;
     struct table table = {
         {{"Time", COLUMN_FIGURE}, {"Frame", COLUMN_FIGURE, true}, {"Name", COLUMN_CODE}, {""}}};
-    for (size_t i = 0; i < ledger->snapshot_count && i < view->top; i++) {
+    size_t count = ledger->snapshot_count;
+    if (count && ledger->snapshots[count - 1]->trigger == TRACE_TRIGGER_EXIT)
+        count--; /* It is the same as "end". */
+    for (size_t i = 0; i < count && i < view->top; i++) {
         const struct trace_named_moment *snapshot = ledger->snapshots[i];
         TABLE_ADD(&table, TONE_PLAIN, show_duration(snapshot->place.time).text,
                   view->totals->now.frame ? phrase("%" PRIu64, snapshot->place.frame).text : NULL,
@@ -370,9 +382,8 @@ static void write_snapshots(const struct view *view)
     if (table.count)
         page_heading(view->page, "Snapshots, for --at");
     page_table(view->page, &table);
-    if (ledger->snapshot_count > view->top)
-        page_line(view->page, TONE_FAINT, "and %s more",
-                  show_count(ledger->snapshot_count - view->top).text);
+    if (count > view->top)
+        page_line(view->page, TONE_FAINT, "and %s more", show_count(count - view->top).text);
 }
 
 static void write_notes(const struct view *view)
@@ -393,13 +404,6 @@ static void write_notes(const struct view *view)
         page_line(view->page, TONE_FAINT, "%s", analysis->notes[i]);
 }
 
-static unsigned suitable_grouping(const struct analysis *analysis, size_t top)
-{
-    if (analysis->at->resources.count <= top)
-        return 0; /* They are all listed. */
-    return 1u << (analysis_has_stacks(analysis) ? GROUP_BY_SITE : GROUP_BY_KIND);
-}
-
 void report_page(struct page *page, const struct analysis *analysis,
                  const struct report_options *options)
 {
@@ -414,8 +418,7 @@ void report_page(struct page *page, const struct analysis *analysis,
         .totals = analysis_totals(analysis),
         .at = analysis->at,
         .moment = analysis_moment_title(analysis),
-        .groupings =
-            options->groupings ? options->groupings : suitable_grouping(analysis, options->top),
+        .groupings = options->groupings,
         .top = options->top,
         .few = options->top > REPORT_TOP ? options->top : (options->top + 1) / 2,
         .depth = everything ? SIZE_MAX : STACK_DEPTH,

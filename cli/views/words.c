@@ -59,44 +59,52 @@ const char *item_label(const struct item *item)
     return item->name ? item->name : item->stack->site;
 }
 
-/* `remark` is about them all, and the details that follow it are about the example. */
-static void page_origin(struct page *page, const char *lead, struct trace_tally tally,
-                        const struct item *example, const char *remark, size_t depth)
+/* "3 buffers like \"mesh 1\" (each 4 KiB, vertex)". For the caller to free. */
+static char *describe_origin(struct trace_tally tally, const struct item *example)
 {
     struct phrase details = {""};
     bool alike = tally.bytes == tally.count * example->bytes;
     if (tally.count > 1)
-        details = phrase(alike ? "each %s" : "the largest %s", show_bytes(example->bytes).text);
+        details = phrase("%s %s", alike ? "each" : "the largest", show_bytes(example->bytes).text);
     phrase_append(&details, item_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
         phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
     else if (!example->memory)
         phrase_append(&details, "no memory");
 
-    char *name =
-        example->name ? new_text("%s \"%s\"", tally.count > 1 ? " like" : "", example->name) : NULL;
-    char *text = new_text(
-        "%s%s%s%s%s", counted(tally.count, item_kind_name(example)).text, name ? name : "",
-        details.text[0] ? phrase(" (%s)", details.text).text : "", *remark ? ", " : "", remark);
-    page_entry(page, lead, text);
-    page_stack(page, example->stack, depth);
-    free(text);
-    free(name);
+    const char *name = example->name;
+    return new_text("%s%s%s%s%s", counted(tally.count, item_kind_name(example)).text,
+                    !name             ? ""
+                    : tally.count > 1 ? " like \""
+                                      : " \"",
+                    name ? name : "", name ? "\"" : "",
+                    details.text[0] ? phrase(" (%s)", details.text).text : "");
+}
+
+/* A resource and its memory often come from one place, which is then given once, after both. */
+static void write_stack(struct page *page, const struct item *item, const struct item *next,
+                        size_t depth)
+{
+    if (!next || stack_identity(item->stack) != stack_identity(next->stack))
+        page_stack(page, item->stack, depth);
 }
 
 void page_groups(struct page *page, const struct analysis *analysis, const struct groups *groups,
                  size_t depth)
 {
-    for (const struct group *group = groups->at; group < groups->at + groups->count; group++) {
-        const struct item *item = group->largest;
-        struct trace_tally tally = group_tally(group);
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct item *item = groups->at[i].largest;
+        struct trace_tally tally = group_tally(&groups->at[i]);
+        char *origin = describe_origin(tally, item);
         struct phrase remark = {""};
-        if (groups->of_slack)
-            remark = tally.count > 1 ? phrase("unused")
-                                     : phrase("unused out of %s", show_bytes(item->bytes).text);
-        else if (tally.count == 1)
-            remark = phrase("created %s", when(analysis, item->time, item->frame).text);
-        page_origin(page, show_bytes(tally.bytes).text, tally, item, remark.text, depth);
+        if (tally.count == 1)
+            remark = groups->of_slack
+                         ? phrase(" of %s", show_bytes(item->bytes).text)
+                         : phrase(", created %s", when(analysis, item->time, item->frame).text);
+        page_entry(page, show_bytes(tally.bytes).text, "%s%s%s",
+                   groups->of_slack ? "unused in " : "", origin, remark.text);
+        write_stack(page, item, i + 1 < groups->count ? groups->at[i + 1].largest : NULL, depth);
+        free(origin);
     }
 
     struct phrase rest = {""};
@@ -121,14 +129,15 @@ void page_growing(struct page *page, const struct analysis *analysis, size_t lim
 {
     const struct growth *growth = &analysis->growth;
     const struct changes *growing = &analysis->growing;
-    for (size_t i = 0; i < growing->count && i < limit; i++) {
+    size_t count = growing->count < limit ? growing->count : limit;
+    for (size_t i = 0; i < count; i++) {
         const struct change *change = &growing->at[i];
-        struct phrase remark =
-            phrase("up from %s in %s: %s per %s", show_count(change->old.count).text,
-                   counted(growth->to.step - growth->from.step, growth->unit).text,
-                   show_bytes(growth_share(growth, change_bytes(change))).text, growth->unit);
-        page_origin(page, signed_bytes(change->old.bytes, change->new.bytes).text, change->new,
-                    change->new_item, remark.text, depth);
+        char *origin = describe_origin(change->new, change->new_item);
+        page_entry(page, signed_bytes(0, growth_share(growth, change_bytes(change))).text,
+                   "per %s: from %s to %s in %s", growth->unit, show_count(change->old.count).text,
+                   origin, counted(growth->to.step - growth->from.step, growth->unit).text);
+        write_stack(page, change->new_item, i + 1 < count ? change[1].new_item : NULL, depth);
+        free(origin);
     }
     if (growing->count > limit)
         page_line(page, TONE_FAINT, "and %s more", show_count(growing->count - limit).text);

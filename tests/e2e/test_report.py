@@ -201,7 +201,7 @@ def test_names_stay_text():
     assert "\\x1b[31m" in text and "\x1b" not in text and "\u202e" not in text
 
     markdown = vkrmv("report", path, "--format", "markdown").stdout
-    assert "&#60;b&#62;\\*x\\*&#124;\\`y\\` \\[z\\](u)" in markdown
+    assert "&lt;b&gt;\\*x\\*&#124;\\`y\\` \\[z\\](u)" in markdown
     assert not re.search(r"</?(b|td)>|@me|\x1b", markdown)
     for table in re.findall(r"(?:^\|.*\n)+", markdown, re.MULTILINE):
         assert len({row.count("|") for row in table.splitlines()}) == 1
