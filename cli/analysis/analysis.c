@@ -169,22 +169,30 @@ bool analysis_open(struct analysis *analysis, const struct input *input,
 
 /* ---- The second replay ----------------------------------------------------------------------- */
 
-/* Steps until the nearest of the stops that have no state yet. Returns as a step does. */
-static int advance(struct trace_replay *replay, const struct stop *stops, size_t count,
-                   struct progress *progress, struct trace_error *error)
-{
-    struct moment until = moment_at_position(UINT64_MAX);
-    for (const struct stop *stop = stops; stop < stops + count; stop++) {
-        if (*stop->state)
-            continue;
-        if (stop->moment.position < until.position)
-            until.position = stop->moment.position;
-        if (stop->moment.time < until.time)
-            until.time = stop->moment.time;
-        if (stop->moment.frames < until.frames)
-            until.frames = stop->moment.frames;
-    }
+struct tour {
+    struct analysis *analysis;
+    struct stop *stops; /* Those still to come. */
+    size_t count;
+};
 
+static struct moment nearest_stop(const struct tour *tour)
+{
+    struct moment nearest = moment_at_position(UINT64_MAX);
+    for (const struct stop *stop = tour->stops; stop < tour->stops + tour->count; stop++) {
+        if (stop->moment.position < nearest.position)
+            nearest.position = stop->moment.position;
+        if (stop->moment.time < nearest.time)
+            nearest.time = stop->moment.time;
+        if (stop->moment.frames < nearest.frames)
+            nearest.frames = stop->moment.frames;
+    }
+    return nearest;
+}
+
+/* Returns as a step does. Peeking costs a copy, so it is done only for a time. */
+static int advance(struct trace_replay *replay, struct moment until, struct progress *progress,
+                   struct trace_error *error)
+{
     const struct trace_place *now = &replay->ledger->totals.now;
     const struct trace_event *next;
     int result = 1;
@@ -199,71 +207,81 @@ static int advance(struct trace_replay *replay, const struct stop *stops, size_t
     return result;
 }
 
-/* Serves the stops that need no replay of the history, and returns how many are left, or -1. */
-static int visit_kept(struct analysis *analysis, const struct stop *stops, size_t count)
+/* Serves the stops that have been reached: with no `next` event, those at exactly this position. */
+static void serve(struct tour *tour, const struct trace_ledger *ledger,
+                  const struct trace_event *next)
 {
-    int left = 0;
-    for (const struct stop *stop = stops; stop < stops + count; stop++) {
-        struct trace_ledger *ledger;
-        if (stop->moment.position == analysis_totals(analysis)->now.position) {
-            *stop->state = analysis->end;
-        } else if (stop->moment.position < analysis->start.position) {
-            if (trace_ledger_at(&ledger, analysis->capture, stop->moment.position,
-                                &analysis->error))
-                return -1;
-            *stop->state = keep_state(analysis, ledger);
-            trace_ledger_destroy(&ledger);
-        } else {
-            left++;
-        }
+    struct analysis *analysis = tour->analysis;
+    const struct trace_place *now = &ledger->totals.now;
+    struct state *state = ledger == analysis->ledger ? analysis->end : NULL;
+    for (size_t i = tour->count; i--;) {
+        struct stop *stop = &tour->stops[i];
+        if (next ? !moment_reached(&stop->moment, now, next)
+                 : stop->moment.position != now->position)
+            continue;
+        if (stop->origins)
+            origins_take(stop->origins, ledger, analysis->symbols);
+        else
+            *stop->state = state = state ? state : keep_state(analysis, ledger);
+        *stop = tour->stops[--tour->count];
     }
-    return left;
 }
 
-static bool visit(struct analysis *analysis, const struct stop *stops, size_t count)
+static int tour_history(struct tour *tour, struct trace_error *error)
 {
-    struct trace_error *error = &analysis->error;
-    struct trace_replay *replay = NULL;
-    int left = visit_kept(analysis, stops, count);
-    if (left < 0 || (left && trace_replay_open(&replay, analysis->capture, error)))
-        return fail(analysis);
-
+    struct analysis *analysis = tour->analysis;
     struct progress progress = {"revisiting", analysis->start.position,
                                 analysis_totals(analysis)->now.position};
-    while (left) {
-        const struct trace_event *next = NULL;
-        int more = advance(replay, stops, count, &progress, error);
-        if (more < 0 || (more = trace_replay_peek(replay, &next, error)) < 0)
-            break;
-        struct state *state = more ? keep_state(analysis, replay->ledger) : analysis->end;
-        for (const struct stop *stop = stops; stop < stops + count; stop++) {
-            if (!*stop->state &&
-                (!more || moment_reached(&stop->moment, &state->totals.now, next))) {
-                *stop->state = state;
-                left--;
-            }
-        }
-    }
+    struct trace_replay *replay;
+    if (trace_replay_open(&replay, analysis->capture, error))
+        return -1;
+
+    const struct trace_event *next;
+    int more = 1;
+    while (tour->count && (more = advance(replay, nearest_stop(tour), &progress, error)) > 0 &&
+           (more = trace_replay_peek(replay, &next, error)) > 0)
+        serve(tour, replay->ledger, next);
     trace_replay_close(&replay);
-    return !left || fail(analysis);
+
+    for (size_t i = 0; i < tour->count; i++) /* These lie at the very end. */
+        tour->stops[i].moment.position = analysis_totals(analysis)->now.position;
+    serve(tour, analysis->ledger, NULL);
+    return more < 0 ? -1 : 0;
+}
+
+static int make_tour(struct tour *tour, struct trace_error *error)
+{
+    struct analysis *analysis = tour->analysis;
+    serve(tour, analysis->ledger, NULL);
+
+    uint64_t first = nearest_stop(tour).position;
+    if (first < analysis->start.position) { /* Only the peak is kept from before the history. */
+        struct trace_ledger *ledger;
+        if (trace_ledger_at(&ledger, analysis->capture, first, error))
+            return -1;
+        serve(tour, ledger, NULL);
+        trace_ledger_destroy(&ledger);
+    }
+    return tour->count ? tour_history(tour, error) : 0;
 }
 
 bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_t count,
                       bool find_growing)
 {
-    struct state *from = NULL, *to = NULL;
-    struct stop *all = new_array(count + 2, sizeof *all);
-    for (size_t i = 0; i < count; i++)
-        all[i] = stops[i];
-    if (find_growing && analysis->growth.rate) {
-        all[count++] = (struct stop){moment_at_position(analysis->growth.from.position), &from};
-        all[count++] = (struct stop){moment_at_position(analysis->growth.to.position), &to};
+    const struct growth *growth = &analysis->growth;
+    struct origins *origins = analysis->origins;
+    struct tour tour = {analysis, new_array(count + 2, sizeof *stops), count};
+    memcpy(tour.stops, stops, count * sizeof *stops);
+    if (find_growing && growth->rate) {
+        tour.stops[tour.count++] =
+            (struct stop){moment_at_position(growth->from.position), .origins = &origins[0]};
+        tour.stops[tour.count++] =
+            (struct stop){moment_at_position(growth->to.position), .origins = &origins[1]};
     }
-    bool found = visit(analysis, all, count);
-    if (found && from && to)
-        analysis->growing = changes_find_gains(from, to);
-    free(all);
-    return found;
+    int result = make_tour(&tour, &analysis->error);
+    free(tour.stops);
+    analysis->growing = changes_find_gains(&origins[0], &origins[1]);
+    return result == 0 || fail(analysis);
 }
 
 static bool find_moment(struct analysis *analysis, const char *moment)
@@ -276,7 +294,7 @@ static bool find_moment(struct analysis *analysis, const char *moment)
 bool analysis_look_at(struct analysis *analysis, const char *moment)
 {
     return find_moment(analysis, moment) &&
-           visit(analysis, &(struct stop){analysis->moment, &analysis->at}, 1);
+           analysis_revisit(analysis, &(struct stop){analysis->moment, &analysis->at}, 1, false);
 }
 
 bool analysis_explain(struct analysis *analysis, const char *moment)
@@ -306,6 +324,8 @@ void analysis_close(struct analysis *analysis)
     free(analysis->states);
     free(analysis->notes);
     free(analysis->growing.at);
+    origins_free(&analysis->origins[0]);
+    origins_free(&analysis->origins[1]);
     free(analysis->churn.sites);
     symbols_close(&analysis->symbols);
     trace_ledger_destroy(&analysis->ledger);

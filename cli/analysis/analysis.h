@@ -57,8 +57,10 @@ struct analysis {
     size_t warning_count; /* So many of the first notes bear on how far to trust the figures. */
 
     struct trace_error error; /* Why a function below returned false. */
-    struct state **states;    /* Private. */
+    /* Private. */
+    struct state **states;
     size_t state_count;
+    struct origins origins[2];
 };
 
 /* Zeros are good defaults. */
@@ -79,10 +81,11 @@ bool analysis_open(struct analysis *analysis, const struct input *input,
  * and for the first failed allocation. Returns false after saying why. */
 bool analysis_explain(struct analysis *analysis, const char *moment);
 
-/* A moment, and where to put its state. That starts as NULL, and belongs to the analysis. */
+/* A moment, and where to put its state. That belongs to the analysis. */
 struct stop {
     struct moment moment;
     struct state **state;
+    struct origins *origins; /* If not NULL, only these are taken. */
 };
 
 /* In place of analysis_explain(): the same for the moment alone... */

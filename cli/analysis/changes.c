@@ -104,14 +104,6 @@ static void record_match(struct matcher *matcher, enum side side, const struct i
     record(change, side, item);
 }
 
-static void record_origin(struct matcher *matcher, enum side side, const struct item *item)
-{
-    struct change *change =
-        map_entry(&matcher->changes, group_identity(item, GROUP_BY_ORIGIN), sizeof *change);
-    change->match = MATCH_ORIGIN;
-    record(change, side, item);
-}
-
 static void visit(struct matcher *matcher,
                   void (*visitor)(struct matcher *, enum side, const struct item *))
 {
@@ -134,7 +126,7 @@ static int compare_changes(const void *first, const void *second)
     return GREATER_FIRST(change_item(b)->id, change_item(a)->id);
 }
 
-static struct changes finish(struct matcher *matcher, bool gains_only)
+static struct changes finish(struct matcher *matcher)
 {
     struct changes changes = {new_array(matcher->changes.count + 1, sizeof *changes.at)};
     for (size_t i = 0; i < matcher->changes.capacity; i++) {
@@ -144,7 +136,7 @@ static struct changes finish(struct matcher *matcher, bool gains_only)
         if (!change_bytes(change) && change->old.count == change->new.count) {
             changes.unchanged.count += change->new.count;
             changes.unchanged.bytes += change->new.bytes;
-        } else if (!gains_only || change_bytes(change) > 0) {
+        } else {
             changes.at[changes.count++] = *change;
         }
     }
@@ -161,12 +153,58 @@ struct changes changes_find(const struct state *old, const struct state *new, bo
     visit(&matcher, count_name);
     visit(&matcher, count_site);
     visit(&matcher, record_match);
-    return finish(&matcher, false);
+    return finish(&matcher);
 }
 
-struct changes changes_find_gains(const struct state *old, const struct state *new)
+struct origin {
+    struct trace_tally tally;
+    struct item largest;
+    char *name; /* The largest's. */
+};
+
+void origins_take(struct origins *origins, const struct trace_ledger *ledger,
+                  struct symbols *symbols)
 {
-    struct matcher matcher = {{old, new}};
-    visit(&matcher, record_origin);
-    return finish(&matcher, true);
+    const struct trace_object *object;
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        struct item item = item_of(object, ledger, symbols);
+        if (!item_is_live(&item, NULL))
+            continue;
+        struct origin *origin =
+            map_entry(&origins->map, group_identity(&item, GROUP_BY_ORIGIN), sizeof *origin);
+        if (!origin->tally.count || item_goes_before(&item, &origin->largest)) {
+            free(origin->name);
+            item.name = origin->name = item.name ? must(strdup(item.name)) : NULL;
+            origin->largest = item;
+        }
+        tally_add(&origin->tally, item.bytes);
+    }
+}
+
+static void free_origin(void *origin)
+{
+    free(((struct origin *)origin)->name);
+    free(origin);
+}
+
+void origins_free(struct origins *origins)
+{
+    trace_map_clear(&origins->map, free_origin);
+}
+
+struct changes changes_find_gains(const struct origins *old, const struct origins *new)
+{
+    static const struct origin nothing;
+    struct changes changes = {new_array(new->map.count, sizeof *changes.at)};
+    for (size_t i = 0; i < new->map.capacity; i++) {
+        const struct origin *after = new->map.slots[i].value;
+        const struct origin *found = after ? trace_map_get(&old->map, new->map.slots[i].key) : NULL;
+        const struct origin *before = found ? found : &nothing;
+        if (after && after->tally.bytes > before->tally.bytes)
+            changes.at[changes.count++] = (struct change){
+                MATCH_ORIGIN,   NULL, before->tally, after->tally, found ? &found->largest : NULL,
+                &after->largest};
+    }
+    qsort(changes.at, changes.count, sizeof *changes.at, compare_changes);
+    return changes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/analysis/state.h"
+#include "trace/util/map.h"
 
 /* X(constant, name in JSON): what the objects of a change have in common, beside their kind. */
 #define MATCHES(X)                                                                 \
@@ -35,8 +36,19 @@ struct changes {
  * were renamed, are matched by site if `use_sites`, and what is left by kind and format. */
 struct changes changes_find(const struct state *old, const struct state *new, bool use_sites);
 
-/* For two states of one capture: only the origins (groups.h) that gained bytes. */
-struct changes changes_find_gains(const struct state *old, const struct state *new);
+/* The live objects of a ledger summed by origin (groups.h): far smaller than a state. A zeroed one
+ * is empty. */
+struct origins {
+    struct trace_map map;
+};
+
+void origins_take(struct origins *origins, const struct trace_ledger *ledger,
+                  struct symbols *symbols);
+void origins_free(struct origins *origins);
+
+/* For two moments of one capture: the origins that gained bytes. Their items are as item_of() gives
+ * them. */
+struct changes changes_find_gains(const struct origins *old, const struct origins *new);
 
 const char *match_name(enum match match);
 

@@ -5,20 +5,31 @@
 
 #include "cli/analysis/ranking.h"
 #include "cli/util/maps.h"
+#include "trace/util/hash.h"
+
+#define NAME_CHUNK 65536
+#define RECENT_NAMES 256
+
+struct kept_name {
+    const char *original, *copy;
+};
 
 struct taking {
     struct state *state;
     const struct trace_ledger *ledger;
     struct symbols *symbols;
     struct trace_map memories; /* From a ledger's object to its item. */
+    struct kept_name names[RECENT_NAMES];
 };
 
-static const char *keep_name(struct state *state, const char *name)
+/* A table of all names would cost more than the rest of the work, so only recent ones are shared.
+ */
+static const char *keep_name(struct taking *taking, const char *name)
 {
-    char *kept = name ? trace_map_get(&state->names, (uintptr_t)name) : NULL;
-    if (name && !kept)
-        map_put(&state->names, (uintptr_t)name, kept = must(strdup(name)));
-    return kept;
+    struct kept_name *kept = &taking->names[trace_hash_word((uintptr_t)name) % RECENT_NAMES];
+    if (name && kept->original != name)
+        *kept = (struct kept_name){name, obstack_copy0(&taking->state->names, name, strlen(name))};
+    return name ? kept->copy : NULL;
 }
 
 static bool is_range(const struct trace_object *object)
@@ -77,7 +88,7 @@ static struct item *add_item(struct taking *taking, const struct trace_object *o
 {
     struct item *item = &taking->state->items[taking->state->count++];
     *item = item_of(object, taking->ledger, taking->symbols);
-    item->name = keep_name(taking->state, object->name);
+    item->name = keep_name(taking, object->name);
     return item;
 }
 
@@ -116,7 +127,7 @@ static int compare_placements(const void *first, const void *second)
 {
     const struct placement *a = first, *b = second;
     return a->offset != b->offset ? GREATER_FIRST(b->offset, a->offset)
-                                  : GREATER_FIRST(b->resource->id, a->resource->id);
+                                  : GREATER_FIRST(b->resource, a->resource);
 }
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -189,11 +200,17 @@ static void add_to_totals(struct state *state, const struct item *item)
         tally_add(&state->empty, item->bytes);
 }
 
+static void *new_chunk(size_t size)
+{
+    return must(malloc(size));
+}
+
 struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols)
 {
     struct state *state = new_array(1, sizeof *state);
     struct taking taking = {state, ledger, symbols};
     state->totals = ledger->totals;
+    obstack_specify_allocation(&state->names, NAME_CHUNK, 1, new_chunk, free);
 
     /* Memory goes first, so that resources can be placed in it. */
     const struct trace_object **memories = NULL, **others = NULL, *object;
@@ -227,7 +244,7 @@ void state_free(struct state **state)
         return;
     for (size_t i = 0; i < (*state)->count && (*state)->items[i].layout; i++)
         free((*state)->items[i].layout);
-    trace_map_clear(&(*state)->names, free);
+    obstack_free(&(*state)->names, NULL);
     free((*state)->items);
     free(*state);
     *state = NULL;

@@ -2,9 +2,10 @@
  * and the layout of every allocation worked out. */
 #pragma once
 
+#include <obstack.h>
+
 #include "cli/symbols/symbols.h"
 #include "trace/ledger.h"
-#include "trace/util/map.h"
 
 enum role {
     ROLE_ALLOCATION, /* The program's own memory. */
@@ -39,7 +40,7 @@ struct item {
     uint64_t id, time, frame;
     /* Its size; of a sparse resource, what is backed by memory. */
     uint64_t bytes;
-    const char *name;                 /* Or NULL. Equal names in a state are the same pointer. */
+    const char *name;                 /* Or NULL. */
     const struct symbol_stack *stack; /* Never NULL, but may be empty. */
     const struct item *memory;        /* What it (or its first range) lies in, or NULL. */
     uint64_t offset;                  /* In `memory`. */
@@ -61,7 +62,7 @@ struct state {
     struct trace_tally imported; /* Allocations. */
     struct trace_tally empty;    /* Allocations with nothing in them. */
 
-    struct trace_map names; /* Private. */
+    struct obstack names; /* Private. */
 };
 
 /* One object by itself: `name` is borrowed from it, and `memory` and `layout` are NULL. */

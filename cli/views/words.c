@@ -69,7 +69,7 @@ static char *describe_origin(struct trace_tally tally, const struct item *exampl
     phrase_append(&details, item_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
         phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
-    else if (!example->memory)
+    else if (!example->memory && example->heap == TRACE_HEAP_NONE)
         phrase_append(&details, "no memory");
 
     const char *name = example->name;
