@@ -89,7 +89,8 @@ def test_nothing_passes_by_accident():
         ("missing.rmv", ["--max-peak", "1g"], None, "missing.rmv"),
     ]:
         Path("j.xml").write_text("<testsuites errors='0'/>")
-        assert cause in check(operand, *arguments, "--junit", "j.xml", budget=budget, status=2).stderr
+        assert cause in \
+            check(operand, *arguments, "--junit", "j.xml", budget=budget, status=2).stderr
         assert ElementTree.parse("j.xml").getroot().get("errors") == "1"
     check(path, "--max-leaked", "0", "--max-live", "1MiB")
     check(path, "--max-leaked", "0", "--max-live", "0", status=1)
@@ -118,7 +119,8 @@ def test_limits_by_name_and_by_site():
     check(path, budget="[name texture *]\npeak = 3MiB\nleaked = 0")
     failed = check(path, budget="[name texture *]\npeak = 2.9MiB", status=1).stdout
     assert '2 buffers like "texture 1"' in failed and "level block" not in failed
-    assert "[name textrue*] matches nothing" in check(path, budget="[name textrue*]\npeak = 0").stderr
+    assert "[name textrue*] matches nothing" in \
+        check(path, budget="[name textrue*]\npeak = 0").stderr
 
     path = leaky("leak", 50)
     check(path, budget="[site upload]\npeak = 64KiB\nleaked = 0\n[site spawn_*]\nleaked = 200KiB")

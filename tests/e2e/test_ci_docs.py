@@ -17,7 +17,7 @@ PAGE = (SOURCE / "docs/ci.md").read_text()
 STAND_INS = {
     "sudo": 'exec "$@"',
     "apt-get": """[ "$1" = update ] && exit
-                  shift; for word; do case $word in -*) ;; *) dpkg -s "$word" >/dev/null || exit ;; esac; done""",
+                  shift 2; dpkg --status "$@" >/dev/null""",
 }
 
 
@@ -27,7 +27,8 @@ def example(heading, language):
 
 def scripts(workflow):
     """The shell scripts of a workflow, each of which is a block scalar."""
-    return [textwrap.dedent(block) for _, block in re.findall(r"^( +)(?:run:|-) \|\n((?:\1  .*\n)+)", workflow, re.MULTILINE)]
+    blocks = re.findall(r"^( +)(?:run:|-) \|\n((?:\1  .*\n)+)", workflow, re.MULTILINE)
+    return [textwrap.dedent(block) for _, block in blocks]
 
 
 def shell(script, path, status=0):

@@ -24,14 +24,16 @@ def diff(*arguments, **options):
 
 
 def changes(comparison):
-    return [(change["matched_by"], change["key"], change["change_bytes"]) for change in comparison["changes"]]
+    return [(change["matched_by"], change["key"], change["change_bytes"])
+            for change in comparison["changes"]]
 
 
 @pytest.mark.sanitized
 def test_runs_are_matched_by_name_whatever_the_order_and_place():
     old, new = play(OLD, "old.rmv"), play(NEW, "new.rmv")
     comparison = diff(old, new)
-    assert changes(comparison) == [("name", "terrain", 2 * MIB), ("name", "block", MIB), ("name", "cursor", -4096)]
+    assert changes(comparison) == \
+        [("name", "terrain", 2 * MIB), ("name", "block", MIB), ("name", "cursor", -4096)]
     assert comparison["unchanged"] == {"count": 1, "bytes": MIB}
     assert not comparison["notes"]
     text = words(vkrmv("diff", old, new).stdout)
@@ -50,7 +52,8 @@ def test_tolerance_is_on_allocated_bytes():
 
 
 def test_two_moments_of_one_run():
-    path = play("allocate a 1MiB; present; label vkrmv:snapshot menu; allocate b 64KiB type=system; present; free a b")
+    path = play("allocate a 1MiB; present; label vkrmv:snapshot menu;"
+                "allocate b 64KiB type=system; present; free a b")
     assert changes(diff(f"{path}@menu", f"{path}@frame:1")) == [("kind", "system", 64 * KIB)]
     assert diff(f"{path}@menu", path, "--at", "end")["change_bytes"] == -MIB
 
@@ -58,7 +61,8 @@ def test_two_moments_of_one_run():
 @pytest.mark.sanitized
 def test_a_renamed_object_is_matched_by_site_and_a_new_one_by_its_name():
     old = play("allocate m 1MiB; name m cache 0x7f01", "old.rmv", stacks=1)
-    new = play("allocate m 3MiB; name m cache 0x55aa; buffer b 9; name b extra; bind b m", "new.rmv", stacks=1)
+    new = play("allocate m 3MiB; name m cache 0x55aa; buffer b 9; name b extra; bind b m",
+               "new.rmv", stacks=1)
     [renamed, added] = changes(diff(old, new))
     assert renamed[0::2] == ("site", 2 * MIB) and added == ("name", "extra", 9)
     assert "cache 0x55aa, was cache 0x7f01" in vkrmv("diff", old, new).stdout
@@ -69,7 +73,8 @@ def test_sites_hold_across_a_rebuild():
     support = list((SOURCE / "tests/programs/support").glob("*.c"))
     for name, padding, frames in (("old", "", 10), ("new", "void pad(void) {}\n" + "\n" * 50, 15)):
         Path("game.c").write_text(padding + source)
-        run(need("gcc"), "-g", "-D_GNU_SOURCE", "-I", SOURCE, "-o", "game", "game.c", *support, "-lvulkan", "-pthread")
+        run(need("gcc"), "-g", "-D_GNU_SOURCE", "-I", SOURCE, "-o", "game", "game.c", *support,
+            "-lvulkan", "-pthread")
         vkrmv("run", "-o", f"{name}.rmv", "--", "./game", "leak", frames)
     found = changes(diff("old.rmv", "new.rmv"))
     assert [(match, size) for match, _, size in found] == [("site", 5 * 4096)] * 2
@@ -87,12 +92,15 @@ def test_it_says_when_gpus_drivers_or_stacks_differ():
 @pytest.mark.sanitized
 def test_folders_are_paired_by_program():
     def record(folder, program, size):
-        capture(shutil.copy(built("play"), f"./{program}"), f"allocate m {size}MiB", env=mock.driver(), output=f"{folder}/")
+        capture(shutil.copy(built("play"), f"./{program}"), f"allocate m {size}MiB",
+                env=mock.driver(), output=f"{folder}/")
 
-    for folder, program, size in [("old", "game", 1), ("old", "editor", 5), ("new", "editor", 4), ("new", "game", 3)]:
+    for folder, program, size in [("old", "game", 1), ("old", "editor", 5), ("new", "editor", 4),
+                                  ("new", "game", 3)]:
         record(folder, program, size)
     comparisons = valid_json("diff", "old", "new")["comparisons"]
-    assert {pair["new"]["process"]["name"]: pair["change_bytes"] for pair in comparisons} == {"game": 2 * MIB, "editor": -MIB}
+    assert {pair["new"]["process"]["name"]: pair["change_bytes"] for pair in comparisons} == \
+        {"game": 2 * MIB, "editor": -MIB}
 
     record("new", "tool", 9)
     assert len(valid_json("diff", "old", "new")["unpaired"]) == 1

@@ -84,7 +84,8 @@ def test_moments(moment, expected):
 
 def test_a_moment_that_does_not_exist_is_refused_by_name():
     path = play(LEVEL)
-    for moment, cause in [("menu", 'the snapshots are "loaded"'), ("frame:3", "last one is frame 2"),
+    for moment, cause in [("menu", 'the snapshots are "loaded"'),
+                          ("frame:3", "last one is frame 2"),
                           ("frame:x", "not a frame"), ("5h", "after the end"),
                           ("failure:1", "no failed allocation 1")]:
         done = vkrmv("report", path, "--at", moment, status=2)
@@ -101,7 +102,8 @@ def test_a_folded_capture_keeps_its_peak_and_refuses_what_is_gone():
     assert entry["created"]["allocations"]["count"] == 150002
     assert "are folded" in words(vkrmv("report", path).stdout)
     for moment in ("loaded", "frame:0", "0s"):
-        assert f'"{moment}" has been folded away' in vkrmv("report", f"{path}@{moment}", status=2).stderr
+        assert f'"{moment}" has been folded away' in \
+            vkrmv("report", f"{path}@{moment}", status=2).stderr
 
 
 def test_leaked_is_apart_from_live_and_memory_is_counted_once():
@@ -134,7 +136,8 @@ def test_growth_and_churn_name_their_sites():
     assert (growth["per"], growth["allocated_bytes"], growth["bytes"]) == ("submit", 0, 4096)
     [origin] = growth["origins"]
     assert origin["growth_bytes"] == 4096
-    assert ("spawn_particles", leaky_line()) in [(at["function"], at["line"]) for at in origin["stack"]]
+    assert ("spawn_particles", leaky_line()) in \
+        [(at["function"], at["line"]) for at in origin["stack"]]
     assert entry["churn"]["buffers"] == tally(60, 60 * 64 * KIB)
     assert [(site["kind"], "upload" in [at["function"] for at in site["stack"]])
             for site in entry["churn"]["sites"]] == [("allocation", True), ("buffer", True)]
@@ -166,7 +169,8 @@ def test_top_limits_lists_but_not_sums_and_output_follows_the_ending():
 def test_a_folder_gives_every_process():
     for size in (1, 2):
         play(f"allocate m {size}MiB", output="all/")
-    assert [entry["peak_bytes"] for entry in valid_json("report", "all")["captures"]] == [MIB, 2 * MIB]
+    assert [entry["peak_bytes"] for entry in valid_json("report", "all")["captures"]] == \
+        [MIB, 2 * MIB]
 
 
 def columns(line):
@@ -213,7 +217,8 @@ def test_amds_samples_give_rmvs_figures(sample):
     folder = outside("VKRMV_TEST_SAMPLES")
     path, known = folder / f"{sample}.rmv", json.loads((folder / f"{sample}.json").read_text())
     entry = report(path, "--top", "3")
-    assert (entry["producer"], entry["ended"], entry["gpu"]["source"]) == ("other", "unknown", "file")
+    assert (entry["producer"], entry["ended"], entry["gpu"]["source"]) == \
+        ("other", "unknown", "file")
     assert entry["peak_bytes"] == known["peak_allocated"]
     end = known["states"]["end"]
     assert entry["live"]["allocations"] == tally(end["allocation_count"], end["allocated"])
@@ -224,7 +229,8 @@ def test_amds_samples_give_rmvs_figures(sample):
         assert (at["allocated_bytes"], at["used_bytes"]) == (state["allocated"], state["bound"])
         assert at["resources"]["count"] + at["others"]["count"] == state["resource_count"]
         for heap, figures in state["heaps"].items():
-            assert at["heaps"][heap]["allocations"] == tally(figures["allocations"], figures["allocated"])
+            assert at["heaps"][heap]["allocations"] == \
+                tally(figures["allocations"], figures["allocated"])
 
 
 def test_radvs_capture_is_explained():
@@ -235,7 +241,8 @@ def test_radvs_capture_is_explained():
 
 @pytest.mark.large
 def test_glmark2s_leak_is_shown_with_size_format_and_stack(display):
-    zink = {"LIBGL_ALWAYS_SOFTWARE": 1, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"}
+    zink = {"LIBGL_ALWAYS_SOFTWARE": 1, "MESA_LOADER_DRIVER_OVERRIDE": "zink",
+            "GALLIUM_DRIVER": "zink"}
     path = capture(need("glmark2"), "--validate", "-s", "320x240", "-b", "texture", "-b", "shadow",
                    env=zink, stacks=1)
     entry = report(path)
