@@ -116,7 +116,7 @@ static int read_ends(struct trace_capture *capture, struct trace_place *start,
         replay->ledger = NULL;
     }
     trace_replay_close(&replay);
-    return status;
+    return status == 0 ? 0 : -1;
 }
 
 static int export_input(struct export_job *job, const struct format *format,

@@ -1,4 +1,4 @@
-"""Reads a .tracy file of version 0.11.0, and checks what Tracy's loader and window take on trust."""
+"""Reads a .tracy file of version 0.11.0, and checks what Tracy takes on trust."""
 
 import struct
 from itertools import accumulate
@@ -75,7 +75,7 @@ def read_header(r, trace):
     _, _, tick, trace.last_time, trace.frame_offset, trace.pid, _ = r.fields("qqdqQQq")
     assert tick == 1.0 and trace.last_time < 1 << 47
     r.take(1 + 4 + 12 + 1)
-    _, trace.program, trace.date, _, trace.host = r.text(), r.text(), r.number(), r.number(), r.text()
+    _, trace.program, _, trace.host = r.text(), r.text(), r.fields("QQ"), r.text()
     r.zeros(8 + 28)
     assert r.fields("QQB") == (1, 0, 1)
     trace.frames = times(r.list(lambda: r.fields("qi")[0]), trace)

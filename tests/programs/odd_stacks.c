@@ -82,12 +82,12 @@ static void through_a_flood(void)
 
 static void handle_signal(int number)
 {
-    zero = leak_buffer(); // NOLINT(bugprone-signal-handler): raised synchronously.
+    zero = leak_buffer();
 }
 
 static NOINLINE void raise_signal(void)
 {
-    signal(SIGUSR1, handle_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle_signal}, NULL);
     CHECK(raise(SIGUSR1) == 0);
 }
 

@@ -167,12 +167,12 @@ static volatile long handler_differences = -1;
 
 static void handle(int number)
 {
-    handler_differences = compare(); // NOLINT(bugprone-signal-handler): raised synchronously.
+    handler_differences = compare();
 }
 
 static void passes_through_a_signal_frame(void **state)
 {
-    signal(SIGUSR1, handle);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle}, NULL);
     raise(SIGUSR1);
     assert_int_equal(handler_differences, 0);
 }
