@@ -97,6 +97,7 @@ SAME(COMPAT_OBJECT_INDIRECT_EXECUTION_SET, VK_OBJECT_TYPE_INDIRECT_EXECUTION_SET
 #endif
 
 #ifdef VK_AMDX_shader_enqueue
+SAME(COMPAT_BIND_POINT_EXECUTION_GRAPH, VK_PIPELINE_BIND_POINT_EXECUTION_GRAPH_AMDX);
 SAME_SIZE(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX);
 SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX, flags);
 SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX,
@@ -106,7 +107,6 @@ SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateI
 
 #ifdef VK_ARM_tensors
 SAME(COMPAT_OBJECT_TENSOR, VK_OBJECT_TYPE_TENSOR_ARM);
-SAME_TYPE(TENSOR_CREATE_INFO, TENSOR_CREATE_INFO_ARM);
 SAME_TYPE(TENSOR_MEMORY_REQUIREMENTS_INFO, TENSOR_MEMORY_REQUIREMENTS_INFO_ARM);
 SAME_SIZE(tensor_info, VkTensorMemoryRequirementsInfoARM);
 SAME_FIELD(tensor_info, VkTensorMemoryRequirementsInfoARM, tensor);
@@ -120,6 +120,7 @@ SAME_FIELD(bind_tensor_memory_info, VkBindTensorMemoryInfoARM, memoryOffset);
 #endif
 
 #ifdef VK_ARM_data_graph
+SAME(COMPAT_BIND_POINT_DATA_GRAPH, VK_PIPELINE_BIND_POINT_DATA_GRAPH_ARM);
 SAME(COMPAT_OBJECT_GRAPH_SESSION, VK_OBJECT_TYPE_DATA_GRAPH_PIPELINE_SESSION_ARM);
 SAME_SIZE(data_graph_pipeline_create_info, VkDataGraphPipelineCreateInfoARM);
 SAME_FIELD(data_graph_pipeline_create_info, VkDataGraphPipelineCreateInfoARM, flags);
@@ -139,5 +140,19 @@ SAME_FIELD(bind_graph_session_memory_info, REAL, bindPoint);
 SAME_FIELD(bind_graph_session_memory_info, REAL, objectIndex);
 SAME_FIELD(bind_graph_session_memory_info, REAL, memory);
 SAME_FIELD(bind_graph_session_memory_info, REAL, memoryOffset);
+#undef REAL
+SAME_TYPE(GRAPH_SESSION_BIND_POINTS_INFO,
+          DATA_GRAPH_PIPELINE_SESSION_BIND_POINT_REQUIREMENTS_INFO_ARM);
+#define REAL VkDataGraphPipelineSessionBindPointRequirementsInfoARM
+SAME_SIZE(graph_session_bind_points_info, REAL);
+SAME_FIELD(graph_session_bind_points_info, REAL, session);
+#undef REAL
+SAME_TYPE(GRAPH_SESSION_BIND_POINT, DATA_GRAPH_PIPELINE_SESSION_BIND_POINT_REQUIREMENT_ARM);
+SAME(COMPAT_BIND_POINT_TYPE_MEMORY, VK_DATA_GRAPH_PIPELINE_SESSION_BIND_POINT_TYPE_MEMORY_ARM);
+#define REAL VkDataGraphPipelineSessionBindPointRequirementARM
+SAME_SIZE(graph_session_bind_point, REAL);
+SAME_FIELD(graph_session_bind_point, REAL, bindPoint);
+SAME_FIELD(graph_session_bind_point, REAL, bindPointType);
+SAME_FIELD(graph_session_bind_point, REAL, numObjects);
 #undef REAL
 #endif

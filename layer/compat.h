@@ -15,7 +15,6 @@
 #define COMPAT_MEMORY_MAP_PLACED_INFO 1000272002
 #define COMPAT_ACCELERATION_STRUCTURE_CREATE_INFO_2 1000318015
 #define COMPAT_FRAME_BOUNDARY 1000375001
-#define COMPAT_TENSOR_CREATE_INFO 1000460000
 #define COMPAT_BIND_TENSOR_MEMORY_INFO 1000460002
 #define COMPAT_TENSOR_MEMORY_REQUIREMENTS_INFO 1000460007
 #define COMPAT_MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR 1000460014
@@ -24,6 +23,8 @@
 #define COMPAT_SHADER_CREATE_INFO 1000482002
 #define COMPAT_GRAPH_SESSION_MEMORY_REQUIREMENTS_INFO 1000507004
 #define COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO 1000507005
+#define COMPAT_GRAPH_SESSION_BIND_POINTS_INFO 1000507011
+#define COMPAT_GRAPH_SESSION_BIND_POINT 1000507012
 #define COMPAT_BIND_MEMORY_STATUS 1000545002
 #define COMPAT_IMAGE_CREATE_FLAGS_2 1000668001
 #define COMPAT_IMAGE_USAGE_FLAGS_2 1000668002
@@ -36,7 +37,12 @@
 #define COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT 1000572000
 #define COMPAT_OBJECT_INDIRECT_EXECUTION_SET 1000572001
 
+/* Values of VkPipelineBindPoint. */
+#define COMPAT_BIND_POINT_EXECUTION_GRAPH 1000134000
+#define COMPAT_BIND_POINT_DATA_GRAPH 1000507000
+
 #define COMPAT_FRAME_END_BIT 1
+#define COMPAT_BIND_POINT_TYPE_MEMORY 0
 #define COMPAT_SHADER_CODE_BINARY 0
 #define COMPAT_SHADER_CODE_SPIRV 1
 #define COMPAT_INCOMPATIBLE_SHADER_BINARY 1000482000
@@ -154,6 +160,18 @@ struct compat_bind_tensor_memory_info {
     VkDeviceSize memoryOffset;
 };
 
+struct compat_graph_session_bind_points_info {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t session;
+};
+
+struct compat_graph_session_bind_point {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t bindPoint, bindPointType, numObjects;
+};
+
 struct compat_graph_session_memory_requirements_info {
     VkStructureType sType;
     const void *pNext;
@@ -204,3 +222,6 @@ typedef void(VKAPI_PTR *compat_GetDataGraphPipelineSessionMemoryRequirementsARM)
     VkMemoryRequirements2 *);
 typedef VkResult(VKAPI_PTR *compat_BindDataGraphPipelineSessionMemoryARM)(
     VkDevice, uint32_t count, const struct compat_bind_graph_session_memory_info *);
+typedef VkResult(VKAPI_PTR *compat_GetDataGraphPipelineSessionBindPointRequirementsARM)(
+    VkDevice, const struct compat_graph_session_bind_points_info *, uint32_t *count,
+    struct compat_graph_session_bind_point *);

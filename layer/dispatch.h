@@ -2,6 +2,8 @@
  * without a lock. */
 #pragma once
 
+#include <pthread.h>
+
 #include "layer/hooks/list.h"
 #include "layer/recorder.h"
 
@@ -59,6 +61,15 @@ struct device {
     struct instance *instance;
     struct gpu_access access;
     struct device *next_sampled;
+
+    /* Whether the program enabled VK_EXT_debug_marker and VK_EXT_frame_boundary. */
+    bool debug_marker, frame_boundaries;
+    atomic_bool frame_marked; /* A boundary has ended a frame since the last present. */
+    _Alignas(8) _Atomic uint64_t marked_frame_id;
+
+    /* batch.c's. */
+    pthread_mutex_t pending_lock;
+    struct pending_batch *pending;
 
     /* To tell a submit's engine. Any beyond these count as graphics. */
     uint8_t family_engines[MAX_QUEUE_FAMILIES];

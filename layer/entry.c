@@ -1,8 +1,9 @@
 /* The layer's one exported function, and the lookup of commands by name. A command exists with the
- * layer exactly when it exists without. */
+ * layer exactly when it exists without, those of the layer's own extensions aside. */
 #include <vulkan/vk_layer.h>
 
 #include "layer/dispatch.h"
+#include "layer/hooks/tool.h"
 
 #define LOADER_INTERFACE_VERSION 2
 
@@ -59,7 +60,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice 
     const struct device *device = handle ? device_from(handle) : NULL;
     if (!device || is_hidden(device->instance, name))
         return NULL;
-    const PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
+    PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
+    if (!next && device->debug_marker)
+        next = idle_marker_command(name);
     const PFN_vkVoidFunction hook = device_hook(name, device->recorder != &recorder_none);
     return next && hook ? hook : next;
 }

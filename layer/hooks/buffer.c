@@ -13,14 +13,14 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBuffer
     if (result != VK_SUCCESS)
         return result;
 
-    const struct compat_flags_2 *usage = chain_find(info->pNext, COMPAT_BUFFER_USAGE_FLAGS_2);
     const VkExternalMemoryBufferCreateInfo *external =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO);
     RECORD(device, CREATE_BUFFER, create_buffer, .handle = HANDLE(*buffer), .size = info->size,
            .address = scope.address, .stack = current_stack(device), .kind = TRACE_KIND_BUFFER,
            .flags = (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT ? TRACE_FLAG_SPARSE : 0) |
                     (external && external->handleTypes ? TRACE_FLAG_EXTERNAL : 0),
-           .usage = usage ? usage->flags : info->usage, .create_flags = info->flags);
+           .usage = widest_flags(info->pNext, COMPAT_BUFFER_USAGE_FLAGS_2, info->usage),
+           .create_flags = info->flags);
     return result;
 }
 
@@ -45,9 +45,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer b
 static VkResult record_binds(const struct device *device, uint32_t count,
                              const VkBindBufferMemoryInfo *binds, VkResult result)
 {
-    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
-        record_bind(device, TRACE_KIND_BUFFER, HANDLE(binds[i].buffer), binds[i].memory,
-                    binds[i].memoryOffset);
+    for (uint32_t i = 0; i < count; i++) {
+        if (bind_succeeded(result, binds[i].pNext))
+            record_bind(device, TRACE_KIND_BUFFER, HANDLE(binds[i].buffer), binds[i].memory,
+                        binds[i].memoryOffset);
+    }
     return result;
 }
 

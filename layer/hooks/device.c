@@ -3,6 +3,7 @@
 #include <vulkan/vk_layer.h>
 
 #include "layer/guest.h"
+#include "layer/hooks/batch.h"
 #include "layer/hooks/record.h"
 #include "layer/process.h"
 #include "layer/sampler.h"
@@ -92,6 +93,14 @@ static void load_functions(struct device *device)
 #undef LOAD
 }
 
+static void note_extensions(struct device *device, const VkDeviceCreateInfo *info)
+{
+    const struct extension_list enabled = {info->ppEnabledExtensionNames,
+                                           info->enabledExtensionCount};
+    device->debug_marker = extension_list_has(&enabled, VK_EXT_DEBUG_MARKER_EXTENSION_NAME);
+    device->frame_boundaries = extension_list_has(&enabled, "VK_EXT_frame_boundary");
+}
+
 static void learn_engines(struct device *device)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
@@ -156,6 +165,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,
         device->handle = *handle;
         device->instance = instance;
         device->access = access;
+        note_extensions(device, info);
+        pthread_mutex_init(&device->pending_lock, NULL);
         load_functions(device);
         if (instance->recorded)
             start_recording(device);
@@ -195,6 +206,7 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle,
     if (!device)
         return;
     const PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+    batches_release_device(device);
     stop_recording(device);
     dispatch_remove(&device->entry);
 

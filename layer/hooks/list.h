@@ -5,8 +5,10 @@
 
 #include "layer/compat.h"
 
-/* X(name, function pointer type) for a command that the oldest headers have. */
+/* X(name, function pointer type) for a command that the oldest headers have, and for one that
+ * compat.h declares. */
 #define KNOWN(X, name) X(name, PFN_vk##name)
+#define NEWER(X, name) X(name, compat_##name)
 
 // clang-format off
 
@@ -31,11 +33,18 @@
     KNOWN(X, GetImageMemoryRequirements2)                                                          \
     KNOWN(X, GetImageMemoryRequirements2KHR)                                                       \
     KNOWN(X, GetImageSparseMemoryRequirements)                                                     \
-    KNOWN(X, GetSwapchainImagesKHR)
+    KNOWN(X, GetSwapchainImagesKHR)                                                                \
+    KNOWN(X, GetVideoSessionMemoryRequirementsKHR)                                                 \
+    KNOWN(X, GetAccelerationStructureMemoryRequirementsNV)                                         \
+    NEWER(X, GetTensorMemoryRequirementsARM)                                                       \
+    NEWER(X, GetDataGraphPipelineSessionBindPointRequirementsARM)                                  \
+    NEWER(X, GetDataGraphPipelineSessionMemoryRequirementsARM)
 
 #define INSTANCE_HOOKS(X)                                                                          \
     KNOWN(X, DestroyInstance)                                                                      \
-    KNOWN(X, CreateDevice)
+    KNOWN(X, CreateDevice)                                                                         \
+    KNOWN(X, GetPhysicalDeviceToolProperties)                                                      \
+    KNOWN(X, GetPhysicalDeviceToolPropertiesEXT)
 
 /* Intercepted even on a device that is not recorded. */
 #define DEVICE_LIFE_HOOKS(X)                                                                       \
@@ -46,9 +55,15 @@
     KNOWN(X, AllocateMemory)                                                                       \
     KNOWN(X, FreeMemory)                                                                           \
     KNOWN(X, MapMemory)                                                                            \
+    NEWER(X, MapMemory2)                                                                           \
+    X(MapMemory2KHR, compat_MapMemory2)                                                            \
     KNOWN(X, UnmapMemory)                                                                          \
+    NEWER(X, UnmapMemory2)                                                                         \
+    X(UnmapMemory2KHR, compat_UnmapMemory2)                                                        \
     KNOWN(X, FlushMappedMemoryRanges)                                                              \
     KNOWN(X, InvalidateMappedMemoryRanges)                                                         \
+    KNOWN(X, SetDeviceMemoryPriorityEXT)                                                           \
+    KNOWN(X, GetMemoryFdKHR)                                                                       \
     /* buffer.c */                                                                                 \
     KNOWN(X, CreateBuffer)                                                                         \
     KNOWN(X, DestroyBuffer)                                                                        \
@@ -61,14 +76,76 @@
     KNOWN(X, BindImageMemory)                                                                      \
     KNOWN(X, BindImageMemory2)                                                                     \
     KNOWN(X, BindImageMemory2KHR)                                                                  \
+    /* swapchain.c */                                                                              \
+    KNOWN(X, CreateSwapchainKHR)                                                                   \
+    KNOWN(X, CreateSharedSwapchainsKHR)                                                            \
+    KNOWN(X, DestroySwapchainKHR)                                                                  \
+    /* structure.c */                                                                              \
+    KNOWN(X, CreateAccelerationStructureKHR)                                                       \
+    NEWER(X, CreateAccelerationStructure2KHR)                                                      \
+    KNOWN(X, DestroyAccelerationStructureKHR)                                                      \
+    KNOWN(X, CreateMicromapEXT)                                                                    \
+    KNOWN(X, DestroyMicromapEXT)                                                                   \
+    KNOWN(X, CreateAccelerationStructureNV)                                                        \
+    KNOWN(X, BindAccelerationStructureMemoryNV)                                                    \
+    KNOWN(X, DestroyAccelerationStructureNV)                                                       \
+    /* video.c */                                                                                  \
+    KNOWN(X, CreateVideoSessionKHR)                                                                \
+    KNOWN(X, BindVideoSessionMemoryKHR)                                                            \
+    KNOWN(X, DestroyVideoSessionKHR)                                                               \
+    KNOWN(X, CreateVideoSessionParametersKHR)                                                      \
+    KNOWN(X, DestroyVideoSessionParametersKHR)                                                     \
+    /* tensor.c */                                                                                 \
+    X(CreateTensorARM, compat_create)                                                              \
+    NEWER(X, BindTensorMemoryARM)                                                                  \
+    X(DestroyTensorARM, compat_destroy)                                                            \
+    X(CreateDataGraphPipelineSessionARM, compat_create)                                            \
+    NEWER(X, BindDataGraphPipelineSessionMemoryARM)                                                \
+    X(DestroyDataGraphPipelineSessionARM, compat_destroy)                                          \
+    /* pipeline.c */                                                                               \
+    KNOWN(X, CreateGraphicsPipelines)                                                              \
+    KNOWN(X, CreateComputePipelines)                                                               \
+    KNOWN(X, CreateRayTracingPipelinesKHR)                                                         \
+    KNOWN(X, CreateRayTracingPipelinesNV)                                                          \
+    NEWER(X, CreateExecutionGraphPipelinesAMDX)                                                    \
+    NEWER(X, CreateDataGraphPipelinesARM)                                                          \
+    KNOWN(X, DestroyPipeline)                                                                      \
+    NEWER(X, CreateShadersEXT)                                                                     \
+    X(DestroyShaderEXT, compat_destroy)                                                            \
+    /* batch.c */                                                                                  \
+    KNOWN(X, DeferredOperationJoinKHR)                                                             \
+    KNOWN(X, GetDeferredOperationResultKHR)                                                        \
+    KNOWN(X, GetDeferredOperationMaxConcurrencyKHR)                                                \
+    KNOWN(X, DestroyDeferredOperationKHR)                                                          \
+    /* pool.c */                                                                                   \
+    KNOWN(X, CreateDescriptorPool)                                                                 \
+    KNOWN(X, DestroyDescriptorPool)                                                                \
+    KNOWN(X, CreateQueryPool)                                                                      \
+    KNOWN(X, DestroyQueryPool)                                                                     \
+    KNOWN(X, CreateEvent)                                                                          \
+    KNOWN(X, DestroyEvent)                                                                         \
+    /* command.c */                                                                                \
+    KNOWN(X, CreateCommandPool)                                                                    \
+    KNOWN(X, DestroyCommandPool)                                                                   \
+    KNOWN(X, ResetCommandPool)                                                                     \
+    KNOWN(X, TrimCommandPool)                                                                      \
+    KNOWN(X, TrimCommandPoolKHR)                                                                   \
+    KNOWN(X, AllocateCommandBuffers)                                                               \
+    KNOWN(X, FreeCommandBuffers)                                                                   \
+    X(CreateIndirectCommandsLayoutEXT, compat_create)                                              \
+    X(DestroyIndirectCommandsLayoutEXT, compat_destroy)                                            \
+    X(CreateIndirectExecutionSetEXT, compat_create)                                                \
+    X(DestroyIndirectExecutionSetEXT, compat_destroy)                                              \
     /* name.c */                                                                                   \
     KNOWN(X, SetDebugUtilsObjectNameEXT)                                                           \
+    KNOWN(X, DebugMarkerSetObjectNameEXT)                                                          \
     /* queue.c */                                                                                  \
     KNOWN(X, GetDeviceQueue)                                                                       \
     KNOWN(X, GetDeviceQueue2)                                                                      \
     KNOWN(X, QueueSubmit)                                                                          \
     KNOWN(X, QueueSubmit2)                                                                         \
     KNOWN(X, QueueSubmit2KHR)                                                                      \
+    KNOWN(X, QueueBindSparse)                                                                      \
     KNOWN(X, QueuePresentKHR)                                                                      \
     KNOWN(X, QueueInsertDebugUtilsLabelEXT)
 

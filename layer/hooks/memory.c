@@ -2,6 +2,12 @@
 #include "layer/hooks/record.h"
 #include "layer/triggers.h"
 
+/* As trace_create_memory holds it. Out of range is the program's error, and counts as 0. */
+static uint32_t priority_of(float priority)
+{
+    return priority >= 0 && priority <= 1 ? 1 + (uint32_t)(priority * 1000 + 0.5F) : 1;
+}
+
 static void read_chain(struct trace_create_memory *event, const VkBaseInStructure *link)
 {
     for (; link; link = link->pNext) {
@@ -15,6 +21,13 @@ static void read_chain(struct trace_create_memory *event, const VkBaseInStructur
             event->flags |= dedicated->image || dedicated->buffer ? TRACE_FLAG_DEDICATED : 0;
             break;
         }
+        case COMPAT_MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR:
+            if (((const struct compat_tensor_info *)any)->tensor)
+                event->flags |= TRACE_FLAG_DEDICATED;
+            break;
+        case VK_STRUCTURE_TYPE_MEMORY_PRIORITY_ALLOCATE_INFO_EXT:
+            event->priority = priority_of(((const VkMemoryPriorityAllocateInfoEXT *)any)->priority);
+            break;
         case VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR:
             if (((const VkImportMemoryFdInfoKHR *)any)->handleType)
                 event->flags |= TRACE_FLAG_IMPORTED;
@@ -96,6 +109,52 @@ VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memo
     device->next.UnmapMemory(handle, memory);
 }
 
+static VkResult record_map(const struct device *device, const struct compat_memory_map_info *info,
+                           VkResult result)
+{
+    if (result == VK_SUCCESS)
+        RECORD(device, MAP, map_memory, HANDLE(info->memory), info->offset, info->size);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2(VkDevice handle,
+                                               const struct compat_memory_map_info *info,
+                                               void **data)
+{
+    const struct device *device = device_from(handle);
+    return record_map(device, info, device->next.MapMemory2(handle, info, data));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2KHR(VkDevice handle,
+                                                  const struct compat_memory_map_info *info,
+                                                  void **data)
+{
+    const struct device *device = device_from(handle);
+    return record_map(device, info, device->next.MapMemory2KHR(handle, info, data));
+}
+
+static VkResult record_unmap(const struct device *device,
+                             const struct compat_memory_unmap_info *info, VkResult result)
+{
+    if (result == VK_SUCCESS)
+        RECORD(device, UNMAP, unmap_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2(VkDevice handle,
+                                                 const struct compat_memory_unmap_info *info)
+{
+    const struct device *device = device_from(handle);
+    return record_unmap(device, info, device->next.UnmapMemory2(handle, info));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2KHR(VkDevice handle,
+                                                    const struct compat_memory_unmap_info *info)
+{
+    const struct device *device = device_from(handle);
+    return record_unmap(device, info, device->next.UnmapMemory2KHR(handle, info));
+}
+
 static VkResult record_ranges(const struct device *device, enum trace_event_type type,
                               uint32_t count, const VkMappedMemoryRange *ranges, VkResult result)
 {
@@ -121,4 +180,24 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_InvalidateMappedMemoryRanges(VkDevice handle
     const struct device *device = device_from(handle);
     return record_ranges(device, TRACE_EVENT_INVALIDATE, count, ranges,
                          device->next.InvalidateMappedMemoryRanges(handle, count, ranges));
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_SetDeviceMemoryPriorityEXT(VkDevice handle, VkDeviceMemory memory,
+                                                           float priority)
+{
+    const struct device *device = device_from(handle);
+    device->next.SetDeviceMemoryPriorityEXT(handle, memory, priority);
+    RECORD(device, PRIORITY, priority, HANDLE(memory), TRACE_KIND_ALLOCATION,
+           priority_of(priority));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_GetMemoryFdKHR(VkDevice handle,
+                                                   const VkMemoryGetFdInfoKHR *info, int *fd)
+{
+    const struct device *device = device_from(handle);
+    const VkResult result = device->next.GetMemoryFdKHR(handle, info, fd);
+    if (result == VK_SUCCESS)
+        RECORD(device, EXPORT, export_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION,
+               info->handleType);
+    return result;
 }

@@ -1,26 +1,24 @@
 /* Object names. */
-#include "layer/hooks/record.h"
+#include "layer/hooks/object.h"
 
-static const struct {
-    uint32_t type; /* VkObjectType */
+static const struct kind_row {
+    uint32_t type, marker_type;
     enum trace_kind kind;
 } kinds[] = {
-    {VK_OBJECT_TYPE_BUFFER, TRACE_KIND_BUFFER},
-    {VK_OBJECT_TYPE_IMAGE, TRACE_KIND_IMAGE},
-    {VK_OBJECT_TYPE_DEVICE_MEMORY, TRACE_KIND_ALLOCATION},
+#define X(kind, type, marker_type) \
+    {type, VK_DEBUG_REPORT_OBJECT_TYPE_##marker_type##_EXT, TRACE_KIND_##kind},
+    OBJECT_TYPES(X)
+#undef X
 };
+#define KINDS_END (kinds + sizeof kinds / sizeof *kinds)
 
-static void record_name(const struct device *device, uint32_t type, uint64_t handle,
+static void record_name(const struct device *device, const struct kind_row *row, uint64_t handle,
                         const char *name)
 {
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        if (kinds[i].type == type) {
-            recorder_append(device->recorder, TRACE_EVENT_NAME, device->id,
-                            &(struct trace_name){handle, kinds[i].kind}, name,
-                            name ? strnlen(name, TRACE_MAX_TAIL + 1) : 0);
-            return;
-        }
-    }
+    if (row != KINDS_END)
+        recorder_append(device->recorder, TRACE_EVENT_NAME, device->id,
+                        &(struct trace_name){handle, row->kind}, name,
+                        name ? strnlen(name, TRACE_MAX_TAIL + 1) : 0);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL
@@ -28,7 +26,26 @@ hook_SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInf
 {
     const struct device *device = device_from(handle);
     const VkResult result = device->next.SetDebugUtilsObjectNameEXT(handle, info);
+    const struct kind_row *row = kinds;
+    while (row != KINDS_END && row->type != info->objectType)
+        row++;
     if (result == VK_SUCCESS)
-        record_name(device, info->objectType, info->objectHandle, info->pObjectName);
+        record_name(device, row, info->objectHandle, info->pObjectName);
+    return result;
+}
+
+/* The layer offers this extension itself, so there may be nothing below. */
+VKAPI_ATTR VkResult VKAPI_CALL
+hook_DebugMarkerSetObjectNameEXT(VkDevice handle, const VkDebugMarkerObjectNameInfoEXT *info)
+{
+    const struct device *device = device_from(handle);
+    const VkResult result = device->next.DebugMarkerSetObjectNameEXT
+                                ? device->next.DebugMarkerSetObjectNameEXT(handle, info)
+                                : VK_SUCCESS;
+    const struct kind_row *row = kinds;
+    while (row != KINDS_END && row->marker_type != info->objectType)
+        row++;
+    if (result == VK_SUCCESS && info->objectType != VK_DEBUG_REPORT_OBJECT_TYPE_UNKNOWN_EXT)
+        record_name(device, row, info->object, info->pObjectName);
     return result;
 }

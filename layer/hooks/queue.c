@@ -1,5 +1,6 @@
 /* Queues: what marks the passing of a program's time. */
 #include "layer/hooks/record.h"
+#include "layer/hooks/sparse.h"
 #include "layer/triggers.h"
 
 static void learn_queue(struct device *device, VkQueue queue, uint32_t family)
@@ -39,45 +40,89 @@ VKAPI_ATTR void VKAPI_CALL hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQ
     learn_queue(device, *queue, info->queueFamilyIndex);
 }
 
-static VkResult record_submit(const struct device *device, VkQueue queue, uint32_t count,
-                              VkResult result)
+static void end_frame(const struct device *device, VkQueue queue, uint32_t swapchains)
 {
-    if (result == VK_SUCCESS)
+    RECORD(device, FRAME, frame, (uintptr_t)queue, engine_of(device, queue), swapchains);
+    triggers_end_frame(device->recorder);
+}
+
+/* `batches` is an array of any structure that may have a VkFrameBoundaryEXT chained. */
+static void read_boundaries(struct device *device, VkQueue queue, uint32_t count,
+                            const void *batches, size_t stride)
+{
+    for (uint32_t i = 0; device->frame_boundaries && i < count; i++) {
+        const struct compat_frame_boundary *boundary =
+            chain_find((const char *)batches + i * stride, COMPAT_FRAME_BOUNDARY);
+        if (boundary && boundary->flags & COMPAT_FRAME_END_BIT) {
+            atomic_store(&device->marked_frame_id, boundary->frameID);
+            atomic_store(&device->frame_marked, true);
+            end_frame(device, queue, 0);
+        }
+    }
+}
+
+/* A program that marks the end of a frame and then presents that frame has made only one. */
+static bool has_ended_already(struct device *device, const VkPresentInfoKHR *info)
+{
+    if (!device->frame_boundaries || !atomic_exchange(&device->frame_marked, false))
+        return false;
+    const struct compat_frame_boundary *boundary = chain_find(info, COMPAT_FRAME_BOUNDARY);
+    return !boundary || boundary->frameID == atomic_load(&device->marked_frame_id);
+}
+
+static VkResult record_submit(struct device *device, VkQueue queue, uint32_t count,
+                              const void *batches, size_t stride, VkResult result)
+{
+    if (result == VK_SUCCESS) {
         RECORD(device, SUBMIT, submit, (uintptr_t)queue, engine_of(device, queue), count);
+        read_boundaries(device, queue, count, batches, stride);
+    }
     return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue queue, uint32_t count,
                                                 const VkSubmitInfo *submits, VkFence fence)
 {
-    const struct device *device = device_from(queue);
-    return record_submit(device, queue, count,
+    struct device *device = device_from(queue);
+    return record_submit(device, queue, count, submits, sizeof *submits,
                          device->next.QueueSubmit(queue, count, submits, fence));
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue queue, uint32_t count,
                                                  const VkSubmitInfo2 *submits, VkFence fence)
 {
-    const struct device *device = device_from(queue);
-    return record_submit(device, queue, count,
+    struct device *device = device_from(queue);
+    return record_submit(device, queue, count, submits, sizeof *submits,
                          device->next.QueueSubmit2(queue, count, submits, fence));
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2KHR(VkQueue queue, uint32_t count,
                                                     const VkSubmitInfo2 *submits, VkFence fence)
 {
-    const struct device *device = device_from(queue);
-    return record_submit(device, queue, count,
+    struct device *device = device_from(queue);
+    return record_submit(device, queue, count, submits, sizeof *submits,
                          device->next.QueueSubmit2KHR(queue, count, submits, fence));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue queue, uint32_t count,
+                                                    const VkBindSparseInfo *batches, VkFence fence)
+{
+    struct device *device = device_from(queue);
+    const VkResult result = device->next.QueueBindSparse(queue, count, batches, fence);
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
+        record_sparse_binds(device, &batches[i]);
+        read_boundaries(device, queue, 1, &batches[i], sizeof *batches);
+    }
+    return result;
 }
 
 /* A present ends the program's frame whatever it returns, out of date or suboptimal included. */
 VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
-    const struct device *device = device_from(queue);
+    struct device *device = device_from(queue);
     const VkResult result = device->next.QueuePresentKHR(queue, info);
-    RECORD(device, FRAME, frame, (uintptr_t)queue, engine_of(device, queue), info->swapchainCount);
-    triggers_end_frame(device->recorder);
+    if (!has_ended_already(device, info))
+        end_frame(device, queue, info->swapchainCount);
     return result;
 }
 

@@ -46,3 +46,38 @@ static inline __attribute__((always_inline)) void record_bind(const struct devic
     RECORD(device, BIND, bind, .handle = handle, .kind = kind, .host = HANDLE(memory),
            .host_kind = TRACE_KIND_ALLOCATION, .offset = offset);
 }
+
+/* Whether one bind of a batch took effect. When a batch fails, the state of each of its resources
+ * is undefined, unless the program asked for the status of that bind. */
+static inline bool bind_succeeded(VkResult batch, const void *chain)
+{
+    if (batch == VK_SUCCESS)
+        return true;
+    const struct compat_bind_memory_status *status = chain_find(chain, COMPAT_BIND_MEMORY_STATUS);
+    return status && *status->pResult == VK_SUCCESS;
+}
+
+/* One plane of an image, or one bind index of a session. */
+static inline void record_bind_part(const struct device *device, enum trace_kind kind,
+                                    uint64_t handle, uint32_t part, VkDeviceMemory memory,
+                                    VkDeviceSize offset, VkDeviceSize size)
+{
+    RECORD(device, BIND_RANGE, bind_range, .handle = handle, .kind = kind, .memory = HANDLE(memory),
+           .offset = offset, .size = size, .resource_offset = TRACE_PART_OFFSET(part));
+}
+
+/* Puts a new object into the memory that the driver made for it, if the driver reported any. */
+static inline void record_backing(const struct device *device, enum trace_kind kind,
+                                  uint64_t handle, const struct address_scope *scope)
+{
+    if (scope->size)
+        RECORD(device, BIND, bind, .handle = handle, .kind = kind, .host = scope->address,
+               .host_kind = TRACE_KIND_DRIVER_MEMORY, .size = scope->size);
+}
+
+/* 64-bit flags chained as `type` replace the 32-bit field. */
+static inline uint64_t widest_flags(const void *chain, uint32_t type, uint64_t field)
+{
+    const struct compat_flags_2 *wide = chain_find(chain, type);
+    return wide ? wide->flags : field;
+}

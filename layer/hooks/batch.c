@@ -1,0 +1,126 @@
+#include "layer/hooks/batch.h"
+
+#include <stdlib.h>
+
+#include "layer/guest.h"
+#include "layer/hooks/object.h"
+
+/* The one exception to hooks keeping no table: handles that the driver has yet to write. */
+struct pending_batch {
+    struct pending_batch *next;
+    VkDeferredOperationKHR operation;
+    struct batch batch;
+    uint32_t stack;
+};
+
+static void record_made(const struct device *device, const struct batch *batch, uint32_t stack)
+{
+    for (uint32_t i = 0; i < batch->count; i++) {
+        struct trace_create_object event = {.stack = stack, .kind = batch->kind};
+        memcpy(&event.handle, (const char *)batch->handles + i * sizeof event.handle,
+               sizeof event.handle);
+        if (event.handle) {
+            batch->describe(batch->infos, i, &event);
+            RECORD_OBJECT(device, &event);
+        }
+    }
+}
+
+/* Forgets the operation's batch, after recording it if it is `complete`. That happens under the
+ * lock, so no thread learns of the completion before the pipelines are in the queue. */
+static void settle(struct device *device, VkDeferredOperationKHR operation, bool complete)
+{
+    const struct guest guest = guest_enter();
+    pthread_mutex_lock(&device->pending_lock);
+    struct pending_batch **link = &device->pending;
+    while (*link && (*link)->operation != operation)
+        link = &(*link)->next;
+    struct pending_batch *found = *link;
+    if (found) {
+        *link = found->next;
+        if (complete)
+            record_made(device, &found->batch, found->stack);
+    }
+    pthread_mutex_unlock(&device->pending_lock);
+    free(found);
+    guest_leave(guest);
+}
+
+static void defer(struct device *device, const struct batch *batch,
+                  VkDeferredOperationKHR operation, uint32_t stack)
+{
+    const struct guest guest = guest_enter();
+    struct pending_batch *pending = malloc(sizeof *pending);
+    if (pending) {
+        pthread_mutex_lock(&device->pending_lock);
+        *pending = (struct pending_batch){device->pending, operation, *batch, stack};
+        device->pending = pending;
+        pthread_mutex_unlock(&device->pending_lock);
+    } else {
+        trace_queue_close(&device->recorder->queue, TRACE_LOSS_NO_MEMORY);
+    }
+    guest_leave(guest);
+}
+
+VkResult batch_record(struct device *device, const struct batch *batch,
+                      VkDeferredOperationKHR operation, VkResult result)
+{
+    if (operation)
+        settle(device, operation, false);
+    if (result == VK_OPERATION_DEFERRED_KHR)
+        defer(device, batch, operation, current_stack(device));
+    else if (result != VK_ERROR_VALIDATION_FAILED_EXT) /* Then no handle has been written. */
+        record_made(device, batch, current_stack(device));
+    return result;
+}
+
+void batches_release_device(struct device *device)
+{
+    while (device->pending)
+        settle(device, device->pending->operation, false);
+    pthread_mutex_destroy(&device->pending_lock);
+}
+
+/* A program can learn in three ways that an operation is complete. */
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_DeferredOperationJoinKHR(VkDevice handle,
+                                                             VkDeferredOperationKHR operation)
+{
+    struct device *device = device_from(handle);
+    struct address_scope scope;
+    VkResult result;
+    IN_SCOPE(&scope, device, PIPELINE,
+             result = device->next.DeferredOperationJoinKHR(handle, operation));
+    if (result == VK_SUCCESS)
+        settle(device, operation, true);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_GetDeferredOperationResultKHR(VkDevice handle,
+                                                                  VkDeferredOperationKHR operation)
+{
+    struct device *device = device_from(handle);
+    const VkResult result = device->next.GetDeferredOperationResultKHR(handle, operation);
+    if (result != VK_NOT_READY)
+        settle(device, operation, true);
+    return result;
+}
+
+VKAPI_ATTR uint32_t VKAPI_CALL
+hook_GetDeferredOperationMaxConcurrencyKHR(VkDevice handle, VkDeferredOperationKHR operation)
+{
+    const uint32_t threads =
+        device_from(handle)->next.GetDeferredOperationMaxConcurrencyKHR(handle, operation);
+    if (!threads)
+        hook_GetDeferredOperationResultKHR(handle, operation);
+    return threads;
+}
+
+VKAPI_ATTR void VKAPI_CALL hook_DestroyDeferredOperationKHR(VkDevice handle,
+                                                            VkDeferredOperationKHR operation,
+                                                            const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_from(handle);
+    settle(device, operation, false);
+    device->next.DestroyDeferredOperationKHR(handle, operation, allocator);
+}

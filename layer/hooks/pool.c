@@ -1,0 +1,94 @@
+/* Descriptor pools, query pools and events. */
+#include "layer/hooks/object.h"
+#include "rmt/token.h"
+
+/* A type that RMT lacks, such as a mutable descriptor, counts as Direct3D's general one. */
+static enum rmt_descriptor_type rmt_type_of(VkDescriptorType type)
+{
+    static const struct {
+        VkDescriptorType vulkan;
+        enum rmt_descriptor_type rmt;
+    } types[] = {
+#define ALIKE(name) {VK_DESCRIPTOR_TYPE_##name, RMT_DESCRIPTOR_##name}
+        ALIKE(SAMPLER),
+        ALIKE(COMBINED_IMAGE_SAMPLER),
+        ALIKE(SAMPLED_IMAGE),
+        ALIKE(STORAGE_IMAGE),
+        ALIKE(UNIFORM_TEXEL_BUFFER),
+        ALIKE(STORAGE_TEXEL_BUFFER),
+        ALIKE(UNIFORM_BUFFER),
+        ALIKE(STORAGE_BUFFER),
+        ALIKE(UNIFORM_BUFFER_DYNAMIC),
+        ALIKE(STORAGE_BUFFER_DYNAMIC),
+        ALIKE(INPUT_ATTACHMENT),
+        ALIKE(INLINE_UNIFORM_BLOCK),
+#undef ALIKE
+        {VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, RMT_DESCRIPTOR_ACCELERATION_STRUCTURE},
+        {VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV, RMT_DESCRIPTOR_ACCELERATION_STRUCTURE},
+    };
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        if (types[i].vulkan == type)
+            return types[i].rmt;
+    }
+    return RMT_DESCRIPTOR_CBV_SRV_UAV;
+}
+
+/* Adds the sizes up by type, and keeps as many as there is room for, largest first. */
+static void add_sizes(struct trace_create_pool *event, const VkDescriptorPoolCreateInfo *info)
+{
+    uint64_t totals[RMT_DESCRIPTOR_TYPE_COUNT] = {0};
+    uint16_t kept[RMT_MAX_POOL_SIZES][2] = {0};
+    for (uint32_t i = 0; i < info->poolSizeCount; i++)
+        totals[rmt_type_of(info->pPoolSizes[i].type)] += info->pPoolSizes[i].descriptorCount;
+
+    for (; event->size_count < RMT_MAX_POOL_SIZES; event->size_count++) {
+        uint16_t largest = 0;
+        for (int type = 1; type < RMT_DESCRIPTOR_TYPE_COUNT; type++)
+            largest = totals[type] > totals[largest] ? type : largest;
+        if (!totals[largest])
+            break;
+        kept[event->size_count][0] = largest;
+        kept[event->size_count][1] = totals[largest] < UINT16_MAX ? totals[largest] : UINT16_MAX;
+        totals[largest] = 0;
+    }
+    const size_t start = offsetof(struct trace_create_pool, type0);
+    _Static_assert(offsetof(struct trace_create_pool, type0) + sizeof kept == sizeof *event,
+                   "the event ends with its sizes");
+    memcpy((char *)event + start, kept, sizeof kept);
+}
+
+static void record_descriptor_pool(const struct device *device,
+                                   const VkDescriptorPoolCreateInfo *info,
+                                   const struct trace_create_object *common)
+{
+    struct trace_create_pool event = {.handle = common->handle,
+                                      .stack = common->stack,
+                                      .kind = common->kind,
+                                      .max_sets = info->maxSets};
+    add_sizes(&event, info);
+    record(device, TRACE_EVENT_CREATE_POOL, &event, sizeof event);
+}
+
+static void record_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info,
+                              struct trace_create_object *event)
+{
+    event->create_flags = info->flags;
+    event->subtype = info->queryType;
+    event->count = info->queryCount;
+    RECORD_OBJECT(device, event);
+}
+
+static void record_event(const struct device *device, const VkEventCreateInfo *info,
+                         struct trace_create_object *event)
+{
+    event->create_flags = info->flags;
+    RECORD_OBJECT(device, event);
+}
+
+CREATE_HOOK(CreateDescriptorPool, VkDescriptorPoolCreateInfo, VkDescriptorPool, DESCRIPTOR_POOL,
+            record_descriptor_pool)
+DESTROY_HOOK(DestroyDescriptorPool, VkDescriptorPool, DESCRIPTOR_POOL)
+CREATE_HOOK(CreateQueryPool, VkQueryPoolCreateInfo, VkQueryPool, QUERY_POOL, record_query_pool)
+DESTROY_HOOK(DestroyQueryPool, VkQueryPool, QUERY_POOL)
+CREATE_HOOK(CreateEvent, VkEventCreateInfo, VkEvent, GPU_EVENT, record_event)
+DESTROY_HOOK(DestroyEvent, VkEvent, GPU_EVENT)
