@@ -61,7 +61,6 @@ static const char *const device_extensions[] = {
     "VK_KHR_swapchain",
     "VK_KHR_synchronization2",
     "VK_KHR_video_queue",
-    "VK_NV_device_generated_commands",
     "VK_NV_ray_tracing",
 };
 _Static_assert(COUNT_OF(device_extensions) <= 64, "a device keeps a bit for each");

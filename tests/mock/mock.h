@@ -2,16 +2,20 @@
  * loader, holds no memory and draws nothing. It is thread-safe, and aborts on a stale handle.
  *
  * Environment:
- *   MOCK_GPUS            Profiles, with commas between. Default: discrete.
- *                          discrete    types 0 invisible (15.75 GiB), 1 system (8 GiB), 2 local
- * (256 MiB) huge        the same with 127.75 GiB invisible and 128 GiB system integrated  one type,
- * local and visible, in one heap of 4 GiB GPU n is called "Mock GPU n" and has the device id 0x100
- * + n. MOCK_HANDLES         reused    a freed value goes to the next object of any type (default)
- *                        per-type  each device counts memory, buffers and images from the same
- * start same      every object has the same value MOCK_MAX_ALLOCATION  Larger allocations and
- * buffers fail. Default: 1 TiB. Heaps never fill. MOCK_PRESENT_RESULT  The VkResult of every
- * present. MOCK_API_MINOR       The GPUs support Vulkan 1.MINOR. Default: 4. MOCK_HIDE Device
- * extensions not to offer, with commas between.
+ *   MOCK_GPUS            Profiles, with commas between. GPU n is called "Mock GPU n" and has the
+ *                        device id 0x100 + n.
+ *                          discrete    memory types 0 invisible (15.75 GiB), 1 system (8 GiB) and
+ *                                      2 local (256 MiB). The default.
+ *                          huge        the same with 127.75 GiB invisible and 128 GiB system
+ *                          integrated  one type, local and visible, in one heap of 4 GiB
+ *   MOCK_HANDLES           reused      a freed value goes to the next object of any type (default)
+ *                          per-type    each device counts each type from the same start
+ *                          same        every object has the same value
+ *   MOCK_MAX_ALLOCATION  Larger allocations and buffers fail. Default: 1 TiB. Heaps never fill.
+ *   MOCK_PRESENT_RESULT  The VkResult of every present.
+ *   MOCK_JOIN_RESULT     The VkResult of the join that completes a deferred operation.
+ *   MOCK_API_MINOR       The GPUs support Vulkan 1.MINOR. Default: 4.
+ *   MOCK_HIDE            Device extensions not to offer, with commas between.
  *
  * Rules:
  *   - A buffer requires its size rounded up to 256. An image requires 4 bytes a texel over all its
@@ -28,9 +32,11 @@
 
 enum {
     MOCK_SWAPCHAIN_IMAGES = 3,
-    /* What the objects with a bind call of their own require. Video sessions have the bind indices
-     * 0 and 5, and data graph sessions any; part n requires n + 1 times this. */
+    /* What the objects with a bind call of their own require; part n requires n + 1 times this.
+     * A video session has the parts 0 and 5. A data graph session has 0 and 1 at bind point 0, and
+     * 0 at a second. */
     MOCK_PART_SIZE = 65536,
+    MOCK_SECOND_BIND_POINT = 1000631001,
 };
 
 /* A structure that no layer knows. Wherever the driver finds one chained at the address `self`, it

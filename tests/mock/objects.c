@@ -103,14 +103,22 @@ static VkResult join_operation(VkDevice device, uint64_t operation)
 {
     struct object *object = object_find(device, KIND_STATEFUL, operation);
 
-    if (object->deferred.joins_left && --object->deferred.joins_left == 0)
-        object->deferred.result = make_batch(device, &object->deferred.batch);
-    return object->deferred.joins_left ? VK_THREAD_IDLE_KHR : VK_SUCCESS;
+    if (!object->deferred.joins_left)
+        return VK_SUCCESS;
+    if (--object->deferred.joins_left)
+        return VK_THREAD_IDLE_KHR;
+    object->deferred.result = make_batch(device, &object->deferred.batch);
+    return (VkResult)number_from_environment("MOCK_JOIN_RESULT", VK_SUCCESS);
 }
 
 static VkResult get_operation_result(VkDevice device, uint64_t operation)
 {
     return object_find(device, KIND_STATEFUL, operation)->deferred.result;
+}
+
+static uint32_t get_concurrency(VkDevice device, uint64_t operation)
+{
+    return object_find(device, KIND_STATEFUL, operation)->deferred.joins_left;
 }
 
 static VkResult create_shaders(VkDevice device, uint32_t count,
@@ -201,6 +209,18 @@ static void get_one_part(VkDevice device, const void *info, VkMemoryRequirements
     fill_requirements(device, MOCK_PART_SIZE, &out->memoryRequirements);
 }
 
+static VkResult get_bind_points(VkDevice device, const void *info, uint32_t *count,
+                                struct compat_graph_session_bind_point *points)
+{
+    VkResult result = fit_count(count, 2, points);
+
+    for (uint32_t i = 0; points && i < *count; i++)
+        points[i] = (struct compat_graph_session_bind_point){points[i].sType, points[i].pNext,
+                                                             i ? MOCK_SECOND_BIND_POINT : 0,
+                                                             COMPAT_BIND_POINT_TYPE_MEMORY, 2 - i};
+    return result;
+}
+
 static void get_session_part(VkDevice device,
                              const struct compat_graph_session_memory_requirements_info *info,
                              VkMemoryRequirements2 *out)
@@ -242,7 +262,6 @@ const struct command object_commands[] = {
     PLAIN(AccelerationStructureNV, "VK_NV_ray_tracing"),
     PLAIN(DataGraphPipelineSessionARM, "VK_ARM_data_graph"),
     PLAIN(IndirectCommandsLayoutEXT, "VK_EXT_device_generated_commands"),
-    PLAIN(IndirectCommandsLayoutNV, "VK_NV_device_generated_commands"),
     PLAIN(IndirectExecutionSetEXT, "VK_EXT_device_generated_commands"),
     PLAIN(MicromapEXT, "VK_EXT_opacity_micromap"),
     PLAIN(TensorARM, "VK_ARM_tensors"),
@@ -262,6 +281,8 @@ const struct command object_commands[] = {
     COMMAND(CreateDeferredOperationKHR, create_operation, "VK_KHR_deferred_host_operations"),
     COMMAND(DestroyDeferredOperationKHR, destroy_operation, "VK_KHR_deferred_host_operations"),
     COMMAND(DeferredOperationJoinKHR, join_operation, "VK_KHR_deferred_host_operations"),
+    COMMAND(GetDeferredOperationMaxConcurrencyKHR, get_concurrency,
+            "VK_KHR_deferred_host_operations"),
     COMMAND(GetDeferredOperationResultKHR, get_operation_result, "VK_KHR_deferred_host_operations"),
 
     COMMAND(CreateCommandPool, create_command_pool, NULL),
@@ -282,8 +303,14 @@ const struct command object_commands[] = {
     COMMAND(BindTensorMemoryARM, bind_tensors, "VK_ARM_tensors"),
     COMMAND(GetDataGraphPipelineSessionMemoryRequirementsARM, get_session_part,
             "VK_ARM_data_graph"),
+    COMMAND(GetDataGraphPipelineSessionBindPointRequirementsARM, get_bind_points,
+            "VK_ARM_data_graph"),
     COMMAND(BindDataGraphPipelineSessionMemoryARM, bind_sessions, "VK_ARM_data_graph"),
 
     COMMAND(DebugMarkerSetObjectNameEXT, accept_info, "VK_EXT_debug_marker"),
+    COMMAND(DebugMarkerSetObjectTagEXT, succeed, "VK_EXT_debug_marker"),
+    COMMAND(CmdDebugMarkerBeginEXT, succeed, "VK_EXT_debug_marker"),
+    COMMAND(CmdDebugMarkerInsertEXT, succeed, "VK_EXT_debug_marker"),
+    COMMAND(CmdDebugMarkerEndEXT, succeed, "VK_EXT_debug_marker"),
     {0},
 };

@@ -103,7 +103,7 @@ static void work_newest(struct gpu *gpu)
     work(gpu, "");
 }
 
-static void planes(struct gpu *gpu)
+static void bind_planes(struct gpu *gpu, VkImageTiling tiling, VkImageAspectFlagBits first_plane)
 {
     static const char *const names[] = {"luma", "chroma"};
     VkImageCreateInfo info = gpu_image_info(256, 256);
@@ -112,9 +112,10 @@ static void planes(struct gpu *gpu)
 
     info.format = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
     info.flags = VK_IMAGE_CREATE_DISJOINT_BIT;
+    info.tiling = tiling;
     VkImage image = named_image(gpu, "video frame", info, NULL);
     for (uint32_t i = 0; i < 2; i++) {
-        VkImageAspectFlagBits aspect = VK_IMAGE_ASPECT_PLANE_0_BIT << i;
+        VkImageAspectFlagBits aspect = first_plane << i;
         VkImagePlaneMemoryRequirementsInfo plane = {
             VK_STRUCTURE_TYPE_IMAGE_PLANE_MEMORY_REQUIREMENTS_INFO, NULL, aspect};
         VkImageMemoryRequirementsInfo2 query = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2,
@@ -134,6 +135,17 @@ static void planes(struct gpu *gpu)
     vkDestroyImage(gpu->device, image, NULL);
     vkFreeMemory(gpu->device, binds[0].memory, NULL);
     vkFreeMemory(gpu->device, binds[1].memory, NULL);
+}
+
+static void planes(struct gpu *gpu)
+{
+    bind_planes(gpu, VK_IMAGE_TILING_OPTIMAL, VK_IMAGE_ASPECT_PLANE_0_BIT);
+}
+
+static void memory_planes(struct gpu *gpu)
+{
+    bind_planes(gpu, VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT,
+                VK_IMAGE_ASPECT_MEMORY_PLANE_0_BIT_EXT);
 }
 
 /* One dedicated allocation, exported and imported again; and one of host memory. */
@@ -295,6 +307,7 @@ const struct stop memory_stops[] = {
      {"VK_KHR_get_physical_device_properties2"}},
     {"newest", work_newest, 4, {0}, {FEATURES_MAINTENANCE_5, FEATURES(SYNCHRONIZATION_2_FEATURES)}},
     {"planes", planes, 1, {0}, {FEATURES(SAMPLER_YCBCR_CONVERSION_FEATURES)}},
+    {"memory-planes", memory_planes, 1},
     {"external", external, 1, {"VK_KHR_external_memory_fd", "VK_EXT_external_memory_host"}},
     {"not-external", not_external, 1, {"VK_KHR_external_memory_fd", "VK_EXT_external_memory_host"}},
     {"details",

@@ -132,35 +132,22 @@ static void structure(struct gpu *gpu)
     destroy_store(gpu, store);
 }
 
-static VkDeviceAddress address_of(struct gpu *gpu, VkBuffer buffer)
-{
-    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, probe(NULL),
-                                      buffer};
-
-    return vkGetBufferDeviceAddress(gpu->device, &info);
-}
-
 static void structure_by_address(struct gpu *gpu)
 {
-    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR;
-    struct store before = create_store(gpu, "before", usage),
-                 store = create_store(gpu, "store", usage),
-                 after = create_store(gpu, "after", usage);
-
-    address_of(gpu, before.buffer);
+    struct store store =
+        create_store(gpu, "store", VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR);
+    VkBufferDeviceAddressInfo query = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, probe(NULL),
+                                       store.buffer};
     struct compat_acceleration_structure_create_info_2 info = {
         COMPAT_ACCELERATION_STRUCTURE_CREATE_INFO_2,
         probe(NULL),
         0,
-        {address_of(gpu, store.buffer) + 8 * KIB, 64 * KIB},
+        {vkGetBufferDeviceAddress(gpu->device, &query) + 8 * KIB, 64 * KIB},
         0,
         VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR};
-    address_of(gpu, after.buffer);
     uint64_t handle = create(gpu, "AccelerationStructure2KHR", &info,
                              VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, "inner");
 
-    destroy_store(gpu, before);
-    destroy_store(gpu, after);
     snapshot(gpu, "all");
     destroy(gpu, "AccelerationStructureKHR", handle);
     destroy_store(gpu, store);
@@ -239,8 +226,8 @@ static void vendors(struct gpu *gpu)
     struct compat_bind_graph_session_memory_info for_session[] = {
         {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, 0, 0, memory, 256 * KIB},
         {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, 0, 1, memory, 512 * KIB},
-        {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, 1000631001, 0, memory,
-         768 * KIB},
+        {COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO, probe(NULL), session, MOCK_SECOND_BIND_POINT, 0,
+         memory, 768 * KIB},
     };
     CHECK_VK(DEVICE_PROC(gpu, vkBindAccelerationStructureMemoryNV)(gpu->device, 1, &for_structure));
     CHECK_VK(COMPAT_PROC(gpu, BindTensorMemoryARM)(gpu->device, 1, &for_tensor));
@@ -273,6 +260,30 @@ static void mark(struct gpu *gpu, VkDebugReportObjectTypeEXT type, uint64_t hand
     CHECK_VK(DEVICE_PROC(gpu, vkDebugMarkerSetObjectNameEXT)(gpu->device, &info));
 }
 
+/* These do nothing here, but must exist wherever the extension is offered. */
+static void use_markers(struct gpu *gpu)
+{
+    VkCommandBuffer buffers[3];
+    VkCommandPool pool = create_commands(gpu, "pool", buffers);
+    VkDebugMarkerMarkerInfoEXT marker = {VK_STRUCTURE_TYPE_DEBUG_MARKER_MARKER_INFO_EXT, NULL,
+                                         "marker"};
+    VkDebugMarkerObjectTagInfoEXT tag = {VK_STRUCTURE_TYPE_DEBUG_MARKER_OBJECT_TAG_INFO_EXT,
+                                         NULL,
+                                         VK_DEBUG_REPORT_OBJECT_TYPE_COMMAND_POOL_EXT,
+                                         HANDLE(pool),
+                                         0,
+                                         1,
+                                         ""};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+
+    CHECK_VK(DEVICE_PROC(gpu, vkDebugMarkerSetObjectTagEXT)(gpu->device, &tag));
+    CHECK_VK(vkBeginCommandBuffer(buffers[0], &begin));
+    DEVICE_PROC(gpu, vkCmdDebugMarkerBeginEXT)(buffers[0], &marker);
+    DEVICE_PROC(gpu, vkCmdDebugMarkerInsertEXT)(buffers[0], &marker);
+    DEVICE_PROC(gpu, vkCmdDebugMarkerEndEXT)(buffers[0]);
+    destroy(gpu, "CommandPool", HANDLE(pool));
+}
+
 static void names(struct gpu *gpu)
 {
     VkBuffer marked = gpu_buffer(gpu, 100, 0), cleared = gpu_buffer(gpu, 200, 0),
@@ -287,6 +298,7 @@ static void names(struct gpu *gpu)
     mark(gpu, VK_DEBUG_REPORT_OBJECT_TYPE_BUFFER_EXT, HANDLE(marked), "marked buffer");
     /* The two enumerations of types differ for this one. */
     mark(gpu, VK_DEBUG_REPORT_OBJECT_TYPE_SWAPCHAIN_KHR_EXT, swapchain, "marked swapchain");
+    use_markers(gpu);
     NAME(gpu, BUFFER, cleared, "cleared");
     NAME(gpu, BUFFER, cleared, NULL);
     NAME(gpu, BUFFER, emptied, "emptied");

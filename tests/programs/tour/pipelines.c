@@ -187,6 +187,32 @@ static void pipelines(struct gpu *gpu)
     vkDestroyPipelineLayout(gpu->device, layout, NULL);
 }
 
+/* Pipelines with no shaders of their own, whose list of stages must not be read. */
+static void libraries(struct gpu *gpu)
+{
+    const VkPipelineCreateFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    const VkPipelineShaderStageCreateInfo *ignored = (void *)8,
+                                          vertex = {.stage = VK_SHADER_STAGE_VERTEX_BIT};
+    VkGraphicsPipelineLibraryCreateInfoEXT input = {
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, NULL,
+        VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT};
+    VkGraphicsPipelineLibraryCreateInfoEXT shading = {
+        input.sType, NULL, VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT};
+    VkPipelineLibraryCreateInfoKHR linked = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                             NULL, 1};
+    VkGraphicsPipelineCreateInfo infos[] = {
+        {0, &shading, library, 1, &vertex},
+        {0, &input, library, 1, ignored},
+        {0, NULL, library, 1, ignored},
+        {0, &linked, 0, 1, ignored},
+    };
+    VkPipeline made[COUNT_OF(infos)];
+
+    CHECK_VK(
+        vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, COUNT_OF(infos), infos, NULL, made));
+    finish_batch(gpu, made, COUNT_OF(infos), "all");
+}
+
 static VkDeferredOperationKHR create_operation(struct gpu *gpu)
 {
     VkDeferredOperationKHR operation;
@@ -195,16 +221,28 @@ static VkDeferredOperationKHR create_operation(struct gpu *gpu)
     return operation;
 }
 
+/* If the last join does not say that the operation is complete, one of the two questions does. */
 static void complete(struct gpu *gpu, VkDeferredOperationKHR operation, VkResult started)
 {
+    static bool ask_for_result;
+    VkResult joined;
+
     CHECK(started >= VK_SUCCESS);
     if (started != VK_OPERATION_DEFERRED_KHR)
         return;
     snapshot(gpu, "pending");
-    while (DEVICE_PROC(gpu, vkDeferredOperationJoinKHR)(gpu->device, operation) != VK_SUCCESS)
+    while ((joined = DEVICE_PROC(gpu, vkDeferredOperationJoinKHR)(gpu->device, operation)) ==
+           VK_THREAD_IDLE_KHR)
         CHECK_RESULT(VK_NOT_READY,
                      DEVICE_PROC(gpu, vkGetDeferredOperationResultKHR)(gpu->device, operation));
-    CHECK(DEVICE_PROC(gpu, vkGetDeferredOperationResultKHR)(gpu->device, operation) >= VK_SUCCESS);
+    if (joined == VK_SUCCESS)
+        return;
+    ask_for_result = !ask_for_result;
+    if (ask_for_result)
+        CHECK_VK(DEVICE_PROC(gpu, vkGetDeferredOperationResultKHR)(gpu->device, operation));
+    else
+        CHECK(DEVICE_PROC(gpu, vkGetDeferredOperationMaxConcurrencyKHR)(gpu->device, operation) ==
+              0);
 }
 
 /* Once with no deferred operation, and twice with the same one. */
@@ -313,6 +351,7 @@ const struct stop pipeline_stops[] = {
      4,
      {"VK_NV_ray_tracing", "VK_AMDX_shader_enqueue", "VK_ARM_data_graph",
       "VK_KHR_deferred_host_operations"}},
+    {"libraries", libraries, 3},
     {"shaders", shaders, 3, {"VK_EXT_shader_object"}, {FEATURES_SHADER_OBJECT}},
     {0},
 };
