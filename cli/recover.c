@@ -59,9 +59,11 @@ static bool names_folder(const char *output)
     return output[strlen(output) - 1] == '/' || is_folder(output);
 }
 
-static char *own_path(const struct trace_capture *journal, const char *path, const char *folder)
+static char *own_path(const struct trace_capture *journal, const char *path,
+                      const struct recovery *recovery)
 {
-    const char *name = trace_journal_output_name(journal), *slash = strrchr(path, '/');
+    const char *name = recovery->name ? recovery->name : trace_journal_output_name(journal);
+    const char *folder = recovery->output, *slash = strrchr(path, '/');
     if (folder)
         return new_text("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
     return new_text("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
@@ -91,7 +93,7 @@ static char *choose_path(const struct trace_capture *journal, const char *path,
 {
     if (recovery->output && !names_folder(recovery->output))
         return new_text("%s", recovery->output);
-    char *wanted = own_path(journal, path, recovery->output);
+    char *wanted = own_path(journal, path, recovery);
     char *chosen = first_free_path(wanted, journal, recovery);
     free(wanted);
     return chosen;
@@ -111,6 +113,8 @@ char *recover_journal(struct trace_capture *journal, const char *path,
                       const struct recovery *recovery)
 {
     struct trace_error error;
+    if (journal->damage.code)
+        say_error("%s: %s", path, journal->damage.message);
     char *output = choose_path(journal, path, recovery);
     const enum occupant occupant = occupant_of(output, journal, recovery);
     if (occupant == OCCUPANT_OTHER) {
@@ -133,8 +137,6 @@ char *recover_journal(struct trace_capture *journal, const char *path,
 static int recover_opened(struct trace_capture *journal, const char *path,
                           const struct recovery *recovery)
 {
-    if (journal->damage.code)
-        say_error("%s: %s", path, journal->damage.message);
     char *output = recover_journal(journal, path, recovery);
     if (!output)
         return STATUS_NO_VERDICT;

@@ -5,7 +5,8 @@
 #include "cli/symbols/symbols.h"
 
 struct recovery {
-    const char *output; /* NULL: beside the journal, under the name its process would have used. */
+    const char *output; /* A file or a folder. NULL: the journal's folder. */
+    const char *name;   /* In a folder. NULL: the one that its process would have used. */
     bool replace_older; /* A file that was there before the process began may be replaced. */
     bool keep;          /* The journal stays in any case. */
     const struct symbol_options *symbols;

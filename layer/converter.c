@@ -8,7 +8,7 @@
 #include "layer/log.h"
 #include "layer/naming.h"
 #include "layer/process.h"
-#include "layer/worker.h"
+#include "layer/threads.h"
 #include "trace/rmv/rmv.h"
 #include "trace/util/bell.h"
 
@@ -156,6 +156,7 @@ static bool work(void)
 
 static void *run(void *unused)
 {
+    pthread_setname_np(pthread_self(), "vkrmv-convert");
     /* When the CPUs are all taken, waking this thread must not push one of the program's aside. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (;;) {
@@ -170,7 +171,7 @@ static void *run(void *unused)
 static void wake(void)
 {
     if (!converter.started && !atomic_load(&converter.stopping))
-        converter.started = !start_quiet_thread(&converter.thread, run, "vkrmv-convert");
+        converter.started = !threads_start(&converter.thread, run);
     if (converter.started)
         trace_bell_ring(&converter.bell);
     else

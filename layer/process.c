@@ -9,6 +9,8 @@
 #include "layer/log.h"
 #include "layer/sampler.h"
 #include "layer/stacks/stacks.h"
+#include "layer/stacks/unwind.h"
+#include "layer/threads.h"
 #include "layer/triggers.h"
 #include "layer/worker.h"
 #include "settings/extension.h"
@@ -27,8 +29,8 @@ static bool configured;
 static struct {
     _Atomic(struct recorder *) recorders[MAX_RECORDERS + 1];
     unsigned recorder_count;
-    pid_t pid; /* 0 until there is an instance. */
-    bool selected, failed, exited;
+    _Atomic pid_t pid; /* 0 until there is an instance. */
+    atomic_bool selected, failed, exited;
     char output[PATH_MAX];
 } self;
 
@@ -172,10 +174,17 @@ static struct recorder *add_recorder_locked(const struct gpu *gpu, uint64_t iden
 
 struct recorder *process_recorder(const struct gpu_access *access, uint64_t identity)
 {
+    process_lock(); /* One that is still being started has nobody to drain it. */
     struct recorder *recorder = find_recorder(identity);
+    const bool stacks = settings.stacks;
+    process_unlock();
     if (recorder)
         return recorder;
 
+    /* Not under the lock: this may wait for the dynamic linker, while a library's constructor on
+     * another thread is creating an instance. */
+    if (stacks)
+        unwind_prepare();
     struct gpu gpu;
     gpu_describe(&gpu, access);
     process_lock();
@@ -215,6 +224,7 @@ static void after_fork_in_child(void)
     memset(&self, 0, sizeof self);
     self.pid = had_instance ? getpid() : 0;
     this_thread.announced = 0;
+    threads_forget();
     worker_forget();
     converter_forget();
     sampler_forget();
@@ -227,14 +237,12 @@ static void finish(int status, void *unused)
     if (self.pid != getpid())
         return; /* Never used, or a child made without fork()'s handlers. */
     const struct guest guest = guest_enter();
-    process_lock();
-    const bool was_idle = self.selected && !self.recorder_count && !self.failed;
     self.exited = true;
-    process_unlock();
+    threads_await_lock(&lock); /* Another thread may be starting a recorder. */
 
     if (process_recorder_at(0))
         worker_finish();
-    else if (was_idle && !*run_log)
+    else if (self.selected && !self.failed && !*run_log)
         log_message(LOG_LEVEL_INFO, "%s created no Vulkan device, so there is no capture",
                     output_program_name());
     guest_leave(guest);

@@ -3,28 +3,36 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "layer/threads.h"
+
 /* Held across the budget query, which calls nothing back. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct device *devices;
-static uint32_t watched; /* The bits of the recorders whose driver's exit we precede. */
-static bool stopped;
+static atomic_bool stopped;
 
 void sampler_stop(void)
 {
-    pthread_mutex_lock(&lock);
-    stopped = true;
-    pthread_mutex_unlock(&lock);
+    if (!atomic_exchange(&stopped, true))
+        threads_await_lock(&lock);
+}
+
+static const struct device *find_locked(const struct recorder *recorder)
+{
+    const struct device *device = devices;
+    while (device && device->recorder != recorder)
+        device = device->next_sampled;
+    return device;
 }
 
 void sampler_add(struct device *device)
 {
     pthread_mutex_lock(&lock);
+    /* Exit handlers run last to first, so this one runs before those the driver has by now. While
+     * the GPU had no device, its driver may have been unloaded and loaded again. */
+    if (!find_locked(device->recorder) && atexit(sampler_stop))
+        stopped = true;
     device->next_sampled = devices;
     devices = device;
-    /* Exit handlers run last to first, so this one runs before those the driver has by now. */
-    if (!(watched & device->recorder->bit) && atexit(sampler_stop))
-        stopped = true;
-    watched |= device->recorder->bit;
     pthread_mutex_unlock(&lock);
 }
 
@@ -66,11 +74,9 @@ void sampler_remove_instance(const struct instance *instance)
 
 bool sampler_read(struct recorder *recorder, struct trace_sample *sample)
 {
-    pthread_mutex_lock(&lock);
-    const struct device *device = devices;
-    while (device && device->recorder != recorder)
-        device = device->next_sampled;
-    const bool read = read_locked(device, sample);
+    if (pthread_mutex_trylock(&lock)) /* Draining matters more than one sample. */
+        return false;
+    const bool read = read_locked(find_locked(recorder), sample);
     pthread_mutex_unlock(&lock);
     return read;
 }

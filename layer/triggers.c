@@ -63,14 +63,19 @@ static void on_signal(int number)
     atomic_store(&signalled, true);
 }
 
+static void warn_of_handler(int number)
+{
+    log_message(LOG_LEVEL_WARNING,
+                "trigger_signal: the program handles signal %d itself, so it will not trigger",
+                number);
+}
+
 static void handle_signal(int number)
 {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     if (sigaction(number, NULL, &displaced) ||
         (displaced.sa_handler != SIG_DFL && displaced.sa_handler != SIG_IGN))
-        log_message(LOG_LEVEL_WARNING,
-                    "trigger_signal: the program handles signal %d itself, so it will not trigger",
-                    number);
+        warn_of_handler(number);
     else if (!sigaction(number, &action, NULL))
         handled_signal = number;
 }
@@ -104,8 +109,18 @@ static bool file_appeared(void)
     return true;
 }
 
+static bool still_handles_signal(void)
+{
+    struct sigaction current;
+    return !sigaction(handled_signal, NULL, &current) && current.sa_handler == on_signal;
+}
+
 static bool signal_arrived(void)
 {
+    if (handled_signal && !still_handles_signal()) {
+        warn_of_handler(handled_signal);
+        handled_signal = 0;
+    }
     return atomic_exchange(&signalled, false);
 }
 
@@ -139,9 +154,7 @@ void triggers_name(struct trigger *trigger, unsigned number)
 
 void triggers_forget(void)
 {
-    struct sigaction current;
-    if (handled_signal && !sigaction(handled_signal, NULL, &current) &&
-        current.sa_handler == on_signal)
+    if (handled_signal && still_handles_signal())
         sigaction(handled_signal, &displaced, NULL);
     handled_signal = 0;
     atomic_store(&signalled, false);

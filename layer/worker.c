@@ -1,18 +1,16 @@
 #include "layer/worker.h"
 
-#include <errno.h>
-#include <signal.h>
-
 #include "layer/converter.h"
 #include "layer/log.h"
 #include "layer/process.h"
 #include "layer/sampler.h"
+#include "layer/threads.h"
 #include "layer/triggers.h"
 #include "trace/util/bell.h"
 
 #define POLL_MS 100
 #define SAMPLE_MS 250
-#define STACK_SIZE (1 << 20)
+#define EXIT_PATIENCE_MS 5000 /* For threads of ours that get nothing done at all. */
 
 atomic_uint worker_bell;
 
@@ -20,6 +18,7 @@ static struct {
     pthread_t thread;
     bool started;
     atomic_bool stopping;
+    atomic_uint finished; /* A bell that rings once. */
 } worker;
 
 static void on_trigger(void *data, const struct trace_event *event)
@@ -134,6 +133,7 @@ static bool is_due(uint64_t *next_ns, uint64_t now, unsigned period_ms)
 static void *run(void *unused)
 {
     uint64_t next_poll = 0, next_sample = 0;
+    pthread_setname_np(pthread_self(), "vkrmv-worker");
     for (;;) {
         const unsigned seen = atomic_load(&worker_bell);
         if (atomic_load(&worker.stopping))
@@ -147,39 +147,24 @@ static void *run(void *unused)
                 sample(recorder);
             converter_tend(recorder);
         }
-        if (is_due(&next_poll, now, POLL_MS))
+        if (is_due(&next_poll, now, POLL_MS)) {
             poll_triggers();
+            threads_exit_if_alone();
+        }
 
         const uint64_t after = trace_clock_ns(CLOCK_MONOTONIC);
         if (after < next_poll)
             trace_bell_wait(&worker_bell, seen, (next_poll - after) / TRACE_NS_PER_MS + 1);
     }
     finish();
+    trace_bell_ring(&worker.finished);
     return NULL;
-}
-
-int start_quiet_thread(pthread_t *thread, void *(*function)(void *), const char *name)
-{
-    sigset_t all, before;
-    pthread_attr_t attributes;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    int result = pthread_create(thread, &attributes, function, NULL);
-    if (result == EINVAL) /* The program's thread-local storage has to fit the stack too. */
-        result = pthread_create(thread, NULL, function, NULL);
-    pthread_attr_destroy(&attributes);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!result)
-        pthread_setname_np(*thread, name);
-    return result;
 }
 
 void worker_serve(struct recorder *recorder)
 {
     struct trace_error error;
-    const int result = worker.started ? 0 : start_quiet_thread(&worker.thread, run, "vkrmv-worker");
+    const int result = worker.started ? 0 : threads_start(&worker.thread, run);
     worker.started = !result;
     if (result) {
         trace_fail_errno(&error, result, "cannot start a thread");
@@ -190,6 +175,19 @@ void worker_serve(struct recorder *recorder)
         atomic_store(&recorder->queue.has_reader, worker.started);
 }
 
+/* A dead disk or driver must not keep the program from ending. The journal has everything. Sleeps
+ * are counted, not the clock, so that being stopped or suspended does not count. */
+static bool await_worker(void)
+{
+    uint64_t progress = threads_progress();
+    for (unsigned idle_ms = 0; !atomic_load(&worker.finished) && idle_ms < EXIT_PATIENCE_MS;) {
+        const uint64_t before = progress;
+        if (!trace_bell_wait(&worker.finished, 0, POLL_MS))
+            idle_ms = (progress = threads_progress()) == before ? idle_ms + POLL_MS : 0;
+    }
+    return atomic_load(&worker.finished);
+}
+
 void worker_finish(void)
 {
     /* The worker does the writing: the exiting thread may have little stack, or be inside malloc()
@@ -197,14 +195,18 @@ void worker_finish(void)
     sampler_stop();
     atomic_store(&worker.stopping, true);
     trace_bell_ring(&worker_bell);
-    if (worker.started)
+    if (!worker.started || pthread_equal(worker.thread, pthread_self()))
+        finish();
+    else if (await_worker())
         pthread_join(worker.thread, NULL);
     else
-        finish();
+        log_message(LOG_LEVEL_ERROR, "writing has stalled; what was recorded is in %s",
+                    trace_journal_path(process_recorder_at(0)->journal));
 }
 
 void worker_forget(void)
 {
     worker.started = false;
     atomic_store(&worker.stopping, false);
+    atomic_store(&worker.finished, 0);
 }

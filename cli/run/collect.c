@@ -78,6 +78,32 @@ static bool is_idle(struct trace_capture *journal)
     return result == 0;
 }
 
+/* As in the layer, the only GPU that was really used gets the first one's plain name. Returns that
+ * name for the caller to free, or NULL. */
+static char *plain_name(struct collector *collector, const struct trace_capture *journal)
+{
+    const struct run_log *log = collector->log;
+    const uint32_t pid = journal->info.process.pid;
+    char *plain = NULL;
+    bool alone = journal->info.gpu.index != 0 && !has_capture_of(collector->inputs, pid, false);
+    for (const struct run_entry *entry = log->entries; alone && entry < log->entries + log->count;
+         entry++) {
+        struct trace_capture *other = entry->kind == TRACE_RUN_JOURNAL && entry->pid == pid
+                                          ? open_entry(collector, entry)
+                                          : NULL;
+        if (other && other->origin == TRACE_FROM_JOURNAL && other->info.id != journal->info.id) {
+            alone = is_idle(other);
+            if (!plain && other->info.gpu.index == 0)
+                plain = new_text("%s", trace_journal_output_name(other));
+        }
+        trace_capture_close(&other);
+    }
+    if (alone)
+        return plain;
+    free(plain);
+    return NULL;
+}
+
 static void finish_journal(struct collector *collector, struct trace_capture *journal,
                            const char *path)
 {
@@ -93,15 +119,15 @@ static void finish_journal(struct collector *collector, struct trace_capture *jo
         return;
     }
 
-    const struct recovery recovery = {.replace_older = true,
-                                      .symbols = gate_symbol_options(collector->gate)};
-    if (journal->damage.code)
-        say_error("%s: %s", path, journal->damage.message);
+    char *name = plain_name(collector, journal);
+    const struct recovery recovery = {
+        .name = name, .replace_older = true, .symbols = gate_symbol_options(collector->gate)};
     char *output = recover_journal(journal, path, &recovery);
     if (!output)
         refuse(collector, "the capture is still a journal: convert it with 'vkrmv recover %s'",
                path);
     add(collector, output ? output : path);
+    free(name);
     free(output);
 }
 

@@ -20,8 +20,10 @@ void setting_options_prepare(void)
         const struct setting *setting = &settings_table[id];
         const bool is_switch = setting->type == SETTING_TYPE_BOOL;
         const char *usual = id == SETTING_STACKS ? "true" : setting->default_text;
-        snprintf(help[id], sizeof help[id], *usual ? "%c%s (default: %s)" : "%c%s%s",
-                 toupper(*setting->help), setting->help + 1, usual);
+        snprintf(help[id], sizeof help[id], *usual ? "%s (default: %s)" : "%s%s", setting->help,
+                 usual);
+        if (setting->type != SETTING_TYPE_LEVEL) /* Which starts with a value. */
+            *help[id] = (char)toupper(*help[id]);
         setting_option_table[id] = (struct command_option){
             .name = setting->flag,
             .letter = id == SETTING_OUTPUT ? 'o' : 0,

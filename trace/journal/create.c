@@ -174,12 +174,13 @@ const char *trace_journal_path(const struct trace_journal *journal)
 
 void trace_journal_unlink(struct trace_journal *journal)
 {
-    trace_file_unlink(journal->file);
+    /* The queue first: were the process to die in between, nothing else would lead to it. */
     if (journal->queue_survives && !journal->preamble.queue_inside) {
         char path[JOURNAL_QUEUE_PATH_SIZE];
         journal_queue_path(path, journal->preamble.info.id);
         unlink(path);
     }
+    trace_file_unlink(journal->file);
 }
 
 void trace_journal_disown(struct trace_journal *journal)
