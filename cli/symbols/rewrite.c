@@ -5,7 +5,7 @@
 
 static const char *site_name(void *symbols, const struct trace_call_stack *stack)
 {
-    return symbols_stack(symbols, stack)->site;
+    return symbols_site(symbols, stack);
 }
 
 static int look_up_all(struct symbols *symbols, struct trace_capture *capture,
@@ -18,7 +18,7 @@ static int look_up_all(struct symbols *symbols, struct trace_capture *capture,
     if (trace_ledger_at(&ledger, capture, TRACE_POSITION_END, error) < 0)
         return -1;
     for (size_t i = 0; i < ledger->stack_count; i++)
-        symbols_stack(symbols, ledger->stacks[i]);
+        symbols_site(symbols, ledger->stacks[i]);
     trace_ledger_destroy(&ledger);
     return 0;
 }

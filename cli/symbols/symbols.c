@@ -32,7 +32,10 @@ struct symbols {
     struct stored_symbols stored;
     struct texts texts;
     struct trace_map codes; /* By stored_binary_key(). */
-    struct symbol_stack **stacks;
+    struct known_stack {
+        struct symbol_stack *stack; /* NULL if only the site was asked for. */
+        const char *site;
+    } * stacks; /* By index. */
     size_t stack_count;
 };
 
@@ -60,17 +63,21 @@ static void free_code(void *value)
     free(code);
 }
 
+static void free_stack(struct symbol_stack *stack)
+{
+    if (stack)
+        free((void *)stack->frames);
+    free(stack);
+}
+
 void symbols_close(struct symbols **symbols)
 {
     struct symbols *closing = *symbols;
 
     if (!closing)
         return;
-    for (size_t i = 0; i < closing->stack_count; i++) {
-        if (closing->stacks[i])
-            free((void *)closing->stacks[i]->frames);
-        free(closing->stacks[i]);
-    }
+    for (size_t i = 0; i < closing->stack_count; i++)
+        free_stack(closing->stacks[i].stack);
     free(closing->stacks);
     trace_map_clear(&closing->codes, free_code);
     texts_clear(&closing->texts);
@@ -183,10 +190,18 @@ static struct symbol_stack *symbolise(struct symbols *symbols, const struct trac
             *APPEND(is_allocator, flag_count) = location->at[j].is_allocator;
         }
     }
-    stack->frames = frames;
+    stack->frames = frames ? must(realloc(frames, stack->count * sizeof *frames)) : NULL;
     find_site(stack, is_allocator, &symbols->options, &symbols->texts);
     free(is_allocator);
     return stack;
+}
+
+static struct known_stack *known_stack(struct symbols *symbols,
+                                       const struct trace_call_stack *stack)
+{
+    while (symbols->stack_count <= stack->index)
+        APPEND(symbols->stacks, symbols->stack_count)->stack = NULL;
+    return &symbols->stacks[stack->index];
 }
 
 const struct symbol_stack *symbols_stack(struct symbols *symbols,
@@ -196,11 +211,28 @@ const struct symbol_stack *symbols_stack(struct symbols *symbols,
 
     if (!stack)
         return &empty;
-    while (symbols->stack_count <= stack->index)
-        *APPEND(symbols->stacks, symbols->stack_count) = NULL;
-    if (!symbols->stacks[stack->index])
-        symbols->stacks[stack->index] = symbolise(symbols, stack);
-    return symbols->stacks[stack->index];
+
+    struct known_stack *known = known_stack(symbols, stack);
+    if (!known->stack) {
+        known->stack = symbolise(symbols, stack);
+        known->site = known->stack->site;
+    }
+    return known->stack;
+}
+
+const char *symbols_site(struct symbols *symbols, const struct trace_call_stack *stack)
+{
+    if (!stack)
+        return NULL;
+
+    struct known_stack *known = known_stack(symbols, stack);
+    if (!known->site) {
+        struct symbol_stack *whole = symbolise(symbols, stack);
+
+        known->site = whole->site;
+        free_stack(whole);
+    }
+    return known->site;
 }
 
 static struct stored_entry stored_entry_of(uint64_t key, const struct location *location)

@@ -67,6 +67,9 @@ void symbols_close(struct symbols **symbols);
 const struct symbol_stack *symbols_stack(struct symbols *symbols,
                                          const struct trace_call_stack *stack);
 
+/* The same stack's site, without keeping its frames in memory. */
+const char *symbols_site(struct symbols *symbols, const struct trace_call_stack *stack);
+
 /* The creation stack of an object of that ledger. */
 static inline const struct symbol_stack *symbols_of(struct symbols *symbols,
                                                     const struct trace_ledger *ledger,

@@ -65,7 +65,7 @@ static void put_site(struct ctf *ctf, uint32_t id)
 {
     const struct trace_call_stack *raw = trace_ledger_stack(ctf->job->end, id);
 
-    put_text(&ctf->payload, symbols_stack(ctf->job->symbols, raw)->site);
+    put_text(&ctf->payload, symbols_site(ctf->job->symbols, raw));
     put_number(&ctf->payload, raw ? raw->depth : 0, 2);
     for (uint32_t i = 0; raw && i < raw->depth; i++)
         put_word(&ctf->payload, raw->frames[i].address);
