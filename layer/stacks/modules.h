@@ -17,13 +17,13 @@ struct memory_range {
 /* Constant once published, but for `unloads`. */
 struct code_module {
     struct trace_module segment;
-    uintptr_t unwind_index;            /* .eh_frame_hdr, or 0. */
-    struct memory_range unwind_data;   /* The readable segment that holds it. */
-    bool hidden;                       /* The Vulkan loader or a layer. */
-    bool permanent;                    /* Cannot be unloaded before this code is. */
-    uintptr_t first_page, build_id_at; /* Both 0 unless the build-id lies in the first page. */
-    uint64_t file_stamp;               /* Stands in for a missing build-id. */
-    _Atomic uint64_t unloads;          /* The process's count when this was last seen loaded. */
+    uintptr_t unwind_index;               /* .eh_frame_hdr, or 0. */
+    struct memory_range unwind_data;      /* The readable segment that holds it. */
+    bool hidden;                          /* The Vulkan loader or a layer. */
+    bool permanent;                       /* Cannot be unloaded before this code is. */
+    uintptr_t first_page, build_id_at;    /* Both 0 unless the build-id lies in the first page. */
+    uint64_t file_stamp;                  /* Stands in for a missing build-id. */
+    _Alignas(8) _Atomic uint64_t unloads; /* The process's count when this was last seen loaded. */
     uint32_t tail_size;
     unsigned char tail[]; /* Of its event: the build-id, then the path. */
 };

@@ -17,7 +17,7 @@ struct stack_table {
     /* A stack is known by its hash alone: the odds that any two in a full table share one are below
      * one in a billion. Written under the lock and read without it. */
     struct stack_slot {
-        _Atomic uint64_t hash;
+        _Alignas(8) _Atomic uint64_t hash;
         _Atomic uint32_t id; /* 0 in an empty slot. */
     } slots[STACK_SLOTS];
     _Atomic uint32_t count;

@@ -23,7 +23,7 @@
  * rule when another module turns up there. */
 static struct rule_slot {
     _Atomic uintptr_t address;
-    _Atomic uint64_t rule;
+    _Alignas(8) _Atomic uint64_t rule;
 } rules[RULE_SLOTS];
 static unsigned rule_count;
 
