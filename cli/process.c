@@ -12,6 +12,9 @@
 #include "cli/util/message.h"
 #include "trace/journal/journal.h"
 
+/* For the process to take up the request. Writing the file may take any time. */
+#define ANSWER_TIMEOUT_MS 5000
+
 /* Returns 0 for anything but a plain, positive number. */
 static pid_t parse_pid(const char *text)
 {
@@ -169,15 +172,8 @@ pid_t *process_descendants(pid_t ancestor, size_t *count)
     return descendants;
 }
 
-bool process_journals_open(struct process_journals *journals, const char *operand)
+int process_journals_find(struct process_journals *journals, pid_t pid)
 {
-    *journals = (struct process_journals){0};
-    const pid_t pid = parse_pid(operand);
-    if (!pid) {
-        say_error("'%s' is not a process id", operand);
-        return false;
-    }
-
     int result = process_journals_add(journals, pid);
     if (!journals->count && result != -ESTALE) {
         size_t count;
@@ -188,7 +184,19 @@ bool process_journals_open(struct process_journals *journals, const char *operan
         }
         free(descendants);
     }
+    return result;
+}
 
+bool process_journals_open(struct process_journals *journals, const char *operand)
+{
+    *journals = (struct process_journals){0};
+    const pid_t pid = parse_pid(operand);
+    if (!pid) {
+        say_error("'%s' is not a process id", operand);
+        return false;
+    }
+
+    const int result = process_journals_find(journals, pid);
     if (journals->count)
         return true;
     if (result == -ESRCH)
@@ -202,4 +210,14 @@ bool process_journals_open(struct process_journals *journals, const char *operan
                   "without the layer, or has created no Vulkan device yet",
                   pid);
     return false;
+}
+
+char *process_journal_trigger(const struct process_journal *journal, const char *name,
+                              struct trace_error *error)
+{
+    char written[TRACE_REQUEST_NAME_SIZE];
+    if (trace_journal_trigger(journal->path, name, ANSWER_TIMEOUT_MS, written, error))
+        return NULL;
+    const int folder = (int)(strrchr(journal->path, '/') - journal->path);
+    return new_text("%.*s/%s", folder, journal->path, written);
 }

@@ -1,4 +1,5 @@
 /* vkrmv trigger: has a running program write its capture so far. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
@@ -6,17 +7,14 @@
 #include "cli/util/message.h"
 #include "trace/journal/journal.h"
 
-/* For the process to take up the request. Writing the file may take any time. */
-#define ANSWER_TIMEOUT_MS 5000
-
 static int trigger(const struct process_journal *journal, const char *name)
 {
-    char written[TRACE_REQUEST_NAME_SIZE];
     struct trace_error error;
-    if (trace_journal_trigger(journal->path, name, ANSWER_TIMEOUT_MS, written, &error))
+    char *path = process_journal_trigger(journal, name, &error);
+    if (!path)
         return say_error("process %d: %s", journal->pid, error.message);
-    const int folder = (int)(strrchr(journal->path, '/') - journal->path);
-    printf("%.*s/%s\n", folder, journal->path, written);
+    puts(path);
+    free(path);
     return STATUS_OK;
 }
 

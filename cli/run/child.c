@@ -24,9 +24,9 @@ static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 struct supervisor {
     const struct child_options *options;
     struct run_log *log;
-    sigset_t taken; /* Blocked, and taken with sigwaitinfo(). */
-    pid_t child;    /* 0 once it has ended. */
-    bool interrupted;
+    sigset_t taken;   /* Blocked, and taken with sigwaitinfo(). */
+    pid_t child;      /* 0 once it has ended. */
+    int interruption; /* The last signal that asked for the end, or 0. */
     struct child_result result;
 };
 
@@ -147,7 +147,8 @@ static void serve_signal(struct supervisor *supervisor, const struct timespec *t
         return;
 
     const bool triggers = number == supervisor->options->trigger_signal;
-    supervisor->interrupted |= !triggers && is_ending(number);
+    if (!triggers && is_ending(number))
+        supervisor->interruption = number;
     if (supervisor->child && !triggers) {
         pass_signal(&signal, supervisor->child);
         return;
@@ -186,7 +187,7 @@ static void wait_for_orphans(struct supervisor *supervisor)
     for (uint64_t deadline = began + GRACE_MS; reap(supervisor) && now_ms() < deadline;) {
         serve_signal(supervisor, &(struct timespec){.tv_nsec = POLL_MS * TRACE_NS_PER_MS});
         const pid_t pid =
-            supervisor->result.status || supervisor->interrupted ? 0 : awaited(supervisor);
+            supervisor->result.status || supervisor->interruption ? 0 : awaited(supervisor);
         if (!pid)
             continue;
         deadline = now_ms() + GRACE_MS;
@@ -231,8 +232,12 @@ struct child_result child_run(const struct child_options *options, struct run_lo
     if (error)
         return (struct child_result){.status = error == ENOENT ? 127 : 126, .start_error = error};
 
+    /* The command may outlast a signal and succeed. A wait that is cut short has not. */
+    const int earlier = supervisor.interruption;
     if (options->wait != CHILD_WAIT_NONE)
         wait_for_orphans(&supervisor);
+    if (!supervisor.result.status && !earlier && supervisor.interruption)
+        supervisor.result.status = 128 + supervisor.interruption;
     supervisor.result.left_some = reap(&supervisor);
     guard_the_finish();
     return supervisor.result;
