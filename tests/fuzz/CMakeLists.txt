@@ -1,0 +1,28 @@
+# Each fuzz_*.c is a libFuzzer target in the build that scripts/fuzz makes. In any other it is a
+# program that runs the files it is given, which is how past findings stay tested.
+if(NOT VKRMV_BUILD_CLI)
+    return()
+endif()
+
+add_library(fuzz_support STATIC support.c)
+target_link_libraries(fuzz_support PUBLIC vkrmv_cli)
+add_custom_target(fuzzers)
+
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${targets})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE fuzz_support)
+    add_dependencies(fuzzers ${name})
+    if(VKRMV_SANITIZE MATCHES fuzzer)
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+        continue()
+    endif()
+
+    target_sources(${name} PRIVATE replay_main.c)
+    file(GLOB findings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/fixtures/${name}/*)
+    if(findings)
+        add_test(NAME ${name} COMMAND ${name} ${findings})
+        set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+    endif()
+endforeach()
