@@ -50,9 +50,11 @@ struct command {
 #define COMMANDS(X) \
     X(run) X(report) X(check) X(diff) X(export) X(watch) X(trigger) X(recover) X(dump) X(doctor)
 
-#define X(name) extern const struct command name##_command __attribute__((weak));
+#define X(name) extern const struct command name##_command;
 COMMANDS(X)
 #undef X
+
+#pragma weak watch_command
 
 /* Parses a subcommand's arguments, argv[0] being its name, and runs it or prints its help. */
 int command_execute(const struct command *command, int argc, char **argv);

@@ -15,6 +15,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 SCRIPT = ("allocate m 1MiB; buffer b 4096; bind b m; name b vertices; map m; image i 64 64;"
           "back i n; name n block; repeat 3; allocate x 64KiB; submit; present; free x; end;"
           "label vkrmv:snapshot level; fail-allocate 999GiB; destroy b")
+TOUR_STOPS = ("planes", "pools", "structure", "video", "swapchains", "sparse-buffer",
+              "sparse-images")
 
 
 def sections(chunks: list[rdf.Chunk], *names: str) -> bytes:
@@ -42,7 +44,7 @@ def make(build: Path) -> Iterator[tuple[str, bytes]]:
 
     folded = captured(play, SCRIPT, "churn 100000")
     yield "chunk", sections(folded, "checkpoint", "peak", "symbols")
-    for command in ([play, SCRIPT], [build / "tests/tour"]):
+    for command in ([play, SCRIPT], *([build / "tests/tour", stop] for stop in TOUR_STOPS)):
         chunks = captured(*command)
         yield "chunk", sections(chunks, "history", "symbols")
         yield "rmv", Path("seed.rmv").read_bytes()
