@@ -26,8 +26,6 @@ struct instance {
     } next;
     uint32_t api_version;
     bool recorded, real_addresses;
-    /* Extensions that the layer switched on and the program must not see. */
-    bool added_properties2, added_debug_utils;
     char application[256];
 
     /* addresses.c's. */

@@ -1,5 +1,9 @@
 /* The layer's one exported function, and the lookup of commands by name. A command exists with the
- * layer exactly when it exists without, those of the layer's own extensions aside. */
+ * layer exactly when it exists below, those of the layer's own extensions aside.
+ *
+ * The commands of instance extensions that the layer switches on for itself are not hidden. The
+ * loader notes those extensions and hands out its own entry points without asking any layer, and
+ * they would jump to whatever null pointer we had given it. */
 #include <vulkan/vk_layer.h>
 
 #include "layer/dispatch.h"
@@ -28,26 +32,6 @@ static PFN_vkVoidFunction find(const struct hook *hook, const char *name)
     return hook->function;
 }
 
-/* Whether the command comes only with an extension that the layer switched on for itself. */
-static bool is_hidden(const struct instance *instance, const char *name)
-{
-    static const char *const properties2[] = {
-        "vkGetPhysicalDeviceFeatures2KHR",
-        "vkGetPhysicalDeviceFormatProperties2KHR",
-        "vkGetPhysicalDeviceImageFormatProperties2KHR",
-        "vkGetPhysicalDeviceMemoryProperties2KHR",
-        "vkGetPhysicalDeviceProperties2KHR",
-        "vkGetPhysicalDeviceQueueFamilyProperties2KHR",
-        "vkGetPhysicalDeviceSparseImageFormatProperties2KHR",
-    };
-    for (size_t i = 0; instance->added_properties2 && i < sizeof properties2 / sizeof *properties2;
-         i++) {
-        if (!strcmp(name, properties2[i]))
-            return true;
-    }
-    return instance->added_debug_utils && strstr(name, "DebugUtils");
-}
-
 static PFN_vkVoidFunction device_hook(const char *name, bool recorded)
 {
     const PFN_vkVoidFunction hook = find(life_hooks, name);
@@ -58,7 +42,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice 
                                                                        const char *name)
 {
     const struct device *device = handle ? device_from(handle) : NULL;
-    if (!device || is_hidden(device->instance, name))
+    if (!device)
         return NULL;
     PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
     if (!next && device->debug_marker)
@@ -78,8 +62,6 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetInstanceProcAddr(VkInsta
     const struct instance *instance = handle ? instance_from(handle) : NULL;
     if (!instance)
         return hook;
-    if (is_hidden(instance, name))
-        return NULL;
 
     /* Device commands too: the loader finds the debug-utils ones this way. */
     if (!hook)

@@ -41,6 +41,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
                                                    const VkAllocationCallbacks *allocator,
                                                    VkInstance *handle)
 {
+    const struct chain_end chain_end = addresses_chain_end(info, handle);
     const PFN_vkGetInstanceProcAddr lookup = take_link(info);
     const PFN_vkCreateInstance create =
         lookup ? (PFN_vkCreateInstance)lookup(VK_NULL_HANDLE, "vkCreateInstance") : NULL;
@@ -56,11 +57,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     /* The loader provides both, whatever the drivers do. For a Vulkan 1.0 program, the core
      * vkGetPhysicalDeviceProperties2 would leave chained structures unfilled. */
     struct extension_list extensions = {info->ppEnabledExtensionNames, info->enabledExtensionCount};
-    const bool added_properties2 =
-        recorded && version < VK_API_VERSION_1_1 &&
+    if (recorded && version < VK_API_VERSION_1_1)
         extension_list_add(&extensions, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
-    const bool added_debug_utils =
-        real_addresses && extension_list_add(&extensions, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+    if (real_addresses)
+        extension_list_add(&extensions, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     const bool has_properties2 =
         version >= VK_API_VERSION_1_1 ||
         extension_list_has(&extensions, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
@@ -84,13 +84,12 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     instance->api_version = version;
     instance->recorded = recorded;
     instance->real_addresses = real_addresses;
-    instance->added_properties2 = added_properties2;
-    instance->added_debug_utils = added_debug_utils;
     if (application && application->pApplicationName)
         trace_text_clean(instance->application, sizeof instance->application,
                          application->pApplicationName, SIZE_MAX);
 
     load_functions(instance);
+    addresses_start_instance(instance, chain_end);
     if (version < VK_API_VERSION_1_1) {
 #define USE_KHR(name) instance->next.name = has_properties2 ? instance->next.name##KHR : NULL
         USE_KHR(GetPhysicalDeviceProperties2);
