@@ -5,6 +5,7 @@
 
 #define ARRAYS_PER_ENGINE 2
 #define BACKENDS_PER_ENGINE 4
+#define COPY_ENGINE_VERSION 0x050200
 #define DRM_MINOR_WITH_MIN_CLOCKS 50
 
 /* The kernel's structures, with the fields that older libdrm headers lack. */
@@ -130,20 +131,21 @@ static int reply_device(const struct drm_amdgpu_info *request, const struct prof
                  gpu->drm_minor >= DRM_MINOR_WITH_MIN_CLOCKS ? sizeof(bytes) : MIN_CLOCKS_OFFSET);
 }
 
+/* RADV takes the copy engine for granted when a swapchain has to copy its images. */
 static int reply_engine(const struct drm_amdgpu_info *request, const struct profile *gpu)
 {
-    struct engine_info engine = {0};
+    static const uint32_t rings[] = {
+        [AMDGPU_HW_IP_GFX] = 0x1, [AMDGPU_HW_IP_COMPUTE] = 0xf, [AMDGPU_HW_IP_DMA] = 0x1};
     uint32_t type = request->query_hw_ip.type;
+    uint32_t version = type == AMDGPU_HW_IP_DMA ? COPY_ENGINE_VERSION : gpu->gfx_version;
+    struct engine_info engine = {
+        .major = version >> 16,
+        .start_alignment = 32,
+        .size_alignment = 32,
+        .rings = type < LENGTH(rings) ? rings[type] : 0,
+        .discovery_version = version,
+    };
 
-    if (type == AMDGPU_HW_IP_GFX || type == AMDGPU_HW_IP_COMPUTE) {
-        engine = (struct engine_info){
-            .major = gpu->gfx_version >> 16,
-            .start_alignment = 32,
-            .size_alignment = 32,
-            .rings = type == AMDGPU_HW_IP_GFX ? 0x1 : 0xf,
-            .discovery_version = gpu->gfx_version,
-        };
-    }
     return reply(request, &engine, sizeof(engine));
 }
 
