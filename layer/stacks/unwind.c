@@ -173,8 +173,14 @@ static __attribute__((noinline)) uintptr_t probe(uintptr_t end, uintptr_t wanted
     return end;
 }
 
-/* The words read belong to other frames and, under wrong rules, to their redzones. */
-__attribute__((noinline, no_sanitize("address"))) void unwind(struct unwound_stack *stack)
+/* The word belongs to another frame and, under a wrong rule, perhaps to a redzone. */
+static inline __attribute__((no_sanitize("address"))) uintptr_t word_below(uintptr_t cfa,
+                                                                           size_t slot)
+{
+    return *((const uintptr_t *)cfa - slot);
+}
+
+__attribute__((noinline)) void unwind(struct unwound_stack *stack)
 {
     /* Asking for the frame's address makes the compiler save rbp there. */
     const uintptr_t *frame = __builtin_frame_address(0);
@@ -204,8 +210,8 @@ __attribute__((noinline, no_sanitize("address"))) void unwind(struct unwound_sta
         if (cfa > end && (!on_fiber || cfa > (end = probe(end, cfa))))
             break;
         if (rule.bp_slot)
-            bp = ((const uintptr_t *)cfa)[-rule.bp_slot];
-        address = ((const uintptr_t *)cfa)[-1];
+            bp = word_below(cfa, rule.bp_slot);
+        address = word_below(cfa, 1);
         sp = cfa;
     }
     stack->depth = walk.depth;

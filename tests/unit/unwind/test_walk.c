@@ -22,9 +22,6 @@
 #define NOINLINE __attribute__((noinline))
 #define PAGE 4096
 
-/* GCC's AddressSanitizer leaves over-aligned variables poisoned after their function returns. */
-#define UNCHECKED __attribute__((no_sanitize("address")))
-
 /* Keeps a call from becoming a jump. */
 #define AFTER(call) ((call) + zero)
 static volatile long zero;
@@ -88,7 +85,7 @@ static NOINLINE long variable(uint64_t path)
     return descend(path) + block[0];
 }
 
-static NOINLINE UNCHECKED long aligned(uint64_t path)
+static NOINLINE long aligned(uint64_t path)
 {
     _Alignas(256) volatile char block[256];
 
@@ -97,7 +94,7 @@ static NOINLINE UNCHECKED long aligned(uint64_t path)
 }
 
 /* GCC describes this frame with an expression. */
-static NOINLINE UNCHECKED long aligned_and_variable(uint64_t path)
+static NOINLINE long aligned_and_variable(uint64_t path)
 {
     _Alignas(64) volatile char block[64];
     volatile char *more = alloca(1 + path % 100);
