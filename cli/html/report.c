@@ -198,6 +198,7 @@ static void write_marks(const struct part *part)
     for (size_t i = part->first_snapshot; i < ledger->snapshot_count; i++) {
         const struct trace_named_moment *snapshot = ledger->snapshots[i];
         const struct phrase name = phrase("%.200s", snapshot->name);
+        if (snapshot->trigger != TRACE_TRIGGER_EXIT)
         add_mark(part, "snapshot", snapshot->place.position,
                  phrase("snapshot \"%s\"", name.text).text, name.text[0] ? name.text : "snapshot");
     }

@@ -6,7 +6,7 @@
 #include "cli/analysis/ranking.h"
 #include "cli/util/memory.h"
 
-#define MOMENTS_PER_PIECE 4
+#define SHORT_HISTORY 16 /* Events for each slice. */
 
 struct candidate {
     uint64_t position, allocated, bound;
@@ -50,12 +50,12 @@ static void extend_piece(struct piece *piece, struct candidate now)
     piece->last = now;
 }
 
-/* The first of 1, 2, 5, 10, 20... that leaves at most `most` intervals. */
+/* The first of 1, 5, 10, 50... that leaves at most `most` intervals. */
 static uint64_t round_interval(uint64_t length, uint64_t most)
 {
     uint64_t interval = 1;
     for (unsigned i = 0; length / interval > most; i++)
-        interval = i % 3 == 1 ? interval / 2 * 5 : interval * 2;
+        interval *= i % 2 ? 2 : 5;
     return interval;
 }
 
@@ -81,7 +81,7 @@ int stops_choose(struct stops *stops, const struct analysis *analysis, uint64_t 
     const struct trace_place *start = &analysis->start, *end = &analysis_totals(analysis)->now;
     const uint64_t events = end->position - start->position;
     const uint64_t slice_events =
-        events <= MOMENTS_PER_PIECE * resolution ? 1 : events / resolution + 1;
+        events <= SHORT_HISTORY * resolution ? 1 : events / resolution + 1;
     const uint64_t slice_time = (end->time - start->time) / resolution + 1;
     const uint64_t frame_interval = round_interval(end->frame - start->frame, resolution);
 

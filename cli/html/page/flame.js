@@ -24,6 +24,16 @@ function codeColor(label) {
   return `code-${Array.from(label).reduce((sum, letter) => sum + letter.codePointAt(0), 0) % 4}`;
 }
 
+// Calls that every stack starts with, such as _start, say nothing. The last of them stays.
+function cutTrunk(root) {
+  const onlyCall = (node) => node.children.size === 1 &&
+    [...node.children.values()].find((child) => child.color.startsWith('code'));
+  for (let call = onlyCall(root); call && onlyCall(call); call = onlyCall(root)) {
+    root.children = call.children;
+    onlyCall(root).parent = root;
+  }
+}
+
 // Below the code comes the kind, and then what tells objects of that kind apart.
 function buildTree(moment, role) {
   const root = {label: `All ${role}`, color: 'unused', count: 0, bytes: 0, children: new Map()};
@@ -40,6 +50,7 @@ function buildTree(moment, role) {
   };
   moment.byRole[role].forEach((object) => add(object, 1));
   moment.remainders(role).forEach((remainder) => add(remainder, remainder.count));
+  cutTrunk(root);
 
   const all = moment.stop[role];
   if (all.count > root.count) {

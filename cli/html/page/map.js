@@ -1,10 +1,10 @@
 // The map: a strip for each allocation, with its resources, gaps and aliases.
 import {card, el, fill, hideTip, onKeys, searchBox, showTip, svg, swatch} from './dom.js';
 import {showBytes, showCount, showShare, size} from './format.js';
-import {inspect, linkTo, spanTitle} from './inspect.js';
+import {inspect, spanTitle} from './inspect.js';
 import {contentsOf, isGap, layoutOf} from './layout.js';
 import {leftOutNotice} from './notice.js';
-import {FAMILIES, describe, groupBy, matchesWords, titleOf} from './objects.js';
+import {FAMILIES, describe, groupBy, matchesWords, nameButton, titleOf} from './objects.js';
 import {Table} from './table.js';
 
 const STRIP = 1000; // The width of a strip, in the units it is drawn in.
@@ -97,9 +97,16 @@ function mapColumns(moment) {
         : el('span.dim', {title: 'Some of its resources were left out of this page'}, '?');
     },
   });
+  // An allocation without a name is best known by the one resource it holds.
+  const label = (memory) => {
+    const [first, second] = moment.placementsIn(memory);
+    const tenant = !second && first && moment.knowsAllIn(memory) && first.object;
+    return !memory.name && tenant && tenant.name ? `for ${tenant.name}` : titleOf(memory);
+  };
   const sizeOrNone = (bytes) => bytes ? size(bytes) : '';
   return [
-    {title: 'Allocation', width: '17%', key: titleOf, cell: (memory) => linkTo(moment, memory)},
+    {title: 'Allocation', width: '17%', key: label,
+      cell: (memory) => nameButton(memory, () => inspect(moment, memory), label(memory))},
     {title: 'Size', type: 'number', width: '8.5%', key: (memory) => memory.bytes,
       cell: (memory) => size(memory.bytes)},
     {title: 'Map', type: 'graphic', cell: (memory) => strip(moment, memory)},
@@ -123,7 +130,11 @@ export function mapCard(history, choice) {
       .some(({object}) => object && matchesWords(object, words));
     fill(subtitle, ` ${history.phrase(choice.stop)}`);
     fill(notice, leftOutNotice(moment, ['allocations', 'resources']));
-    table.show(mapColumns(moment), moment.byRole.allocations.filter(wanted), 'No allocations.');
+    // Shared blocks come first: the map of an allocation for one resource shows little.
+    const blocks = groupBy(moment.byRole.allocations.filter(wanted),
+      (memory) => moment.placementsIn(memory).length > 1 || !moment.knowsAllIn(memory));
+    table.show(mapColumns(moment), [true, false].flatMap((isShared) => blocks.get(isShared) || []),
+      'No allocations.');
   };
   choice.follow(update);
 

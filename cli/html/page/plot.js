@@ -3,7 +3,7 @@ import {svg} from './dom.js';
 import {showBytes, showCount, showDuration} from './format.js';
 import {FAMILIES, HEAPS} from './objects.js';
 
-const PLOT = {left: 64, right: 12, top: 26, bottom: 206, height: 250, folded: 56};
+const PLOT = {left: 64, right: 12, top: 26, bottom: 206, height: 254, folded: 56};
 const LETTER_WIDTH = 6.6; // Pixels, generously, for keeping labels apart.
 
 export const STACKINGS = {
@@ -12,9 +12,9 @@ export const STACKINGS = {
     FAMILIES.map((name, i) => ({name, color: `family-${i}`, of: (stop) => stop.families[i]})),
 };
 
-function roundStep(least) {
+function roundStep(least, factors = [1, 2, 5, 10]) {
   const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
-  return power * [1, 2, 5, 10].find((factor) => power * factor >= least);
+  return power * factors.find((factor) => power * factor >= least);
 }
 
 // With as many digits as it takes to tell ticks `step` apart.
@@ -136,10 +136,13 @@ export class Plot {
   frameAxis() {
     const ends = this.stops.filter((stop) => stop.endsFrame);
     if (!ends.length) return null;
-    const step = roundStep((ends[ends.length - 1].frame - ends[0].frame) / (this.width / 90));
-    const ticks = ends.filter((stop) => (stop.frame - 1) % step === 0)
+    const perPixel = (ends[ends.length - 1].frame - ends[0].frame) / this.width;
+    const every = (step) => ends.filter((stop) => (stop.frame - 1) % step === 0);
+    const ticks = every(roundStep(perPixel * 90))
       .map((stop) => ({x: this.x(stop), text: showCount(stop.frame - 1)}));
-    const d = ends.map((stop) => `M${this.x(stop).toFixed(1)} ${PLOT.bottom + 2}v5`).join('');
+    // The intervals at which cli/html/stops.c keeps frames.
+    const d = every(roundStep(perPixel * 6, [1, 5, 10]))
+      .map((stop) => `M${this.x(stop).toFixed(1)} ${PLOT.bottom + 2}v5`).join('');
     return [svg('path', {class: 'frames', d}), this.axisRow(PLOT.bottom + 38, 'frame', ticks)];
   }
 

@@ -78,7 +78,7 @@ export function reportPage(data) {
   const hasStacks = Boolean(about.hasStacks);
   choice.follow(closeDetails);
   return [
-    heading(data, about.program || about.file, [
+    heading(data, about.program || about.file.split('/').pop(), [
       about.gpu, about.driver, showDuration(about.duration), frame && plural(frame, 'frame'),
       plural(position, 'event'), about.pid && `pid ${about.pid}`, about.file,
     ]),

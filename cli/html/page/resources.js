@@ -23,7 +23,7 @@ function entryColumns({isRange, hasSites, role}) {
     return host ? titleOf(host) : object.host ? `#${object.host}` : '';
   };
   return [
-    {title: 'Name', width: '22%', key: ({object}) => titleOf(object),
+    {title: 'Name', width: '18%', key: ({object}) => titleOf(object),
       cell: ({object, moment}) => linkTo(moment, object)},
     isRange && text('Change', '7.5%', (entry) => entry.change),
     {title: 'Size', type: 'number', width: '9.5%', key: (entry) => entry.bytes,
@@ -31,7 +31,7 @@ function entryColumns({isRange, hasSites, role}) {
     text('Kind', 'auto', ({object}) => describe(object)),
     text('Heap', '7.5%', ({object}) => object.shape.heap),
     role !== 'allocations' && !isRange && text('Memory', '12%', memory),
-    hasSites && text('Site', '20%', ({object}) => object.stack.site),
+    hasSites && text('Site', '21%', ({object}) => object.stack.site),
     {title: 'Created', type: 'number', width: '8.5%', key: ({object}) => object.id,
       cell: ({object}) => showDuration(object.time)},
   ].filter(Boolean);

@@ -77,7 +77,8 @@ function originCard(data, {list, title, count, per, control}) {
       const facts = [['Objects', showCount(object.count)], [amount, exactSize(object.total)]];
       return row(nameButton(object, () => openDetails(object, {group: {title: label, facts}}),
         label), size(object.total),
-      el('small.dim', null, object.stack.site || describe(object)));
+      el('small.dim', null, object.stack.site ||
+        [object.shape.description, `${object.shape.heap} heap`].filter(Boolean).join(', ')));
     })), andMore(count - groups.length, 'origin'));
 }
 
@@ -116,10 +117,10 @@ export function summary(data, history, choice) {
     failureCard(data, history, show),
     originCard(data, {list: 'live', title: 'Live at the end', count: counts.live,
       control: show(history.last, 'List all')}),
-  ].filter(Boolean);
+  ];
   return [
     figureTiles(data, history),
-    el('div.overview', null, largestCard(data, history, counts.largest), heapCard(data, history)),
-    faults.length > 0 && el('div.faults', null, faults),
+    el('div.overview', null, largestCard(data, history, counts.largest), faults,
+      heapCard(data, history)),
   ];
 }
