@@ -36,6 +36,10 @@ struct trace_follower {
     struct trace_extent extent; /* `ended` is RUNNING until the process ends. */
     /* Replaced by a new one, without observer, if folding overtakes the follower. */
     struct trace_ledger *ledger;
+    /* If the caller sets it: called after each event is applied. Those that folding overtook are
+     * skipped, which shows in the ledger's position. */
+    void (*on_event)(void *data, const struct trace_event *event);
+    void *data;
 };
 
 int trace_follower_open(struct trace_follower **out, const char *path, struct trace_error *error);

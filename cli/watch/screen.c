@@ -1,0 +1,307 @@
+#include "cli/watch/screen.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/util/units.h"
+#include "cli/views/words.h"
+#include "cli/watch/canvas.h"
+
+#define MARGIN 11       /* For the titles of rows. */
+#define FIGURE 11       /* A column of sizes, with a space before it. */
+#define ROOMY_ROWS 22   /* From this height on, sections have empty lines between them. */
+#define WIDE_COLUMNS 76 /* From this width on, lesser figures are shown too. */
+#define MOST_CHART_ROWS 10
+
+struct drawing {
+    struct canvas canvas;
+    const struct screen *screen;
+    const struct subject *subject;
+    const struct trace_totals *totals;
+};
+
+static bool is_wide(const struct canvas *canvas)
+{
+    return canvas->columns >= WIDE_COLUMNS;
+}
+
+/* Before the last, which is for the keys. */
+static unsigned rows_left(const struct canvas *canvas)
+{
+    return canvas->row + 1 < canvas->rows ? canvas->rows - canvas->row - 1 : 0;
+}
+
+static void start_section(struct canvas *canvas)
+{
+    if (canvas->rows >= ROOMY_ROWS)
+        canvas_end_line(canvas);
+}
+
+static void start_row(struct canvas *canvas, enum paint paint, const char *title)
+{
+    canvas_whole(canvas, paint, " %-*s", MARGIN - 1, title);
+}
+
+static enum paint change_paint(uint64_t before, uint64_t after)
+{
+    return after > before ? PAINT_WARNING : after < before ? PAINT_GOOD : PAINT_FAINT;
+}
+
+static void draw_title(struct drawing *drawing)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const struct subject *subject = drawing->subject;
+    const struct trace_info *info = &subject->follower->info;
+    struct phrase status = phrase("%s", show_duration(subject->trend.time).text);
+    if (drawing->totals->now.frame)
+        phrase_append(&status, counted(drawing->totals->now.frame, "frame").text);
+    if (subject->behind)
+        phrase_append(&status, "catching up");
+    else if (subject_is_over(subject))
+        phrase_append(&status, subject_trouble(subject) ? "incomplete" : "ended");
+
+    const unsigned columns = canvas->columns, status_width = strlen(status.text) + 3;
+    const bool has_status = columns >= status_width + 20;
+    canvas->columns -= has_status ? status_width : 0;
+    if (drawing->screen->count > 1)
+        canvas_text(canvas, PAINT_BANNER, " [%zu/%zu]", drawing->screen->index + 1,
+                    drawing->screen->count);
+    canvas_text(canvas, PAINT_BANNER, " %s (pid %d) on %s", info->process.name,
+                subject->journal.pid, info->gpu.name);
+    canvas_pad(canvas, PAINT_BANNER, canvas->columns);
+    canvas->columns = columns;
+    canvas_whole(canvas, PAINT_BANNER, "  %s ", status.text);
+    canvas_end_line(canvas);
+}
+
+static void draw_figure(struct canvas *canvas, const char *title, enum paint paint,
+                        const char *figure)
+{
+    if (canvas->column + strlen(title) + strlen(figure) + 4 > canvas->columns)
+        return;
+    canvas_whole(canvas, PAINT_FAINT, "   %s ", title);
+    canvas_whole(canvas, paint, "%s", figure);
+}
+
+static void draw_totals(struct drawing *drawing)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const struct trace_totals *totals = drawing->totals;
+    const struct trace_tally *live = totals->live;
+    const uint64_t leaked = state_counted_bytes(drawing->subject->state, item_is_leaked, NULL);
+    start_row(canvas, PAINT_FAINT, "Allocated");
+    canvas_whole(canvas, PAINT_STRONG, "%s", show_bytes(live[TRACE_KIND_ALLOCATION].bytes).text);
+    if (leaked)
+        draw_figure(canvas, "leaked", PAINT_BAD, show_bytes(leaked).text);
+    if (totals->failures)
+        draw_figure(canvas, "failed", PAINT_BAD, show_count(totals->failures).text);
+    draw_figure(canvas, "peak", PAINT_STRONG, show_bytes(totals->peak_bytes).text);
+    draw_figure(canvas, "bound", PAINT_STRONG, show_bytes(totals->bound).text);
+    draw_figure(canvas, "images", PAINT_PLAIN, show_count(live[TRACE_KIND_IMAGE].count).text);
+    draw_figure(canvas, "buffers", PAINT_PLAIN, show_count(live[TRACE_KIND_BUFFER].count).text);
+    canvas_end_line(canvas);
+}
+
+static void draw_growth(struct drawing *drawing)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const struct growth growth = growth_estimate(&drawing->subject->growth);
+    start_row(canvas, PAINT_FAINT, "Growth");
+    if (growth.rate)
+        canvas_whole(canvas, PAINT_BAD, "%s per %s", show_bytes(growth.rate).text, growth.unit);
+    else
+        canvas_whole(canvas, growth.known ? PAINT_GOOD : PAINT_PLAIN, "%s",
+                     growth.known ? "none" : "unknown");
+
+    struct level before, after;
+    const unsigned seconds = trend_recent(&drawing->subject->trend, &before, &after);
+    if (seconds) {
+        draw_figure(canvas, phrase("in %u s: allocated", seconds).text,
+                    change_paint(before.allocated, after.allocated),
+                    signed_bytes(before.allocated, after.allocated).text);
+        if (is_wide(canvas))
+            draw_figure(canvas, "bound", change_paint(before.bound, after.bound),
+                        signed_bytes(before.bound, after.bound).text);
+    }
+    canvas_end_line(canvas);
+}
+
+static void draw_heap(struct drawing *drawing, enum trace_heap heap)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const uint64_t *sizes = drawing->subject->follower->info.gpu.heap_size;
+    const uint64_t size = heap < TRACE_HEAP_NONE ? sizes[heap] : 0;
+    const uint64_t bytes = drawing->totals->heap_live[heap].bytes;
+    const uint64_t peak = drawing->totals->heap_peak[heap];
+    if ((!size && !peak) || !rows_left(canvas))
+        return;
+
+    struct phrase rest = {""};
+    if (is_wide(canvas))
+        rest = phrase(" %s %-10s peak %-10s", size ? "of" : "  ", size ? show_bytes(size).text : "",
+                      show_bytes(peak).text);
+    const unsigned others = MARGIN + FIGURE + strlen(rest.text);
+    start_row(canvas, PAINT_LOCAL + heap, trace_heap_name(heap));
+    if (canvas->columns > others)
+        canvas_bar(canvas, PAINT_LOCAL + heap, canvas->columns - others, bytes, size ? size : peak);
+    canvas_whole(canvas, PAINT_STRONG, "%*s", canvas->columns < others ? 0 : FIGURE,
+                 show_bytes(bytes).text);
+    canvas_whole(canvas, PAINT_FAINT, "%s", rest.text);
+    canvas_end_line(canvas);
+}
+
+static uint64_t chart_value(const struct drawing *drawing, unsigned column, unsigned width)
+{
+    const struct level level = trend_part(&drawing->subject->trend, column, width);
+    return drawing->screen->chart_bound ? level.bound : level.allocated;
+}
+
+/* It spans the lowest column to the highest, so that a slow leak shows beside a large base. */
+static void draw_chart(struct drawing *drawing, unsigned height)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const unsigned width = canvas->columns - MARGIN - 1;
+    const char *what = drawing->screen->chart_bound ? "bound" : "allocated";
+    uint64_t low = UINT64_MAX, high = 0;
+    for (unsigned column = 0; column < width; column++) {
+        const uint64_t value = chart_value(drawing, column, width);
+        low = value < low ? value : low;
+        high = value > high ? value : high;
+    }
+    if (low == high)
+        low = 0;
+
+    for (unsigned row = height; row--; canvas_end_line(canvas)) {
+        canvas_whole(canvas, PAINT_FAINT, "%*s ", MARGIN - 1,
+                     height == 1         ? what
+                     : row == height - 1 ? show_bytes(high).text
+                     : row == 0          ? show_bytes(low).text
+                                         : "");
+        for (unsigned column = 0; column < width; column++) {
+            const double share =
+                high ? (double)(chart_value(drawing, column, width) - low) / (double)(high - low)
+                     : 0;
+            canvas_column(canvas, PAINT_INVISIBLE,
+                          1 + (int)(share * (8 * height - 1)) - 8 * (int)row);
+        }
+    }
+    if (height == 1)
+        return;
+    const struct trend *trend = &drawing->subject->trend;
+    canvas_pad(canvas, PAINT_PLAIN, MARGIN);
+    canvas_whole(canvas, PAINT_FAINT, "%s, last %s", what,
+                 show_duration(trend->time - trend->start).text);
+    canvas_end_line(canvas);
+}
+
+static void draw_leader(struct canvas *canvas, const struct leader *leader, enum grouping by)
+{
+    const uint64_t bytes = leader->tally.bytes;
+    canvas_whole(canvas, PAINT_PLAIN, "%*s", FIGURE, show_bytes(bytes).text);
+    if (is_wide(canvas))
+        canvas_whole(canvas, PAINT_FAINT, "%*s", FIGURE - 1, show_count(leader->tally.count).text);
+    canvas_whole(canvas, change_paint(leader->baseline, bytes), " %*s  ", FIGURE,
+                 bytes == leader->baseline ? "" : signed_bytes(leader->baseline, bytes).text);
+    char *label = leader->key ? leader_label(leader) : NULL;
+    if (label)
+        canvas_text(canvas, PAINT_PLAIN, "%s", label);
+    else
+        canvas_text(canvas, PAINT_FAINT, "(no %s)", grouping_name(by));
+    free(label);
+    canvas_end_line(canvas);
+}
+
+static void draw_leaders(struct drawing *drawing, enum grouping by, unsigned rows)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const struct subject *subject = drawing->subject;
+    const struct leaders *leaders = by == GROUP_BY_SITE ? &subject->sites : &subject->names;
+    start_section(canvas);
+    canvas_whole(canvas, PAINT_STRONG, "%*s", FIGURE, "Size");
+    if (is_wide(canvas))
+        canvas_whole(canvas, PAINT_STRONG, "%*s", FIGURE - 1, "Count");
+    canvas_whole(canvas, PAINT_STRONG, " %*s  ", FIGURE, "Change");
+    canvas_text(canvas, PAINT_STRONG, "%s by %s",
+                subject->ranking.role == ROLE_RESOURCE ? "Resources" : "Allocations",
+                grouping_name(by));
+    canvas_whole(canvas, PAINT_FAINT, ", change since %s",
+                 show_duration(subject->baseline_time).text);
+    canvas_end_line(canvas);
+    for (size_t i = 0; i < leaders->count && i + 1 < rows; i++)
+        draw_leader(canvas, &leaders->at[i], by);
+}
+
+static bool has_keys(const struct leaders *leaders)
+{
+    return leaders->count > 1 || (leaders->count && leaders->at[0].key);
+}
+
+/* Names and sites share what is left. A list with nothing to tell gives way. */
+static void draw_lists(struct drawing *drawing)
+{
+    const struct canvas *canvas = &drawing->canvas;
+    const struct leaders *names = &drawing->subject->names;
+    const struct leaders *sites = &drawing->subject->sites;
+    const unsigned gap = canvas->rows >= ROOMY_ROWS, all = rows_left(canvas);
+    if (has_keys(names) && has_keys(sites) && all >= 2 * (gap + 2)) {
+        const size_t for_sites = gap + 1 + sites->count;
+        draw_leaders(drawing, GROUP_BY_NAME,
+                     all - (for_sites < all / 2 ? for_sites : all / 2) - gap);
+    }
+    if (rows_left(canvas) >= gap + 2)
+        draw_leaders(drawing, has_keys(sites) ? GROUP_BY_SITE : GROUP_BY_NAME,
+                     rows_left(canvas) - gap);
+}
+
+static void draw_key(struct canvas *canvas, const char *key, const char *action)
+{
+    if (canvas->column + strlen(key) + strlen(action) + 2 > canvas->columns)
+        return;
+    canvas_whole(canvas, PAINT_STRONG, " %s", key);
+    canvas_whole(canvas, PAINT_FAINT, " %s", action);
+    canvas_whole(canvas, PAINT_PLAIN, " ");
+}
+
+static void draw_footer(struct drawing *drawing)
+{
+    struct canvas *canvas = &drawing->canvas;
+    const struct screen *screen = drawing->screen;
+    while (rows_left(canvas))
+        canvas_end_line(canvas);
+    if (screen->message) {
+        canvas_text(canvas, PAINT_WARNING, " %s", screen->message);
+        return;
+    }
+    draw_key(canvas, "q", "quit");
+    draw_key(canvas, "c", "capture");
+    if (screen->count > 1)
+        draw_key(canvas, "Tab", "next");
+    draw_key(canvas, "a", screen->ranking.role == ROLE_RESOURCE ? "allocations" : "resources");
+    draw_key(canvas, "s", screen->ranking.by_change ? "by size" : "by change");
+    draw_key(canvas, "r", "reset");
+    draw_key(canvas, "b", screen->chart_bound ? "allocated" : "bound");
+}
+
+void screen_draw(const struct screen *screen, const struct subject *subject)
+{
+    struct drawing drawing = {.screen = screen, subject, subject_totals(subject)};
+    struct canvas *canvas = &drawing.canvas;
+    canvas_open(canvas);
+    draw_title(&drawing);
+    start_section(canvas);
+    draw_totals(&drawing);
+    if (rows_left(canvas))
+        draw_growth(&drawing);
+    start_section(canvas);
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++)
+        draw_heap(&drawing, heap);
+
+    if (rows_left(canvas) && canvas->columns > 2 * MARGIN) {
+        const unsigned height = rows_left(canvas) < 10 ? 1 : rows_left(canvas) / 4;
+        start_section(canvas);
+        draw_chart(&drawing, height < MOST_CHART_ROWS ? height : MOST_CHART_ROWS);
+    }
+    draw_lists(&drawing);
+    draw_footer(&drawing);
+    canvas_show(canvas);
+}

@@ -1,0 +1,119 @@
+#include "cli/watch/subject.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/util/memory.h"
+#include "trace/clock.h"
+
+#define EVENTS_AT_A_TIME 65536
+
+static void start_over(struct subject *subject)
+{
+    trend_start(&subject->trend, subject_totals(subject));
+    memset(&subject->growth, 0, sizeof subject->growth);
+    subject->position = subject_totals(subject)->now.position;
+}
+
+static void on_event(void *data, const struct trace_event *event)
+{
+    struct subject *subject = data;
+    subject->position++;
+    trend_add(&subject->trend, subject_totals(subject));
+    growth_track(&subject->growth, event, subject_totals(subject));
+}
+
+struct subject *subject_open(const struct process_journal *journal,
+                             const struct symbol_options *options, struct trace_error *error)
+{
+    struct trace_follower *follower;
+    if (trace_follower_open(&follower, journal->path, error))
+        return NULL;
+    struct subject *subject = new_array(1, sizeof *subject);
+    subject->journal = (struct process_journal){journal->pid, new_text("%s", journal->path)};
+    subject->follower = follower;
+    subject->capture.info = follower->info;
+    subject->symbols = symbols_open(&subject->capture, options);
+    subject->behind = true;
+    follower->on_event = on_event;
+    follower->data = subject;
+    start_over(subject);
+    return subject;
+}
+
+void subject_close(struct subject *subject)
+{
+    leaders_free(&subject->names);
+    leaders_free(&subject->sites);
+    state_free(&subject->state);
+    symbols_close(&subject->symbols);
+    trace_follower_close(&subject->follower);
+    free(subject->journal.path);
+    free(subject);
+}
+
+void subject_update(struct subject *subject, uint64_t deadline)
+{
+    struct trace_follower *follower = subject->follower;
+    if (subject_is_over(subject))
+        return;
+    struct trace_error error;
+    int result;
+    do {
+        result = trace_follower_poll(follower, EVENTS_AT_A_TIME, &error);
+        if (subject->position != subject_totals(subject)->now.position)
+            start_over(subject);
+    } while (result > 0 && trace_clock_ns(CLOCK_MONOTONIC) < deadline);
+
+    subject->behind = result > 0;
+    if (result < 0)
+        subject->error = error;
+    trend_advance(&subject->trend, subject_totals(subject)->now.time);
+    if (result)
+        return;
+    /* A program that does nothing writes nothing, but its time passes. */
+    const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t start = follower->info.process.start_monotonic;
+    trend_advance(&subject->trend, subject_is_over(subject) || now < start
+                                       ? follower->extent.end_time
+                                       : now - start);
+}
+
+void subject_rank(struct subject *subject, struct ranking ranking)
+{
+    const bool is_stale =
+        !subject->state || subject->state->totals.now.position != subject->position;
+    if (is_stale) {
+        state_free(&subject->state);
+        subject->state = state_take(subject->follower->ledger, subject->symbols);
+    }
+    if (!subject->state->resources.count)
+        ranking.role = ROLE_ALLOCATION;
+    if (!is_stale && subject->has_baseline && subject->ranking.role == ranking.role &&
+        subject->ranking.by_change == ranking.by_change)
+        return;
+
+    if (!subject->has_baseline) {
+        leaders_set_baseline(&subject->names, subject->state, GROUP_BY_NAME);
+        leaders_set_baseline(&subject->sites, subject->state, GROUP_BY_SITE);
+        subject->baseline_time = subject->trend.time;
+        subject->has_baseline = !subject->behind;
+    }
+    subject->ranking = ranking;
+    leaders_find(&subject->names, subject->state, GROUP_BY_NAME, ranking);
+    leaders_find(&subject->sites, subject->state, GROUP_BY_SITE, ranking);
+}
+
+const char *subject_trouble(const struct subject *subject)
+{
+    const uint32_t loss = subject->follower->extent.loss;
+    if (subject->error.message[0])
+        return subject->error.message;
+    return loss && !subject->behind ? trace_loss_explanation(loss) : NULL;
+}
+
+bool subject_is_over(const struct subject *subject)
+{
+    return subject_trouble(subject) ||
+           (!subject->behind && subject->follower->extent.ended != TRACE_ENDED_RUNNING);
+}

@@ -1,0 +1,36 @@
+/* Allocated and bound bytes over time, in constant memory. */
+#pragma once
+
+#include "trace/ledger.h"
+
+#define TREND_SLOTS 1024
+#define TREND_RECENT_SECONDS 10
+
+struct level {
+    uint64_t allocated, bound;
+};
+
+struct trend {
+    uint64_t start, time; /* What it covers, in the capture's nanoseconds. */
+    struct level now;
+    /* The highest level in each slot. When they run out, neighbours merge. */
+    uint64_t slot_length;
+    struct level slots[TREND_SLOTS];
+    /* The level at each of the last whole seconds since `start`, as a ring. */
+    struct level seconds[TREND_RECENT_SECONDS + 1];
+};
+
+void trend_start(struct trend *trend, const struct trace_totals *totals);
+
+/* The level has held until `time`. An earlier time than before changes nothing. */
+void trend_advance(struct trend *trend, uint64_t time);
+
+/* Call after each event. */
+void trend_add(struct trend *trend, const struct trace_totals *totals);
+
+/* The highest level in one of `count` equal parts of the time covered. */
+struct level trend_part(const struct trend *trend, size_t index, size_t count);
+
+/* Gives the levels at the last whole second and up to TREND_RECENT_SECONDS before, and returns how
+ * many seconds lie between them. */
+unsigned trend_recent(const struct trend *trend, struct level *before, struct level *after);
