@@ -276,11 +276,6 @@ static bool listen(struct instance *instance)
     uint64_t none = 0;
     if (atomic_load(&instance->messenger))
         return true;
-    if (!instance->loader.handle) {
-        instance->loader.handle = instance->handle;
-        instance->loader.CreateMessenger = instance->next.CreateDebugUtilsMessengerEXT;
-        instance->loader.DestroyMessenger = instance->next.DestroyDebugUtilsMessengerEXT;
-    }
     if (!instance->loader.CreateMessenger || !instance->loader.DestroyMessenger ||
         instance->loader.CreateMessenger(instance->loader.handle, &info, NULL, &messenger))
         return false;

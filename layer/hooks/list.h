@@ -24,9 +24,7 @@
     KNOWN(X, GetPhysicalDeviceMemoryProperties)                                                    \
     KNOWN(X, GetPhysicalDeviceMemoryProperties2)                                                   \
     KNOWN(X, GetPhysicalDeviceMemoryProperties2KHR)                                                \
-    KNOWN(X, GetPhysicalDeviceQueueFamilyProperties)                                               \
-    KNOWN(X, CreateDebugUtilsMessengerEXT)                                                         \
-    KNOWN(X, DestroyDebugUtilsMessengerEXT)
+    KNOWN(X, GetPhysicalDeviceQueueFamilyProperties)
 
 #define DEVICE_CALLS(X)                                                                            \
     KNOWN(X, GetImageMemoryRequirements)                                                           \

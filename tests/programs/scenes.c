@@ -197,15 +197,42 @@ static void present(char **rest)
     play(rest);
 }
 
-/* Another device of the same instance, for the remaining scenes. */
-static void device(char **rest)
+/* Plays the remaining scenes on another device of the same instance. */
+static void on_new_device(char **rest, const struct gpu_options *device_options)
 {
     struct gpu outer = gpu;
 
-    gpu_create_device(&gpu, &options);
+    gpu_create_device(&gpu, device_options);
     play(rest);
     gpu_destroy_device(&gpu);
     gpu = outer;
+}
+
+static void device(char **rest)
+{
+    on_new_device(rest, &options);
+}
+
+static void on_device_with_reports(char **rest, VkBool32 wanted)
+{
+    VkPhysicalDeviceAddressBindingReportFeaturesEXT feature = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ADDRESS_BINDING_REPORT_FEATURES_EXT, NULL, wanted};
+
+    on_new_device(
+        rest, &(struct gpu_options){.device_extensions =
+                                        NAMES(VK_EXT_DEVICE_ADDRESS_BINDING_REPORT_EXTENSION_NAME),
+                                    .device_next = &feature});
+}
+
+/* Devices for which the program itself switches address reports on, or off. */
+static void reporting_device(char **rest)
+{
+    on_device_with_reports(rest, VK_TRUE);
+}
+
+static void silent_device(char **rest)
+{
+    on_device_with_reports(rest, VK_FALSE);
 }
 
 /* A harmless one, for the validation layer to find. */
@@ -234,9 +261,17 @@ static void play(char **scenes)
     static const struct {
         const char *name;
         void (*play)(char **rest);
-    } known[] = {{"resources", resources}, {"pools", pools},     {"commands", commands},
-                 {"sparse", sparse},       {"imports", imports}, {"present", present},
-                 {"device", device},       {"mistake", mistake}, {"back", back},
+    } known[] = {{"resources", resources},
+                 {"pools", pools},
+                 {"commands", commands},
+                 {"sparse", sparse},
+                 {"imports", imports},
+                 {"present", present},
+                 {"device", device},
+                 {"reporting-device", reporting_device},
+                 {"silent-device", silent_device},
+                 {"mistake", mistake},
+                 {"back", back},
                  {"exit", leave}};
     size_t i = 0;
 
