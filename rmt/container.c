@@ -45,14 +45,20 @@ bool rmt_is_standard_chunk(const char *name)
     return false;
 }
 
-#define ADAPTER_NUMBERS(X)                                                                  \
-    X(family)                                                                               \
-    X(revision)                                                                             \
-    X(device_id)                                                                            \
-    X(min_engine_mhz) X(max_engine_mhz) X(memory_type) X(memory_ops_per_clock) X(bus_width) \
-        X(bandwidth_mb_s) X(min_memory_mhz) X(max_memory_mhz)
-#define OFFSET(member) offsetof(struct rmt_adapter, member),
-static const size_t adapter_numbers[] = {ADAPTER_NUMBERS(OFFSET)};
+#define AT(member) offsetof(struct rmt_adapter, member)
+static const size_t adapter_numbers[] = {
+    AT(family),
+    AT(revision),
+    AT(device_id),
+    AT(min_engine_mhz),
+    AT(max_engine_mhz),
+    AT(memory_type),
+    AT(memory_ops_per_clock),
+    AT(bus_width),
+    AT(bandwidth_mb_s),
+    AT(min_memory_mhz),
+    AT(max_memory_mhz),
+};
 
 void rmt_adapter_store(uint8_t *to, const struct rmt_adapter *adapter)
 {

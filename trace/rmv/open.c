@@ -186,7 +186,7 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
     if (chunk->size < sizeof(struct trace_rmv_info))
         return refuse(error, EBADMSG, chunk, "is too short");
 
-    struct trace_rmv_info *info = malloc(TRACE_RMV_CHUNK_BYTES);
+    struct trace_rmv_info *info = calloc(1, TRACE_RMV_CHUNK_BYTES);
     if (!info)
         return trace_fail_memory(error);
 
