@@ -1,10 +1,13 @@
-/* Preloaded, makes CLOCK_MONOTONIC jump ahead by CLOCK_SHIM_SECONDS when SIGUSR2 is raised.
- * Deadlines on that clock are shifted back, so that timed waits still end. */
-#include <dlfcn.h>
-#include <pthread.h>
+/* Preloaded, makes CLOCK_MONOTONIC jump ahead by CLOCK_SHIM_SECONDS when SIGUSR2 is raised. */
+#undef _FORTIFY_SOURCE /* It would define open() itself. */
+
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -34,13 +37,19 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     return result;
 }
 
-/* A deadline on another clock, or one set before the jump, comes early, which callers allow for. */
-int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                           const struct timespec *deadline)
+/* The CPU's cycle counter cannot be made to jump, so the layer must not learn that it may use it.
+ */
+int open(const char *path, int flags, ...)
 {
-    int (*real)(pthread_cond_t *, pthread_mutex_t *, const struct timespec *) =
-        dlsym(RTLD_NEXT, "pthread_cond_timedwait");
-    struct timespec unshifted = {deadline->tv_sec - shift, deadline->tv_nsec};
+    va_list arguments;
 
-    return real(condition, mutex, unshifted.tv_sec < 0 ? deadline : &unshifted);
+    if (strstr(path, "available_clocksource")) {
+        errno = ENOENT;
+        return -1;
+    }
+    va_start(arguments, flags);
+    mode_t mode =
+        flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return openat(AT_FDCWD, path, flags, mode);
 }

@@ -75,7 +75,7 @@ def without_times(value):
     if isinstance(value, dict):
         return {key: without_times(each) for key, each in value.items() if not any(
             word in key for word in ("time", "_ns", "seconds", "start", "pid", "thread", "file",
-                                     "handle", "command", "position", "sample"))}
+                                     "handle", "command", "position", "events", "sample"))}
     return value
 
 

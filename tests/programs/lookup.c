@@ -49,6 +49,25 @@ static VkInstance create_instance(uint32_t minor, char **wanted)
     return instance;
 }
 
+/* Some programs use whatever is not null, whether or not they enabled its extension. */
+static void use_what_exists(VkInstance instance, VkPhysicalDevice physical)
+{
+#define FIND(variable, name) \
+    PFN_##name variable = (PFN_##name)vkGetInstanceProcAddr(instance, #name)
+    FIND(get_properties, vkGetPhysicalDeviceProperties2KHR);
+    FIND(submit_message, vkSubmitDebugUtilsMessageEXT);
+#undef FIND
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+    VkDebugUtilsMessengerCallbackDataEXT message = {
+        VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT, .pMessage = "lookup"};
+
+    if (get_properties)
+        get_properties(physical, &properties);
+    if (submit_message)
+        submit_message(instance, VK_DEBUG_UTILS_MESSAGE_SEVERITY_VERBOSE_BIT_EXT,
+                       VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, &message);
+}
+
 static VkDevice create_device(VkInstance instance, char **wanted)
 {
     uint32_t count = 1;
@@ -56,6 +75,7 @@ static VkDevice create_device(VkInstance instance, char **wanted)
     VkDevice device;
 
     CHECK(vkEnumeratePhysicalDevices(instance, &count, &physical) >= VK_SUCCESS && count == 1);
+    use_what_exists(instance, physical);
     count = MAX_EXTENSIONS;
     CHECK_VK(vkEnumerateDeviceExtensionProperties(physical, NULL, &count, offered));
     for (uint32_t i = 0; i < count; i++)
