@@ -46,7 +46,9 @@ struct trace_object {
 
     uint64_t user; /* The observer's. Starts as 0. */
 
-    struct trace_object *next_in_bucket, *twin; /* Private. */
+    /* Private. */
+    struct trace_object *twin;
+    uint32_t number;
 };
 
 struct trace_code_module {

@@ -21,7 +21,7 @@ void trace_ledger_destroy(struct trace_ledger **public)
     if (!ledger)
         return;
     store_clear(&ledger->store);
-    trace_map_clear(&ledger->names, free);
+    names_clear(&ledger->names);
     notes_clear(ledger);
     free(ledger);
     *public = NULL;

@@ -112,7 +112,7 @@ static void destroy_alone(struct ledger *ledger, struct trace_object *object)
         tenant_detach(ledger, object);
     if (object->owner)
         parts_remove(object);
-    name_release(ledger, object->name);
+    name_release(&ledger->names, object->name);
     store_unindex(&ledger->store, object);
     store_give_back(&ledger->store, object);
 }
@@ -152,11 +152,11 @@ static int rename_object(struct ledger *ledger, struct trace_object *object,
                          const struct trace_event *event)
 {
     const char *old = object->name;
-    if (name_acquire(ledger, event->tail, event->tail_size, &object->name))
+    if (name_acquire(&ledger->names, event->tail, event->tail_size, &object->name))
         return -ENOMEM;
     if (object->name != old)
         notify(ledger, TRACE_CHANGE_NAMED, object);
-    name_release(ledger, old);
+    name_release(&ledger->names, old);
     return 0;
 }
 

@@ -7,14 +7,27 @@
 
 /* Where objects live, and the index from device, kind and handle to the newest of them. */
 struct store {
-    struct trace_object **slabs, **buckets, *unused;
-    size_t slab_count, bucket_count, indexed;
+    struct trace_object **slabs, *unused;
+    struct store_slot *slots;
+    size_t slab_count, slot_count, indexed;
+    struct trace_object *newest; /* While it lives. Most lookups are for this one. */
+};
+
+#define NAME_SIZE_STEP 16
+
+/* Names are cut from large blocks, and their space is reused by size. */
+struct names {
+    struct trace_map by_hash;
+    struct name_block *blocks;
+    size_t room; /* In the first block. */
+    struct name *unused[TRACE_MAX_TAIL / NAME_SIZE_STEP + 2];
 };
 
 struct ledger {
     struct trace_ledger public;
     struct store store;
-    struct trace_map names, stacks, threads;
+    struct names names;
+    struct trace_map stacks, threads;
     trace_observer *observer;
     void *observer_data;
     bool restoring; /* Inside a checkpoint. */
@@ -52,15 +65,16 @@ static inline void raise_to(uint64_t *maximum, uint64_t value)
 }
 
 /* store.c */
-int store_take(struct store *store, struct trace_object **out); /* Zeroed but for `as`. */
+int store_take(struct store *store, struct trace_object **out); /* Unlinked and unnamed. */
 void store_give_back(struct store *store, struct trace_object *object);
 int store_index(struct store *store, struct trace_object *object);
 void store_unindex(struct store *store, struct trace_object *object);
 void store_clear(struct store *store);
 
 /* names.c. No text gives a NULL name. */
-int name_acquire(struct ledger *ledger, const void *text, size_t size, const char **name);
-void name_release(struct ledger *ledger, const char *name);
+int name_acquire(struct names *names, const void *text, size_t size, const char **name);
+void name_release(struct names *names, const char *name);
+void names_clear(struct names *names);
 
 /* objects.c */
 struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_t kind,

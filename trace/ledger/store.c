@@ -10,6 +10,13 @@
 
 #define SLAB_OBJECTS 256
 
+/* With the hash at hand, neither a search nor growth has to visit other objects, which in a large
+ * ledger are not in the cache. */
+struct store_slot {
+    uint32_t hash; /* 0 in an unused slot. */
+    uint32_t number;
+};
+
 static const uint8_t handle_kinds[TRACE_KIND_COUNT] = {
 #define X(constant, name, handles) TRACE_KIND_##handles,
     TRACE_KINDS(X)
@@ -27,9 +34,11 @@ static int add_slab(struct store *store)
     struct trace_object *slab = calloc(SLAB_OBJECTS, sizeof *slab);
     if (!slab)
         return -ENOMEM;
+    for (size_t i = 0; i < SLAB_OBJECTS; i++) {
+        slab[i].number = (uint32_t)(store->slab_count * SLAB_OBJECTS + i);
+        slab[i].twin = i + 1 < SLAB_OBJECTS ? &slab[i + 1] : NULL;
+    }
     slabs[store->slab_count++] = slab;
-    for (size_t i = 0; i + 1 < SLAB_OBJECTS; i++)
-        slab[i].next_in_bucket = &slab[i + 1];
     store->unused = slab;
     return 0;
 }
@@ -40,8 +49,8 @@ int store_take(struct store *store, struct trace_object **out)
     if (!store->unused && (result = add_slab(store)))
         return result;
     *out = store->unused;
-    store->unused = (*out)->next_in_bucket;
-    (*out)->next_in_bucket = NULL;
+    store->unused = (*out)->twin;
+    (*out)->twin = NULL;
     return 0;
 }
 
@@ -50,74 +59,111 @@ void store_give_back(struct store *store, struct trace_object *object)
     /* The links are already clear, as nothing may point to or from a dead object. */
     object->id = object->user = object->offset = 0;
     object->name = NULL;
-    object->twin = NULL;
-    object->next_in_bucket = store->unused;
+    object->twin = store->unused;
     store->unused = object;
 }
 
-/* The link that leads to the newest object with this key, or the empty one at the bucket's end. */
-static struct trace_object **link_to(const struct store *store, uint32_t device, uint32_t kind,
-                                     uint64_t handle)
+static struct trace_object *object_at(const struct store *store, size_t number)
 {
-    kind = handle_kinds[kind];
-    const uint64_t hash = trace_hash_word(handle + ((uint64_t)device << 40 | (uint64_t)kind << 32));
-    struct trace_object **link = &store->buckets[hash & (store->bucket_count - 1)];
-    while (*link && ((*link)->as.created.handle != handle || (*link)->device != device ||
-                     handle_kinds[(*link)->as.created.kind] != kind))
-        link = &(*link)->next_in_bucket;
-    return link;
+    return &store->slabs[number / SLAB_OBJECTS][number % SLAB_OBJECTS];
 }
 
-static struct trace_object **link_for(const struct store *store, const struct trace_object *object)
+struct key {
+    uint64_t handle;
+    uint32_t device, kind;
+};
+
+static struct key key_of(const struct trace_object *object)
 {
-    return link_to(store, object->device, object->as.created.kind, object->as.created.handle);
+    const struct trace_created *created = &object->as.created;
+    return (struct key){created->handle, object->device, handle_kinds[created->kind]};
+}
+
+static bool has_key(const struct trace_object *object, struct key key)
+{
+    const struct key own = key_of(object);
+    return own.handle == key.handle && own.device == key.device && own.kind == key.kind;
+}
+
+static uint32_t hash_of(struct key key)
+{
+    const uint64_t word = key.handle + ((uint64_t)key.device << 40 | (uint64_t)key.kind << 32);
+    return (uint32_t)trace_hash_word(word) | 1u << 31;
+}
+
+/* The slot of the newest object with this key, or the unused one where it would go. */
+static inline struct store_slot *slot_for(const struct store *store, struct key key)
+{
+    const uint32_t hash = hash_of(key);
+    for (size_t i = hash;; i++) {
+        struct store_slot *slot = &store->slots[i & (store->slot_count - 1)];
+        if (!slot->hash || (slot->hash == hash && has_key(object_at(store, slot->number), key)))
+            return slot;
+    }
 }
 
 static int grow_index(struct store *store)
 {
-    struct store old = *store;
-    const size_t count = old.bucket_count ? old.bucket_count * 2 : 1024;
-    struct trace_object **buckets = calloc(count, sizeof *buckets);
-    if (!buckets)
+    const size_t count = store->slot_count ? store->slot_count * 2 : 2048;
+    struct store_slot *slots = calloc(count, sizeof *slots);
+    if (!slots)
         return -ENOMEM;
-    store->buckets = buckets;
-    store->bucket_count = count;
-    for (size_t i = 0; i < old.bucket_count; i++) {
-        for (struct trace_object *object = old.buckets[i], *next; object; object = next) {
-            next = object->next_in_bucket;
-            object->next_in_bucket = NULL;
-            *link_for(store, object) = object;
-        }
+    for (size_t from = 0; from < store->slot_count; from++) {
+        size_t to = store->slots[from].hash;
+        if (!to)
+            continue;
+        while (slots[to & (count - 1)].hash)
+            to++;
+        slots[to & (count - 1)] = store->slots[from];
     }
-    free(old.buckets);
+    free(store->slots);
+    store->slots = slots;
+    store->slot_count = count;
     return 0;
 }
 
 int store_index(struct store *store, struct trace_object *object)
 {
-    if (store->indexed >= store->bucket_count && grow_index(store))
+    if (store->indexed >= store->slot_count / 4 * 3 && grow_index(store))
         return -ENOMEM;
-    struct trace_object **link = link_for(store, object);
-    object->twin = *link;
-    object->next_in_bucket = *link ? (*link)->next_in_bucket : NULL;
-    *link = object;
+    const struct key key = key_of(object);
+    struct store_slot *slot = slot_for(store, key);
+    object->twin = slot->hash ? object_at(store, slot->number) : NULL;
+    *slot = (struct store_slot){hash_of(key), object->number};
     store->indexed++;
+    store->newest = object;
     return 0;
+}
+
+/* Moves back each later entry that could not be found across the gap. */
+static void vacate(struct store *store, size_t gap)
+{
+    const size_t mask = store->slot_count - 1;
+    for (size_t i = (gap + 1) & mask; store->slots[i].hash; i = (i + 1) & mask) {
+        if (((i - store->slots[i].hash) & mask) >= ((i - gap) & mask)) {
+            store->slots[gap] = store->slots[i];
+            gap = i;
+        }
+    }
+    store->slots[gap].hash = 0;
 }
 
 void store_unindex(struct store *store, struct trace_object *object)
 {
-    struct trace_object **link = link_for(store, object);
+    struct store_slot *slot = slot_for(store, key_of(object));
     store->indexed--;
-    if (*link != object) {
-        while (*link && *link != object)
-            link = &(*link)->twin;
-        *link = object->twin;
+    if (store->newest == object)
+        store->newest = NULL;
+
+    if (slot->number != object->number) {
+        struct trace_object *newer = object_at(store, slot->number);
+        while (newer->twin != object)
+            newer = newer->twin;
+        newer->twin = object->twin;
     } else if (object->twin) {
-        object->twin->next_in_bucket = object->next_in_bucket;
-        *link = object->twin;
+        slot->number = object->twin->number;
     } else {
-        *link = object->next_in_bucket;
+        vacate(store, slot - store->slots);
     }
 }
 
@@ -129,22 +175,27 @@ void store_clear(struct store *store)
         free(store->slabs[i]);
     }
     free(store->slabs);
-    free(store->buckets);
+    free(store->slots);
 }
 
 struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32_t device,
                                        uint32_t kind, uint64_t handle)
 {
     const struct store *store = &ledger_of(ledger)->store;
-    return store->indexed && kind < TRACE_KIND_COUNT ? *link_to(store, device, kind, handle) : NULL;
+    if (!store->indexed || kind >= TRACE_KIND_COUNT)
+        return NULL;
+    const struct key key = {handle, device, handle_kinds[kind]};
+    if (store->newest && has_key(store->newest, key))
+        return store->newest;
+    const struct store_slot *slot = slot_for(store, key);
+    return slot->hash ? object_at(store, slot->number) : NULL;
 }
 
 struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor)
 {
     const struct store *store = &ledger_of(ledger)->store;
     while (*cursor < store->slab_count * SLAB_OBJECTS) {
-        struct trace_object *object = &store->slabs[*cursor / SLAB_OBJECTS][*cursor % SLAB_OBJECTS];
-        ++*cursor;
+        struct trace_object *object = object_at(store, (*cursor)++);
         if (object->id)
             return object;
     }

@@ -1,6 +1,5 @@
 #include "trace/util/text.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -59,6 +58,20 @@ static size_t copy(char *out, size_t capacity, const char *text, size_t size, bo
     }
     out[used] = 0;
     return used;
+}
+
+bool trace_text_is_plain(const char *text, size_t size)
+{
+    /* Subtracting one sets the top bit of a NUL. */
+    const uint64_t ones = UINT64_MAX / 255;
+    uint64_t tops = 0, word;
+    for (; size >= sizeof word; size -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        tops |= word | (word - ones);
+    }
+    while (size--)
+        tops |= (uint8_t)(text[size] | (text[size] - 1));
+    return !(tops & ones << 7);
 }
 
 size_t trace_text_clean(char *out, size_t capacity, const char *text, size_t size)

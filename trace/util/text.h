@@ -1,7 +1,11 @@
 /* Text that came from a program, a driver or a file. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+
+/* Whether all `size` bytes are ASCII other than NUL, and so need no cleaning. Quick. */
+bool trace_text_is_plain(const char *text, size_t size);
 
 /* Copies at most `size` bytes, up to a NUL, as valid UTF-8: an invalid byte becomes U+FFFD, and
  * what does not fit is cut between characters. Always terminates `out`, and returns its length. */

@@ -175,6 +175,29 @@ static void names_are_valid_text_and_can_be_cleared(void **state)
     assert_null(find(TRACE_KIND_IMAGE, 1)->name);
 }
 
+static void many_objects_with_names_of_every_length_are_all_found(void **state)
+{
+    enum {
+        COUNT = TRACE_MAX_TAIL + 1
+    };
+    static char text[COUNT];
+    memset(text, 'n', sizeof text - 1);
+    for (int round = 0; round < 2; round++) {
+        for (uint64_t i = 0; i < COUNT; i++) {
+            create(TRACE_KIND_BUFFER, i << 12, i);
+            apply(with_text(EVENT(NAME, name, i << 12, TRACE_KIND_BUFFER), text + i));
+        }
+        for (uint64_t step = 0; step < COUNT; step++) {
+            const uint64_t i = step * 1000 % COUNT;
+            const struct trace_object *buffer = find(TRACE_KIND_BUFFER, i << 12);
+            assert_int_equal(buffer->as.created.size, i);
+            assert_string_equal(buffer->name ? buffer->name : "", text + i);
+            apply(EVENT(DESTROY, destroy, i << 12, TRACE_KIND_BUFFER));
+        }
+        assert_tally(ledger->totals.live[TRACE_KIND_BUFFER], 0, 0);
+    }
+}
+
 static void impossible_events_are_refused(void **state)
 {
     const struct trace_event *const events[] = {
@@ -280,6 +303,7 @@ int main(void)
         TEST(sparse_ranges_agree_with_a_table_of_pages),
         TEST(tiles_are_counted_once_however_they_are_rebound),
         TEST(names_are_valid_text_and_can_be_cleared),
+        TEST(many_objects_with_names_of_every_length_are_all_found),
         TEST(impossible_events_are_refused),
         TEST(totals_and_observers_agree_with_the_objects),
         TEST(a_checkpoint_gives_a_ledger_that_goes_on_alike),
