@@ -150,6 +150,12 @@ def test_each_of_two_devices_gets_its_own_driver_memory():
     assert memory(path).items() <= amdgpu.mappings("log").items()
 
 
+def test_threads_that_allocate_at_once_each_get_their_own_address():
+    script = "threads 4; repeat 200; churn 3; allocate a%t.%i 1%t%i0; end; end; exit"
+    ours = memory(capture(built("play"), script, env=amdgpu.node(log="log")), ["allocation"])
+    assert len(ours) == 800 and ours.items() <= amdgpu.mappings("log").items()
+
+
 def test_the_programs_own_choice_of_reports_is_kept():
     path = scenes("reporting-device", "resources", "silent-device", "commands", "exit")
     blocks = [item for item in objects(path) if "memory_type" in item]
