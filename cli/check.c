@@ -67,12 +67,12 @@ const struct command check_command = {
     .name = "check",
     .operands = "CAPTURE",
     .summary = "Judge a capture against limits on peak, leaks and growth",
-    .details =
-        "CAPTURE is an .rmv file from any producer, a journal, or a folder of them, where the\n"
-        "limits apply to each. A SIZE is written like 4096, 512MiB or 1.5GB.\n"
-        "\n"
-        "The exit status is 0 if every limit is met, 1 if one is exceeded, and 2 if there is\n"
-        "no verdict: no limits, no capture, an incomplete one, or a limit it cannot answer.",
+    .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them, where\n"
+               "the limits apply to each. A SIZE is written like 4096, 512MiB or 1.5GB.\n"
+               "\n"
+               "The exit status is 0 if every limit is met, 1 if one is exceeded, and 2 if\n"
+               "there is no verdict: no limits, no capture, an incomplete one, or a limit that\n"
+               "the capture cannot answer.",
     .min_operands = 1,
     .max_operands = 1,
     .options = {limit_option_table, options, symbol_option_table},

@@ -121,7 +121,7 @@ static struct rise measure_rise(const struct floor *floor, const struct growth_b
     rise.to = rise.from;
 
     for (size_t i = 1; i < CORNERS; i++) {
-        while (floor->corners[corner] < begin + (end - begin) * i / CORNERS)
+        while (corner && floor->corners[corner] < begin + (end - begin) * i / CORNERS)
             corner--;
         struct growth_point next = buckets[floor->corners[corner]].low;
         if (next.step != rise.to.step)

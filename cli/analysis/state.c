@@ -190,7 +190,7 @@ static void add_to_totals(struct state *state, const struct item *item)
         tally_add(&state->resources, item->bytes);
     if (item_is_unbound(item, NULL))
         tally_add(&state->unbound, item->as.created.size);
-    if (!item_is_live_allocation(item, NULL))
+    if (!item->layout || !item_is_live_allocation(item, NULL))
         return;
     add_occupancy(&state->occupancy, &item->layout->occupancy);
     add_occupancy(&state->heaps[item->heap], &item->layout->occupancy);
