@@ -5,7 +5,8 @@ add_library(rmt::rmt ALIAS rmt)
 set_target_properties(rmt PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(rmt PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(rmt PRIVATE $<BUILD_INTERFACE:PkgConfig::ZSTD> $<INSTALL_INTERFACE:rmt::zstd>)
+target_link_libraries(rmt PRIVATE $<BUILD_INTERFACE:PkgConfig::ZSTD> $<INSTALL_INTERFACE:rmt::zstd>
+                                  Threads::Threads)
 
 # Both package files find the prefix from where they lie, so it can be moved.
 include(CMakePackageConfigHelpers)

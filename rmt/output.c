@@ -7,10 +7,6 @@
 #include "rmt/layout.h"
 #include "rmt/system_info.h"
 
-/* With this much room, Zstandard packs a whole batch in one pass, without a copy of its own. */
-#define PACKED_BYTES ZSTD_COMPRESSBOUND(RMT_BATCH_BYTES)
-#define COMPRESSION_LEVEL 1
-
 static bool is_legacy(const struct rmt_output *output)
 {
     return output->options.container == RMT_CONTAINER_LEGACY;
@@ -30,32 +26,34 @@ static void append(struct rmt_output *output, const void *data, size_t size)
     output->end += size;
 }
 
-static bool start_compressor(struct rmt_output *output)
+static bool start_frame(struct rmt_output *output, const void *data, size_t size, bool background)
 {
-    if (output->compressor)
-        return true;
-    return (output->packed = malloc(PACKED_BYTES)) && (output->compressor = ZSTD_createCCtx()) &&
-           !ZSTD_isError(ZSTD_CCtx_setParameter(output->compressor, ZSTD_c_compressionLevel,
-                                                COMPRESSION_LEVEL)) &&
-           !ZSTD_isError(ZSTD_CCtx_setParameter(output->compressor, ZSTD_c_checksumFlag, 1));
+    if (!output->error && !output->compressor && !(output->compressor = rmt_compressor_create()))
+        output->error = -ENOMEM;
+    if (!output->error)
+        rmt_compressor_start(output->compressor, data, size, background);
+    return !output->error;
+}
+
+static const void *take_frame(struct rmt_output *output, size_t *size)
+{
+    const void *frame = rmt_compressor_result(output->compressor, size);
+
+    if (!frame)
+        rmt_output_fail(output, -ENOMEM);
+    return frame;
 }
 
 /* Writes one frame for each batch's worth of data. */
 static void append_compressed(struct rmt_output *output, const uint8_t *data, size_t size)
 {
-    if (!output->error && !start_compressor(output))
-        output->error = -ENOMEM;
-    while (size && !output->error) {
-        size_t part = rmt_min(size, RMT_BATCH_BYTES);
-        size_t packed =
-            ZSTD_compress2(output->compressor, output->packed, PACKED_BYTES, data, part);
+    for (size_t at = 0;
+         at < size && start_frame(output, data + at, rmt_min(size - at, RMT_BATCH_BYTES), false);
+         at += RMT_BATCH_BYTES) {
+        size_t frame_size;
+        const void *frame = take_frame(output, &frame_size);
 
-        if (ZSTD_isError(packed))
-            output->error = -ENOMEM; /* Nothing else can go wrong when there is room. */
-        else
-            append(output, output->packed, packed);
-        data += part;
-        size -= part;
+        append(output, frame, frame_size);
     }
 }
 
@@ -124,17 +122,37 @@ static void begin_rdf(struct rmt_output *output, const uint8_t *adapter)
     free(json);
 }
 
-static void add_rdf_tokens(struct rmt_output *output, const uint8_t *tokens, size_t size)
+static void add_token_chunk(struct rmt_output *output, const void *data, size_t size,
+                            size_t token_bytes, enum rmt_packing packing)
 {
-    static const struct rmt_chunk chunk = {RDF_TOKENS, 1, RDF_TOKENS_HEADER_BYTES};
+    const struct rmt_chunk chunk = {RDF_TOKENS, 1, RDF_TOKENS_HEADER_BYTES, token_bytes};
     uint8_t header[RDF_TOKENS_HEADER_BYTES] = {0};
 
     rmt_store32(header, output->options.process_id);
-    rmt_store64(header + RDF_TOKENS_SIZE, size);
+    rmt_store64(header + RDF_TOKENS_SIZE, token_bytes);
     rmt_store16(header + RDF_TOKENS_MAJOR, RMT_STREAM_MAJOR);
     rmt_store16(header + RDF_TOKENS_MINOR, RMT_STREAM_MINOR);
-    add_rdf_chunk(output, &chunk, header, tokens, size,
-                  output->options.uncompressed ? RMT_PACK_STORE : RMT_PACK_COMPRESS);
+    add_rdf_chunk(output, &chunk, header, data, size, packing);
+}
+
+/* Frees the compressor for other work. */
+static void settle_tokens(struct rmt_output *output)
+{
+    size_t size;
+    const void *frame = output->pending_tokens ? take_frame(output, &size) : NULL;
+
+    if (frame)
+        add_token_chunk(output, frame, size, output->pending_tokens, RMT_PACK_COMPRESSED);
+    output->pending_tokens = 0;
+}
+
+static void add_rdf_tokens(struct rmt_output *output, const uint8_t *tokens, size_t size)
+{
+    settle_tokens(output);
+    if (output->options.uncompressed)
+        add_token_chunk(output, tokens, size, size, RMT_PACK_STORE);
+    else if (start_frame(output, tokens, size, output->options.parallel))
+        output->pending_tokens = size;
 }
 
 static void add_rdf_snapshot(struct rmt_output *output, const char *name, uint64_t time)
@@ -152,6 +170,7 @@ static void end_rdf(struct rmt_output *output)
 {
     uint8_t header[RDF_HEADER_BYTES] = RDF_MAGIC;
 
+    settle_tokens(output);
     rmt_store32(header + RDF_HEADER_VERSION, RDF_VERSION);
     rmt_store64(header + RDF_HEADER_INDEX, output->end);
     rmt_store64(header + RDF_HEADER_INDEX_SIZE, output->entry_count * RDF_ENTRY_BYTES);
@@ -288,6 +307,8 @@ void rmt_output_tokens(struct rmt_output *output, const uint8_t *tokens, size_t 
 void rmt_output_chunk(struct rmt_output *output, const struct rmt_chunk *chunk, const void *header,
                       const void *data, size_t size, enum rmt_packing packing)
 {
+    if (packing == RMT_PACK_COMPRESS)
+        settle_tokens(output);
     (is_legacy(output) ? add_legacy_private : add_rdf_chunk)(output, chunk, header, data, size,
                                                              packing);
 }
@@ -305,7 +326,6 @@ void rmt_output_end(struct rmt_output *output)
 
 void rmt_output_free(struct rmt_output *output)
 {
-    ZSTD_freeCCtx(output->compressor);
-    free(output->packed);
+    rmt_compressor_destroy(output->compressor);
     free(output->index);
 }

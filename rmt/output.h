@@ -1,12 +1,8 @@
 /* Lays out either container as the writer hands over its parts. */
 #pragma once
 
-#include <zstd.h>
-
+#include "rmt/compressor.h"
 #include "rmt/container.h"
-
-/* The most tokens that are handed over at once. In RDF they become one chunk. */
-#define RMT_BATCH_BYTES (512u << 10)
 
 struct rmt_output {
     struct rmt_io io;
@@ -14,8 +10,8 @@ struct rmt_output {
     int error;    /* The first failure. Nothing is written after it. */
     uint64_t end; /* Of the file so far. */
 
-    ZSTD_CCtx *compressor; /* Made on first use, with `packed`. */
-    uint8_t *packed;
+    struct rmt_compressor *compressor; /* Made on first use. */
+    size_t pending_tokens; /* Bytes that it has been given, and that are not yet written. */
 
     uint8_t *index; /* RDF entries. */
     size_t entry_count;

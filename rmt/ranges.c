@@ -14,12 +14,13 @@ struct rmt_range_slot {
     struct rmt_range *ranges;
 };
 
+/* Both searches multiply, so that there is no branch to mispredict. */
 static struct rmt_range_slot *slot_for(const struct rmt_ranges *set, uint64_t address)
 {
     struct rmt_range_slot *slot = set->slots;
 
     for (size_t left = set->count; left > 1; left -= left / 2)
-        slot += slot[left / 2].floor <= address ? left / 2 : 0;
+        slot += (slot[left / 2].floor <= address) * (left / 2);
     return slot;
 }
 
@@ -29,7 +30,7 @@ static size_t rank(const struct rmt_range_slot *slot, uint64_t address)
     size_t at = 0;
 
     for (size_t left = slot->count; left > 1; left -= left / 2)
-        at += slot->ranges[at + left / 2].start <= address ? left / 2 : 0;
+        at += (slot->ranges[at + left / 2].start <= address) * (left / 2);
     return at + (slot->count && slot->ranges[at].start <= address);
 }
 

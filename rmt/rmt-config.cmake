@@ -1,5 +1,8 @@
 # For find_package(rmt). Defines the target rmt::rmt.
 
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+
 find_library(RMT_ZSTD_LIBRARY zstd)
 if(NOT RMT_ZSTD_LIBRARY)
     set(rmt_FOUND FALSE)

@@ -129,6 +129,9 @@ struct rmt_writer_options {
     uint32_t max_stream_bytes; /* RMT_MAX_STREAM_BYTES by default and at most. */
     int64_t date;              /* Seconds since 1970. Only a legacy file keeps it. */
     bool uncompressed;         /* Stores the tokens of an RDF file as they are. */
+    /* Compresses tokens on another thread, if one can be had. It inherits the caller's signal mask
+     * and never calls `io`. The file is the same either way. */
+    bool parallel;
 };
 
 /* Why something was left out. The writer carries on. */

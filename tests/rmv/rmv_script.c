@@ -1,15 +1,20 @@
-/* rmv_script FILE [legacy]: writes the capture that stdin describes (tests/unit/rmv/script.h). */
+/* rmv_script FILE [legacy]: writes the capture that stdin describes (tests/unit/rmv/script.h).
+ * The variable SYMBOLS, if set, is stored as its symbols. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/unit/rmv/script.h"
 
 int main(int argc, char **argv)
 {
-    struct trace_rmv_options options = {.legacy = argc > 2, .parallel = true};
+    struct trace_rmv_options options = {
+        .legacy = argc > 2, .parallel = true, .symbols = getenv("SYMBOLS")};
     struct trace_error error;
 
     if (argc < 2)
         return 2;
+    options.symbols_size = options.symbols ? strlen(options.symbols) : 0;
 
     struct trace_capture *capture = script_open();
     for (char line[8000]; fgets(line, sizeof line, stdin);)

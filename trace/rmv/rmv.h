@@ -26,8 +26,8 @@ struct trace_rmv_options {
     void *site_name_data;
     /* Polled often. Once it is true the write fails with error->code ECANCELED. */
     const atomic_bool *cancel;
-    /* Lets a large capture's private chunks be compressed on a second thread, if one can be had.
-     * That thread inherits the caller's signal mask. */
+    /* Lets a large capture's chunks be compressed on up to two more threads, if they can be
+     * had. They inherit the caller's signal mask. */
     bool parallel;
 };
 

@@ -81,6 +81,7 @@ static int open_writer(struct job *job, struct trace_file *file)
     struct rmt_io io = trace_rmv_io(file);
     struct rmt_writer_options options = {
         .container = job->converter.options->legacy ? RMT_CONTAINER_LEGACY : RMT_CONTAINER_RDF,
+        .parallel = job->converter.options->parallel,
         .process_id = info->process.pid,
         .date = (int64_t)(info->process.start_realtime / NANOSECONDS),
     };

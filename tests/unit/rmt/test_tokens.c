@@ -292,6 +292,7 @@ static void round_trip(enum rmt_container container, bool uncompressed)
     bool heaps_kept = false;
 
     options.uncompressed = uncompressed;
+    options.parallel = true;
     struct rmt_writer *writer = start_with(&options);
     for (int i = 0; i < COUNT; i++) {
         struct rmt_token token = sound_token(&seed, &time, &live);

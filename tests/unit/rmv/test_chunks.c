@@ -134,10 +134,38 @@ static void test_each_allocation_may_fail(void **state)
     trace_capture_close(&capture);
 }
 
+/* Made once by rmv_script from capture-v1.txt. It stands for users' files: never make it again. */
+static void test_version_1_still_reads(void **state)
+{
+    struct trace_capture *capture;
+    struct trace_ledger *ledger;
+    struct trace_error error;
+
+    assert_int_equal(trace_capture_open(&capture, FIXTURES "/capture-v1.rmv", &error), 0);
+    assert_string_equal(capture->info.process.name, "script");
+    assert_int_equal(capture->extent.first_position, 9);
+    assert_int_equal(capture->symbols_size, 6);
+    assert_memory_equal(capture->symbols, "opaque", 6);
+    assert_int_equal(trace_ledger_at(&ledger, capture, TRACE_POSITION_END, &error), 0);
+
+    const struct trace_object *buffer = trace_ledger_find(ledger, 1, TRACE_KIND_BUFFER, 2);
+    assert_string_equal(buffer->name, "vertices");
+    assert_string_equal(buffer->host->name, "block");
+    assert_int_equal(buffer->offset, 256);
+    assert_string_equal(
+        trace_ledger_stack(ledger, buffer->as.created.stack)->frames[0].module->path, "/bin/game");
+    assert_string_equal(ledger->snapshots[0]->name, "loaded");
+    assert_int_equal(ledger->totals.peak_bound, 4000 + 65536);
+    assert_int_equal(ledger->totals.leaked[TRACE_KIND_ALLOCATION].bytes, 1000001);
+    trace_ledger_destroy(&ledger);
+    trace_capture_close(&capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_round_trip),
+        cmocka_unit_test(test_version_1_still_reads),
         cmocka_unit_test(test_corruption_never_changes_the_events),
         cmocka_unit_test(test_each_allocation_may_fail),
     };
