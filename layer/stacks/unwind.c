@@ -197,12 +197,13 @@ __attribute__((noinline)) void unwind(struct unwound_stack *stack)
         uintptr_t cfa = sp + rule.offset;
 
         if (__builtin_expect(rule.kind != FRAME_FROM_SP, false)) {
-            if (rule.kind == FRAME_COMPLEX) {
+            /* glibc checks no bounds, so on a fiber the stack ends here instead. */
+            if (rule.kind == FRAME_COMPLEX && !on_fiber) {
                 unwind_with_glibc(stack);
                 return;
             }
             cfa = bp + rule.offset;
-            if (rule.kind == FRAME_LAST)
+            if (rule.kind != FRAME_FROM_BP)
                 break;
         }
         if (cfa < sp + sizeof(uintptr_t) * (rule.bp_slot ? rule.bp_slot : 1) || cfa % 8)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import mock
 import tracy
 from harness import KIB, SOURCE, built, capture, layered, need, rmvcheck, run, vkrmv
 
@@ -38,6 +39,10 @@ def stacks(path):
     trace = tracy.load(Path("stacks.tracy"))
     records = [each for pool in trace.pools.values() for each in pool if each.freed is None]
     return [trace.stacks[each.stack] for each in sorted(records, key=lambda each: each.size)]
+
+
+def odd(*steps):
+    return capture(ODD, *steps, env=mock.driver(), stacks=True)
 
 
 def functions(stack):
@@ -154,7 +159,7 @@ def test_libraries_that_take_turns_at_one_address(build_id):
     turns = [40, 80, 40]
     for words in set(turns):
         shutil.copy(built(f"librelay_{build_id}_{words}.so"), f"{words}.so")
-    path = capture(ODD, *(f"./{words}.so" for words in turns), stacks=True)
+    path = odd(*(f"./{words}.so" for words in turns))
     os.chdir("/")  # The libraries were loaded by relative names.
     found = objects(path, "--site-depth", 6)[0]
     assert [row["site"] for row in found] == [
@@ -165,13 +170,12 @@ def test_libraries_that_take_turns_at_one_address(build_id):
 @pytest.mark.sanitized
 @x86_64
 def test_generated_code_ends_a_stack():
-    [stack] = stacks(capture(ODD, "jit", stacks=True))
+    [stack] = stacks(odd("jit"))
     assert functions(stack) == ["gpu_buffer", "leak_buffer", "[generated code]"]
 
 
 def test_signal_handlers_small_stacks_and_deep_ones():
-    in_handler, small, deep = map(functions, stacks(capture(ODD, "signal", "small", "deep",
-                                                            stacks=True)))
+    in_handler, small, deep = map(functions, stacks(odd("signal", "small", "deep")))
     assert in_handler[:3] == ["gpu_buffer", "leak_buffer", "handle_signal"]
     assert "raise_signal" in in_handler and "main" in in_handler
     assert small[:3] == ["gpu_buffer", "leak_buffer", "small_thread"]
@@ -179,7 +183,7 @@ def test_signal_handlers_small_stacks_and_deep_ones():
 
 
 def test_the_program_is_left_alone():
-    assert len(stacks(capture(ODD, "guest", stacks=True))[0]) > 3
+    assert len(stacks(odd("guest"))[0]) > 3
 
 
 def recorded_stacks(path):
@@ -189,7 +193,7 @@ def recorded_stacks(path):
 @pytest.mark.sanitized
 @pytest.mark.threads
 def test_threads_record_each_stack_once():
-    path = capture(ODD, "threads", stacks=True)
+    path = odd("threads")
     found = stacks(path)
     assert len(found) == 4 * 64 and all("leak_from_each_path" in functions(each) for each in found)
     assert len(set(map(tuple, found))) == recorded_stacks(path) == 64

@@ -329,6 +329,15 @@ __asm__(".pushsection .text\n"
         "    pop %rbx; pop %rbp; ret; .cfi_endproc\n"
         ".popsection");
 
+/* Its frame is given by an expression, which means rsp + 16. */
+long complex_frame(void);
+__attribute__((used)) static long (*const complex_callee)(void) = only_unwind;
+__asm__(".pushsection .text\n"
+        "complex_frame: .cfi_startproc\n"
+        "    push %rbx; .cfi_escape 0x0f, 2, 0x77, 16\n"
+        "    call *complex_callee(%rip); pop %rbx; ret; .cfi_endproc\n"
+        ".popsection");
+
 static void stays_inside_a_fiber(void **state)
 {
     const size_t size = 16 * PAGE;
@@ -345,7 +354,10 @@ static void stays_inside_a_fiber(void **state)
         switch_by_bp(only_unwind, stack + size, wild[i]);
         assert_int_equal(last.depth, 2);
     }
-    assert_int_equal(compare(), 0);
+    switch_by_sp(complex_frame, stack + size);
+    assert_int_equal(last.depth, 2);
+    complex_frame();
+    assert_true(last.depth > 4);
     munmap(stack, size + PAGE);
 }
 
