@@ -1,5 +1,6 @@
 #include "tests/amdgpu/node.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -21,6 +22,13 @@ static int stat_descriptor(int fd, struct stat *status)
     return fstatat(fd, "", status, AT_EMPTY_PATH);
 }
 
+/* Unloading RADV loses what its globals point to, and LeakSanitizer then blames another library. */
+static void pin_radv_under_leak_checks(void)
+{
+    if (dlsym(RTLD_DEFAULT, "__lsan_do_leak_check"))
+        dlopen("libvulkan_radeon.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 int client_open(unsigned minor, int flags)
 {
     struct stat status;
@@ -34,6 +42,7 @@ int client_open(unsigned minor, int flags)
         close(fd);
         return -1;
     }
+    pin_radv_under_leak_checks();
     client->device = status.st_dev;
     client->inode = status.st_ino;
     client->minor = minor;
