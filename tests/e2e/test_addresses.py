@@ -11,12 +11,12 @@ import amdgpu
 import harness
 import vulkan14
 from harness import KIB, MIB, built, capture, report
+from stacking import run_stacked
 
 pytestmark = pytest.mark.large
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 GFXRECONSTRUCT = "VK_LAYER_LUNARG_gfxreconstruct"
-SYSTEM_LAYERS = "/usr/share/vulkan/explicit_layer.d"
 EVERYTHING = ("resources", "pools", "commands", "sparse", "imports", "present")
 # RADV's tracer leaves out imported memory and the address ranges of sparse resources.
 TRACEABLE = ("resources", "pools", "commands", "present", "exit")
@@ -182,19 +182,9 @@ def test_an_older_radv_is_recorded_without_address_reports():
     assert (entry["gpu"]["source"], entry["addresses"]) == ("amdgpu", "invented")
 
 
-def stacked(layers, env):
-    """Variables that enable these layers, the first nearest the program."""
-    # Older loaders order layers as they find them, not as they are named.
-    folders = [harness.LAYER_PATH if layer == harness.LAYER else SYSTEM_LAYERS for layer in layers]
-    return {**env, "VK_INSTANCE_LAYERS": ":".join(layers), "VK_LOADER_DEBUG": "layer",
-            "VK_LAYER_PATH": ":".join(map(str, folders)), "VKRMV_OUTPUT": "capture.rmv"}
-
-
 def findings(layers, *names, env):
     """Runs scenes under the layers, and returns what the validation layer complains of."""
-    done = harness.run(built("scenes"), *names, env=stacked(layers, env))
-    stack = done.stderr[done.stderr.index("vkCreateDevice layer callstack"):]
-    assert sorted(layers, key=stack.index) == layers
+    done = run_stacked(layers, built("scenes"), *names, env=env)
     return re.findall(r"^(\S+)\((?:ERROR|WARN)", done.stdout, re.M)
 
 
