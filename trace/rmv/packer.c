@@ -10,9 +10,10 @@
 #include "trace/batch.h"
 
 #define COMPRESSION_LEVEL 1
-#define MANY_EVENTS 100000   /* With fewer, a thread and a compressor cost more than they save. */
-#define MIN_BLOCK_BYTES 2048 /* Blocks no smaller than this keep a frame within the usual bound. \
-                              */
+/* With fewer, a thread and a compressor cost more than they save. */
+#define MANY_EVENTS 100000
+/* Blocks no smaller than this keep a frame within the usual bound. */
+#define MIN_BLOCK_BYTES 2048
 
 struct trace_packer {
     struct trace_capture *capture;
