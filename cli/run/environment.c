@@ -99,7 +99,8 @@ static bool pass_on_path(enum setting_id id, const char *pattern)
 /* The layer warns of bad settings itself, except of the variables that are replaced here. */
 static void warn_of_replaced(void *context, const char *message)
 {
-    static const enum setting_id replaced[] = {SETTING_OUTPUT, SETTING_STACKS};
+    static const enum setting_id replaced[] = {SETTING_OUTPUT, SETTING_STACKS,
+                                               SETTING_CAPTURE_AT_EXIT};
     for (size_t i = 0; i < LENGTH(replaced); i++) {
         const char *variable = settings_table[replaced[i]].variable;
         const size_t length = strlen(variable);
@@ -111,11 +112,15 @@ static void warn_of_replaced(void *context, const char *message)
 
 bool environment_prepare(const struct arguments *arguments, struct settings *settings)
 {
+    /* Unless the user says otherwise, and whatever the program itself asks for. */
+    static const enum setting_id switched_on[] = {SETTING_STACKS, SETTING_CAPTURE_AT_EXIT};
     if (!pass_on_flags(arguments))
         return false;
     settings_load(settings, NULL, warn_of_replaced, NULL);
-    if (settings->origin[SETTING_STACKS].source == SETTING_FROM_DEFAULT)
-        pass_on(SETTING_STACKS, "true");
+    for (size_t i = 0; i < LENGTH(switched_on); i++) {
+        if (settings->origin[switched_on[i]].source == SETTING_FROM_DEFAULT)
+            pass_on(switched_on[i], "true");
+    }
 
     /* A settings file in this folder is out of sight of a process that starts in another. */
     for (int id = 0; id < SETTING_COUNT; id++) {

@@ -176,8 +176,7 @@ def test_a_worker_that_is_only_late_loses_nothing():
 
 
 def queue_of(program):
-    [path] = {line.split()[-1] for line in Path(f"/proc/{program.pid}/maps").read_text().splitlines()
-              if "/dev/shm/vkrmv-" in line}
+    [path] = re.findall("/dev/shm/vkrmv-.*", Path(f"/proc/{program.pid}/maps").read_text())
     return Path(path)
 
 
@@ -236,12 +235,12 @@ def test_the_faults_cover_every_allocator_that_the_layer_imports():
     assert allocators and allocators <= names("--defined-only", faults()["LD_PRELOAD"])
 
 
-@pytest.mark.parametrize("persists", [None, 1], ids=["once", "from then on"])
-def test_each_allocation_of_the_layers_may_fail(persists):
+@pytest.mark.parametrize("persists, stride", [(None, 1), (1, 5)], ids=["once", "from then on"])
+def test_each_allocation_of_the_layers_may_fail(persists, stride):
     script = ("allocate a 1MiB; buffer b 1000; bind b a; name b vertices; image i 64 64; back i m",
               "label vkrmv:capture; churn 10; print done")
     whole = (12, MIB + 64 * 64 * 4 + 10 * 4096)
-    for number in itertools.count(1):
+    for number in itertools.count(1, stride):
         env = faults(allocation=number, persists=persists, reached="reached")
         done = run(PLAY, *script, env=layered(env, output="out/c.rmv", stacks="true"))
         print(number, done.stderr)

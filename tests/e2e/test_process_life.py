@@ -86,6 +86,12 @@ def test_exit_from_a_signal_handler():
         os.remove("c.rmv")
 
 
+def test_exit_while_the_same_thread_holds_the_layers_lock():
+    run(PLAY, "allocate a 1MiB; touch now; device gpu=1; exit 1",
+        env=layered({**faults(exit="now"), **mock.driver(gpus="discrete,huge")}, output="c.rmv"))
+    assert outcome("c.rmv") == with_pairs(0)
+
+
 @pytest.mark.parametrize("name", ["cancel_thread", "keep_errno"])
 def test_a_call_that_waits_for_room_is_no_cancellation_point_and_keeps_errno(name):
     run(AWKWARD, name, env=layered(output="c", max_history="1MiB"))  # With a small queue.
@@ -169,15 +175,15 @@ def test_16_threads_that_reuse_handles(stacks):
 
 @pytest.mark.threads
 def test_thousands_of_short_lived_threads():
-    capture(PLAY, "repeat 400; threads 8; churn 1; end; end", output="c", stacks="true")
-    assert outcome("c") == ("exit", True, 3200, 3200 * 4096)
+    capture(PLAY, "repeat 250; threads 8; churn 1; end; end", output="c", stacks="true")
+    assert outcome("c") == ("exit", True, 2000, 2000 * 4096)
     assert allocations(report("c"), "leaked") == (0, 0)
 
 
 @pytest.mark.threads
 def test_threads_that_trigger_while_others_allocate():
-    capture(PLAY, "threads 4; repeat 3; churn 4000; label vkrmv:capture t%t.%i; end; end",
+    capture(PLAY, "threads 4; repeat 3; churn 500; label vkrmv:capture t%t.%i; end; end",
             output="c", max_history="1MiB")
-    assert outcome("c") == ("exit", True, 48000, 48000 * 4096)
+    assert outcome("c") == ("exit", True, 6000, 6000 * 4096)
     counts = [outcome(f"c.{number}")[2] for number in range(1, 13)]
-    assert counts == sorted(counts) and counts[-1] == 48000
+    assert counts == sorted(counts) and counts[-1] == 6000

@@ -36,7 +36,7 @@ def test_a_trigger_from_outside(kind):
     with Running(PLAY, env=env) as program:
         for number in (1, 2):
             OUTSIDE[kind](program.do(f"allocate a{number} {number}MiB"))
-            wait_for(f"c.{number}.rmv")
+            program.do(f"wait-file c.{number}.rmv")
         program.do("allocate last 4MiB")
         program.finish()
 

@@ -24,11 +24,16 @@ static int fail(int code)
     return -1;
 }
 
+static bool is_flagged(const char *variable)
+{
+    const char *flag = getenv(variable);
+    return flag && !access(flag, F_OK);
+}
+
 static bool has_no_room(int file, off_t end)
 {
     struct stat status;
-    const char *flag = getenv("FAULT_FULL");
-    return flag && !access(flag, F_OK) && !fstat(file, &status) && end > status.st_size;
+    return is_flagged("FAULT_FULL") && !fstat(file, &status) && end > status.st_size;
 }
 
 static void stall(void)
@@ -81,6 +86,8 @@ ssize_t pwrite(int file, const void *data, size_t size, off_t offset)
 
 int fallocate(int file, int mode, off_t offset, off_t size)
 {
+    if (FROM_LAYER() && is_flagged("FAULT_EXIT"))
+        exit(0);
     if (FROM_LAYER() && has_no_room(file, offset + size))
         return fail(ENOSPC);
     return REAL(fallocate64)(file, mode, offset, size);
