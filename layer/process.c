@@ -128,7 +128,8 @@ bool process_configure(const void *chain, bool *real_addresses)
         log_set_level(settings.log_level);
         configured = true;
     }
-    const bool selected = self.selected = settings_match_process(&settings, output_program_name());
+    const bool selected = settings_match_process(&settings, output_program_name());
+    self.selected = selected;
     if (!self.pid) {
         self.pid = getpid();
         process_tell_run(selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED, output_program_name());

@@ -94,7 +94,7 @@ def test_exit_while_the_same_thread_holds_the_layers_lock():
 
 @pytest.mark.parametrize("name", ["cancel_thread", "keep_errno"])
 def test_a_call_that_waits_for_room_is_no_cancellation_point_and_keeps_errno(name):
-    run(AWKWARD, name, env=layered(output="c", max_history="1MiB"))  # With a small queue.
+    run(AWKWARD, name, env=layered(output="c", max_history="1MiB", stacks="true"))
     assert outcome("c") == with_pairs(MANY)
 
 

@@ -200,8 +200,10 @@ static void cancel_thread(void)
 
 static void exit_now(int number)
 {
+    /* NOLINTBEGIN(bugprone-signal-handler): being unsafe is the point. */
     printf("%lu\n", (unsigned long)pairs);
     exit(0);
+    /* NOLINTEND(bugprone-signal-handler) */
 }
 
 /* Unsafe and common. The interrupted call, perhaps in mid-append, never goes on. */
