@@ -166,6 +166,7 @@ struct compat_graph_session_bind_points_info {
     uint64_t session;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the layout is Vulkan's.
 struct compat_graph_session_bind_point {
     VkStructureType sType;
     void *pNext;

@@ -6,6 +6,7 @@ import pytest
 
 import amdgpu
 import mock
+import vulkan14
 from harness import GIB, KIB, MIB, built, capture, layered, report, rmvcheck, run
 
 BLOCK = 64 * KIB
@@ -17,15 +18,18 @@ SUBOPTIMAL, THREAD_DONE = 1000001003, 1000268001
 
 DRIVERS = {
     "mock": lambda: {**mock.driver(), "TOUR_PROBES": 1},
+    "plain-mock": lambda: mock.driver(hide="VK_EXT_debug_marker,VK_EXT_tooling_info"),
+    "plain-mock-1.4-loader": lambda: vulkan14.loader(DRIVERS["plain-mock"]()),
     "lavapipe": dict,
     "new-lavapipe": amdgpu.new_lavapipe,
     "radv": amdgpu.node,
 }
 NEW_DRIVERS = ("mock", "new-lavapipe", "radv")
+ALL_DRIVERS = ("lavapipe", *NEW_DRIVERS)
 
 
 def on(*drivers):
-    marks = {"mock": pytest.mark.sanitized, "lavapipe": ()}
+    marks = {"mock": pytest.mark.sanitized, "plain-mock": (), "lavapipe": ()}
     return pytest.mark.parametrize("driver", [
         pytest.param(name, marks=marks.get(name, pytest.mark.large)) for name in drivers])
 
@@ -114,7 +118,7 @@ def test_a_disjoint_image_with_a_drm_modifier_is_sized_when_it_is_bound(driver):
         (96 * KIB, [["luma", 0, 64 * KIB], ["chroma", 256 * KIB, 32 * KIB]])
 
 
-@on(*DRIVERS)
+@on(*ALL_DRIVERS)
 def test_dedicated_imported_and_exported_memory(driver):
     seen = tour("external", driver)
     mask = DEDICATED | IMPORTED | EXTERNAL | EXPORTED
@@ -135,7 +139,7 @@ def test_priorities_allocation_flags_and_placed_maps(driver):
     assert seen.events("create_memory", "heap", "priority", "allocate_flags") == \
         [("system", 251, 0x2)]
     assert seen.events("priority", "value") == [1001]
-    assert seen.events("map_memory", "offset", "size") == [(0, 2**64 - 1)]  # Not the one that failed.
+    assert seen.events("map_memory", "offset", "size") == [(0, 2**64 - 1)]  # The second failed.
 
 
 @on("mock")
@@ -183,7 +187,7 @@ def test_sparse_images_by_range_and_by_tile(driver):
     assert seen.objects("destroyed", "image", "name") == []
 
 
-@on(*DRIVERS)
+@on(*ALL_DRIVERS)
 def test_descriptor_pools_query_pools_and_events(driver):
     seen = tour("pools", driver)
     # Sizes of one type are added up, and a count stops at the most that RMT holds.
@@ -195,7 +199,7 @@ def test_descriptor_pools_query_pools_and_events(driver):
     assert seen.named("all", "event", "kind") == "event"
 
 
-@on(*DRIVERS)
+@on(*ALL_DRIVERS)
 def test_command_buffers_die_with_their_pool(driver):
     seen = tour("commands", driver)
     assert [seen.objects(moment, "command_buffer", "name", "owner")
@@ -257,14 +261,14 @@ def test_indirect_command_objects(driver):
     assert seen.named("all", "set", "kind") == "indirect_execution_set"
 
 
-@pytest.mark.parametrize("hide", ["", "VK_EXT_debug_marker"])
-def test_debug_marker_names_and_cleared_names(hide):
-    seen = tour("names", "mock", env={"MOCK_HIDE": hide, "TOUR_PROBES": None if hide else 1})
+@on("plain-mock", "plain-mock-1.4-loader", *NEW_DRIVERS)
+def test_debug_marker_names_and_cleared_names(driver):
+    seen = tour("names", driver)
     assert seen.objects("all", "buffer", "name") == ["marked buffer", None, None]
     assert seen.objects("all", "swapchain", "name") == ["marked swapchain"]
 
 
-@on(*DRIVERS)
+@on(*ALL_DRIVERS)
 def test_whole_and_partial_batches_of_pipelines(driver):
     seen = tour("pipelines", driver)
     assert seen.told == {"graphics": 1, "whole": 3, "partial": 2, "early": 1}
@@ -339,9 +343,9 @@ def test_a_suboptimal_present_ends_a_frame():
     assert report(path)["frames"] == 3
 
 
-@pytest.mark.parametrize("hide", ["", "VK_EXT_tooling_info"])
-def test_the_layer_lists_itself_as_a_tool(hide):
-    told = tour("tools", "mock", env={"MOCK_HIDE": hide}).told
+@on("mock", "plain-mock", "plain-mock-1.4-loader")
+def test_the_layer_lists_itself_as_a_tool(driver):
+    told = tour("tools", driver).told
     for command in ("vkGetPhysicalDeviceToolProperties", "vkGetPhysicalDeviceToolPropertiesEXT"):
         assert told[f"{command}|vkrmv|VK_LAYER_VKRMV_capture"] & 0x4  # Tracing.
     assert "vkGetPhysicalDeviceToolProperties|mock tool|" in told

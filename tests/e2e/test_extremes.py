@@ -55,7 +55,7 @@ def test_300_allocations_of_256_mib_on_lavapipe():
 
 @pytest.mark.sanitized
 def test_an_empty_run():
-    path = capture(built("play"), "device")
+    path = play("device")
     figures = report(path)
     assert (figures["complete"], figures["ended"], figures["peak_bytes"]) == (True, "exit", 0)
     assert tallies(figures["created"]) == [(0, 0)] * 3

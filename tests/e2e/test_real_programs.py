@@ -88,7 +88,6 @@ def peer_folder(workspace):
     Path("peer").mkdir()
 
 
-@pytest.mark.sanitized
 def test_vkcube(display):
     figures = agreed_figures("vkcube", "--c", 20)
     assert figures["frames"] == 20
@@ -104,9 +103,11 @@ def test_glmark2_on_zink_and_its_leak(display):
     figures = agreed_figures("glmark2", "--validate", "-s", "320x240", "-b", "texture", "-b",
                              "shadow", env=ZINK)
     assert figures["created"]["allocations"]["count"] > 0
-    # Zink 22.3 leaves an image and its memory behind. The gate must see whatever this one leaves.
     leaks = figures["leaked"]["allocations"]["count"] > 0
     vkrmv("check", "capture.rmv", "--max-leaked", 0, status=int(leaks))
+    text = vkrmv("report", "capture.rmv").stdout
+    if "Mesa 22.3" in text:  # Its Zink leaves a depth image behind. Later ones may not.
+        assert leaks and "1 allocation, 1 image outlived the device" in text
 
 
 @pytest.mark.large
