@@ -31,7 +31,9 @@ enum {
     TRACE_RECORD_DEVICE_SHIFT = 39,
 };
 
-/* The start of the mapping. Positions count bytes since the start of the run. */
+/* The start of the mapping. Positions count bytes since the start of the run. What
+ * writers and the reader each change has a cache line of its own. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct trace_queue_header {
     uint64_t id; /* The capture's. */
     uint32_t size;

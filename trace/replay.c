@@ -120,8 +120,10 @@ static int restore(struct trace_replay **out, struct trace_capture *capture,
 {
     struct replay *replay = calloc(1, sizeof *replay);
     *out = (struct trace_replay *)replay;
-    if (!replay || !(replay->public.ledger = trace_ledger_create()))
-        return trace_fail_memory(error);
+    if (!replay || !(replay->public.ledger = trace_ledger_create())) {
+        trace_fail_memory(error);
+        return -1;
+    }
     replay->capture = capture;
     if (enter(replay, section, error))
         return -1;

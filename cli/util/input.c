@@ -128,7 +128,7 @@ static char *split_moment(const char *operand, const char **moment)
         *moment = operand + (at - path) + 1;
     }
     if (*moment && access(path, F_OK)) {
-        memcpy(path, operand, strlen(operand));
+        memcpy(path, operand, strlen(operand) + 1);
         *moment = NULL;
     }
     return path;

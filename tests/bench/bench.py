@@ -87,7 +87,8 @@ def calls(bench: Bench) -> None:
             bench.target(f"Added time / gfxreconstruct's: {label}",
                          ratio_added(results, "vkrmv", "gfxreconstruct"),
                          1 / 5 if threads == 1 else 1 / 3)
-        bench.target(f"Whole process / gfxreconstruct's: {label}", ours["wall_s"] / peer["wall_s"], 1)
+        bench.target(f"Whole process / gfxreconstruct's: {label}",
+                     ours["wall_s"] / peer["wall_s"], 1)
         bench.target(f"File size / gfxreconstruct's: {label}", ours["file"] / peer["file"], 0.1)
         if (kind, threads) == ("resources", 1):
             bench.target("Added time / a bare append (an aim)", added(results, "vkrmv") / bare, 1.5)
@@ -106,7 +107,8 @@ def radv(bench: Bench) -> None:
     """On RADV over the simulated node, beside RADV's own tracer."""
     cost_heading("On RADV, over the simulated node")
     for kind, rounds in (("resources", 500000), ("memory", 200000)):
-        results = cost(bench, kind, [kind, bench.rounds(rounds)], "radv", ["vkrmv", "RADV's tracer"])
+        results = cost(bench, kind, [kind, bench.rounds(rounds)], "radv",
+                       ["vkrmv", "RADV's tracer"])
         bench.target(f"Added time / RADV's tracer's: {kind}",
                      ratio_added(results, "vkrmv", "RADV's tracer"), 1 / 4)
 
@@ -151,9 +153,8 @@ def reading(bench: Bench) -> None:
         with scratch() as folder:
             env = {**driver("lavapipe"), **RECORDERS["vkrmv"], "VKRMV_MAX_HISTORY": "4GiB"}
             events = run_workload(["named", rounds], env, folder)["calls"]
-            for name, limits in (("report", []),
-                                 ("check", ["--max-peak=1GiB", "--max-leaked=0"])):
-                runs = [measure([VKRMV, name, "capture.rmv", *limits], {}, folder)[0]
+            for name, option in (("report", "--format=text"), ("check", "--max-peak=1GiB")):
+                runs = [measure([VKRMV, name, "capture.rmv", option], {}, folder)[0]
                         for _ in range(bench.repeats)]
                 seconds[name].append(statistics.median(run["wall_s"] for run in runs))
                 rates[name] = events / seconds[name][-1] / 1e6
@@ -184,7 +185,8 @@ def long_runs(bench: Bench) -> None:
             f"{ours['disk'] / MIB:.1f}", f"{ours['file'] / MIB:.1f}")
         if label == "steady":
             bench.target(f"Added memory, max_history {history} MiB", memory / MIB, 32, " MiB")
-            bench.target(f"Most disk / max_history of {history} MiB", ours["disk"] / MIB / history, 2)
+            bench.target(f"Most disk / max_history of {history} MiB",
+                         ours["disk"] / MIB / history, 2)
         else:
             bench.target("Added memory for each live object", memory / live, 256, " B")
 
@@ -196,7 +198,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench", description=__doc__, formatter_class=argparse.RawTextHelpFormatter,
-        epilog="parts:\n" + "\n".join(f"  {name:10} {part.__doc__}" for name, part in PARTS.items()))
+        epilog="parts:" + "".join(f"\n  {name:10} {part.__doc__}" for name, part in PARTS.items()))
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of calls")
     parser.add_argument("--repeats", type=int, default=5, help="runs of which the median is taken")

@@ -29,10 +29,12 @@ static struct {
     bool memory, named;
 } options = {.threads = 1, .live = 256};
 
-#define COMMANDS(X)                                                                \
-    X(vkCreateBuffer)                                                              \
-    X(vkBindBufferMemory) X(vkDestroyBuffer) X(vkCreateImage) X(vkBindImageMemory) \
-        X(vkDestroyImage) X(vkAllocateMemory) X(vkFreeMemory) X(vkSetDebugUtilsObjectNameEXT)
+// clang-format off
+#define COMMANDS(X)                                                                 \
+    X(vkCreateBuffer) X(vkBindBufferMemory) X(vkDestroyBuffer) X(vkCreateImage)     \
+    X(vkBindImageMemory) X(vkDestroyImage) X(vkAllocateMemory) X(vkFreeMemory)      \
+    X(vkSetDebugUtilsObjectNameEXT)
+// clang-format on
 
 static struct {
 #define X(name) PFN_##name name;

@@ -64,7 +64,7 @@ def test_dump_has_a_line_for_each_event_and_keeps_names_as_text():
 
 def test_a_folder_means_the_latest_capture_of_each_process():
     for name in ("first", "second"):
-        capture(built("play"), "allocate m 1; label vkrmv:capture; free m", output=f"out/{name}.rmv")
+        capture(built("play"), "allocate m 1; label vkrmv:capture", output=f"out/{name}.rmv")
     assert len(list(Path("out").iterdir())) == 4
     files = re.findall(r'^# file="(.*?)"', vkrmv("dump", "out").stdout, re.M)
     assert files == ["out/first.rmv", "out/second.rmv"]

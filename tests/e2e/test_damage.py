@@ -12,8 +12,8 @@ import mock
 import rdf
 from harness import GIB, MIB, built, capture, layered, outside, run, vkrmv
 
-SCRIPT = ("repeat 200; allocate m%i 64KiB; buffer b%i 1000; bind b%i m%i; name b%i mesh %i; present;"
-          "end; label vkrmv:capture; wait-file capture.1.rmv; destroy b7")
+SCRIPT = ("repeat 200; allocate m%i 64KiB; buffer b%i 1000; bind b%i m%i; name b%i mesh %i;"
+          "present; end; label vkrmv:capture; wait-file capture.1.rmv; destroy b7")
 COMMANDS = [["report"], ["report", "--format=html"], ["check", "--max-peak=1GiB"], ["dump"],
             ["diff", "damaged"], ["export", "--to=csv"], ["export", "--to=rmv-legacy", "-o", "out"]]
 
@@ -54,7 +54,6 @@ def read(raw, *command, **options):
 def assert_names_an_offset(done):
     offset = re.search(r"damaged: .*offset (\d+)", done.stderr)
     assert done.returncode == 2 and offset, done.stderr
-
 
 
 @pytest.mark.sanitized
@@ -113,7 +112,8 @@ def replaced(chunks, name, data, full_size=0):
     [chunk] = [chunk for chunk in chunks if chunk.name == name]
     chunk.data, chunk.full_size = data, full_size
     if name == "RmtData":
-        chunk.header = chunk.header[:8] + struct.pack("<Q", full_size or len(data)) + chunk.header[16:]
+        size = struct.pack("<Q", full_size or len(data))
+        chunk.header = chunk.header[:8] + size + chunk.header[16:]
     return chunks
 
 
@@ -131,14 +131,9 @@ def batch(events, shapes, values=b""):
         + b"".join(columns)
 
 
-def allocations(count):
-    """Chunks that create that many allocations, at three bytes each before compression."""
-    many = batch(20000, bytes(40000)) * 8
-    return many, count // 160000
-
-
 def too_many_objects(chunks):
-    many, repeats = allocations(20_000_000)
+    """Twenty million allocations, each of which is three zero bytes."""
+    many, repeats = batch(20000, bytes(40000)) * 8, 125
     chunks = with_history(chunks, rdf.zstd(many), repeats * 160000, len(many) * repeats)
     [history] = [chunk for chunk in chunks if chunk.name == "vkrmv.history"]
     history.full_size = len(many)
@@ -152,10 +147,12 @@ PAST_LIMITS = {
     "symbols": (lambda c: [*c, rdf.Chunk("vkrmv.symbols", zeros(GIB), full_size=GIB)], "offset"),
     "name": (lambda c: with_history(c, batch(1, b"\6\0", b"\x81\x20" + bytes(4097)), 1), "offset"),
     "objects": (too_many_objects, "out of memory"),
-    "token stream": (lambda c: replaced(rdf.foreign(c), "RmtData", zeros(4 * GIB), 4 * GIB), "limit"),
+    "token stream": (lambda c: replaced(rdf.foreign(c), "RmtData", zeros(4 * GIB), 4 * GIB),
+                     "limit"),
     "system info": (lambda c: replaced(c, "SystemInfo", zeros(GIB), GIB), "SystemInfo"),
     "nested system info": (lambda c: replaced(c, "SystemInfo", b"[" * MIB), "SystemInfo"),
-    "window": (lambda c: replaced(rdf.foreign(c), "RmtData", zeros(GIB, "--long=31"), GIB), "offset"),
+    "window": (lambda c: replaced(rdf.foreign(c), "RmtData", zeros(GIB, "--long=31"), GIB),
+               "offset"),
     "snapshots": (lambda c: c + [SNAPSHOT] * 1025, "1024"),
     "chunks": (lambda c: c + [rdf.Chunk("x", b"")] * 300000, "262144"),
 }
