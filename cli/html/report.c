@@ -184,6 +184,12 @@ static void write_failures(const struct part *part)
                      .text);
 }
 
+static bool is_marked_otherwise(const struct trace_named_moment *snapshot)
+{
+    return snapshot->trigger == TRACE_TRIGGER_EXIT ||
+           snapshot->trigger == TRACE_TRIGGER_FAILED_ALLOCATION;
+}
+
 /* The first mark of a stop names it, and the first of crowded marks gets its label. */
 static void write_marks(const struct part *part)
 {
@@ -198,9 +204,10 @@ static void write_marks(const struct part *part)
     for (size_t i = part->first_snapshot; i < ledger->snapshot_count; i++) {
         const struct trace_named_moment *snapshot = ledger->snapshots[i];
         const struct phrase name = phrase("%.200s", snapshot->name);
-        if (snapshot->trigger != TRACE_TRIGGER_EXIT)
-        add_mark(part, "snapshot", snapshot->place.position,
-                 phrase("snapshot \"%s\"", name.text).text, name.text[0] ? name.text : "snapshot");
+        if (!is_marked_otherwise(snapshot))
+            add_mark(part, "snapshot", snapshot->place.position,
+                     phrase("snapshot \"%s\"", name.text).text,
+                     name.text[0] ? name.text : "snapshot");
     }
     add_mark(part, "end", part->totals->now.position, "the end", NULL);
     if (part->first_snapshot)

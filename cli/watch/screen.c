@@ -168,19 +168,16 @@ static void draw_chart(struct drawing *drawing, unsigned height)
         low = value < low ? value : low;
         high = value > high ? value : high;
     }
-    if (low == high)
-        low = 0;
 
     for (unsigned row = height; row--; canvas_end_line(canvas)) {
         canvas_whole(canvas, PAINT_FAINT, "%*s ", MARGIN - 1,
-                     height == 1         ? what
-                     : row == height - 1 ? show_bytes(high).text
-                     : row == 0          ? show_bytes(low).text
-                                         : "");
+                     height == 1                       ? what
+                     : row == height - 1 && high > low ? show_bytes(high).text
+                     : row == 0                        ? show_bytes(low).text
+                                                       : "");
         for (unsigned column = 0; column < width; column++) {
-            const double share =
-                high ? (double)(chart_value(drawing, column, width) - low) / (double)(high - low)
-                     : 0;
+            const uint64_t above = chart_value(drawing, column, width) - low;
+            const double share = above ? (double)above / (double)(high - low) : 0;
             canvas_column(canvas, PAINT_INVISIBLE,
                           1 + (int)(share * (8 * height - 1)) - 8 * (int)row);
         }

@@ -193,11 +193,9 @@ static IN_STACKS void create_render_targets(struct arena *arena)
         {"ambient occlusion", {2560, 1440}, VK_FORMAT_R16G16_SFLOAT},
         {"bloom", {1280, 720}, VK_FORMAT_R16G16B16A16_SFLOAT},
     };
-    VkDeviceSize before = 0;
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (i + 1 == COUNT_OF(targets))
-            arena->used = before; /* The last two are never needed together. */
-        before = arena->used;
+            arena->used = 0; /* It is never needed together with what it lies over. */
         place_image(arena, create_image(targets[i].name, targets[i].size, targets[i].format,
                                         targets[i].format == VK_FORMAT_D32_SFLOAT
                                             ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT

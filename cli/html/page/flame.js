@@ -24,14 +24,10 @@ function codeColor(label) {
   return `code-${Array.from(label).reduce((sum, letter) => sum + letter.codePointAt(0), 0) % 4}`;
 }
 
-// Calls that every stack starts with, such as _start, say nothing. The last of them stays.
-function cutTrunk(root) {
-  const onlyCall = (node) => node.children.size === 1 &&
-    [...node.children.values()].find((child) => child.color.startsWith('code'));
-  for (let call = onlyCall(root); call && onlyCall(call); call = onlyCall(root)) {
-    root.children = call.children;
-    onlyCall(root).parent = root;
-  }
+// What called main() says nothing.
+function callsOf({frames}) {
+  const labels = frames.map(({label}) => label).reverse();
+  return labels.slice(Math.max(0, labels.indexOf('main')));
 }
 
 // Below the code comes the kind, and then what tells objects of that kind apart.
@@ -40,8 +36,8 @@ function buildTree(moment, role) {
   const byStack = new Map();
   const add = ({stack, shape, name, bytes}, count) => {
     if (!byStack.has(stack)) {
-      byStack.set(stack, stack.frames.reduceRight(
-        (node, {label}) => branch(node, label, codeColor(label)), root));
+      byStack.set(stack, callsOf(stack).reduce(
+        (node, label) => branch(node, label, codeColor(label)), root));
     }
     let node = branch(byStack.get(stack), shape.kind, shape.color);
     const sort = shape.isMemory ? `${shape.heap} heap` : shape.format;
@@ -50,7 +46,6 @@ function buildTree(moment, role) {
   };
   moment.byRole[role].forEach((object) => add(object, 1));
   moment.remainders(role).forEach((remainder) => add(remainder, remainder.count));
-  cutTrunk(root);
 
   const all = moment.stop[role];
   if (all.count > root.count) {

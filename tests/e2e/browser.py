@@ -1,0 +1,107 @@
+"""Headless Chromium on a page from disk, driven as a user would."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import harness
+
+FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update",
+         "--disable-dev-shm-usage", "--disable-smooth-scrolling", "--window-size=1366,900")
+
+
+def start(profile):
+    """A WebDriver. The paths are explicit, so that Selenium downloads nothing."""
+    chromium, chromedriver = harness.need("chromium"), harness.need("chromedriver")
+    if not os.environ.get("CI"):
+        pytest.importorskip("selenium")
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    for flag in (*FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    return webdriver.Chrome(service=Service(chromedriver), options=options)
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, *arguments, status=0):
+        """Runs a vkrmv command with --format html, and shows what it wrote."""
+        harness.vkrmv(*arguments, "--format", "html", "-o", "page.html", status=status)
+        self.driver.get(Path("page.html").resolve().as_uri())
+
+    def script(self, code, *arguments):
+        return self.driver.execute_script(code, *arguments)
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def each(self, selector, expression):
+        """The value of a JavaScript expression in `e` for each element."""
+        return self.script(
+            f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})", selector)
+
+    def texts(self, selector):
+        return self.each(selector, "e.textContent")
+
+    def text(self, selector):
+        [text] = self.texts(selector)
+        return text
+
+    def sizes(self, selector):
+        """The exact bytes behind the sizes shown inside the elements."""
+        return self.each(f"{selector} data", "Number(e.value)")
+
+    def reveal(self, element):
+        self.script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
+
+    def click(self, scope, label):
+        """Clicks the first button or option inside `scope` whose text starts with `label`."""
+        [first, *_] = filter(None, self.each(f"{scope} :is(button, option)", "e.textContent"
+                                             f".startsWith({label!r}) && !e.hidden && e"))
+        self.reveal(first).click()
+
+    def type(self, selector, text):
+        self.reveal(self.find(selector)).send_keys(text)
+
+    def rows(self, scope, every_page=False):
+        """The rows of a table. A cell with a size gives its exact bytes."""
+        titles = self.texts(f"{scope} th")
+        rows = self.script("""
+            const scope = document.querySelector(arguments[0]), rows = [];
+            const next = scope.querySelector('.pager button:last-child');
+            do {
+              for (const row of scope.querySelectorAll('tbody tr:not(:has(.empty))')) {
+                rows.push([...row.cells].map(cell => cell.querySelector('data')
+                  ? Number(cell.querySelector('data').value) : cell.textContent));
+              }
+            } while (arguments[1] && next.ariaDisabled === 'false' && !next.click());
+            return rows;""", scope, every_page)
+        return [dict(zip(titles, row)) for row in rows]
+
+    def all_rows(self, scope):
+        """Turns to the last page, and gives the rows of all."""
+        return self.rows(scope, every_page=True)
+
+    def facts(self):
+        """What the details panel lists."""
+        return dict(zip(self.texts("#details dt"), self.texts("#details dd")))
+
+    def tiles(self):
+        return dict(zip(self.texts("#figures dt"), self.texts("#figures .figure")))
+
+    def actions(self):
+        from selenium.webdriver import ActionChains
+        return ActionChains(self.driver, duration=0)
+
+    def console(self):
+        """What has been logged since the last call."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]

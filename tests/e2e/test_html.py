@@ -1,0 +1,339 @@
+"""The web pages in headless Chromium. What they show is compared with the JSON report."""
+
+import json
+import re
+
+import pytest
+
+import browser
+import mock
+from harness import KIB, MIB, built, capture, outside, report, vkrmv
+from reports import play
+
+pytestmark = pytest.mark.large
+
+# WebDriver's codes for keys.
+TAB, ENTER, SHIFT, ESCAPE, END, HOME, LEFT, RIGHT, DOWN = \
+    "\ue004\ue007\ue008\ue00c\ue010\ue011\ue012\ue014\ue015"
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    started = browser.start(tmp_path_factory.mktemp("profile"))
+    yield started
+    started.quit()
+
+
+@pytest.fixture
+def page(driver):
+    page = browser.Page(driver)
+    yield page
+    assert page.console() == []
+
+
+@pytest.fixture
+def adventure():
+    return capture(built("adventure"), 12, env=mock.driver(), stacks=1)
+
+
+def title(item):
+    return item["name"] or f"{item['kind'].replace('_', ' ')} #{item['id']}"
+
+
+def listed(items):
+    return [(title(item), item["bytes"]) for item in items]
+
+
+def shown(rows):
+    return [(row["Name"], row["Size"]) for row in rows]
+
+
+def headline(path, name):
+    """A figure of the text report's summary."""
+    return re.search(rf"^ +{name} +(\S+( .?i?B)?)", vkrmv("report", path).stdout, re.M)[1]
+
+
+def compare_summary(page, path, expected):
+    at = expected["at"]
+    assert all(page.tiles()[name] == headline(path, name) for name in ("Peak", "Leaked"))
+    assert page.sizes("#figures") == [at["slack_bytes"]]
+    assert list(zip(page.texts("#largest button"), page.sizes("#largest"))) == \
+        listed(at["resources"]["largest"][:8])
+    assert page.sizes("#heaps b") == [heap["allocations"]["bytes"] for heap in at["heaps"].values()]
+    bottom = page.each("#largest", "e.getBoundingClientRect().bottom")
+    assert bottom[0] < page.script("return innerHeight"), "they must show without scrolling"
+
+
+def compare_moment(page, at):
+    totals = [at["allocated_bytes"], at["resources"]["bytes"]]
+    assert page.sizes("#choice") == totals
+    assert sum(page.sizes("#timeline .legend")) == totals[0]
+    assert page.each("#flame .flame > :first-child", "Number(e.value)") == [totals[1]]
+    assert shown(page.all_rows("#resources")) == listed(at["resources"]["largest"])
+    assert sorted((row["Size"], row["Unused"] or 0, int(row["Gaps"] or 0), row["Aliased"] or 0)
+                  for row in page.all_rows("#map")) == \
+        sorted((item["bytes"], item["slack_bytes"], item["gaps"], item["aliased_bytes"])
+               for item in at["allocations"]["largest"])
+
+
+def test_our_capture_at_its_named_moments(page, adventure):
+    expected = report(adventure)
+    assert expected["at"]["aliased_bytes"] and expected["at"]["gaps"] > 5
+    page.open("report", adventure)
+    assert page.text("#verdict strong") == f"{headline(adventure, 'Leaked')} leaked."
+    assert page.texts("#leaks small")[0] == expected["leaked_origins"][0]["site"]
+    assert page.texts(".plot text.snapshot") and page.texts(".plot .frames")
+    compare_summary(page, adventure, expected)
+    compare_moment(page, expected["at"])
+
+    page.click("#choice", 'Snapshot "keep"')
+    at = report(adventure, "--at", "keep")["at"]
+    compare_moment(page, at)
+    page.click("#timeline", "By resource kind")
+    *kinds, allocated = page.sizes("#timeline .legend")
+    assert (sum(kinds[:2]), kinds[2], allocated) == (
+        at["live"]["images"]["bytes"], at["live"]["buffers"]["bytes"], at["allocated_bytes"])
+
+    page.click("#leaks", "List all")
+    assert page.sizes("#choice") == [expected["leaked"][kind]["bytes"]
+                                     for kind in ("allocations", "images")]
+    assert {row["Name"][:6] for row in page.all_rows("#resources")} == {"decal_"}
+
+
+def test_amds_sample(page):
+    path = outside("VKRMV_TEST_SAMPLES") / "amd-v1.13-rdf.rmv"
+    expected = report(path, "--top", "all")
+    page.open("report", path)
+    assert "No verdict on leaks" in page.text("#verdict")
+    compare_summary(page, path, expected)
+    compare_moment(page, expected["at"])
+
+    page.click("#resources", "By format")
+    assert {row["Format"]: row["Size"] for row in page.all_rows("#resources")} == {
+        group["key"] or "(no format)": group["resources"]["bytes"]
+        for group in expected["at"]["groups"]["format"]["largest"]}
+    name = expected["snapshots"][-1]["name"]
+    page.click("#choice", f'Snapshot "{name}"')
+    assert page.sizes("#choice")[0] == report(path, "--at", name)["at"]["allocated_bytes"]
+
+
+def test_the_table_sorts_filters_groups_and_opens_details(page, adventure):
+    at = report(adventure)["at"]
+    resources = at["resources"]["largest"]
+    page.open("report", adventure)
+    page.type("#resources input", "MESH crate")
+    crates = [item for item in resources if item["name"].startswith("crate_mesh")]
+    assert page.sizes("#resources .status") == [sum(item["bytes"] for item in crates)]
+    page.click("#resources th", "Name")
+    assert shown(page.all_rows("#resources")) == sorted(listed(crates))
+    page.click("#resources th", "Name")
+    assert shown(page.rows("#resources"))[0] == max(listed(crates))
+
+    crate = max(crates, key=title)
+    page.click("#resources", crate["name"])
+    facts = page.facts()
+    assert f"({crate['bytes']:,} bytes)" in facts["Size"] and facts["Details"] == "vertex, index"
+    assert " < ".join(page.texts("#details .stack code")).startswith(crate["site"])
+    assert any("adventure.c:" in place for place in page.texts("#details .stack small"))
+    page.click("#details", facts["Memory"])
+    assert (crate["name"], crate["offset"]) in [
+        (row["Contents"], row["Offset"]) for row in page.all_rows("#details")]
+
+    page.open("report", adventure)
+    page.click("#resources", "By site")
+    sites = {group["key"]: group["resources"] for group in at["groups"]["site"]["largest"]}
+    assert {row["Site"]: row["Size"] for row in page.all_rows("#resources")} == {
+        site: tally["bytes"] for site, tally in sites.items() if tally["count"]}
+    page.click("#resources", crate["site"])
+    assert len(page.all_rows("#resources")) == sites[crate["site"]]["count"]
+
+
+def test_the_flame_graph_sums_by_call_and_zooms(page, adventure):
+    expected = report(adventure)
+    page.open("report", adventure, "--at", "frame:3")
+    assert page.sizes("#choice")[0] == report(adventure, "--at", "frame:3")["at"]["allocated_bytes"]
+
+    def boxes():
+        return dict(page.each(".flame button", "[e.firstChild.firstChild.data, Number(e.value)]"))
+
+    page.click("#flame", "Peak")
+    assert boxes()["load_mesh"] == sum(
+        item["bytes"] for item in expected["at"]["resources"]["largest"] if "mesh" in item["name"])
+    page.click("#flame", "load_mesh")
+    assert "load_material" not in boxes() and "main" in boxes()
+    page.click("#flame", "Leaked")
+    assert boxes()["spawn_decal"] == boxes()["All resources"] == \
+        expected["leaked"]["images"]["bytes"]
+
+
+STORY = ("allocate block 8MiB; name block block; buffer old 2MiB; name old old; bind old block;"
+         "buffer stays 1MiB; bind stays block 4MiB; churn 20 256; label vkrmv:snapshot before;"
+         "destroy old; name stays renamed; buffer new 1152KiB; name new new; bind new block;"
+         "buffer twin 64KiB; name twin twin; bind twin block 4MiB; allocate more 1MiB;"
+         "churn 20 256; label vkrmv:snapshot after; churn 20 256; fail-allocate 2048GiB;"
+         "churn 20 256; destroy new twin stays block more")
+
+
+def test_the_pointer_chooses_moments_and_ranges(page):
+    path = play(STORY)
+    page.open("report", path)
+    assert page.text("#verdict strong") == "1 failed allocation."
+    page.click("#timeline", "Events")
+    page.reveal(page.find(".plot"))
+    after, before = page.each(".plot .mark.snapshot", "e")
+
+    page.actions().click(page.find(".plot .mark.failure")).perform()
+    assert page.text("#map h2") == "Allocations live at failed allocation 1"
+    compare_moment(page, report(path, "--at", "failure:1")["at"])
+
+    page.actions().drag_and_drop(after, before).perform()
+    assert page.sizes("#choice") == [MIB, (1152 + 64) * KIB - 2 * MIB]
+    assert [(row["Name"], row["Change"], row["Size"]) for row in page.rows("#resources")] == [
+        ("new", "new", 1152 * KIB), ("twin", "new", 64 * KIB), ("old", "gone", -2 * MIB)]
+    assert "+1.12 MiB" in page.texts("#resources data"), "1.125 rounds as in the text report"
+    assert "43 created" in page.text("#choice")
+    page.click("#timeline", "Zoom to the range")
+    assert page.texts(".plot .mark.failure") == []
+    page.click("#timeline", "Show the whole run")
+    assert page.texts(".plot text.failure") == ["2.00 TiB failed"]
+
+    page.click("#failures", "invisible heap")
+    assert page.facts()["Result"] == "VK_ERROR_OUT_OF_DEVICE_MEMORY"
+
+
+def test_the_keyboard_reaches_everything(page):
+    page.open("report", play(STORY), "--at", "after")
+
+    def press(*keys):
+        page.actions().send_keys(*keys).perform()
+
+    def tab_to(selector):
+        for _ in range(40):
+            press(TAB)
+            if page.texts(f"{selector}:focus"):
+                return
+        pytest.fail(f"Tab does not reach {selector}")
+
+    tab_to(".plot")
+    press(END)
+    assert page.text("#map h2") == "Allocations live at the end"
+    page.actions().key_down(SHIFT).send_keys(HOME, RIGHT).key_up(SHIFT).perform()
+    assert page.text("#resources h2") == "Objects that changed in the range"
+    tab_to("#choice select")
+    press("The p")
+    tab_to(".strip")
+    press(RIGHT, RIGHT)
+    assert page.text("#tip").startswith("unused2.88 MiB at offset 1.12 MiB")
+    press(RIGHT, ENTER)
+    assert (page.text("#details h2"), page.facts()["Aliases"]) == ("renamed", "twin")
+    press(ESCAPE, LEFT)
+    assert not page.find("#details").is_displayed() and page.texts(".strip:focus")
+    tab_to(".flame button")
+    press(DOWN, DOWN, RIGHT, ENTER)
+    assert [text.split()[0] for text in page.texts(".flame button")] == ["All", "buffer", "renamed"]
+
+
+def test_themes_and_narrow_windows(page, adventure):
+    page.open("report", adventure)
+
+    def brightness():
+        [colour] = page.each("body", "getComputedStyle(e).backgroundColor")
+        return int(re.search(r"\d+", colour)[0])
+
+    command = page.driver.execute_cdp_cmd
+    for scheme, is_light in ("dark", False), ("light", True):
+        command("Emulation.setEmulatedMedia",
+                {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        assert (brightness() > 128) == is_light
+    page.click(".top", "Dark")
+    assert brightness() < 128
+    for width in 600, 1024:
+        command("Emulation.setDeviceMetricsOverride",
+                {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+        overflow = page.each("html", "e.scrollWidth - e.clientWidth")
+        command("Emulation.clearDeviceMetricsOverride", {})
+        assert overflow == [0]
+
+
+def test_names_stay_text(page):
+    name = '</script><img src=x onerror="document.title=1"><!-- \\ &amp \\x1b[31m \\xe2\\x80\\xae'
+    text = name.replace("\\xe2\\x80\\xae", "\\u202e")
+    path = play(f"buffer b 1MiB; back b a; name b {name}; name a {name};"
+                f"label vkrmv:snapshot {name}", output="<img src=x>.rmv")
+    page.open("report", path)
+    page.click("#resources", "</script>")
+    for selector in "#largest button", "#map td button", "#resources td button", "#details h2":
+        assert page.text(selector) == text
+    assert f'Snapshot "{text}"' in page.texts("#choice option") and not page.texts("img")
+    page.open("diff", play("device"), path)
+    assert page.text("#resources td button") == text and not page.texts("img")
+
+
+def test_the_policy_stops_any_other_script(page):
+    page.open("report", play("device"))
+    assert page.text("#verdict strong") == "No leaks and no failed allocations."
+    with open("page.html", "a") as file:
+        file.write("<script>document.title = 'ran'</script>")
+    page.driver.refresh()
+    assert page.driver.title == "play: GPU memory"
+    assert "Content Security Policy" in "".join(page.console())
+
+
+def test_several_captures_open_at_the_one_with_a_fault(page):
+    play("allocate a 1MiB; free a", output="runs/a.rmv")
+    play("repeat 40; allocate a%i 64KiB; present; end; exit", output="runs/b.rmv")
+    page.open("report", "runs")
+    assert page.text("#verdict strong") == "64.0 KiB of growth per frame."
+    assert page.sizes("#growing") == [64 * KIB] and page.sizes("#live") == [40 * 64 * KIB]
+    page.click(".top", "1 of 2")
+    assert page.tiles()["Peak"] == "1.00 MiB"
+
+
+def test_a_folded_history_shows_its_peak(page):
+    path = play("buffer b 64MiB; back b a; name b early; destroy b a; allocate kept 1MiB;"
+                "churn 150000", max_history="1MiB", output="folded.capture")
+    page.open("report", path)
+    assert "folded" in page.text("#verdict")
+    page.click("#choice", "The end")
+    page.actions().click(page.reveal(page.find(".plot .folded"))).perform()
+    compare_moment(page, report(path)["at"])
+
+
+def test_a_million_events_fit_and_what_is_left_out_is_said(page, tmp_path):
+    path = play("allocate block 256MiB; allocate own 1MiB; buffer whole 1MiB; bind whole own;"
+                "repeat 250000; buffer b 512; bind b block %i000; name b particle %i; present; end",
+                output="million.capture", stacks=1)
+    expected = report(path, "--top", "1")
+    resources = expected["at"]["resources"]
+    assert expected["events"] > 1_000_000
+    page.open("report", path)
+    assert (tmp_path / "page.html").stat().st_size < 10_000_000
+    assert page.sizes("#choice") == [expected["peak_bytes"], resources["bytes"]]
+    assert sum(page.sizes("#resources :is(.notice, .status)")) == resources["bytes"]
+    assert page.sizes("#resources .notice")[0] > 0
+    assert [row["Used"] for row in page.rows("#map")] == ["?", "100.0%"]
+    assert page.each(".flame button:nth-child(-n + 2)", "Number(e.value)") == \
+        [resources["bytes"]] * 2
+    assert "moments between events" in page.text("#notes")
+
+
+def test_a_diff_shows_what_grew(page):
+    def run(output, extra):
+        return play("buffer a 4MiB; name a same; back a m;" + extra, output=output)
+
+    old = run("old.rmv", "buffer b 1MiB; name b grows; back b n; buffer c 3MiB; name c goes;"
+                         "back c o")
+    new = run("new.rmv", "buffer b 9MiB; name b grows; back b n; buffer c 2MiB; name c comes;"
+                         "back c o")
+    [expected] = json.loads(vkrmv("diff", old, new, "--format", "json").stdout)["comparisons"]
+    page.open("diff", old, new, "--tolerance", "1MiB", status=1)
+    assert page.text("#verdict.bad strong").startswith("Failed: allocated bytes changed by +7.00")
+    assert page.sizes("#figures > :first-child") == [7 * MIB, 8 * MIB, 15 * MIB]
+    rows = page.rows("#resources")
+    assert [(row["Name or site"], row["Old"], row["New"]) for row in rows] == [
+        ("grows", MIB, 9 * MIB), ("comes", "new", 2 * MIB), ("goes", 3 * MIB, "gone")]
+    assert sorted(row["Change"] for row in rows + page.rows("#allocations")) == sorted(
+        change["new"]["bytes"] - change["old"]["bytes"] for change in expected["changes"])
+    page.click("#resources", "Shrank")
+    page.click("#resources", "goes")
+    assert page.facts()["Matched by"] == "name" and len(page.rows("#resources")) == 1
