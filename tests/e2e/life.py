@@ -136,8 +136,8 @@ def steady_calls(tally="tally"):
 
 def steady_figures(calls):
     """The created and the remaining allocations after so many calls on each thread."""
-    created = [STEADY_LIVE + (count - STEADY_LIVE) // 2 for count in calls]
-    left = [STEADY_LIVE - count % 2 for count in calls]
+    created = [min(count, STEADY_LIVE + (count - STEADY_LIVE) // 2) for count in calls]
+    left = [min(count, STEADY_LIVE - count % 2) for count in calls]
     return tuple((sum(counts), sum(count * 4096 * (t + 1) for t, count in enumerate(counts)))
                  for counts in (created, left))
 
@@ -152,5 +152,6 @@ def assert_nothing_lost(entry, tally="tally"):
     left = tuple(map(sum, zip(allocations(entry, "live"), allocations(entry, "leaked"))))
     possible = map(steady_figures, itertools.product(*((count, count + 1) for count in calls)))
     assert (allocations(entry), left) in list(possible), calls
-    assert entry["peak_bytes"] == steady_peak(len(calls))
+    # No thread frees before all have warmed up.
+    assert entry["peak_bytes"] == min(steady_peak(len(calls)), allocations(entry)[1])
     assert entry["complete"]
