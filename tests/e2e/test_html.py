@@ -82,7 +82,7 @@ def test_our_capture_at_its_named_moments(page, adventure):
     page.open("report", adventure)
     assert page.text("#verdict strong") == f"{headline(adventure, 'Leaked')} leaked."
     assert page.texts("#leaks small")[0] == expected["leaked_origins"][0]["site"]
-    assert page.texts(".plot text.snapshot") and page.texts(".plot .frames")
+    assert len(page.texts(".plot .mark.snapshot")) == 3 and page.texts(".plot .frames")
     compare_summary(page, adventure, expected)
     compare_moment(page, expected["at"])
 

@@ -75,7 +75,7 @@ function arrangeBoxes(focus) {
 
 class Flame {
   constructor(history, choice) {
-    Object.assign(this, {history, choice, role: 'resources', when: 'chosen', boxes: []});
+    Object.assign(this, {history, choice, role: history.firstRole, when: 'chosen', boxes: []});
     this.subtitle = el('span.dim');
     const beside = (box, by) => {
       const row = this.boxes.filter((other) => other.depth === box.depth);
@@ -143,8 +143,8 @@ export function flameCard(history, choice, hasSites) {
   return card('flame', [hasSites ? 'Creation sites' : 'Kinds', flame.subtitle], [
     toggle('Moment', {chosen: 'Chosen moment', peak: 'Peak', leaked: 'Leaked'}, 'chosen',
       (when) => flame.change({when})),
-    toggle('Objects to count', {resources: 'Resources', allocations: 'Allocations'}, 'resources',
-      (role) => flame.change({role})),
+    toggle('Objects to count', {resources: 'Resources', allocations: 'Allocations'},
+      history.firstRole, (role) => flame.change({role})),
   ], !hasSites && el('p.status', null,
     'This capture has no creation stacks, so the graph goes by kind, format and name.'),
   flame.node);

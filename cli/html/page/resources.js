@@ -56,7 +56,7 @@ function groupColumns(grouping, isRange, open) {
 class ResourceTable {
   constructor(history, choice, hasSites) {
     Object.assign(this, {history, choice, hasSites});
-    this.settings = {role: 'resources', grouping: '', group: null, words: []};
+    this.settings = {role: history.firstRole, grouping: '', group: null, words: []};
     this.table = new Table(12);
     this.subtitle = el('span.dim');
     this.notice = el('div');
@@ -109,7 +109,7 @@ export function resourceCard(history, choice, hasSites) {
   const groupings = Object.keys(GROUP_KEYS).filter((key) => hasSites || key !== 'site');
   return card('resources', ['Objects', view.subtitle], [
     toggle('Objects to list', {resources: 'Resources', allocations: 'Allocations', apart: 'Other'},
-      'resources', (role) => view.change({role})),
+      history.firstRole, (role) => view.change({role})),
     menu('Grouping', [['', 'Not grouped'], ...groupings.map((key) => [key, `By ${key}`])],
       (grouping) => view.change({grouping, group: null})),
     searchBox('Filter', (words) => view.change({words})),
