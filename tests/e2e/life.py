@@ -76,17 +76,21 @@ def snapshots(path):
     return [snapshot["name"] for snapshot in report(path)["snapshots"]]
 
 
+def default_signals():
+    """A test runner in the background, or under nohup, ignores these and would pass that on."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Running:
     """A program in a session of its own, all of which is killed when the `with` block ends."""
 
     def __init__(self, *command, env=None, **options):
         self.errors = os.memfd_create("stderr")
-        # A test runner in the background of a shell ignores SIGINT, and would pass that on.
-        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.process = subprocess.Popen(
             [str(word) for word in command], env=environment(env), stdin=subprocess.PIPE,
             stdout=subprocess.PIPE, stderr=self.errors, text=True, start_new_session=True,
-            **options)
+            preexec_fn=default_signals, **options)
         self.pid = self.process.pid
 
     def __enter__(self):

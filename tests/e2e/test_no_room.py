@@ -268,8 +268,8 @@ def test_each_allocation_of_the_layers_may_fail(persists, stride):
 def test_allocations_that_fail_in_a_fold_lose_nothing():
     for number in range(1, 10):
         env = faults(allocation=number, reached="reached", thread="vkrmv-convert")
-        done = run(PLAY, "allocate a 1MiB; churn 60000; wait-file reached",
+        done = run(PLAY, "allocate a 1MiB; churn 100000; wait-file reached",
                    env=layered(env, output="c", max_history="1MiB"))
         print(number, done.stderr)
-        assert outcome("c") == ("exit", True, 60001, MIB + 60000 * 4096)
+        assert outcome("c") == ("exit", True, 100001, MIB + 100000 * 4096)
         os.remove("reached")

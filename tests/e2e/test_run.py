@@ -12,7 +12,7 @@ import pytest
 
 import mock
 from harness import MIB, TIMEOUT, VKRMV, environment, report, run, vkrmv
-from life import PLAY, Running, faults, files, outcome, wait_for, wait_until
+from life import PLAY, Running, default_signals, faults, files, outcome, wait_for, wait_until
 from life import on_mock_driver  # noqa: F401
 
 ONE = "allocate a 1MiB"
@@ -195,8 +195,7 @@ def test_the_command_inherits_signal_dispositions_and_descriptors():
 @pytest.mark.parametrize("event, status", [("ctrl-c", 130), ("hang-up", 129)])
 def test_a_terminal(event, status):
     def take_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        default_signals()
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
     master, terminal = pty.openpty()
