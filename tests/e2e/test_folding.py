@@ -82,6 +82,7 @@ def test_triggers_and_live_readers_during_folds():
                 assert 30 <= allocations(entry, "live")[0] <= 32
                 assert entry["complete"] and entry["peak_bytes"] == steady_peak(2)
         program.kill()
+        assert program.stderr.count("\n") == program.stderr.count("vkrmv: wrote") == 2
     entry = report("c.journal")
     assert entry["folded"]
     assert_nothing_lost(entry)
