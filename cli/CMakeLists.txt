@@ -11,11 +11,8 @@ add_library(vkrmv_cli STATIC ${sources})
 target_link_libraries(vkrmv_cli PUBLIC vkrmv_trace vkrmv_settings PkgConfig::CLI_LIBRARIES
                       ${CMAKE_DL_LIBS} m)
 
-file(GLOB extras CONFIGURE_DEPENDS *.cmake */*.cmake)
-foreach(extra ${extras})
-    include(${extra})
-endforeach()
+include(html/html.cmake)
 
 add_executable(vkrmv main.c)
-target_link_libraries(vkrmv PRIVATE -Wl,--whole-archive vkrmv_cli -Wl,--no-whole-archive)
+target_link_libraries(vkrmv PRIVATE vkrmv_cli)
 install(TARGETS vkrmv RUNTIME COMPONENT runtime)

@@ -54,8 +54,6 @@ struct command {
 COMMANDS(X)
 #undef X
 
-#pragma weak watch_command
-
 /* Parses a subcommand's arguments, argv[0] being its name, and runs it or prints its help. */
 int command_execute(const struct command *command, int argc, char **argv);
 

@@ -18,10 +18,8 @@ static void print_help(FILE *out)
           "Record, explain and gate a Vulkan program's use of GPU memory.\n\n"
           "Commands:\n",
           out);
-    for (size_t i = 0; i < LENGTH(commands); i++) {
-        if (commands[i])
-            fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    }
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nOptions:\n"
           "  -h, --help     Show this help; after a command, that command's\n"
           "  -V, --version  Show the version\n\n"
@@ -53,7 +51,7 @@ static int dispatch(int argc, char **argv)
         argc = 2;
     }
     for (size_t i = 0; i < LENGTH(commands); i++) {
-        if (commands[i] && !strcmp(argv[0], commands[i]->name))
+        if (!strcmp(argv[0], commands[i]->name))
             return command_execute(commands[i], argc, argv);
     }
     return say_error("unknown command '%s' (see 'vkrmv --help')", argv[0]);

@@ -21,6 +21,8 @@ endif()
 if(VKRMV_SANITIZE)
     add_compile_options(-fsanitize=${VKRMV_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
+    # clang's check also objects to NULL + 0, with which every loop over an empty array begins.
+    add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
     add_link_options(-fsanitize=${VKRMV_SANITIZE})
 endif()
 

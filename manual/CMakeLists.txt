@@ -7,7 +7,7 @@ if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
 endif()
 
 add_executable(vkrmv_manual manual.c)
-target_link_libraries(vkrmv_manual PRIVATE -Wl,--whole-archive vkrmv_cli -Wl,--no-whole-archive)
+target_link_libraries(vkrmv_manual PRIVATE vkrmv_cli)
 set_target_properties(vkrmv_manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Fills in `template`, and installs the result as FOLDER/NAME.

@@ -34,10 +34,8 @@ static void for_each_option(const struct command *command,
 
 static void for_each_command(void (*visit)(const struct command *command))
 {
-    for (size_t i = 0; i < LENGTH(commands); i++) {
-        if (commands[i])
-            visit(commands[i]);
-    }
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        visit(commands[i]);
 }
 
 /* Writes text for roff. What stands between backquotes becomes bold. */

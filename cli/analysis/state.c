@@ -22,10 +22,8 @@ struct taking {
     struct kept_name names[RECENT_NAMES];
 };
 
-/* A table of all names would cost more than the rest of the work, so only recent ones are shared.
- * glibc's obstack macros align by adding to a null pointer, which clang's sanitizer objects to. */
-__attribute__((no_sanitize("pointer-overflow"))) static const char *keep_name(struct taking *taking,
-                                                                              const char *name)
+/* A table of all names would cost more than the rest of the work: only recent ones are shared. */
+static const char *keep_name(struct taking *taking, const char *name)
 {
     struct kept_name *kept = &taking->names[trace_hash_word((uintptr_t)name) % RECENT_NAMES];
     if (name && kept->original != name)

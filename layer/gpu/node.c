@@ -2,10 +2,23 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <xf86drm.h>
 
 #define MAX_GPUS 64
+
+bool gpu_node_any_exists(void)
+{
+    static const char *const paths[] = {DRM_DIR_NAME, "/dev/nvidiactl", "/dev/dxg", "/dev/mali0",
+                                        "/dev/kgsl-3d0"};
+
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        if (access(paths[i], F_OK) == 0)
+            return true;
+    }
+    return false;
+}
 
 static dev_t device_number(const drmDevice *device, int type)
 {

@@ -14,6 +14,9 @@ struct gpu_node {
     char path[64]; /* Of the render node. */
 };
 
+/* Whether this process can see the device file of any kernel driver for GPUs. */
+bool gpu_node_any_exists(void);
+
 /* Sets the path, and the device numbers if only the PCI address was known. Changes nothing if this
  * process sees no such render node. */
 void gpu_node_find(struct gpu_node *node);

@@ -4,6 +4,8 @@
 
 #include "layer/addresses.h"
 #include "layer/chain.h"
+#include "layer/gpu/node.h"
+#include "layer/guest.h"
 #include "layer/process.h"
 #include "layer/sampler.h"
 #include "trace/util/text.h"
@@ -54,12 +56,16 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     bool real_addresses;
     const bool recorded = process_configure(info->pNext, &real_addresses);
 
-    /* The loader provides both, whatever the drivers do. For a Vulkan 1.0 program, the core
-     * vkGetPhysicalDeviceProperties2 would leave chained structures unfilled. */
+    /* The loader provides both, whatever the drivers do, and then hands their commands to the
+     * program too; so debug utils stay off where there is no GPU to report addresses. For a Vulkan
+     * 1.0 program, the core vkGetPhysicalDeviceProperties2 would leave chained structures empty. */
+    const struct guest guest = guest_enter();
+    const bool has_hardware = real_addresses && gpu_node_any_exists();
+    guest_leave(guest);
     struct extension_list extensions = {info->ppEnabledExtensionNames, info->enabledExtensionCount};
     if (recorded && version < VK_API_VERSION_1_1)
         extension_list_add(&extensions, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
-    if (real_addresses)
+    if (has_hardware)
         extension_list_add(&extensions, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     const bool has_properties2 =
         version >= VK_API_VERSION_1_1 ||

@@ -21,6 +21,7 @@ DRIVERS = {"lavapipe": dict, "mock": mock.driver, "radv": amdgpu.node,
 # The extensions that the layer's manifest offers, and their commands.
 OWN_EXTENSIONS = {"VK_EXT_debug_marker", "VK_EXT_tooling_info"}
 OWN_COMMANDS = re.compile(r"vk(Cmd)?DebugMarker\w+EXT|vkGetPhysicalDeviceToolPropertiesEXT")
+GPU_NODES = ("dri", "nvidiactl", "dxg", "mali0", "kgsl-3d0")
 # Those that are not the device's, or for which the loader may hand out a function of its own.
 LOADER_COMMANDS = re.compile("Instance|Device(Tool|Queue|Proc|$)|AllocateCommand|SetObjectName|"
                              "SetDebugUtils")
@@ -30,7 +31,8 @@ def is_switched_on_by_the_layer(name, minor, env):
     """Whether the command belongs to an instance extension that the layer adds for its own use. The
     loader then hands it out, and no layer can prevent that."""
     if "DebugUtils" in name:
-        return "VKRMV_REAL_ADDRESSES" not in env
+        has_gpu = "AMDGPU_NODE_PROFILE" in env or any(Path("/dev", n).exists() for n in GPU_NODES)
+        return has_gpu and "VKRMV_REAL_ADDRESSES" not in env
     return minor == 0 and re.fullmatch(
         r"vkGetPhysicalDevice(Features|(Memory|QueueFamily|(|Image|SparseImage)Format|)Properties)"
         r"2KHR", name)

@@ -76,7 +76,8 @@ static void put_frames(struct ctf *ctf, uint32_t id)
     const struct symbol_stack *stack = export_stack(ctf->job, id);
 
     put_number(&ctf->payload, stack->count, 2);
-    for (const struct symbol_frame *at = stack->frames; at != stack->frames + stack->count; at++) {
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct symbol_frame *at = &stack->frames[i];
         char *text = at->file ? new_text("%s (%s:%u)", at->label, at->file, at->line) : NULL;
 
         put_text(&ctf->payload, text ? text : at->label);
