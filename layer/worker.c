@@ -9,7 +9,9 @@
 #include "trace/util/bell.h"
 
 #define POLL_MS 100
-#define SAMPLE_MS 250
+#define SAMPLE_MS 300
+#define EARLY_MS \
+    1000 /* For so long every poll samples, so that a short run has some samples too. */
 #define EXIT_PATIENCE_MS 5000 /* For threads of ours that get nothing done at all. */
 
 atomic_uint worker_bell;
@@ -132,6 +134,7 @@ static bool is_due(uint64_t *next_ns, uint64_t now, unsigned period_ms)
 
 static void *run(void *unused)
 {
+    const uint64_t early_until = trace_clock_ns(CLOCK_MONOTONIC) + EARLY_MS * TRACE_NS_PER_MS;
     uint64_t next_poll = 0, next_sample = 0;
     pthread_setname_np(pthread_self(), "vkrmv-worker");
     for (;;) {
@@ -140,7 +143,7 @@ static void *run(void *unused)
             break;
 
         const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
-        const bool sampling = is_due(&next_sample, now, SAMPLE_MS);
+        const bool sampling = is_due(&next_sample, now, now < early_until ? POLL_MS : SAMPLE_MS);
         struct recorder *recorder;
         for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
             if (drain(recorder, false) && sampling)

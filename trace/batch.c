@@ -74,6 +74,7 @@ void trace_encoder_start(struct trace_encoder *encoder, uint32_t capacity)
 static size_t size_so_far(const struct trace_encoder *encoder)
 {
     size_t size = sizeof(struct trace_batch_header);
+#pragma GCC unroll 4
     for (int column = 0; column < TRACE_COLUMN_COUNT; column++)
         size += encoder->ends[column] - encoder->columns[column];
     return size;
@@ -92,8 +93,10 @@ static void put_fields(struct trace_encoder *encoder, const struct trace_event *
     uint32_t mask = difference != 0;
     for (unsigned i = 1; i < count; i++) {
         const uint64_t pair = load64(fields + 8 * i), changed = pair ^ load64(words + 2 * i);
-        mask |= (((uint32_t)changed != 0) | (changed >> 32 != 0) << 1) << (2 * i - 1);
-        memcpy(words + 2 * i, &pair, 8);
+        if (changed) {
+            mask |= (((uint32_t)changed != 0) | (changed >> 32 != 0) << 1) << (2 * i - 1);
+            memcpy(words + 2 * i, &pair, 8);
+        }
     }
 
     put(encoder, TRACE_COLUMN_SHAPES, mask);
@@ -169,6 +172,11 @@ bool trace_decoder_start(struct trace_decoder *decoder, const void *batch, size_
 static inline uint64_t get(struct trace_decoder *decoder, enum trace_column column, bool *bad)
 {
     const uint8_t *at = decoder->at[column], *const end = decoder->ends[column];
+    if (__builtin_expect(at < end && *at < 0x80, 1)) {
+        decoder->at[column] = at + 1;
+        return *at;
+    }
+
     uint64_t number = 0;
     for (unsigned shift = 0; at < end && shift < 64; shift += 7) {
         const uint8_t byte = *at++;

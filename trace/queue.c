@@ -156,11 +156,9 @@ enum trace_queue_found trace_queue_read(const struct trace_queue *queue, uint64_
     if (tail_size > TRACE_MAX_TAIL || fields_size > layout->size)
         return TRACE_QUEUE_MALFORMED;
 
-    /* An older layer's record may lack the newest fields. */
-    for (size_t i = 0; i < layout->size / 8; i++) {
-        const uint64_t word = i < fields_size / 8 ? fields[i] : 0;
-        memcpy((char *)&event->as + 8 * i, &word, 8);
-    }
+    if (fields_size < layout->size) /* An older layer's record lacks the newest fields. */
+        memset(&event->as, 0, sizeof event->as);
+    memcpy(&event->as, fields, fields_size);
     event->type = type;
     event->thread = first_word >> TRACE_RECORD_THREAD_SHIFT & 0x3fffff;
     event->device = first_word >> TRACE_RECORD_DEVICE_SHIFT & TRACE_MAX_DEVICE;
