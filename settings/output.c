@@ -174,27 +174,6 @@ int output_path(char *path, size_t size, const char *pattern, const struct outpu
     return out.used < size ? 0 : -ENAMETOOLONG;
 }
 
-int output_make_folders(const char *path)
-{
-    char *copy = strdup(path);
-    int error = 0;
-
-    if (!copy)
-        return -ENOMEM;
-    for (char *slash = *copy ? strchr(copy + 1, '/') : NULL; slash && !error;
-         slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(copy, 0777) != 0) {
-            error = errno == EEXIST ? -ENOTDIR : -errno;
-            if (is_folder(copy))
-                error = 0;
-        }
-        *slash = '/';
-    }
-    free(copy);
-    return error;
-}
-
 const char *output_program_name(void)
 {
     const char *name = program_invocation_name ? program_invocation_name : "";

@@ -28,9 +28,6 @@ int output_expand(char *path, size_t size, const char *pattern,
  * Creates nothing. */
 int output_path(char *path, size_t size, const char *pattern, const struct output_context *context);
 
-/* Makes the missing folders above the file `path`. Returns 0 or -errno. */
-int output_make_folders(const char *path);
-
 /* This program's name without its folder, also under Wine (`Game.exe`). Never NULL or empty. */
 const char *output_program_name(void);
 

@@ -107,15 +107,6 @@ static void failures_are_reported_and_overrun_nothing(void **state)
     assert_int_equal(output_path(path, sizeof(path), "~/a", &game), -ENOENT);
 }
 
-static void missing_folders_are_made(void **state)
-{
-    assert_int_equal(output_make_folders(scratch_path("a//b/c.rmv")), 0);
-    assert_int_equal(access("a/b/.", F_OK), 0);
-    assert_int_equal(access("a/b/c.rmv", F_OK), -1);
-    write_file("file", "");
-    assert_int_equal(output_make_folders("file/c.rmv"), -ENOTDIR);
-}
-
 static void ranks_come_from_the_launcher_before_slurm(void **state)
 {
     assert_int_equal(job_ranks_from_environment().rank, -1);
@@ -137,7 +128,6 @@ int main(void)
         scratch_test(a_program_name_is_one_harmless_file_name),
         scratch_test(wine_programs_are_named_without_their_folder),
         scratch_test(failures_are_reported_and_overrun_nothing),
-        scratch_test(missing_folders_are_made),
         scratch_test(ranks_come_from_the_launcher_before_slurm),
     };
 

@@ -102,6 +102,15 @@ static void publishing_replaces_a_link_and_not_its_target(void **state)
     assert_int_equal(size_of("victim"), 0);
 }
 
+static void folders_are_made_up_to_the_file(void **state)
+{
+    assert_int_equal(trace_make_folders("a//b/c.rmv"), 0);
+    assert_int_equal(access("a/b/.", F_OK), 0);
+    assert_int_equal(access("a/b/c.rmv", F_OK), -1);
+    assert_int_equal(close(creat("file", 0600)), 0);
+    assert_int_equal(trace_make_folders("file/a/c.rmv"), -ENOTDIR);
+}
+
 static void a_wild_counter_stays_between_the_readings(void **state)
 {
     const struct trace_clock clock = {.ticks = 10000, .time = 5000, .ns_per_tick = 0.5};
@@ -119,6 +128,7 @@ int main(void)
         IN_SCRATCH(a_stolen_descriptor_is_neither_written_nor_closed),
         IN_SCRATCH(the_file_size_limit_is_an_error_and_not_a_signal),
         IN_SCRATCH(publishing_replaces_a_link_and_not_its_target),
+        IN_SCRATCH(folders_are_made_up_to_the_file),
         cmocka_unit_test(a_wild_counter_stays_between_the_readings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
