@@ -22,9 +22,14 @@ static bool is_range(const struct trace_object *object)
     return object->as.created.kind == TRACE_KIND_RANGE;
 }
 
+static struct spell *spell_numbered(const struct taking *taking, uint32_t number)
+{
+    return number ? &taking->history->spells[number - 1] : NULL;
+}
+
 static struct spell *last_spell(const struct taking *taking, const struct trace_object *object)
 {
-    return object->user >> 32 ? &taking->history->spells[(object->user >> 32) - 1] : NULL;
+    return spell_numbered(taking, object->user >> 32);
 }
 
 /* From the next stop up to stop `to`. */
@@ -103,8 +108,9 @@ static void note_end(struct taking *taking, struct trace_object *object)
     } else if (last_spell(taking, object)) {
         last_spell(taking, object)->to = taking->next_stop;
     }
-    for (uint32_t i = object->user >> 32; i; i = taking->history->spells[i - 1].previous)
-        taking->history->spells[i - 1].gone = taking->next_stop;
+    for (struct spell *spell = last_spell(taking, object); spell;
+         spell = spell_numbered(taking, spell->previous))
+        spell->gone = taking->next_stop;
     object->user = 0;
 }
 

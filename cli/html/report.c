@@ -40,11 +40,32 @@ static void write_about(const struct part *part)
         add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
 }
 
+/* Why a run without a fault is still not called clean. May be empty. */
+static struct phrase find_doubt(const struct analysis *analysis)
+{
+    const uint64_t live = analysis_live_bytes(analysis);
+    uint64_t leaked = 0;
+    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++)
+        leaked += analysis_totals(analysis)->leaked[kind].count;
+
+    if (!analysis_is_complete(analysis))
+        return phrase("No verdict: the capture is incomplete");
+    if (analysis_is_foreign(analysis))
+        return phrase("No verdict on leaks: this file cannot tell leaked from live");
+    if (live)
+        return phrase("No verdict on leaks: %s was still live when the capture ended",
+                      show_bytes(live).text);
+    if (leaked)
+        return phrase("No allocation, buffer or image leaked, but %s did",
+                      counted(leaked, "other object").text);
+    return (struct phrase){""};
+}
+
 static void write_verdict(const struct part *part)
 {
     const struct analysis *analysis = part->analysis;
     const struct growth *growth = &analysis->growth;
-    const uint64_t leaked = analysis_leaked_bytes(analysis), live = analysis_live_bytes(analysis);
+    const uint64_t leaked = analysis_leaked_bytes(analysis);
     struct phrase faults = {""};
     if (leaked)
         phrase_append(&faults, phrase("%s leaked", show_bytes(leaked).text).text);
@@ -55,21 +76,16 @@ static void write_verdict(const struct part *part)
     if (part->totals->failures)
         phrase_append(&faults, counted(part->totals->failures, "failed allocation").text);
 
-    enum tone tone = TONE_GOOD;
+    const struct phrase doubt = find_doubt(analysis);
     struct phrase verdict =
         phrase("No leaks%s and no failed allocations.", growth->known ? ", no growth" : "");
-    if (faults.text[0]) {
-        tone = TONE_BAD;
-        verdict = phrase("%s.", faults.text);
-    } else if (!analysis_is_complete(analysis)) {
-        tone = TONE_WARNING;
-        verdict = phrase("No verdict: the capture is incomplete.");
-    } else if (live || analysis_is_foreign(analysis)) {
-        tone = TONE_WARNING;
-        verdict = phrase("No verdict on leaks: %s was still live when the capture ended.",
-                         show_bytes(live).text);
-    }
-    DATA_ROW(part->data, "verdict", tone, data_text(part->data, verdict.text));
+    if (faults.text[0] || doubt.text[0])
+        verdict = phrase("%s.", faults.text[0] ? faults.text : doubt.text);
+    DATA_ROW(part->data, "verdict",
+             faults.text[0]  ? TONE_BAD
+             : doubt.text[0] ? TONE_WARNING
+                             : TONE_GOOD,
+             data_text(part->data, verdict.text));
 }
 
 static void write_figures(const struct part *part)

@@ -67,6 +67,7 @@ def compare_summary(page, path, expected):
 def compare_moment(page, at):
     totals = [at["allocated_bytes"], at["resources"]["bytes"]]
     assert page.sizes("#choice") == totals
+    page.click("#timeline", "By heap")
     assert sum(page.sizes("#timeline .legend")) == totals[0]
     assert page.each("#flame .flame > :first-child", "Number(e.value)") == [totals[1]]
     assert shown(page.all_rows("#resources")) == listed(at["resources"]["largest"])
@@ -180,12 +181,12 @@ def test_the_pointer_chooses_moments_and_ranges(page):
     assert page.text("#verdict strong") == "1 failed allocation."
     page.click("#timeline", "Events")
     page.reveal(page.find(".plot"))
-    after, before = page.each(".plot .mark.snapshot", "e")
 
     page.actions().click(page.find(".plot .mark.failure")).perform()
     assert page.text("#map h2") == "Allocations live at failed allocation 1"
     compare_moment(page, report(path, "--at", "failure:1")["at"])
 
+    after, before = page.each(".plot .mark.snapshot", "e")
     page.actions().drag_and_drop(after, before).perform()
     assert page.sizes("#choice") == [MIB, (1152 + 64) * KIB - 2 * MIB]
     assert [(row["Name"], row["Change"], row["Size"]) for row in page.rows("#resources")] == [
@@ -285,6 +286,8 @@ def test_several_captures_open_at_the_one_with_a_fault(page):
     page.open("report", "runs")
     assert page.text("#verdict strong") == "64.0 KiB of growth per frame."
     assert page.sizes("#growing") == [64 * KIB] and page.sizes("#live") == [40 * 64 * KIB]
+    page.click("#live", "List all")
+    assert len(page.all_rows("#resources")) == 40, "with no resources, allocations are listed"
     page.click(".top", "1 of 2")
     assert page.tiles()["Peak"] == "1.00 MiB"
 
@@ -314,6 +317,7 @@ def test_a_million_events_fit_and_what_is_left_out_is_said(page, tmp_path):
     assert [row["Used"] for row in page.rows("#map")] == ["?", "100.0%"]
     assert page.each(".flame button:nth-child(-n + 2)", "Number(e.value)") == \
         [resources["bytes"]] * 2
+    assert "(left out of this page)" in page.text(".flame")
     assert "moments between events" in page.text("#notes")
 
 

@@ -95,6 +95,16 @@ def test_a_folded_peak_is_a_stop_of_its_own():
     compare_stop(part, 0, expected["at"])
 
 
+def test_a_run_is_not_called_clean_while_anything_remains():
+    def verdict(path):
+        [part] = page_parts("report", path)
+        return part["texts"][part["verdict"][0][1]]
+
+    assert verdict(play("allocate a 1MiB; exit")).startswith("No verdict on leaks: 1.00 MiB")
+    assert verdict(capture(built("tour"), "leaked-commands", env=mock.driver())).endswith(
+        "but 1 other object did.")
+
+
 def test_marks_past_the_limit_are_counted():
     path = play("repeat 300; label vkrmv:snapshot s%i; fail-allocate 2048GiB; end")
     [part] = page_parts("report", path)

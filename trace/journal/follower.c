@@ -79,7 +79,7 @@ int trace_follower_poll(struct trace_follower *public, uint64_t max_events,
     for (uint64_t i = 0; i < max_events && result > 0; i++) {
         result = trace_replay_step(follower->replay, error);
         if (result > 0 && public->on_event)
-            public->on_event(public->data, &follower->replay->event);
+        public->on_event(public->data, &follower->replay->event);
     }
     if (result < 0 && error->code == EBADMSG) {
         const struct trace_error damage = *error;

@@ -35,6 +35,8 @@ function changeColumns(changes) {
   const most = (sign) => changes.reduce((bytes, one) => Math.max(bytes, sign * delta(one)), 0);
   const [mostLost, span] = [most(-1), most(-1) + most(1)];
   const label = ({match, key}) => match !== 'kind' ? key : `unnamed${key ? `, ${key}` : ''}`;
+  const kind = (change) => (change.newCount || change.oldCount) > 1 ? change.shape.kind
+    : describe(change);
   const side = (count, bytes) => `${exactSize(bytes)} in ${plural(count, 'object')}`;
   const open = (change) => openDetails(change, {group: {title: label(change), facts: [
     ['Matched by', change.match],
@@ -45,7 +47,7 @@ function changeColumns(changes) {
   return [
     {title: 'Name or site', width: '25%', key: label,
       cell: (change) => nameButton(change, () => open(change), label(change))},
-    {title: 'Kind', key: describe, cell: describe},
+    {title: 'Kind', key: kind, cell: kind},
     number('Count', (change) => change.newCount - change.oldCount, ({oldCount, newCount}) =>
       (oldCount === newCount ? '' : `${showCount(oldCount)} → `) + showCount(newCount)),
     number('Old', (change) => change.oldBytes,

@@ -40,17 +40,22 @@ export function card(id, title, controls, ...body) {
     el('header', null, el('h2', null, title), el('div.controls', null, controls)), body);
 }
 
+export function pressToggle(group, value) {
+  for (const button of group.children) button.setAttribute('aria-pressed', button.value === value);
+  return group;
+}
+
 // A row of buttons of which one is pressed. `options` maps values to labels.
 export function toggle(label, options, chosen, onChange) {
-  const buttons = Object.entries(options).map(([value, text]) => el('button', {
-    'aria-pressed': value === chosen,
-    value,
-    onclick: (event) => {
-      buttons.forEach((button) => button.setAttribute('aria-pressed', button === event.target));
-      onChange(value);
-    },
-  }, text));
-  return el('div.toggle', {role: 'group', 'aria-label': label}, buttons);
+  const group = el('div.toggle', {role: 'group', 'aria-label': label},
+    Object.entries(options).map(([value, text]) => el('button', {
+      value,
+      onclick: () => {
+        pressToggle(group, value);
+        onChange(value);
+      },
+    }, text)));
+  return pressToggle(group, chosen);
 }
 
 // `options` is a list of [value, label].

@@ -2,9 +2,11 @@
 import {card, el, fill, hideTip, onKeys, percentOf, showTip, toggle} from './dom.js';
 import {plural, showBytes, showShare} from './format.js';
 import {ROLE_NOUNS} from './notice.js';
+import {RolePicker} from './roles.js';
 
 const FLAME_ROW = 22; // Pixels.
 const NARROWEST = 1 / 500; // Of the graph's width. Narrower boxes show after zooming.
+const LEFT_OUT = '(left out of this page)';
 
 function branch(parent, label, color) {
   if (!parent.children.has(label)) {
@@ -45,11 +47,11 @@ function buildTree(moment, role) {
     addTo(name ? branch(node, name.replace(/\d+/g, '#'), shape.color) : node, {count, bytes});
   };
   moment.byRole[role].forEach((object) => add(object, 1));
-  moment.remainders(role).forEach((remainder) => add(remainder, remainder.count));
+  moment.remainders(role).forEach((sum) => add({...sum, name: LEFT_OUT}, sum.count));
 
   const all = moment.stop[role];
   if (all.count > root.count) {
-    addTo(branch(root, '(left out of this page)', 'unused'),
+    addTo(branch(root, LEFT_OUT, 'unused'),
       {count: all.count - root.count, bytes: all.bytes - root.bytes});
   }
   return root;
@@ -75,7 +77,8 @@ function arrangeBoxes(focus) {
 
 class Flame {
   constructor(history, choice) {
-    Object.assign(this, {history, choice, role: history.firstRole, when: 'chosen', boxes: []});
+    Object.assign(this, {history, choice, when: 'chosen', boxes: []});
+    this.roles = new RolePicker({}, () => this.change({}));
     this.subtitle = el('span.dim');
     const beside = (box, by) => {
       const row = this.boxes.filter((other) => other.depth === box.depth);
@@ -98,8 +101,9 @@ class Flame {
   }
 
   change(settings) {
-    const {history, choice, role, when} = Object.assign(this, settings);
+    const {history, choice, when} = Object.assign(this, settings);
     const stop = {chosen: choice.stop, peak: history.peak, leaked: history.leaked}[when];
+    const role = this.role = this.roles.roleFor(stop);
     this.root = buildTree(history.at(stop), role);
     fill(this.subtitle, ` of ${role} ${history.phrase(stop)}`);
     this.zoom(this.root);
@@ -143,8 +147,7 @@ export function flameCard(history, choice, hasSites) {
   return card('flame', [hasSites ? 'Creation sites' : 'Kinds', flame.subtitle], [
     toggle('Moment', {chosen: 'Chosen moment', peak: 'Peak', leaked: 'Leaked'}, 'chosen',
       (when) => flame.change({when})),
-    toggle('Objects to count', {resources: 'Resources', allocations: 'Allocations'},
-      history.firstRole, (role) => flame.change({role})),
+    flame.roles.node,
   ], !hasSites && el('p.status', null,
     'This capture has no creation stacks, so the graph goes by kind, format and name.'),
   flame.node);

@@ -80,7 +80,6 @@ export class History {
     this.last = this.stops[this.stops.length - 1];
     this.peak = this.stops[peak];
     this.asked = this.stops[asked];
-    this.firstRole = this.asked.resources.count ? 'resources' : 'allocations'; // To show.
     this.marks = data.records('marks', 'index', '$type', '$title', '$label');
     for (const mark of this.marks) {
       mark.stop = this.stops[mark.index];

@@ -65,6 +65,6 @@ function memoryDetails(moment, memory) {
 
 export function inspect(moment, object) {
   const details = (object.shape.isMemory ? memoryDetails : resourceDetails)(moment, object);
-  details.facts.unshift(['Shown as', moment.history.phrase(moment.stop)]);
+  details.facts.unshift(['State', moment.history.phrase(moment.stop)]);
   openDetails(object, details);
 }

@@ -76,6 +76,8 @@ export function reportPage(data) {
   const choice = new Choice(history.asked);
   const {frame, position} = history.last;
   const hasStacks = Boolean(about.hasStacks);
+  // A leak inside a block leaves the heaps level.
+  const resourcesGrow = data.objects('growing').some(({shape}) => shape.role === 'resources');
   choice.follow(closeDetails);
   return [
     heading(data, about.program || about.file.split('/').pop(), [
@@ -83,9 +85,9 @@ export function reportPage(data) {
       plural(position, 'event'), about.pid && `pid ${about.pid}`, about.file,
     ]),
     summary(data, history, choice),
-    el('div', null, timelineCard(history, choice), choiceBar(history, choice),
-      mapCard(history, choice), resourceCard(history, choice, hasStacks),
-      flameCard(history, choice, hasStacks)),
+    el('div', null, timelineCard(history, choice, resourcesGrow ? 'families' : 'heaps'),
+      choiceBar(history, choice), mapCard(history, choice),
+      resourceCard(history, choice, hasStacks), flameCard(history, choice, hasStacks)),
     el('footer', {id: 'notes'}, samplingNote(history), notesOf(data, 'plain', 'faint')),
   ];
 }

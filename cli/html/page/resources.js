@@ -1,9 +1,10 @@
 // The table of what was live at the chosen moment, or of what changed in the chosen range.
-import {card, el, fill, menu, searchBox, toggle} from './dom.js';
+import {card, el, fill, menu, searchBox} from './dom.js';
 import {plural, showCount, showDuration, showTally, signedSize, size} from './format.js';
 import {linkTo} from './inspect.js';
 import {ROLE_NOUNS, leftOutNotice} from './notice.js';
 import {describe, groupBy, matchesWords, tallyOf, titleOf} from './objects.js';
+import {RolePicker} from './roles.js';
 import {Table} from './table.js';
 
 const GROUP_KEYS = {
@@ -56,7 +57,8 @@ function groupColumns(grouping, isRange, open) {
 class ResourceTable {
   constructor(history, choice, hasSites) {
     Object.assign(this, {history, choice, hasSites});
-    this.settings = {role: history.firstRole, grouping: '', group: null, words: []};
+    this.settings = {grouping: '', group: null, words: []};
+    this.roles = new RolePicker({apart: 'Other'}, () => this.change({}));
     this.table = new Table(12);
     this.subtitle = el('span.dim');
     this.notice = el('div');
@@ -89,8 +91,9 @@ class ResourceTable {
   }
 
   change(settings) {
-    const {role, grouping, group} = Object.assign(this.settings, settings);
     const {history, choice: {since, stop}} = this;
+    const {role, grouping, group} =
+      Object.assign(this.settings, settings, {role: this.roles.roleFor(since, stop)});
     const entries = this.entries();
     const tally = tallyOf(entries);
     this.showRows(entries);
@@ -108,8 +111,7 @@ export function resourceCard(history, choice, hasSites) {
   const view = new ResourceTable(history, choice, hasSites);
   const groupings = Object.keys(GROUP_KEYS).filter((key) => hasSites || key !== 'site');
   return card('resources', ['Objects', view.subtitle], [
-    toggle('Objects to list', {resources: 'Resources', allocations: 'Allocations', apart: 'Other'},
-      history.firstRole, (role) => view.change({role})),
+    view.roles.node,
     menu('Grouping', [['', 'Not grouped'], ...groupings.map((key) => [key, `By ${key}`])],
       (grouping) => view.change({grouping, group: null})),
     searchBox('Filter', (words) => view.change({words})),

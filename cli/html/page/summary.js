@@ -98,7 +98,7 @@ function failureCard(data, history, show) {
         onclick: () => openPanel(`${showBytes(failure.bytes)} failed`, facts, stack),
       }, swatch('failure'), `${HEAPS[failure.heap]} heap at ${history.place(stop)}`),
       size(failure.bytes), el('small.dim', null, stack.site || failure.result));
-    })), andMore(failures.length - FAILURES_LISTED, 'mark'));
+    })), failures.length > FAILURES_LISTED && el('p.dim.more', null, 'and more on the timeline'));
 }
 
 export function summary(data, history, choice) {

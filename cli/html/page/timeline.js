@@ -6,10 +6,10 @@ import {PLOT_HEIGHT, Plot, STACKINGS} from './plot.js';
 const DRAG_DISTANCE = 4; // Pixels. Less is a click.
 
 class Timeline {
-  constructor(history, choice) {
+  constructor(history, choice, stacking) {
     Object.assign(this, {history, choice, pressed: null});
     this.settings = {
-      width: 1000, stacking: 'heaps', first: history.first, last: history.last,
+      width: 1000, stacking, first: history.first, last: history.last,
       axis: history.last.time > history.first.time ? 'time' : 'position',
     };
     this.legend = el('div.legend');
@@ -135,11 +135,11 @@ class Timeline {
   }
 }
 
-export function timelineCard(history, choice) {
-  const timeline = new Timeline(history, choice);
+export function timelineCard(history, choice, firstStacking) {
+  const timeline = new Timeline(history, choice, firstStacking);
   return card('timeline', 'Timeline', [
     timeline.zoomButton,
-    toggle('Stack by', {heaps: 'By heap', families: 'By resource kind'}, 'heaps',
+    toggle('Stack by', {heaps: 'By heap', families: 'By resource kind'}, firstStacking,
       (stacking) => timeline.change({stacking})),
     toggle('Axis', {time: 'Time', position: 'Events'}, timeline.settings.axis,
       (axis) => timeline.change({axis})),
