@@ -289,13 +289,12 @@ const struct command watch_command = {
     .name = "watch",
     .operands = "PID",
     .summary = "Follow a running program's memory, like top",
-    .details =
-        "The program must be running with the layer. PID may also be that of a launcher or\n"
-        "of 'vkrmv run'. Watching ends when the program does.\n\n"
-        "Keys: c captures now, a lists allocations or resources, s sorts by size or change,\n"
-        "r resets the change, b charts allocated or bound bytes, Tab shows the next GPU or\n"
-        "process, q quits.\n\n"
-        "Unless stdout is a terminal, prints a line of KEY=VALUE each second.",
+    .details = "The program must be running with the layer. PID may also be that of a launcher\n"
+               "or of 'vkrmv run'. Watching ends when the program does.\n\n"
+               "Keys: c captures now, a lists allocations or resources, s sorts by size or\n"
+               "change, r resets the change, b charts allocated or bound bytes, Tab shows the\n"
+               "next GPU or process, q quits.\n\n"
+               "Unless stdout is a terminal, prints a line of KEY=VALUE each second.",
     .min_operands = 1,
     .max_operands = 1,
     .options = {symbol_option_table},
