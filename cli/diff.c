@@ -103,6 +103,12 @@ static bool compare_pair(struct diff *diff, size_t pair)
     }
     comparison_make(&diff->comparisons[pair], &analyses[OLD], &analyses[NEW],
                     diff->judged ? &diff->tolerance : NULL);
+
+    struct comparison *comparison = &diff->comparisons[pair];
+    for (size_t i = 0; i < diff->unpaired_count; i++)
+        *APPEND(comparison->notes, comparison->note_count) =
+            new_text("%s has no counterpart on the other side%s.", diff->unpaired[i],
+                     diff->judged ? ", so there is no verdict on the whole" : "");
     return true;
 }
 

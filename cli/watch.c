@@ -113,7 +113,7 @@ static bool update(struct watch *watch, void (*report)(const struct subject *sub
 static void print_line(const struct subject *subject)
 {
     const struct trace_totals *totals = subject_totals(subject);
-    const struct growth growth = growth_estimate(&subject->growth);
+    const struct growth growth = subject_growth(subject);
     const uint64_t milliseconds = subject->trend.time / TRACE_NS_PER_MS;
     printf("time=%" PRIu64 ".%03" PRIu64 " pid=%d gpu=%u frames=%" PRIu64 " allocated=%" PRIu64
            " bound=%" PRIu64 " peak=%" PRIu64,

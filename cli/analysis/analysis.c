@@ -5,6 +5,7 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
+#include "cli/analysis/hoard.h"
 #include "cli/analysis/notes.h"
 #include "cli/analysis/progress.h"
 #include "cli/analysis/ranking.h"
@@ -158,6 +159,7 @@ bool analysis_open(struct analysis *analysis, const struct input *input,
     trace_replay_close(&replay);
     if (result == 0) {
         analysis->growth = growth_estimate(&survey->growth);
+        hoard_add_growth(&analysis->growth, analysis->ledger);
         analysis->end = keep_state(analysis, analysis->ledger);
         list_churn(analysis, &survey->stacks);
         analysis_write_notes(analysis);
@@ -272,7 +274,10 @@ bool analysis_revisit(struct analysis *analysis, const struct stop *stops, size_
     struct origins *origins = analysis->origins;
     struct tour tour = {analysis, new_array(count + 2, sizeof *stops), count};
     memcpy(tour.stops, stops, count * sizeof *stops);
-    if (find_growing && growth->rate) {
+    if (find_growing && growth->of_hoard) {
+        hoard_take_origins(&origins[0], analysis->ledger, growth->from.step, analysis->symbols);
+        hoard_take_origins(&origins[1], analysis->ledger, growth->to.step, analysis->symbols);
+    } else if (find_growing && growth->rate) {
         tour.stops[tour.count++] =
             (struct stop){moment_at_position(growth->from.position), .origins = &origins[0]};
         tour.stops[tour.count++] =

@@ -162,22 +162,26 @@ struct origin {
     char *name; /* The largest's. */
 };
 
+void origins_add(struct origins *origins, struct item item)
+{
+    struct origin *origin =
+        map_entry(&origins->map, group_identity(&item, GROUP_BY_ORIGIN), sizeof *origin);
+    if (!origin->tally.count || item_goes_before(&item, &origin->largest)) {
+        free(origin->name);
+        item.name = origin->name = item.name ? must(strdup(item.name)) : NULL;
+        origin->largest = item;
+    }
+    tally_add(&origin->tally, item.bytes);
+}
+
 void origins_take(struct origins *origins, const struct trace_ledger *ledger,
                   struct symbols *symbols)
 {
     const struct trace_object *object;
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
         struct item item = item_of(object, ledger, symbols);
-        if (!item_is_live(&item, NULL))
-            continue;
-        struct origin *origin =
-            map_entry(&origins->map, group_identity(&item, GROUP_BY_ORIGIN), sizeof *origin);
-        if (!origin->tally.count || item_goes_before(&item, &origin->largest)) {
-            free(origin->name);
-            item.name = origin->name = item.name ? must(strdup(item.name)) : NULL;
-            origin->largest = item;
-        }
-        tally_add(&origin->tally, item.bytes);
+        if (item_is_live(&item, NULL))
+            origins_add(origins, item);
     }
 }
 

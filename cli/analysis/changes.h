@@ -44,6 +44,7 @@ struct origins {
 
 void origins_take(struct origins *origins, const struct trace_ledger *ledger,
                   struct symbols *symbols);
+void origins_add(struct origins *origins, struct item item);
 void origins_free(struct origins *origins);
 
 /* For two moments of one capture: the origins that gained bytes. Their items are as item_of() gives

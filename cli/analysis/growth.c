@@ -160,6 +160,18 @@ static struct rise find_rise(const struct growth_bucket *buckets, size_t count)
     return (struct rise){0};
 }
 
+void growth_measure(struct growth *growth, enum growth_measure measure,
+                    const struct growth_bucket *buckets, size_t count)
+{
+    struct rise rise = find_rise(buckets, count);
+    growth->rates[measure] = rise.rate;
+    if (rise.rate > growth->rate) {
+        growth->rate = rise.rate;
+        growth->from = rise.from;
+        growth->to = rise.to;
+    }
+}
+
 struct growth growth_estimate(const struct growth_tracker *tracker)
 {
     const struct growth_series *series =
@@ -169,15 +181,8 @@ struct growth growth_estimate(const struct growth_tracker *tracker)
         .unit = series == &tracker->frames ? "frame" : "submit",
         .steps = series->steps,
     };
-    for (int measure = 0; growth.known && measure < GROWTH_MEASURES; measure++) {
-        struct rise rise =
-            find_rise(series->buckets[measure], ((series->steps - 1) >> series->shift) + 1);
-        growth.rates[measure] = rise.rate;
-        if (rise.rate > growth.rate) {
-            growth.rate = rise.rate;
-            growth.from = rise.from;
-            growth.to = rise.to;
-        }
-    }
+    for (int measure = 0; growth.known && measure < GROWTH_MEASURES; measure++)
+        growth_measure(&growth, measure, series->buckets[measure],
+                       ((series->steps - 1) >> series->shift) + 1);
     return growth;
 }

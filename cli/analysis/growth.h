@@ -55,6 +55,7 @@ struct growth {
     uint64_t rate; /* The larger. */
     /* If rate is not 0: two low points of the rise, whose difference shows what grows. */
     struct growth_point from, to;
+    bool of_hoard; /* The rise is that of hoard.h, and the two points have no position. */
 };
 
 /* Bytes gained between `from` and `to` as a rate, rounded up. */
@@ -62,6 +63,10 @@ static inline uint64_t growth_share(const struct growth *growth, uint64_t bytes)
 {
     return (bytes - 1) / (growth->to.step - growth->from.step) + 1;
 }
+
+/* Sets one measure's rate from a series of at most GROWTH_BUCKETS. */
+void growth_measure(struct growth *growth, enum growth_measure measure,
+                    const struct growth_bucket *buckets, size_t count);
 
 /* May be called at any time, and takes some microseconds. */
 struct growth growth_estimate(const struct growth_tracker *tracker);

@@ -105,7 +105,7 @@ static void draw_totals(struct drawing *drawing)
 static void draw_growth(struct drawing *drawing)
 {
     struct canvas *canvas = &drawing->canvas;
-    const struct growth growth = growth_estimate(&drawing->subject->growth);
+    const struct growth growth = subject_growth(drawing->subject);
     start_row(canvas, PAINT_FAINT, "Growth");
     if (growth.rate)
         canvas_whole(canvas, PAINT_BAD, "%s per %s", show_bytes(growth.rate).text, growth.unit);

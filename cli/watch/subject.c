@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/analysis/hoard.h"
 #include "cli/util/memory.h"
 #include "trace/clock.h"
 
@@ -102,6 +103,13 @@ void subject_rank(struct subject *subject, struct ranking ranking)
     subject->ranking = ranking;
     leaders_find(&subject->names, subject->state, GROUP_BY_NAME, ranking);
     leaders_find(&subject->sites, subject->state, GROUP_BY_SITE, ranking);
+}
+
+struct growth subject_growth(const struct subject *subject)
+{
+    struct growth growth = growth_estimate(&subject->growth);
+    hoard_add_growth(&growth, subject->follower->ledger);
+    return growth;
 }
 
 const char *subject_trouble(const struct subject *subject)

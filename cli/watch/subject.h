@@ -42,6 +42,9 @@ void subject_update(struct subject *subject, uint64_t deadline);
  * objects, unless nothing has changed. */
 void subject_rank(struct subject *subject, struct ranking ranking);
 
+/* As a report would give it now. */
+struct growth subject_growth(const struct subject *subject);
+
 /* Why the figures stop before the program did, or NULL. */
 const char *subject_trouble(const struct subject *subject);
 

@@ -5,7 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import KIB, MIB, built, layered, outside, run, vkrmv
+import mock
+from harness import KIB, MIB, built, capture, layered, outside, report, run, vkrmv
 from reports import HOSTILE, leaky, leaky_line, play, words
 
 GAME = """
@@ -182,3 +183,13 @@ def test_another_producers_file_is_judged_as_far_as_it_goes():
     assert "ui_texture" in check(path, budget="[name ui_texture*]\npeak = 799MiB", status=1).stdout
     assert "cannot tell leaked" in check(path, "--max-leaked", "0", status=2).stderr
     check(path, budget=check(path, "--init").stdout)
+
+
+@pytest.mark.sanitized
+def test_a_steady_leak_is_growth_even_when_levels_come_and_go():
+    path = capture(built("adventure"), 200, env=mock.driver(), stacks=True)
+    found = report(path)
+    assert found["growth"]["bytes"] == pytest.approx(found["leaked_bytes"] / found["frames"], 0.02)
+    culprits = check(path, "--max-growth=1KiB", status=1).stdout
+    assert "spawn_decal" in culprits
+    assert "load_level" not in culprits
