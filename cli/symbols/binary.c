@@ -133,6 +133,10 @@ struct binary *binary_open(const struct trace_code_module *module,
                            const struct trace_process *process,
                            const struct symbol_options *options, const char **why_not)
 {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    *why_not = "is not looked for"; /* A fuzzer would spend its time reading libc's debug file. */
+    return NULL;
+#endif
     struct binary *binary = new_array(1, sizeof *binary);
     struct search search = {binary, module, process->start_realtime};
     int home_length = basename(module->path) - module->path;

@@ -104,7 +104,9 @@ def test_folders_are_paired_by_program():
 
     record("new", "tool", 9)
     assert len(valid_json("diff", "old", "new")["unpaired"]) == 1
-    assert "no verdict" in vkrmv("diff", "old", "new", "--tolerance", "1g", status=2).stderr
+    judged = vkrmv("diff", "old", "new", "--tolerance", "1g", status=2)
+    assert "no verdict" in judged.stderr
+    assert "no verdict on the whole" in " ".join(judged.stdout.split())
     record("old", "game", 1)
     assert "name one file" in vkrmv("diff", "old", "new", status=2).stderr
 

@@ -21,6 +21,8 @@ LEAK = "repeat 40; buffer d%i 64KiB; back d%i m%i; name d%i decal_%i; present; e
 def program():
     with Running(PLAY, env=layered(output="game.rmv")) as running:
         running.do(LEVEL)
+        # Or watch might take the level for a change: it sees only what has been drained.
+        wait_until(lambda: "terrain" in vkrmv("dump", "game.rmv.journal").stdout)
         yield running
 
 
