@@ -10,7 +10,6 @@ import pytest
 import harness
 
 DRIVERS = Path("/usr/share/vulkan/icd.d")
-LEAKS = Path(__file__).with_name("leaks.supp")
 
 
 def lavapipe():
@@ -30,7 +29,6 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(home))
     monkeypatch.setenv("VK_ICD_FILENAMES", str(lavapipe()))
-    monkeypatch.setenv("LSAN_OPTIONS", f"suppressions='{LEAKS}':print_suppressions=0")
     monkeypatch.chdir(tmp_path)
     yield tmp_path
     if os.environ.get("VKRMV_TEST_CHECKER"):

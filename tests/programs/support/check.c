@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void die(const char *format, ...)
 {
@@ -21,4 +22,14 @@ void check_result(VkResult expected, VkResult actual, const char *call, const ch
 {
     if (actual != expected)
         die("%s:%d: %s returned %d, not %d", file, line, call, actual, expected);
+}
+
+/* LeakSanitizer asks this. Real drivers leak by themselves, and are unloaded before a suppression
+ * could name them, so the layer's leaks are looked for on the mock driver. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+    const char *driver = getenv("VK_ICD_FILENAMES");
+
+    return !driver || !strstr(driver, "mock_driver");
 }
