@@ -14,13 +14,13 @@ struct rmt_range_slot {
     struct rmt_range *ranges;
 };
 
-/* Both searches multiply, so that there is no branch to mispredict. */
+/* Both searches mask, so that there is no branch to mispredict. */
 static struct rmt_range_slot *slot_for(const struct rmt_ranges *set, uint64_t address)
 {
     struct rmt_range_slot *slot = set->slots;
 
     for (size_t left = set->count; left > 1; left -= left / 2)
-        slot += (slot[left / 2].floor <= address) * (left / 2);
+        slot += -(size_t)(slot[left / 2].floor <= address) & left / 2;
     return slot;
 }
 
@@ -30,7 +30,7 @@ static size_t rank(const struct rmt_range_slot *slot, uint64_t address)
     size_t at = 0;
 
     for (size_t left = slot->count; left > 1; left -= left / 2)
-        at += (slot->ranges[at + left / 2].start <= address) * (left / 2);
+        at += -(size_t)(slot->ranges[at + left / 2].start <= address) & left / 2;
     return at + (slot->count && slot->ranges[at].start <= address);
 }
 
@@ -78,10 +78,6 @@ static bool add_block(struct rmt_ranges *set, size_t index)
 
 int rmt_ranges_add(struct rmt_ranges *set, struct rmt_range range)
 {
-    const struct rmt_range *below = last_from(set, range.end - 1);
-
-    if (below && below->end > range.start)
-        return -EEXIST;
     if (!set->count && !add_block(set, 0))
         return -ENOMEM;
 
@@ -92,7 +88,13 @@ int rmt_ranges_add(struct rmt_ranges *set, struct rmt_range range)
         slot = slot_for(set, range.start);
     }
 
+    /* Only at the edge of a block is a neighbour in another, and a second search needed. */
     size_t at = rank(slot, range.start);
+    const struct rmt_range *below = at && at < slot->count && slot->ranges[at].start >= range.end
+                                        ? &slot->ranges[at - 1]
+                                        : last_from(set, range.end - 1);
+    if (below && below->end > range.start)
+        return -EEXIST;
     memmove(slot->ranges + at + 1, slot->ranges + at, (slot->count++ - at) * sizeof range);
     slot->ranges[at] = range;
     return 0;

@@ -10,6 +10,10 @@
 #define TRACE_NS_PER_MS UINT64_C(1000000)
 #define TRACE_NS_PER_SECOND UINT64_C(1000000000)
 
+/* Events are timed in steps of this many nanoseconds. Anything finer is the jitter of reading the
+ * clock, which does not compress. */
+#define TRACE_TIME_STEP 32
+
 /* Stored on disk. */
 struct trace_clock {
     uint64_t ticks, time; /* One instant on both clocks; `time` counts from the capture's start. */
@@ -37,8 +41,8 @@ static inline uint64_t trace_clock_time(const struct trace_clock *clock, uint64_
                                         uint64_t least, uint64_t most)
 {
     const double since = (double)(int64_t)(ticks - clock->ticks) * clock->ns_per_tick;
-    const int64_t time =
-        since > -1e18 && since < 1e18 ? (int64_t)(clock->time + (int64_t)since) : 0;
+    int64_t time = since > -1e18 && since < 1e18 ? (int64_t)(clock->time + (int64_t)since) : 0;
+    time &= -TRACE_TIME_STEP;
     return time < (int64_t)least ? least : (uint64_t)time > most ? most : (uint64_t)time;
 }
 

@@ -106,9 +106,9 @@ def stacks(bench: Bench) -> None:
 def radv(bench: Bench) -> None:
     """On RADV over the simulated node, beside RADV's own tracer."""
     cost_heading("On RADV, over the simulated node")
-    for kind, rounds in (("resources", 500000), ("memory", 200000)):
+    for kind, rounds in (("resources", 1500000), ("memory", 200000)):
         results = cost(bench, kind, [kind, bench.rounds(rounds)], "radv",
-                       ["vkrmv", "RADV's tracer"])
+                       ["vkrmv", "vkrmv, invented addresses", "RADV's tracer"])
         bench.target(f"Added time / RADV's tracer's: {kind}",
                      ratio_added(results, "vkrmv", "RADV's tracer"), 1 / 4)
 

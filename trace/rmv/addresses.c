@@ -122,9 +122,9 @@ void trace_address_release(struct trace_address_space *space, uint64_t address)
 
     if (address < space->start || address >= space->end)
         return;
-    /* A product, so that there is no branch to mispredict. */
+    /* A mask, so that there is no branch to mispredict. */
     for (size_t left = space->slab_count; left > 1; left -= left / 2)
-        index += (space->slabs[index + left / 2]->start <= address) * (left / 2);
+        index += -(size_t)(space->slabs[index + left / 2]->start <= address) & left / 2;
 
     struct trace_slab *slab = space->slabs[index];
     if (!slab->free_count) {

@@ -114,7 +114,7 @@ static void folders_are_made_up_to_the_file(void **state)
 static void a_wild_counter_stays_between_the_readings(void **state)
 {
     const struct trace_clock clock = {.ticks = 10000, .time = 5000, .ns_per_tick = 0.5};
-    assert_int_equal(trace_clock_time(&clock, 9000, 4000, 5000), 4500);
+    assert_int_equal(trace_clock_time(&clock, 9000, 4000, 5000), 4500 - 4500 % TRACE_TIME_STEP);
     assert_int_equal(trace_clock_time(&clock, 0, 4000, 5000), 4000);
     assert_int_equal(trace_clock_time(&clock, UINT64_C(1) << 50, 4000, 5000), 5000);
 }
