@@ -24,7 +24,7 @@ install_vulkan14() {
     }
     echo "Installing the Vulkan 1.4 loader and headers in $folder" >&2
     rm -rf "$folder/conda"
-    "$tool" create --quiet --yes --prefix "$folder/conda" --override-channels \
+    "$tool" create --yes --prefix "$folder/conda" --override-channels \
         --channel conda-forge 'libvulkan-loader>=1.4' 'libvulkan-headers>=1.4' >&2 || return
     link_vulkan14 "$folder" "$folder/conda/include" "$folder/conda/lib" \
         "$folder/conda/share/vulkan/registry/vk.xml"

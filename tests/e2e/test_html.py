@@ -81,7 +81,8 @@ def test_our_capture_at_its_named_moments(page, adventure):
     expected = report(adventure)
     assert expected["at"]["aliased_bytes"] and expected["at"]["gaps"] > 5
     page.open("report", adventure)
-    assert page.text("#verdict strong") == f"{headline(adventure, 'Leaked')} leaked."
+    assert page.text("#verdict strong") == (f"{headline(adventure, 'Leaked')} leaked, "
+                                            f"{headline(adventure, 'Growth')} of growth per frame.")
     assert page.texts("#leaks small")[0] == expected["leaked_origins"][0]["site"]
     assert len(page.texts(".plot .mark.snapshot")) == 3 and page.texts(".plot .frames")
     compare_summary(page, adventure, expected)

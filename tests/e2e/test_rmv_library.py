@@ -110,7 +110,7 @@ def test_cpp_project_finds_the_package(prefix):
         add_executable(user main.cpp)
         target_compile_options(user PRIVATE -std=c++11 -Wall -Wpedantic -Werror)
         target_link_libraries(user rmt::rmt)""")
-    run("cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", "out")
     run("out/user")
     shutil.rmtree("out")
