@@ -23,11 +23,10 @@ const struct command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "Say whether the layer loads, and what to do if it does not",
-    .details =
-        "Runs a minimal Vulkan program of each word size, in each way of switching the\n"
-        "layer on, and captures it on every GPU. Then lists the settings that apply to a\n"
-        "program started from this folder and environment, and where each comes from.\n"
-        "\n"
-        "The exit status is 2 if there is a problem. Notes do not count as problems.\n",
+    .details = "Runs a minimal Vulkan program of each word size, in each way of switching the\n"
+               "layer on, and captures it on every GPU. Then lists the settings that apply to a\n"
+               "program started from this folder and environment, and where each comes from.\n"
+               "\n"
+               "The exit status is 2 if there is a problem. Notes do not count as problems.\n",
     .run = doctor,
 };
