@@ -58,7 +58,7 @@ def cost(bench: Bench, label: str, arguments: list[object], on: str,
          recorders: list[str]) -> dict[str, Figures]:
     """Prints a row without a recorder, and a row with what each recorder adds."""
     results = compare(arguments, driver(on), recorders, bench.repeats)
-    timed = compare([*arguments, "timed=1"], driver(on), recorders, 1)
+    timed = compare([*arguments, "timed=1"], driver(on), recorders, min(2, bench.repeats))
     for name, figures in results.items():
         def show(source: dict[str, Figures], key: str, unit: int = 1) -> str:
             if name == "none":
@@ -74,8 +74,8 @@ def cost(bench: Bench, label: str, arguments: list[object], on: str,
 
 def calls(bench: Bench) -> None:
     """Each call and the whole process on lavapipe, beside gfxreconstruct."""
-    bare = statistics.median(
-        float(subprocess.check_output(BUILD / "tests/bare_append")) for _ in range(bench.repeats))
+    bare = min(float(subprocess.check_output(BUILD / "tests/bare_append"))
+               for _ in range(bench.repeats))
     cost_heading(f"On lavapipe (a bare append takes {bare:.1f} ns)")
     for kind, threads in (("resources", 1), ("named", 1), ("memory", 1), ("resources", 2),
                           ("resources", 8)):
@@ -134,8 +134,8 @@ def trigger(bench: Bench) -> None:
             "Times the thread slept")
     arguments = ["resources", bench.rounds(3000000), "timed=1"]
     env = {"VKRMV_TRIGGER_FILE": "now"}
-    quiet = compare(arguments, driver("lavapipe"), ["vkrmv"], bench.repeats, env)
-    fired = compare([*arguments, "trigger=now"], driver("lavapipe"), ["vkrmv"], bench.repeats, env)
+    quiet, fired = (compare(arguments + more, driver("lavapipe"), ["vkrmv"], bench.repeats, env,
+                            statistics.median) for more in ([], ["trigger=now"]))
     for name, figures in (("no recorder", quiet["none"]), ("no trigger", quiet["vkrmv"]),
                           ("trigger", fired["vkrmv"])):
         row(name, f"{figures['slowest_ns'] / 1e6:.2f}", f"{figures['p999_ns']:.0f}",
@@ -156,7 +156,7 @@ def reading(bench: Bench) -> None:
             for name, option in (("report", "--format=text"), ("check", "--max-peak=1GiB")):
                 runs = [measure([VKRMV, name, "capture.rmv", option], {}, folder)[0]
                         for _ in range(bench.repeats)]
-                seconds[name].append(statistics.median(run["wall_s"] for run in runs))
+                seconds[name].append(min(run["wall_s"] for run in runs))
                 rates[name] = events / seconds[name][-1] / 1e6
                 row(name, f"{events:,.0f}", f"{seconds[name][-1]:.2f}", f"{rates[name]:.1f}",
                     f"{runs[0]['memory'] / MIB:.0f}")
@@ -201,7 +201,7 @@ def main() -> None:
         epilog="parts:" + "".join(f"\n  {name:10} {part.__doc__}" for name, part in PARTS.items()))
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of calls")
-    parser.add_argument("--repeats", type=int, default=5, help="runs of which the median is taken")
+    parser.add_argument("--repeats", type=int, default=5, help="runs of each kind")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")

@@ -4,12 +4,11 @@ import json
 import os
 import platform
 import shutil
-import statistics
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -121,14 +120,15 @@ def run_workload(arguments: Sequence[object], env: Env, folder: Path,
 
 
 def compare(arguments: Sequence[object], on: Env, recorders: Sequence[str], repeats: int,
-            extra: Env | None = None) -> dict[str, Figures]:
-    """The median of each figure, with no recorder and with each. They take turns, so that a
-    machine whose speed drifts treats them alike."""
+            extra: Env | None = None,
+            pick: Callable[[list[float]], float] = min) -> dict[str, Figures]:
+    """The best of each figure, with no recorder and with each. They take turns, so that a machine
+    whose speed drifts treats them alike."""
     runs: dict[str, list[Figures]] = {name: [] for name in ("none", *recorders)}
     for _ in range(repeats):
         for name, results in runs.items():
             with scratch() as folder:
                 results.append(
                     run_workload(arguments, {**on, **RECORDERS[name], **(extra or {})}, folder))
-    return {name: {key: statistics.median(run[key] for run in results) for key in results[0]}
+    return {name: {key: pick([run[key] for run in results]) for key in results[0]}
             for name, results in runs.items()}

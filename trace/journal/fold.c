@@ -27,11 +27,14 @@ enum trace_journal_fill trace_journal_fill(struct trace_journal *journal)
         (uint64_t)(journal->segment_count - journal->free_segments) * JOURNAL_SEGMENT_SIZE;
     pthread_mutex_unlock(&journal->lock);
 
-    /* With checkpoints too large for max_history, the history may grow as large as they are, lest
+    /* Folding starts early enough for the journal to stay within max_history while it runs, since
+     * the capture that is written beside it at the end can be as large again.
+     *
+     * With checkpoints too large for max_history, the history may grow as large as they are, lest
      * each fold rewrite them to gain next to nothing. */
     const uint64_t checkpoints = used - history,
                    fixed = journal->first_segment_offset + checkpoints;
-    uint64_t allowed = journal->max_history > fixed ? journal->max_history - fixed : 0;
+    uint64_t allowed = journal->max_history > fixed ? (journal->max_history - fixed) / 4 * 3 : 0;
     if (allowed < checkpoints)
         allowed = checkpoints;
     return history <= allowed                 ? TRACE_JOURNAL_ROOMY

@@ -68,7 +68,7 @@ int trace_journal_view(struct trace_capture **out, struct trace_journal *journal
 
 enum trace_journal_fill {
     TRACE_JOURNAL_ROOMY,
-    TRACE_JOURNAL_FULL,     /* Past max_history: time to fold. */
+    TRACE_JOURNAL_FULL,     /* Near max_history: time to fold. */
     TRACE_JOURNAL_OVERFULL, /* Draining should let folding catch up. */
 };
 
