@@ -134,8 +134,8 @@ def trigger(bench: Bench) -> None:
             "Times the thread slept")
     arguments = ["resources", bench.rounds(3000000), "timed=1"]
     env = {"VKRMV_TRIGGER_FILE": "now"}
-    quiet, fired = (compare(arguments + more, driver("lavapipe"), ["vkrmv"], bench.repeats, env,
-                            statistics.median) for more in ([], ["trigger=now"]))
+    quiet, fired = (compare(run, driver("lavapipe"), ["vkrmv"], bench.repeats, env,
+                            statistics.median) for run in (arguments, [*arguments, "trigger=now"]))
     for name, figures in (("no recorder", quiet["none"]), ("no trigger", quiet["vkrmv"]),
                           ("trigger", fired["vkrmv"])):
         row(name, f"{figures['slowest_ns'] / 1e6:.2f}", f"{figures['p999_ns']:.0f}",
