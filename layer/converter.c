@@ -8,6 +8,7 @@
 #include "layer/log.h"
 #include "layer/naming.h"
 #include "layer/process.h"
+#include "layer/supervisor.h"
 #include "layer/threads.h"
 #include "trace/rmv/rmv.h"
 #include "trace/util/bell.h"
@@ -77,7 +78,7 @@ static int write_file(struct recorder *recorder, const char *path,
     if (result)
         return trace_fail_errno(error, -result, "cannot write %s", path);
 
-    process_tell_run(TRACE_RUN_WROTE, path);
+    supervisor_tell(TRACE_RUN_WROTE, path);
     log_message(ended == TRACE_ENDED_RUNNING ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, "wrote %s%s", path,
                 loss ? " (incomplete)" : "");
     return 0;

@@ -8,6 +8,7 @@
 
 #include "layer/host.h"
 #include "layer/process.h"
+#include "layer/supervisor.h"
 
 #define MAX_ATTEMPTS 1000
 #define EXTENSION ".rmv"
@@ -59,7 +60,7 @@ static bool written_in_our_lifetime(const char *path)
 static bool is_spoken_for(const struct recorder *recorder)
 {
     char first_trigger[PATH_MAX];
-    return written_in_our_lifetime(recorder->output) || process_run_has_output(recorder->output) ||
+    return written_in_our_lifetime(recorder->output) || supervisor_has_output(recorder->output) ||
            (naming_trigger_path(first_trigger, recorder, 1) &&
             written_in_our_lifetime(first_trigger));
 }

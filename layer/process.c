@@ -1,6 +1,6 @@
 #include "layer/process.h"
+#include "layer/supervisor.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,7 +21,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct settings settings;
-static char starting_folder[PATH_MAX], run_log[PATH_MAX];
+static char starting_folder[PATH_MAX];
 static uint64_t warnings_given[MAX_WARNINGS];
 static bool configured;
 
@@ -55,28 +55,6 @@ const struct settings *process_settings(void)
 struct recorder *process_recorder_at(unsigned index)
 {
     return atomic_load(&self.recorders[index]);
-}
-
-void process_tell_run(enum trace_run_entry entry, const char *text)
-{
-    if (*run_log)
-        trace_run_log_append(run_log, entry, text);
-}
-
-static bool look_for_output(void *wanted, enum trace_run_entry entry, uint32_t pid,
-                            const char *text)
-{
-    const char **path = wanted;
-    if (entry == TRACE_RUN_OUTPUT && !strcmp(text, *path))
-        *path = NULL;
-    return *path != NULL;
-}
-
-bool process_run_has_output(const char *path)
-{
-    if (*run_log)
-        trace_run_log_read(run_log, look_for_output, &path);
-    return !path;
 }
 
 static struct output_context path_context(void)
@@ -132,7 +110,7 @@ bool process_configure(const void *chain, bool *real_addresses)
     self.selected = selected;
     if (!self.pid) {
         self.pid = getpid();
-        process_tell_run(selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED, output_program_name());
+        supervisor_tell(selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED, output_program_name());
     }
     *real_addresses = selected && settings.real_addresses;
     process_unlock();
@@ -157,7 +135,7 @@ static struct recorder *add_recorder_locked(const struct gpu *gpu, uint64_t iden
         recorder = recorder_create(gpu, identity, self.recorder_count);
     } else {
         log_message(LOG_LEVEL_ERROR, "only the first %d GPUs are recorded", MAX_RECORDERS);
-        process_tell_run(TRACE_RUN_FAILED, "too many GPUs");
+        supervisor_tell(TRACE_RUN_FAILED, "too many GPUs");
     }
     if (!recorder) {
         self.failed = true;
@@ -243,7 +221,7 @@ static void finish(int status, void *unused)
 
     if (process_recorder_at(0))
         worker_finish();
-    else if (self.selected && !self.failed && !*run_log)
+    else if (self.selected && !self.failed && !supervisor_exists())
         log_message(LOG_LEVEL_INFO, "%s created no Vulkan device, so there is no capture",
                     output_program_name());
     guest_leave(guest);
@@ -252,13 +230,12 @@ static void finish(int status, void *unused)
 __attribute__((constructor)) static void on_load(void)
 {
     const struct guest guest = guest_enter();
-    const char *log = secure_getenv(TRACE_RUN_LOG_VARIABLE);
-    snprintf(run_log, sizeof run_log, "%s", log ? log : "");
+    supervisor_find();
     if (!getcwd(starting_folder, sizeof starting_folder))
         *starting_folder = 0;
     if (pthread_atfork(before_fork, after_fork, after_fork_in_child)) {
         log_message(LOG_LEVEL_ERROR, "out of memory; nothing is recorded");
-        process_tell_run(TRACE_RUN_FAILED, "out of memory");
+        supervisor_tell(TRACE_RUN_FAILED, "out of memory");
         self.failed = true;
     }
     guest_leave(guest);

@@ -4,7 +4,6 @@
 
 #include "layer/recorder.h"
 #include "settings/settings.h"
-#include "trace/run_log.h"
 
 /* Reads the settings for a new instance, whose pNext chain may hold some. They are fixed once a GPU
  * is being recorded. Returns whether this program is to be recorded. */
@@ -19,10 +18,6 @@ struct recorder *process_recorder(const struct gpu_access *access, uint64_t iden
 
 /* The recorders in order of creation, and then NULL. Needs no lock. */
 struct recorder *process_recorder_at(unsigned index);
-
-/* Both do nothing outside `vkrmv run`. */
-void process_tell_run(enum trace_run_entry entry, const char *text);
-bool process_run_has_output(const char *path);
 
 /* Guards changes to the tables of instances and devices. Never held across a call down. */
 void process_lock(void);

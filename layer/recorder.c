@@ -10,6 +10,7 @@
 #include "layer/naming.h"
 #include "layer/process.h"
 #include "layer/stacks/stacks.h"
+#include "layer/supervisor.h"
 #include "layer/worker.h"
 
 _Thread_local struct thread_state this_thread;
@@ -48,8 +49,8 @@ static int open_journal(struct recorder *recorder, struct trace_error *error)
                              error))
         return -1;
 
-    process_tell_run(TRACE_RUN_OUTPUT, recorder->output);
-    process_tell_run(TRACE_RUN_JOURNAL, trace_journal_path(recorder->journal));
+    supervisor_tell(TRACE_RUN_OUTPUT, recorder->output);
+    supervisor_tell(TRACE_RUN_JOURNAL, trace_journal_path(recorder->journal));
     log_message(LOG_LEVEL_DEBUG, "recording %s into %s", info.gpu.name,
                 trace_journal_path(recorder->journal));
     if (!trace_journal_queue_survives(recorder->journal))
@@ -76,7 +77,7 @@ struct recorder *recorder_create(const struct gpu *gpu, uint64_t identity, unsig
         trace_fail_memory(&error);
     }
     log_message(LOG_LEVEL_ERROR, "%s; nothing is recorded", error.message);
-    process_tell_run(TRACE_RUN_FAILED, error.message);
+    supervisor_tell(TRACE_RUN_FAILED, error.message);
     return NULL;
 }
 
