@@ -99,6 +99,13 @@ enum {
     TRACE_SAMPLE_EVICTED = 1 << 2,
 };
 
+/* Whether a stack has all its frames. */
+enum trace_stack_extent {
+    TRACE_STACK_UNSAID, /* Recorded by a release that did not tell. */
+    TRACE_STACK_WHOLE,
+    TRACE_STACK_CUT, /* Frames may be missing. */
+};
+
 /* The plane of an image, or the bind index of a session, as a `bind_range` resource_offset. */
 #define TRACE_PART_OFFSET(index) ((uint64_t)(index) << 48)
 
@@ -231,6 +238,9 @@ enum {
     F(uint64_t, file_offset, HEX)   /* Of `start`. */                                              \
     F(uint64_t, build_id_size, NUMBER)
 #define TRACE_ID(F) F(uint64_t, id, NUMBER)
+#define TRACE_STACK(F)                                                                             \
+    F(uint32_t, id, NUMBER)                                                                        \
+    F(uint32_t, extent, NUMBER) /* enum trace_stack_extent */
 /* What the ledger knew when the next event first happened. */
 #define TRACE_RESTORE(F)                                                                           \
     F(uint64_t, id, NUMBER) /* Of the new object, or of the host or owner that is meant. */        \
@@ -273,7 +283,7 @@ enum {
     X(DESTROY_DEVICE, destroy_device, TRACE_ID, NOTHING)                                           \
     X(THREAD, thread, TRACE_ID, TEXT)                                                              \
     X(MODULE, module, TRACE_MODULE, BYTES)          /* The build-id, then the path. */             \
-    X(STACK, stack, TRACE_ID, ADDRESSES)            /* Return addresses, innermost first. */       \
+    X(STACK, stack, TRACE_STACK, ADDRESSES)         /* Return addresses, innermost first. */       \
     /* Only in checkpoints: */                                                                     \
     X(RESTORE, restore, TRACE_RESTORE, NOTHING)                                                    \
     X(STACK_TOTALS, stack_totals, TRACE_STACK_TOTALS, NOTHING)                                     \

@@ -67,6 +67,7 @@ struct trace_call_stack {
     uint32_t id, depth;
     uint32_t index;         /* In ledger->stacks, and the same in every replay of the capture. */
     uint32_t modules_known; /* How many had been recorded before it. */
+    bool cut;               /* Frames may be missing. */
     /* Over the whole run, by kind: allocations, buffers and images. */
     struct trace_tally created[TRACE_KIND_IMAGE + 1];
     struct trace_stack_frame frames[]; /* Innermost first. */

@@ -23,6 +23,7 @@ struct scope {
     struct selector *selector;          /* Or NULL. */
     const struct trace_map *suppressed; /* Or NULL. */
     const enum trace_heap *heap;        /* Or NULL. */
+    const struct trace_ledger *doubts;  /* If set, items with doubtful stacks there match too. */
 };
 
 /* A finding while it is being reached. */
@@ -41,7 +42,16 @@ static bool in_scope(const struct item *item, const void *data)
     const struct scope *scope = data;
     return scope->filter(item, NULL) && (!scope->heap || item->heap == *scope->heap) &&
            (!scope->suppressed || !trace_map_get(scope->suppressed, (uintptr_t)item)) &&
-           (!scope->selector || selector_matches(scope->selector, item->name, item->stack));
+           (!scope->selector || selector_matches(scope->selector, item->name, item->stack) ||
+            (scope->doubts && stack_is_doubtful(scope->doubts, item->as.created.stack)));
+}
+
+/* The scope, with all that its site pattern might match. */
+static struct scope widest(const struct judge *judge, struct scope scope)
+{
+    if (scope.selector && scope.selector->by_site)
+        scope.doubts = judge->analysis->ledger;
+    return scope;
 }
 
 /* ---- Suppressions ---------------------------------------------------------------------------- */
@@ -91,19 +101,31 @@ static char *lacks_stacks(const struct analysis *analysis)
                         : "this capture has none; record it with vkrmv run or VKRMV_STACKS=1");
 }
 
+/* `most` is the figure if everything with a doubtful stack matches. */
+static char *doubts_matter(const struct finding *finding, uint64_t most)
+{
+    if (finding->actual > finding->allowed || most <= finding->allowed)
+        return NULL;
+    return new_text("the figure is between %" PRIu64 " and %" PRIu64 " bytes, as some stacks were "
+                    "cut short or left out and their missing frames could match; limit these "
+                    "objects by name, or see \"Whole and cut stacks\" in stacks.md",
+                    finding->actual, most);
+}
+
 static char *measure_peak(struct judge *judge, struct trial *trial)
 {
     if (!trial->group) {
         trial->finding->actual = analysis_totals(judge->analysis)->peak_bytes;
         return NULL;
     }
-    const struct peak *peak = &judge->peaks.groups[trial->group - judge->budget->groups];
+    size_t group = trial->group - judge->budget->groups;
+    const struct peak *peak = &judge->peaks.groups[SURELY][group];
     trial->finding->actual = peak->value;
     trial->position = peak->position;
     if (analysis_is_folded(judge->analysis) && peak->value <= trial->finding->allowed)
         return new_text("the peak of a pattern needs the whole history, and part of it is folded; "
                         "record with a larger max_history");
-    return NULL;
+    return doubts_matter(trial->finding, judge->peaks.groups[POSSIBLY][group].value);
 }
 
 /* Where the highest point has been folded, the overall peak stands in for it. */
@@ -149,7 +171,8 @@ static char *measure_remains(struct judge *judge, struct trial *trial)
             !analysis_has_stacks(judge->analysis))
             return lacks_stacks(judge->analysis);
     }
-    return NULL;
+    struct scope possible = widest(judge, trial->scope);
+    return doubts_matter(finding, state_counted_bytes(trial->state, in_scope, &possible));
 }
 
 static char *measure_leaked(struct judge *judge, struct trial *trial)
@@ -162,7 +185,8 @@ static char *measure_leaked(struct judge *judge, struct trial *trial)
         (trial->group && trial->group->limits[LIMIT_LIVE].given))
         return reason;
 
-    struct scope live = trial->scope;
+    bool exceeded = trial->finding->actual > trial->finding->allowed;
+    struct scope live = exceeded ? trial->scope : widest(judge, trial->scope);
     live.filter = item_is_live;
     uint64_t bytes = state_counted_bytes(trial->state, in_scope, &live);
     return bytes ? new_text("%s is still live on a device that was never destroyed, and may or may "
@@ -331,6 +355,7 @@ bool verdict_reach(struct verdict *verdict, const struct input *input, struct bu
     }
 
     trace_map_clear(&judge.suppressed, NULL);
+    trace_map_clear(&judge.peaks.doubtful, NULL);
     for (size_t i = 0; i < budget->group_count; i++)
         selector_reset(&budget->groups[i].selector);
     for (size_t i = 0; i < budget->suppression_count; i++)

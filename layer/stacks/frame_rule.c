@@ -348,7 +348,7 @@ static struct frame_rule rule_of(const struct row *row)
 
 struct frame_rule frame_rule_at(const struct code_module *module, uintptr_t address)
 {
-    const struct frame_rule last = {.kind = FRAME_LAST}, unusual = {.kind = FRAME_COMPLEX};
+    const struct frame_rule last = {.kind = FRAME_UNKNOWN}, unusual = {.kind = FRAME_COMPLEX};
     uintptr_t fde_at = 0;
     struct cie cie;
 

@@ -7,7 +7,8 @@
 #include "layer/stacks/modules.h"
 
 enum frame_kind {
-    FRAME_LAST,    /* The outermost frame, or code without unwind tables. */
+    FRAME_UNKNOWN, /* Code without unwind tables. */
+    FRAME_LAST,    /* The outermost frame. */
     FRAME_FROM_SP, /* CFA = rsp + offset */
     FRAME_FROM_BP, /* CFA = rbp + offset */
     FRAME_COMPLEX, /* Needs a full unwinder: a signal frame, or some realigned stacks. */

@@ -86,7 +86,7 @@ static bool was_in_module_locked(const struct stack_table *table, uint64_t addre
 static uint32_t record_stack_locked(struct stack_table *table, struct recorder *recorder,
                                     struct unwound_stack *stack)
 {
-    struct trace_stack event = {.id = ++table->count};
+    struct trace_stack event = {++table->count, stack->cut ? TRACE_STACK_CUT : TRACE_STACK_WHOLE};
 
     for (uint32_t i = 0; i < stack->depth; i++) {
         uint16_t module = stack->modules[i];
@@ -133,8 +133,10 @@ static uint32_t intern(struct stack_table *table, struct recorder *recorder,
 
 static void shorten(struct unwound_stack *stack)
 {
-    if (stack->depth > SHORT_STACK_DEPTH)
+    if (stack->depth > SHORT_STACK_DEPTH) {
         stack->depth = SHORT_STACK_DEPTH;
+        stack->cut = true;
+    }
     stack->hash = 0;
     for (uint32_t i = 0; i < stack->depth; i++)
         stack->hash = hash_frame(stack->hash, stack->addresses[i], stack->modules[i]);

@@ -47,7 +47,7 @@ static inline struct rule_slot *find_slot(uintptr_t address, bool *found)
 
 static __attribute__((noinline)) uint64_t learn_rule(uintptr_t address)
 {
-    union rule_word learnt = {{.kind = FRAME_LAST, .module = NO_MODULE}};
+    union rule_word learnt = {{.kind = FRAME_UNKNOWN, .module = NO_MODULE}};
     uintptr_t call = address - 1; /* A call may be the last thing in its function or module. */
     bool found;
 
@@ -112,7 +112,10 @@ static __attribute__((noinline)) void unwind_with_glibc(struct unwound_stack *st
     struct walk walk = {0};
 
     for (int i = 0; i < count && addresses[i] && walk.depth < MAX_STACK_DEPTH; i++) {
-        if (visit(&walk, stack, (uintptr_t)addresses[i]).module == NO_MODULE)
+        struct frame_rule rule = visit(&walk, stack, (uintptr_t)addresses[i]);
+
+        stack->cut = rule.kind != FRAME_LAST;
+        if (rule.module == NO_MODULE)
             break;
     }
     stack->depth = walk.depth;
@@ -187,6 +190,7 @@ __attribute__((noinline)) void unwind(struct unwound_stack *stack)
     uintptr_t bp = frame[0], address = frame[1], sp = (uintptr_t)(frame + 2);
     struct walk walk = {0};
 
+    stack->cut = true;
     if (!own_stack.end)
         find_own_stack();
     const bool on_fiber = sp < own_stack.start || sp >= own_stack.end;
@@ -202,6 +206,7 @@ __attribute__((noinline)) void unwind(struct unwound_stack *stack)
                 unwind_with_glibc(stack);
                 return;
             }
+            stack->cut = rule.kind != FRAME_LAST;
             cfa = bp + rule.offset;
             if (rule.kind != FRAME_FROM_BP)
                 break;

@@ -6,6 +6,7 @@
  * it keeps descriptors open that the program may close and reuse. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "trace/util/hash.h"
@@ -15,6 +16,7 @@
 /* Innermost first, without the frames of hidden modules. Generated code ends a stack. */
 struct unwound_stack {
     uint32_t depth;
+    bool cut;      /* The walk did not reach the outermost frame. */
     uint64_t hash; /* From 0, hash_frame() of each frame in turn. */
     uint64_t addresses[MAX_STACK_DEPTH];
     uint16_t modules[MAX_STACK_DEPTH];

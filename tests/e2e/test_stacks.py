@@ -208,6 +208,31 @@ def test_past_the_limits_new_stacks_are_short_and_then_left_out(step, warnings, 
     assert said.count("distinct stacks") == warnings
     [row], _ = objects("many.stacks", "--site-depth", 64)
     assert (row["site"], int(row["bytes"])) == (site, KIB)
+    check_site("many.stacks", "main", "leaked = 0", status=2)
+
+
+def check_site(path, pattern, limit, status):
+    Path("budget.ini").write_text(f"[site {pattern}]\n{limit}\n")
+    return vkrmv("check", path, "--budget", "budget.ini", status=status).stderr
+
+
+def test_a_site_limit_has_no_verdict_just_where_missing_frames_could_change_it():
+    path = odd("signal", "deep")  # 1 KiB from a whole stack, and 2 KiB from a cut one.
+    check_site(path, "main", "leaked = 1023", status=1)
+    for allowed in 1024, 3071:
+        said = check_site(path, "main", f"leaked = {allowed}", status=2)
+        assert "between 1024 and 3072 bytes" in said and "cut short" in said
+    check_site(path, "main", "leaked = 3072", status=0)
+    check_site(path, "leak_buffer", "leaked = 3071", status=1)
+    check_site(odd("signal", "small"), "from_deep_down", "leaked = 0", status=0)
+    Path("first.ini").write_text(vkrmv("check", path, "--init").stdout)
+    vkrmv("check", path, "--budget", "first.ini")
+
+
+def test_so_has_the_peak_of_a_site():
+    path = odd("memory", "deep_memory")  # 1 KiB from a whole stack and 2 KiB from a cut one.
+    for allowed, status in (1023, 1), (1024, 2), (3071, 2), (3072, 0):
+        check_site(path, "main", f"peak = {allowed}", status)
 
 
 def test_stacks_are_off_unless_asked_for():

@@ -6,6 +6,7 @@
  *     signal    in a signal handler
  *     small     on a thread with the smallest stack there is
  *     deep      from 200 frames down
+ *     memory    leaks an allocation instead; deep_memory does so from 200 frames down
  *     guest     checks that errno, dlerror() and the list of descriptors are left alone
  *     threads   64 buffers on each of 4 threads, from the same 64 stacks, while another forks
  *     tree      destroys a buffer at each of 2^17 distinct stacks, and leaks one from the last */
@@ -134,6 +135,25 @@ static void from_deep_down(void)
     descend(200, 0, leak_buffer);
 }
 
+static NOINLINE long leak_memory(void)
+{
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, ++made * KIB};
+    VkDeviceMemory memory;
+
+    CHECK(vkAllocateMemory(gpu.device, &info, NULL, &memory) == VK_SUCCESS);
+    return zero;
+}
+
+static void memory(void)
+{
+    zero = leak_memory();
+}
+
+static void memory_from_deep_down(void)
+{
+    descend(200, 0, leak_memory);
+}
+
 static void from_a_tree(void)
 {
     const unsigned count = 1 << 17;
@@ -193,9 +213,16 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } steps[] = {
-        {"jit", through_generated_code}, {"signal", raise_signal},   {"small", on_small_stack},
-        {"deep", from_deep_down},        {"guest", as_a_guest},      {"threads", on_threads},
-        {"tree", from_a_tree},           {"flood", through_a_flood},
+        {"jit", through_generated_code},
+        {"signal", raise_signal},
+        {"small", on_small_stack},
+        {"deep", from_deep_down},
+        {"guest", as_a_guest},
+        {"threads", on_threads},
+        {"tree", from_a_tree},
+        {"flood", through_a_flood},
+        {"memory", memory},
+        {"deep_memory", memory_from_deep_down},
     };
 
     gpu_open(&gpu, NULL);

@@ -54,8 +54,8 @@ static void put_stacks(struct writer *writer)
             put_module(writer, ledger->modules[modules++]);
         for (uint32_t frame = 0; frame < stack->depth; frame++)
             writer->tail[frame] = stack->frames[frame].address;
-        put(writer, TRACE_EVENT_STACK, &(struct trace_stack){stack->id}, writer->tail,
-            8 * stack->depth);
+        struct trace_stack event = {stack->id, stack->cut ? TRACE_STACK_CUT : TRACE_STACK_WHOLE};
+        put(writer, TRACE_EVENT_STACK, &event, writer->tail, 8 * stack->depth);
     }
     while (modules < ledger->module_count)
         put_module(writer, ledger->modules[modules++]);

@@ -61,12 +61,19 @@ static bool contains(const struct trace_code_module *module, uint64_t return_add
            return_address <= module->segment.end;
 }
 
+/* For a stack that does not say, by the limits of the releases that record such stacks. */
+static bool looks_cut(const struct trace_call_stack *stack)
+{
+    return stack->depth == 0 || stack->depth >= 64 || (stack->id > 65536 && stack->depth == 8) ||
+           !stack->frames[stack->depth - 1].module;
+}
+
 int note_stack(struct ledger *ledger, const struct trace_event *event)
 {
     struct trace_ledger *public = &ledger->public;
-    const uint64_t id = event->as.stack.id;
+    const uint32_t id = event->as.stack.id, extent = event->as.stack.extent;
     const uint32_t depth = event->tail_size / 8;
-    if (!id || id > UINT32_MAX)
+    if (!id)
         return -EINVAL;
     if (trace_map_get(&ledger->stacks, id))
         return 0;
@@ -77,7 +84,7 @@ int note_stack(struct ledger *ledger, const struct trace_event *event)
                                             sizeof *stack + depth * sizeof *stack->frames);
     if (!stack || !trace_map_put(&ledger->stacks, id, stack))
         return -ENOMEM;
-    stack->id = (uint32_t)id;
+    stack->id = id;
     stack->depth = depth;
     stack->index = (uint32_t) public->stack_count - 1;
     stack->modules_known = (uint32_t) public->module_count;
@@ -92,6 +99,7 @@ int note_stack(struct ledger *ledger, const struct trace_event *event)
             module = NULL;
         stack->frames[i] = (struct trace_stack_frame){address, module};
     }
+    stack->cut = extent == TRACE_STACK_UNSAID ? looks_cut(stack) : extent != TRACE_STACK_WHOLE;
     return 0;
 }
 

@@ -37,7 +37,7 @@ static void check_rule(struct frame_rule rule, Dwarf_Frame *frame)
     Dwarf_Op *cfa;
     size_t count;
 
-    if (rule.kind == FRAME_LAST) {
+    if (rule.kind <= FRAME_LAST) {
         assert_true(!frame || saved_at(frame, RETURN_ADDRESS) == 0);
         return;
     }
