@@ -124,6 +124,9 @@ def compare(arguments: Sequence[object], on: Env, recorders: Sequence[str], repe
             pick: Callable[[list[float]], float] = min) -> dict[str, Figures]:
     """The best of each figure, with no recorder and with each. They take turns, so that a machine
     whose speed drifts treats them alike."""
+    if "gfxreconstruct" in recorders and not shutil.which("gfxrecon-convert"):
+        # The loader would pass over its layer, and the peer would seem to cost nothing.
+        raise SystemExit("This part needs gfxreconstruct, which is not installed.")
     runs: dict[str, list[Figures]] = {name: [] for name in ("none", *recorders)}
     for _ in range(repeats):
         for name, results in runs.items():

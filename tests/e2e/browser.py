@@ -1,9 +1,8 @@
 """Headless Chromium on a page from disk, driven as a user would."""
 
+import importlib.util
 import os
 from pathlib import Path
-
-import pytest
 
 import harness
 
@@ -15,8 +14,8 @@ FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
 def start(profile):
     """A WebDriver. The paths are explicit, so that Selenium downloads nothing."""
     chromium, chromedriver = harness.need("chromium"), harness.need("chromedriver")
-    if not os.environ.get("CI"):
-        pytest.importorskip("selenium")
+    if not importlib.util.find_spec("selenium"):
+        harness.missing("python3-selenium")
     from selenium import webdriver
     from selenium.webdriver.chrome.service import Service
 

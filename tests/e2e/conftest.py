@@ -31,10 +31,9 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("VK_ICD_FILENAMES", str(lavapipe()))
     monkeypatch.chdir(tmp_path)
     yield tmp_path
-    if os.environ.get("VKRMV_TEST_CHECKER"):
-        for path in tmp_path.rglob("*.rmv"):
-            if path.is_file() and not path.is_symlink():
-                harness.rmvcheck(path, "--summary")
+    for path in tmp_path.rglob("*.rmv"):
+        if path.is_file() and not path.is_symlink():
+            harness.rmvcheck(path, "--summary")
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,11 @@
 """Running programs under the layer, and reading what they leave."""
 
+import functools
 import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,11 @@ LAYER_PATH = BUILD / "share/vulkan/explicit_layer.d"
 LAYER_ON = {"VK_ADD_LAYER_PATH": LAYER_PATH, "VK_INSTANCE_LAYERS": LAYER}
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 TIMEOUT = 300  # Seconds. Catches hangs; no test measures speed.
+# The programs that are not named after their packages in scripts/lib/packages.sh.
+PACKAGE_OF = {"chromedriver": "chromium-driver", "gfxrecon-convert": "gfxreconstruct",
+              "glmark2": "glmark2-x11", "go": "golang-go", "ld.lld": "lld", "man": "man-db",
+              "perf": "linux-perf", "qemu-aarch64": "qemu-user",
+              "x86_64-w64-mingw32-gcc": "gcc-mingw-w64-x86-64-win32"}
 
 
 def built(name):
@@ -24,12 +31,23 @@ def built(name):
     return BUILD / "tests" / name
 
 
+@functools.cache
+def unavailable_packages():
+    """Those of the tests' packages that this distribution does not have."""
+    return run("bash", "-c", '. scripts/lib/packages.sh; unavailable_packages '
+               '"${TEST_PACKAGES[@]}" "${LARGE_PACKAGES[@]}"', cwd=SOURCE).stdout.split()
+
+
+def missing(package):
+    """Skips the test for want of a package. In CI it fails, if the package could be installed."""
+    if package in unavailable_packages():
+        pytest.skip(f"this distribution has no package {package}")
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{package} is not installed")
+
+
 def need(program):
-    """The path of a system program. Its absence skips the test, but fails it in CI."""
-    path = shutil.which(program)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-    return path
+    """The path of a system program, without which the test ends as missing() says."""
+    return shutil.which(program) or missing(PACKAGE_OF.get(program, program))
 
 
 def outside(variable):
@@ -80,4 +98,4 @@ def report(path, *arguments, **options):
 
 def rmvcheck(path, *arguments):
     """What the independent decoder finds in a file. Fails if RMV would refuse or misread it."""
-    return json.loads(run(outside("VKRMV_TEST_CHECKER"), path, *arguments).stdout)
+    return json.loads(run(sys.executable, SOURCE / "tests/rmvcheck", path, *arguments).stdout)

@@ -202,6 +202,7 @@ def test_we_and_the_validation_layer_do_not_disturb_each_other(layers, loader):
 
 
 def test_a_layer_below_that_wraps_every_handle_changes_nothing():
+    harness.need("gfxrecon-convert")
     alone = memory(scenes("resources", "pools", "exit"))
     env = {**amdgpu.node(), "GFXRECON_CAPTURE_FILE": "calls.gfxr"}
     findings([harness.LAYER, GFXRECONSTRUCT], "resources", "pools", "exit", env=env)

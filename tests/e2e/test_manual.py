@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, built, environment, layered, need, run, vkrmv
+from harness import BUILD, built, environment, layered, missing, need, run, vkrmv
 
 MAN_PAGE = BUILD / "share/man/man1/vkrmv.1"
 COMPLETION = BUILD / "share/bash-completion/completions/vkrmv"
@@ -90,7 +90,7 @@ def test_completion_of_values_and_operands(line, offered):
 
 def test_completion_hands_over_to_the_programs_own():
     if not PACKAGE.exists():
-        need("bash-completion")  # Skips, or fails in CI.
+        missing("bash-completion")
     assert complete("vkrmv run -o x -- vkrmv doc", with_package=True) == {"doctor"}
 
 
