@@ -168,8 +168,11 @@ void *stored_symbols_build(struct stored_entry *entries, size_t count, size_t *s
     for (size_t i = 0; i < count; i++)
         add_entry(&builder, &entries[i]);
 
-    struct header header = {MAGIC, VERSION, sizeof(struct record), builder.count,
-                            builder.text_size};
+    struct header header = {.version = VERSION,
+                            .record_size = sizeof(struct record),
+                            .count = builder.count,
+                            .text_size = builder.text_size};
+    memcpy(header.magic, MAGIC, sizeof header.magic);
     size_t record_bytes = builder.count * sizeof(struct record);
     *size = sizeof header + record_bytes + builder.text_size;
 
