@@ -10,6 +10,9 @@ import pytest
 import harness
 
 DRIVERS = Path("/usr/share/vulkan/icd.d")
+# The beginnings of variables' names. COLUMNS is set even without a terminal, by Python's readline.
+NOT_INHERITED = ("VK_", "VKRMV", "XDG_", "DEBUGINFOD", "DISPLAY", "WAYLAND", "COLUMNS", "LINES",
+                 "NO_COLOR")
 
 
 def lavapipe():
@@ -22,8 +25,7 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
     """The current folder. Each *.rmv left in it must pass the independent decoder, so a file that
     is damaged on purpose, or too large to decode in Python, is removed or named otherwise."""
     for name in list(os.environ):
-        if name.startswith(("VK_", "VKRMV", "XDG_", "DEBUGINFOD", "DISPLAY", "WAYLAND")) \
-                and not name.startswith("VKRMV_TEST_"):
+        if name.startswith(NOT_INHERITED) and not name.startswith("VKRMV_TEST_"):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))

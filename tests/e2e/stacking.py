@@ -18,3 +18,10 @@ def run_stacked(layers, *command, env=None):
     assert [name for name in re.findall(r"\s(VK_LAYER_\w+)$", stack, re.M)
             if name in layers] == layers
     return done
+
+
+def complaints(done):
+    """The identifiers of the validation layer's errors and warnings in a run's output. They change
+    between its releases, so a test compares them with each other and spells out none."""
+    return re.findall(r"Validation (?:Error|Warning|Performance Warning): \[ (\S+) \]",
+                      done.stdout + done.stderr)

@@ -11,7 +11,7 @@ import amdgpu
 import harness
 import vulkan14
 from harness import KIB, MIB, built, capture, report
-from stacking import run_stacked
+from stacking import complaints, run_stacked
 
 pytestmark = pytest.mark.large
 
@@ -184,8 +184,7 @@ def test_an_older_radv_is_recorded_without_address_reports():
 
 def findings(layers, *names, env):
     """Runs scenes under the layers, and returns what the validation layer complains of."""
-    done = run_stacked(layers, built("scenes"), *names, env=env)
-    return re.findall(r"^(\S+)\((?:ERROR|WARN)", done.stdout, re.M)
+    return complaints(run_stacked(layers, built("scenes"), *names, env=env))
 
 
 @pytest.mark.parametrize("layers", [[VALIDATION, harness.LAYER], [harness.LAYER, VALIDATION]],
@@ -195,7 +194,7 @@ def test_we_and_the_validation_layer_do_not_disturb_each_other(layers, loader):
     alone = memory(scenes(*EVERYTHING, "exit", env=env))
     # `mistake` shows that the validation layer is still heard while our messenger exists.
     expected = findings([VALIDATION], *EVERYTHING, "mistake", env=env)
-    assert "VUID-VkBufferCreateInfo-usage-requiredbitmask" in expected
+    assert any("VkBufferCreateInfo" in name for name in expected)
     assert findings(layers, *EVERYTHING, "mistake", env=env) == expected
     findings(layers, *EVERYTHING, "exit", env=env)
     assert memory("capture.rmv") == alone

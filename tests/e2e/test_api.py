@@ -328,6 +328,9 @@ def test_swapchain_images_appear_once_and_die_with_their_swapchain(driver):
 
 @on("mock")
 def test_shared_swapchains(driver):
+    alone = run(built("tour"), "shared-swapchains", env=DRIVERS[driver](), status=None)
+    if "success, but no swapchains" in alone.stderr:  # As with loader 1.4.309.
+        pytest.skip("this loader does not pass vkCreateSharedSwapchainsKHR on to the driver")
     assert tour("shared-swapchains", driver).objects("both", "swapchain_image", "name", "width") \
         == [("left", 64)] * 3 + [("right", 128)] * 3
 

@@ -40,7 +40,7 @@ def test_runs_are_matched_by_name_whatever_the_order_and_place():
     assert "Allocated 10.0 MiB 11.0 MiB +1.00 MiB 10%" in text
     assert "-4.00 KiB 4.00 KiB gone 1 to 0 buffer cursor" in text
     assert "| buffer | `terrain` |" in vkrmv("diff", old, new, "-f", "markdown").stdout
-    assert "No differences" in vkrmv("diff", old, old).stdout
+    assert "No differences" in words(vkrmv("diff", old, old).stdout)
 
 
 def test_tolerance_is_on_allocated_bytes():
@@ -65,7 +65,7 @@ def test_a_renamed_object_is_matched_by_site_and_a_new_one_by_its_name():
                "new.rmv", stacks=1)
     [renamed, added] = changes(diff(old, new))
     assert renamed[0::2] == ("site", 2 * MIB) and added == ("name", "extra", 9)
-    assert "cache 0x55aa, was cache 0x7f01" in vkrmv("diff", old, new).stdout
+    assert "cache 0x55aa, was cache 0x7f01" in vkrmv("diff", old, new, env={"COLUMNS": 200}).stdout
 
 
 def test_sites_hold_across_a_rebuild():
@@ -106,7 +106,7 @@ def test_folders_are_paired_by_program():
     assert len(valid_json("diff", "old", "new")["unpaired"]) == 1
     judged = vkrmv("diff", "old", "new", "--tolerance", "1g", status=2)
     assert "no verdict" in judged.stderr
-    assert "no verdict on the whole" in " ".join(judged.stdout.split())
+    assert "no verdict on the whole" in words(judged.stdout)
     record("old", "game", 1)
     assert "name one file" in vkrmv("diff", "old", "new", status=2).stderr
 

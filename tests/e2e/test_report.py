@@ -59,12 +59,13 @@ def test_the_peak_is_explained():
 
 
 def test_the_text_leads_with_peak_leaks_resources_and_heaps():
-    text = vkrmv("report", play(LEVEL + "; image lost 64 32; back lost m"), "-g", "name").stdout
+    path = play(LEVEL + "; image lost 64 32; back lost m")
+    text = words(vkrmv("report", path, "-g", "name").stdout)
     order = [text.index(part) for part in ("Peak", "Leaked:", "64x32 R8G8B8A8_UNORM",
                                            "Largest resources", "Heaps", "By name", "assumed")]
     assert order == sorted(order)
-    assert "3.00 MiB 2 props" in words(text)
-    assert "8.00 MiB 38% 3 40% 1.00 MiB invisible level block" in words(text)
+    assert "3.00 MiB 2 props" in text
+    assert "8.00 MiB 38% 3 40% 1.00 MiB invisible level block" in text
 
 
 @pytest.mark.sanitized

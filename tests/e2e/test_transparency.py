@@ -10,7 +10,7 @@ import amdgpu
 import mock
 import vulkan14
 from harness import BUILD, LAYER, SOURCE, built, layered, need, report, run
-from stacking import run_stacked
+from stacking import complaints, run_stacked
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 LIBRARY = "libVkLayer_vkrmv_capture.so"
@@ -111,8 +111,7 @@ def test_lookup_is_null_exactly_when_it_is_without_the_layer(driver, loader):
 
 
 def validation_messages(command, layers, env):
-    done = run_stacked(layers, *command, env=env)
-    return sorted(re.findall(r"Validation \w+(?: \w+)?: \[ (\S+) \]", done.stdout + done.stderr))
+    return sorted(complaints(run_stacked(layers, *command, env=env)))
 
 
 @pytest.mark.parametrize("driver, command", [
@@ -126,7 +125,7 @@ def test_validation_is_as_quiet_with_the_layer_above_or_below(driver, command, d
     env = DRIVERS[driver]()
     alone = validation_messages(command, [VALIDATION], env)
     # That stop leaks on purpose, which shows that the validation layer is listening.
-    assert ("VUID-vkDestroyDevice-device-00378" in alone) == (arguments == ["oldest"])
+    assert any("vkDestroyDevice" in name for name in alone) == (arguments == ["oldest"])
 
     figures = []
     for layers in ([LAYER, VALIDATION], [VALIDATION, LAYER]):

@@ -115,6 +115,10 @@ class Terminal:
     def screen(self, *options):
         return self.tmux("capture-pane", "-p", *options)
 
+    def says(self, pattern):
+        """Like shows(), for prose: a space in the pattern also matches where a line was wrapped."""
+        return self.shows("(?s)" + pattern.replace(" ", r"\s+"))
+
     def shows(self, pattern):
         """Waits for the pattern to appear, and gives the screen that has it."""
         screens = [""]
@@ -169,7 +173,7 @@ def test_the_screen_shows_a_leak_as_it_happens(program, terminal):
     terminal.shows("Wrote game.1.rmv")
     assert report("game.1.rmv")["frames"] == 40
     program.finish()
-    assert "wrote " in terminal.shows(r"ended after .*: peak 74\.5 MiB, 74\.5 MiB\s+leaked\.")
+    assert "wrote" in terminal.says(r"ended after .*: peak 74\.5 MiB, 74\.5 MiB leaked\.")
     terminal.assert_restored(0)
 
 
@@ -196,7 +200,7 @@ def test_every_way_out_restores_the_terminal(program, terminal):
     terminal.shows("terrain")
     assert terminal.modes() == "100"
     program.kill()
-    terminal.shows(r"was killed after .*72\.0 MiB\s+still\s+live")
+    terminal.says(r"was killed after .*72\.0 MiB still live")
     terminal.assert_restored(0)
 
 
@@ -238,4 +242,4 @@ def test_each_gpu_has_a_screen_even_one_that_comes_later(terminal, monkeypatch):
         terminal.press("Tab")
         terminal.shows(r"\[2/2\] .* on Mock GPU 1.*\s+Allocated 5\.00 MiB")
         program.finish()
-        terminal.shows(r"(?s)Mock GPU 0 ended.*Mock GPU 1 ended")
+        terminal.says("Mock GPU 0 ended.*Mock GPU 1 ended")

@@ -68,11 +68,13 @@ static void swapchains(struct gpu *gpu)
 static void shared_swapchains(struct gpu *gpu)
 {
     VkSwapchainCreateInfoKHR infos[] = {gpu_swapchain_info(gpu), gpu_swapchain_info(gpu)};
-    VkSwapchainKHR made[2];
+    VkSwapchainKHR made[2] = {0};
 
     infos[1].pNext = probe(NULL);
     infos[1].imageExtent.width *= 2;
     CHECK_VK(DEVICE_PROC(gpu, vkCreateSharedSwapchainsKHR)(gpu->device, 2, infos, NULL, made));
+    if (!made[0])
+        die("success, but no swapchains");
     name_images(gpu, made[0], "left");
     name_images(gpu, made[1], "right");
     snapshot(gpu, "both");
