@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/gate/starter.h"
+#include "cli/util/message.h"
 #include "cli/util/output.h"
 
 static const struct command_option options[] = {
@@ -11,6 +12,7 @@ static const struct command_option options[] = {
 };
 
 #define WHOLE_RUN "limits apply to the whole run, so leave the @MOMENT out"
+#define OUTDATED "the capture is not of the latest run; name that run's journal, or the folder"
 
 static int run_init(const struct arguments *arguments)
 {
@@ -23,8 +25,12 @@ static int run_init(const struct arguments *arguments)
     struct inputs inputs;
     int status = STATUS_NO_VERDICT;
     if (symbol_options_parse(&symbols, arguments) && inputs_open(&inputs, arguments->operands[0])) {
-        status = inputs.moment ? usage_error(arguments->command, WHOLE_RUN)
-                               : starter_write(&inputs, &symbols, argument(arguments, "budget"));
+        if (inputs.moment)
+            usage_error(arguments->command, WHOLE_RUN);
+        else if (inputs.outdated)
+            say_error("no budget can be made: " OUTDATED);
+        else
+            status = starter_write(&inputs, &symbols, argument(arguments, "budget"));
         inputs_close(&inputs);
     }
     symbol_options_free(&symbols);
@@ -44,6 +50,8 @@ static int judge(struct gate *gate, const char *operand)
     int status = STATUS_NO_VERDICT;
     if (inputs.moment) {
         gate_refuse(gate, WHOLE_RUN);
+    } else if (inputs.outdated) {
+        gate_refuse(gate, "no verdict: " OUTDATED);
     } else if (output_open(&output, NULL)) {
         status = gate_judge(gate, &inputs, output.stream, false);
         if (!output_finish(&output))

@@ -9,6 +9,7 @@ static int doctor(const struct arguments *arguments)
     check_layers();
     check_environment();
     check_settings();
+    check_queues();
 
     unsigned problems = finding_problems();
     if (!problems) {

@@ -9,15 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/symbols/rewrite.h"
 #include "cli/util/memory.h"
 #include "cli/util/message.h"
+#include "settings/output.h"
 #include "trace/clock.h"
 #include "trace/journal/journal.h"
+#include "trace/journal/queue_files.h"
 
+/* What has the name that a journal is to be converted to. */
 enum occupant {
-    OCCUPANT_NONE, /* Or one that may be replaced. */
+    OCCUPANT_NONE,
+    OCCUPANT_REPLACEABLE,
     OCCUPANT_OTHER,
-    OCCUPANT_FULLER, /* The same run, with events that the journal has lost. */
+    OCCUPANT_FULLER,   /* The same run, with events that the journal has lost. */
+    OCCUPANT_FINISHED, /* All of that run, from a recovery that got as far as deleting the queue. */
 };
 
 static bool predates(const struct stat *file, const struct trace_process *process)
@@ -26,13 +32,22 @@ static bool predates(const struct stat *file, const struct trace_process *proces
            process->start_realtime;
 }
 
+static enum occupant compare_with_journal(const struct trace_extent *file,
+                                          const struct trace_extent *journal)
+{
+    if (journal->loss == TRACE_LOSS_QUEUE_MISSING && file->ended == TRACE_ENDED_KILLED &&
+        !file->loss)
+        return OCCUPANT_FINISHED;
+    return file->end_position > journal->end_position ? OCCUPANT_FULLER : OCCUPANT_REPLACEABLE;
+}
+
 static enum occupant occupant_of(const char *path, const struct trace_capture *journal,
-                                 const struct recovery *recovery)
+                                 bool replace_older)
 {
     struct stat status;
     if (lstat(path, &status))
         return OCCUPANT_NONE;
-    if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+    if (trace_path_is_special(path))
         return OCCUPANT_OTHER;
 
     struct trace_capture *file;
@@ -40,10 +55,9 @@ static enum occupant occupant_of(const char *path, const struct trace_capture *j
     enum occupant occupant = OCCUPANT_OTHER;
     if (!trace_capture_open(&file, path, &error) && file->origin == TRACE_FROM_RMV &&
         file->info.id == journal->info.id)
-        occupant = file->extent.end_position > journal->extent.end_position ? OCCUPANT_FULLER
-                                                                            : OCCUPANT_NONE;
-    else if (recovery->replace_older && predates(&status, &journal->info.process))
-        occupant = OCCUPANT_NONE;
+        occupant = compare_with_journal(&file->extent, &journal->extent);
+    else if (replace_older && predates(&status, &journal->info.process))
+        occupant = OCCUPANT_REPLACEABLE;
     trace_capture_close(&file);
     return occupant;
 }
@@ -69,34 +83,56 @@ static char *own_path(const struct trace_capture *journal, const char *path,
     return new_text("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
 }
 
-/* NAME.rmv, then NAME-PID.rmv, NAME-PID-2.rmv and so on. */
-static char *first_free_path(const char *wanted, const struct trace_capture *journal,
-                             const struct recovery *recovery)
+/* The name that was given, or else the first variant of the journal's own that is not another's. */
+static char *choose_path(const struct trace_capture *journal, const char *path,
+                         const struct recovery *recovery, enum occupant *occupant)
 {
-    const char *dot = strrchr(wanted, '.');
-    const int stem = dot && !strcasecmp(dot, ".rmv") ? (int)(dot - wanted) : (int)strlen(wanted);
-    const uint32_t pid = journal->info.process.pid;
-    char *path = new_text("%s", wanted);
-    const struct recovery cautious = {0};
-    for (unsigned attempt = 1;
-         occupant_of(path, journal, attempt == 1 ? recovery : &cautious) == OCCUPANT_OTHER;
-         attempt++) {
-        free(path);
-        path = attempt == 1 ? new_text("%.*s-%u%s", stem, wanted, pid, wanted + stem)
-                            : new_text("%.*s-%u-%u%s", stem, wanted, pid, attempt, wanted + stem);
+    const bool given = recovery->output && !names_folder(recovery->output);
+    char *wanted = given ? new_text("%s", recovery->output) : own_path(journal, path, recovery);
+    *occupant = occupant_of(wanted, journal, recovery->replace_older);
+
+    char other[PATH_MAX];
+    struct output_variant variant = {.attempt = 1, .pid = journal->info.process.pid};
+    for (; !given && *occupant == OCCUPANT_OTHER && output_variant_path(other, wanted, &variant);
+         variant.attempt++) {
+        if ((*occupant = occupant_of(other, journal, false)) != OCCUPANT_OTHER) {
+            free(wanted);
+            return new_text("%s", other);
+        }
     }
-    return path;
+    return wanted;
 }
 
-static char *choose_path(const struct trace_capture *journal, const char *path,
-                         const struct recovery *recovery)
+/* Sets *output to the file's path, also on failure. Returns 0, or -1 with `error` set. */
+static int convert(struct trace_capture *journal, const char *path, const struct recovery *recovery,
+                   char **output, struct trace_error *error)
 {
-    if (recovery->output && !names_folder(recovery->output))
-        return new_text("%s", recovery->output);
-    char *wanted = own_path(journal, path, recovery);
-    char *chosen = first_free_path(wanted, journal, recovery);
-    free(wanted);
-    return chosen;
+    struct trace_file *file = NULL;
+    int result = 0;
+    /* The name is chosen again once the file is written: another recovery may have taken it. */
+    for (bool done = false; !done && !result;) {
+        enum occupant occupant;
+        free(*output);
+        *output = choose_path(journal, path, recovery, &occupant);
+        if (occupant == OCCUPANT_OTHER) {
+            result = trace_fail(error, EEXIST, "it exists, and is not a capture of the same run");
+        } else if (occupant == OCCUPANT_FULLER) {
+            result = trace_fail(error, EEXIST, "it holds more of the run than the journal does");
+        } else if (occupant == OCCUPANT_FINISHED) {
+            journal->extent.loss = TRACE_LOSS_NONE;
+            done = true;
+        } else if (!file) {
+            result = symbols_write_temporary_rmv(&file, journal, *output, recovery->symbols, error);
+        } else {
+            const int code = occupant == OCCUPANT_NONE ? trace_file_publish_new(file, *output)
+                                                       : trace_file_publish(file, *output);
+            done = !code;
+            if (code && code != -EEXIST)
+                result = trace_fail_errno(error, -code, "cannot write %s", *output);
+        }
+    }
+    trace_file_close(&file);
+    return result;
 }
 
 /* The journal is about to go, so its successor must be on the disk and not only in the cache. */
@@ -115,13 +151,8 @@ char *recover_journal(struct trace_capture *journal, const char *path,
     struct trace_error error;
     if (journal->damage.code)
         say_error("%s: %s", path, journal->damage.message);
-    char *output = choose_path(journal, path, recovery);
-    const enum occupant occupant = occupant_of(output, journal, recovery);
-    if (occupant == OCCUPANT_OTHER) {
-        trace_fail(&error, EEXIST, "it exists, and is not a capture of the same run");
-    } else if (occupant == OCCUPANT_FULLER) {
-        trace_fail(&error, EEXIST, "it holds more of the run than the journal does");
-    } else if (!symbols_write_rmv(journal, output, recovery->symbols, NULL, &error)) {
+    char *output = NULL;
+    if (!convert(journal, path, recovery, &output, &error)) {
         /* A missing queue may yet turn up: in the container, or on the machine, that had it. */
         if (journal->damage.code || journal->extent.loss == TRACE_LOSS_QUEUE_MISSING)
             say("%s is kept, as not all of it could be converted", path);
@@ -152,8 +183,12 @@ static int recover_file(const char *path, const struct recovery *recovery, bool 
 {
     struct trace_capture *capture;
     struct trace_error error;
-    if (trace_capture_open(&capture, path, &error))
+    if (trace_capture_open(&capture, path, &error)) {
+        struct stat status;
+        if (in_folder && lstat(path, &status) && errno == ENOENT)
+            return STATUS_OK; /* Its process, or another recovery, has just finished it. */
         return say_error("%s: %s", path, error.message);
+    }
 
     int status = STATUS_OK;
     const uint32_t pid = capture->info.process.pid;
@@ -212,6 +247,21 @@ static int recover_operand(const char *operand, const struct recovery *recovery)
     return status;
 }
 
+/* Only the user knows that a journal was deleted, and not moved to where it still needs its queue.
+ */
+static void attend_to_orphan(void *remove, const struct trace_queue_file *queue)
+{
+    if (queue->state != TRACE_QUEUE_FILE_ORPHAN)
+        return;
+    if (!*(bool *)remove)
+        say("%s is the queue of %s, which is gone; unless that was moved, use --remove-orphans",
+            queue->path, queue->journal);
+    else if (unlink(queue->path))
+        say_warning("cannot remove %s: %s", queue->path, strerror(errno));
+    else
+        say("removed %s, the queue of %s", queue->path, queue->journal);
+}
+
 static int run(const struct arguments *arguments)
 {
     struct symbol_options symbols = {0};
@@ -219,10 +269,16 @@ static int run(const struct arguments *arguments)
                                       .keep = argument(arguments, "keep") != NULL,
                                       .symbols = &symbols};
     int status = STATUS_NO_VERDICT;
-    if (recovery.output && (!*recovery.output || !strcmp(recovery.output, "-")))
+    bool remove_orphans = argument(arguments, "remove-orphans") != NULL;
+    if (remove_orphans && recovery.keep)
+        usage_error(arguments->command,
+                    "a kept journal needs its queue, so leave --remove-orphans out");
+    else if (recovery.output && (!*recovery.output || !strcmp(recovery.output, "-")))
         usage_error(arguments->command, "--output needs the name of a file or a folder");
     else if (symbol_options_parse(&symbols, arguments))
         status = recover_operand(arguments->operands[0], &recovery);
+    if (status == STATUS_OK) /* Or else a journal that is left may be the one that was moved. */
+        trace_queue_files_visit(attend_to_orphan, &remove_orphans);
     symbol_options_free(&symbols);
     return status;
 }
@@ -230,6 +286,7 @@ static int run(const struct arguments *arguments)
 static const struct command_option options[] = {
     {"output", 'o', "PATH", "Write to this file or folder, not beside the journal"},
     {"keep", 0, NULL, "Do not delete the journal"},
+    {"remove-orphans", 0, NULL, "Then delete the queues in /dev/shm whose journals are gone"},
     {0},
 };
 

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "cli/run/child.h"
 #include "cli/run/collect.h"
@@ -33,20 +32,9 @@ static char *why_nothing(const struct run_log *log, const struct settings *setti
                     command, hint);
 }
 
-/* Every capture stays open until it has been judged. The command has had the old limit. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit))
-        return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-static int judge(const struct run_log *log, const struct settings *settings, struct gate *gate)
+static int judge(struct run_log *log, const struct settings *settings, struct gate *gate)
 {
     struct inputs inputs = {0};
-    allow_many_files();
     bool whole = collect_captures(log, settings->capture_at_exit, gate, &inputs);
     int status = STATUS_OK;
     if (inputs.count)
@@ -77,7 +65,8 @@ static int supervise(const struct child_options *options, const struct settings 
         why = new_text("cannot run %s: %s", command, strerror(child.start_error));
     else if (unread)
         why = new_text("cannot tell what was captured: %s: %s", log.path, strerror(unread));
-    else if (!run_log_find(&log, TRACE_RUN_JOURNAL, 0) && !run_log_find(&log, TRACE_RUN_FAILED, 0))
+    else if (!run_log_find(&log, TRACE_RUN_JOURNAL, 0) &&
+             !run_log_find(&log, TRACE_RUN_FAILED, 0) && !run_log_find(&log, TRACE_RUN_UNLOGGED, 0))
         why = why_nothing(&log, settings, command, &child);
     const int status = why ? gate_refuse(gate, why) : judge(&log, settings, gate);
     free(why);
@@ -102,7 +91,8 @@ static int run(const struct arguments *arguments)
                                    "not keep; use 'vkrmv check' on what the triggers write");
     else
         status =
-            supervise(&(struct child_options){arguments->operands, wait, settings.trigger_signal},
+            supervise(&(struct child_options){arguments->operands, wait, settings.trigger_signal,
+                                              gate_symbol_options(gate)},
                       &settings, gate);
     gate_close(&gate);
     return status;

@@ -2,48 +2,27 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "layer/host.h"
 #include "layer/process.h"
 #include "layer/supervisor.h"
+#include "settings/output.h"
 
 #define MAX_ATTEMPTS 1000
-#define EXTENSION ".rmv"
-
-/* Puts `mark` before the extension, and `suffix` after it. */
-static bool decorate(char path[static PATH_MAX], const char *name, const char *mark,
-                     const char *suffix)
-{
-    size_t stem = strlen(name);
-    if (stem >= strlen(EXTENSION) && !strcmp(name + stem - strlen(EXTENSION), EXTENSION))
-        stem -= strlen(EXTENSION);
-    return snprintf(path, PATH_MAX, "%.*s%s%s%s", (int)stem, name, mark, name + stem, suffix) <
-           PATH_MAX;
-}
 
 bool naming_trigger_path(char path[static PATH_MAX], const struct recorder *recorder,
                          unsigned number)
 {
-    char mark[16];
-    snprintf(mark, sizeof mark, ".%u", number);
-    return decorate(path, recorder->output, mark, "");
+    return output_variant_path(path, recorder->output, &(struct output_variant){.trigger = number});
 }
 
 static bool candidate(char path[static PATH_MAX], const char *wanted, unsigned attempt,
                       unsigned gpu, const char *suffix)
 {
-    char mark[64] = "";
-    int length = 0;
-    if (attempt)
-        length += snprintf(mark, sizeof mark, "-%u", (unsigned)getpid());
-    if (attempt > 1)
-        length += snprintf(mark + length, sizeof mark - length, "-%u", attempt);
-    if (gpu)
-        snprintf(mark + length, sizeof mark - length, "-gpu%u", gpu);
-    return decorate(path, wanted, mark, suffix);
+    const struct output_variant variant = {attempt, getpid(), gpu, .suffix = suffix};
+    return output_variant_path(path, wanted, &variant);
 }
 
 static bool written_in_our_lifetime(const char *path)
@@ -90,11 +69,10 @@ int naming_claim(struct recorder *recorder, struct trace_file **journal, struct 
 {
     const char *wanted = process_output(error);
     const unsigned gpu = recorder->gpu.info.index;
-    struct stat status;
     *journal = NULL;
     if (!wanted)
         return -1;
-    if (!lstat(wanted, &status) && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+    if (trace_path_is_special(wanted))
         return trace_fail(error, EINVAL, "the output %s is not a regular file", wanted);
 
     int result = trace_make_folders(wanted);

@@ -1,7 +1,5 @@
-/* Which files a capture gets, so that no two processes or GPUs overwrite one another.
- *
- * For an output NAME.rmv: NAME-PID.rmv if another process has that, NAME-gpuN.rmv for a later GPU,
- * NAME.N.rmv for triggers, and NAME.rmv.journal. */
+/* Which files a capture gets, so that no two processes or GPUs overwrite one another. The names to
+ * choose from are those of settings/output.h. */
 #pragma once
 
 #include "layer/recorder.h"

@@ -2,14 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define SUFFIX_BYTES sizeof ".4294967295-4294967295.tmp"
 #define NAME_ATTEMPTS 1000
+#define MAX_LINKS 40
 
 struct rmt_path {
     int fd;
@@ -73,8 +77,37 @@ int rmt_path_open(struct rmt_path **out, const char *path, uint64_t *size)
     return error;
 }
 
+/* Whether `path` leads to a device, pipe or socket, or to a descriptor as /dev/stdout does. */
+static bool is_stream(const char *path)
+{
+    char at[PATH_MAX], target[PATH_MAX];
+    struct stat status;
+    struct statfs disk;
+
+    if (!stat(path, &status) && !S_ISREG(status.st_mode))
+        return !S_ISDIR(status.st_mode);
+    snprintf(at, sizeof at, "%s", path);
+    for (int links = 0; links < MAX_LINKS; links++) {
+        ssize_t length = readlink(at, target, sizeof target);
+        char *slash = strrchr(at, '/'), *name = slash ? slash + 1 : at;
+
+        *name = 0;
+        if ((length > 0 || links) && !statfs(slash ? at : ".", &disk) &&
+            disk.f_type == PROC_SUPER_MAGIC)
+            return true;
+        if (length <= 0)
+            break;
+        name = *target == '/' ? at : name;
+        snprintf(name, at + sizeof at - name, "%.*s", (int)length, target);
+    }
+    return false;
+}
+
 int rmt_path_create(struct rmt_path **out, const char *path)
 {
+    if (is_stream(path))
+        return -ESPIPE;
+
     size_t length = strlen(path);
     struct rmt_path *file = calloc(1, sizeof *file + 2 * length + 1 + SUFFIX_BYTES);
     int error = -EEXIST;

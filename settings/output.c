@@ -174,6 +174,42 @@ int output_path(char *path, size_t size, const char *pattern, const struct outpu
     return out.used < size ? 0 : -ENAMETOOLONG;
 }
 
+size_t output_stem_length(const char *output)
+{
+    const char *dot = strrchr(output, '.');
+
+    return dot && strcasecmp(dot, ".rmv") == 0 ? (size_t)(dot - output) : strlen(output);
+}
+
+static void append_mark(struct builder *out, const char *mark, unsigned number)
+{
+    char text[32];
+
+    snprintf(text, sizeof(text), "%s%u", mark, number);
+    append(out, span_of(text));
+}
+
+bool output_variant_path(char path[static PATH_MAX], const char *output,
+                         const struct output_variant *variant)
+{
+    struct builder out = {path, PATH_MAX};
+    const char *extension = output + output_stem_length(output);
+
+    *path = '\0';
+    append(&out, (struct span){output, extension});
+    if (variant->attempt)
+        append_mark(&out, "-", variant->pid);
+    if (variant->attempt > 1)
+        append_mark(&out, "-", variant->attempt);
+    if (variant->gpu)
+        append_mark(&out, "-gpu", variant->gpu);
+    if (variant->trigger)
+        append_mark(&out, ".", variant->trigger);
+    append(&out, span_of(extension));
+    append(&out, span_of(variant->suffix ? variant->suffix : ""));
+    return out.used < out.size;
+}
+
 const char *output_program_name(void)
 {
     const char *name = program_invocation_name ? program_invocation_name : "";

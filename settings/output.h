@@ -1,6 +1,9 @@
-/* From the `output` and `trigger_file` settings to absolute paths. */
+/* From the `output` and `trigger_file` settings to absolute paths, and the names that a capture
+ * gets besides. */
 #pragma once
 
+#include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 #include <time.h>
@@ -27,6 +30,22 @@ int output_expand(char *path, size_t size, const char *pattern,
  * ends in `/`) gets OUTPUT_DEFAULT_NAME inside it. A file keeps its name, with or without `.rmv`.
  * Creates nothing. */
 int output_path(char *path, size_t size, const char *pattern, const struct output_context *context);
+
+/* What sets a file apart from NAME.rmv. Zeros add nothing. */
+struct output_variant {
+    unsigned attempt; /* After so many names were taken: NAME-PID.rmv, NAME-PID-2.rmv, ... */
+    unsigned pid;
+    unsigned gpu;       /* NAME-gpu1.rmv */
+    unsigned trigger;   /* NAME.1.rmv */
+    const char *suffix; /* After all the rest. */
+};
+
+/* The length of `output` without its `.rmv`, which may be in either case, or missing. */
+size_t output_stem_length(const char *output);
+
+/* Returns false if the path would be too long. */
+bool output_variant_path(char path[static PATH_MAX], const char *output,
+                         const struct output_variant *variant);
 
 /* This program's name without its folder, also under Wine (`Game.exe`). Never NULL or empty. */
 const char *output_program_name(void);

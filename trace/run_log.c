@@ -5,16 +5,49 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "trace/util/file.h"
 
 /* An entry is its letter, the pid, a space, the text and a NUL. */
+#define ENTRY_FORMAT "%c%u %s"
+#define MESSAGE_SIZE 128
 
-int trace_run_log_append(const char *log, enum trace_run_entry entry, const char *text)
+static bool visit_entry(char *entry, trace_run_visitor *visit, void *data)
+{
+    char *text = entry;
+    const uint32_t pid = *entry ? (uint32_t)strtoul(entry + 1, &text, 10) : 0;
+    return *text != ' ' || visit(data, (enum trace_run_entry)entry[0], pid, text + 1);
+}
+
+static int open_socket(struct sockaddr_un *address, const char *log)
+{
+    *address = (struct sockaddr_un){AF_UNIX};
+    snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "%s", basename(log));
+    return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+/* If the socket is full, the run has heard of a missing entry already. */
+static void send_failure(const char *log, int code)
+{
+    struct sockaddr_un address;
+    char message[MESSAGE_SIZE];
+    const int sender = open_socket(&address, log);
+    if (sender < 0)
+        return;
+    snprintf(message, sizeof message, ENTRY_FORMAT, TRACE_RUN_UNLOGGED, (unsigned)getpid(),
+             strerror(code));
+    sendto(sender, message, strlen(message), MSG_NOSIGNAL, (struct sockaddr *)&address,
+           sizeof address);
+    close(sender);
+}
+
+static int append(const char *log, enum trace_run_entry entry, const char *text)
 {
     char *line;
-    const int length = asprintf(&line, "%c%u %s", entry, (unsigned)getpid(), text);
+    const int length = asprintf(&line, ENTRY_FORMAT, entry, (unsigned)getpid(), text);
     if (length < 0)
         return -ENOMEM;
 
@@ -30,10 +63,15 @@ int trace_run_log_append(const char *log, enum trace_run_entry entry, const char
     return result;
 }
 
-int trace_run_log_read(const char *log,
-                       bool (*visit)(void *data, enum trace_run_entry entry, uint32_t pid,
-                                     const char *text),
-                       void *data)
+int trace_run_log_append(const char *log, enum trace_run_entry entry, const char *text)
+{
+    const int result = append(log, entry, text);
+    if (result && entry != TRACE_RUN_SKIPPED)
+        send_failure(log, -result);
+    return result;
+}
+
+int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data)
 {
     struct trace_file *file;
     uint64_t size = 0;
@@ -49,11 +87,31 @@ int trace_run_log_read(const char *log,
 
     for (char *at = content, *end; !result && (end = memchr(at, 0, content + size - at));
          at = end + 1) {
-        char *text = at;
-        const uint32_t pid = *at ? (uint32_t)strtoul(at + 1, &text, 10) : 0;
-        if (*text == ' ' && !visit(data, (enum trace_run_entry)at[0], pid, text + 1))
+        if (!visit_entry(at, visit, data))
             break;
     }
     free(content);
     return result;
+}
+
+int trace_run_log_listen(const char *log)
+{
+    struct sockaddr_un address;
+    const int listener = open_socket(&address, log);
+    if (listener >= 0 && !bind(listener, (struct sockaddr *)&address, sizeof address))
+        return listener;
+    const int result = -errno;
+    if (listener >= 0)
+        close(listener);
+    return result;
+}
+
+void trace_run_log_receive(int listener, trace_run_visitor *visit, void *data)
+{
+    char message[MESSAGE_SIZE];
+    for (ssize_t length; (length = recv(listener, message, sizeof message - 1, 0)) >= 0;) {
+        message[length] = 0;
+        if (*message == TRACE_RUN_UNLOGGED && !visit_entry(message, visit, data))
+            break;
+    }
 }

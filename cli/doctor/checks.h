@@ -15,3 +15,6 @@ void check_environment(void);
 
 /* Which settings apply to a program started here, and from where. */
 void check_settings(void);
+
+/* What crashes have left in /dev/shm. Prints nothing if they have left nothing. */
+void check_queues(void);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/process.h"
+#include "cli/run/collect.h"
 #include "cli/util/memory.h"
 #include "cli/util/message.h"
 #include "trace/clock.h"
@@ -27,6 +28,7 @@ struct supervisor {
     sigset_t taken;   /* Blocked, and taken with sigwaitinfo(). */
     pid_t child;      /* 0 once it has ended. */
     int interruption; /* The last signal that asked for the end, or 0. */
+    bool busy;        /* The last turn had work, so the next does not wait. */
     struct child_result result;
 };
 
@@ -138,11 +140,15 @@ static bool is_ending(int number)
     return false;
 }
 
-/* Sleeps until a signal comes, for ever if `timeout` is NULL, and passes it on. */
-static void serve_signal(struct supervisor *supervisor, const struct timespec *timeout)
+/* Waits a moment for a signal, and passes it on. If none comes, finishes a process that has died.
+ */
+static void serve(struct supervisor *supervisor)
 {
     siginfo_t signal;
-    const int number = sigtimedwait(&supervisor->taken, &signal, timeout);
+    const struct timespec timeout = {.tv_nsec = supervisor->busy ? 0 : POLL_MS * TRACE_NS_PER_MS};
+    const int number = sigtimedwait(&supervisor->taken, &signal, &timeout);
+    supervisor->busy =
+        number > 0 || collect_dead_process(supervisor->log, supervisor->options->symbols);
     if (number < 0 || number == SIGCHLD || (signal.si_code <= 0 && signal.si_pid == getpid()))
         return;
 
@@ -185,7 +191,7 @@ static void wait_for_orphans(struct supervisor *supervisor)
     const uint64_t began = now_ms();
     bool told = false;
     for (uint64_t deadline = began + GRACE_MS; reap(supervisor) && now_ms() < deadline;) {
-        serve_signal(supervisor, &(struct timespec){.tv_nsec = POLL_MS * TRACE_NS_PER_MS});
+        serve(supervisor);
         const pid_t pid =
             supervisor->result.status || supervisor->interruption ? 0 : awaited(supervisor);
         if (!pid)
@@ -228,7 +234,7 @@ struct child_result child_run(const struct child_options *options, struct run_lo
     choose_signals(&supervisor.taken);
     const int error = start(&supervisor);
     while (reap(&supervisor) && supervisor.child)
-        serve_signal(&supervisor, NULL);
+        serve(&supervisor);
     if (error)
         return (struct child_result){.status = error == ENOENT ? 127 : 126, .start_error = error};
 

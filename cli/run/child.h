@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/run/log.h"
+#include "cli/symbols/symbols.h"
 
 /* Which of the processes that outlive the command to wait for; as --wait lists them. */
 enum child_wait {
@@ -15,6 +16,7 @@ struct child_options {
     char **command;
     enum child_wait wait;
     int trigger_signal; /* Goes to the processes that record, since it would kill a launcher. */
+    const struct symbol_options *symbols; /* For the captures that are finished meanwhile. */
 };
 
 struct child_result {

@@ -12,8 +12,9 @@
 #include "trace/replay.h"
 
 struct collector {
-    const struct run_log *log;
-    struct gate *gate;
+    struct run_log *log;
+    const struct symbol_options *symbols;
+    struct gate *gate; /* NULL while the command runs. */
     struct inputs *inputs;
     bool whole;
 };
@@ -26,7 +27,8 @@ refuse(struct collector *collector, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(why, sizeof why, format, arguments);
     va_end(arguments);
-    gate_refuse(collector->gate, why);
+    if (collector->gate)
+        gate_refuse(collector->gate, why);
     collector->whole = false;
 }
 
@@ -36,14 +38,19 @@ static void add(struct collector *collector, const char *path)
         refuse(collector, "%s cannot be judged", path);
 }
 
+static const char *path_of(const struct run_entry *entry)
+{
+    return entry->recovered ? entry->recovered : entry->text;
+}
+
 /* The file that an entry names, or NULL if it is gone or has become another process's. */
 static struct trace_capture *open_entry(struct collector *collector, const struct run_entry *entry)
 {
     struct trace_capture *capture;
     struct trace_error error;
-    if (trace_capture_open(&capture, entry->text, &error)) {
+    if (trace_capture_open(&capture, path_of(entry), &error)) {
         if (error.code != ENOENT)
-            refuse(collector, "%s: %s", entry->text, error.message);
+            refuse(collector, "%s: %s", path_of(entry), error.message);
     } else if (capture->info.process.pid != entry->pid) {
         trace_capture_close(&capture);
     }
@@ -105,11 +112,12 @@ static char *plain_name(struct collector *collector, const struct trace_capture 
 }
 
 static void finish_journal(struct collector *collector, struct trace_capture *journal,
-                           const char *path)
+                           struct run_entry *entry)
 {
+    const char *path = entry->text;
     const struct trace_process *process = &journal->info.process;
     if (trace_journal_is_live(journal)) {
-        if (gate_has_limits(collector->gate))
+        if (!collector->gate || gate_has_limits(collector->gate))
             refuse(collector, "%s (pid %u) is still running, so its capture is not final",
                    process->name, process->pid);
         else
@@ -121,25 +129,27 @@ static void finish_journal(struct collector *collector, struct trace_capture *jo
 
     char *name = plain_name(collector, journal);
     const struct recovery recovery = {
-        .name = name, .replace_older = true, .symbols = gate_symbol_options(collector->gate)};
-    char *output = recover_journal(journal, path, &recovery);
-    if (!output)
+        .name = name, .replace_older = true, .symbols = collector->symbols};
+    entry->recovered = recover_journal(journal, path, &recovery);
+    if (!entry->recovered)
         refuse(collector, "the capture is still a journal: convert it with 'vkrmv recover %s'",
                path);
-    add(collector, output ? output : path);
+    add(collector, path_of(entry));
     free(name);
-    free(output);
 }
 
 /* As in the layer, a GPU on which nothing was created gets a file only if no other does. */
-static void collect_journal(struct collector *collector, const struct run_entry *entry, bool idle)
+static void collect_journal(struct collector *collector, struct run_entry *entry, bool idle)
 {
     struct trace_capture *journal = open_entry(collector, entry);
-    if (journal && journal->origin == TRACE_FROM_JOURNAL && is_idle(journal) == idle) {
-        if (idle && has_capture_of(collector->inputs, entry->pid, true))
+    if (journal && (entry->recovered || journal->origin == TRACE_FROM_JOURNAL) &&
+        is_idle(journal) == idle) {
+        if (entry->recovered)
+            add(collector, entry->recovered);
+        else if (idle && has_capture_of(collector->inputs, entry->pid, true))
             trace_journal_remove(journal);
         else
-            finish_journal(collector, journal, entry->text);
+            finish_journal(collector, journal, entry);
     }
     trace_capture_close(&journal);
 }
@@ -156,14 +166,14 @@ static bool wants_symbols(const struct inputs *inputs, const struct trace_captur
     return file->info.process.stacks && !file->symbols;
 }
 
-static void collect_file(struct collector *collector, const struct run_entry *entry)
+static void collect_file(struct collector *collector, struct run_entry *entry)
 {
     struct trace_error error;
     struct trace_capture *file = open_entry(collector, entry);
     if (!file)
         return;
     if (wants_symbols(collector->inputs, file) &&
-        symbols_write_rmv(file, entry->text, gate_symbol_options(collector->gate), NULL, &error))
+        symbols_write_rmv(file, entry->text, collector->symbols, NULL, &error))
         say_warning("cannot store symbols in %s: %s", entry->text, error.message);
     trace_capture_close(&file);
     add(collector, entry->text);
@@ -180,22 +190,28 @@ static bool is_repeated(const struct run_log *log, const struct run_entry *entry
     return false;
 }
 
-static void collect_busy_journal(struct collector *collector, const struct run_entry *entry)
+static void collect_busy_journal(struct collector *collector, struct run_entry *entry)
 {
     collect_journal(collector, entry, false);
 }
 
-static void collect_idle_journal(struct collector *collector, const struct run_entry *entry)
+static void collect_idle_journal(struct collector *collector, struct run_entry *entry)
 {
     collect_journal(collector, entry, true);
 }
 
-static void report_failure(struct collector *collector, const struct run_entry *entry)
+static void report_failure(struct collector *collector, struct run_entry *entry)
 {
     refuse(collector, "process %u was not recorded: %s", entry->pid, entry->text);
 }
 
-static void demand_capture(struct collector *collector, const struct run_entry *entry)
+static void report_unlogged(struct collector *collector, struct run_entry *entry)
+{
+    refuse(collector, "process %u is not judged, as it could not report through %s: %s", entry->pid,
+           collector->log->path, entry->text);
+}
+
+static void demand_capture(struct collector *collector, struct run_entry *entry)
 {
     if (!has_capture_of(collector->inputs, entry->pid, true))
         refuse(collector, "the capture of process %u is gone, and so is its journal %s", entry->pid,
@@ -203,7 +219,7 @@ static void demand_capture(struct collector *collector, const struct run_entry *
 }
 
 static void for_each(struct collector *collector, enum trace_run_entry kind,
-                     void (*step)(struct collector *collector, const struct run_entry *entry))
+                     void (*step)(struct collector *collector, struct run_entry *entry))
 {
     const struct run_log *log = collector->log;
     for (size_t i = 0; i < log->count; i++) {
@@ -212,11 +228,57 @@ static void for_each(struct collector *collector, enum trace_run_entry kind,
     }
 }
 
-bool collect_captures(const struct run_log *log, bool at_exit, struct gate *gate,
-                      struct inputs *inputs)
+/* Whether the process is known to be dead, and has left a journal. */
+static bool has_died(struct run_log *log, uint32_t pid)
 {
-    struct collector collector = {log, gate, inputs, true};
+    bool left_one = false;
+    for (struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
+        struct trace_journal_header header;
+        struct trace_error error;
+        if (entry->kind != TRACE_RUN_JOURNAL || entry->pid != pid || entry->settled)
+            continue;
+        if (trace_journal_peek(&header, entry->text, &error) || header.info.process.pid != pid)
+            entry->settled = true;
+        else if (header.ended)
+            left_one = true;
+        else
+            return false;
+    }
+    return left_one;
+}
+
+static void collect_process(struct collector *collector, uint32_t pid, bool idle)
+{
+    struct run_log *log = collector->log;
+    for (struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
+        if (entry->kind == TRACE_RUN_JOURNAL && entry->pid == pid) {
+            entry->settled = true;
+            collect_journal(collector, entry, idle);
+        }
+    }
+}
+
+bool collect_dead_process(struct run_log *log, const struct symbol_options *symbols)
+{
+    run_log_read(log);
+    for (const struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
+        if (entry->kind != TRACE_RUN_JOURNAL || entry->settled || !has_died(log, entry->pid))
+            continue;
+        struct inputs inputs = {0};
+        struct collector collector = {log, symbols, NULL, &inputs};
+        collect_process(&collector, entry->pid, false);
+        collect_process(&collector, entry->pid, true);
+        inputs_close(&inputs);
+        return true;
+    }
+    return false;
+}
+
+bool collect_captures(struct run_log *log, bool at_exit, struct gate *gate, struct inputs *inputs)
+{
+    struct collector collector = {log, gate_symbol_options(gate), gate, inputs, true};
     for_each(&collector, TRACE_RUN_FAILED, report_failure);
+    for_each(&collector, TRACE_RUN_UNLOGGED, report_unlogged);
     for_each(&collector, TRACE_RUN_JOURNAL, collect_busy_journal);
     for_each(&collector, TRACE_RUN_JOURNAL, collect_idle_journal);
     for_each(&collector, TRACE_RUN_WROTE, collect_file);

@@ -1,11 +1,15 @@
-/* After the command: finishing and gathering the captures that its processes made. */
+/* Finishing and gathering the captures that the command's processes made. */
 #pragma once
 
 #include "cli/check.h"
 #include "cli/run/log.h"
 
-/* Converts the journals of processes that died, stores symbols in every file, and adds to `inputs`
- * the latest capture of each process and GPU. Whatever is missing goes to gate_refuse(), and makes
- * the result false. With `at_exit`, each process that had a device owes a capture of its end. */
-bool collect_captures(const struct run_log *log, bool at_exit, struct gate *gate,
-                      struct inputs *inputs);
+/* While the command runs: converts the journals of one process that has died, which frees its
+ * queues. What fails is left to collect_captures(). Returns whether there was such a process. */
+bool collect_dead_process(struct run_log *log, const struct symbol_options *symbols);
+
+/* After the command. Converts the journals of processes that died, stores symbols in every file,
+ * and adds to `inputs` the latest capture of each process and GPU. Whatever is missing goes to
+ * gate_refuse(), and makes the result false. With `at_exit`, each process that had a device owes a
+ * capture of its end. */
+bool collect_captures(struct run_log *log, bool at_exit, struct gate *gate, struct inputs *inputs);

@@ -27,21 +27,18 @@ bool run_log_create(struct run_log *log)
             free(path);
         }
     }
-    if (!log->path)
+    if (!log->path) {
         say_error("cannot create a temporary file: %s; set TMPDIR to a folder that can be written",
                   strerror(error));
-    else if (setenv(TRACE_RUN_LOG_VARIABLE, log->path, 1))
+        return false;
+    }
+    if (setenv(TRACE_RUN_LOG_VARIABLE, log->path, 1))
         must(NULL);
-    return log->path != NULL;
-}
-
-static void drop_entries(struct run_log *log)
-{
-    for (size_t i = 0; i < log->count; i++)
-        free(log->entries[i].text);
-    free(log->entries);
-    log->entries = NULL;
-    log->count = 0;
+    if ((log->socket = trace_run_log_listen(log->path)) < 0)
+        say_warning(
+            "cannot open a socket (%s), so a process that cannot write to %s goes unnoticed",
+            strerror(-log->socket), log->path);
+    return true;
 }
 
 static bool add_entry(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
@@ -51,10 +48,25 @@ static bool add_entry(void *data, enum trace_run_entry kind, uint32_t pid, const
     return true;
 }
 
+struct reading {
+    struct run_log *log;
+    size_t seen;
+};
+
+static bool add_if_new(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
+{
+    struct reading *reading = data;
+    if (++reading->seen <= reading->log->count_from_file)
+        return true;
+    reading->log->count_from_file++;
+    return add_entry(reading->log, kind, pid, text);
+}
+
 int run_log_read(struct run_log *log)
 {
-    drop_entries(log);
-    return trace_run_log_read(log->path, add_entry, log);
+    const int result = trace_run_log_read(log->path, add_if_new, &(struct reading){log});
+    trace_run_log_receive(log->socket, add_entry, log);
+    return result;
 }
 
 const struct run_entry *run_log_find(const struct run_log *log, enum trace_run_entry kind,
@@ -74,7 +86,13 @@ void run_log_remove(const struct run_log *log)
 
 void run_log_free(struct run_log *log)
 {
-    drop_entries(log);
+    for (size_t i = 0; i < log->count; i++) {
+        free(log->entries[i].text);
+        free(log->entries[i].recovered);
+    }
+    free(log->entries);
     free(log->path);
-    log->path = NULL;
+    if (log->socket >= 0)
+        close(log->socket);
+    *log = (struct run_log){.socket = -1};
 }

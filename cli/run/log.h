@@ -9,18 +9,23 @@ struct run_entry {
     enum trace_run_entry kind;
     uint32_t pid;
     char *text;
+    /* Of a journal, while the command runs: */
+    bool settled;    /* It needs no more watching. */
+    char *recovered; /* The file that it was converted to, or NULL. */
 };
 
 struct run_log {
     char *path;
     struct run_entry *entries; /* As of the last run_log_read(). */
     size_t count;
+    size_t count_from_file; /* The others came from the socket. */
+    int socket;
 };
 
 /* Creates the file and names it in this process's environment. Returns false after saying why. */
 bool run_log_create(struct run_log *log);
 
-/* Returns 0 or -errno. */
+/* Adds the entries that are new. Returns 0 or -errno. */
 int run_log_read(struct run_log *log);
 
 /* The first entry of a kind from that process, or from any if `pid` is 0; or NULL. */

@@ -1,6 +1,8 @@
+#include "cli/symbols/rewrite.h"
+
+#include <errno.h>
 #include <stdlib.h>
 
-#include "cli/symbols/symbols.h"
 #include "trace/replay.h"
 
 static const char *site_name(void *symbols, const struct trace_call_stack *stack)
@@ -23,28 +25,19 @@ static int look_up_all(struct symbols *symbols, struct trace_capture *capture,
     return 0;
 }
 
-static int write_file(struct trace_capture *capture, const char *path,
-                      const struct trace_rmv_options *options, struct trace_rmv_result *result,
-                      struct trace_error *error)
+static int write_temporary(struct trace_file **file, struct trace_capture *capture,
+                           const char *path, bool legacy, const struct symbol_options *options,
+                           struct trace_rmv_result *result, struct trace_error *error)
 {
-    struct trace_file *file;
     int code;
 
+    *file = NULL;
+    if (trace_path_is_special(path))
+        return trace_fail(error, EINVAL, "the output %s is not a regular file", path);
     if ((code = trace_make_folders(path)) ||
-        (code = trace_file_create_temporary(&file, path, capture->info.id)))
+        (code = trace_file_create_temporary(file, path, capture->info.id)))
         return trace_fail_errno(error, -code, "cannot create %s", path);
 
-    int status = trace_rmv_write(capture, file, options, result, error);
-    if (status == 0 && (code = trace_file_publish(file, path)))
-        status = trace_fail_errno(error, -code, "cannot write %s", path);
-    trace_file_close(&file);
-    return status;
-}
-
-static int rewrite(struct trace_capture *capture, const char *path, bool legacy,
-                   const struct symbol_options *options, struct trace_rmv_result *result,
-                   struct trace_error *error)
-{
     struct symbols *symbols = symbols_open(capture, options);
     int status = look_up_all(symbols, capture, error);
 
@@ -54,11 +47,31 @@ static int rewrite(struct trace_capture *capture, const char *path, bool legacy,
         void *stored = symbols_store(symbols, &rmv.symbols_size);
 
         rmv.symbols = stored;
-        status = write_file(capture, path, &rmv, result, error);
+        status = trace_rmv_write(capture, *file, &rmv, result, error);
         free(stored);
     }
     symbols_close(&symbols);
     return status;
+}
+
+static int rewrite(struct trace_capture *capture, const char *path, bool legacy,
+                   const struct symbol_options *options, struct trace_rmv_result *result,
+                   struct trace_error *error)
+{
+    struct trace_file *file;
+    int code, status = write_temporary(&file, capture, path, legacy, options, result, error);
+
+    if (status == 0 && (code = trace_file_publish(file, path)))
+        status = trace_fail_errno(error, -code, "cannot write %s", path);
+    trace_file_close(&file);
+    return status;
+}
+
+int symbols_write_temporary_rmv(struct trace_file **file, struct trace_capture *capture,
+                                const char *path, const struct symbol_options *options,
+                                struct trace_error *error)
+{
+    return write_temporary(file, capture, path, false, options, NULL, error);
 }
 
 int symbols_write_rmv(struct trace_capture *capture, const char *path,

@@ -1,7 +1,9 @@
 #include "cli/util/input.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,7 +11,11 @@
 
 #include "cli/util/memory.h"
 #include "cli/util/message.h"
+#include "settings/output.h"
+#include "trace/clock.h"
 #include "trace/journal/journal.h"
+
+#define RDF_MAGIC "AMD_RDF "
 
 int input_error(const struct input *input, const struct trace_error *error)
 {
@@ -28,19 +34,19 @@ static bool is_same_run(const struct trace_capture *a, const struct trace_captur
            a->info.id == b->info.id;
 }
 
-/* Among captures with the same events, the best is a file that knows how the process ended. */
-static int finality(const struct trace_capture *capture)
+static bool is_over(const struct trace_capture *capture)
 {
-    const bool over =
-        capture->extent.ended == TRACE_ENDED_EXIT || capture->extent.ended == TRACE_ENDED_KILLED;
-    return 2 * over + (capture->origin != TRACE_FROM_JOURNAL);
+    return capture->extent.ended == TRACE_ENDED_EXIT || capture->extent.ended == TRACE_ENDED_KILLED;
 }
 
+/* The end of a run counts even if events were lost: an earlier part must not pass for the whole. */
 static bool is_later(const struct trace_capture *a, const struct trace_capture *b)
 {
+    if (is_over(a) != is_over(b))
+        return is_over(a);
     if (a->extent.end_position != b->extent.end_position)
         return a->extent.end_position > b->extent.end_position;
-    return finality(a) > finality(b);
+    return a->origin != TRACE_FROM_JOURNAL && b->origin == TRACE_FROM_JOURNAL;
 }
 
 bool inputs_add(struct inputs *inputs, const char *path)
@@ -77,10 +83,33 @@ static bool ends_with(const char *text, const char *suffix)
     return length >= suffix_length && !strcasecmp(text + length - suffix_length, suffix);
 }
 
-static int looks_like_capture(const struct dirent *entry)
+static bool starts_with(const char *text, const char *prefix)
 {
-    return entry->d_type != DT_DIR && (ends_with(entry->d_name, ".rmv") ||
-                                       ends_with(entry->d_name, ".rmv" TRACE_JOURNAL_SUFFIX));
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* An output may have any name, so where the name does not tell, the first bytes do. */
+static bool looks_like_capture(const char *path, const struct dirent *entry)
+{
+    static const char *const other_rdf_files[] = {".rgp", ".rra", ".rgd"}; /* Of AMD's tools. */
+    if (entry->d_type == DT_DIR)
+        return false;
+    if (ends_with(path, ".rmv") || ends_with(path, ".rmv" TRACE_JOURNAL_SUFFIX))
+        return true;
+    if (starts_with(entry->d_name, TRACE_TEMPORARY_PREFIX) || trace_path_is_special(path))
+        return false;
+    for (size_t i = 0; i < LENGTH(other_rdf_files); i++) {
+        if (ends_with(path, other_rdf_files[i]))
+            return false;
+    }
+
+    struct trace_file *file;
+    char magic[sizeof RDF_MAGIC] = "";
+    if (trace_file_open(&file, path, O_RDONLY))
+        return ends_with(path, TRACE_JOURNAL_SUFFIX); /* Such as another user's. */
+    trace_file_read(file, magic, sizeof magic - 1, 0);
+    trace_file_close(&file);
+    return !strcmp(magic, RDF_MAGIC) || !strcmp(magic, TRACE_JOURNAL_MAGIC);
 }
 
 static int by_start(const void *left, const void *right)
@@ -95,7 +124,7 @@ static int by_start(const void *left, const void *right)
 static bool add_folder(struct inputs *inputs, const char *folder)
 {
     struct dirent **entries;
-    const int count = scandir(folder, &entries, looks_like_capture, alphasort);
+    const int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0) {
         say_error("%s: cannot read the folder: %s", folder, strerror(errno));
         return false;
@@ -105,7 +134,7 @@ static bool add_folder(struct inputs *inputs, const char *folder)
     for (int i = 0; i < count; i++) {
         char *path =
             new_text("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
-        good = good && inputs_add(inputs, path);
+        good = good && (!looks_like_capture(path, entries[i]) || inputs_add(inputs, path));
         free(path);
         free(entries[i]);
     }
@@ -116,6 +145,87 @@ static bool add_folder(struct inputs *inputs, const char *folder)
     }
     if (good)
         qsort(inputs->at, inputs->count, sizeof *inputs->at, by_start);
+    return good;
+}
+
+/* For a journal that cannot be read: whether its name and age fit a later run of that output. */
+static bool may_follow(const char *journal, const char *output, uint64_t start_realtime)
+{
+    struct stat status;
+    const size_t stem = output_stem_length(output);
+    if (strncmp(journal, output, stem) != 0 || lstat(journal, &status) || !S_ISREG(status.st_mode))
+        return false;
+    const char *rest = journal + stem;
+    if (*rest == '-' && isdigit((unsigned char)rest[1]))
+        rest += strspn(rest, "-0123456789");
+    return starts_with(rest, output + stem) &&
+           !strcmp(rest + strlen(output + stem), TRACE_JOURNAL_SUFFIX) &&
+           (uint64_t)status.st_mtim.tv_sec >= start_realtime / TRACE_NS_PER_SECOND;
+}
+
+/* Looks at a journal beside the only input, which was opened as `output`. */
+static bool consider_journal(struct inputs *inputs, const char *journal, const char *output)
+{
+    const struct trace_capture *capture = inputs->at[0].capture;
+    const uint64_t start = capture->info.process.start_realtime;
+    struct trace_journal_header header;
+    struct trace_error error;
+    if (trace_journal_peek(&header, journal, &error)) {
+        if (may_follow(journal, output, start)) {
+            say_error("%s may be out of date: %s: %s", output, journal, error.message);
+            inputs->outdated = true;
+        }
+    } else if (header.info.id == capture->info.id) {
+        if (capture->extent.ended == TRACE_ENDED_RUNNING)
+            return inputs_add(inputs, journal);
+    } else if (!strcmp(header.output_name, basename(output)) &&
+               header.info.process.start_realtime > start) {
+        say_error("%s is out of date: a later run %s %s", output,
+                  header.ended ? "did not finish, and left" : "is recording to", journal);
+        inputs->outdated = true;
+    }
+    return true;
+}
+
+static int is_named_journal(const struct dirent *entry)
+{
+    return ends_with(entry->d_name, TRACE_JOURNAL_SUFFIX);
+}
+
+/* A run's journal has another name if the usual one was taken, so all are looked at. */
+static bool consider_journals_beside(struct inputs *inputs, const char *output)
+{
+    struct dirent **entries = NULL;
+    const int folder_length = (int)(basename(output) - output);
+    char *folder = new_text("%.*s.", folder_length, output);
+    const int count = scandir(folder, &entries, is_named_journal, alphasort);
+    bool good = true;
+    for (int i = 0; i < count; i++) {
+        char *journal = new_text("%.*s%s", folder_length, output, entries[i]->d_name);
+        good = good && consider_journal(inputs, journal, output);
+        free(journal);
+        free(entries[i]);
+    }
+    free(entries);
+    free(folder);
+    return good;
+}
+
+/* A process that dies leaves the file as it was: an earlier run, or the first part of its own. */
+static bool add_file(struct inputs *inputs, const char *path)
+{
+    struct stat status;
+    if (!inputs_add(inputs, path))
+        return false;
+    if (inputs->at[0].capture->origin == TRACE_FROM_JOURNAL)
+        return true;
+
+    char *target = !lstat(path, &status) && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+    const bool good = consider_journals_beside(inputs, path) &&
+                      (!target || consider_journals_beside(inputs, target));
+    free(target);
+    if (strcmp(inputs->at[0].path, path) != 0)
+        say("the run went on after %s was written, so %s is read", path, inputs->at[0].path);
     return good;
 }
 
@@ -140,7 +250,7 @@ bool inputs_open(struct inputs *inputs, const char *operand)
     *inputs = (struct inputs){0};
     char *path = split_moment(operand, &inputs->moment);
     const bool good = !stat(path, &status) && S_ISDIR(status.st_mode) ? add_folder(inputs, path)
-                                                                      : inputs_add(inputs, path);
+                                                                      : add_file(inputs, path);
     free(path);
     if (!good)
         inputs_close(inputs);
@@ -166,7 +276,7 @@ bool inputs_damaged(const struct inputs *inputs)
         if (inputs->at[i].capture->damage.code)
             return true;
     }
-    return false;
+    return inputs->outdated;
 }
 
 void inputs_close(struct inputs *inputs)

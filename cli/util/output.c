@@ -31,30 +31,25 @@ bool output_open(struct output *output, const char *path)
     struct stat status;
     const bool exists = path && !stat(path, &status);
     *output = (struct output){0};
-    /* /dev/stdout may lead to a regular file, and must not be replaced like one. */
     if (!path || !strcmp(path, "-") || (exists && is_standard_output(&status))) {
         output->stream = stdout;
         return true;
     }
 
     output->path = new_text("%s", path);
-    if (exists && (!S_ISREG(status.st_mode) || !strncmp(path, "/dev/std", 8) ||
-                   !strncmp(path, "/dev/fd/", 8))) {
+    if (trace_path_is_special(path)) {
         output->stream = fopen(path, "ae");
         return output->stream || fail(output, errno);
     }
 
-    char temporary[PATH_MAX];
-    if (!trace_file_temporary_path(temporary, path, getpid()))
-        return fail(output, ENAMETOOLONG);
-    const int result = trace_make_folders(path);
+    int result = trace_make_folders(path);
+    if (!result)
+        result = trace_file_create_temporary_with_mode(&output->temporary, path, getpid(), 0666);
     if (result)
         return fail(output, -result);
-    unlink(temporary);
-    if (!(output->stream = fopen(temporary, "w+xe")))
-        return fail(output, errno);
-    output->temporary = new_text("%s", temporary);
-    return true;
+    output->stream =
+        fdopen(fcntl(trace_file_descriptor(output->temporary), F_DUPFD_CLOEXEC, 0), "w+");
+    return output->stream || fail(output, errno);
 }
 
 bool output_finish(struct output *output)
@@ -66,14 +61,11 @@ bool output_finish(struct output *output)
         clearerr(stdout); /* It is reported here, once. */
     else if (fclose(stream) && !code)
         code = errno;
-    if (!code && output->temporary && rename(output->temporary, output->path))
-        code = errno;
+    if (!code && output->temporary)
+        code = -trace_file_publish(output->temporary, output->path);
     if (code)
         return fail(output, code);
-
-    free(output->temporary);
-    free(output->path);
-    *output = (struct output){0};
+    output_abandon(output); /* Only its memory is left. */
     return true;
 }
 
@@ -81,9 +73,7 @@ void output_abandon(struct output *output)
 {
     if (output->stream && output->stream != stdout)
         fclose(output->stream);
-    if (output->temporary)
-        unlink(output->temporary);
-    free(output->temporary);
+    trace_file_close(&output->temporary);
     free(output->path);
     *output = (struct output){0};
 }

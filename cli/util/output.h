@@ -6,11 +6,12 @@
 
 struct output {
     FILE *stream; /* Seekable when the path names a regular file. */
-    char *path, *temporary;
+    char *path;
+    struct trace_file *temporary;
 };
 
-/* NULL and "-" mean stdout. A pipe or device is written directly. Missing folders are made.
- * Returns false after saying why. */
+/* NULL and "-" mean stdout. A pipe, device or descriptor is written directly, through a link too.
+ * Missing folders are made. Returns false after saying why. */
 bool output_open(struct output *output, const char *path);
 
 /* Checks that every write succeeded and puts the file in place. Returns false after saying why. */

@@ -109,7 +109,7 @@ def test_broken_loader():
     ({"VKRMV": "true"}, "write VKRMV=1"),
     ({"VKRMV_FRAME": "5"}, "did you mean VKRMV_FRAMES?"),
     ({"VKRMV_MAX_HISTORY": "1,500 MB"}, "ambiguous"),
-    ({"VKRMV_OUTPUT": "/dev/null/a/b.rmv"}, "cannot write /dev/null/a/b.rmv: Not a directory"),
+    ({"VKRMV_OUTPUT": f"{__file__}/a/b.rmv"}, f"cannot write {__file__}/a/b.rmv: Not a directory"),
     ({"TMPDIR": "/nonexistent"}, "/nonexistent/vkrmv-doctor"),
 ])
 def test_mistakes_in_the_environment(env, diagnosis):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import MIB, built, capture, layered, report, run, vkrmv
-from life import PLAY, Running, files, outcome
+from life import PLAY, Running, files, messages, outcome
 from life import on_mock_driver  # noqa: F401
 
 ONE = "allocate a 1MiB"
@@ -120,3 +120,54 @@ def test_a_set_gid_program_ignores_its_environment():
     assert path.name.startswith("privileged_")
     assert outcome(path) == ("exit", True, 1, 4096)
     assert Path("log").read_text() == "" and Path("now").exists()
+
+
+def test_marks_go_before_an_extension_in_capitals():
+    script = f'"$0" "{ONE}; label vkrmv:capture"; "$0" "{ONE}; print %p"'
+    pid = vkrmv("run", "-o", "game.RMV", "sh", "-c", script, PLAY).stdout.strip()
+    assert files() == [f"game-{pid}.RMV", "game.1.RMV", "game.RMV"]
+
+
+WRITERS = {
+    "run": ["run", "-o", "link", PLAY, ONE],
+    "trigger": ["run", "-o", "t", PLAY, ONE, "label vkrmv:capture"],
+    "recover": ["recover", "crashed.journal", "-o", "link"],
+    "legacy": ["export", "c", "--to", "rmv-legacy", "-o", "link"],
+    "csv": ["export", "c", "--to", "csv", "-o", "link"],
+    "report": ["report", "c", "-o", "link"],
+    "junit": ["check", "c", "--max-peak", "1GiB", "--junit", "link"],
+}
+
+
+@pytest.mark.parametrize("target", ["pipe", "descriptor", "closed descriptor"])
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_link_to_a_stream_is_never_replaced(writer, target):
+    capture(PLAY, ONE, output="c")
+    run(PLAY, ONE, "raise 9", env=layered(output="crashed"), status=-9)
+    os.mkfifo("pipe")
+    with open("pipe", "r+b", 0) as pipe, open("file", "w") as file:
+        os.set_blocking(pipe.fileno(), False)
+        number = file.fileno() if target == "descriptor" else 999
+        os.symlink("/proc/self/fd", "fd")
+        os.symlink("pipe" if target == "pipe" else f"fd/{number}", "stream")
+        links = {"link": "stream", "t.1": "stream"}
+        for name, leads_to in links.items():
+            os.symlink(leads_to, name)
+        done = vkrmv(*WRITERS[writer], pass_fds=[file.fileno()], status=None)
+        written = pipe.read(1) or Path("file").read_bytes()
+
+    assert {name: os.readlink(name) for name in links} == links and os.path.islink("stream")
+    streams = writer in ("csv", "report", "junit") and target != "closed descriptor"
+    assert bool(written) == streams
+    assert bool(messages(done.stderr, "error")) != streams
+    assert done.returncode == (0 if streams or writer == "trigger" else 2)
+
+
+@pytest.mark.parametrize("target", ["pipe", "/proc/self/fd/{}"])
+def test_nor_does_the_rmt_library_replace_one(target):
+    os.mkfifo("pipe")
+    with open("file", "w") as file:
+        os.symlink(target.format(file.fileno()), "link")
+        done = run(built("rmt_chaos"), "link", 1, 10, pass_fds=[file.fileno()], status=None)
+    assert done.returncode and os.path.islink("link")
+    run(built("rmt_chaos"), "file", 1, 10)

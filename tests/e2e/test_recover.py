@@ -1,12 +1,13 @@
 """vkrmv recover never overwrites another capture, and never deletes what it could not convert."""
 
+import contextlib
 import os
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import MIB, capture, layered, report, run, vkrmv
+from harness import MIB, VKRMV, capture, layered, report, run, vkrmv
 from life import PLAY, Running, files, outcome
 from life import on_mock_driver  # noqa: F401
 
@@ -95,3 +96,25 @@ def test_nothing_to_recover():
     assert "nothing to recover" in vkrmv("recover", ".").stderr
     assert "not a journal" in vkrmv("recover", "c.rmv", status=2).stderr
     assert "No such file" in vkrmv("recover", "missing", status=2).stderr
+
+
+def recover_at_once(*operands):
+    with contextlib.ExitStack() as stack:
+        recoveries = [stack.enter_context(Running(VKRMV, "recover", *words)) for words in operands]
+        for recovery in recoveries:
+            recovery.wait()
+
+
+def test_several_recoveries_of_one_journal_at_once():
+    run(PLAY, "churn 200000; raise 9", env=layered(output="c"), status=-9)
+    recover_at_once(["c", "--keep", "-o", "a"], ["c", "--keep", "-o", "b"])
+    recover_at_once(["."], ["."], ["."])
+    assert {name: outcome(name) for name in files()} == \
+        dict.fromkeys("abc", ("killed", True, 200000, 200000 * 4096))
+
+
+def test_recoveries_at_once_that_want_one_name():
+    for count in (200000, 200001):
+        run(PLAY, f"churn {count}; raise 9", env=layered(output="c"), status=-9)
+    recover_at_once(*([name] for name in files()))
+    assert sorted(outcome(name)[2] for name in files()) == [200000, 200001]

@@ -3,15 +3,19 @@
 import fcntl
 import os
 import pty
+import re
+import shlex
+import shutil
 import signal
 import subprocess
+import sys
 import termios
 from pathlib import Path
 
 import pytest
 
 import mock
-from harness import MIB, TIMEOUT, VKRMV, environment, report, run, vkrmv
+from harness import MIB, TIMEOUT, VKRMV, environment, need, report, run, vkrmv
 from life import PLAY, Running, default_signals, faults, files, outcome, wait_for, wait_until
 from life import on_mock_driver  # noqa: F401
 
@@ -257,3 +261,65 @@ def test_a_daemon_is_not_waited_for():
     with launch(script=f"sleep 1000 & {PLAY} '{ONE}'") as runner:
         runner.wait()
         assert "waiting" not in runner.stderr
+
+
+def test_a_dead_process_is_finished_while_the_command_runs():
+    script = f"{PLAY} 'device; device gpu=1; allocate b 2MiB; raise 9'; read line; true"
+    with Running(VKRMV, "run", "-o", "c.rmv", "--max-peak", "1MiB", "sh", "-c", script,
+                 env=mock.driver(gpus="discrete,integrated")) as runner:
+        wait_until(lambda: files() == ["c.rmv"])
+        assert outcome("c.rmv") == ("killed", True, 1, 2 * MIB)
+        runner.finish(1)
+        assert "1 of 1 limit exceeded" in runner.stderr
+
+
+def in_namespace(option, script):
+    if run(need("unshare"), option, "true", status=None).returncode:
+        pytest.skip("namespaces are not allowed here")
+    return ("unshare", option, "sh", "-ec", script)
+
+
+def assert_not_judged(done, cause):
+    assert done.returncode == 2 and "Passed" not in done.stderr
+    assert re.search(rf"process \d+ is not judged.*: {cause}", done.stderr)
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("first", [f'"$0" "{ONE}"', "true"], ids=["one of two", "the only one"])
+def test_a_child_that_can_write_nothing_is_heard_of(first):
+    # Python's subprocess closes the descriptors that it does not know.
+    starter = "import subprocess, sys; subprocess.run(sys.argv[1:])"
+    script = f'{first}; {sys.executable} -c "{starter}" prlimit --fsize=0 "$0" "{ONE}"'
+    assert_not_judged(shell(script, "--max-peak", "1GiB", status=None), "File too large")
+
+
+def test_children_that_find_the_temporary_folder_full_are_heard_of(workspace):
+    os.mkdir("tmp")
+    script = f'''mount -t tmpfs -o size=4k tmp tmp; "$0" run -o out/ --stacks=no --max-peak 1GiB \\
+                 sh -c 'for i in $(seq 40); do "$0" "{ONE}"; done' "$1"'''
+    done = run(*in_namespace("-rm", script), VKRMV, PLAY, env={"TMPDIR": workspace / "tmp"},
+               status=None)
+    assert_not_judged(done, "No space left")
+    shutil.rmtree("out")
+
+
+def test_a_child_with_another_temporary_folder_is_heard_of(workspace):
+    os.mkdir("tmp")
+    child = in_namespace("-rm", f'mount -t tmpfs tmp tmp; "$0" "{ONE}"')
+    done = shell(f'"$0" "{ONE}"; {shlex.join(child)} "$0"', "--max-peak", "1GiB",
+                 env={"TMPDIR": workspace / "tmp"}, status=None)
+    assert_not_judged(done, "No such file")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="changing user needs root")
+def test_a_child_of_another_user_is_heard_of():
+    # It may read the build wherever that is, but write only as that user.
+    other = f"{need('setpriv')} --reuid 65534 --inh-caps +dac_read_search " \
+            "--ambient-caps +dac_read_search"
+    done = shell(f'"$0" "{ONE}"; {other} "$0" "{ONE}"', "--max-peak", "1GiB", status=None)
+    assert_not_judged(done, "Permission denied")
+
+
+def test_a_child_without_a_network_is_judged():
+    child = in_namespace("-rn", '"$0" "allocate a 2MiB"')
+    shell(f'"$0" "{ONE}"; {shlex.join(child)} "$0"', "--max-peak", "1MiB", status=1)

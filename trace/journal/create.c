@@ -12,9 +12,15 @@
 /* About 150,000 events: several milliseconds of the fastest program, for the worker to wake in. */
 #define PREFERRED_QUEUE_SIZE (UINT32_C(8) << 20)
 
+/* A queue takes at most one part in so many of the room that is left. Beside the journal the rest
+ * is for the history. In /dev/shm, of which a container has 64 MiB, it is for the program and for
+ * the queues of its other processes. */
+#define PARTS_OF_DISK 8
+#define PARTS_OF_SHARED_MEMORY 128
+
 bool trace_journal_claim_name(struct trace_file *file)
 {
-    return journal_lock(file, JOURNAL_LOCK_NAME) != -EAGAIN;
+    return trace_file_lock(file, JOURNAL_LOCK_NAME) != -EAGAIN;
 }
 
 /* Whether a store to preallocated space can never need more, and so never raise SIGBUS. That rules
@@ -25,15 +31,14 @@ static bool overwrites_in_place(const struct statfs *disk)
     return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
 }
 
-/* Leaves most of whatever room there is to the history. */
-static uint32_t choose_queue_size(const struct statfs *disk, uint64_t max_history)
+static uint32_t choose_queue_size(const struct statfs *disk, unsigned parts, uint64_t max_history)
 {
     const uint64_t free_bytes =
         disk->f_blocks ? (uint64_t)disk->f_bavail * disk->f_bsize : UINT64_MAX;
     const uint64_t file_limit = trace_file_size_limit();
     uint32_t size = PREFERRED_QUEUE_SIZE;
     while (size > TRACE_QUEUE_MIN &&
-           (size > max_history / 8 || size > free_bytes / 8 || size > file_limit / 8))
+           (size > max_history / 8 || size > free_bytes / parts || size > file_limit / 8))
         size /= 2;
     return size;
 }
@@ -49,9 +54,10 @@ static void *map(int descriptor, size_t size, int protection)
     return mapping;
 }
 
-static bool map_queue(struct trace_journal *journal, struct trace_file *file, size_t offset)
+static bool map_queue(struct trace_journal *journal, struct trace_file *file, size_t offset,
+                      uint32_t queue_size)
 {
-    const size_t size = offset + trace_queue_mapping_size(journal->preamble.queue_size);
+    const size_t size = offset + trace_queue_mapping_size(queue_size);
     const int descriptor = file ? trace_file_descriptor(file) : -1;
     if (file && (descriptor < 0 || trace_file_reserve(file, size)))
         return false;
@@ -62,7 +68,7 @@ static bool map_queue(struct trace_journal *journal, struct trace_file *file, si
 
     struct trace_queue_header *header = (void *)((char *)journal->mapping + offset);
     header->id = journal->preamble.info.id;
-    header->size = journal->preamble.queue_size;
+    header->size = journal->preamble.queue_size = queue_size;
     trace_queue_attach(journal->queue, header);
     return true;
 }
@@ -74,9 +80,16 @@ static bool map_queue_outside(struct trace_journal *journal)
     journal_queue_path(path, journal->preamble.info.id);
     if (trace_file_create(&file, path, 0600))
         return false;
-    const bool mapped = map_queue(journal, file, 0);
+    const bool locked = !trace_file_lock(file, JOURNAL_LOCK_LIVE); /* The mapping keeps it. */
+    struct statfs memory = {0};
+    statfs(path, &memory);
+    const bool mapped = map_queue(
+        journal, file, 0, choose_queue_size(&memory, PARTS_OF_SHARED_MEMORY, journal->max_history));
+    const char *owner = trace_journal_path(journal);
     if (!mapped)
         trace_file_unlink(file);
+    else if (locked)
+        trace_file_write(file, owner, strlen(owner) + 1, journal->mapping_size);
     trace_file_close(&file);
     return mapped;
 }
@@ -88,19 +101,20 @@ static int place_queue(struct trace_journal *journal)
     if (descriptor < 0)
         return descriptor;
     fstatfs(descriptor, &disk);
-    journal->preamble.queue_size = choose_queue_size(&disk, journal->max_history);
+    const uint32_t size = choose_queue_size(&disk, PARTS_OF_DISK, journal->max_history);
 
     /* Keeps the locks if the program closes our descriptor, and shows the journal in
      * /proc/PID/maps. It is never touched. */
     journal->pin = map(descriptor, JOURNAL_QUEUE_OFFSET, PROT_NONE);
 
     journal->first_segment_offset = JOURNAL_QUEUE_OFFSET;
-    if (overwrites_in_place(&disk) && map_queue(journal, journal->file, JOURNAL_QUEUE_OFFSET)) {
+    if (overwrites_in_place(&disk) &&
+        map_queue(journal, journal->file, JOURNAL_QUEUE_OFFSET, size)) {
         journal->preamble.queue_inside = true;
         journal->first_segment_offset = journal->mapping_size;
         return 0;
     }
-    return map_queue_outside(journal) || map_queue(journal, NULL, 0) ? 0 : -ENOMEM;
+    return map_queue_outside(journal) || map_queue(journal, NULL, 0, size) ? 0 : -ENOMEM;
 }
 
 static int write_header(struct trace_journal *journal)
@@ -147,7 +161,7 @@ int trace_journal_create(struct trace_journal **out, struct trace_file *file,
     snprintf(journal->preamble.output_name, sizeof journal->preamble.output_name, "%s",
              output_name);
 
-    journal_lock(file, JOURNAL_LOCK_LIVE);
+    trace_file_lock(file, JOURNAL_LOCK_LIVE);
     int result = place_queue(journal);
     if (!result)
         result = appender_start(journal, &journal->history);

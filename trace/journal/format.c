@@ -1,7 +1,6 @@
 #include "trace/journal/format.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
@@ -119,29 +118,12 @@ int journal_read_record(struct trace_file *file, uint64_t id, struct journal_cha
     return 1;
 }
 
-static int lock_call(struct trace_file *file, int command, struct flock *lock)
-{
-    const int descriptor = trace_file_descriptor(file);
-    if (descriptor < 0)
-        return descriptor;
-    if (!fcntl(descriptor, command, lock))
-        return 0;
-    return errno == EACCES ? -EAGAIN : -errno;
-}
-
-int journal_lock(struct trace_file *file, enum journal_lock lock)
-{
-    return lock_call(file, F_OFD_SETLK,
-                     &(struct flock){.l_type = F_WRLCK, .l_start = lock, .l_len = 1});
-}
-
 bool journal_is_live(struct trace_file *file)
 {
-    struct flock lock = {.l_type = F_RDLCK, .l_start = JOURNAL_LOCK_LIVE, .l_len = 1};
-    return !lock_call(file, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+    return trace_file_is_locked(file, JOURNAL_LOCK_LIVE) > 0;
 }
 
 void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id)
 {
-    snprintf(path, JOURNAL_QUEUE_PATH_SIZE, "/dev/shm/vkrmv-%016" PRIx64 ".queue", id);
+    snprintf(path, JOURNAL_QUEUE_PATH_SIZE, TRACE_QUEUE_FOLDER "/vkrmv-%016" PRIx64 ".queue", id);
 }

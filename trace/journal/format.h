@@ -92,9 +92,9 @@ int journal_read_record(struct trace_file *file, uint64_t id, struct journal_cha
                         struct journal_record_buffer *buffer, struct trace_batch_view *batch,
                         struct trace_error *error);
 
-/* Returns 0, -EAGAIN if someone else holds it, or another -errno where locks do not work. */
-int journal_lock(struct trace_file *file, enum journal_lock lock);
 bool journal_is_live(struct trace_file *file);
 
+/* A queue outside its journal. Its process holds JOURNAL_LOCK_LIVE on this file too, and the
+ * journal's path follows the mapping. A file without that path may be in use without the lock. */
 #define JOURNAL_QUEUE_PATH_SIZE 64
 void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id);

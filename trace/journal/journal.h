@@ -9,6 +9,7 @@
 
 #define TRACE_JOURNAL_SUFFIX ".journal"
 #define TRACE_JOURNAL_MAGIC "VKRMVJNL"
+#define TRACE_QUEUE_FOLDER "/dev/shm"
 #define TRACE_REQUEST_NAME_SIZE 256
 
 /* For trace_capture_open(). Takes over `file`, also on failure. If the process is gone, the events
@@ -23,6 +24,16 @@ const char *trace_journal_output_name(const struct trace_capture *capture);
 
 /* Deletes a journal that is not live, its queue file and any file it was writing. */
 void trace_journal_remove(struct trace_capture *capture);
+
+struct trace_journal_header {
+    struct trace_info info;
+    char output_name[TRACE_REQUEST_NAME_SIZE];
+    bool ended; /* Its process is known to be gone. */
+};
+
+/* Tells whose a journal is, without reading its events. */
+int trace_journal_peek(struct trace_journal_header *header, const char *path,
+                       struct trace_error *error);
 
 /* Asks a live journal's process to capture now, and waits for that. `name` may be NULL. Gives the
  * name, without a folder, of the file it wrote beside the journal. Fails if the process ends, or

@@ -1,6 +1,8 @@
 /* Opens a journal as a capture, whether its process is alive or not. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "trace/journal/view.h"
@@ -114,10 +116,27 @@ void trace_journal_remove(struct trace_capture *capture)
     char path[PATH_MAX];
     if (view->live)
         return;
-    if (trace_file_temporary_path(path, trace_file_path(view->file), capture->info.id))
-        unlink(path);
-    trace_file_unlink(view->file);
+    trace_remove_temporaries(trace_file_path(view->file), capture->info.id);
+    /* The queue first: were we to die in between, nothing else would lead to it. */
     journal_queue_path(path, capture->info.id);
     if (!view->preamble.queue_inside)
         unlink(path);
+    trace_file_unlink(view->file);
+}
+
+int trace_journal_peek(struct trace_journal_header *header, const char *path,
+                       struct trace_error *error)
+{
+    struct trace_file *file;
+    struct journal_preamble preamble;
+    int result = trace_file_open(&file, path, O_RDONLY);
+    if (result)
+        return trace_fail_errno(error, -result, "cannot open");
+    if (!(result = journal_read_preamble(file, &preamble, error))) {
+        header->info = preamble.info;
+        memcpy(header->output_name, preamble.output_name, sizeof header->output_name);
+        header->ended = trace_file_is_locked(file, JOURNAL_LOCK_LIVE) == 0;
+    }
+    trace_file_close(&file);
+    return result;
 }

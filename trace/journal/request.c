@@ -39,7 +39,7 @@ static int post(struct trace_file *file, const char *name, unsigned timeout_ms, 
 {
     int result;
     for (unsigned waited = 0;
-         (result = journal_lock(file, JOURNAL_LOCK_REQUEST)) == -EAGAIN && waited < timeout_ms;
+         (result = trace_file_lock(file, JOURNAL_LOCK_REQUEST)) == -EAGAIN && waited < timeout_ms;
          waited += POLL_MS)
         usleep(POLL_MS * 1000);
     if (result == -EAGAIN)

@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* A program that closes our descriptor gets the lowest free numbers next, so a high one is unlikely
@@ -17,10 +19,14 @@
  * table stalls a threaded process for milliseconds. */
 #define LEAST_DESCRIPTOR 48
 
+#define TEMPORARY_NAMES 1000 /* For each id. */
+#define MAX_LINKS 40         /* In a row, as in the kernel. */
+
 struct trace_file {
     atomic_int descriptor;
     int flags;
     bool temporary;
+    bool opened_for_each_use;
     dev_t device;
     ino_t inode;
     char path[PATH_MAX];
@@ -81,9 +87,20 @@ static int open_file(struct trace_file **out, const char *path, int flags, mode_
     return result;
 }
 
+static bool descriptors_are_scarce(int latest)
+{
+    struct rlimit limit;
+    return !getrlimit(RLIMIT_NOFILE, &limit) && (rlim_t)latest >= limit.rlim_cur / 2;
+}
+
 int trace_file_open(struct trace_file **out, const char *path, int flags)
 {
-    return open_file(out, path, flags, 0);
+    const int result = open_file(out, path, flags, 0);
+    if (*out && (flags & O_ACCMODE) == O_RDONLY && descriptors_are_scarce((*out)->descriptor)) {
+        trace_file_disown(*out);
+        (*out)->opened_for_each_use = true;
+    }
+    return result;
 }
 
 int trace_file_create(struct trace_file **out, const char *path, mode_t mode)
@@ -91,41 +108,108 @@ int trace_file_create(struct trace_file **out, const char *path, mode_t mode)
     return open_file(out, path, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, mode);
 }
 
-bool trace_file_temporary_path(char temporary[static PATH_MAX], const char *path, uint64_t id)
+/* With its last slash. */
+static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    const int folder = slash ? (int)(slash + 1 - path) : 0;
-    return snprintf(temporary, PATH_MAX, "%.*s.vkrmv-%016" PRIx64 ".tmp", folder, path, id) <
-           PATH_MAX;
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+static bool name_temporary(char temporary[static PATH_MAX], const char *path, uint64_t id)
+{
+    return snprintf(temporary, PATH_MAX, "%.*s" TRACE_TEMPORARY_PREFIX "%016" PRIx64 ".tmp",
+                    folder_length(path), path, id) < PATH_MAX;
+}
+
+int trace_file_create_temporary_with_mode(struct trace_file **out, const char *path, uint64_t id,
+                                          mode_t mode)
+{
+    char temporary[PATH_MAX];
+    int result = -EEXIST;
+    *out = NULL;
+    for (unsigned i = 0; i < TEMPORARY_NAMES && result == -EEXIST; i++)
+        result = name_temporary(temporary, path, id + i) ? trace_file_create(out, temporary, mode)
+                                                         : -ENAMETOOLONG;
+    if (*out) {
+        (*out)->temporary = true;
+        trace_file_lock(*out, 0); /* Says that it is not abandoned. */
+    }
+    return result;
 }
 
 int trace_file_create_temporary(struct trace_file **out, const char *path, uint64_t id)
 {
-    char temporary[PATH_MAX];
-    *out = NULL;
-    if (!trace_file_temporary_path(temporary, path, id))
-        return -ENAMETOOLONG;
-    unlink(temporary);
-    const int result = trace_file_create(out, temporary, 0644);
-    if (*out)
-        (*out)->temporary = true;
-    return result;
+    return trace_file_create_temporary_with_mode(out, path, id, 0644);
 }
 
-int trace_file_publish(struct trace_file *file, const char *path)
+void trace_remove_temporaries(const char *path, uint64_t id)
+{
+    char temporary[PATH_MAX];
+    for (unsigned i = 0; i < TEMPORARY_NAMES && name_temporary(temporary, path, id + i); i++) {
+        struct trace_file *file;
+        trace_file_open(&file, temporary, O_RDONLY | O_NOFOLLOW);
+        if (file && trace_file_is_locked(file, 0) <= 0)
+            trace_file_unlink(file);
+        trace_file_close(&file);
+    }
+}
+
+static bool is_in_proc(const char *path)
+{
+    char folder[PATH_MAX + 1];
+    struct statfs disk;
+    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    return statfs(folder, &disk) ? !strncmp(path, "/proc/", 6) : disk.f_type == PROC_SUPER_MAGIC;
+}
+
+bool trace_path_is_special(const char *path)
+{
+    struct stat status;
+    if (!stat(path, &status) && !S_ISREG(status.st_mode))
+        return true;
+
+    /* A descriptor's link may lead to a regular file, or be missing because it is closed. */
+    char at[PATH_MAX], target[PATH_MAX];
+    snprintf(at, sizeof at, "%s", path);
+    for (int links = 0; links < MAX_LINKS; links++) {
+        const ssize_t length = readlink(at, target, sizeof target);
+        if ((length > 0 || links) && is_in_proc(at))
+            return true;
+        if (length <= 0)
+            break;
+        const int kept = *target == '/' ? 0 : folder_length(at);
+        snprintf(at + kept, sizeof at - kept, "%.*s", (int)length, target);
+    }
+    return false;
+}
+
+static int publish(struct trace_file *file, const char *path, bool replace)
 {
     struct stat status;
     if (strlen(path) >= PATH_MAX)
         return -ENAMETOOLONG;
-    if (!lstat(path, &status) && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return S_ISDIR(status.st_mode) ? -EISDIR : -EEXIST;
+    if (trace_path_is_special(path))
+        return !stat(path, &status) && S_ISDIR(status.st_mode) ? -EISDIR : -EEXIST;
     if (lstat(file->path, &status) || !is_file(file, &status))
         return -ESTALE;
-    if (rename(file->path, path))
+    /* A file system without hard links gets the plain rename. */
+    if (!replace && !link(file->path, path))
+        unlink(file->path);
+    else if ((!replace && errno == EEXIST) || rename(file->path, path))
         return -errno;
     memcpy(file->path, path, strlen(path) + 1);
     file->temporary = false;
     return 0;
+}
+
+int trace_file_publish(struct trace_file *file, const char *path)
+{
+    return publish(file, path, true);
+}
+
+int trace_file_publish_new(struct trace_file *file, const char *path)
+{
+    return publish(file, path, false);
 }
 
 void trace_file_disown(struct trace_file *file)
@@ -146,23 +230,41 @@ void trace_file_close(struct trace_file **file)
     *file = NULL;
 }
 
+static int reopen(const struct trace_file *file)
+{
+    const int descriptor = open_high(file->path, file->flags, 0);
+    if (descriptor < 0 || leads_to(descriptor, file))
+        return descriptor;
+    close(descriptor);
+    return -ESTALE;
+}
+
 int trace_file_descriptor(struct trace_file *file)
 {
     int descriptor = atomic_load(&file->descriptor);
     if (leads_to(descriptor, file))
         return descriptor;
 
-    const int reopened = open_high(file->path, file->flags, 0);
-    if (reopened < 0)
-        return reopened;
-    if (!leads_to(reopened, file)) {
-        close(reopened);
-        return -ESTALE;
-    }
-    if (atomic_compare_exchange_strong(&file->descriptor, &descriptor, reopened))
+    const int reopened = reopen(file);
+    if (reopened < 0 || atomic_compare_exchange_strong(&file->descriptor, &descriptor, reopened))
         return reopened;
     close(reopened); /* Another thread was quicker. */
     return descriptor;
+}
+
+/* The descriptor for one system call, or -errno. */
+static int begin_use(struct trace_file *file)
+{
+    return file->opened_for_each_use ? reopen(file) : trace_file_descriptor(file);
+}
+
+/* Takes what that call returned, and gives it back with -errno in place of -1. */
+static ssize_t end_use(const struct trace_file *file, int descriptor, ssize_t returned)
+{
+    const ssize_t result = returned < 0 ? -errno : returned;
+    if (file->opened_for_each_use)
+        close(descriptor);
+    return result;
 }
 
 uint64_t trace_file_size_limit(void)
@@ -177,15 +279,16 @@ static int transfer(struct trace_file *file, char *data, size_t size, uint64_t o
     if (offset > (uint64_t)INT64_MAX - size)
         return writing ? -EFBIG : -ENODATA;
     for (int retries = 0; size;) {
-        const int descriptor = trace_file_descriptor(file);
+        const int descriptor = begin_use(file);
         if (descriptor < 0)
             return descriptor;
-        const ssize_t done = writing ? pwrite(descriptor, data, size, (off_t)offset)
-                                     : pread(descriptor, data, size, (off_t)offset);
-        if (done < 0 && (errno == EINTR || (errno == EBADF && retries++ < 100)))
+        const ssize_t done = end_use(file, descriptor,
+                                     writing ? pwrite(descriptor, data, size, (off_t)offset)
+                                             : pread(descriptor, data, size, (off_t)offset));
+        if (done == -EINTR || (done == -EBADF && retries++ < 100))
             continue;
         if (done <= 0)
-            return done < 0 ? -errno : writing ? -EIO : -ENODATA;
+            return done < 0 ? (int)done : writing ? -EIO : -ENODATA;
         data += done;
         size -= done;
         offset += done;
@@ -208,13 +311,35 @@ int trace_file_write(struct trace_file *file, const void *data, size_t size, uin
 int trace_file_size(struct trace_file *file, uint64_t *size)
 {
     struct stat status;
-    const int descriptor = trace_file_descriptor(file);
+    const int descriptor = begin_use(file);
     if (descriptor < 0)
         return descriptor;
-    if (fstat(descriptor, &status))
-        return -errno;
-    *size = status.st_size;
-    return 0;
+    const int result = (int)end_use(file, descriptor, fstat(descriptor, &status));
+    if (!result)
+        *size = status.st_size;
+    return result;
+}
+
+static int lock_call(struct trace_file *file, int command, struct flock *lock)
+{
+    const int descriptor = begin_use(file);
+    if (descriptor < 0)
+        return descriptor;
+    return (int)end_use(file, descriptor, fcntl(descriptor, command, lock));
+}
+
+int trace_file_lock(struct trace_file *file, unsigned byte)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_start = byte, .l_len = 1};
+    const int result = lock_call(file, F_OFD_SETLK, &lock);
+    return result == -EACCES ? -EAGAIN : result;
+}
+
+int trace_file_is_locked(struct trace_file *file, unsigned byte)
+{
+    struct flock lock = {.l_type = F_RDLCK, .l_start = byte, .l_len = 1};
+    const int result = lock_call(file, F_OFD_GETLK, &lock);
+    return result ? result : lock.l_type != F_UNLCK;
 }
 
 int trace_file_reserve(struct trace_file *file, uint64_t size)

@@ -11,25 +11,37 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#define TRACE_TEMPORARY_PREFIX ".vkrmv-"
+
 struct trace_file;
 
 /* Opens an existing regular file with O_RDONLY or O_RDWR, and O_NOFOLLOW if wanted. A pipe or a
- * device is -ESPIPE. */
+ * device is -ESPIPE. Any number may be open for reading: once half of the process's descriptors are
+ * taken, a file is opened anew for each use, which is -ESTALE if it has been replaced. */
 int trace_file_open(struct trace_file **out, const char *path, int flags);
 
 /* Creates a file that must not exist, and so never goes through a symbolic link. */
 int trace_file_create(struct trace_file **out, const char *path, mode_t mode);
 
 /* Creates a hidden file beside `path`, to be given that name by trace_file_publish(). Closing it
- * unpublished removes it. It is named after `id`, and replaces what an interrupted write with the
- * same id left behind. */
+ * unpublished removes it. It is named after `id`, or the next number that is free. The mode is 0644
+ * unless given. */
 int trace_file_create_temporary(struct trace_file **out, const char *path, uint64_t id);
+int trace_file_create_temporary_with_mode(struct trace_file **out, const char *path, uint64_t id,
+                                          mode_t mode);
 
-/* That file's name. Returns false if it is too long. */
-bool trace_file_temporary_path(char temporary[static PATH_MAX], const char *path, uint64_t id);
+/* Removes what interrupted writes with this id left beside `path`, and none that is under way. */
+void trace_remove_temporaries(const char *path, uint64_t id);
 
-/* Renames the file, replacing a file or a symbolic link of that name, but nothing else. */
+/* Whether `path` is, or is a link to, something that no output may replace: a device, pipe, socket
+ * or folder, or a descriptor in /proc, as /dev/stdout is. */
+bool trace_path_is_special(const char *path);
+
+/* Renames the file, replacing a file or a symbolic link of that name unless it is special. */
 int trace_file_publish(struct trace_file *file, const char *path);
+
+/* The same, but replaces nothing: a name that is taken is -EEXIST. */
+int trace_file_publish_new(struct trace_file *file, const char *path);
 
 /* Accepts NULL. */
 void trace_file_close(struct trace_file **file);
@@ -39,6 +51,13 @@ int trace_file_read(struct trace_file *file, void *data, size_t size, uint64_t o
 int trace_file_write(struct trace_file *file, const void *data, size_t size, uint64_t offset);
 
 int trace_file_size(struct trace_file *file, uint64_t *size);
+
+/* Locks one byte until the file is closed and unmapped, or its process dies. Returns -EAGAIN if
+ * someone else holds it, or another -errno where locks do not work. */
+int trace_file_lock(struct trace_file *file, unsigned byte);
+
+/* Returns 1 if someone else holds that lock, 0 if not, or -errno. */
+int trace_file_is_locked(struct trace_file *file, unsigned byte);
 
 /* The largest file that this process may write. */
 uint64_t trace_file_size_limit(void);

@@ -120,6 +120,29 @@ static void ranks_come_from_the_launcher_before_slurm(void **state)
     assert_int_equal(job_ranks_from_environment().node_rank, -1);
 }
 
+static void variants_are_marked_before_the_extension(void **state)
+{
+    static const struct {
+        const char *output, *expected;
+        struct output_variant variant;
+    } cases[] = {
+        {"a.rmv", "a.rmv", {.pid = 42}},
+        {"a.rmv", "a-42-gpu1.rmv.journal", {1, 42, .gpu = 1, .suffix = ".journal"}},
+        {"a.RMV", "a-42-2.RMV", {2, 42}},
+        {"a.rmv/b", "a.rmv/b.3", {.trigger = 3}},
+        {"a.capture", "a.capture-42", {1, 42}},
+    };
+    char path[PATH_MAX], longest[PATH_MAX] = "";
+
+    for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+        assert_true(output_variant_path(path, cases[i].output, &cases[i].variant));
+        assert_string_equal(path, cases[i].expected);
+    }
+    memset(longest, 'x', sizeof(longest) - 1);
+    assert_true(output_variant_path(path, longest, &(struct output_variant){0}));
+    assert_false(output_variant_path(path, longest, &(struct output_variant){.gpu = 1}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +151,7 @@ int main(void)
         scratch_test(a_program_name_is_one_harmless_file_name),
         scratch_test(wine_programs_are_named_without_their_folder),
         scratch_test(failures_are_reported_and_overrun_nothing),
+        scratch_test(variants_are_marked_before_the_extension),
         scratch_test(ranks_come_from_the_launcher_before_slurm),
     };
 
