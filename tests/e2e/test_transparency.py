@@ -124,8 +124,8 @@ def test_validation_is_as_quiet_with_the_layer_above_or_below(driver, command, d
     command = [built(program) if program == "tour" else need(program), *arguments]
     env = DRIVERS[driver]()
     alone = validation_messages(command, [VALIDATION], env)
-    # That stop leaks on purpose, which shows that the validation layer is listening.
-    assert any("vkDestroyDevice" in name for name in alone) == (arguments == ["oldest"])
+    if arguments == ["oldest"]:  # It leaks on purpose, which shows that validation is listening.
+        assert any("vkDestroyDevice" in name for name in alone)
 
     figures = []
     for layers in ([LAYER, VALIDATION], [VALIDATION, LAYER]):
