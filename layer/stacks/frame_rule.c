@@ -1,15 +1,9 @@
 /* The formats are those of the Linux Standard Base ("Exception Frames") and DWARF 5, 6.4. */
 #include "layer/stacks/frame_rule.h"
 
-#include <string.h>
+#include "layer/stacks/processor.h"
 
-enum {
-    RBP = 6,
-    RSP = 7,
-    RETURN_ADDRESS = 16,
-    UNKNOWN_REGISTER = 255,
-    MAX_REMEMBERED = 8,
-};
+#define MAX_REMEMBERED 8
 
 /* Encodings of pointers. */
 enum {
@@ -45,15 +39,24 @@ enum {
     DEF_CFA_SF,
     DEF_CFA_OFFSET_SF,
     VAL_EXPRESSION = 0x16,
-    GNU_ARGS_SIZE = 0x2e,
+    AARCH64_NEGATE_RA_STATE = 0x2d,
+    GNU_ARGS_SIZE,
     ADVANCE_LOC = 0x40,
     OFFSET = 0x80,
     RESTORE = 0xc0,
 };
 
+/* Operations in expressions. */
+enum {
+    OP_DEREF = 0x06,
+    OP_BREG0 = 0x70,
+    OP_BREG31 = 0x8f,
+};
+
 /* Once `failed`, it reads zeros. */
 struct reader {
     uintptr_t at, end;
+    struct memory_range *readable; /* A program may protect its tables, or truncate their file. */
     bool failed;
 };
 
@@ -69,8 +72,8 @@ static uint64_t read_bytes(struct reader *reader, size_t size)
 {
     uint64_t value = 0;
 
-    if (skip(reader, size))
-        memcpy(&value, (void *)(reader->at - size), size);
+    if (skip(reader, size) && !memory_read(reader->readable, reader->at - size, &value, size))
+        reader->failed = true;
     return value;
 }
 
@@ -100,7 +103,7 @@ static uint64_t read_signed(struct reader *reader)
     return read_leb128(reader, true);
 }
 
-static uint64_t read_pointer(struct reader *reader, unsigned encoding)
+static uintptr_t read_pointer(struct reader *reader, unsigned encoding)
 {
     uint64_t base = encoding & POINTER_FROM_ITSELF ? reader->at : 0;
 
@@ -110,6 +113,7 @@ static uint64_t read_pointer(struct reader *reader, unsigned encoding)
     case POINTER_S32:
         return base + (int32_t)read_bytes(reader, 4);
     case POINTER_NATIVE:
+        return base + read_bytes(reader, WORD);
     case POINTER_U64:
     case POINTER_S64:
         return base + read_bytes(reader, 8);
@@ -119,105 +123,108 @@ static uint64_t read_pointer(struct reader *reader, unsigned encoding)
     }
 }
 
-static struct reader reader_at(const struct code_module *module, uintptr_t at)
-{
-    const struct memory_range *data = &module->unwind_data;
+/* A module's tables, while they are being read. */
+struct tables {
+    struct memory_range bounds, readable;
+};
 
-    return (struct reader){at, data->end, at < data->start || at > data->end};
+static struct reader reader_at(struct tables *tables, uintptr_t at)
+{
+    return (struct reader){at, tables->bounds.end, &tables->readable,
+                           !range_contains(tables->bounds, at)};
+}
+
+/* Splits off a reader for the next `size` bytes. */
+static struct reader take(struct reader *reader, uint64_t size)
+{
+    uintptr_t start = reader->at;
+
+    skip(reader, size);
+    return (struct reader){start, reader->at, reader->readable, reader->failed};
 }
 
 /* A reader for the content of one CIE or FDE. */
-static struct reader open_record(const struct code_module *module, uintptr_t at)
+static struct reader open_record(struct tables *tables, uintptr_t at)
 {
-    struct reader reader = reader_at(module, at);
-    uint64_t length = read_bytes(&reader, 4);
-    uintptr_t start = reader.at;
+    struct reader reader = reader_at(tables, at);
 
-    skip(&reader, length);
-    return (struct reader){start, reader.at, reader.failed};
+    return take(&reader, read_bytes(&reader, 4));
 }
 
-/* Finds the last FDE that starts at or before the address; 0 if there is none. Returns false if the
- * index is not the sorted table that linkers write. */
-static bool search_index(const struct code_module *module, uintptr_t address, uintptr_t *fde)
+/* The last FDE that starts at or before the address. 0 if there is none, or if the index is not the
+ * sorted table that linkers write. */
+static uintptr_t search_index(struct tables *tables, uintptr_t index, uintptr_t address)
 {
-    struct reader reader = reader_at(module, module->unwind_index);
+    struct reader reader = reader_at(tables, index);
     unsigned version = read_bytes(&reader, 1), frames_encoding = read_bytes(&reader, 1);
     unsigned count_encoding = read_bytes(&reader, 1), table_encoding = read_bytes(&reader, 1);
 
     read_pointer(&reader, frames_encoding);
     uint64_t low = 0, high = (uint32_t)read_pointer(&reader, count_encoding);
-    const unsigned char *table = (void *)reader.at;
-    int32_t entry[2]; /* The function and its FDE. */
+    uintptr_t fde = 0;
 
-    if (version != 1 || table_encoding != (POINTER_FROM_INDEX | POINTER_S32) ||
-        !skip(&reader, high * sizeof entry))
-        return false;
-    for (*fde = 0; low < high;) {
+    if (version != 1 || table_encoding != (POINTER_FROM_INDEX | POINTER_S32))
+        return 0;
+    while (low < high) {
         uint64_t middle = (low + high) / 2;
+        struct reader entry = reader;
 
-        memcpy(entry, table + middle * sizeof entry, sizeof entry);
-        if (module->unwind_index + entry[0] <= address) {
-            *fde = module->unwind_index + entry[1];
+        skip(&entry, middle * 8);
+        uintptr_t function = index + read_pointer(&entry, POINTER_S32);
+        uintptr_t its_fde = index + read_pointer(&entry, POINTER_S32);
+        if (entry.failed)
+            return 0;
+        if (function <= address) {
+            fde = its_fde;
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return true;
+    return fde;
 }
 
 struct cie {
     uint64_t code_unit, data_unit;
     unsigned pointer_encoding;
+    bool signal_frame;
     struct reader program;
 };
 
-/* Returns false for a signal frame's, and whatever else is unusual. */
-static bool read_cie(const struct code_module *module, uintptr_t at, struct cie *cie)
+static bool read_cie(struct tables *tables, uintptr_t at, struct cie *cie)
 {
-    struct reader reader = open_record(module, at);
+    struct reader reader = open_record(tables, at);
     uint64_t id = read_bytes(&reader, 4), version = read_bytes(&reader, 1);
-    const char *letters = (const char *)reader.at;
+    struct reader letters = reader;
 
     while (read_bytes(&reader, 1))
         continue;
-    cie->code_unit = read_unsigned(&reader);
+    *cie = (struct cie){.code_unit = read_unsigned(&reader), .pointer_encoding = POINTER_NATIVE};
     cie->data_unit = read_signed(&reader);
-    if (read_unsigned(&reader) != RETURN_ADDRESS || id != 0 || (version != 1 && version != 3) ||
-        *letters++ != 'z')
+    if (read_unsigned(&reader) != DWARF_RETURN || id != 0 || (version != 1 && version != 3) ||
+        read_bytes(&letters, 1) != 'z')
         return false;
 
-    uint64_t size = read_unsigned(&reader);
+    struct reader data = take(&reader, read_unsigned(&reader));
     cie->program = reader;
-    skip(&cie->program, size);
-    for (cie->pointer_encoding = POINTER_NATIVE; *letters; letters++) {
-        unsigned encoding = read_bytes(&reader, 1);
-
-        if (*letters == 'R')
-            cie->pointer_encoding = encoding;
-        else if (*letters == 'P')
-            read_pointer(&reader, encoding & POINTER_SIZE_MASK);
-        else if (*letters != 'L')
+    for (unsigned letter; (letter = read_bytes(&letters, 1));) {
+        if (letter == 'R')
+            cie->pointer_encoding = read_bytes(&data, 1);
+        else if (letter == 'P')
+            read_pointer(&data, read_bytes(&data, 1) & POINTER_SIZE_MASK);
+        else if (letter == 'L')
+            skip(&data, 1);
+        else if (letter == 'S')
+            cie->signal_frame = true;
+        else if (letter != 'B') /* AArch64's second key for return addresses. */
             return false;
     }
-    return !reader.failed;
+    return !data.failed;
 }
 
-/* Where the caller's value of a register is. */
-struct saved {
-    enum {
-        UNCHANGED,
-        ON_STACK,
-        NOWHERE,
-        ELSEWHERE,
-    } how;
-    int64_t offset; /* From the CFA, if ON_STACK. */
-};
-
 struct row {
-    uint64_t cfa_register, cfa_offset;
-    struct saved bp, return_address;
+    struct value_rule cfa, sp, fp, pc;
+    bool outermost;
 };
 
 struct machine {
@@ -227,56 +234,82 @@ struct machine {
     unsigned remembered_count;
 };
 
-static void set_saved(struct row *row, uint64_t number, struct saved saved)
+static enum value_base base_of(uint64_t number)
 {
-    if (number == RBP)
-        row->bp = saved;
-    else if (number == RETURN_ADDRESS)
-        row->return_address = saved;
-    else if (number == RSP)
-        row->cfa_register = UNKNOWN_REGISTER;
+    if (number == DWARF_RETURN && !CALLS_PUSH)
+        return BASE_LINK;
+    return number == DWARF_SP ? BASE_SP : number == DWARF_FP ? BASE_FP : BASE_LOST;
+}
+
+static struct value_rule value_at(enum value_base base, uint64_t offset, bool indirect)
+{
+    return (struct value_rule){(int32_t)offset,
+                               (int64_t)offset == (int32_t)offset ? base : BASE_LOST, indirect};
+}
+
+/* Only a register plus an offset, or the word there: that describes signal frames, and frames that
+ * both realign and grow. */
+static struct value_rule read_expression(struct reader *program)
+{
+    struct reader code = take(program, read_unsigned(program));
+    unsigned operation = read_bytes(&code, 1);
+    uint64_t offset = read_signed(&code);
+    bool indirect = code.at < code.end;
+
+    if (operation < OP_BREG0 || operation > OP_BREG31 ||
+        (indirect && read_bytes(&code, 1) != OP_DEREF) || code.failed || code.at < code.end)
+        return (struct value_rule){0};
+    return value_at(base_of(operation - OP_BREG0), offset, indirect);
 }
 
 /* Runs an instruction whose first operand is a register other than the CFA's. */
 static void describe_register(struct machine *machine, struct reader *program, unsigned code,
                               uint64_t number)
 {
-    struct saved saved = {ELSEWHERE};
+    struct row *row = &machine->row;
+    struct value_rule value = {0};
+    bool restoring = code == RESTORE || code == RESTORE_EXTENDED;
 
     if (code == OFFSET || code == OFFSET_EXTENDED || code == OFFSET_EXTENDED_SF) {
         uint64_t units = read_leb128(program, code == OFFSET_EXTENDED_SF);
 
-        saved = (struct saved){ON_STACK, (int64_t)(units * machine->cie->data_unit)};
-    } else if (code == RESTORE || code == RESTORE_EXTENDED) {
-        saved = number == RBP ? machine->initial.bp : machine->initial.return_address;
-    } else if (code == UNDEFINED) {
-        saved.how = NOWHERE;
-    } else if (code == SAME_VALUE) {
-        saved.how = UNCHANGED;
-    } else if (code == REGISTER) {
-        read_unsigned(program);
-    } else if (code == EXPRESSION || code == VAL_EXPRESSION) {
-        skip(program, read_unsigned(program));
-    } else {
+        value = value_at(BASE_CFA, units * machine->cie->data_unit, true);
+    } else if (restoring) {
+        value = number == DWARF_FP ? machine->initial.fp : machine->initial.pc;
+    } else if (code == SAME_VALUE || code == REGISTER) {
+        value.base = base_of(code == REGISTER ? read_unsigned(program) : number);
+    } else if (code == VAL_EXPRESSION) {
+        value = read_expression(program);
+    } else if (code == EXPRESSION) {
+        value = read_expression(program);
+        value = (struct value_rule){value.offset, value.indirect ? BASE_LOST : value.base, true};
+    } else if (code != UNDEFINED) {
         program->failed = true;
     }
-    set_saved(&machine->row, number, saved);
+
+    if (number == DWARF_FP) {
+        row->fp = value;
+    } else if (number == DWARF_RETURN) {
+        row->pc = value;
+        row->outermost = code == UNDEFINED;
+    } else if (number == DWARF_SP) {
+        row->sp = restoring ? machine->initial.sp : value;
+    }
 }
 
 static void describe_cfa(struct machine *machine, struct reader *program, unsigned code)
 {
-    struct row *row = &machine->row;
+    struct value_rule *cfa = &machine->row.cfa;
+    enum value_base base = cfa->indirect ? BASE_LOST : cfa->base;
+    uint64_t offset = cfa->offset;
 
     if (code == DEF_CFA || code == DEF_CFA_SF || code == DEF_CFA_REGISTER)
-        row->cfa_register = read_unsigned(program);
+        base = base_of(read_unsigned(program));
     if (code == DEF_CFA || code == DEF_CFA_OFFSET)
-        row->cfa_offset = read_unsigned(program);
+        offset = read_unsigned(program);
     if (code == DEF_CFA_SF || code == DEF_CFA_OFFSET_SF)
-        row->cfa_offset = read_signed(program) * machine->cie->data_unit;
-    if (code == DEF_CFA_EXPRESSION) {
-        row->cfa_register = UNKNOWN_REGISTER;
-        skip(program, read_unsigned(program));
-    }
+        offset = read_signed(program) * machine->cie->data_unit;
+    *cfa = code == DEF_CFA_EXPRESSION ? read_expression(program) : value_at(base, offset, false);
 }
 
 static void step(struct machine *machine, struct reader *program)
@@ -285,6 +318,7 @@ static void step(struct machine *machine, struct reader *program)
 
     switch (code & 0xc0 ? code & 0xc0 : code) {
     case NOP:
+    case AARCH64_NEGATE_RA_STATE: /* Every return address is stripped. */
         break;
     case ADVANCE_LOC:
         machine->location += operand * machine->cie->code_unit;
@@ -330,47 +364,34 @@ static bool run_to(struct machine *machine, struct reader program, uintptr_t add
     return !program.failed;
 }
 
-static struct frame_rule rule_of(const struct row *row)
+static struct frame_rule rule_of(const struct row *row, bool signal_frame)
 {
-    const struct saved *bp = &row->bp, *return_address = &row->return_address;
-    bool bp_fits = bp->offset < 0 && bp->offset >= -8 * UINT8_MAX && bp->offset % 8 == 0;
-
-    if (return_address->how == NOWHERE)
-        return (struct frame_rule){.kind = FRAME_LAST};
-    if (return_address->how != ON_STACK || return_address->offset != -8 ||
-        (row->cfa_register != RSP && row->cfa_register != RBP) || row->cfa_offset > INT32_MAX ||
-        !(bp->how == UNCHANGED || (bp->how == ON_STACK && bp_fits)))
-        return (struct frame_rule){.kind = FRAME_COMPLEX};
-    return (struct frame_rule){.kind = row->cfa_register == RSP ? FRAME_FROM_SP : FRAME_FROM_BP,
-                               .offset = row->cfa_offset,
-                               .bp_slot = -bp->offset / 8};
+    if (row->outermost)
+        return (struct frame_rule){FRAME_LAST};
+    if (row->cfa.base == BASE_LOST || row->sp.base == BASE_LOST || row->pc.base == BASE_LOST)
+        return (struct frame_rule){FRAME_UNKNOWN};
+    return (struct frame_rule){signal_frame ? FRAME_SIGNAL : FRAME_CALLED, row->cfa, row->sp,
+                               row->fp, row->pc};
 }
 
 struct frame_rule frame_rule_at(const struct code_module *module, uintptr_t address)
 {
-    const struct frame_rule last = {.kind = FRAME_UNKNOWN}, unusual = {.kind = FRAME_COMPLEX};
-    uintptr_t fde_at = 0;
+    const struct frame_rule unknown = {FRAME_UNKNOWN};
+    struct tables tables = {module->unwind_data};
+    struct reader fde = open_record(&tables, search_index(&tables, module->unwind_index, address));
+    uintptr_t link_at = fde.at;
     struct cie cie;
 
-    if (module->unwind_index && !search_index(module, address, &fde_at))
-        return unusual;
-    if (!fde_at)
-        return last;
+    if (fde.failed || !read_cie(&tables, link_at - read_bytes(&fde, 4), &cie))
+        return unknown;
 
-    struct reader fde = open_record(module, fde_at);
-    uintptr_t link_at = fde.at;
-    if (!read_cie(module, link_at - read_bytes(&fde, 4), &cie))
-        return unusual;
-
-    struct machine machine = {&cie, .row.cfa_register = UNKNOWN_REGISTER};
+    struct machine machine = {
+        &cie, .row = {.sp.base = BASE_CFA, .fp.base = BASE_FP, .pc.base = base_of(DWARF_RETURN)}};
     machine.location = read_pointer(&fde, cie.pointer_encoding);
     uint64_t size = read_pointer(&fde, cie.pointer_encoding & POINTER_SIZE_MASK);
-    if (!skip(&fde, read_unsigned(&fde)))
-        return unusual;
-    if (address - machine.location >= size)
-        return last;
-    if (!run_to(&machine, cie.program, address))
-        return unusual;
+    if (!skip(&fde, read_unsigned(&fde)) || address - machine.location >= size ||
+        !run_to(&machine, cie.program, address))
+        return unknown;
     machine.initial = machine.row;
-    return run_to(&machine, fde, address) ? rule_of(&machine.row) : unusual;
+    return run_to(&machine, fde, address) ? rule_of(&machine.row, cie.signal_frame) : unknown;
 }

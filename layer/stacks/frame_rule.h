@@ -1,27 +1,40 @@
-/* How to get from one x86-64 frame to its caller's, reduced from the module's .eh_frame.
+/* How to get from one frame to its caller's, reduced from the module's .eh_frame.
  *
- * The canonical frame address (CFA) is the caller's stack pointer, and the return address lies just
- * below it. Compilers give the CFA as an offset from rsp or rbp, so only those two are followed. */
+ * The canonical frame address (CFA) is usually the caller's stack pointer. Compilers describe a
+ * frame from the stack pointer or the frame pointer, so no other register is followed. */
 #pragma once
 
 #include "layer/stacks/modules.h"
 
 enum frame_kind {
-    FRAME_UNKNOWN, /* Code without unwind tables. */
+    FRAME_UNKNOWN, /* No table describes it, or none that can be followed. */
     FRAME_LAST,    /* The outermost frame. */
-    FRAME_FROM_SP, /* CFA = rsp + offset */
-    FRAME_FROM_BP, /* CFA = rbp + offset */
-    FRAME_COMPLEX, /* Needs a full unwinder: a signal frame, or some realigned stacks. */
+    FRAME_CALLED,
+    FRAME_SIGNAL, /* Its "caller" was interrupted, perhaps on another stack. */
 };
 
-/* One word, so that it can be read atomically. */
+enum value_base {
+    BASE_LOST, /* The value cannot be found. */
+    BASE_SP,
+    BASE_FP,
+    BASE_LINK,
+    BASE_CFA,
+    BASE_COUNT,
+};
+
+/* base + offset, or the word at that address. */
+struct value_rule {
+    int32_t offset;
+    uint16_t base;
+    uint16_t indirect;
+};
+
+/* It has no padding, so memcmp() compares two. */
 struct frame_rule {
-    uint32_t offset;
-    uint16_t module;
-    uint8_t bp_slot; /* The caller's rbp is so many words below the CFA; 0 if it is still in rbp. */
-    uint8_t kind;
+    uint32_t kind;
+    struct value_rule cfa;
+    struct value_rule sp, fp, pc, link; /* The caller's. */
 };
 
-/* The rule at an instruction of a loaded module, with `module` left as 0. Reads nothing outside
- * module->unwind_data. */
+/* The rule at an instruction of a module. Reads only what is readable of module->unwind_data. */
 struct frame_rule frame_rule_at(const struct code_module *module, uintptr_t address);

@@ -1,13 +1,16 @@
-/* The lock for all that is rare here: a new address, module or stack. A fork waits for it, and for
- * callers of glibc's unwinder, because a child would inherit the dynamic linker's and libgcc's own
- * locks in whatever state they were. */
+/* The lock for all that is rare here: a new address, module or stack. Nobody depends on getting it,
+ * since its holder may be the code that a signal handler interrupted, or a suspended thread. */
 #pragma once
 
-#include "layer/guest.h"
+#include <stdbool.h>
+#include <stddef.h>
 
-/* Between the two, the thread cannot be cancelled; afterwards errno is as it was. */
-struct guest stacks_lock(void);
-void stacks_unlock(struct guest guest);
+/* Fails at once if this thread is already here. Otherwise it waits for a second at most, and after
+ * such a wait nobody waits again until the lock has been free. Until stacks_unlock() the thread
+ * cannot be cancelled, and afterwards errno is as it was. */
+bool stacks_lock(void) __attribute__((warn_unused_result));
+void stacks_unlock(void);
 
-/* glibc's backtrace(). Many threads may be in it at once. The lock must not be held. */
-int stacks_backtrace(void **addresses, int capacity);
+/* Zeroed memory that is never freed, or NULL; for less than 64 KiB. Unlike malloc(), it is safe in
+ * a signal handler. */
+void *stacks_allocate_locked(size_t size);

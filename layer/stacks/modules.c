@@ -1,17 +1,17 @@
 #include "layer/stacks/modules.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <link.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "layer/stacks/lock.h"
-#include "trace/util/hash.h"
 
 /* _dl_find_object() came with glibc 2.35. Tests build the other way too. */
 #if defined(DLFO_STRUCT_HAS_EH_DBASE) && !defined(VKRMV_OLD_GLIBC)
@@ -21,7 +21,6 @@
 #endif
 
 #define MAX_BUILD_ID 32
-#define SMALLEST_PAGE 4096
 
 struct code_module *code_modules[MAX_MODULES];
 static uint16_t module_count;
@@ -85,53 +84,71 @@ static void find_build_id(struct loaded_file *file)
         uintptr_t start = file->info.dlpi_addr + header->p_vaddr;
 
         if (header->p_type == PT_NOTE && segment_at(&file->info, start, PF_R) &&
-            segment_at(&file->info, start + header->p_memsz - 1, PF_R))
+            segment_at(&file->info, start + header->p_memsz - 1, PF_R) &&
+            memory_is_readable(&(struct memory_range){0}, start, header->p_memsz))
             read_notes(file, (void *)start, header->p_memsz, header->p_align == 8 ? 8 : 4);
     }
 }
 
-/* The kernel's name for the file mapped at an address, for the caller to free; or NULL. */
-static char *mapped_path(uintptr_t address)
+/* The path in a line of /proc/self/maps, if that line is about the address; or NULL. */
+static const char *path_in_line(char *line, uintptr_t address)
 {
     static const char deleted[] = " (deleted)";
-    FILE *maps = fopen("/proc/self/maps", "re");
-    char *line = NULL, *path = NULL;
-    size_t capacity = 0;
+    char *rest;
+    uintmax_t start = strtoumax(line, &rest, 16), end = *rest ? strtoumax(rest + 1, &rest, 16) : 0;
 
-    while (maps && !path && getline(&line, &capacity, maps) > 0) {
-        char *rest;
-        uintmax_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
+    if (address < start || address >= end || !(rest = strchr(rest, '/')))
+        return NULL;
+    size_t length = strlen(rest), mark = sizeof deleted - 1;
+    if (length > mark && strcmp(rest + length - mark, deleted) == 0)
+        rest[length - mark] = '\0';
+    return rest;
+}
 
-        if (address < start || address >= end || !(rest = strchr(rest, '/')))
-            continue;
-        size_t length = strcspn(rest, "\n"), mark = sizeof deleted - 1;
-        if (length > mark && memcmp(rest + length - mark, deleted, mark) == 0)
-            length -= mark;
-        path = strndup(rest, length);
+/* The kernel's name for the file mapped at an address, until the next call; or NULL. Without stdio,
+ * which allocates. */
+static const char *mapped_path_locked(uintptr_t address)
+{
+    static char block[4096], line[PATH_MAX + 128];
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    const char *path = NULL;
+    size_t length = 0;
+
+    if (maps < 0)
+        return NULL;
+    for (ssize_t size; !path && (size = read(maps, block, sizeof block)) > 0;) {
+        for (ssize_t i = 0; !path && i < size; i++) {
+            if (block[i] == '\n') {
+                line[length] = '\0';
+                length = 0;
+                path = path_in_line(line, address);
+            } else if (length < sizeof line - 1) {
+                line[length++] = block[i];
+            }
+        }
     }
-    free(line);
-    if (maps)
-        fclose(maps);
+    close(maps);
     return path;
 }
 
-/* The linker has no name for the program, and a relative one for a library loaded by such. */
-static char *absolute_path(const struct loaded_file *file)
+/* The linker has no name for the program, and a relative one for a library loaded by such. The
+ * kernel's own library has no file. */
+static const char *absolute_path_locked(const struct loaded_file *file)
 {
     const char *name = file->info.dlpi_name ? file->info.dlpi_name : "";
-    char *path = name[0] == '/' ? NULL : mapped_path(file->address);
+    bool final = name[0] == '/' || segment_at(&file->info, getauxval(AT_SYSINFO_EHDR), PF_R);
+    const char *path = final ? NULL : mapped_path_locked(file->address);
 
-    return path ? path : strdup(name[0] ? name : (const char *)getauxval(AT_EXECFN));
+    return path ? path : name[0] ? name : (const char *)getauxval(AT_EXECFN);
 }
 
-static uint64_t stamp_of(const char *path)
+static struct file_stamp stamp_of(const char *path)
 {
     struct stat status = {0};
 
     stat(path, &status);
-    uint64_t facts[] = {status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                        status.st_mtim.tv_nsec};
-    return trace_hash_bytes(trace_hash_bytes(0, path, strlen(path)), facts, sizeof facts);
+    return (struct file_stamp){status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                               status.st_mtim.tv_nsec};
 }
 
 static bool is_loader_or_layer(const char *path)
@@ -189,13 +206,14 @@ static uintptr_t first_page_of(const struct loaded_file *file)
     return 0;
 }
 
-static uint16_t add_module(const struct loaded_file *file, const char *path, uint64_t stamp)
+static uint16_t add_module(const struct loaded_file *file, const char *path,
+                           struct file_stamp stamp)
 {
     size_t path_size = strnlen(path, TRACE_MAX_TAIL - MAX_BUILD_ID);
     struct code_module *module;
 
     if (module_count == MAX_MODULES - 1 ||
-        !(module = calloc(1, sizeof *module + file->build_id_size + path_size)))
+        !(module = stacks_allocate_locked(sizeof *module + file->build_id_size + path_size)))
         return NO_MODULE;
     module->segment = segment_of(file);
     find_unwind_data(module, &file->info);
@@ -203,7 +221,7 @@ static uint16_t add_module(const struct loaded_file *file, const char *path, uin
     module->permanent = is_permanent(&file->info);
     if ((module->first_page = first_page_of(file)))
         module->build_id_at = (uintptr_t)file->build_id;
-    module->file_stamp = stamp;
+    module->stamp = stamp;
     module->tail_size = file->build_id_size + path_size;
     if (file->build_id)
         memcpy(module->tail, file->build_id, file->build_id_size);
@@ -212,8 +230,18 @@ static uint16_t add_module(const struct loaded_file *file, const char *path, uin
     return module_count;
 }
 
-/* Without a build-id, a module is the same if nothing was unloaded since, or else by `stamp`. */
-static uint16_t find_known(const struct loaded_file *file, const uint64_t *stamp)
+static bool has_file(const struct code_module *module, const char *path,
+                     const struct file_stamp *stamp)
+{
+    return module->tail_size == strlen(path) &&
+           memcmp(module->tail, path, module->tail_size) == 0 &&
+           memcmp(&module->stamp, stamp, sizeof *stamp) == 0;
+}
+
+/* Without a build-id, a module is the same if nothing was unloaded since, or else by its file, if
+ * `path` is given. */
+static uint16_t find_known(const struct loaded_file *file, const char *path,
+                           const struct file_stamp *stamp)
 {
     struct trace_module segment = segment_of(file);
 
@@ -224,29 +252,66 @@ static uint16_t find_known(const struct loaded_file *file, const uint64_t *stamp
             continue;
         if (file->build_id_size ? memcmp(module->tail, file->build_id, file->build_id_size) == 0
                                 : module->permanent || module->unloads == file->info.dlpi_subs ||
-                                      (stamp && module->file_stamp == *stamp))
+                                      (path && has_file(module, path, stamp)))
             return number;
     }
     return NO_MODULE;
+}
+
+/* Describes the file without the dynamic linker's lock, which a suspended thread or the code under
+ * a signal handler may hold. Returns false if that is not enough. */
+static bool describe_from_headers(struct loaded_file *file)
+{
+#if HAVE_FIND_OBJECT
+    struct dl_phdr_info *info = &file->info;
+    struct memory_range readable = {0};
+    struct dl_find_object found;
+    ElfW(Ehdr) header;
+
+    if (_dl_find_object((void *)file->address, &found) != 0)
+        return true;
+    uintptr_t start = (uintptr_t)found.dlfo_map_start;
+    *info = (struct dl_phdr_info){found.dlfo_link_map->l_addr, found.dlfo_link_map->l_name};
+    if (!info->dlpi_name[0]) {
+        info->dlpi_phdr = (void *)getauxval(AT_PHDR);
+        info->dlpi_phnum = getauxval(AT_PHNUM);
+    } else if (memory_read(&readable, start, &header, sizeof header) &&
+               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+               header.e_phoff + header.e_phnum * sizeof *info->dlpi_phdr <= SMALLEST_PAGE) {
+        info->dlpi_phdr = (void *)(start + header.e_phoff);
+        info->dlpi_phnum = header.e_phnum;
+    }
+    if (!memory_is_readable(&readable, (uintptr_t)info->dlpi_phdr,
+                            info->dlpi_phnum * sizeof *info->dlpi_phdr) ||
+        !segment_at(info, file->address, PF_R | PF_X))
+        return false;
+    file->code = segment_at(info, file->address, PF_X);
+    find_build_id(file);
+    return !file->code || is_permanent(info) || first_page_of(file);
+#else
+    return false;
+#endif
 }
 
 uint16_t module_at_locked(uintptr_t address)
 {
     struct loaded_file file = {.address = address};
 
-    /* The file stays loaded after the walk, since the caller is running inside it. */
-    if (!dl_iterate_phdr(match_file, &file))
+    if (!describe_from_headers(&file)) {
+        file = (struct loaded_file){.address = address};
+        if (dl_iterate_phdr(match_file, &file))
+            find_build_id(&file);
+    }
+    if (!file.code)
         return NO_MODULE;
-    find_build_id(&file);
 
-    uint16_t number = find_known(&file, NULL);
-    char *path = number == NO_MODULE ? absolute_path(&file) : NULL;
-    if (path) {
-        uint64_t stamp = file.build_id_size ? 0 : stamp_of(path);
+    uint16_t number = find_known(&file, NULL, NULL);
+    if (number == NO_MODULE) {
+        const char *path = absolute_path_locked(&file);
+        struct file_stamp stamp = file.build_id_size ? (struct file_stamp){0} : stamp_of(path);
 
-        if ((number = find_known(&file, &stamp)) == NO_MODULE)
+        if ((number = find_known(&file, path, &stamp)) == NO_MODULE)
             number = add_module(&file, path, stamp);
-        free(path);
     }
     if (number != NO_MODULE)
         code_modules[number]->unloads = file.info.dlpi_subs;
@@ -271,11 +336,13 @@ bool module_is_loaded(const struct code_module *module, uintptr_t address)
                memcmp((void *)module->build_id_at, module->tail, module->segment.build_id_size) ==
                    0;
 #endif
-    struct guest guest = stacks_lock();
     uint64_t unloads = 0;
 
+    /* Under our lock, which others give up on if this thread is stopped inside the linker's. */
+    if (!stacks_lock())
+        return false;
     dl_iterate_phdr(read_unloads, &unloads);
-    stacks_unlock(guest);
+    stacks_unlock();
     return module->unloads == unloads;
 }
 

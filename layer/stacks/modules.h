@@ -5,24 +5,26 @@
 
 #include <stdatomic.h>
 
+#include "layer/stacks/memory.h"
 #include "trace/event.h"
 
 #define MAX_MODULES 4096
 #define NO_MODULE 0
 
-struct memory_range {
-    uintptr_t start, end;
+/* Stands in for a missing build-id, together with the path. */
+struct file_stamp {
+    uint64_t inode, size, seconds, nanoseconds;
 };
 
 /* Constant once published, but for `unloads`. */
 struct code_module {
     struct trace_module segment;
-    uintptr_t unwind_index;               /* .eh_frame_hdr, or 0. */
-    struct memory_range unwind_data;      /* The readable segment that holds it. */
-    bool hidden;                          /* The Vulkan loader or a layer. */
-    bool permanent;                       /* Cannot be unloaded before this code is. */
-    uintptr_t first_page, build_id_at;    /* Both 0 unless the build-id lies in the first page. */
-    uint64_t file_stamp;                  /* Stands in for a missing build-id. */
+    uintptr_t unwind_index;            /* .eh_frame_hdr, or 0. */
+    struct memory_range unwind_data;   /* The readable segment that holds it. */
+    bool hidden;                       /* The Vulkan loader or a layer. */
+    bool permanent;                    /* Cannot be unloaded before this code is. */
+    uintptr_t first_page, build_id_at; /* Both 0 unless the build-id lies in the first page. */
+    struct file_stamp stamp;
     _Alignas(8) _Atomic uint64_t unloads; /* The process's count when this was last seen loaded. */
     uint32_t tail_size;
     unsigned char tail[]; /* Of its event: the build-id, then the path. */
@@ -31,12 +33,13 @@ struct code_module {
 /* By number, from 1. A number must have come from module_at_locked(), on any thread. */
 extern struct code_module *code_modules[MAX_MODULES];
 
-/* The number of the module at an address of the caller's own stack. NO_MODULE for generated code,
- * and when modules or memory have run out. */
+/* These may be given any address. They take the dynamic linker's lock only before glibc 2.35, and
+ * for a library without a build-id in its first page. None calls malloc(). */
+
+/* NO_MODULE for generated code and data, and when modules or memory have run out. */
 uint16_t module_at_locked(uintptr_t address);
 
-/* These two may be given any address. They take no lock on glibc 2.35 or later, unless the module
- * has no build-id. False from the first only means that module_at_locked() must decide, as does
- * true from the second. */
+/* False from the first only means that module_at_locked() must decide, as does true from the
+ * second. */
 bool module_is_loaded(const struct code_module *module, uintptr_t address);
 bool module_may_be_at(uintptr_t address);

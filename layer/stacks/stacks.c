@@ -1,6 +1,7 @@
 #include "layer/stacks/stacks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "layer/log.h"
 #include "layer/recorder.h"
@@ -8,18 +9,22 @@
 #include "layer/stacks/modules.h"
 #include "layer/stacks/unwind.h"
 
-#define STACK_SLOTS (2 * MAX_WHOLE_STACKS)
+#define STACK_BITS 17
+#define STACK_SLOTS (1u << STACK_BITS)
 
 /* Stands for generated code at an address that a replay would take for a module's. */
 #define NOWHERE 1
 
+struct known_stack {
+    uint32_t id;
+    uint16_t depth;
+    bool cut;
+    uint64_t addresses[]; /* Followed by the number of each one's module. */
+};
+
 struct stack_table {
-    /* A stack is known by its hash alone: the odds that any two in a full table share one are below
-     * one in a billion. Written under the lock and read without it. */
-    struct stack_slot {
-        _Alignas(8) _Atomic uint64_t hash;
-        _Atomic uint32_t id; /* 0 in an empty slot. */
-    } slots[STACK_SLOTS];
+    /* Written under the lock and read without it. */
+    const struct known_stack *_Atomic slots[STACK_SLOTS];
     _Atomic uint32_t count;
 
     /* Under the lock. A replay gives an address to the module recorded there last. */
@@ -35,20 +40,44 @@ _Static_assert(MAX_STACKS < STACK_SLOTS, "a search ends at an empty slot");
 
 struct stack_table *stack_table_create(void)
 {
-    unwind_prepare();
     return calloc(1, sizeof(struct stack_table));
 }
 
-/* The slot with this hash, or the empty one where it would go; and its id. */
-static struct stack_slot *find_slot(struct stack_table *table, uint64_t hash, uint32_t *id)
+static bool is_same(const struct known_stack *known, const struct unwound_stack *stack)
 {
-    for (size_t index = hash % STACK_SLOTS;; index = (index + 1) % STACK_SLOTS) {
-        struct stack_slot *slot = &table->slots[index];
+    const size_t depth = stack->depth;
 
-        *id = atomic_load_explicit(&slot->id, memory_order_acquire);
-        if (*id == 0 || atomic_load_explicit(&slot->hash, memory_order_relaxed) == hash)
-            return slot;
+    return known->depth == depth && known->cut == stack->cut &&
+           memcmp(known->addresses, stack->addresses, depth * sizeof *stack->addresses) == 0 &&
+           memcmp(known->addresses + depth, stack->modules, depth * sizeof *stack->modules) == 0;
+}
+
+/* The stack's id, or 0; and its slot, or the empty one where it would go. */
+static uint32_t find(struct stack_table *table, const struct unwound_stack *stack, size_t *slot)
+{
+    for (*slot = stack->hash >> (64 - STACK_BITS);; *slot = (*slot + 1) % STACK_SLOTS) {
+        const struct known_stack *known =
+            atomic_load_explicit(&table->slots[*slot], memory_order_acquire);
+
+        if (!known || is_same(known, stack))
+            return known ? known->id : 0;
     }
+}
+
+static struct known_stack *copy_locked(const struct unwound_stack *stack)
+{
+    const size_t addresses_size = stack->depth * sizeof *stack->addresses;
+    const size_t modules_size = stack->depth * sizeof *stack->modules;
+    struct known_stack *known =
+        stacks_allocate_locked(sizeof *known + addresses_size + modules_size);
+
+    if (known) {
+        known->depth = stack->depth;
+        known->cut = stack->cut;
+        memcpy(known->addresses, stack->addresses, addresses_size);
+        memcpy(known->addresses + stack->depth, stack->modules, modules_size);
+    }
+    return known;
 }
 
 static bool was_recorded_in(const struct stack_table *table, uint16_t number, uint64_t start,
@@ -101,24 +130,21 @@ static uint32_t record_stack_locked(struct stack_table *table, struct recorder *
     return event.id;
 }
 
-/* Returns the stack's id, recording it if there are fewer than `limit`; else 0. */
+/* Returns the stack's id, recording it if there are fewer than `limit` and the lock and memory can
+ * be had; else 0. */
 static uint32_t intern(struct stack_table *table, struct recorder *recorder,
                        struct unwound_stack *stack, uint32_t limit)
 {
-    uint32_t id;
+    size_t slot;
+    uint32_t id = find(table, stack, &slot);
+    struct known_stack *known;
 
-    find_slot(table, stack->hash, &id);
-    if (id || table->count >= limit)
+    if (id || table->count >= limit || !stacks_lock())
         return id;
-
-    struct guest guest = stacks_lock();
-    struct stack_slot *slot = find_slot(table, stack->hash, &id);
-
-    if (!id && table->count < limit) {
-        id = record_stack_locked(table, recorder, stack);
-        atomic_store_explicit(&slot->hash, stack->hash, memory_order_relaxed);
+    if (!(id = find(table, stack, &slot)) && table->count < limit && (known = copy_locked(stack))) {
+        id = known->id = record_stack_locked(table, recorder, stack);
         /* Release: whoever gets the id queues its events after the stack's. */
-        atomic_store_explicit(&slot->id, id, memory_order_release);
+        atomic_store_explicit(&table->slots[slot], known, memory_order_release);
         if (id == MAX_WHOLE_STACKS)
             log_message(LOG_LEVEL_WARNING,
                         "%d distinct stacks are recorded; new ones keep their innermost %d frames",
@@ -127,7 +153,7 @@ static uint32_t intern(struct stack_table *table, struct recorder *recorder,
             log_message(LOG_LEVEL_WARNING, "%d distinct stacks are recorded; new ones are left out",
                         MAX_STACKS);
     }
-    stacks_unlock(guest);
+    stacks_unlock();
     return id;
 }
 
@@ -139,7 +165,7 @@ static void shorten(struct unwound_stack *stack)
     }
     stack->hash = 0;
     for (uint32_t i = 0; i < stack->depth; i++)
-        stack->hash = hash_frame(stack->hash, stack->addresses[i], stack->modules[i]);
+        stack->hash = hash_frame(stack->hash, stack->addresses[i]);
 }
 
 uint32_t stack_table_capture(struct stack_table *table, struct recorder *recorder)
@@ -151,7 +177,7 @@ uint32_t stack_table_capture(struct stack_table *table, struct recorder *recorde
         return 0;
 
     uint32_t id = intern(table, recorder, &stack, MAX_WHOLE_STACKS);
-    if (id)
+    if (id || table->count < MAX_WHOLE_STACKS)
         return id;
     shorten(&stack);
     return intern(table, recorder, &stack, MAX_STACKS);

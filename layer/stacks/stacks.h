@@ -12,8 +12,7 @@
 struct recorder;
 struct stack_table;
 
-/* The state for one capture, which lasts as long as the process. May load a library, as the Vulkan
- * loader does while it makes a device. Returns NULL when out of memory. */
+/* The state for one capture, which lasts as long as the process. NULL when out of memory. */
 struct stack_table *stack_table_create(void);
 
 /* Returns the id of the calling thread's stack, or 0 if it has none. A new stack and its modules

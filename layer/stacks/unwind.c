@@ -1,145 +1,20 @@
 #include "layer/stacks/unwind.h"
 
-#include <errno.h>
-#include <execinfo.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <sys/auxv.h>
 
-#include "layer/stacks/frame_rule.h"
+#include "layer/guest.h"
 #include "layer/stacks/lock.h"
+#include "layer/stacks/rule_cache.h"
 
-#if defined(__x86_64__) && defined(__LP64__)
-#define HAVE_RULES 1
-#else
-#define HAVE_RULES 0
-#endif
-
-#define RULE_BITS 16
-#define RULE_SLOTS (1u << RULE_BITS)
-#define MAX_RULES (RULE_SLOTS / 4 * 3) /* Further addresses are worked out each time. */
-#define MAX_HIDDEN_FRAMES 32
-
-/* Written under the lock and read without it. A slot keeps its address for good, and gets a new
- * rule when another module turns up there. */
-static struct rule_slot {
-    _Atomic uintptr_t address;
-    _Alignas(8) _Atomic uint64_t rule;
-} rules[RULE_SLOTS];
-static unsigned rule_count;
-
-union rule_word {
-    struct frame_rule rule;
-    uint64_t word;
-};
-
-/* The address's slot, or the empty one where it would go. */
-static inline struct rule_slot *find_slot(uintptr_t address, bool *found)
-{
-    size_t index = address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RULE_BITS);
-
-    for (;; index = (index + 1) % RULE_SLOTS) {
-        uintptr_t key = atomic_load_explicit(&rules[index].address, memory_order_acquire);
-
-        if ((*found = key == address) || key == 0)
-            return &rules[index];
-    }
-}
-
-static __attribute__((noinline)) uint64_t learn_rule(uintptr_t address)
-{
-    union rule_word learnt = {{.kind = FRAME_UNKNOWN, .module = NO_MODULE}};
-    uintptr_t call = address - 1; /* A call may be the last thing in its function or module. */
-    bool found;
-
-    if (!module_may_be_at(call))
-        return learnt.word;
-
-    struct guest guest = stacks_lock();
-    uint16_t module = module_at_locked(call);
-    struct rule_slot *slot = find_slot(address, &found);
-
-    if (module != NO_MODULE && HAVE_RULES)
-        learnt.rule = frame_rule_at(code_modules[module], call);
-    learnt.rule.module = module;
-    if (module != NO_MODULE && (found || rule_count < MAX_RULES)) {
-        /* Release: whoever reads the rule also sees its module. */
-        atomic_store_explicit(&slot->rule, learnt.word, memory_order_release);
-        atomic_store_explicit(&slot->address, address, memory_order_release);
-        rule_count += !found;
-    }
-    stacks_unlock(guest);
-    return learnt.word;
-}
-
-/* A walk in progress. Kept apart from the result, so that it can live in registers. */
-struct walk {
-    uint64_t hash;
-    uint32_t depth;
-    uint16_t module; /* Of the last frame, and so known to be loaded. */
-    bool hidden;
-};
-
-/* Adds the frame of a return address other than 0, and returns its rule. */
-static inline __attribute__((always_inline)) struct frame_rule
-visit(struct walk *walk, struct unwound_stack *stack, uintptr_t address)
-{
-    bool found;
-    struct rule_slot *slot = find_slot(address, &found);
-    union rule_word entry = {.word = atomic_load_explicit(&slot->rule, memory_order_acquire)};
-
-    if (__builtin_expect(!found || entry.rule.module != walk->module, false)) {
-        const struct code_module *module = found ? code_modules[entry.rule.module] : NULL;
-
-        if (!module || !(module->permanent || module_is_loaded(module, address - 1))) {
-            entry.word = learn_rule(address);
-            module = code_modules[entry.rule.module];
-        }
-        walk->module = entry.rule.module;
-        walk->hidden = module && module->hidden;
-    }
-    if (!walk->hidden) {
-        walk->hash = hash_frame(walk->hash, address, walk->module);
-        stack->addresses[walk->depth] = address;
-        stack->modules[walk->depth++] = walk->module;
-    }
-    return entry.rule;
-}
-
-static __attribute__((noinline)) void unwind_with_glibc(struct unwound_stack *stack)
-{
-    void *addresses[MAX_STACK_DEPTH + MAX_HIDDEN_FRAMES];
-    int count = stacks_backtrace(addresses, sizeof addresses / sizeof *addresses);
-    struct walk walk = {0};
-
-    for (int i = 0; i < count && addresses[i] && walk.depth < MAX_STACK_DEPTH; i++) {
-        struct frame_rule rule = visit(&walk, stack, (uintptr_t)addresses[i]);
-
-        stack->cut = rule.kind != FRAME_LAST;
-        if (rule.module == NO_MODULE)
-            break;
-    }
-    stack->depth = walk.depth;
-    stack->hash = walk.hash;
-}
-
-void unwind_prepare(void)
-{
-    int saved_errno = errno;
-    void *address;
-
-    backtrace(&address, 1);
-    errno = saved_errno;
-}
-
-#if HAVE_RULES
-
-#define PAGE ((uintptr_t)4096)
 #define MAX_FRAME_SIZE (16u << 20)
+#define MAX_GUESSED_FRAME_SIZE (1u << 20)
+#define MAX_CAREFUL_STEPS 256     /* Signal frames can form a circle. */
 #define MAX_OWN_STACK (64u << 20) /* Without a limit, glibc reports all down to the heap. */
 
 /* initial-exec: any other model may allocate, and abort if that fails, on a thread's first call. */
 static _Thread_local struct memory_range own_stack __attribute__((tls_model("initial-exec")));
 
+/* Calls malloc(), so it is not for signal handlers. */
 static __attribute__((noinline)) void find_own_stack(void)
 {
     struct guest guest = guest_enter();
@@ -147,88 +22,216 @@ static __attribute__((noinline)) void find_own_stack(void)
     void *start;
     size_t size;
 
-    own_stack = (struct memory_range){1, 1};
+    /* Empty until the last store, for a handler that interrupts this. */
+    volatile struct memory_range *own = &own_stack;
+    own->start = own->end = 1;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         if (pthread_attr_getstack(&attributes, &start, &size) == 0) {
-            own_stack.end = (uintptr_t)start + size;
-            own_stack.start = own_stack.end - (size < MAX_OWN_STACK ? size : MAX_OWN_STACK);
+            own->start = (uintptr_t)start + (size > MAX_OWN_STACK ? size - MAX_OWN_STACK : 0);
+            own->end = (uintptr_t)start + size;
         }
         pthread_attr_destroy(&attributes);
     }
     guest_leave(guest);
 }
 
-static bool is_readable(uintptr_t page)
+void unwind_prepare(void)
 {
-    /* The kernel reads the signal set before it rejects the operation, and changes nothing. */
-    return syscall(SYS_rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) < 0 && errno == EINVAL;
+    if (!own_stack.end)
+        find_own_stack();
+    if (stacks_lock()) {
+        module_at_locked(getauxval(AT_ENTRY));
+        stacks_unlock();
+    }
 }
 
-/* Nothing tells where a fiber's stack ends, and code that switches to one seldom has true unwind
- * tables. So there, each page is probed. Returns how far towards `wanted` memory can be read. */
-static __attribute__((noinline)) uintptr_t probe(uintptr_t end, uintptr_t wanted)
-{
-    int saved_errno = errno;
+/* ---- Careful steps: any rule or none, on any stack, with every read checked ------------------ */
 
-    while (end < wanted && wanted - end < MAX_FRAME_SIZE && is_readable(end))
-        end += PAGE;
-    errno = saved_errno;
-    return end;
+struct walk {
+    struct registers at;
+    struct memory_range readable;
+    unsigned steps;
+    bool interrupted; /* This frame, by a signal. */
+    bool passed_signal;
+    bool guessed; /* A frame pointer has been followed, which may pass over frames. */
+};
+
+static bool evaluate(struct walk *walk, struct value_rule rule, uintptr_t cfa, uintptr_t *value)
+{
+    const uintptr_t bases[BASE_COUNT] = {[BASE_SP] = walk->at.sp,
+                                         [BASE_FP] = walk->at.fp,
+                                         [BASE_LINK] = walk->at.link,
+                                         [BASE_CFA] = cfa};
+    uintptr_t sum = bases[rule.base] + rule.offset;
+
+    if (!bases[rule.base])
+        return false;
+    if (rule.indirect)
+        return sum % WORD == 0 && memory_read(&walk->readable, sum, value, WORD);
+    *value = sum;
+    return true;
 }
+
+static bool follow_rule(struct walk *walk, const struct frame_rule *rule, struct registers *caller)
+{
+    uintptr_t cfa;
+
+    if (!evaluate(walk, rule->cfa, 0, &cfa) || !evaluate(walk, rule->sp, cfa, &caller->sp) ||
+        caller->sp % WORD || !evaluate(walk, rule->pc, cfa, &caller->pc))
+        return false;
+    evaluate(walk, rule->fp, cfa, &caller->fp);
+    evaluate(walk, rule->link, cfa, &caller->link);
+    caller->pc = plain_address(caller->pc);
+    if (rule->kind == FRAME_SIGNAL) {
+        caller->pc++; /* Like a return address, it then lies after the instruction that is meant. */
+        return true;
+    }
+    /* Only a function that has called nothing can do without a frame. */
+    return caller->sp - walk->at.sp < MAX_FRAME_SIZE &&
+           (caller->sp != walk->at.sp || walk->interrupted);
+}
+
+static bool may_be_record(uintptr_t fp, uintptr_t sp)
+{
+    return fp - sp < MAX_GUESSED_FRAME_SIZE && fp % RECORD_ALIGNMENT == 0;
+}
+
+static bool follow_frame_pointer(struct walk *walk, struct registers *caller)
+{
+    uintptr_t record[2];
+
+    if (!may_be_record(walk->at.fp, walk->at.sp) ||
+        !memory_read(&walk->readable, walk->at.fp, record, sizeof record))
+        return false;
+    *caller = (struct registers){plain_address(record[1]), walk->at.fp + sizeof record, record[0]};
+    return true;
+}
+
+/* Whether a frame that rests on a guess looks real: it returns to just after a call in a loaded
+ * file, or to a signal's return, and something leads on from there. */
+static bool is_plausible(const struct registers *frame, uint16_t loaded)
+{
+    if (!frame->pc)
+        return false;
+
+    struct cached_rule rule = rule_cache_get(frame->pc, loaded);
+    if (!rule.follows_call)
+        return rule_cache_expand(rule, frame->pc).kind == FRAME_SIGNAL;
+    return rule.kind != CACHED_UNKNOWN || !frame->fp || may_be_record(frame->fp, frame->sp);
+}
+
+static __attribute__((noinline)) bool step_carefully(struct walk *walk, struct cached_rule cached)
+{
+    struct frame_rule rule = rule_cache_expand(cached, walk->at.pc);
+    struct registers caller = {0};
+    const struct frame_rule *special;
+
+    if (++walk->steps > MAX_CAREFUL_STEPS)
+        return false;
+    if (!cached.follows_call && (special = signal_return_rule(walk->at.pc)))
+        rule = *special;
+    /* Where a frame record may lie anywhere in its frame, a guess loses the stack pointer. */
+    if (walk->guessed && !CALLS_PUSH)
+        rule.kind = FRAME_UNKNOWN;
+
+    if (rule.kind == FRAME_UNKNOWN) {
+        /* A file's code that was neither calling nor interrupted is the start of a fiber. */
+        if ((cached.module != NO_MODULE && !cached.follows_call && !walk->interrupted) ||
+            !follow_frame_pointer(walk, &caller))
+            return false;
+        walk->guessed = true;
+    } else if (!follow_rule(walk, &rule, &caller)) {
+        return false;
+    }
+    walk->interrupted = rule.kind == FRAME_SIGNAL;
+    walk->passed_signal |= walk->interrupted;
+    walk->at = caller;
+    return !walk->guessed || walk->interrupted || is_plausible(&caller, cached.module);
+}
+
+/* Up to where the stack can be read without checks; 0 if each step must be careful. */
+static uintptr_t unchecked_end(const struct walk *walk)
+{
+    if (walk->guessed || walk->interrupted)
+        return 0;
+    if (!walk->passed_signal && range_contains(own_stack, walk->at.sp) &&
+        range_contains(own_stack, (uintptr_t)__builtin_frame_address(0)))
+        return own_stack.end;
+    return range_contains(walk->readable, walk->at.sp) ? walk->readable.end : 0;
+}
+
+/* ---- The walk -------------------------------------------------------------------------------- */
 
 /* The word belongs to another frame and, under a wrong rule, perhaps to a redzone. */
-static inline __attribute__((no_sanitize("address"))) uintptr_t word_below(uintptr_t cfa,
-                                                                           size_t slot)
+static inline __attribute__((no_sanitize("address", "thread"))) uintptr_t word_below(uintptr_t cfa,
+                                                                                     size_t slot)
 {
     return *((const uintptr_t *)cfa - slot);
 }
 
-__attribute__((noinline)) void unwind(struct unwound_stack *stack)
+bool unwind_from(struct unwound_stack *stack, const struct registers *start, uintptr_t end)
 {
-    /* Asking for the frame's address makes the compiler save rbp there. */
-    const uintptr_t *frame = __builtin_frame_address(0);
-    uintptr_t bp = frame[0], address = frame[1], sp = (uintptr_t)(frame + 2);
+    /* The usual step uses only these, so that they can live in registers. */
+    uintptr_t pc = start->pc, sp = start->sp, fp = start->fp;
+    uint64_t hash = 0;
+    uint32_t depth = 0;
+    uint16_t module = NO_MODULE;
+    bool hidden = false;
     struct walk walk = {0};
 
     stack->cut = true;
-    if (!own_stack.end)
-        find_own_stack();
-    const bool on_fiber = sp < own_stack.start || sp >= own_stack.end;
-    uintptr_t end = on_fiber ? (sp & -PAGE) + PAGE : own_stack.end;
-
-    while (address && walk.depth < MAX_STACK_DEPTH) {
-        struct frame_rule rule = visit(&walk, stack, address);
+    while (pc && depth < MAX_STACK_DEPTH) {
+        struct cached_rule rule = rule_cache_get(pc, module);
         uintptr_t cfa = sp + rule.offset;
 
-        if (__builtin_expect(rule.kind != FRAME_FROM_SP, false)) {
-            /* glibc checks no bounds, so on a fiber the stack ends here instead. */
-            if (rule.kind == FRAME_COMPLEX && !on_fiber) {
-                unwind_with_glibc(stack);
-                return;
-            }
-            stack->cut = rule.kind != FRAME_LAST;
-            cfa = bp + rule.offset;
-            if (rule.kind != FRAME_FROM_BP)
-                break;
+        if (__builtin_expect(rule.module != module, false)) {
+            module = rule.module;
+            hidden = module != NO_MODULE && code_modules[module]->hidden;
         }
-        if (cfa < sp + sizeof(uintptr_t) * (rule.bp_slot ? rule.bp_slot : 1) || cfa % 8)
+        if (__builtin_expect(rule.kind != CACHED_FROM_SP, false)) {
+            if (rule.kind == CACHED_UNAVAILABLE)
+                break;
+            cfa = rule.kind == CACHED_FROM_FP ? fp + rule.offset : 0;
+        }
+        if (!hidden) {
+            hash = hash_frame(hash, pc);
+            stack->addresses[depth] = pc;
+            stack->modules[depth++] = module;
+        }
+        if (__builtin_expect(cfa <= end && cfa > sp && cfa - sp >= WORD * rule.fp_slot &&
+                                 cfa % WORD == 0,
+                             true)) {
+            if (rule.fp_slot)
+                fp = word_below(cfa, rule.fp_slot);
+            pc = plain_address(word_below(cfa, return_slot(rule)));
+            sp = cfa;
+            continue;
+        }
+        if (rule.kind == CACHED_LAST) {
+            stack->cut = walk.guessed;
             break;
-        if (cfa > end && (!on_fiber || cfa > (end = probe(end, cfa))))
+        }
+        walk.at = (struct registers){pc, sp, fp, walk.at.link};
+        if (!step_carefully(&walk, rule))
             break;
-        if (rule.bp_slot)
-            bp = word_below(cfa, rule.bp_slot);
-        address = word_below(cfa, 1);
-        sp = cfa;
+        pc = walk.at.pc;
+        sp = walk.at.sp;
+        fp = walk.at.fp;
+        end = unchecked_end(&walk);
     }
-    stack->depth = walk.depth;
-    stack->hash = walk.hash;
+    stack->depth = depth;
+    stack->hash = hash;
+    return walk.passed_signal;
 }
 
-#else
-
-void unwind(struct unwound_stack *stack)
+__attribute__((noinline)) void unwind(struct unwound_stack *stack)
 {
-    unwind_with_glibc(stack);
-}
+    const struct registers here = current_registers();
+    /* Nothing tells where a fiber's stack ends, and code that switches to one seldom has true
+     * unwind tables. So only the page in use is taken on trust there. */
+    uintptr_t end = range_contains(own_stack, here.sp) ? own_stack.end
+                                                       : ((here.sp - 1) | (SMALLEST_PAGE - 1)) + 1;
 
-#endif
+    if (!unwind_from(stack, &here, end) && !own_stack.end)
+        find_own_stack();
+}

@@ -1,34 +1,36 @@
 /* The calling thread's return addresses.
  *
- * On x86-64 a stack is walked with one cached rule for each return address. glibc's backtrace(),
- * which is some twenty times slower, serves other processors and frames that no rule describes.
- * libunwind is not used: its cache outlives an unloaded library and then gives wrong callers, and
- * it keeps descriptors open that the program may close and reuse. */
+ * A stack may be cut short, but a walk never faults: it follows only rules that it understands, and
+ * reads only the thread's own stack and pages that the kernel has just read. That rules out glibc's
+ * backtrace() and libunwind, which believe whatever the tables say. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "trace/util/hash.h"
+#include "layer/stacks/processor.h"
 
 #define MAX_STACK_DEPTH 64
 
-/* Innermost first, without the frames of hidden modules. Generated code ends a stack. */
+/* Innermost first, without the frames of hidden modules. */
 struct unwound_stack {
     uint32_t depth;
-    bool cut;      /* The walk did not reach the outermost frame. */
-    uint64_t hash; /* From 0, hash_frame() of each frame in turn. */
+    bool cut;      /* Unless unwind tables led all the way to the outermost frame. */
+    uint64_t hash; /* From 0, hash_frame() of each address in turn. */
+    /* Of a frame that a signal interrupted, one more than the address of its next instruction. */
     uint64_t addresses[MAX_STACK_DEPTH];
     uint16_t modules[MAX_STACK_DEPTH];
 };
 
-static inline uint64_t hash_frame(uint64_t hash, uint64_t address, uint16_t module)
+/* Only the high bits are well mixed. */
+static inline uint64_t hash_frame(uint64_t hash, uint64_t address)
 {
-    return trace_hash_word(hash + (address ^ (uint64_t)module << 48));
+    return (hash + address) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* Has glibc load its unwinder now, rather than in a signal handler or on a small stack. */
+/* Reads from /proc what the calling thread's first walk would, before a sandbox can forbid it. */
 void unwind_prepare(void);
 
-/* Thread-safe. For addresses it has met before, it neither locks nor allocates. */
+/* Thread-safe, and leaves errno alone. docs/stacks.md says what it may do in a signal handler. */
 void unwind(struct unwound_stack *stack);
+
+/* The same from any registers. The memory from `sp` up to `end` must be readable. Returns whether
+ * the walk passed a signal frame. */
+bool unwind_from(struct unwound_stack *stack, const struct registers *start, uintptr_t end);

@@ -12,7 +12,7 @@ import pytest
 
 import mock
 import tracy
-from harness import KIB, SOURCE, built, capture, layered, need, rmvcheck, run, vkrmv
+from harness import KIB, SOURCE, built, capture, layered, need, report, rmvcheck, run, vkrmv
 
 GAME = SOURCE / "tests/stacks"
 ODD = built("odd_stacks")
@@ -180,6 +180,24 @@ def test_signal_handlers_small_stacks_and_deep_ones():
     assert "raise_signal" in in_handler and "main" in in_handler
     assert small[:3] == ["gpu_buffer", "leak_buffer", "small_thread"]
     assert deep == ["gpu_buffer", "leak_buffer"] + ["descend", "left"] * 62
+
+
+def test_a_creation_in_a_signal_handler_does_not_wait_for_its_own_thread():
+    path = capture(built("interrupted_stacks"), "handler", stacks=True,
+                   env=mock.driver(handles="per-type"))  # No lock is shared between devices.
+    assert report(path)["created"]["buffers"]["count"] > 2 ** 15
+
+
+def test_a_stack_does_not_wait_for_the_dynamic_linker():
+    path = capture(built("interrupted_stacks"), "linker", env=mock.driver(), stacks=True)
+    assert functions(stacks(path)[0])[:2] == ["gpu_buffer", "main"]
+
+
+def test_frame_pointers_serve_a_program_without_unwind_tables():
+    game = build_game("gcc -O0 -g -fno-asynchronous-unwind-tables")
+    path = capture(game, stacks=True)
+    assert leak_site(path)[0] == C_SITE
+    check_site(path, "elsewhere", "leaked = 0", status=2)
 
 
 def test_the_program_is_left_alone():

@@ -26,3 +26,8 @@ foreach(source ${targets})
         set_tests_properties(${name} PROPERTIES TIMEOUT 120)
     endif()
 endforeach()
+
+# The layer's walk, without the part that asks the dynamic linker.
+foreach(part frame_rule lock memory processor rule_cache unwind)
+    target_sources(fuzz_unwind PRIVATE ${PROJECT_SOURCE_DIR}/layer/stacks/${part}.c)
+endforeach()

@@ -72,6 +72,12 @@ def make(build: Path) -> Iterator[tuple[str, bytes]]:
                        "vkrmv_capture.trigger_signal=RTMIN+1\nvkrmv_capture.process=*a?,b\n"
                        "vkrmv_capture.stacks=ON\nvkrmv_capture.log_level=Debug\n").encode()
 
+    # A stack of return addresses under a usual frame, a signal frame and two kinds of expression.
+    start = bytes([4, 0, 0, 0, 33, 0]) + bytes([64, 0]) * 64 + b"\xff\xd0" * 16
+    for flags, program in ((b"\1\0", b""), (b"\1\1", b""), (b"\1\0", b"\x0f\3\x76\x78\6"),
+                           (b"\1\0", b"\x10\6\2\x76\0"), (b"\0\0", b"\1\x1b\3\x3b" + bytes(64))):
+        yield "unwind", flags + start + program
+
 
 def main() -> None:
     build, corpus = (Path(argument).resolve() for argument in sys.argv[1:])

@@ -1,5 +1,5 @@
 # The unwinder alone, as built and as it is built for a glibc without _dl_find_object().
-set(unwinder frame_rule.c lock.c modules.c unwind.c)
+set(unwinder frame_rule.c lock.c memory.c modules.c processor.c rule_cache.c unwind.c)
 list(TRANSFORM unwinder PREPEND ${PROJECT_SOURCE_DIR}/layer/stacks/)
 
 # Two libraries that differ only in the size of a frame, with build-ids and without.
@@ -13,9 +13,13 @@ foreach(id sha1 none)
     endforeach()
 endforeach()
 
+add_library(bare MODULE bare.c)
+target_compile_options(bare PRIVATE -fno-omit-frame-pointer -fno-asynchronous-unwind-tables
+                       -fno-unwind-tables -fno-sanitize=all)
+
 function(unwind_test name source)
     add_executable(${name} ${source} ${unwinder})
-    add_dependencies(${name} ${relays})
+    add_dependencies(${name} ${relays} bare)
     target_compile_definitions(${name} PRIVATE RELAYS="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
     target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA Threads::Threads ${CMAKE_DL_LIBS} ${ARGN})
     add_test(NAME ${name} COMMAND ${name})

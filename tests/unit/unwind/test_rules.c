@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -37,19 +38,17 @@ static void check_rule(struct frame_rule rule, Dwarf_Frame *frame)
     Dwarf_Op *cfa;
     size_t count;
 
-    if (rule.kind <= FRAME_LAST) {
-        assert_true(!frame || saved_at(frame, RETURN_ADDRESS) == 0);
-        return;
-    }
-    if (rule.kind == FRAME_COMPLEX)
+    if (rule.kind == FRAME_LAST)
+        assert_int_equal(saved_at(frame, RETURN_ADDRESS), 0);
+    if (rule.kind != FRAME_CALLED || rule.cfa.indirect)
         return;
     assert_non_null(frame);
     assert_int_equal(dwarf_frame_cfa(frame, &cfa, &count), 0);
     assert_int_equal(count, 1);
-    assert_int_equal(cfa->number, rule.kind == FRAME_FROM_SP ? RSP : RBP);
-    assert_int_equal(cfa->number2, rule.offset);
-    assert_int_equal(saved_at(frame, RETURN_ADDRESS), -8);
-    assert_int_equal(saved_at(frame, RBP), -8 * rule.bp_slot);
+    assert_int_equal(cfa->number, rule.cfa.base == BASE_SP ? RSP : RBP);
+    assert_int_equal(cfa->number2, rule.cfa.offset);
+    assert_int_equal(saved_at(frame, RETURN_ADDRESS), rule.pc.offset);
+    assert_int_equal(saved_at(frame, RBP), rule.fp.base == BASE_CFA ? rule.fp.offset : 0);
 }
 
 static void check_library(uintptr_t function, unsigned *kinds)
@@ -69,7 +68,7 @@ static void check_library(uintptr_t function, unsigned *kinds)
 
         dwarf_cfi_addrframe(tables, address - segment->bias, &frame);
         check_rule(rule, frame);
-        kinds[rule.kind]++;
+        kinds[rule.kind] += frame != NULL;
         free(frame);
     }
     dwarf_cfi_end(tables);
@@ -80,21 +79,22 @@ static void check_library(uintptr_t function, unsigned *kinds)
 
 static void agrees_with_libdw(void **state)
 {
-    unsigned kinds[FRAME_COMPLEX + 1] = {0};
+    unsigned kinds[FRAME_SIGNAL + 1] = {0};
 
     elf_version(EV_CURRENT);
     check_library((uintptr_t)gnu_get_libc_version, kinds);
     check_library((uintptr_t)dwarf_getcfi_elf, kinds);
-    assert_true(kinds[FRAME_FROM_SP] + kinds[FRAME_FROM_BP] > 20 * kinds[FRAME_COMPLEX]);
-    assert_true(kinds[FRAME_FROM_BP] > 0);
+    assert_true(kinds[FRAME_CALLED] > 100 * kinds[FRAME_UNKNOWN]);
 }
 
-/* On a copy in the heap, where AddressSanitizer sees any read outside it. */
+/* On a copy, of which the second half and then all become unreadable. */
 static void stays_inside_damaged_tables(void **state)
 {
     const struct code_module *real = code_modules[module_at_locked((uintptr_t)dwarf_getcfi_elf)];
     size_t size = real->unwind_data.end - real->unwind_data.start;
-    unsigned char *copy = memcpy(malloc(size), (void *)real->unwind_data.start, size);
+    unsigned char *copy =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(memory_read(&(struct memory_range){0}, real->unwind_data.start, copy, size));
     uintptr_t shift = (uintptr_t)copy - real->unwind_data.start;
     struct code_module moved = {.unwind_index = real->unwind_index + shift,
                                 .unwind_data = {(uintptr_t)copy, (uintptr_t)copy + size}};
@@ -110,7 +110,14 @@ static void stays_inside_damaged_tables(void **state)
         changed += frame_rule_at(&moved, address + shift).kind != frame_rule_at(real, address).kind;
     }
     assert_in_range(changed, 100, 49000);
-    free(copy);
+    for (int halves = 1; halves >= 0; halves--) {
+        size_t kept = size / 2 * halves & -SMALLEST_PAGE;
+
+        assert_int_equal(mprotect(copy + kept, size - kept, PROT_NONE), 0);
+        assert_int_equal(frame_rule_at(&moved, (uintptr_t)dwarf_getcfi_elf + shift).kind,
+                         FRAME_UNKNOWN);
+    }
+    munmap(copy, size);
 }
 
 int main(void)

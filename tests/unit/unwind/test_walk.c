@@ -4,20 +4,23 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmocka.h>
 
-#include "layer/stacks/modules.h"
+#include "layer/stacks/lock.h"
 #include "layer/stacks/stacks.h"
 #include "layer/stacks/unwind.h"
+#include "trace/util/hash.h"
 
 #define NOINLINE __attribute__((noinline))
 #define PAGE 4096
@@ -27,6 +30,7 @@
 static volatile long zero;
 
 static _Thread_local struct unwound_stack last;
+static _Thread_local int signal_frames;
 
 /* The part of `last` from the given return address outwards. */
 static uint32_t depth_of(const void *return_address)
@@ -55,8 +59,12 @@ static NOINLINE long compare(void)
         uint32_t at = depth_of(__builtin_return_address(0));
         int i = first;
         differences += at == last.depth;
-        for (; at < last.depth && i < count; at++, i++)
-            differences += last.addresses[at] != (uintptr_t)expected[i];
+        int interrupted = 0;
+        for (; at < last.depth && i < count; at++, i++) {
+            interrupted += last.addresses[at] == (uintptr_t)expected[i] + 1;
+            differences += last.addresses[at] - (uintptr_t)expected[i] > 1;
+        }
+        differences += interrupted != signal_frames || last.cut != (i < count);
         differences += at < last.depth || (i < count && last.depth < MAX_STACK_DEPTH);
     }
     return differences;
@@ -167,14 +175,25 @@ static volatile long handler_differences = -1;
 
 static void handle(int number)
 {
+    signal_frames++;
     handler_differences = compare();
+    signal_frames--;
 }
 
 static void passes_through_a_signal_frame(void **state)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle}, NULL);
-    raise(SIGUSR1);
-    assert_int_equal(handler_differences, 0);
+    static char other_stack[64 * PAGE];
+    static const int flags[] = {0, SA_SIGINFO, SA_ONSTACK};
+
+    assert_int_equal(
+        sigaltstack(&(stack_t){.ss_sp = other_stack, .ss_size = sizeof other_stack}, NULL), 0);
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+        handler_differences = -1;
+        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = flags[i]}, NULL);
+        raise(SIGUSR1);
+        assert_int_equal(handler_differences, 0);
+    }
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
 static long relay_through(const char *library, void **entry)
@@ -297,6 +316,66 @@ static void survives_forks(void **state)
     dlclose(library);
 }
 
+static NOINLINE void follows_frame_pointers_where_there_are_no_tables(void **state)
+{
+    void *library = dlopen(RELAYS "/libbare.so", RTLD_NOW);
+
+    assert_non_null(library);
+    ((long (*)(long (*)(void), int))dlsym(library, "bare"))(only_unwind, 5);
+
+    uint32_t first = 0, count = 0;
+    for (uint32_t i = 0; i < last.depth; i++) {
+        Dl_info info;
+
+        if (dladdr((void *)(uintptr_t)last.addresses[i], &info) &&
+            strstr(info.dli_fname, "libbare"))
+            first = count++ ? first : i;
+    }
+    assert_int_equal(count, 5);
+    assert_true(last.cut && last.depth > first + 5);
+    /* Tables take over again, where a frame record tells the stack pointer. */
+    if (CALLS_PUSH)
+        assert_int_equal(depth_of(__builtin_return_address(0)), first + 6);
+    dlclose(library);
+}
+
+static void *hold_the_lock(void *semaphores)
+{
+    bool locked = stacks_lock();
+
+    sem_post((sem_t *)semaphores);
+    sem_wait((sem_t *)semaphores + 1);
+    if (locked)
+        stacks_unlock();
+    return NULL;
+}
+
+/* Each use is a new return address, which takes the lock. */
+#define WALK_IS_CUT() (only_unwind(), last.cut)
+
+static void does_without_a_lock_that_it_cannot_get(void **state)
+{
+    sem_t semaphores[2];
+    pthread_t thread;
+
+    assert_true(stacks_lock()); /* As under a signal handler. */
+    assert_true(WALK_IS_CUT());
+    stacks_unlock();
+    assert_false(WALK_IS_CUT());
+
+    sem_init(&semaphores[0], 0, 0);
+    sem_init(&semaphores[1], 0, 0);
+    assert_int_equal(pthread_create(&thread, NULL, hold_the_lock, semaphores), 0);
+    sem_wait(&semaphores[0]);
+    for (int i = 0; i < 1000; i++) /* Only the first waits. */
+        assert_true(WALK_IS_CUT());
+    stacks_before_fork();
+    stacks_after_fork();
+    sem_post(&semaphores[1]);
+    pthread_join(thread, NULL);
+    assert_false(WALK_IS_CUT());
+}
+
 #if defined(__x86_64__) && defined(__LP64__)
 
 static void ends_at_generated_code(void **state)
@@ -338,6 +417,34 @@ __asm__(".pushsection .text\n"
         "    call *complex_callee(%rip); pop %rbx; ret; .cfi_endproc\n"
         ".popsection");
 
+/* Its frame is described by rcx, which no callee keeps. It calls with the given rbp. */
+long lost_frame(long (*function)(void), const void *bp);
+extern const char after_lost_call[];
+__asm__(".pushsection .text\n"
+        "lost_frame: .cfi_startproc\n"
+        "    push %rbp; .cfi_escape 0x0f, 3, 0x72, 8, 0x06\n"
+        "    mov %rsi, %rbp; call *%rdi\n"
+        "after_lost_call: .fill 8, 1, 0x90; pop %rbp; ret; .cfi_endproc\n"
+        ".popsection");
+
+static void invents_no_frame_past_a_rule_that_cannot_be_followed(void **state)
+{
+    const uintptr_t real = (uintptr_t)after_lost_call;
+    /* Each is what rbp points at: a saved rbp and a return address. */
+    _Alignas(16) const uintptr_t records[][2] = {
+        {0, 0}, {0, 0x1234}, {0, (uintptr_t)&zero}, {0, real + 8}, {0x1234, real}};
+
+    for (size_t i = 0; i < sizeof records / sizeof *records; i++) {
+        lost_frame(only_unwind, records[i]);
+        assert_true(last.depth == 2 && last.cut);
+    }
+    _Alignas(16) const uintptr_t plausible[] = {0, real};
+    lost_frame(only_unwind, plausible);
+    assert_true(last.depth == 3 && last.cut);
+    lost_frame(only_unwind, (void *)-16);
+    assert_int_equal(last.depth, 2);
+}
+
 static void stays_inside_a_fiber(void **state)
 {
     const size_t size = 16 * PAGE;
@@ -355,7 +462,7 @@ static void stays_inside_a_fiber(void **state)
         assert_int_equal(last.depth, 2);
     }
     switch_by_sp(complex_frame, stack + size);
-    assert_int_equal(last.depth, 2);
+    assert_int_equal(last.depth, 3);
     complex_frame();
     assert_true(last.depth > 4);
     munmap(stack, size + PAGE);
@@ -373,8 +480,11 @@ int main(void)
         cmocka_unit_test(notices_it_without_build_ids),
         cmocka_unit_test(is_right_on_many_threads),
         cmocka_unit_test(survives_forks),
+        cmocka_unit_test(follows_frame_pointers_where_there_are_no_tables),
+        cmocka_unit_test(does_without_a_lock_that_it_cannot_get),
 #if defined(__x86_64__) && defined(__LP64__)
         cmocka_unit_test(ends_at_generated_code),
+        cmocka_unit_test(invents_no_frame_past_a_rule_that_cannot_be_followed),
         cmocka_unit_test(stays_inside_a_fiber),
 #endif
     };

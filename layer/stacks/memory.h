@@ -1,0 +1,25 @@
+/* Reads of the program's memory that cannot fault. Safe in a signal handler; errno is left alone.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SMALLEST_PAGE ((uintptr_t)4096)
+
+struct memory_range {
+    uintptr_t start, end;
+};
+
+static inline bool range_contains(struct memory_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+/* `known` is memory that was just found readable, and may start empty. The kernel is asked about
+ * each page outside it, and it moves to the pages that were asked about. */
+bool memory_is_readable(struct memory_range *known, uintptr_t address, size_t size);
+
+/* The same, and copies the bytes if they can be read. */
+bool memory_read(struct memory_range *known, uintptr_t address, void *into, size_t size);
