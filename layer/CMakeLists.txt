@@ -9,7 +9,12 @@ target_link_libraries(VkLayer_vkrmv_capture PRIVATE vkrmv_trace vkrmv_settings P
 target_link_options(VkLayer_vkrmv_capture PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed)
-if(NOT VKRMV_SANITIZE)
+# Every file that the layer opens goes through sandbox.c.
+target_link_options(VkLayer_vkrmv_capture PRIVATE
+                    LINKER:--wrap=open64 LINKER:--wrap=fopen64 LINKER:--wrap=opendir)
+if(VKRMV_SANITIZE)
+    target_compile_definitions(VkLayer_vkrmv_capture PRIVATE VKRMV_SANITIZED)
+else()
     target_link_options(VkLayer_vkrmv_capture PRIVATE LINKER:--no-undefined)
 endif()
 install(TARGETS VkLayer_vkrmv_capture LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)

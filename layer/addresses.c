@@ -226,8 +226,10 @@ bool addresses_swapchain_image(const struct address_swapchain *swapchain, uint32
 {
     const struct address_range *begin = swapchain->ranges.at;
     const struct address_range *end = begin + swapchain->ranges.count, *image = begin;
-    while (image < end && (image->type != VK_OBJECT_TYPE_IMAGE || index-- > 0))
-        image++;
+    for (uint32_t earlier = 0; image < end; image++) {
+        if (image->type == VK_OBJECT_TYPE_IMAGE && earlier++ == index)
+            break;
+    }
     for (const struct address_range *memory = begin; image < end && memory < end; memory++) {
         if (memory->type == VK_OBJECT_TYPE_DEVICE_MEMORY && contains(memory, image)) {
             *place = (struct address_place){memory->address, image->address - memory->address,

@@ -1,6 +1,7 @@
 #include "layer/converter.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,10 +9,12 @@
 #include "layer/log.h"
 #include "layer/naming.h"
 #include "layer/process.h"
+#include "layer/sandbox.h"
 #include "layer/supervisor.h"
 #include "layer/threads.h"
+#include "layer/tsan.h"
 #include "trace/rmv/rmv.h"
-#include "trace/util/bell.h"
+#include "trace/util/futex.h"
 
 #define MAX_JOBS 2048
 #define MAX_HOLD_MS 2000     /* Well under the time after which writers give up on a full queue. */
@@ -26,14 +29,14 @@ struct job {
     uint32_t request;
 };
 
-static struct {
-    pthread_t thread;
-    bool started, overrun;
-    atomic_bool stopping;
-    atomic_uint bell, progress;
-    /* From the worker to the converter. A job is taken off when it is done. */
-    atomic_uint added, done;
-    struct job jobs[MAX_JOBS];
+/* A ring from the worker to the converter. A job is taken off when it is done. */
+static struct job jobs[MAX_JOBS];
+
+PER_PROCESS static struct {
+    atomic_uint added, done; /* Counts of jobs. */
+    bool overrun;
+    atomic_bool stopping, pausing;
+    atomic_uint wakeups, folds; /* Futexes: for the converter, and for the worker. */
 } converter;
 
 static uint64_t now_ns(void)
@@ -43,14 +46,13 @@ static uint64_t now_ns(void)
 
 bool converter_wants_file(const struct recorder *recorder)
 {
-    const struct recorder *other;
     if (trace_journal_has_content(recorder->journal) || atomic_load(&recorder->queue.header->loss))
         return true;
-    for (unsigned i = 0; (other = process_recorder_at(i)); i++) {
+    for (const struct recorder *other = recorder_first(); other; other = other->next) {
         if (trace_journal_has_content(other->journal))
             return false;
     }
-    return recorder == process_recorder_at(0);
+    return recorder == recorder_first();
 }
 
 /* `until` is NULL for the final file. */
@@ -60,8 +62,12 @@ static int write_file(struct recorder *recorder, const char *path,
 {
     const struct trace_rmv_options options = {
         .cancel = ended == TRACE_ENDED_RUNNING ? &converter.stopping : NULL,
-        .parallel = ended == TRACE_ENDED_EXIT && converter.stopping && recorder->queue.has_reader,
+        /* The compressor's threads would not be hidden from ThreadSanitizer. */
+        .parallel = ended == TRACE_ENDED_EXIT && recorder->queue.has_reader && !TSAN_MUST_IGNORE,
     };
+    if (!sandbox_allows_open())
+        return trace_fail(error, EPERM, "the program's seccomp filter might kill it for opening %s",
+                          path);
     struct trace_capture *capture = NULL;
     struct trace_file *file = NULL;
     int result = trace_make_folders(path);
@@ -113,20 +119,22 @@ static void write_interim(const struct job *job)
     atomic_store(&recorder->next_interim_ns, start + (now_ns() - start) * INTERIM_DUTY);
 }
 
+/* A fold frees enough for glibc to shrink its heap, before which that opens a file in /proc. */
 static bool wants_fold(struct recorder *recorder)
 {
     return trace_journal_fill(recorder->journal) != TRACE_JOURNAL_ROOMY &&
-           now_ns() >= atomic_load(&recorder->next_fold_ns);
+           now_ns() >= atomic_load(&recorder->next_fold_ns) && sandbox_allows_open();
 }
 
 static void fold(struct recorder *recorder)
 {
     /* A job added after this has a later mark; one added before is found below. */
     struct trace_journal_mark limit = trace_journal_end(recorder->journal);
-    for (unsigned i = atomic_load(&converter.added); i != atomic_load(&converter.done);) {
-        const struct job *job = &converter.jobs[--i % MAX_JOBS];
-        if (job->recorder == recorder)
-            limit = job->mark;
+    for (unsigned i = converter.done; i != converter.added; i++) {
+        if (jobs[i % MAX_JOBS].recorder == recorder) {
+            limit = jobs[i % MAX_JOBS].mark;
+            break;
+        }
     }
 
     struct trace_error error;
@@ -135,56 +143,61 @@ static void fold(struct recorder *recorder)
         recorder_complain(recorder, error.message, "the journal grows past max_history");
         atomic_store(&recorder->next_fold_ns, now_ns() + FOLD_RETRY_MS * TRACE_NS_PER_MS);
     }
-    trace_bell_ring(&converter.progress);
+    trace_futex_wake(&converter.folds);
 }
 
 /* Folds what needs it and does one job. Returns whether there was a job. */
 static bool work(void)
 {
-    struct recorder *recorder;
-    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+    for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
         if (!atomic_load(&converter.stopping) && wants_fold(recorder))
             fold(recorder);
     }
     const unsigned done = atomic_load(&converter.done);
     if (done == atomic_load(&converter.added))
         return false;
-    const struct job *job = &converter.jobs[done % MAX_JOBS];
-    (job->number ? write_trigger : write_interim)(job);
+    const struct job *job = &jobs[done % MAX_JOBS];
+    if (job->number)
+        write_trigger(job);
+    else
+        write_interim(job);
     atomic_store(&converter.done, done + 1);
     return true;
 }
 
-static void *run(void *unused)
+static void run(void)
 {
     pthread_setname_np(pthread_self(), "vkrmv-convert");
     /* When the CPUs are all taken, waking this thread must not push one of the program's aside. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (;;) {
-        const unsigned seen = atomic_load(&converter.bell);
-        if (atomic_load(&converter.stopping))
-            return NULL;
-        if (!work())
-            trace_bell_wait(&converter.bell, seen, 3600 * 1000);
+        const unsigned seen = atomic_load(&converter.wakeups);
+        const bool pausing = converter.pausing;
+        if (converter.stopping)
+            return;
+        if (work())
+            continue;
+        if (pausing)
+            return;
+        trace_futex_wait(&converter.wakeups, seen, 3600 * 1000);
     }
 }
 
+/* Without a thread, the caller does the work. */
 static void wake(void)
 {
-    if (!converter.started && !atomic_load(&converter.stopping))
-        converter.started = !threads_start(&converter.thread, run);
-    if (converter.started)
-        trace_bell_ring(&converter.bell);
+    if (!converter.stopping && !threads_start(THREAD_CONVERTER, run))
+        trace_futex_wake(&converter.wakeups);
     else
         while (work())
             continue;
 }
 
-static void add_job(struct recorder *recorder, unsigned number, uint32_t request)
+void converter_add_job(struct recorder *recorder, unsigned number, uint32_t request)
 {
     const unsigned added = atomic_load(&converter.added);
     if (added - atomic_load(&converter.done) < MAX_JOBS) {
-        converter.jobs[added % MAX_JOBS] =
+        jobs[added % MAX_JOBS] =
             (struct job){recorder, trace_journal_end(recorder->journal), number, request};
         atomic_store(&converter.added, added + 1);
         wake();
@@ -198,11 +211,6 @@ static void add_job(struct recorder *recorder, unsigned number, uint32_t request
         trace_journal_answer(recorder->journal, request, EBUSY, "");
 }
 
-void converter_write_trigger(struct recorder *recorder, unsigned number, uint32_t request)
-{
-    add_job(recorder, number, request);
-}
-
 static void tend_interim(struct recorder *recorder)
 {
     const uint64_t went = atomic_load(&recorder->last_device_went_ns), now = now_ns();
@@ -212,7 +220,7 @@ static void tend_interim(struct recorder *recorder)
         return;
     atomic_store(&recorder->last_device_went_ns, 0);
     if (process_settings()->capture_at_exit && converter_wants_file(recorder))
-        add_job(recorder, 0, 0);
+        converter_add_job(recorder, 0, 0);
 }
 
 void converter_tend(struct recorder *recorder)
@@ -223,24 +231,23 @@ void converter_tend(struct recorder *recorder)
 
     const uint64_t deadline = now_ns() + MAX_HOLD_MS * TRACE_NS_PER_MS;
     do {
-        const unsigned seen = atomic_load(&converter.progress);
+        const unsigned seen = atomic_load(&converter.folds);
         wake();
         if (trace_journal_fill(recorder->journal) != TRACE_JOURNAL_OVERFULL ||
             atomic_load(&converter.added) != atomic_load(&converter.done))
             return; /* While files are owed, the disk gives way rather than the program. */
-        trace_bell_wait(&converter.progress, seen, 20);
+        trace_futex_wait(&converter.folds, seen, 20);
     } while (wants_fold(recorder) && now_ns() < deadline);
 }
 
 /* The only GPU that was really used gets the plain name, whichever came first. */
 static const char *final_path(const struct recorder *recorder)
 {
-    const struct recorder *other;
-    for (unsigned i = 0; (other = process_recorder_at(i)); i++) {
+    for (const struct recorder *other = recorder_first(); other; other = other->next) {
         if (other != recorder && converter_wants_file(other))
             return recorder->output;
     }
-    return process_recorder_at(0)->output;
+    return recorder_first()->output;
 }
 
 /* Returns whether the journal has served its purpose. */
@@ -249,7 +256,11 @@ static bool write_final(struct recorder *recorder)
     struct trace_error error;
     if (!process_settings()->capture_at_exit || !converter_wants_file(recorder))
         return true;
-    if (!write_file(recorder, final_path(recorder), NULL, TRACE_ENDED_EXIT, &error))
+    const bool was_complete = !recorder->queue.header->loss;
+    int result = write_file(recorder, final_path(recorder), NULL, TRACE_ENDED_EXIT, &error);
+    if (!result && was_complete && recorder->queue.header->loss) /* A forked child's, meanwhile. */
+        result = write_file(recorder, final_path(recorder), NULL, TRACE_ENDED_EXIT, &error);
+    if (!result)
         return true;
 
     char consequence[PATH_MAX + 64];
@@ -264,32 +275,30 @@ static bool write_final(struct recorder *recorder)
 void converter_finish(void)
 {
     atomic_store(&converter.stopping, true);
-    trace_bell_ring(&converter.bell);
-    if (converter.started)
-        pthread_join(converter.thread, NULL);
+    trace_futex_wake(&converter.wakeups);
+    threads_join(THREAD_CONVERTER);
     while (work())
         continue;
 
-    struct recorder *recorder;
-    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+    for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
         if (recorder->output_written &&
             (!converter_wants_file(recorder) || final_path(recorder) != recorder->output))
             unlink(recorder->output);
     }
-    /* Backwards: the first journal holds the plain name until whoever takes it has written. */
-    unsigned count = 0;
-    while (process_recorder_at(count))
-        count++;
-    while (count--) {
-        recorder = process_recorder_at(count);
+    /* The first journal goes last: it holds the plain name until whoever takes it has written. */
+    struct recorder *first = recorder_first();
+    for (struct recorder *recorder = first->next; recorder; recorder = recorder->next) {
         if (write_final(recorder))
             trace_journal_unlink(recorder->journal);
     }
+    if (write_final(first))
+        trace_journal_unlink(first->journal);
 }
 
-void converter_forget(void)
+void converter_pause(void)
 {
-    converter.started = false;
-    atomic_store(&converter.stopping, false);
-    atomic_store(&converter.done, atomic_load(&converter.added));
+    converter.pausing = true;
+    trace_futex_wake(&converter.wakeups);
+    threads_join(THREAD_CONVERTER);
+    converter.pausing = false;
 }

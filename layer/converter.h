@@ -4,8 +4,9 @@
 
 #include "layer/recorder.h"
 
-/* Asks for the run up to the end of the history as the file of a trigger. */
-void converter_write_trigger(struct recorder *recorder, unsigned number, uint32_t request);
+/* Asks for the run up to the end of the history as the file of the trigger with this number, or
+ * with 0 as the output itself. */
+void converter_add_job(struct recorder *recorder, unsigned number, uint32_t request);
 
 /* Asks for whatever else is due: a fold, or a file because the last device went. Waits, briefly,
  * only if events come faster than they can be folded. */
@@ -17,5 +18,5 @@ bool converter_wants_file(const struct recorder *recorder);
 /* Writes the files that triggers are owed and the final ones, and removes the journals. */
 void converter_finish(void);
 
-/* In the child of a fork. */
-void converter_forget(void);
+/* Ends the thread once it has done its work. More work starts it again. */
+void converter_pause(void);

@@ -2,45 +2,48 @@
 
 #include <stdlib.h>
 
-#include "layer/process.h"
+#include "layer/guest.h"
 
 #define RESERVE 16
 
 struct dispatch_table instance_table, device_table;
 
-static void *new_entry_locked(size_t size)
+static void *new_entry(size_t size)
 {
     static union {
         struct instance instance;
         struct device device;
     } reserve[RESERVE];
-    static unsigned reserve_used;
+    static atomic_uint reserve_used;
 
     void *entry = calloc(1, size);
-    return entry || reserve_used == RESERVE ? entry : &reserve[reserve_used++];
+    if (entry)
+        return entry;
+    const unsigned index = reserve_used++;
+    return index < RESERVE ? &reserve[index] : NULL;
 }
 
+/* Nobody looks the handle up before its creation returns, so the key may be set first. */
 static void *add(struct dispatch_table *table, const void *handle, size_t size)
 {
     void *key = *(void *const *)handle;
     _Atomic(struct entry *) *bucket = dispatch_bucket(table, key);
+    const struct guest guest = guest_enter();
 
-    process_lock();
     /* An entry is left behind if a layer above fails the creation without destroying. */
     struct entry *entry = dispatch_find(table, handle);
     for (struct entry *unused = atomic_load(bucket); !entry && unused; unused = unused->next) {
-        if (!atomic_load(&unused->key))
+        if (atomic_compare_exchange_strong(&unused->key, &(void *){NULL}, key))
             entry = unused;
     }
     if (entry) {
         memset(entry + 1, 0, size - sizeof *entry);
-    } else if ((entry = new_entry_locked(size))) {
-        entry->next = atomic_load(bucket);
-        atomic_store(bucket, entry);
-    }
-    if (entry)
+    } else if ((entry = new_entry(size))) {
         atomic_store(&entry->key, key);
-    process_unlock();
+        while (!atomic_compare_exchange_weak(bucket, &entry->next, entry))
+            continue; /* The failure has put the bucket's first entry in `next`. */
+    }
+    guest_leave(guest);
     return entry;
 }
 

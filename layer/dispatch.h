@@ -58,7 +58,6 @@ struct device {
     VkDevice handle;
     struct instance *instance;
     struct gpu_access access;
-    struct device *next_sampled;
 
     /* Whether the program enabled VK_EXT_debug_marker and VK_EXT_frame_boundary. */
     bool debug_marker, frame_boundaries;

@@ -1,16 +1,45 @@
 #include "layer/log.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "layer/guest.h"
 #include "trace/util/text.h"
 
 static atomic_int threshold = LOG_LEVEL_INFO;
+static struct stat known_stderr;
+static bool has_stderr;
+
+static bool is_known_stderr(const struct stat *file)
+{
+    return file->st_dev == known_stderr.st_dev && file->st_ino == known_stderr.st_ino;
+}
+
+static bool is_parents_stderr(void)
+{
+    char path[32];
+    struct stat file;
+    snprintf(path, sizeof path, "/proc/%d/fd/2", (int)getppid());
+    return !stat(path, &file) && is_known_stderr(&file);
+}
+
+void log_find_stderr(bool supervised)
+{
+    /* The program may have replaced it already. What it inherited is never close-on-exec, and has
+     * not been through fclose(). */
+    has_stderr = fcntl(STDERR_FILENO, F_GETFD) == 0 && fileno(stderr) == STDERR_FILENO &&
+                 !fstat(STDERR_FILENO, &known_stderr);
+    /* Any other file looks the same whether the program opened it or a shell's 2> did. `vkrmv run`
+     * reports what matters by itself, so under it a doubtful file is left alone. */
+    if (has_stderr && supervised && S_ISREG(known_stderr.st_mode))
+        has_stderr = is_parents_stderr();
+}
 
 void log_set_level(enum log_level level)
 {
@@ -26,6 +55,7 @@ static void write_without_signals(const char *line, size_t size)
     pthread_sigmask(SIG_BLOCK, &ours, &before);
     sigpending(&pending);
 
+    /* Takes back the signal that a failed write raises, unless the program had one coming. */
     if (write(STDERR_FILENO, line, size) < 0 && (errno == EPIPE || errno == EFBIG)) {
         const int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
         sigemptyset(&ours);
@@ -54,6 +84,8 @@ void log_message(enum log_level level, const char *format, ...)
                                                         : "");
     size += trace_text_printable(line + size, sizeof line - size, text, sizeof text);
     line[size++] = '\n';
-    write_without_signals(line, size);
+    struct stat file;
+    if (has_stderr && !fstat(STDERR_FILENO, &file) && is_known_stderr(&file))
+        write_without_signals(line, size);
     guest_leave(guest);
 }

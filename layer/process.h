@@ -1,24 +1,25 @@
-/* The layer's state for the whole process: its settings and recorders, and what becomes of them at
- * a fork and at exit. */
+/* What is the same for the whole process: its settings and its output. */
 #pragma once
 
-#include "layer/recorder.h"
+#include "settings/output.h"
 #include "settings/settings.h"
+#include "trace/util/error.h"
 
-/* Reads the settings for a new instance, whose pNext chain may hold some. They are fixed once a GPU
- * is being recorded. Returns whether this program is to be recorded. */
-bool process_configure(const void *chain, bool *real_addresses);
+/* Marks a static variable that the child of a fork finds zeroed, as a new process would. */
+#define PER_PROCESS __attribute__((section("vkrmv_per_process")))
 
-/* These are for use once a recorder exists or is being created. */
+/* Zeroes them all. */
+void process_reset(void);
+
+/* Notes the folder that relative paths start from. Called once, when the layer is loaded. */
+void process_note_folder(void);
+
+/* Reads the settings, some of which may be in an instance's pNext chain, and warns of each mistake
+ * once. One thread at a time, and only while no GPU is being recorded. */
+void process_load_settings(const void *chain);
+
+/* These are for use once the settings have been read. */
 const struct settings *process_settings(void);
+bool process_is_selected(void); /* By the `process` setting. */
+struct output_context process_path_context(void);
 const char *process_output(struct trace_error *error); /* An absolute path, or NULL. */
-
-/* The recorder for a GPU, started if need be; or &recorder_none. */
-struct recorder *process_recorder(const struct gpu_access *access, uint64_t identity);
-
-/* The recorders in order of creation, and then NULL. Needs no lock. */
-struct recorder *process_recorder_at(unsigned index);
-
-/* Guards changes to the tables of instances and devices. Never held across a call down. */
-void process_lock(void);
-void process_unlock(void);

@@ -1,84 +1,124 @@
 #include "layer/recorder.h"
 
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/host.h"
+#include "layer/guest.h"
 #include "layer/log.h"
-#include "layer/naming.h"
 #include "layer/process.h"
-#include "layer/stacks/stacks.h"
 #include "layer/supervisor.h"
-#include "layer/worker.h"
+#include "trace/journal/inherit.h"
+#include "trace/rmv/rmv.h"
 
 _Thread_local struct thread_state this_thread;
 
 static struct trace_queue_header closed_header = {.head = TRACE_QUEUE_CLOSED};
 struct recorder recorder_none = {.queue.header = &closed_header, .bit = 1u << MAX_RECORDERS};
 
+PER_PROCESS static _Atomic(struct recorder *) first;
+
+/* Keeps a parent's recorders reachable in its child, for leak checkers. */
+static struct recorder *volatile inherited;
+
+struct recorder *recorder_first(void)
+{
+    return first;
+}
+
+void recorder_add(struct recorder *recorder)
+{
+    _Atomic(struct recorder *) *link = &first;
+    while (*link)
+        link = &(*link)->next;
+    *link = recorder;
+}
+
+void recorder_disown_all(void)
+{
+    inherited = first;
+    for (struct recorder *recorder = first; recorder; recorder = recorder->next) {
+        trace_journal_disown(recorder->journal);
+        if (recorder->name_claim)
+            trace_file_disown(recorder->name_claim);
+        if (!recorder->live_devices)
+            trace_journal_unshare_header(&recorder->shared_header);
+        recorder->stacks = NULL;
+        recorder->bit = 0; /* So every call takes the slow path. */
+        recorder->parents_first = first;
+    }
+    this_thread.announced = 0;
+}
+
+/* Whether a capture is the last that any of these recorders will write. */
+static bool is_final_file_of(const struct trace_capture *capture, const struct recorder *recorder)
+{
+    while (recorder && recorder->id != capture->info.id)
+        recorder = recorder->next;
+    return recorder && capture->extent.ended != TRACE_ENDED_RUNNING;
+}
+
+static void mark_file_incomplete(const char *path, const struct recorder *recorders)
+{
+    struct trace_error error;
+    struct trace_capture *capture;
+    struct trace_file *file = NULL;
+    if (trace_capture_open(&capture, path, &error))
+        return;
+    if (is_final_file_of(capture, recorders) && !capture->extent.loss) {
+        capture->extent.loss = TRACE_LOSS_FORK;
+        if (trace_file_create_temporary(&file, path, capture->info.id + getpid()) ||
+            trace_rmv_write(capture, file, NULL, NULL, &error) || trace_file_publish(file, path))
+            log_message(LOG_LEVEL_ERROR, "cannot mark %s as incomplete", path);
+    }
+    trace_file_close(&file);
+    trace_capture_close(&capture);
+}
+
+/* The parent's capture lacks this call. The loss is noted in its journal first, and the parent
+ * looks there again after writing its final file. So one of the two marks that file. */
+static void report_inherited_call(struct recorder *recorder)
+{
+    if (atomic_exchange(&recorder->used_after_fork, true))
+        return;
+    const struct guest guest = guest_enter();
+    if (recorder->shared_header)
+        trace_queue_note_loss(recorder->shared_header, TRACE_LOSS_FORK);
+    supervisor_tell(TRACE_RUN_FAILED, "it used a device that it inherited across fork()");
+    log_message(LOG_LEVEL_ERROR,
+                "process %d uses a device that it inherited across fork(), which cannot be "
+                "recorded; %s is incomplete",
+                (int)getpid(), recorder->output);
+    /* The only GPU that was really used has the first one's name. */
+    for (const struct recorder *named = recorder->parents_first; named; named = named->next)
+        mark_file_incomplete(named->output, recorder->parents_first);
+    guest_leave(guest);
+}
+
 void recorder_announce_thread_slow(struct recorder *recorder)
 {
+    if (recorder->parents_first) {
+        report_inherited_call(recorder);
+        return;
+    }
     char name[17] = "";
     this_thread.id = (uint32_t)syscall(SYS_gettid);
     this_thread.announced |= recorder->bit;
     prctl(PR_GET_NAME, name);
+    tsan_ignore_begin();
     trace_queue_append_any(&recorder->queue, TRACE_EVENT_THREAD,
                            trace_record_origin(this_thread.id, 0),
                            &(struct trace_thread){this_thread.id}, name, strlen(name));
+    tsan_ignore_end();
 }
 
 void recorder_append(struct recorder *recorder, enum trace_event_type type, uint32_t device,
                      const void *fields, const void *tail, size_t tail_size)
 {
+    tsan_ignore_begin();
     trace_queue_append_any(&recorder->queue, type, recorder_origin(recorder, device), fields, tail,
                            tail_size);
-}
-
-static int open_journal(struct recorder *recorder, struct trace_error *error)
-{
-    struct trace_file *file;
-    struct trace_info info = {.gpu = recorder->gpu.info};
-    host_describe(&info);
-    info.process.stacks = recorder->stacks != NULL;
-    recorder->id = info.id;
-    if (naming_claim(recorder, &file, error) ||
-        trace_journal_create(&recorder->journal, file, &recorder->queue, &info,
-                             strrchr(recorder->output, '/') + 1, process_settings()->max_history,
-                             error))
-        return -1;
-
-    supervisor_tell(TRACE_RUN_OUTPUT, recorder->output);
-    supervisor_tell(TRACE_RUN_JOURNAL, trace_journal_path(recorder->journal));
-    log_message(LOG_LEVEL_DEBUG, "recording %s into %s", info.gpu.name,
-                trace_journal_path(recorder->journal));
-    if (!trace_journal_queue_survives(recorder->journal))
-        log_message(LOG_LEVEL_WARNING, "there is no room for the queue beside the journal or in "
-                                       "/dev/shm; a crash would lose the last calls");
-    return 0;
-}
-
-struct recorder *recorder_create(const struct gpu *gpu, uint64_t identity, unsigned index)
-{
-    struct trace_error error;
-    struct recorder *recorder = aligned_alloc(_Alignof(struct recorder), sizeof *recorder);
-    if (recorder) {
-        *recorder = (struct recorder){.bit = 1u << index, .gpu = *gpu, .identity = identity};
-        recorder->gpu.info.index = index;
-        recorder->queue.bell = &worker_bell;
-        if (process_settings()->stacks && !(recorder->stacks = stack_table_create()))
-            log_message(LOG_LEVEL_WARNING, "out of memory; recording without stacks");
-        if (!open_journal(recorder, &error))
-            return recorder;
-        trace_file_close(&recorder->name_claim);
-        free(recorder);
-    } else {
-        trace_fail_memory(&error);
-    }
-    log_message(LOG_LEVEL_ERROR, "%s; nothing is recorded", error.message);
-    supervisor_tell(TRACE_RUN_FAILED, error.message);
-    return NULL;
+    tsan_ignore_end();
 }
 
 void recorder_complain(struct recorder *recorder, const char *what, const char *consequence)

@@ -10,23 +10,39 @@
 
 #define MAX_RECORDERS 31
 
+/* Tells a GPU from the others, and is the same through every instance. A device UUID would do, but
+ * a Vulkan 1.0 instance cannot ask for one. */
+struct gpu_identity {
+    uint32_t vendor_id, device_id, driver_version;
+    uint32_t ordinal; /* Among GPUs that are otherwise alike. */
+    char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
+};
+
+/* What hooks only read is kept off the cache line that they write. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct recorder {
     struct trace_queue queue;
     uint32_t bit;               /* Its own, in thread_state.announced. */
     struct stack_table *stacks; /* NULL unless stacks are recorded. */
     struct gpu gpu;
-    uint64_t identity; /* Of the GPU: the same through every instance. */
+    struct gpu_identity identity;
+    _Atomic(struct recorder *) next; /* In order of creation. */
 
     _Alignas(64) _Atomic uint64_t frames;
     atomic_uint device_ids, live_devices;
     atomic_bool allocation_failed;
     _Alignas(8) _Atomic uint64_t last_device_went_ns; /* 0 if a file has been asked for since. */
-    atomic_bool complained;
+    atomic_bool complained, sampling;
 
     struct trace_journal *journal;
     struct trace_file *name_claim; /* A crashed run's journal, locked to hold its name; or NULL. */
     char output[PATH_MAX];
     uint64_t id; /* The capture's. */
+
+    /* For a forked child, whose inherited devices still point here. */
+    struct trace_queue_header *shared_header; /* See trace/journal/inherit.h. May be NULL. */
+    const struct recorder *parents_first;     /* NULL in the process that made the recorder. */
+    atomic_bool used_after_fork;
 
     /* The worker's. */
     unsigned triggers;
@@ -41,10 +57,21 @@ struct recorder {
 /* Stands in for a GPU that is not being recorded. Its queue is closed. */
 extern struct recorder recorder_none;
 
+/* This process's recorders, or NULL. Walking them needs no lock; adding is for one thread at a
+ * time.
+ */
+struct recorder *recorder_first(void);
+void recorder_add(struct recorder *recorder);
+
+/* In the child of a fork: lets go of the parent's journals. A call on an inherited device then
+ * makes the parent's capture incomplete. */
+void recorder_disown_all(void);
+
 struct thread_state {
     uint32_t id;
     uint32_t announced; /* The recorders that know this thread's name. */
     struct address_scope *address_scope;
+    bool locked_for_fork;
 };
 
 /* initial-exec: any other model may allocate, and abort if that fails, on a thread's first call. */
@@ -62,9 +89,6 @@ static inline uint64_t recorder_origin(struct recorder *recorder, uint32_t devic
 /* Appends any event. Hooks use RECORD() instead, which is inlined. */
 void recorder_append(struct recorder *recorder, enum trace_event_type type, uint32_t device,
                      const void *fields, const void *tail, size_t tail_size);
-
-/* Claims an output name and creates the journal. Returns NULL after saying why. */
-struct recorder *recorder_create(const struct gpu *gpu, uint64_t identity, unsigned index);
 
 /* Reports what went wrong with this capture. Only the first complaint is an error; what follows
  * from it is for debugging. */

@@ -1,97 +1,118 @@
 #include "layer/sampler.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-#include "layer/threads.h"
+#include "layer/guest.h"
+#include "layer/process.h"
+#include "trace/util/futex.h"
 
-/* Held across the budget query, which calls nothing back. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct device *devices;
-static atomic_bool stopped;
+/* Alive at once. Any more are recorded, but not sampled. */
+#define MAX_DEVICES 256
+
+PER_PROCESS static struct {
+    struct slot {
+        _Atomic(const struct instance *) instance; /* NULL while the slot is free. */
+        _Atomic(const struct device *) device;
+    } slots[MAX_DEVICES];
+    atomic_uint pauses;
+    atomic_bool stopped;
+    atomic_uint reads; /* Odd while the worker is in sampler_read(). */
+} sampler;
+
+/* Waits for the read that is under way. The next will see whatever the caller has changed. */
+static void await_read(uint64_t limit_ms)
+{
+    const unsigned seen = sampler.reads;
+    for (uint64_t waited_ns = 0;
+         seen % 2 && sampler.reads == seen && waited_ns / TRACE_NS_PER_MS < limit_ms;)
+        waited_ns += trace_futex_wait(&sampler.reads, seen, 10);
+}
 
 void sampler_stop(void)
 {
-    if (!atomic_exchange(&stopped, true))
-        threads_await_lock(&lock);
+    if (!atomic_exchange(&sampler.stopped, true))
+        await_read(GUEST_BRIEF_WAIT_MS);
 }
 
-static const struct device *find_locked(const struct recorder *recorder)
+void sampler_pause(void)
 {
-    const struct device *device = devices;
-    while (device && device->recorder != recorder)
-        device = device->next_sampled;
-    return device;
+    sampler.pauses++;
+    await_read(GUEST_BRIEF_WAIT_MS);
 }
 
-void sampler_add(struct device *device)
+void sampler_resume(void)
 {
-    pthread_mutex_lock(&lock);
+    sampler.pauses--;
+}
+
+static const struct device *device_on(const struct recorder *recorder)
+{
+    for (size_t i = 0; i < MAX_DEVICES; i++) {
+        const struct device *device = sampler.slots[i].device;
+        if (device && device->recorder == recorder)
+            return device;
+    }
+    return NULL;
+}
+
+void sampler_add(struct device *device, bool first_on_gpu)
+{
     /* Exit handlers run last to first, so this one runs before those the driver has by now. While
      * the GPU had no device, its driver may have been unloaded and loaded again. */
-    if (!find_locked(device->recorder) && atexit(sampler_stop))
-        stopped = true;
-    device->next_sampled = devices;
-    devices = device;
-    pthread_mutex_unlock(&lock);
+    if (first_on_gpu && atexit(sampler_stop))
+        sampler.stopped = true;
+    for (struct slot *slot = sampler.slots; slot < sampler.slots + MAX_DEVICES; slot++) {
+        const struct instance *none = NULL;
+        if (atomic_compare_exchange_strong(&slot->instance, &none, device->instance)) {
+            slot->device = device;
+            return;
+        }
+    }
 }
 
-static bool read_locked(const struct device *device, struct trace_sample *sample)
+static void free_slot(struct slot *slot)
 {
-    *sample = (struct trace_sample){0};
-    if (device && !stopped)
-        gpu_sample(&device->recorder->gpu, &device->access, sample);
+    slot->device = NULL;
+    slot->instance = NULL;
+}
+
+static bool read_sample(const struct device *device, struct trace_sample *sample)
+{
+    struct recorder *recorder = device ? device->recorder : NULL;
+    if (!recorder || sampler.stopped || atomic_exchange(&recorder->sampling, true))
+        return false;
+    gpu_sample(&recorder->gpu, &device->access, sample);
+    recorder->sampling = false;
     return sample->present != 0;
 }
 
 void sampler_remove(struct device *device)
 {
-    struct trace_sample sample = {0};
-    pthread_mutex_lock(&lock);
-    struct device **link = &devices;
-    while (*link && *link != device)
-        link = &(*link)->next_sampled;
-    if (*link) {
-        *link = device->next_sampled;
-        read_locked(device, &sample); /* So that even the shortest run has one. */
+    struct trace_sample sample;
+    struct slot *slot = sampler.slots;
+    while (slot->device != device) {
+        if (++slot == sampler.slots + MAX_DEVICES)
+            return;
     }
-    pthread_mutex_unlock(&lock);
-    if (sample.present)
+    free_slot(slot);
+    await_read(GUEST_CALL_WAIT_MS);   /* Giving up is safe: a read needs only the instance. */
+    if (read_sample(device, &sample)) /* So that even the shortest run has one. */
         recorder_append(device->recorder, TRACE_EVENT_SAMPLE, 0, &sample, NULL, 0);
 }
 
 void sampler_remove_instance(const struct instance *instance)
 {
-    pthread_mutex_lock(&lock);
-    for (struct device **link = &devices; *link;) {
-        if ((*link)->instance == instance)
-            *link = (*link)->next_sampled;
-        else
-            link = &(*link)->next_sampled;
+    for (size_t i = 0; i < MAX_DEVICES; i++) {
+        if (sampler.slots[i].instance == instance)
+            free_slot(&sampler.slots[i]);
     }
-    pthread_mutex_unlock(&lock);
+    await_read(UINT64_MAX); /* The driver is about to be unloaded. */
 }
 
 bool sampler_read(struct recorder *recorder, struct trace_sample *sample)
 {
-    if (pthread_mutex_trylock(&lock)) /* Draining matters more than one sample. */
-        return false;
-    const bool read = read_locked(find_locked(recorder), sample);
-    pthread_mutex_unlock(&lock);
+    sampler.reads++;
+    const bool read = !sampler.pauses && read_sample(device_on(recorder), sample);
+    trace_futex_wake(&sampler.reads);
     return read;
-}
-
-void sampler_before_fork(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-void sampler_after_fork(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-void sampler_forget(void)
-{
-    devices = NULL;
 }

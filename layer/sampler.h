@@ -1,23 +1,22 @@
 /* Lets the worker ask the driver for totals only while that is safe: while a device exists on the
- * GPU, and before the driver's own exit handlers have run. */
+ * GPU, and before the driver's own exit handlers have run. There is no lock, so the program's
+ * threads wait only for the worker, and never for one another. */
 #pragma once
 
 #include "layer/dispatch.h"
 
-void sampler_add(struct device *device);
+void sampler_add(struct device *device, bool first_on_gpu);
 
 /* Returns once the worker is no longer using the device. */
 void sampler_remove(struct device *device);
 
-/* The same for devices that the program leaves alive when it destroys their instance. */
+/* The same for an instance, and any devices that the program leaves alive when it destroys it. */
 void sampler_remove_instance(const struct instance *instance);
 
-/* Returns false if there is nothing to be had. */
+/* For the worker. Returns false if there is nothing to be had. */
 bool sampler_read(struct recorder *recorder, struct trace_sample *sample);
 
+/* Keep the worker out of the driver: for good, or during a fork. */
 void sampler_stop(void);
-
-/* The worker must not be inside the driver at a fork. The child also forgets. */
-void sampler_before_fork(void);
-void sampler_after_fork(void);
-void sampler_forget(void);
+void sampler_pause(void);
+void sampler_resume(void);

@@ -9,12 +9,10 @@
 
 #include "layer/log.h"
 #include "layer/process.h"
-#include "layer/worker.h"
-#include "trace/util/bell.h"
 
 static char trigger_file[PATH_MAX];
-static atomic_bool signalled;
-static int handled_signal;
+PER_PROCESS static atomic_bool signalled;
+PER_PROCESS static int handled_signal;
 static struct sigaction displaced;
 
 static void mark(struct recorder *recorder, enum trace_trigger reason, const char *name)
@@ -22,7 +20,7 @@ static void mark(struct recorder *recorder, enum trace_trigger reason, const cha
     recorder_append(recorder, TRACE_EVENT_SNAPSHOT, 0, &(struct trace_snapshot){reason}, name,
                     strlen(name));
     if (reason != TRACE_TRIGGER_NONE)
-        trace_bell_ring(&worker_bell);
+        trace_queue_wake_reader(&recorder->queue);
 }
 
 void triggers_end_frame(struct recorder *recorder)
@@ -80,12 +78,14 @@ static void handle_signal(int number)
         handled_signal = number;
 }
 
-void triggers_start(const struct settings *settings, const struct output_context *context)
+void triggers_start(void)
 {
+    const struct settings *settings = process_settings();
+    const struct output_context context = process_path_context();
     if (settings->trigger_signal)
         handle_signal(settings->trigger_signal);
     const int result = *settings->trigger_file ? output_expand(trigger_file, sizeof trigger_file,
-                                                               settings->trigger_file, context)
+                                                               settings->trigger_file, &context)
                                                : 0;
     if (result) {
         log_message(LOG_LEVEL_WARNING, "trigger_file: cannot use \"%s\": %s",
@@ -152,10 +152,8 @@ void triggers_name(struct trigger *trigger, unsigned number)
                  number);
 }
 
-void triggers_forget(void)
+void triggers_stop(void)
 {
     if (handled_signal && still_handles_signal())
         sigaction(handled_signal, &displaced, NULL);
-    handled_signal = 0;
-    atomic_store(&signalled, false);
 }

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "layer/recorder.h"
-#include "settings/output.h"
-#include "settings/settings.h"
 
 /* From inside the program: these put the snapshot in the queue, at its exact place. */
 
@@ -19,7 +17,9 @@ struct trigger {
     char name[TRACE_REQUEST_NAME_SIZE]; /* May be empty. */
 };
 
-void triggers_start(const struct settings *settings, const struct output_context *context);
+/* Set up the trigger signal and file, and give the signal back to the program. */
+void triggers_start(void);
+void triggers_stop(void);
 
 /* Gives the next trigger that is for every GPU. Start with *source at 0. */
 bool triggers_poll(unsigned *source, struct trigger *trigger);
@@ -29,6 +29,3 @@ bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger);
 
 /* Names an unnamed trigger after its reason and the number of its file. */
 void triggers_name(struct trigger *trigger, unsigned number);
-
-/* In the child of a fork. */
-void triggers_forget(void);

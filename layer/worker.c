@@ -1,32 +1,33 @@
 #include "layer/worker.h"
 
+#include <pthread.h>
+
 #include "layer/converter.h"
 #include "layer/log.h"
 #include "layer/process.h"
 #include "layer/sampler.h"
 #include "layer/threads.h"
 #include "layer/triggers.h"
-#include "trace/util/bell.h"
+#include "trace/util/futex.h"
 
 #define POLL_MS 100
 #define SAMPLE_MS 300
-#define EARLY_MS \
-    1000 /* For so long every poll samples, so that a short run has some samples too. */
+/* For so long every poll samples, so that a short run has some samples too. */
+#define EARLY_MS 1000
 #define EXIT_PATIENCE_MS 5000 /* For threads of ours that get nothing done at all. */
 
-atomic_uint worker_bell;
+atomic_uint worker_wakeups;
 
-static struct {
-    pthread_t thread;
-    bool started;
-    atomic_bool stopping;
-    atomic_uint finished; /* A bell that rings once. */
+PER_PROCESS static struct {
+    atomic_bool stopping, pausing;
+    atomic_uint loss;  /* For every recorder: enum trace_loss. */
+    atomic_uint ended; /* A futex, which is 0 while the thread runs. */
 } worker;
 
 static void on_trigger(void *data, const struct trace_event *event)
 {
     struct recorder *recorder = data;
-    converter_write_trigger(recorder, ++recorder->triggers, event->as.snapshot.request);
+    converter_add_job(recorder, ++recorder->triggers, event->as.snapshot.request);
 }
 
 static void report_loss(struct recorder *recorder, const char *cause)
@@ -43,9 +44,13 @@ static bool drain(struct recorder *recorder, bool thorough)
         report_loss(recorder, error.message);
         return false;
     }
+    if (worker.loss)
+        trace_queue_note_loss(recorder->queue.header, worker.loss);
     const uint32_t loss = atomic_load(&recorder->queue.header->loss);
-    if (loss)
+    if (loss) {
+        trace_queue_close(&recorder->queue, loss); /* A forked child can only note one. */
         report_loss(recorder, trace_loss_explanation(loss));
+    }
     return true;
 }
 
@@ -88,19 +93,18 @@ static void fire(struct recorder *recorder, struct trigger trigger)
         sample(recorder);
     triggers_name(&trigger, recorder->triggers + 1);
     add_snapshot(recorder, &trigger);
-    converter_write_trigger(recorder, ++recorder->triggers, trigger.request);
+    converter_add_job(recorder, ++recorder->triggers, trigger.request);
 }
 
 static void poll_triggers(void)
 {
-    struct recorder *recorder;
     struct trigger trigger;
-    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+    for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
         if (triggers_poll_journal(recorder, &trigger))
             fire(recorder, trigger);
     }
     for (unsigned source = 0; triggers_poll(&source, &trigger);) {
-        for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+        for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
             drain(recorder, true);
             if (converter_wants_file(recorder))
                 fire(recorder, trigger);
@@ -110,9 +114,8 @@ static void poll_triggers(void)
 
 static void finish(void)
 {
-    struct recorder *recorder;
     poll_triggers();
-    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+    for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
         struct trace_error error;
         const struct trace_drain last = {true, on_trigger, recorder};
         if (trace_journal_finish(recorder->journal, &last, &error))
@@ -132,20 +135,19 @@ static bool is_due(uint64_t *next_ns, uint64_t now, unsigned period_ms)
     return true;
 }
 
-static void *run(void *unused)
+static void run(void)
 {
     const uint64_t early_until = trace_clock_ns(CLOCK_MONOTONIC) + EARLY_MS * TRACE_NS_PER_MS;
     uint64_t next_poll = 0, next_sample = 0;
     pthread_setname_np(pthread_self(), "vkrmv-worker");
     for (;;) {
-        const unsigned seen = atomic_load(&worker_bell);
-        if (atomic_load(&worker.stopping))
+        const unsigned seen = atomic_load(&worker_wakeups);
+        if (worker.stopping || worker.pausing)
             break;
 
         const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
         const bool sampling = is_due(&next_sample, now, now < early_until ? POLL_MS : SAMPLE_MS);
-        struct recorder *recorder;
-        for (unsigned i = 0; (recorder = process_recorder_at(i)); i++) {
+        for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
             if (drain(recorder, false) && sampling)
                 sample(recorder);
             converter_tend(recorder);
@@ -157,38 +159,62 @@ static void *run(void *unused)
 
         const uint64_t after = trace_clock_ns(CLOCK_MONOTONIC);
         if (after < next_poll)
-            trace_bell_wait(&worker_bell, seen, (next_poll - after) / TRACE_NS_PER_MS + 1);
+            trace_futex_wait(&worker_wakeups, seen, (next_poll - after) / TRACE_NS_PER_MS + 1);
     }
-    finish();
-    trace_bell_ring(&worker.finished);
-    return NULL;
+    if (worker.stopping)
+        finish();
+    else
+        converter_pause();
+    trace_futex_wake(&worker.ended);
 }
 
 void worker_serve(struct recorder *recorder)
 {
     struct trace_error error;
-    const int result = worker.started ? 0 : threads_start(&worker.thread, run);
-    worker.started = !result;
+    const int result = threads_start(THREAD_WORKER, run);
     if (result) {
         trace_fail_errno(&error, result, "cannot start a thread");
         recorder_complain(recorder, error.message,
                           "triggers wait for the exit, and recording stops if the queue fills");
     }
-    for (unsigned i = 0; (recorder = process_recorder_at(i)); i++)
-        atomic_store(&recorder->queue.has_reader, worker.started);
+    for (struct recorder *each = recorder_first(); each; each = each->next)
+        atomic_store(&each->queue.has_reader, !result);
 }
 
-/* A dead disk or driver must not keep the program from ending. The journal has everything. Sleeps
- * are counted, not the clock, so that being stopped or suspended does not count. */
-static bool await_worker(void)
+void worker_stop_recording(enum trace_loss loss)
 {
-    uint64_t progress = threads_progress();
-    for (unsigned idle_ms = 0; !atomic_load(&worker.finished) && idle_ms < EXIT_PATIENCE_MS;) {
+    worker.loss = loss;
+    for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next)
+        trace_queue_close(&recorder->queue, loss);
+}
+
+/* Returns false if the layer's threads have come to a halt: a dead disk or driver must not keep the
+ * program from going on. The journal has everything. */
+static bool join_worker(void)
+{
+    uint64_t progress = threads_progress(), idle_ns = 0;
+    trace_futex_wake(&worker_wakeups);
+    while (!worker.ended) {
+        if (idle_ns >= EXIT_PATIENCE_MS * TRACE_NS_PER_MS)
+            return false;
         const uint64_t before = progress;
-        if (!trace_bell_wait(&worker.finished, 0, POLL_MS))
-            idle_ms = (progress = threads_progress()) == before ? idle_ms + POLL_MS : 0;
+        idle_ns += trace_futex_wait(&worker.ended, 0, POLL_MS);
+        if ((progress = threads_progress()) != before)
+            idle_ns = 0;
     }
-    return atomic_load(&worker.finished);
+    threads_join(THREAD_WORKER);
+    worker.ended = 0;
+    return true;
+}
+
+bool worker_pause(void)
+{
+    if (!threads_exists(THREAD_WORKER))
+        return false;
+    worker.pausing = true;
+    const bool joined = join_worker();
+    worker.pausing = false;
+    return joined;
 }
 
 void worker_finish(void)
@@ -197,19 +223,9 @@ void worker_finish(void)
      * if exit() was called from a signal handler. */
     sampler_stop();
     atomic_store(&worker.stopping, true);
-    trace_bell_ring(&worker_bell);
-    if (!worker.started || pthread_equal(worker.thread, pthread_self()))
+    if (!threads_exists(THREAD_WORKER) || threads_is_current(THREAD_WORKER))
         finish();
-    else if (await_worker())
-        pthread_join(worker.thread, NULL);
-    else
+    else if (!join_worker())
         log_message(LOG_LEVEL_ERROR, "writing has stalled; what was recorded is in %s",
-                    trace_journal_path(process_recorder_at(0)->journal));
-}
-
-void worker_forget(void)
-{
-    worker.started = false;
-    atomic_store(&worker.stopping, false);
-    atomic_store(&worker.finished, 0);
+                    trace_journal_path(recorder_first()->journal));
 }

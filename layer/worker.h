@@ -3,13 +3,18 @@
 
 #include "layer/recorder.h"
 
-extern atomic_uint worker_bell;
+/* The futex that it sleeps on. */
+extern atomic_uint worker_wakeups;
 
-/* Takes on a new recorder, starting the thread if need be. Called with the process's lock held. */
+/* Takes on a new recorder, starting the thread if need be. One thread at a time. */
 void worker_serve(struct recorder *recorder);
 
 /* Ends recording and writes the captures. Returns when that is done, or has come to a halt. */
 void worker_finish(void);
 
-/* In the child of a fork. */
-void worker_forget(void);
+/* Has the worker stop all recording, of later GPUs too, and mark the captures incomplete. */
+void worker_stop_recording(enum trace_loss loss);
+
+/* Ends the layer's threads until the next worker_serve(). Returns false if there were none, or they
+ * have come to a halt. */
+bool worker_pause(void);

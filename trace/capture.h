@@ -26,7 +26,9 @@
     X(NO_MEMORY, "the layer ran out of memory")                   \
     X(QUEUE_MISSING, "the journal's queue file is gone")          \
     X(DAMAGE, "the journal is damaged")                           \
-    X(LIMIT, "the program passed one of the layer's limits")
+    X(LIMIT, "the program passed one of the layer's limits")      \
+    X(FORK, "a forked child used a device of this process")       \
+    X(BLOCKED, "a suspended or interrupted thread held one of the layer's locks")
 
 enum trace_ending {
 #define X(constant, name) TRACE_ENDED_##constant,

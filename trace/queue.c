@@ -1,9 +1,8 @@
 #include "trace/queue.h"
 
-#include "trace/util/bell.h"
+#include "trace/util/futex.h"
 
-/* How long a writer waits without the reader making any room. It is counted in sleeps and not on a
- * clock, so that time spent stopped in a debugger or suspended does not count. */
+/* How long a writer waits for room, in all. */
 #define STALL_MS 5000
 #define SLEEP_MS 2
 
@@ -24,10 +23,10 @@ void trace_queue_attach(struct trace_queue *queue, void *mapping)
     atomic_store(&queue->limit, size_of(queue) / 4);
 }
 
-static void ring_bell(struct trace_queue *queue)
+void trace_queue_wake_reader(struct trace_queue *queue)
 {
-    if (queue->bell)
-        trace_bell_ring(queue->bell);
+    if (queue->reader_wakeups)
+        trace_futex_wake(queue->reader_wakeups);
 }
 
 bool trace_queue_make_room_slow(struct trace_queue *queue, uint64_t end)
@@ -35,30 +34,25 @@ bool trace_queue_make_room_slow(struct trace_queue *queue, uint64_t end)
     if (end & TRACE_QUEUE_CLOSED)
         return false;
 
-    uint64_t last_room = 0;
-    for (unsigned waited_ms = 0;;) {
+    for (uint64_t waited_ns = 0;;) {
         const unsigned releases = atomic_load(&queue->releases);
         const uint64_t room = atomic_load(&queue->header->tail) + size_of(queue);
         if (end <= room) {
             /* Spares other writers this path. A limit that is out of date is only ever too low. */
             if (atomic_exchange(&queue->limit, room) != room)
-                ring_bell(queue);
+                trace_queue_wake_reader(queue);
             return true;
         }
         if (!atomic_load(&queue->has_reader))
             trace_queue_close(queue, TRACE_LOSS_NO_THREAD);
-        if (room != last_room)
-            waited_ms = 0;
-        else if (waited_ms >= STALL_MS)
+        if (waited_ns >= STALL_MS * TRACE_NS_PER_MS)
             trace_queue_close(queue, TRACE_LOSS_STALL);
         if (atomic_load(&queue->header->loss))
             return false;
 
-        last_room = room;
         atomic_fetch_add(&queue->waiters, 1);
-        ring_bell(queue);
-        if (!trace_bell_wait(&queue->releases, releases, SLEEP_MS))
-            waited_ms += SLEEP_MS;
+        trace_queue_wake_reader(queue);
+        waited_ns += trace_futex_wait(&queue->releases, releases, SLEEP_MS);
         atomic_fetch_sub(&queue->waiters, 1);
     }
 }
@@ -79,8 +73,10 @@ void trace_queue_append_any(struct trace_queue *queue, enum trace_event_type typ
 
     if (tail_size > TRACE_MAX_TAIL) {
         tail_size = TRACE_MAX_TAIL;
-        for (int i = 0; i < 3 && layout->tail == TRACE_TAIL_TEXT; i++)
-            tail_size -= (((const char *)tail)[tail_size] & 0xc0) == 0x80; /* Inside a character. */
+        /* Text is cut between characters, each of which has up to three continuation bytes. */
+        while (layout->tail == TRACE_TAIL_TEXT && tail_size > TRACE_MAX_TAIL - 3 &&
+               (((const char *)tail)[tail_size] & 0xc0) == 0x80)
+            tail_size--;
     }
     const size_t size = 24 + layout->size + padded(tail_size);
     const uint64_t first_word = origin | size / 8 << TRACE_RECORD_WORDS_SHIFT | type;
@@ -94,14 +90,19 @@ void trace_queue_append_any(struct trace_queue *queue, enum trace_event_type typ
     trace_queue_commit(record, first_word);
 }
 
-void trace_queue_close(struct trace_queue *queue, enum trace_loss loss)
+void trace_queue_note_loss(struct trace_queue_header *header, enum trace_loss loss)
 {
     uint32_t none = TRACE_LOSS_NONE;
-    atomic_compare_exchange_strong(&queue->header->loss, &none, loss);
+    atomic_compare_exchange_strong(&header->loss, &none, loss);
+}
+
+void trace_queue_close(struct trace_queue *queue, enum trace_loss loss)
+{
+    trace_queue_note_loss(queue->header, loss);
     const uint64_t head = atomic_fetch_or(&queue->header->head, TRACE_QUEUE_CLOSED);
     if (!(head & TRACE_QUEUE_CLOSED))
         atomic_store(&queue->closed_at, head);
-    trace_bell_ring(&queue->releases);
+    trace_futex_wake(&queue->releases);
 }
 
 static uint64_t reserved(const struct trace_queue *queue)
@@ -191,6 +192,8 @@ uint64_t trace_queue_skip(const struct trace_queue *queue, uint64_t position, ui
 void trace_queue_release(struct trace_queue *queue, uint64_t position)
 {
     const uint64_t tail = atomic_load(&queue->header->tail);
+    if (position == tail)
+        return; /* Writers that are woken for nothing would wake the reader again, without end. */
     const size_t from = tail & queue->mask, to = from + (position - tail);
     if (to <= size_of(queue)) {
         memset(queue->ring + from, 0, to - from);
@@ -203,5 +206,5 @@ void trace_queue_release(struct trace_queue *queue, uint64_t position)
     atomic_store(&queue->limit, position + size_of(queue) / 4);
     atomic_fetch_add(&queue->releases, 1);
     if (atomic_load(&queue->waiters))
-        trace_bell_ring(&queue->releases);
+        trace_futex_wake(&queue->releases);
 }

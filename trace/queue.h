@@ -46,14 +46,14 @@ struct trace_queue {
     struct trace_queue_header *header;
     unsigned char *ring;
     uint64_t mask;
-    /* A record that ends past this takes the slow path: to ring the bell, or to wait for room. */
+    /* A record that ends past this takes the slow path: to wake the reader, or to wait for room. */
     _Alignas(8) _Atomic uint64_t limit;
     bool counter; /* Which clock: see clock.h. */
 
     _Alignas(8) _Atomic uint64_t closed_at; /* The head when it was closed, or 0. */
     atomic_uint releases, waiters;
-    atomic_uint *bell;      /* Rung when a quarter is full. */
-    atomic_bool has_reader; /* Without one, a full queue closes at once. */
+    atomic_uint *reader_wakeups; /* A futex, woken when a quarter is full. May be NULL. */
+    atomic_bool has_reader;      /* Without one, a full queue closes at once. */
 };
 
 static inline size_t trace_queue_mapping_size(uint32_t size)
@@ -72,7 +72,8 @@ static inline uint64_t trace_record_origin(uint32_t thread, uint32_t device)
            (uint64_t)device << TRACE_RECORD_DEVICE_SHIFT;
 }
 
-/* Returns whether a record that ends at `end` may be written. Keeps errno. */
+/* Returns whether a record that ends at `end` may be written. Waits for room for five
+ * seconds at most, and then closes the queue. Keeps errno. */
 bool trace_queue_make_room_slow(struct trace_queue *queue, uint64_t end);
 
 /* Returns the record to fill in from its third word, or NULL if the queue is closed. */
@@ -90,7 +91,8 @@ trace_queue_reserve(struct trace_queue *queue, uint64_t first_word, size_t size)
     uint64_t *record = (uint64_t *)(queue->ring + (at & queue->mask));
     __builtin_prefetch((char *)record + 512, 1);
     atomic_store_explicit((_Atomic uint64_t *)record, first_word, memory_order_relaxed);
-    /* Only death needs this order, and death loses no store that was made. */
+    /* If the process dies in here, the size must have been stored before anything else. A compiler
+     * barrier is enough for that, since the processor completes every store that it has begun. */
     atomic_signal_fence(memory_order_release);
     record[1] = ticks;
     return record;
@@ -121,9 +123,18 @@ trace_queue_append(struct trace_queue *queue, enum trace_event_type type, uint64
 void trace_queue_append_any(struct trace_queue *queue, enum trace_event_type type, uint64_t origin,
                             const void *fields, const void *tail, size_t tail_size);
 
-/* Refuses all later records. With a loss, those waiting for room are refused too; the first loss
- * is the one kept. */
+void trace_queue_wake_reader(struct trace_queue *queue);
+
+/* Marks the capture incomplete. The first loss is the one kept. */
+void trace_queue_note_loss(struct trace_queue_header *header, enum trace_loss loss);
+
+/* Refuses all later records. With a loss, those waiting for room are refused too. */
 void trace_queue_close(struct trace_queue *queue, enum trace_loss loss);
+
+static inline bool trace_queue_is_closed(const struct trace_queue *queue)
+{
+    return atomic_load(&queue->header->head) & TRACE_QUEUE_CLOSED;
+}
 
 /* Reading: one thread at a time. */
 

@@ -26,23 +26,34 @@ static void record_made(const struct device *device, const struct batch *batch, 
     }
 }
 
+/* Once recording has stopped, nothing is worth waiting for. */
+static bool lock_pending(struct device *device)
+{
+    struct trace_queue *queue = &device->recorder->queue;
+    if (!trace_queue_is_closed(queue) && guest_lock(&device->pending_lock, GUEST_CALL_WAIT_MS))
+        return true;
+    if (!trace_queue_is_closed(queue))
+        trace_queue_close(queue, TRACE_LOSS_BLOCKED);
+    return false;
+}
+
 /* Forgets the operation's batch, after recording it if it is `complete`. That happens under the
  * lock, so no thread learns of the completion before the pipelines are in the queue. */
 static void settle(struct device *device, VkDeferredOperationKHR operation, bool complete)
 {
     const struct guest guest = guest_enter();
-    pthread_mutex_lock(&device->pending_lock);
-    struct pending_batch **link = &device->pending;
-    while (*link && (*link)->operation != operation)
-        link = &(*link)->next;
-    struct pending_batch *found = *link;
-    if (found) {
-        *link = found->next;
-        if (complete)
+    if (lock_pending(device)) {
+        struct pending_batch **link = &device->pending;
+        while (*link && (*link)->operation != operation)
+            link = &(*link)->next;
+        struct pending_batch *found = *link;
+        if (found)
+            *link = found->next;
+        if (found && complete)
             record_made(device, &found->batch, found->stack);
+        pthread_mutex_unlock(&device->pending_lock);
+        free(found);
     }
-    pthread_mutex_unlock(&device->pending_lock);
-    free(found);
     guest_leave(guest);
 }
 
@@ -51,13 +62,15 @@ static void defer(struct device *device, const struct batch *batch,
 {
     const struct guest guest = guest_enter();
     struct pending_batch *pending = malloc(sizeof *pending);
-    if (pending) {
-        pthread_mutex_lock(&device->pending_lock);
+    recorder_origin(device->recorder, device->id); /* Notices an inherited device. */
+    if (!pending) {
+        trace_queue_close(&device->recorder->queue, TRACE_LOSS_NO_MEMORY);
+    } else if (lock_pending(device)) {
         *pending = (struct pending_batch){device->pending, operation, *batch, stack};
         device->pending = pending;
         pthread_mutex_unlock(&device->pending_lock);
     } else {
-        trace_queue_close(&device->recorder->queue, TRACE_LOSS_NO_MEMORY);
+        free(pending);
     }
     guest_leave(guest);
 }
@@ -76,8 +89,11 @@ VkResult batch_record(struct device *device, const struct batch *batch,
 
 void batches_release_device(struct device *device)
 {
-    while (device->pending)
-        settle(device, device->pending->operation, false);
+    while (device->pending) {
+        struct pending_batch *pending = device->pending;
+        device->pending = pending->next;
+        free(pending);
+    }
     pthread_mutex_destroy(&device->pending_lock);
 }
 

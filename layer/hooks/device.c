@@ -5,9 +5,8 @@
 #include "layer/guest.h"
 #include "layer/hooks/batch.h"
 #include "layer/hooks/record.h"
-#include "layer/process.h"
+#include "layer/lifecycle.h"
 #include "layer/sampler.h"
-#include "trace/util/hash.h"
 
 #define MAX_PHYSICAL_DEVICES 64
 
@@ -52,28 +51,30 @@ static struct gpu_access access_to(const struct instance *instance, VkPhysicalDe
     return access;
 }
 
-static uint64_t model_of(const struct instance *instance, VkPhysicalDevice physical)
+/* An identity without its ordinal. */
+static struct gpu_identity model_of(const struct instance *instance, VkPhysicalDevice physical)
 {
     VkPhysicalDeviceProperties properties;
     instance->next.GetPhysicalDeviceProperties(physical, &properties);
-    const uint64_t ids = (uint64_t)properties.vendorID << 32 | properties.deviceID;
-    return trace_hash_bytes(trace_hash_word(ids) + properties.driverVersion, properties.deviceName,
-                            strnlen(properties.deviceName, sizeof properties.deviceName));
+    struct gpu_identity model = {properties.vendorID, properties.deviceID,
+                                 properties.driverVersion};
+    memcpy(model.name, properties.deviceName, strnlen(properties.deviceName, sizeof model.name));
+    return model;
 }
 
-/* The model and driver, and which of several alike it is. A device UUID would say the same, but a
- * Vulkan 1.0 instance cannot ask for one. */
-static uint64_t identity_of(const struct instance *instance, VkPhysicalDevice physical)
+static struct gpu_identity identity_of(const struct instance *instance, VkPhysicalDevice physical)
 {
     VkPhysicalDevice all[MAX_PHYSICAL_DEVICES];
     uint32_t count = MAX_PHYSICAL_DEVICES;
-    const uint64_t model = model_of(instance, physical);
+    const struct gpu_identity model = model_of(instance, physical);
+    struct gpu_identity identity = model;
     if (instance->next.EnumeratePhysicalDevices(instance->handle, &count, all) < 0)
-        return model;
-    uint64_t earlier = 0;
-    for (uint32_t i = 0; i < count && all[i] != physical; i++)
-        earlier += model_of(instance, all[i]) == model;
-    return model + earlier;
+        count = 0;
+    for (uint32_t i = 0; i < count && all[i] != physical; i++) {
+        const struct gpu_identity earlier = model_of(instance, all[i]);
+        identity.ordinal += !memcmp(&earlier, &model, sizeof model);
+    }
+    return identity;
 }
 
 static void load_functions(struct device *device)
@@ -118,8 +119,8 @@ static void learn_engines(struct device *device)
 static void start_recording(struct device *device)
 {
     const struct instance *instance = device->instance;
-    struct recorder *recorder =
-        process_recorder(&device->access, identity_of(instance, device->access.physical));
+    const struct gpu_identity identity = identity_of(instance, device->access.physical);
+    struct recorder *recorder = lifecycle_recorder(&device->access, &identity);
     if (recorder == &recorder_none)
         return;
     const uint32_t id = atomic_fetch_add(&recorder->device_ids, 1) + 1;
@@ -131,11 +132,11 @@ static void start_recording(struct device *device)
     device->recorder = recorder;
     device->id = id;
     learn_engines(device);
-    atomic_fetch_add(&recorder->live_devices, 1);
+    const bool first_on_gpu = atomic_fetch_add(&recorder->live_devices, 1) == 0;
     const struct trace_create_device event = {instance->api_version, device->real_addresses};
     recorder_append(recorder, TRACE_EVENT_CREATE_DEVICE, id, &event, instance->application,
                     strlen(instance->application));
-    sampler_add(device);
+    sampler_add(device, first_on_gpu);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,

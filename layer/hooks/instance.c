@@ -6,7 +6,7 @@
 #include "layer/chain.h"
 #include "layer/gpu/node.h"
 #include "layer/guest.h"
-#include "layer/process.h"
+#include "layer/lifecycle.h"
 #include "layer/sampler.h"
 #include "trace/util/text.h"
 
@@ -54,7 +54,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     const uint32_t version =
         application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
     bool real_addresses;
-    const bool recorded = process_configure(info->pNext, &real_addresses);
+    const bool recorded = lifecycle_configure(info->pNext, &real_addresses);
 
     /* The loader provides both, whatever the drivers do, and then hands their commands to the
      * program too; so debug utils stay off where there is no GPU to report addresses. For a Vulkan

@@ -74,34 +74,28 @@ static void describe_shader(const void *infos, uint32_t index, struct trace_crea
     event->stages = all[index].stage;
 }
 
-#define PIPELINES_HOOK(command, Info, describe_one)                                              \
-    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(                                               \
-        VkDevice handle, VkPipelineCache cache, uint32_t count, const Info *infos,               \
-        const VkAllocationCallbacks *allocator, VkPipeline *pipelines)                           \
-    {                                                                                            \
-        struct device *device = device_from(handle);                                             \
-        const struct batch batch = {TRACE_KIND_PIPELINE, count, infos, pipelines, describe_one}; \
-        struct address_scope scope;                                                              \
-        VkResult result;                                                                         \
-        IN_SCOPE(&scope, device, PIPELINE,                                                       \
-                 result =                                                                        \
-                     device->next.command(handle, cache, count, infos, allocator, pipelines));   \
-        return batch_record(device, &batch, VK_NULL_HANDLE, result);                             \
-    }
+/* Some commands take a deferred operation after the device. These are what that adds to a hook: its
+ * parameter, its argument to the driver, and its value. */
+#define IMMEDIATE_PARAMETER
+#define IMMEDIATE_ARGUMENT
+#define IMMEDIATE_OPERATION VK_NULL_HANDLE
+#define DEFERRABLE_PARAMETER VkDeferredOperationKHR operation,
+#define DEFERRABLE_ARGUMENT operation,
+#define DEFERRABLE_OPERATION operation
 
-#define DEFERRABLE_PIPELINES_HOOK(command, Info, describe_one)                                    \
+#define PIPELINES_HOOK(command, form, Info, describe_one)                                         \
     VKAPI_ATTR VkResult VKAPI_CALL hook_##command(                                                \
-        VkDevice handle, VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count, \
+        VkDevice handle, form##_PARAMETER VkPipelineCache cache, uint32_t count,                  \
         const Info *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines)         \
     {                                                                                             \
         struct device *device = device_from(handle);                                              \
         const struct batch batch = {TRACE_KIND_PIPELINE, count, infos, pipelines, describe_one};  \
         struct address_scope scope;                                                               \
-        VkResult result;                                                                          \
-        IN_SCOPE(&scope, device, PIPELINE,                                                        \
-                 result = device->next.command(handle, operation, cache, count, infos, allocator, \
-                                               pipelines));                                       \
-        return batch_record(device, &batch, operation, result);                                   \
+        addresses_enter(&scope, device, VK_OBJECT_TYPE_PIPELINE);                                 \
+        const VkResult result = device->next.command(handle, form##_ARGUMENT cache, count, infos, \
+                                                     allocator, pipelines);                       \
+        addresses_leave(&scope);                                                                  \
+        return batch_record(device, &batch, form##_OPERATION, result);                            \
     }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t count,
@@ -118,14 +112,15 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t c
     return batch_record(device, &batch, VK_NULL_HANDLE, result);
 }
 
-PIPELINES_HOOK(CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo, describe_graphics)
-PIPELINES_HOOK(CreateComputePipelines, VkComputePipelineCreateInfo, describe_compute)
-PIPELINES_HOOK(CreateRayTracingPipelinesNV, VkRayTracingPipelineCreateInfoNV, describe_rays_nv)
-PIPELINES_HOOK(CreateExecutionGraphPipelinesAMDX,
+PIPELINES_HOOK(CreateGraphicsPipelines, IMMEDIATE, VkGraphicsPipelineCreateInfo, describe_graphics)
+PIPELINES_HOOK(CreateComputePipelines, IMMEDIATE, VkComputePipelineCreateInfo, describe_compute)
+PIPELINES_HOOK(CreateRayTracingPipelinesNV, IMMEDIATE, VkRayTracingPipelineCreateInfoNV,
+               describe_rays_nv)
+PIPELINES_HOOK(CreateExecutionGraphPipelinesAMDX, IMMEDIATE,
                struct compat_execution_graph_pipeline_create_info, describe_execution_graph)
-DEFERRABLE_PIPELINES_HOOK(CreateRayTracingPipelinesKHR, VkRayTracingPipelineCreateInfoKHR,
-                          describe_rays)
-DEFERRABLE_PIPELINES_HOOK(CreateDataGraphPipelinesARM,
-                          struct compat_data_graph_pipeline_create_info, describe_data_graph)
+PIPELINES_HOOK(CreateRayTracingPipelinesKHR, DEFERRABLE, VkRayTracingPipelineCreateInfoKHR,
+               describe_rays)
+PIPELINES_HOOK(CreateDataGraphPipelinesARM, DEFERRABLE,
+               struct compat_data_graph_pipeline_create_info, describe_data_graph)
 DESTROY_HOOK(DestroyPipeline, VkPipeline, PIPELINE)
 DESTROY_HOOK(DestroyShaderEXT, uint64_t, SHADER)

@@ -176,7 +176,7 @@ def test_a_worker_that_is_only_late_loses_nothing():
 
 
 def queue_of(program):
-    [path] = re.findall("/dev/shm/vkrmv-.*", Path(f"/proc/{program.pid}/maps").read_text())
+    [path] = set(re.findall("/dev/shm/vkrmv-.*", Path(f"/proc/{program.pid}/maps").read_text()))
     return Path(path)
 
 

@@ -32,7 +32,7 @@ def assert_pairs_and_discard(pairs):
 
 
 @pytest.mark.parametrize("stacks", ["false", "true"])
-@pytest.mark.parametrize("name", ["fork_and_exit", "fork_and_exec", "fork_parents_device"])
+@pytest.mark.parametrize("name", ["fork_and_exit", "fork_and_exec"])
 def test_a_forked_child_leaves_its_parents_capture_alone(name, stacks):
     done = scene(name, LOCK_FREE, stacks=stacks)
     assert files() == ["c.rmv"]
@@ -49,6 +49,46 @@ def test_a_forked_child_with_its_own_instance_gets_its_own_capture(stacks):
         assert name == f"c-{report(name)['process']['pid']}.rmv"
     for name in files()[1:]:
         os.remove(name)
+
+
+@pytest.mark.parametrize("stacks", ["false", "true"])
+def test_children_may_use_and_destroy_a_busy_parents_device(stacks):
+    scene("fork_parents_device", LOCK_FREE, stacks=stacks)
+    assert files() == ["c.rmv"]
+    assert outcome("c.rmv", status=None)[:2] == ("exit", False)
+    os.remove("c.rmv")
+
+
+def assert_no_verdict_for_the_fork(path):
+    verdict = vkrmv("check", path, "--max-peak", "2MiB", status=2)
+    assert "a forked child used a device" in " ".join((verdict.stdout + verdict.stderr).split())
+    assert outcome(path, status=None)[1:] == (False, 1, MIB)
+
+
+@pytest.mark.parametrize("copy_on_write", [None, 1])
+@pytest.mark.parametrize("parent", ["waits", "exits", "vanishes"])
+def test_a_call_on_an_inherited_device_leaves_no_verdict(parent, copy_on_write):
+    done = run(built("heir"), parent,
+               env=layered(faults(copy_on_write=copy_on_write), output="c.rmv"))
+    assert done.stdout == "done\n" and "inherited across fork" in done.stderr
+    if parent == "vanishes":
+        assert_no_verdict_for_the_fork("c.rmv.journal")
+        vkrmv("recover", ".", status=2)
+    assert_no_verdict_for_the_fork("c.rmv")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_a_daemon_that_gives_up_its_privileges_still_marks_the_journal():
+    assert run(built("heir"), "vanishes", "nobody", env=layered(output="c.rmv")).stdout == "done\n"
+    vkrmv("recover", ".", status=2)
+    assert_no_verdict_for_the_fork("c.rmv")
+
+
+@pytest.mark.parametrize("parent", ["waits", "exits", "vanishes"])
+def test_run_gives_no_verdict_after_a_call_on_an_inherited_device(parent):
+    done = vkrmv("run", "-o", "c.rmv", "--max-peak", "2MiB", built("heir"), parent, status=2)
+    assert done.stdout == "done\n"
+    assert "was not recorded: it used a device that it inherited" in " ".join(done.stderr.split())
 
 
 def test_a_child_that_outlives_its_killed_parent_does_not_keep_the_journal_live():

@@ -88,6 +88,9 @@ int fallocate(int file, int mode, off_t offset, off_t size)
 {
     if (FROM_LAYER() && is_flagged("FAULT_EXIT"))
         exit(0);
+    const char *flag = getenv("FAULT_SIGNAL");
+    if (FROM_LAYER() && flag && !remove(flag))
+        raise(SIGUSR2);
     if (FROM_LAYER() && has_no_room(file, offset + size))
         return fail(ENOSPC);
     return REAL(fallocate64)(file, mode, offset, size);

@@ -3,6 +3,7 @@
  *   FAULT_FULL=FILE        While FILE exists, no file can grow.
  *   FAULT_STALL=FILE       The layer's threads cannot write while someone has an flock() on FILE.
  *   FAULT_EXIT=FILE        While FILE exists, exit(0) interrupts the creation of a journal.
+ *   FAULT_SIGNAL=FILE      If FILE exists, it is removed and SIGUSR2 interrupts that instead.
  *   FAULT_COPY_ON_WRITE=1  Every file system says that it is Btrfs.
  *   FAULT_NO_SHM=1         /dev/shm cannot be written.
  *   FAULT_KILL=PHASE:N     SIGKILL comes in the Nth step of a phase, from 1. A write that crosses a

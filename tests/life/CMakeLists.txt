@@ -1,6 +1,6 @@
 # Programs that live and die in ways that a script for `play` cannot express.
 
-foreach(name steady awkward privileged)
+foreach(name steady awkward privileged heir interrupted own_stderr sandboxed sanitized)
     add_executable(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE program_support)
 endforeach()

@@ -211,7 +211,11 @@ int trace_journal_view(struct trace_capture **out, struct trace_journal *journal
         view->root.chains[TRACE_SECTION_HISTORY].end_sequence = until->sequence;
         extent->end_position = until->position;
         extent->end_time = until->time;
-    } else if (journal->failure.code && journal_view_add_queue(view, journal->queue, error)) {
+        return 0;
+    }
+    if (!extent->loss) /* A forked child may note one at any time. */
+        extent->loss = atomic_load(&journal->queue->header->loss);
+    if (journal->failure.code && journal_view_add_queue(view, journal->queue, error)) {
         trace_capture_close(out);
         return -1;
     }

@@ -37,9 +37,9 @@ enum trace_journal_fill trace_journal_fill(struct trace_journal *journal)
     uint64_t allowed = journal->max_history > fixed ? (journal->max_history - fixed) / 4 * 3 : 0;
     if (allowed < checkpoints)
         allowed = checkpoints;
-    return history <= allowed                 ? TRACE_JOURNAL_ROOMY
-           : history - allowed <= allowed / 4 ? TRACE_JOURNAL_FULL
-                                              : TRACE_JOURNAL_OVERFULL;
+    if (history <= allowed)
+        return TRACE_JOURNAL_ROOMY;
+    return history - allowed <= allowed / 4 ? TRACE_JOURNAL_FULL : TRACE_JOURNAL_OVERFULL;
 }
 
 /* Finds the segment with which the history is to start. Returns false if nothing would be gained.

@@ -116,6 +116,16 @@ static void nothing_follows_closing(void **state)
     assert_int_equal(queue.header->loss, TRACE_LOSS_NONE);
 }
 
+static void releasing_nothing_wakes_no_writer(void **state)
+{
+    append(EVENT(DESTROY, destroy, 1));
+    trace_queue_release(&queue, position);
+    assert_int_equal(queue.releases, 0);
+    expect(EVENT(DESTROY, destroy, 1));
+    trace_queue_release(&queue, position);
+    assert_int_equal(queue.releases, 1);
+}
+
 static void *write_events(void *thread)
 {
     for (uint64_t i = 0; i < EVENTS_EACH; i++) {
@@ -160,6 +170,7 @@ int main(void)
         TEST(records_behind_a_dead_writer_are_found),
         TEST(a_full_queue_without_a_reader_closes_and_keeps_what_it_has),
         TEST(nothing_follows_closing),
+        TEST(releasing_nothing_wakes_no_writer),
         TEST(writers_wait_for_room_and_keep_their_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,270 @@
+#include "layer/lifecycle.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "layer/chain.h"
+#include "layer/guest.h"
+#include "layer/host.h"
+#include "layer/log.h"
+#include "layer/naming.h"
+#include "layer/process.h"
+#include "layer/sampler.h"
+#include "layer/sandbox.h"
+#include "layer/stacks/stacks.h"
+#include "layer/stacks/unwind.h"
+#include "layer/supervisor.h"
+#include "layer/threads.h"
+#include "layer/triggers.h"
+#include "layer/worker.h"
+#include "settings/extension.h"
+#include "trace/journal/inherit.h"
+
+static bool configured;
+
+PER_PROCESS static struct {
+    pthread_mutex_t lock; /* For the settings and for starting a recorder. Zeros are unlocked. */
+    unsigned recorder_count;
+    _Atomic pid_t pid; /* 0 until there is an instance. */
+    atomic_bool selected, failed, exited;
+    bool worker_paused, forbids_threads; /* During a fork: see before_fork(). */
+} self;
+
+static void report_unrecorded(const char *why)
+{
+    log_message(LOG_LEVEL_ERROR, "%s; nothing is recorded", why);
+    supervisor_tell(TRACE_RUN_FAILED, why);
+    self.failed = true;
+}
+
+/* If this fails, the caller's instance or device goes unrecorded, so no capture is complete. */
+static bool lock_for_call(void)
+{
+    if (guest_lock(&self.lock, GUEST_CALL_WAIT_MS))
+        return true;
+    supervisor_tell(TRACE_RUN_FAILED, trace_loss_explanation(TRACE_LOSS_BLOCKED));
+    worker_stop_recording(TRACE_LOSS_BLOCKED);
+    return false;
+}
+
+static void configure_locked(const void *chain)
+{
+    sandbox_accept_filters();
+    if (!configured || (!self.recorder_count && chain_find(chain, LAYER_SETTINGS_STRUCTURE_TYPE)))
+        process_load_settings(chain);
+    configured = true;
+    self.selected = process_is_selected();
+    if (!self.pid) {
+        self.pid = getpid();
+        supervisor_tell(self.selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED,
+                        output_program_name());
+    }
+}
+
+bool lifecycle_configure(const void *chain, bool *real_addresses)
+{
+    const struct guest guest = guest_enter();
+    bool selected = *real_addresses = false;
+    if (lock_for_call()) {
+        configure_locked(chain);
+        selected = self.selected;
+        *real_addresses = selected && process_settings()->real_addresses;
+        pthread_mutex_unlock(&self.lock);
+    }
+    guest_leave(guest);
+    return selected;
+}
+
+static int open_journal(struct recorder *recorder, struct trace_error *error)
+{
+    struct trace_file *file;
+    struct trace_info info = {.gpu = recorder->gpu.info};
+    host_describe(&info);
+    info.process.stacks = recorder->stacks != NULL;
+    recorder->id = info.id;
+    if (naming_claim(recorder, &file, error) ||
+        trace_journal_create(&recorder->journal, file, &recorder->queue, &info,
+                             strrchr(recorder->output, '/') + 1, process_settings()->max_history,
+                             error))
+        return -1;
+    recorder->shared_header = trace_journal_share_header(recorder->journal);
+
+    supervisor_tell(TRACE_RUN_OUTPUT, recorder->output);
+    supervisor_tell(TRACE_RUN_JOURNAL, trace_journal_path(recorder->journal));
+    log_message(LOG_LEVEL_DEBUG, "recording %s into %s", info.gpu.name,
+                trace_journal_path(recorder->journal));
+    if (!trace_journal_queue_survives(recorder->journal))
+        log_message(LOG_LEVEL_WARNING, "there is no room for the queue beside the journal or in "
+                                       "/dev/shm; a crash would lose the last calls");
+    return 0;
+}
+
+/* Returns NULL with `error` set. */
+static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_identity *identity,
+                                        unsigned index, struct trace_error *error)
+{
+    if (index == MAX_RECORDERS) {
+        trace_fail(error, ERANGE, "GPU %d is one too many", MAX_RECORDERS + 1);
+        return NULL;
+    }
+    struct recorder *recorder = aligned_alloc(_Alignof(struct recorder), sizeof *recorder);
+    if (!recorder) {
+        trace_fail_memory(error);
+        return NULL;
+    }
+    *recorder = (struct recorder){.bit = 1u << index, .gpu = *gpu, .identity = *identity};
+    recorder->gpu.info.index = index;
+    recorder->queue.reader_wakeups = &worker_wakeups;
+    if (process_settings()->stacks && !(recorder->stacks = stack_table_create()))
+        log_message(LOG_LEVEL_WARNING, "out of memory; recording without stacks");
+    if (!open_journal(recorder, error))
+        return recorder;
+    trace_file_close(&recorder->name_claim);
+    free(recorder);
+    return NULL;
+}
+
+static struct recorder *add_recorder_locked(const struct gpu *gpu,
+                                            const struct gpu_identity *identity)
+{
+    if (self.failed || self.exited || !self.pid)
+        return NULL;
+    struct trace_error error;
+    struct recorder *recorder = create_recorder(gpu, identity, self.recorder_count, &error);
+    if (!recorder) {
+        report_unrecorded(error.message);
+        return NULL;
+    }
+    if (!self.recorder_count++)
+        triggers_start();
+    recorder_add(recorder);
+    worker_serve(recorder);
+    return recorder;
+}
+
+static struct recorder *find_recorder(const struct gpu_identity *identity)
+{
+    struct recorder *recorder = recorder_first();
+    while (recorder && memcmp(&recorder->identity, identity, sizeof *identity) != 0)
+        recorder = recorder->next;
+    return recorder;
+}
+
+struct recorder *lifecycle_recorder(const struct gpu_access *access,
+                                    const struct gpu_identity *identity)
+{
+    if (!lock_for_call()) /* One that is still being started has nobody to drain it. */
+        return &recorder_none;
+    struct recorder *recorder = find_recorder(identity);
+    const bool stacks = process_settings()->stacks;
+    pthread_mutex_unlock(&self.lock);
+    if (recorder)
+        return recorder;
+    if (!sandbox_allows_open()) {
+        if (!self.failed)
+            report_unrecorded("the program's seccomp filter might kill it for opening a journal");
+        return &recorder_none;
+    }
+
+    /* Not under the lock: this may wait for the dynamic linker, while a library's constructor on
+     * another thread is creating an instance. */
+    if (stacks)
+        unwind_prepare();
+    struct gpu gpu;
+    gpu_describe(&gpu, access);
+    if (!lock_for_call())
+        return &recorder_none;
+    if (!(recorder = find_recorder(identity)))
+        recorder = add_recorder_locked(&gpu, identity);
+    pthread_mutex_unlock(&self.lock);
+    return recorder ? recorder : &recorder_none;
+}
+
+static void before_fork(void)
+{
+    stacks_before_fork();
+    const struct guest guest = guest_enter();
+    sampler_pause();
+    this_thread.locked_for_fork = guest_lock(&self.lock, GUEST_BRIEF_WAIT_MS);
+    /* ThreadSanitizer stops checking the child of a process with several threads, and kills it if
+     * it starts one. So ours are not there at the fork, and stay out of such a child. */
+    if (tsan_is_present() && this_thread.locked_for_fork) {
+        self.forbids_threads = threads_program_has_several();
+        self.worker_paused = !self.exited && worker_pause();
+    }
+    guest_leave(guest);
+}
+
+static void unlock_after_fork(void)
+{
+    if (this_thread.locked_for_fork)
+        pthread_mutex_unlock(&self.lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    const struct guest guest = guest_enter();
+    if (this_thread.locked_for_fork && self.worker_paused)
+        worker_serve(recorder_first());
+    unlock_after_fork();
+    sampler_resume();
+    guest_leave(guest);
+    stacks_after_fork();
+}
+
+/* The child has none of the layer's threads, and the journals stay its parent's. If it creates a
+ * device, it gets a capture of its own. */
+static void after_fork_in_child(void)
+{
+    const struct guest guest = guest_enter();
+    const bool had_instance = self.pid != 0;
+    if (self.forbids_threads)
+        threads_forbid();
+    recorder_disown_all();
+    triggers_stop();
+    unlock_after_fork();
+    process_reset();
+    self.pid = had_instance ? getpid() : 0;
+    guest_leave(guest);
+    stacks_after_fork();
+}
+
+static void finish(int status, void *unused)
+{
+    if (self.pid != getpid())
+        return; /* Never used, or a child made without fork()'s handlers. */
+    const struct guest guest = guest_enter();
+    self.exited = true;
+    if (guest_lock(&self.lock, GUEST_BRIEF_WAIT_MS)) /* A thread may be starting a recorder. */
+        pthread_mutex_unlock(&self.lock);
+
+    if (recorder_first())
+        worker_finish();
+    else if (self.selected && !self.failed && !supervisor_exists())
+        log_message(LOG_LEVEL_INFO, "%s created no Vulkan device, so there is no capture",
+                    output_program_name());
+    guest_leave(guest);
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    const struct guest guest = guest_enter();
+    sandbox_accept_filters();
+    supervisor_find();
+    log_find_stderr(supervisor_exists());
+    process_note_folder();
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child))
+        report_unrecorded("out of memory");
+    guest_leave(guest);
+}
+
+__attribute__((destructor)) static void on_unload(void)
+{
+    /* Other libraries' destructors may run after this one and still call Vulkan. glibc runs a
+     * handler registered now when they are all done. */
+#ifdef __GLIBC__
+    if (!on_exit(finish, NULL))
+        return;
+#endif
+    finish(0, NULL);
+}
