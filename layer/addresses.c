@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-#include "layer/hooks/record.h"
-
 #define EXTENSION VK_EXT_DEVICE_ADDRESS_BINDING_REPORT_EXTENSION_NAME
 
 /* RADV keeps what shaders reach through 32-bit pointers, their code included, in these 4 GiB. */
@@ -215,8 +213,11 @@ void addresses_record_swapchain(const struct address_swapchain *swapchain, uint6
                       holds_buffer(&swapchain->ranges, memory) ? TRACE_HEAP_SYSTEM
                                                                : addresses_swapchain_heap(device),
                       memory);
-        RECORD(device, ADOPT, adopt, .handle = memory->address, .owner = handle,
-               .kind = TRACE_KIND_SWAPCHAIN_MEMORY, .owner_kind = TRACE_KIND_SWAPCHAIN);
+        const struct trace_adopt adopt = {.handle = memory->address,
+                                          .owner = handle,
+                                          .kind = TRACE_KIND_SWAPCHAIN_MEMORY,
+                                          .owner_kind = TRACE_KIND_SWAPCHAIN};
+        recorder_append(device->recorder, TRACE_EVENT_ADOPT, device->id, &adopt, NULL, 0);
     }
 }
 
@@ -281,7 +282,7 @@ static bool listen(struct instance *instance)
     if (!instance->loader.CreateMessenger || !instance->loader.DestroyMessenger ||
         instance->loader.CreateMessenger(instance->loader.handle, &info, NULL, &messenger))
         return false;
-    if (!atomic_compare_exchange_strong(&instance->messenger, &none, HANDLE(messenger)))
+    if (!atomic_compare_exchange_strong(&instance->messenger, &none, (uint64_t)messenger))
         instance->loader.DestroyMessenger(instance->loader.handle, messenger, NULL);
     return true;
 }

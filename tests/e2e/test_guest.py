@@ -53,6 +53,13 @@ def test_messages_follow_a_shells_redirection():
     assert Path("log").read_text() == f"vkrmv: wrote {Path('c.rmv').resolve()}\n"
 
 
+def test_warnings_whose_hashes_collide_are_each_given_once():
+    names = ["VKRMV_XAAAAAAAAAAAAAAAA", "VKRMV_XChjha3pc61nWyU0c"]
+    done = run(PLAY, "instance; instance", env=layered(dict.fromkeys(names, 1)))
+    assert messages(done.stderr, "warning") == [
+        f'vkrmv: warning: "{name}": no such setting' for name in names]
+
+
 CONTAINER = pytest.mark.parametrize("container", [[], ["harmless"]], ids=["bare", "in a container"])
 CHURNED = (True, 30001, MIB + 30000 * 4096)
 
