@@ -50,7 +50,7 @@ static inline struct rule_slot *rule_cache_slot(uintptr_t address, bool *found)
 }
 
 /* Works out the rule for a return address, and caches it if there is a module and room. */
-union rule_word rule_cache_learn(uintptr_t address);
+union rule_word rule_cache_learn(uintptr_t address) __attribute__((cold));
 
 /* The rule for a return address other than 0. `loaded` is a module that is known to be loaded. */
 static inline __attribute__((always_inline)) struct cached_rule rule_cache_get(uintptr_t address,

@@ -49,7 +49,7 @@ void unwind_prepare(void)
 
 struct walk {
     struct registers at;
-    struct memory_range readable;
+    struct memory_range trusted, readable; /* From the start, and lately. */
     unsigned steps;
     bool interrupted; /* This frame, by a signal. */
     bool passed_signal;
@@ -120,12 +120,16 @@ static bool is_plausible(const struct registers *frame, uint16_t loaded)
     return rule.kind != CACHED_UNKNOWN || !frame->fp || may_be_record(frame->fp, frame->sp);
 }
 
-static __attribute__((noinline)) bool step_carefully(struct walk *walk, struct cached_rule cached)
+/* Leaves the caller in walk->at. The registers come singly, or GCC keeps them in a vector. */
+static __attribute__((noinline, cold)) bool step_carefully(struct walk *walk,
+                                                           struct cached_rule cached, uintptr_t pc,
+                                                           uintptr_t sp, uintptr_t fp)
 {
-    struct frame_rule rule = rule_cache_expand(cached, walk->at.pc);
+    struct frame_rule rule = rule_cache_expand(cached, pc);
     struct registers caller = {0};
     const struct frame_rule *special;
 
+    walk->at = (struct registers){pc, sp, fp, walk->at.link};
     if (++walk->steps > MAX_CAREFUL_STEPS)
         return false;
     if (!cached.follows_call && (special = signal_return_rule(walk->at.pc)))
@@ -154,9 +158,8 @@ static uintptr_t unchecked_end(const struct walk *walk)
 {
     if (walk->guessed || walk->interrupted)
         return 0;
-    if (!walk->passed_signal && range_contains(own_stack, walk->at.sp) &&
-        range_contains(own_stack, (uintptr_t)__builtin_frame_address(0)))
-        return own_stack.end;
+    if (range_contains(walk->trusted, walk->at.sp))
+        return walk->trusted.end;
     return range_contains(walk->readable, walk->at.sp) ? walk->readable.end : 0;
 }
 
@@ -177,7 +180,7 @@ bool unwind_from(struct unwound_stack *stack, const struct registers *start, uin
     uint32_t depth = 0;
     uint16_t module = NO_MODULE;
     bool hidden = false;
-    struct walk walk = {0};
+    struct walk walk = {.trusted = {sp, end}};
 
     stack->cut = true;
     while (pc && depth < MAX_STACK_DEPTH) {
@@ -193,31 +196,29 @@ bool unwind_from(struct unwound_stack *stack, const struct registers *start, uin
                 break;
             cfa = rule.kind == CACHED_FROM_FP ? fp + rule.offset : 0;
         }
-        if (!hidden) {
+        if (__builtin_expect(!hidden, true)) {
             hash = hash_frame(hash, pc);
             stack->addresses[depth] = pc;
             stack->modules[depth++] = module;
         }
-        if (__builtin_expect(cfa <= end && cfa > sp && cfa - sp >= WORD * rule.fp_slot &&
-                                 cfa % WORD == 0,
-                             true)) {
-            if (rule.fp_slot)
-                fp = word_below(cfa, rule.fp_slot);
-            pc = plain_address(word_below(cfa, return_slot(rule)));
-            sp = cfa;
+        /* A CFA of 0 wraps round, and so lies beyond any end. */
+        if (__builtin_expect(cfa - 1 >= end ||
+                                 cfa < sp + WORD * (rule.fp_slot ? rule.fp_slot : 1) || cfa % WORD,
+                             false)) {
+            if (rule.kind == CACHED_LAST)
+                stack->cut = walk.guessed;
+            if (rule.kind == CACHED_LAST || !step_carefully(&walk, rule, pc, sp, fp))
+                break;
+            pc = walk.at.pc;
+            sp = walk.at.sp;
+            fp = walk.at.fp;
+            end = unchecked_end(&walk);
             continue;
         }
-        if (rule.kind == CACHED_LAST) {
-            stack->cut = walk.guessed;
-            break;
-        }
-        walk.at = (struct registers){pc, sp, fp, walk.at.link};
-        if (!step_carefully(&walk, rule))
-            break;
-        pc = walk.at.pc;
-        sp = walk.at.sp;
-        fp = walk.at.fp;
-        end = unchecked_end(&walk);
+        if (rule.fp_slot)
+            fp = word_below(cfa, rule.fp_slot);
+        pc = plain_address(word_below(cfa, return_slot(rule)));
+        sp = cfa;
     }
     stack->depth = depth;
     stack->hash = hash;

@@ -1,4 +1,6 @@
 /* A Windows program, for mingw, that leaks 3 MiB on its first thread and 5 MiB on a second. */
+#ifdef _WIN32
+
 #include <windows.h>
 
 #define VK_NO_PROTOTYPES
@@ -42,3 +44,5 @@ int main(void)
     CALL(vkDestroyInstance)(instance, NULL);
     return (int)failed;
 }
+
+#endif
