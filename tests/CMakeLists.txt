@@ -28,7 +28,8 @@ function(vkrmv_unit_tests)
     endforeach()
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt programs/*/CMakeLists.txt
+     shims/*/CMakeLists.txt unit/*/CMakeLists.txt)
 foreach(list_file ${folders})
     get_filename_component(folder ${list_file} DIRECTORY)
     add_subdirectory(${folder})

@@ -13,6 +13,7 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VKRMV_TEST_BUILD", SOURCE / "build")).resolve()
 FIXTURES = SOURCE / "tests/fixtures"
+RMVCHECK = SOURCE / "tests/programs/rmvcheck"
 VKRMV = BUILD / "bin/vkrmv"
 LAYER = "VK_LAYER_VKRMV_capture"
 LAYER_PATH = BUILD / "share/vulkan/explicit_layer.d"
@@ -98,4 +99,4 @@ def report(path, *arguments, **options):
 
 def rmvcheck(path, *arguments):
     """What the independent decoder finds in a file. Fails if RMV would refuse or misread it."""
-    return json.loads(run(sys.executable, SOURCE / "tests/rmvcheck", path, *arguments).stdout)
+    return json.loads(run(sys.executable, RMVCHECK, path, *arguments).stdout)

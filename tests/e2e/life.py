@@ -27,7 +27,7 @@ def on_mock_driver(workspace, monkeypatch):
 
 
 def faults(**options):
-    """Variables that preload tests/faults: faults(threads=0)."""
+    """Variables that preload tests/shims/faults: faults(threads=0)."""
     return {"LD_PRELOAD": built("libfaults.so"),
             **{f"FAULT_{key.upper()}": value for key, value in options.items()}}
 

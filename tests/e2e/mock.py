@@ -1,4 +1,4 @@
-"""The mock driver. tests/mock/mock.h lists its options and rules."""
+"""The mock driver. tests/shims/mock/mock.h lists its options and rules."""
 
 from harness import GIB, MIB, built
 

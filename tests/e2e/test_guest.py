@@ -113,7 +113,7 @@ def test_the_layer_imports_no_way_to_open_a_file_that_it_does_not_guard():
 def with_tsan(request, tmp_path_factory):
     program = tmp_path_factory.mktemp("tsan") / "sanitized"
     run(need(request.param), "-fsanitize=thread", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}",
-        SOURCE / "tests/life/sanitized.c", *BUILD.glob("tests/**/libprogram_support.a"),
+        SOURCE / "tests/programs/life/sanitized.c", *BUILD.glob("tests/**/libprogram_support.a"),
         "-lvulkan", "-o", program)
     # With these handles the mock takes no lock, which would order the threads.
     env = layered(mock.driver(handles="same"), output="c", max_history="1MiB", stacks="true")

@@ -14,7 +14,7 @@ import mock
 import tracy
 from harness import KIB, SOURCE, built, capture, layered, need, report, rmvcheck, run, vkrmv
 
-GAME = SOURCE / "tests/stacks"
+GAME = SOURCE / "tests/programs/stacks"
 ODD = built("odd_stacks")
 C_SITE = "allocate < make_texture < load_level"
 large = pytest.mark.large

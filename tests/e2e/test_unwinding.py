@@ -43,8 +43,8 @@ def test_the_unit_tests_pass_on(compiler, emulator):
 def test_a_windows_program_allocates_on_a_second_thread(display):
     for folder in "vulkan", "vk_video":  # Apart from the system's headers, which are not mingw's.
         shutil.copytree(f"/usr/include/{folder}", f"include/{folder}")
-    run(need("x86_64-w64-mingw32-gcc"), "-O2", "-I", "include", SOURCE / "tests/stacks/windows.c",
-        "-o", "game.exe")
+    run(need("x86_64-w64-mingw32-gcc"), "-O2", "-I", "include",
+        SOURCE / "tests/programs/stacks/windows.c", "-o", "game.exe")
     env = {"WINEPREFIX": Path("prefix").resolve(), "WINEDEBUG": "-all",
            "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe="}
     try:

@@ -11,3 +11,5 @@ foreach(source ${programs})
     add_executable(${name} ${source} ${parts})
     target_link_libraries(${name} PRIVATE program_support)
 endforeach()
+
+target_link_libraries(inventory PRIVATE vkrmv_trace)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "layer/compat.h"
-#include "tests/mock/mock.h"
 #include "tests/programs/support/gpu.h"
+#include "tests/shims/mock/mock.h"
 
 struct stop {
     const char *name;

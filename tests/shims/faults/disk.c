@@ -14,7 +14,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "tests/faults/faults.h"
+#include "tests/shims/faults/faults.h"
 
 #define PAGE 4096
 

@@ -5,7 +5,7 @@
 #include <vulkan/vk_icd.h>
 
 #include "layer/compat.h"
-#include "tests/mock/mock.h"
+#include "tests/shims/mock/mock.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

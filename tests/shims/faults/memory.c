@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "tests/faults/faults.h"
+#include "tests/shims/faults/faults.h"
 
 /* dlsym() may allocate, so it cannot be used to find these. */
 void *__libc_malloc(size_t size);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/mock/driver.h"
+#include "tests/shims/mock/driver.h"
 
 #define MIB(count) ((VkDeviceSize)(count) << 20)
 #define GIB(count) ((VkDeviceSize)(count) << 30)

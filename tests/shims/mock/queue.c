@@ -1,5 +1,5 @@
 /* Queues and swapchains. All work is done the moment it is submitted. */
-#include "tests/mock/driver.h"
+#include "tests/shims/mock/driver.h"
 
 static void get_queue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/mock/driver.h"
+#include "tests/shims/mock/driver.h"
 
 enum {
     CHUNK_OBJECTS = 4096,

@@ -1,7 +1,7 @@
 /* Memory, buffers, images and their binds. */
 #include <fcntl.h>
 
-#include "tests/mock/driver.h"
+#include "tests/shims/mock/driver.h"
 
 enum {
     ALIGNMENT = 256,

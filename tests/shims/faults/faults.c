@@ -1,4 +1,4 @@
-#include "tests/faults/faults.h"
+#include "tests/shims/faults/faults.h"
 
 #include <errno.h>
 #include <fcntl.h>

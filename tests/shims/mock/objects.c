@@ -1,5 +1,5 @@
 /* Pipelines, pools, and the objects of extensions. */
-#include "tests/mock/driver.h"
+#include "tests/shims/mock/driver.h"
 
 static const uint32_t video_bind_indices[] = {0, 5};
 

@@ -1,4 +1,4 @@
-#include "tests/life/farewell.h"
+#include "tests/programs/life/farewell.h"
 
 static void (*last_words)(void);
 

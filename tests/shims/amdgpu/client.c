@@ -1,4 +1,4 @@
-#include "tests/amdgpu/node.h"
+#include "tests/shims/amdgpu/node.h"
 
 #include <dlfcn.h>
 #include <errno.h>

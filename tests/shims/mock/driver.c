@@ -1,5 +1,5 @@
 /* The loader's way in: instances, devices, extensions and the lookup of commands. */
-#include "tests/mock/driver.h"
+#include "tests/shims/mock/driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
 
-#include "tests/amdgpu/node.h"
+#include "tests/shims/amdgpu/node.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/life/farewell.h"
+#include "tests/programs/life/farewell.h"
 #include "tests/programs/support/gpu.h"
 
 enum {

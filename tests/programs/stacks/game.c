@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <vulkan/vulkan.h>
 
-#include "tests/stacks/game.h"
+#include "tests/programs/stacks/game.h"
 
 static VkDevice open_device(void)
 {

@@ -1,6 +1,6 @@
 /* The paths through which libdrm finds a GPU, and those RADV's tracer wants of ftrace. They hide
  * the machine's own, so a real GPU is never touched. */
-#include "tests/amdgpu/node.h"
+#include "tests/shims/amdgpu/node.h"
 
 #include <errno.h>
 #include <fcntl.h>
