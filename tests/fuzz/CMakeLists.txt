@@ -1,5 +1,5 @@
 # Each fuzz_*.c is a libFuzzer target in the build that scripts/fuzz makes. In any other it is a
-# program that runs the files it is given, which is how past findings stay tested.
+# program that runs the files it is given, for tests/e2e/test_fuzz_targets.py.
 if(NOT VKRMV_BUILD_CLI)
     return()
 endif()
@@ -16,14 +16,8 @@ foreach(source ${targets})
     add_dependencies(fuzzers ${name})
     if(VKRMV_SANITIZE MATCHES fuzzer)
         target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-        continue()
-    endif()
-
-    target_sources(${name} PRIVATE replay_main.c)
-    file(GLOB findings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/fixtures/${name}/*)
-    if(findings)
-        add_test(NAME ${name} COMMAND ${name} ${findings})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+    else()
+        target_sources(${name} PRIVATE replay_main.c)
     endif()
 endforeach()
 

@@ -14,8 +14,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size)
 int main(int argc, char **argv)
 {
     static uint8_t data[MAX_INPUT];
-    REQUIRE(argc > 1 && !setenv("VKRMV_TEST_ALL_COMMANDS", "1", 1) &&
-            freopen("/dev/null", "w", stdout));
+    REQUIRE(argc > 1 && !setenv("VKRMV_TEST_ALL_COMMANDS", "1", 1));
     for (int i = 1; i < argc; i++) {
         FILE *file = fopen(argv[i], "rb");
         REQUIRE(file);
