@@ -15,13 +15,8 @@
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
-struct elf_file {
-    Elf *elf;
-    int descriptor;
-};
-
 struct binary {
-    struct elf_file *files;
+    Elf **files;
     size_t file_count;
     struct debug_info *debug_info; /* Of the first file that has any. */
     const char **symbol_names;
@@ -92,13 +87,14 @@ static void consider(struct search *search, char *path)
 
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     if (elf && is_same_build(search, elf, &status)) {
-        *APPEND(binary->files, binary->file_count) = (struct elf_file){elf, descriptor};
-        binary->debug_info = debug_info_open(elf);
+        *APPEND(binary->files, binary->file_count) = elf;
+        binary->debug_info = debug_info_open(elf); /* Finds its folder by the descriptor. */
+        elf_cntl(elf, ELF_C_FDREAD); /* Lets the descriptor go: there may be too few for all. */
     } else {
         search->saw_other_build = true;
         elf_end(elf);
-        close(descriptor);
     }
+    close(descriptor);
 }
 
 /* The name of the debug file that the binary asks for, or NULL. */
@@ -106,7 +102,7 @@ static const char *debug_link(const struct binary *binary)
 {
     GElf_Word checksum;
 
-    return binary->file_count ? dwelf_elf_gnu_debuglink(binary->files[0].elf, &checksum) : NULL;
+    return binary->file_count ? dwelf_elf_gnu_debuglink(binary->files[0], &checksum) : NULL;
 }
 
 static void search_folder(struct search *search, const char *folder)
@@ -165,10 +161,8 @@ void binary_close(struct binary *binary)
     if (!binary)
         return;
     debug_info_close(binary->debug_info);
-    for (size_t i = 0; i < binary->file_count; i++) {
-        elf_end(binary->files[i].elf);
-        close(binary->files[i].descriptor);
-    }
+    for (size_t i = 0; i < binary->file_count; i++)
+        elf_end(binary->files[i]);
     free(binary->files);
     free(binary->symbol_names);
     free(binary->symbol_spans.at);
@@ -201,7 +195,7 @@ static void read_symbols(struct binary *binary, Elf *elf)
 static const char *symbol_at(struct binary *binary, uint64_t address, struct texts *texts)
 {
     for (size_t i = 0; !binary->symbols_read && i < binary->file_count; i++)
-        read_symbols(binary, binary->files[i].elf);
+        read_symbols(binary, binary->files[i]);
     binary->symbols_read = true;
 
     const struct span *span = spans_find(&binary->symbol_spans, address);
