@@ -99,12 +99,13 @@ static bool file_appeared(void)
     struct stat status;
     if (!*trigger_file || lstat(trigger_file, &status))
         return false;
-    if (!unlink(trigger_file))
+    const bool special = trace_path_is_special(trigger_file);
+    if (!special && !unlink(trigger_file))
         return true;
-    if (errno == ENOENT)
+    if (!special && errno == ENOENT)
         return false; /* Another process took it. */
     log_message(LOG_LEVEL_WARNING, "trigger_file: cannot delete %s (%s), so it triggers only once",
-                trigger_file, strerror(errno));
+                trigger_file, special ? "not a regular file" : strerror(errno));
     *trigger_file = 0;
     return true;
 }

@@ -157,7 +157,8 @@ int rmt_writer_open(struct rmt_writer **writer, const struct rmt_io *io,
                     const struct rmt_writer_options *options);
 
 /* The same for a path. The file is made under a temporary name, and replaces `path` only when
- * rmt_writer_finish() succeeds. Otherwise nothing is left on disk. */
+ * rmt_writer_finish() succeeds. Otherwise nothing is left on disk. A device or stream, or a link to
+ * one, is never replaced: that is -ESPIPE. */
 int rmt_writer_open_path(struct rmt_writer **writer, const char *path,
                          const struct rmt_writer_options *options);
 

@@ -131,14 +131,20 @@ def test_a_handler_of_the_programs_is_left_alone(scene):
     assert files() == ["c.rmv"]
 
 
-def test_a_trigger_file_that_cannot_be_deleted_triggers_once():
-    os.mkdir("now")
+@pytest.mark.parametrize("kind", ["folder", "pipe", "link to a pipe", "link to a descriptor"])
+def test_a_trigger_file_that_must_not_be_deleted_triggers_once(kind):
+    os.mkdir("kinds")
+    os.mkdir("kinds/folder")
+    os.mkfifo("kinds/pipe")
+    os.symlink("kinds/pipe", "kinds/link to a pipe")
+    os.symlink("/proc/self/fd/2", "kinds/link to a descriptor")
+    os.rename(f"kinds/{kind}", "now")
     with Running(PLAY, env=layered(output="c.rmv", trigger_file="now")) as program:
         program.do("allocate a 1MiB")
         wait_for("c.1.rmv")
         program.finish()
         assert "triggers only once" in program.stderr
-    assert files() == ["c.1.rmv", "c.rmv", "now"]
+    assert files() == ["c.1.rmv", "c.rmv", "kinds", "now"]
 
 
 def test_the_command_names_its_snapshot_and_prints_each_gpus_file():
