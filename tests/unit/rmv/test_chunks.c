@@ -154,6 +154,7 @@ static void test_version_1_still_reads(void **state)
     assert_int_equal(buffer->offset, 256);
     assert_string_equal(
         trace_ledger_stack(ledger, buffer->as.created.stack)->frames[0].module->path, "/bin/game");
+    assert_false(trace_ledger_stack(ledger, buffer->as.created.stack)->cut);
     assert_string_equal(ledger->snapshots[0]->name, "loaded");
     assert_int_equal(ledger->totals.peak_bound, 4000 + 65536);
     assert_int_equal(ledger->totals.leaked[TRACE_KIND_ALLOCATION].bytes, 1000001);

@@ -213,6 +213,40 @@ static void impossible_events_are_refused(void **state)
         assert_int_equal(trace_ledger_apply(ledger, events[i]), -EINVAL);
 }
 
+/* The first release stored a 64-bit id, whose upper half is now the extent. */
+static void a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits(void **state)
+{
+    enum {
+        IN_MODULE = 0x1800,
+        GENERATED = 0x9000
+    };
+    static const struct {
+        uint32_t id, extent, depth, outermost;
+        bool cut;
+    } cases[] = {
+        {1, TRACE_STACK_UNSAID, 63, IN_MODULE, false},
+        {2, TRACE_STACK_UNSAID, 64, IN_MODULE, true},
+        {3, TRACE_STACK_UNSAID, 3, GENERATED, true},
+        {4, TRACE_STACK_UNSAID, 0, IN_MODULE, true},
+        {65536, TRACE_STACK_UNSAID, 8, IN_MODULE, false},
+        {65537, TRACE_STACK_UNSAID, 8, IN_MODULE, true},
+        {65538, TRACE_STACK_UNSAID, 7, IN_MODULE, false},
+        {5, TRACE_STACK_WHOLE, 64, GENERATED, false},
+        {6, TRACE_STACK_CUT, 3, IN_MODULE, true},
+    };
+    apply(with_text(EVENT(MODULE, module, .start = 0x1000, .end = 0x2000), "/bin/game"));
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        uint64_t addresses[64];
+        for (uint32_t frame = 0; frame < cases[i].depth; frame++)
+            addresses[frame] = frame + 1 < cases[i].depth ? IN_MODULE : cases[i].outermost;
+        struct trace_event *event = EVENT(STACK, stack, cases[i].id, cases[i].extent);
+        event->tail = addresses;
+        event->tail_size = cases[i].depth * sizeof *addresses;
+        apply(event);
+        assert_int_equal(trace_ledger_stack(ledger, cases[i].id)->cut, cases[i].cut);
+    }
+}
+
 /* Keeps its own books from the changes alone. */
 struct books {
     uint64_t live[TRACE_KIND_COUNT];
@@ -305,6 +339,7 @@ int main(void)
         TEST(names_are_valid_text_and_can_be_cleared),
         TEST(many_objects_with_names_of_every_length_are_all_found),
         TEST(impossible_events_are_refused),
+        TEST(a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits),
         TEST(totals_and_observers_agree_with_the_objects),
         TEST(a_checkpoint_gives_a_ledger_that_goes_on_alike),
     };
