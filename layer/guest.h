@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "layer/tsan.h"
+#include "trace/clock.h"
 
 struct guest {
     int saved_errno, cancel_state;
@@ -28,11 +29,22 @@ static inline void guest_leave(struct guest guest)
     errno = guest.saved_errno;
 }
 
-/* How long to wait for another thread: in a call, which loses the capture by giving up, and at a
- * fork or the exit, which do not. */
+/* How long to wait for another thread: in a call, which loses the capture by giving up, and for a
+ * stack, a fork or the exit, which do not. */
 #define GUEST_CALL_WAIT_MS 5000
 #define GUEST_BRIEF_WAIT_MS 1000
 
 /* Returns false if the mutex could not be had in time. Its holder may be suspended, or be the very
  * code that the caller, a signal handler, has interrupted. */
-bool guest_lock(pthread_mutex_t *mutex, unsigned limit_ms);
+static inline bool guest_lock(pthread_mutex_t *mutex, unsigned limit_ms)
+{
+    const unsigned step_ms = 100; /* So time spent stopped in a debugger counts as one step. */
+    for (unsigned waited_ms = 0; waited_ms < limit_ms; waited_ms += step_ms) {
+        const uint64_t end = trace_clock_ns(CLOCK_REALTIME) + step_ms * TRACE_NS_PER_MS;
+        const struct timespec deadline = {(time_t)(end / TRACE_NS_PER_SECOND),
+                                          (long)(end % TRACE_NS_PER_SECOND)};
+        if (!pthread_mutex_timedlock(mutex, &deadline))
+            return true;
+    }
+    return false;
+}

@@ -2,7 +2,6 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "layer/guest.h"
 #include "layer/stacks/stacks.h"
@@ -19,15 +18,6 @@ static _Thread_local volatile struct {
     bool forking_with_lock;
 } thread __attribute__((tls_model("initial-exec")));
 
-static bool wait_for_mutex(void)
-{
-    struct timespec deadline;
-
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    return pthread_mutex_timedlock(&mutex, &deadline) == 0;
-}
-
 bool stacks_lock(void)
 {
     if (thread.inside)
@@ -35,7 +25,8 @@ bool stacks_lock(void)
     thread.inside = true;
 
     struct guest guest = guest_enter();
-    bool locked = pthread_mutex_trylock(&mutex) == 0 || (!stuck && wait_for_mutex());
+    bool locked =
+        pthread_mutex_trylock(&mutex) == 0 || (!stuck && guest_lock(&mutex, GUEST_BRIEF_WAIT_MS));
 
     atomic_store_explicit(&stuck, !locked, memory_order_relaxed);
     if (locked) {
