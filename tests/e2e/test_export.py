@@ -190,7 +190,7 @@ def folded():
     """All of the scene is folded away, the peak too."""
     path = scene(f"repeat 5000; buffer b 64; name b {'x' * 900}%i; destroy b; end",
                  max_history="1MiB", output="folded.rmv")
-    said = vkrmv("export", path, "--to", "csv", "-o", "/dev/null").stderr
+    said = vkrmv("export", path, "--to", "csv").stderr
     assert "events were folded" in said
     yield path
     path.unlink()

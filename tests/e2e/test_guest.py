@@ -11,6 +11,7 @@ import mock
 from harness import BUILD, MIB, SOURCE, built, layered, need, report, run, vkrmv
 from life import PLAY, Running, faults, files, messages, outcome
 from life import on_mock_driver  # noqa: F401
+from reports import words
 
 FULL, BLOCKED = "the queue stayed full", "held one of the layer's locks"
 # Why each scene's capture is incomplete, if it is.
@@ -32,7 +33,7 @@ def test_an_interrupted_thread_holds_up_no_call_fork_or_exit_for_ever():
 
     for name, loss in INTERRUPTIONS.items():
         verdict = vkrmv("check", f"{name}/c.rmv", "--max-peak", "2MiB", status=2 if loss else 0)
-        assert not loss or loss in " ".join((verdict.stdout + verdict.stderr).split())
+        assert not loss or loss in words(verdict.stdout + verdict.stderr)
 
 
 @pytest.mark.parametrize("when, how, supervised", [

@@ -66,7 +66,8 @@ def test_deb(display):
 
 
 def test_tarball():
-    shutil.unpack_archive(package("TGZ"), "unpacked")
+    os.mkdir("unpacked")
+    run("tar", "-C", "unpacked", "-xf", package("TGZ"))
     [prefix] = Path("unpacked").iterdir()
     run(prefix / "bin/vkrmv", "run", "--", built("play"), ALLOCATE)
     assert_recorded_once()

@@ -38,16 +38,17 @@ def assert_true_beginning(path, least, most):
 @pytest.mark.parametrize("output, cause", [
     ("file/c.rmv", "Not a directory"),
     ("/proc/self/c.rmv", "No such file or directory"),  # Not even root can write here.
-    ("/dev/null", "not a regular file"),
+    ("pipe", "not a regular file"),
     ("x" * 300, "File name too long"),
 ])
 def test_an_output_that_cannot_be_written(output, cause):
     Path("file").touch()
+    os.mkfifo("pipe")
     done = run(PLAY, SCRIPT, "device; allocate b 1MiB", env=layered(output=output))
     assert done.stdout == "done\n"
     assert cause in only_error(done.stderr)
     assert cause in vkrmv("run", "-o", output, PLAY, SCRIPT, status=2).stderr.splitlines()[-1]
-    assert files() == ["file"]
+    assert files() == ["file", "pipe"]
 
 
 def test_a_folder_that_vanishes_is_made_again():
