@@ -59,16 +59,22 @@ static int add_from_maps(struct process_journals *journals, pid_t pid, const cha
     while (maps && getline(&line, &capacity, maps) > 0) {
         result = result == -ENODATA ? 0 : result;
         line[strcspn(line, "\n")] = 0;
-        /* The layer keeps one shared mapping without access of each journal. */
         const char *access = strchr(line, ' ');
         char *path = strchr(line, '/');
-        if (!path || !access || strncmp(access, " ---s ", 6) != 0)
+        if (!path || !access)
             continue;
         restore_newlines(path);
-        if (ends_with(path, TRACE_JOURNAL_SUFFIX))
+        const bool named = ends_with(path, TRACE_JOURNAL_SUFFIX);
+        const bool deleted = ends_with(path, TRACE_JOURNAL_SUFFIX " (deleted)");
+        if (!strncmp(access, " rw-s ", 6))
+            journals->maps_queue |= named || deleted || strstr(path, TRACE_QUEUE_PREFIX) == path;
+        /* The layer keeps one shared mapping without access of each journal. */
+        if (strncmp(access, " ---s ", 6) != 0)
+            continue;
+        if (named)
             *APPEND(journals->at, journals->count) =
                 (struct process_journal){pid, path_from_here(task, path)};
-        else if (ends_with(path, TRACE_JOURNAL_SUFFIX " (deleted)"))
+        else if (deleted)
             result = -ESTALE;
     }
     if (maps)

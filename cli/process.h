@@ -15,6 +15,7 @@ struct process_journal {
 struct process_journals {
     struct process_journal *at; /* One for each GPU of each process, in order of pid. */
     size_t count;
+    bool maps_queue; /* A forked child that has inherited a device has this, and no journal. */
 };
 
 /* For a PID operand: the live journals of that process or, if it has none, those of all its

@@ -152,7 +152,11 @@ char *recover_journal(struct trace_capture *journal, const char *path,
     if (journal->damage.code)
         say_error("%s: %s", path, journal->damage.message);
     char *output = NULL;
-    if (!convert(journal, path, recovery, &output, &error)) {
+    int result = convert(journal, path, recovery, &output, &error);
+    /* A forked child notes its loss first and then marks the file, if that is there by then. */
+    if (!result && trace_journal_reread_loss(journal))
+        result = convert(journal, path, recovery, &output, &error);
+    if (!result) {
         /* A missing queue may yet turn up: in the container, or on the machine, that had it. */
         if (journal->damage.code || journal->extent.loss == TRACE_LOSS_QUEUE_MISSING)
             say("%s is kept, as not all of it could be converted", path);

@@ -96,15 +96,17 @@ static bool reap(struct supervisor *supervisor)
     return pid == 0;
 }
 
-static bool has_journal(pid_t pid)
+static bool has_journal(pid_t pid, bool or_queue)
 {
     struct process_journals journals = {0};
-    const bool has = process_journals_add(&journals, pid) == -ESTALE || journals.count;
+    const bool has = process_journals_add(&journals, pid) == -ESTALE || journals.count ||
+                     (or_queue && journals.maps_queue);
     process_journals_close(&journals);
     return has;
 }
 
-/* The descendants that record; with `or_loaded`, also those that have only an instance so far. */
+/* The descendants that record; with `or_loaded`, also those that have only an instance so far, or a
+ * device that they inherited across fork(). */
 static pid_t *find_recording(struct supervisor *supervisor, bool or_loaded, size_t *count)
 {
     size_t total;
@@ -112,7 +114,7 @@ static pid_t *find_recording(struct supervisor *supervisor, bool or_loaded, size
     run_log_read(supervisor->log);
     *count = 0;
     for (size_t i = 0; i < total; i++) {
-        if (has_journal(pids[i]) ||
+        if (has_journal(pids[i], or_loaded) ||
             (or_loaded && run_log_find(supervisor->log, TRACE_RUN_LOADED, pids[i]) &&
              !run_log_find(supervisor->log, TRACE_RUN_SKIPPED, pids[i])))
             pids[(*count)++] = pids[i];

@@ -34,10 +34,11 @@ def faults(**options):
 
 @contextlib.contextmanager
 def stalled(path):
-    """Holds up the writes of a layer that runs with faults(stall=path)."""
+    """Holds up the writes of a layer that runs with faults(stall=path). Yields the
+    locked file, so that it can be closed early."""
     with open(path, "w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+        yield file
 
 
 def wait_until(condition):

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 import mock
-from harness import MIB, built, capture, layered, report, run, vkrmv
-from life import (AWKWARD, PLAY, Running, allocations, faults, files, messages, outcome, wait_for,
-                  wait_until)
+from harness import MIB, VKRMV, built, capture, layered, report, run, vkrmv
+from life import (AWKWARD, PLAY, Running, allocations, faults, files, messages, outcome, stalled,
+                  wait_for, wait_until)
 from life import on_mock_driver  # noqa: F401
+from reports import words
 
 # With these handles the mock takes no lock, which a fork could leave locked.
 LOCK_FREE = mock.driver(handles="same")
@@ -61,7 +62,7 @@ def test_children_may_use_and_destroy_a_busy_parents_device(stacks):
 
 def assert_no_verdict_for_the_fork(path):
     verdict = vkrmv("check", path, "--max-peak", "2MiB", status=2)
-    assert "a forked child used a device" in " ".join((verdict.stdout + verdict.stderr).split())
+    assert "a forked child used a device" in words(verdict.stdout + verdict.stderr)
     assert outcome(path, status=None)[1:] == (False, 1, MIB)
 
 
@@ -88,7 +89,33 @@ def test_a_daemon_that_gives_up_its_privileges_still_marks_the_journal():
 def test_run_gives_no_verdict_after_a_call_on_an_inherited_device(parent):
     done = vkrmv("run", "-o", "c.rmv", "--max-peak", "2MiB", built("heir"), parent, status=2)
     assert done.stdout == "done\n"
-    assert "was not recorded: it used a device that it inherited" in " ".join(done.stderr.split())
+    assert "was not recorded: it used a device that it inherited" in words(done.stderr)
+
+
+@pytest.mark.parametrize("copy_on_write", [None, 1])
+@pytest.mark.parametrize("parent", ["exits", "vanishes"])
+def test_run_waits_for_a_daemon_that_has_yet_to_use_its_inherited_device(parent, copy_on_write):
+    with Running(VKRMV, "run", "-o", "c.rmv", "--max-peak", "2MiB", built("heir"), parent,
+                 env=faults(copy_on_write=copy_on_write)) as runner:
+        wait_until(lambda: "waiting for process" in runner.stderr
+                   or runner.process.poll() is not None)
+        runner.finish(status=2)
+    assert_no_verdict_for_the_fork("c.rmv")
+
+
+@pytest.mark.parametrize("copy_on_write", [None, 1])
+def test_a_call_on_an_inherited_device_during_recovery_is_not_missed(copy_on_write):
+    with Running(built("heir"), "vanishes",
+                 env=layered(faults(copy_on_write=copy_on_write), output="c.rmv")) as daemon:
+        daemon.wait()
+        with stalled("stall") as stall, \
+                Running(VKRMV, "recover", "c.rmv", env=faults(stall="stall")) as recovery:
+            wait_until(lambda: any(Path().glob(".vkrmv-*.tmp")))
+            daemon.finish()
+            assert daemon.line() == "done"
+            stall.close()
+            recovery.wait(status=2)
+    assert_no_verdict_for_the_fork("c.rmv")
 
 
 def test_a_child_that_outlives_its_killed_parent_does_not_keep_the_journal_live():

@@ -125,5 +125,5 @@ bool journal_is_live(struct trace_file *file)
 
 void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id)
 {
-    snprintf(path, JOURNAL_QUEUE_PATH_SIZE, TRACE_QUEUE_FOLDER "/vkrmv-%016" PRIx64 ".queue", id);
+    snprintf(path, JOURNAL_QUEUE_PATH_SIZE, TRACE_QUEUE_PREFIX "%016" PRIx64 ".queue", id);
 }

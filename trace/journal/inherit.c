@@ -16,7 +16,7 @@ struct trace_queue_header *trace_journal_share_header(struct trace_journal *jour
     struct trace_queue_header *header = journal->queue->header;
     if (!journal->queue_survives)
         return NULL;
-    if (!journal->preamble.queue_inside) /* That file has no locks. */
+    if (!journal->preamble.queue_inside) /* Its lock only keeps it from counting as an orphan. */
         return madvise(header, sizeof *header, MADV_DOFORK) ? NULL : header;
 
     /* Locks belong to one opening of a file, and last as long as any mapping made from it. */

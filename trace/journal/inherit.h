@@ -4,7 +4,7 @@
 
 #include "trace/journal/writer.h"
 
-/* A mapping of the header that children inherit and that holds none of the journal's locks. Returns
+/* A mapping of the header that children inherit and that holds no lock on the journal. Returns
  * NULL if the queue has no file, or none can be made. */
 struct trace_queue_header *trace_journal_share_header(struct trace_journal *journal);
 

@@ -9,7 +9,7 @@
 
 #define TRACE_JOURNAL_SUFFIX ".journal"
 #define TRACE_JOURNAL_MAGIC "VKRMVJNL"
-#define TRACE_QUEUE_FOLDER "/dev/shm"
+#define TRACE_QUEUE_PREFIX "/dev/shm/vkrmv-"
 #define TRACE_REQUEST_NAME_SIZE 256
 
 /* For trace_capture_open(). Takes over `file`, also on failure. If the process is gone, the events
@@ -21,6 +21,10 @@ int trace_journal_open(struct trace_capture **out, struct trace_file *file,
  * opened, and the name, without a folder, of the .rmv file beside it that it was to become. */
 bool trace_journal_is_live(const struct trace_capture *capture);
 const char *trace_journal_output_name(const struct trace_capture *capture);
+
+/* A forked child of a dead process can still note a loss in its queue. Returns whether one has done
+ * so since the journal was opened, and then sets the capture's loss. */
+bool trace_journal_reread_loss(struct trace_capture *capture);
 
 /* Deletes a journal that is not live, its queue file and any file it was writing. */
 void trace_journal_remove(struct trace_capture *capture);

@@ -29,7 +29,7 @@ void trace_queue_files_visit(void (*visit)(void *data, const struct trace_queue_
                              void *data)
 {
     glob_t found = {0};
-    glob(TRACE_QUEUE_FOLDER "/vkrmv-*.queue", 0, NULL, &found);
+    glob(TRACE_QUEUE_PREFIX "*.queue", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct trace_queue_file queue = {.path = found.gl_pathv[i]};
         struct trace_file *file;

@@ -83,6 +83,16 @@ static int read_mapping(const struct journal_view *view, void *mapping, size_t s
     return result ? result : file_size < offset + size ? -ENODATA : 0;
 }
 
+bool trace_journal_reread_loss(struct trace_capture *capture)
+{
+    struct trace_queue_header header = {0};
+    if (capture->extent.loss ||
+        read_mapping((const struct journal_view *)capture, &header, sizeof header))
+        return false;
+    capture->extent.loss = header.loss;
+    return capture->extent.loss != TRACE_LOSS_NONE;
+}
+
 static bool belongs(const struct journal_view *view, const struct trace_queue_header *header)
 {
     const uint64_t tail = atomic_load(&header->tail), position = view->root.queue_position;

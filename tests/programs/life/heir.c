@@ -1,4 +1,5 @@
-/* Allocates 1 MiB and forks. The child leaks 2 MiB on the same device, and prints "done".
+/* Allocates 1 MiB and forks. At the end of its input, the child leaks 2 MiB on the same device and
+ * prints "done".
  *
  *     heir waits|exits|vanishes [nobody]
  *
@@ -23,6 +24,7 @@ int main(int argc, char **argv)
     if (child == 0) {
         while (!waits && getppid() == parent)
             usleep(1000);
+        CHECK(getchar() == EOF);
         CHECK(argc == 2 || setuid(65534) == 0);
         gpu_allocate(&gpu, 2 * MIB, 0);
         puts("done");

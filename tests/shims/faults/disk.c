@@ -105,6 +105,13 @@ int rename(const char *from, const char *to)
     return REAL(rename)(from, to);
 }
 
+int link(const char *from, const char *to)
+{
+    if (!FROM_LAYER())
+        stall();
+    return REAL(link)(from, to);
+}
+
 int unlink(const char *path)
 {
     if (FROM_LAYER() && is_last_step("file"))

@@ -1,7 +1,8 @@
-/* Preloaded, makes things go wrong for the layer, and for nothing else in the process.
+/* Preloaded, makes things go wrong for the layer, and not for the program around it.
  *
  *   FAULT_FULL=FILE        While FILE exists, no file can grow.
  *   FAULT_STALL=FILE       The layer's threads cannot write while someone has an flock() on FILE.
+ *                          Nor can the command give a recovered capture a new name.
  *   FAULT_EXIT=FILE        While FILE exists, exit(0) interrupts the creation of a journal.
  *   FAULT_SIGNAL=FILE      If FILE exists, it is removed and SIGUSR2 interrupts that instead.
  *   FAULT_COPY_ON_WRITE=1  Every file system says that it is Btrfs.
