@@ -78,6 +78,13 @@ def vkrmv(*arguments, **options):
     return run(VKRMV, *arguments, **options)
 
 
+@functools.cache
+def commands():
+    """The commands that `vkrmv --help` lists."""
+    listed = vkrmv("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    return [line.split()[0] for line in listed.splitlines()]
+
+
 def layered(env=None, **settings):
     """Variables that switch the layer on with these settings."""
     return {**LAYER_ON, **{f"VKRMV_{key.upper()}": value for key, value in settings.items()},

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import mock
-from harness import TIMEOUT, built, environment, report
+from harness import TIMEOUT, built, environment, layered, report, run
 
 PLAY, STEADY, AWKWARD = built("play"), built("steady"), built("awkward")
 STEADY_LIVE = 16
@@ -71,6 +71,11 @@ def outcome(path, **options):
     """How a capture ended, whether it is complete, and its allocations' count and bytes."""
     entry = report(path, **options)
     return entry["ended"], entry["complete"], *allocations(entry)
+
+
+def crash(script, output):
+    """Runs a script for `play` and kills it, which leaves the journal of `output`."""
+    run(PLAY, script, "raise 9", env=layered(output=output), status=-9)
 
 
 def snapshots(path):

@@ -14,10 +14,10 @@ from harness import SOURCE, TIMEOUT, VKRMV, built, capture, environment, vkrmv
 HOSTILE = "</td><b>*x*|`y` [z](u) & \"q\" @me \\x1b[31m \\xff \\xef\\xbf\\xbf \\xe2\\x80\\xae"
 
 
-def play(script, output="capture.rmv", driver=None, **settings):
+def play(script, output="capture.rmv", driver=None, env=None, **settings):
     """Captures a script for tests/programs/play on the mock driver."""
-    return capture(built("play"), script, env=mock.driver(**(driver or {})), output=output,
-                   **settings)
+    env = {**mock.driver(**(driver or {})), **(env or {})}
+    return capture(built("play"), script, env=env, output=output, **settings)
 
 
 def leaky(mode, frames=60, output="capture.rmv"):

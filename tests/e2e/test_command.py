@@ -7,13 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import VKRMV, built, capture, vkrmv
+from harness import VKRMV, built, capture, commands, vkrmv
 
 pytestmark = pytest.mark.sanitized
-
-
-def commands():
-    return re.findall(r"^  ([a-z]+) {2,}\S", vkrmv("--help").stdout, re.M)
 
 
 def test_version():

@@ -11,8 +11,8 @@ import pytest
 
 import conftest
 from harness import MIB, layered, report, run, vkrmv
-from life import (PLAY, STEADY, Running, allocations, assert_nothing_lost, faults, files, outcome,
-                  stalled, steady_calls, wait_until)
+from life import (PLAY, STEADY, Running, allocations, assert_nothing_lost, crash, faults, files,
+                  outcome, stalled, steady_calls, wait_until)
 from life import on_mock_driver  # noqa: F401
 
 WORK = "allocate kept 1MiB; buffer b 1000; bind b kept; name b last words; churn 100"
@@ -62,7 +62,7 @@ def test_a_real_driver_dies_alike():
 
 
 def test_every_command_reads_a_journal():
-    run(PLAY, WORK, "raise 9", env=layered(output="c.rmv"), status=-9)
+    crash(WORK, "c.rmv")
     journal = "c.rmv.journal"
     before = Path(journal).read_bytes()
     assert vkrmv("dump", journal).stdout.count(" create_memory ") == 101

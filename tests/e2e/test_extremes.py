@@ -7,12 +7,9 @@ import pytest
 
 import mock
 from harness import GIB, KIB, MIB, built, capture, layered, report, rmvcheck, run, vkrmv
+from reports import play
 
 PAGE = 4 * KIB
-
-
-def play(script, env=None, **options):
-    return capture(built("play"), script, env={**mock.driver(**options), **(env or {})})
 
 
 def tally(entry):
@@ -64,7 +61,7 @@ def test_an_empty_run():
 
 def test_a_gap_of_ten_hours():
     path = play(f"allocate a 1MiB; raise {signal.SIGUSR2:d}; allocate b 2MiB; exit",
-                {"LD_PRELOAD": built("libclock_shim.so"), "CLOCK_SHIM_SECONDS": 36000})
+                env={"LD_PRELOAD": built("libclock_shim.so"), "CLOCK_SHIM_SECONDS": 36000})
     assert report(path)["peak_bytes"] == 3 * MIB
     seen = rmvcheck(path)
     assert 36000 <= seen["duration_ticks"] / seen["frequency"] < 36000 + 300
@@ -74,7 +71,7 @@ def test_a_gap_of_ten_hours():
 
 @pytest.mark.parametrize("size", [1, PAGE + 1, 4 * GIB + 1, 64 * GIB, 65 * GIB])
 def test_the_report_is_exact_at_any_size(size):
-    path = play(f"allocate m {size}; buffer b {size}; bind b m; exit", gpus="huge")
+    path = play(f"allocate m {size}; buffer b {size}; bind b m; exit", driver={"gpus": "huge"})
     figures = report(path)
     assert figures["peak_bytes"] == size
     assert tallies(figures["live"]) == [(1, size), (1, size), (0, 0)]
@@ -83,7 +80,7 @@ def test_the_report_is_exact_at_any_size(size):
 
 
 def test_an_image_past_4_gib():
-    figures = report(play("image i 16384 16384 layers=5; back i m", gpus="huge"))
+    figures = report(play("image i 16384 16384 layers=5; back i m", driver={"gpus": "huge"}))
     assert tallies(figures["leaked"]) == [(1, 5 * GIB), (0, 0), (1, 5 * GIB)]
 
 

@@ -8,15 +8,11 @@ from pathlib import Path
 import pytest
 
 from harness import MIB, capture, layered, report, run, vkrmv
-from life import PLAY, Running, files, wait_for
+from life import PLAY, Running, crash, files, wait_for
 from life import on_mock_driver  # noqa: F401
 
 SMALL, LARGE = "allocate a 1MiB", "allocate a 9MiB"
 LIMIT = ("--max-peak", "2MiB")
-
-
-def crash(script, output="g.rmv"):
-    run(PLAY, script, "raise 9", env=layered(output=output), status=-9)
 
 
 def assert_outdated(output, journal):

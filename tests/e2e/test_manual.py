@@ -1,6 +1,5 @@
 """The man page and bash completion, held against --help."""
 
-import functools
 import re
 import shlex
 import subprocess
@@ -8,17 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, built, environment, layered, missing, need, run, vkrmv
+from harness import BUILD, built, commands, environment, layered, missing, need, run, vkrmv
 
 MAN_PAGE = BUILD / "share/man/man1/vkrmv.1"
 COMPLETION = BUILD / "share/bash-completion/completions/vkrmv"
 PACKAGE = Path("/usr/share/bash-completion/bash_completion")
-
-
-@functools.cache
-def commands():
-    listed = vkrmv("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-    return [line.split()[0] for line in listed.splitlines()]
 
 
 def flags_in(text):

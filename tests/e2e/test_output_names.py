@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import MIB, built, capture, layered, report, run, vkrmv
-from life import PLAY, Running, files, messages, outcome
+from life import PLAY, Running, crash, files, messages, outcome
 from life import on_mock_driver  # noqa: F401
 
 ONE = "allocate a 1MiB"
@@ -66,7 +66,7 @@ def test_several_processes_in_one_second_under_run(output, separator):
 
 def test_a_crashed_runs_journal_is_never_replaced():
     for size in (1, 2):
-        run(PLAY, f"allocate a {size}MiB; raise 9", env=layered(output="c.rmv"), status=-9)
+        crash(f"allocate a {size}MiB", "c.rmv")
     crashed = {name: Path(name).read_bytes() for name in files()}
     capture(PLAY, "allocate a 3MiB", output="c.rmv")
     assert {name: Path(name).read_bytes() for name in crashed} == crashed
@@ -143,7 +143,7 @@ WRITERS = {
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_link_to_a_stream_is_never_replaced(writer, target):
     capture(PLAY, ONE, output="c")
-    run(PLAY, ONE, "raise 9", env=layered(output="crashed"), status=-9)
+    crash(ONE, "crashed")
     os.mkfifo("pipe")
     with open("pipe", "r+b", 0) as pipe, open("file", "w") as file:
         os.set_blocking(pipe.fileno(), False)

@@ -7,28 +7,25 @@ from pathlib import Path
 
 import pytest
 
-from harness import MIB, VKRMV, capture, layered, report, run, vkrmv
-from life import PLAY, Running, files, outcome
+from harness import MIB, VKRMV, capture, layered, report, vkrmv
+from life import PLAY, Running, crash, files, outcome
 from life import on_mock_driver  # noqa: F401
 
+ALLOCATE = "allocate a 1MiB"
 CRASHED = ("killed", True, 1, MIB)
-
-
-def crash(output="c.rmv"):
-    run(PLAY, "allocate a 1MiB; raise 9", env=layered(output=output), status=-9)
 
 
 @pytest.mark.sanitized
 @pytest.mark.parametrize("operand", ["c.rmv.journal", "c.rmv", ".", "./"])
 def test_ways_to_name_the_journal(operand):
-    crash()
+    crash(ALLOCATE, "c.rmv")
     assert Path(vkrmv("recover", operand).stdout.strip()) == Path("c.rmv")
     assert files() == ["c.rmv"]
     assert outcome("c.rmv") == CRASHED
 
 
 def test_output_and_keep():
-    crash()
+    crash(ALLOCATE, "c.rmv")
     assert vkrmv("recover", "c.rmv", "--keep", "-o", "new/").stdout == "new/c.rmv\n"
     assert vkrmv("recover", "c.rmv", "-o", "other.rmv").stdout == "other.rmv\n"
     assert files() == ["new", "other.rmv"]
@@ -38,7 +35,7 @@ def test_output_and_keep():
 def test_another_capture_is_never_overwritten():
     capture(PLAY, "allocate a 2MiB", output="c.rmv")
     older = Path("c.rmv").read_bytes()
-    crash()
+    crash(ALLOCATE, "c.rmv")
     pid = report("c.rmv.journal")["process"]["pid"]
     for occupied in ("c.rmv", "c.rmv.journal"):
         assert "not a capture of the same run" in \
@@ -49,14 +46,14 @@ def test_another_capture_is_never_overwritten():
 
 
 def test_a_planted_link_is_not_followed():
-    crash()
+    crash(ALLOCATE, "c.rmv")
     os.symlink("victim", "c.rmv")
     assert outcome(vkrmv("recover", ".").stdout.strip()) == CRASHED
     assert not Path("victim").exists()
 
 
 def test_a_journal_stays_if_its_file_cannot_be_written():
-    crash()
+    crash(ALLOCATE, "c.rmv")
     Path("file").touch()
     assert "Not a directory" in vkrmv("recover", "c.rmv", "-o", "file/c.rmv", status=2).stderr
     assert outcome("c.rmv.journal") == CRASHED
@@ -80,8 +77,8 @@ def test_a_cut_journal_gives_what_it_has_and_stays():
 
 
 def test_a_folder_with_live_dead_and_false_journals():
-    crash("a.rmv")
-    crash("z.rmv")
+    crash(ALLOCATE, "a.rmv")
+    crash(ALLOCATE, "z.rmv")
     Path("false.rmv.journal").write_text("not one")
     with Running(PLAY, env=layered(output="live.rmv")) as program:
         program.do("allocate a 1MiB")
@@ -106,7 +103,7 @@ def recover_at_once(*operands):
 
 
 def test_several_recoveries_of_one_journal_at_once():
-    run(PLAY, "churn 200000; raise 9", env=layered(output="c"), status=-9)
+    crash("churn 200000", "c")
     recover_at_once(["c", "--keep", "-o", "a"], ["c", "--keep", "-o", "b"])
     recover_at_once(["."], ["."], ["."])
     assert {name: outcome(name) for name in files()} == \
@@ -115,6 +112,6 @@ def test_several_recoveries_of_one_journal_at_once():
 
 def test_recoveries_at_once_that_want_one_name():
     for count in (200000, 200001):
-        run(PLAY, f"churn {count}; raise 9", env=layered(output="c"), status=-9)
+        crash(f"churn {count}", "c")
     recover_at_once(*([name] for name in files()))
     assert sorted(outcome(name)[2] for name in files()) == [200000, 200001]

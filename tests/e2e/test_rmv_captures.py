@@ -6,14 +6,11 @@ import signal
 import pytest
 
 import mock
-from harness import GIB, KIB, MIB, built, capture, report, rmvcheck, run
+from harness import GIB, KIB, MIB, built, report, rmvcheck, run
+from reports import play
 
 HOUR = 3600 * 10**6  # Ticks.
 LEAD_IN = 3008
-
-
-def play(script, env=None):
-    return capture(built("play"), script, env={**mock.driver(), **(env or {})})
 
 
 def from_events(lines, *options):
@@ -53,7 +50,7 @@ def test_addresses_are_recycled():
 
 def test_ten_hour_gap():
     path = play(f"allocate a 1MiB; raise {signal.SIGUSR2:d}; allocate b 2MiB",
-                {"LD_PRELOAD": built("libclock_shim.so"), "CLOCK_SHIM_SECONDS": 36000})
+                env={"LD_PRELOAD": built("libclock_shim.so"), "CLOCK_SHIM_SECONDS": 36000})
     found = rmvcheck(path)
     assert 10 * HOUR < found["duration_ticks"] < 10.1 * HOUR
     assert found["peak_allocated"] == 3 * MIB

@@ -18,7 +18,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/programs/support/gpu.h"
@@ -192,7 +191,6 @@ static void *leak_from_each_path(void *unused)
 static void on_threads(void)
 {
     pthread_t threads[4];
-    int status;
 
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         CHECK(pthread_create(&threads[i], NULL, leak_from_each_path, NULL) == 0);
@@ -201,7 +199,7 @@ static void on_threads(void)
 
         if (child == 0)
             _exit(0);
-        CHECK(waitpid(child, &status, 0) == child && status == 0);
+        check_child(child);
     }
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_join(threads[i], NULL);

@@ -16,7 +16,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/programs/play/play.h"
@@ -68,15 +67,13 @@ static void run_threads(struct call *call, struct block body)
 
 static void run_fork(struct call *call, struct block body)
 {
-    int status;
     pid_t child = fork();
 
-    CHECK(child >= 0);
     if (child == 0) {
         run_block(&body);
         exit(0);
     }
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    check_child(child);
 }
 
 static const struct block_command {

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/programs/life/farewell.h"
@@ -46,7 +45,7 @@ static void fork_busily(void (*in_child)(void))
 {
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, churn_until_stopped, NULL) == 0);
-    for (int i = 0, status; i < FORKS; i++) {
+    for (int i = 0; i < FORKS; i++) {
         for (const unsigned long seen = pairs; pairs == seen;)
             sched_yield();
         const pid_t child = fork();
@@ -54,7 +53,7 @@ static void fork_busily(void (*in_child)(void))
             in_child();
             exit(0);
         }
-        CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+        check_child(child);
     }
     stop = true;
     pthread_join(thread, NULL);
@@ -107,11 +106,10 @@ static void fork_parents_device(void)
 /* _Fork() and clone() run no fork handlers. */
 static void fork_without_handlers(void)
 {
-    int status;
     const pid_t child = _Fork();
     if (child == 0)
         exit(0);
-    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    check_child(child);
     churn(5);
 }
 

@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/programs/support/gpu.h"
@@ -167,11 +166,10 @@ static void *open_second_gpu(void *unused)
 
 static void fork_child(void)
 {
-    int status;
     const pid_t child = fork();
     if (child == 0)
         _exit(0);
-    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    check_child(child);
 }
 
 static void fork_in_handler(void)

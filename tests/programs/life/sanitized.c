@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/programs/support/gpu.h"
@@ -83,7 +82,6 @@ static void *stay(void *unused)
 
 static void fork_child(bool starts_thread)
 {
-    int status;
     churn(PAIRS);
     const pid_t child = fork();
     if (child == 0) {
@@ -93,7 +91,7 @@ static void fork_child(bool starts_thread)
             use_own_device(NULL);
         exit(0);
     }
-    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    check_child(child);
 }
 
 /* The sanitizer lets a child start threads only if its parent had none. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 void die(const char *format, ...)
 {
@@ -22,6 +23,13 @@ void check_result(VkResult expected, VkResult actual, const char *call, const ch
 {
     if (actual != expected)
         die("%s:%d: %s returned %d, not %d", file, line, call, actual, expected);
+}
+
+void check_child(pid_t child)
+{
+    int status;
+
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
 /* LeakSanitizer asks this. Real drivers leak by themselves, and are unloaded before a suppression

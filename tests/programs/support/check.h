@@ -1,6 +1,7 @@
 /* Checks for test programs. A failed one says where and why, and ends the process with status 1. */
 #pragma once
 
+#include <sys/types.h>
 #include <vulkan/vulkan.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -20,3 +21,6 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 #define CHECK_VK(call) CHECK_RESULT(VK_SUCCESS, call)
 
 void check_result(VkResult expected, VkResult actual, const char *call, const char *file, int line);
+
+/* Waits for the result of a fork(), which must have worked, to exit with status 0. */
+void check_child(pid_t child);

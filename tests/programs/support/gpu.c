@@ -25,25 +25,18 @@ static void add_names(struct names *names, const char *const *more)
     }
 }
 
-/* Asks `physical`, or the loader if that is NULL. */
-static bool is_offered(VkPhysicalDevice physical, const char *name)
+static bool loader_offers(const char *name)
 {
     uint32_t count = MAX_EXTENSIONS;
     VkExtensionProperties *offered = calloc(count, sizeof(*offered));
     bool found = false;
 
     CHECK(offered);
-    CHECK_VK(physical ? vkEnumerateDeviceExtensionProperties(physical, NULL, &count, offered)
-                      : vkEnumerateInstanceExtensionProperties(NULL, &count, offered));
+    CHECK_VK(vkEnumerateInstanceExtensionProperties(NULL, &count, offered));
     for (uint32_t i = 0; i < count && !found; i++)
         found = strcmp(offered[i].extensionName, name) == 0;
     free(offered);
     return found;
-}
-
-bool gpu_has_extension(const struct gpu *gpu, const char *name)
-{
-    return is_offered(gpu->physical, name);
 }
 
 static void choose_physical_device(struct gpu *gpu, uint32_t index)
@@ -63,7 +56,7 @@ void gpu_create_instance(struct gpu *gpu, const struct gpu_options *options)
     struct names extensions = {0};
 
     options = options ? options : &default_options;
-    *gpu = (struct gpu){.headless = is_offered(NULL, "VK_EXT_headless_surface")};
+    *gpu = (struct gpu){.headless = loader_offers("VK_EXT_headless_surface")};
     add_names(&extensions, NAMES("VK_EXT_debug_utils"));
     if (gpu->headless)
         add_names(&extensions, NAMES("VK_KHR_surface", "VK_EXT_headless_surface"));

@@ -62,9 +62,6 @@ void gpu_create_device(struct gpu *gpu, const struct gpu_options *options);
 void gpu_destroy_device(struct gpu *gpu);
 void gpu_destroy_instance(struct gpu *gpu);
 
-/* Whether the physical device offers an extension. Needs only the instance. */
-bool gpu_has_extension(const struct gpu *gpu, const char *name);
-
 /* vkGetDeviceProcAddr, where NULL is a failure. */
 PFN_vkVoidFunction gpu_proc(const struct gpu *gpu, const char *name);
 

@@ -52,7 +52,6 @@ int read_everything(struct rmt_error *error);
 
 /* Where the tokens of a legacy file that the library wrote lie, if it has nothing after them. */
 #define LEGACY_TOKENS_OFFSET (56 + 188 + 3 * 40 + 32)
-#define PREAMBLE_BYTES 14
 
 uint64_t random_bits(uint64_t *seed, unsigned width);
 
