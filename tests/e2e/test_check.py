@@ -38,15 +38,15 @@ def check(path, *arguments, budget=None, status=0):
 def test_a_limit_holds_to_the_byte_and_names_its_culprit(key, actual, culprit):
     path = play(GAME)
     assert "Passed" in check(path, f"--max-{key}", actual).stdout
-    failed = check(path, budget=f"{key} = {actual - 1}", status=1).stdout
-    assert f"FAIL {key}" in words(failed) and culprit in failed
+    failed = words(check(path, budget=f"{key} = {actual - 1}", status=1).stdout)
+    assert f"FAIL {key}" in failed and culprit in failed
     assert f"{actual:,}" in failed and f"{actual - 1:,}" in failed
 
 
 @pytest.mark.parametrize("mode", ["leak", "pool"])
 def test_a_leak_of_one_buffer_a_frame_fails_and_its_line_is_named(mode):
     done = vkrmv("run", "--max-growth", "1KiB", "--", built("leaky"), mode, 100, status=1)
-    assert "growth is 4.00 KiB" in done.stderr
+    assert "growth is 4.00 KiB" in words(done.stderr)
     assert f"leaky.c:{leaky_line()}" in done.stderr and "upload" not in done.stderr
 
 
@@ -104,12 +104,12 @@ def test_an_incomplete_capture_has_no_verdict():
     assert "incomplete" in check(journal, "--max-peak", "1TiB", status=2).stderr
     assert "incomplete" in check(journal, "--init", status=2).stderr
     assert "incomplete" in vkrmv("diff", journal, journal, "--tolerance", "1g", status=2).stderr
-    assert "This capture is incomplete" in vkrmv("report", journal, status=2).stdout
+    assert "This capture is incomplete" in words(vkrmv("report", journal, status=2).stdout)
 
 
 def test_a_folded_capture_answers_all_but_the_peak_of_a_pattern():
     path = play(GAME + "; churn 150000", output="folded", max_history="1MiB")
-    assert "texture 1" in check(path, "--max-peak", "1MiB", status=1).stdout
+    assert "texture 1" in words(check(path, "--max-peak", "1MiB", status=1).stdout)
     check(path, "--max-peak-system", "1MiB", "--max-allocations", "1", status=1)
     assert "max_history" in check(path, budget="[name texture*]\npeak = 1g", status=2).stderr
 
@@ -118,7 +118,7 @@ def test_a_folded_capture_answers_all_but_the_peak_of_a_pattern():
 def test_limits_by_name_and_by_site():
     path = play(GAME)
     check(path, budget="[name texture *]\npeak = 3MiB\nleaked = 0")
-    failed = check(path, budget="[name texture *]\npeak = 2.9MiB", status=1).stdout
+    failed = words(check(path, budget="[name texture *]\npeak = 2.9MiB", status=1).stdout)
     assert '2 buffers like "texture 1"' in failed and "level block" not in failed
     assert "[name textrue*] matches nothing" in \
         check(path, budget="[name textrue*]\npeak = 0").stderr
@@ -133,13 +133,13 @@ def test_limits_by_name_and_by_site():
 def test_a_known_leak_is_suppressed_but_hides_no_other():
     known = "leaked = 0\n[suppress]\nname = font*\nname = old bug"
     done = check(play(GAME), budget=known)
-    assert "64.0 KiB suppressed" in done.stdout
+    assert "64.0 KiB suppressed" in words(done.stdout)
     assert "old bug matches nothing" in done.stderr and "font*" not in done.stderr
 
     path = play(GAME + "; buffer new 16; bind new font-memory; name new new bug")
-    assert "new bug" in check(path, budget=known, status=1).stdout
+    assert "new bug" in words(check(path, budget=known, status=1).stdout)
     path = play("allocate m 1MiB; name m font pool; buffer b 16; bind b m")
-    assert "leaked is 16 B" in check(path, budget=known, status=1).stdout
+    assert "leaked is 16 B" in words(check(path, budget=known, status=1).stdout)
     check(leaky("leak"), budget="leaked = 0\n[suppress]\nsite = spawn_particles")
 
 
@@ -158,7 +158,7 @@ def test_init_writes_a_budget_that_the_run_passes_and_a_worse_one_fails():
     path = play(GAME)
     assert "leaked 64.0 KiB" in check(path, "--init", "--budget", "b.ini").stderr
     assert check(path, "--init").stdout == Path("b.ini").read_text()
-    assert "Passed: 8 limits" in check(path, "--budget", "b.ini").stdout
+    assert "Passed: 8 limits" in words(check(path, "--budget", "b.ini").stdout)
     assert "exists" in check(path, "--init", "--budget", "b.ini", status=2).stderr
     for worse in ("allocate m 9MiB; free m", "buffer b 1"):
         check(play(f"{GAME}; {worse}"), "--budget", "b.ini", status=1)
@@ -174,7 +174,7 @@ def test_junit_has_a_case_for_each_limit_of_each_capture():
     assert len({(case.get("classname"), case.get("name")) for case in root.iter("testcase")}) == 4
     [failure] = root.iter("failure")
     assert "2,097,152" in failure.get("message") and "1,048,576" in failure.get("message")
-    assert '</td><b>*x*|`y` [z](u) & "q"' in failure.text
+    assert '</td><b>*x*|`y` [z](u) & "q"' in words(failure.text)
 
 
 def test_another_producers_file_is_judged_as_far_as_it_goes():

@@ -11,6 +11,7 @@ import pytest
 from harness import MIB, VKRMV, layered, need, run
 from life import PLAY, Running, faults, files, outcome, stalled, wait_until
 from life import on_mock_driver  # noqa: F401
+from reports import words
 
 SET_UP = """
 mount -t tmpfs -o size=64m shm /dev/shm
@@ -83,7 +84,7 @@ def test_processes_that_die_one_after_another_are_finished_while_the_job_runs(co
         assert container.outcomes() == [CRASHED] * 30
         assert files(container.shm) == []
         runner.finish()
-        assert "Passed: 30 limits met" in runner.stderr
+        assert "Passed: 30 limits met" in words(runner.stderr)
 
 
 def test_a_small_queue_loses_nothing_when_it_wraps(container):

@@ -10,6 +10,7 @@ import pytest
 from harness import MIB, capture, layered, report, run, vkrmv
 from life import PLAY, Running, crash, files, wait_for
 from life import on_mock_driver  # noqa: F401
+from reports import words
 
 SMALL, LARGE = "allocate a 1MiB", "allocate a 9MiB"
 LIMIT = ("--max-peak", "2MiB")
@@ -97,7 +98,7 @@ def test_a_folder_has_every_process_whatever_the_output_is_called(output, ending
         first.do(SMALL)
         run(PLAY, LARGE, ending, env=layered(output=output), status=None)
         first.finish()
-    assert "1 of 3 limits exceeded" in vkrmv("check", ".", *LIMIT, status=1).stdout
+    assert "1 of 3 limits exceeded" in words(vkrmv("check", ".", *LIMIT, status=1).stdout)
 
 
 def test_other_files_in_a_folder_are_passed_over():
@@ -121,13 +122,13 @@ def test_more_captures_than_descriptors(count, limit):
     script = f'for i in $(seq {count}); do "$0" "{SMALL}"; done'
     flags = ("-o", "out/%p", "--stacks=no", *LIMIT)
     done = vkrmv("run", *flags, "sh", "-c", script, PLAY, preexec_fn=lower_limit)
-    assert f"Passed: {count:,} limits" in done.stderr
+    assert f"Passed: {count:,} limits" in words(done.stderr)
     for _ in range(30):
         crash(SMALL, "out/%p.rmv")
     total = len(files("out"))
     assert total == count + 30
     done = vkrmv("check", "out", *LIMIT, preexec_fn=lower_limit)
-    assert f"Passed: {total:,} limits" in done.stdout
+    assert f"Passed: {total:,} limits" in words(done.stdout)
     assert vkrmv("report", "out", "--format", "json", preexec_fn=lower_limit).stdout == \
         vkrmv("report", "out", "--format", "json").stdout
     shutil.rmtree("out")

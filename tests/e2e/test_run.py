@@ -18,6 +18,7 @@ import mock
 from harness import MIB, TIMEOUT, VKRMV, environment, need, report, run, vkrmv
 from life import PLAY, Running, default_signals, faults, files, outcome, wait_for, wait_until
 from life import on_mock_driver  # noqa: F401
+from reports import words
 
 ONE = "allocate a 1MiB"
 
@@ -270,7 +271,7 @@ def test_a_dead_process_is_finished_while_the_command_runs():
         wait_until(lambda: files() == ["c.rmv"])
         assert outcome("c.rmv") == ("killed", True, 1, 2 * MIB)
         runner.finish(1)
-        assert "1 of 1 limit exceeded" in runner.stderr
+        assert "1 of 1 limit exceeded" in words(runner.stderr)
 
 
 def in_namespace(option, script):
