@@ -107,7 +107,7 @@ static long count_others(void)
 bool threads_program_has_several(void)
 {
     const long others = count_others();
-    return others < 1 || others > 2;
+    return others < 1 || others > 2; /* One of them is ThreadSanitizer's. */
 }
 
 static bool first_thread_has_ended(void)

@@ -94,7 +94,7 @@ void triggers_start(void)
     }
 }
 
-static bool file_appeared(void)
+bool triggers_poll_file(void)
 {
     struct stat status;
     if (!*trigger_file || lstat(trigger_file, &status))
@@ -116,28 +116,13 @@ static bool still_handles_signal(void)
     return !sigaction(handled_signal, NULL, &current) && current.sa_handler == on_signal;
 }
 
-static bool signal_arrived(void)
+bool triggers_poll_signal(void)
 {
     if (handled_signal && !still_handles_signal()) {
         warn_of_handler(handled_signal);
         handled_signal = 0;
     }
     return atomic_exchange(&signalled, false);
-}
-
-bool triggers_poll(unsigned *source, struct trigger *trigger)
-{
-    static const struct {
-        bool (*fired)(void);
-        enum trace_trigger reason;
-    } sources[] = {{file_appeared, TRACE_TRIGGER_FILE}, {signal_arrived, TRACE_TRIGGER_SIGNAL}};
-
-    while (*source < sizeof sources / sizeof *sources) {
-        *trigger = (struct trigger){.reason = sources[*source].reason};
-        if (sources[(*source)++].fired())
-            return true;
-    }
-    return false;
 }
 
 bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger)

@@ -21,8 +21,9 @@ struct trigger {
 void triggers_start(void);
 void triggers_stop(void);
 
-/* Gives the next trigger that is for every GPU. Start with *source at 0. */
-bool triggers_poll(unsigned *source, struct trigger *trigger);
+/* Whether one of the triggers that are for every GPU has fired since the last call. */
+bool triggers_poll_file(void);
+bool triggers_poll_signal(void);
 
 /* Gives a `vkrmv trigger` that is for this one. */
 bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger);

@@ -96,6 +96,15 @@ static void fire(struct recorder *recorder, struct trigger trigger)
     converter_add_job(recorder, ++recorder->triggers, trigger.request);
 }
 
+static void fire_all(enum trace_trigger reason)
+{
+    for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
+        drain(recorder, true);
+        if (converter_wants_file(recorder))
+            fire(recorder, (struct trigger){.reason = reason});
+    }
+}
+
 static void poll_triggers(void)
 {
     struct trigger trigger;
@@ -103,13 +112,10 @@ static void poll_triggers(void)
         if (triggers_poll_journal(recorder, &trigger))
             fire(recorder, trigger);
     }
-    for (unsigned source = 0; triggers_poll(&source, &trigger);) {
-        for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
-            drain(recorder, true);
-            if (converter_wants_file(recorder))
-                fire(recorder, trigger);
-        }
-    }
+    if (triggers_poll_file())
+        fire_all(TRACE_TRIGGER_FILE);
+    if (triggers_poll_signal())
+        fire_all(TRACE_TRIGGER_SIGNAL);
 }
 
 static void finish(void)
