@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "layer/guest.h"
+#include "layer/sandbox.h"
 #include "layer/stacks/lock.h"
 #include "layer/stacks/rule_cache.h"
 
@@ -14,7 +15,7 @@
 /* initial-exec: any other model may allocate, and abort if that fails, on a thread's first call. */
 static _Thread_local struct memory_range own_stack __attribute__((tls_model("initial-exec")));
 
-/* Calls malloc(), so it is not for signal handlers. */
+/* Calls malloc(), so it is not for signal handlers. On the first thread, glibc opens a file too. */
 static __attribute__((noinline)) void find_own_stack(void)
 {
     struct guest guest = guest_enter();
@@ -25,7 +26,7 @@ static __attribute__((noinline)) void find_own_stack(void)
     /* Empty until the last store, for a handler that interrupts this. */
     volatile struct memory_range *own = &own_stack;
     own->start = own->end = 1;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    if (sandbox_allows_open() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         if (pthread_attr_getstack(&attributes, &start, &size) == 0) {
             own->start = (uintptr_t)start + (size > MAX_OWN_STACK ? size - MAX_OWN_STACK : 0);
             own->end = (uintptr_t)start + size;

@@ -91,6 +91,15 @@ def test_a_filter_before_the_device_leaves_the_program_unrecorded(container, for
     assert files() == []
 
 
+@CONTAINER
+def test_the_first_thread_may_take_its_first_stack_under_a_filter(container):
+    """glibc finds that thread's stack by opening a file in /proc."""
+    done = vkrmv("run", "-o", "c", built("sandboxed"), *container, "instance", "aside", "device",
+                 "forbid", "allocate", "allocate", "close")
+    assert outcome("c") == ("exit", True, 2, 2 * MIB)
+    assert "take_steps" in done.stderr
+
+
 def test_run_finishes_what_a_filter_kept_the_layer_from_writing():
     vkrmv("run", "-o", "c.rmv", built("sandboxed"), "instance", "device", "forbid-all", "allocate")
     assert files() == ["c.rmv"]

@@ -36,7 +36,8 @@ def test_the_unit_tests_pass_on(compiler, emulator):
           "-fno-unwind-tables", UNIT / "bare.c")
     parts = [path for path in (SOURCE / "layer/stacks").glob("*.c") if path.name != "stacks.c"]
     build("test_walk", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", f'-DRELAYS="{Path.cwd()}"',
-          "-I", SOURCE, "-I", UNIT / "cross", UNIT / "test_walk.c", *parts, "-pthread")
+          "-I", SOURCE, "-I", UNIT / "cross", UNIT / "test_walk.c", UNIT / "no_sandbox.c", *parts,
+          "-pthread")
     run(*emulator.split(), "./test_walk")
 
 

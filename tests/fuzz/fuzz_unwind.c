@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "layer/sandbox.h"
 #include "layer/stacks/unwind.h"
 #include "tests/fuzz/support.h"
 
@@ -47,6 +48,11 @@ bool module_may_be_at(uintptr_t address)
 bool module_is_loaded(const struct code_module *known, uintptr_t address)
 {
     return false;
+}
+
+bool sandbox_allows_open(void)
+{
+    return true;
 }
 
 /* Mostly an address that means something, which random bytes would never be. */

@@ -5,7 +5,8 @@
  *   forbid, forbid-all  A seccomp filter kills the process if this thread, or any, opens a file.
  *   harmless            A filter for all threads allows everything, as a container's nearly does.
  *   allocate, churn     1 MiB that is never freed; 30,000 times 4096 bytes that are.
- *   thread              The remaining steps are taken on a new thread. */
+ *   thread              The remaining steps are taken on a new thread.
+ *   aside               Only the next step is. */
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
@@ -60,10 +61,14 @@ static void *take_steps(void *steps)
             add_filter(SECCOMP_RET_KILL_PROCESS, SECCOMP_FILTER_FLAG_TSYNC);
         } else {
             pthread_t thread;
-            CHECK(!strcmp(*step, "thread"));
-            CHECK(!pthread_create(&thread, NULL, take_steps, step + 1));
+            const bool aside = !strcmp(*step, "aside");
+            char *next_only[] = {step[1], NULL};
+            CHECK(step[1] && (aside || !strcmp(*step, "thread")));
+            CHECK(!pthread_create(&thread, NULL, take_steps, aside ? next_only : step + 1));
             CHECK(!pthread_join(thread, NULL));
-            break;
+            if (!aside)
+                break;
+            step++;
         }
     }
     return NULL;

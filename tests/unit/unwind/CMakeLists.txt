@@ -18,7 +18,7 @@ target_compile_options(bare PRIVATE -fno-omit-frame-pointer -fno-asynchronous-un
                        -fno-unwind-tables -fno-sanitize=all)
 
 function(unwind_test name source)
-    add_executable(${name} ${source} ${unwinder})
+    add_executable(${name} ${source} no_sandbox.c ${unwinder})
     add_dependencies(${name} ${relays} bare)
     target_compile_definitions(${name} PRIVATE RELAYS="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
     target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA Threads::Threads ${CMAKE_DL_LIBS} ${ARGN})

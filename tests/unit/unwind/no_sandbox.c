@@ -1,0 +1,7 @@
+/* Stands in for the layer's sandbox.c where the unwinder is built alone. */
+#include "layer/sandbox.h"
+
+bool sandbox_allows_open(void)
+{
+    return true;
+}
