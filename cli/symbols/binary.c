@@ -16,6 +16,9 @@
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 struct binary {
+    struct binary *next; /* In open_binaries. */
+    char *key;           /* The module's build-id and path. */
+    size_t users;
     Elf **files;
     size_t file_count;
     struct debug_info *debug_info; /* Of the first file that has any. */
@@ -24,6 +27,9 @@ struct binary {
     struct spans symbol_spans;
     bool symbols_read;
 };
+
+/* Captures that are open together share these, as libc's debug information alone takes 17 MB. */
+static struct binary *open_binaries;
 
 struct search {
     struct binary *binary;
@@ -133,7 +139,18 @@ struct binary *binary_open(const struct trace_code_module *module,
     *why_not = "is not looked for"; /* A fuzzer would spend its time reading libc's debug file. */
     return NULL;
 #endif
+    char *key = new_text("%s %s", build_id_text(module).text, module->path);
+    for (struct binary *known = open_binaries; known; known = known->next) {
+        if (module->segment.build_id_size && !strcmp(known->key, key)) {
+            known->users++;
+            free(key);
+            return known;
+        }
+    }
+
     struct binary *binary = new_array(1, sizeof *binary);
+    *binary = (struct binary){open_binaries, key, .users = 1};
+    open_binaries = binary;
     struct search search = {binary, module, process->start_realtime};
     int home_length = basename(module->path) - module->path;
     char *home = new_text("%.*s.", home_length, module->path);
@@ -152,14 +169,19 @@ struct binary *binary_open(const struct trace_code_module *module,
     if (binary->file_count)
         return binary;
     *why_not = search.saw_other_build ? "has changed since the capture" : "cannot be read";
-    free(binary);
+    binary_close(binary);
     return NULL;
 }
 
 void binary_close(struct binary *binary)
 {
-    if (!binary)
+    if (!binary || --binary->users)
         return;
+    struct binary **link = &open_binaries;
+    while (*link != binary)
+        link = &(*link)->next;
+    *link = binary->next;
+    free(binary->key);
     debug_info_close(binary->debug_info);
     for (size_t i = 0; i < binary->file_count; i++)
         elf_end(binary->files[i]);

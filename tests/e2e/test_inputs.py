@@ -111,14 +111,12 @@ def test_other_files_in_a_folder_are_passed_over():
     assert report(".")["peak_bytes"] == MIB
 
 
-def descriptor_limit(limit):
-    return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
-
-
 @pytest.mark.parametrize("count, limit",
                          [(60, 50), pytest.param(1100, 1024, marks=pytest.mark.large)])
 def test_more_captures_than_descriptors(count, limit):
-    lower_limit = descriptor_limit(limit)
+    def lower_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
+
     script = f'for i in $(seq {count}); do "$0" "{SMALL}"; done'
     flags = ("-o", "out/%p", "--stacks=no", *LIMIT)
     done = vkrmv("run", *flags, "sh", "-c", script, PLAY, preexec_fn=lower_limit)
@@ -134,11 +132,15 @@ def test_more_captures_than_descriptors(count, limit):
     shutil.rmtree("out")
 
 
-def test_more_binaries_to_read_symbols_from_than_descriptors():
+def test_many_captures_without_stored_symbols_share_their_binaries():
+    def lower_limits():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (50, 50))
+        resource.setrlimit(resource.RLIMIT_AS, (128 * MIB, 128 * MIB))
+
     for _ in range(60):
         capture(PLAY, LARGE, output="out/%p.rmv", stacks=1)
     for *command, status in (["report", "--format", "json", 0], ["check", *LIMIT, 1]):
-        done = vkrmv(*command, "out", status=status, preexec_fn=descriptor_limit(50))
+        done = vkrmv(*command, "out", status=status, preexec_fn=lower_limits)
         assert done.stderr == "" and done.stdout.count("play.c") >= 60
         assert done.stdout == vkrmv(*command, "out", status=status).stdout
     shutil.rmtree("out")
