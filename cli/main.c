@@ -2,9 +2,9 @@
 #include <locale.h>
 #include <string.h>
 
-#include "cli/command.h"
-#include "cli/util/memory.h"
-#include "cli/util/message.h"
+#include "base/program/memory.h"
+#include "base/program/message.h"
+#include "cli/commands/commands.h"
 
 static const struct command *const commands[] = {
 #define X(name) &name##_command,

@@ -1,15 +1,15 @@
 # What an installed copy needs besides the targets' own install rules, and the packages:
 # `cpack --config build/CPackConfig.cmake` makes a .deb and a tarball.
 
-add_subdirectory(probe)
+add_subdirectory(cli/doctor/probe)
 
 # The command finds its layer by this path, so a prefix can be moved.
 if(TARGET vkrmv)
     file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
-    set_property(SOURCE cli/locate.c DIRECTORY cli
+    set_property(SOURCE cli/input/locate.c DIRECTORY cli
                  APPEND PROPERTY COMPILE_DEFINITIONS VKRMV_BIN_TO_DATA="${bin_to_data}")
     add_dependencies(vkrmv vkrmv-probe)
-    add_subdirectory(manual)
+    add_subdirectory(cli/manual)
     file(GLOB pages CONFIGURE_DEPENDS README.md LICENSE)
     install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_DOCDIR})
     install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
@@ -38,7 +38,7 @@ else()
     # The layer alone. The 32-bit one shares no file with the whole 64-bit package.
     math(EXPR bits "${CMAKE_SIZEOF_VOID_P} * 8")
     set(CPACK_PACKAGE_NAME vkrmv-layer${bits})
-    foreach(room layer json probe)
+    foreach(room layer json cli/doctor/probe)
         list(APPEND CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR}/${room} ${room} ALL /)
     endforeach()
 endif()

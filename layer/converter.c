@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/system/futex.h"
 #include "layer/log.h"
 #include "layer/naming.h"
 #include "layer/process.h"
@@ -14,7 +15,6 @@
 #include "layer/threads.h"
 #include "layer/tsan.h"
 #include "trace/rmv/rmv.h"
-#include "trace/util/futex.h"
 
 #define MAX_JOBS 2048
 #define MAX_HOLD_MS 2000     /* Well under the time after which writers give up on a full queue. */
@@ -41,7 +41,7 @@ PER_PROCESS static struct {
 
 static uint64_t now_ns(void)
 {
-    return trace_clock_ns(CLOCK_MONOTONIC);
+    return clock_ns(CLOCK_MONOTONIC);
 }
 
 bool converter_wants_file(const struct recorder *recorder)
@@ -58,7 +58,7 @@ bool converter_wants_file(const struct recorder *recorder)
 /* `until` is NULL for the final file. */
 static int write_file(struct recorder *recorder, const char *path,
                       const struct trace_journal_mark *until, enum trace_ending ended,
-                      struct trace_error *error)
+                      struct error *error)
 {
     const struct trace_rmv_options options = {
         .cancel = ended == TRACE_ENDED_RUNNING ? &converter.stopping : NULL,
@@ -66,23 +66,23 @@ static int write_file(struct recorder *recorder, const char *path,
         .parallel = ended == TRACE_ENDED_EXIT && recorder->queue.has_reader && !TSAN_MUST_IGNORE,
     };
     if (!sandbox_allows_open())
-        return trace_fail(error, EPERM, "the program's seccomp filter might kill it for opening %s",
-                          path);
+        return error_set(error, EPERM, "the program's seccomp filter might kill it for opening %s",
+                         path);
     struct trace_capture *capture = NULL;
-    struct trace_file *file = NULL;
-    int result = trace_make_folders(path);
+    struct file *file = NULL;
+    int result = file_make_folders(path);
     if (!result)
-        result = trace_file_create_temporary(&file, path, recorder->id);
+        result = file_create_temporary(&file, path, recorder->id);
     if (!result && (trace_journal_view(&capture, recorder->journal, until, ended, error) ||
                     trace_rmv_write(capture, file, &options, NULL, error)))
         result = -error->code;
     if (!result)
-        result = trace_file_publish(file, path);
+        result = file_publish(file, path);
     const uint32_t loss = capture ? capture->extent.loss : TRACE_LOSS_NONE;
     trace_capture_close(&capture);
-    trace_file_close(&file);
+    file_close(&file);
     if (result)
-        return trace_fail_errno(error, -result, "cannot write %s", path);
+        return error_set_errno(error, -result, "cannot write %s", path);
 
     supervisor_tell(TRACE_RUN_WROTE, path);
     log_message(ended == TRACE_ENDED_RUNNING ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, "wrote %s%s", path,
@@ -93,11 +93,11 @@ static int write_file(struct recorder *recorder, const char *path,
 static void write_trigger(const struct job *job)
 {
     char path[PATH_MAX];
-    struct trace_error error = {0};
+    struct error error = {0};
     const int result =
         naming_trigger_path(path, job->recorder, job->number)
             ? write_file(job->recorder, path, &job->mark, TRACE_ENDED_TRIGGER, &error)
-            : trace_fail_errno(&error, ENAMETOOLONG, "cannot name a trigger's file");
+            : error_set_errno(&error, ENAMETOOLONG, "cannot name a trigger's file");
     if (result)
         recorder_complain(job->recorder, error.message, "the trigger's snapshot is kept");
     if (job->request)
@@ -108,7 +108,7 @@ static void write_trigger(const struct job *job)
 static void write_interim(const struct job *job)
 {
     struct recorder *recorder = job->recorder;
-    struct trace_error error;
+    struct error error;
     const uint64_t start = now_ns();
     if (atomic_load(&converter.stopping))
         return;
@@ -137,13 +137,13 @@ static void fold(struct recorder *recorder)
         }
     }
 
-    struct trace_error error;
+    struct error error;
     if (trace_journal_fold(recorder->journal, &limit, &converter.stopping, &error) &&
         error.code != ECANCELED) {
         recorder_complain(recorder, error.message, "the journal grows past max_history");
-        atomic_store(&recorder->next_fold_ns, now_ns() + FOLD_RETRY_MS * TRACE_NS_PER_MS);
+        atomic_store(&recorder->next_fold_ns, now_ns() + FOLD_RETRY_MS * NS_PER_MS);
     }
-    trace_futex_wake(&converter.folds);
+    futex_wake(&converter.folds);
 }
 
 /* Folds what needs it and does one job. Returns whether there was a job. */
@@ -179,7 +179,7 @@ static void run(void)
             continue;
         if (pausing)
             return;
-        trace_futex_wait(&converter.wakeups, seen, 3600 * 1000);
+        futex_wait(&converter.wakeups, seen, 3600 * 1000);
     }
 }
 
@@ -187,7 +187,7 @@ static void run(void)
 static void wake(void)
 {
     if (!converter.stopping && !threads_start(THREAD_CONVERTER, run))
-        trace_futex_wake(&converter.wakeups);
+        futex_wake(&converter.wakeups);
     else
         while (work())
             continue;
@@ -214,7 +214,7 @@ void converter_add_job(struct recorder *recorder, unsigned number, uint32_t requ
 static void tend_interim(struct recorder *recorder)
 {
     const uint64_t went = atomic_load(&recorder->last_device_went_ns), now = now_ns();
-    if (!went || now < went + INTERIM_DELAY_MS * TRACE_NS_PER_MS ||
+    if (!went || now < went + INTERIM_DELAY_MS * NS_PER_MS ||
         now < atomic_load(&recorder->next_interim_ns) ||
         atomic_load(&converter.added) != atomic_load(&converter.done))
         return;
@@ -229,14 +229,14 @@ void converter_tend(struct recorder *recorder)
     if (!wants_fold(recorder))
         return;
 
-    const uint64_t deadline = now_ns() + MAX_HOLD_MS * TRACE_NS_PER_MS;
+    const uint64_t deadline = now_ns() + MAX_HOLD_MS * NS_PER_MS;
     do {
         const unsigned seen = atomic_load(&converter.folds);
         wake();
         if (trace_journal_fill(recorder->journal) != TRACE_JOURNAL_OVERFULL ||
             atomic_load(&converter.added) != atomic_load(&converter.done))
             return; /* While files are owed, the disk gives way rather than the program. */
-        trace_futex_wait(&converter.folds, seen, 20);
+        futex_wait(&converter.folds, seen, 20);
     } while (wants_fold(recorder) && now_ns() < deadline);
 }
 
@@ -253,7 +253,7 @@ static const char *final_path(const struct recorder *recorder)
 /* Returns whether the journal has served its purpose. */
 static bool write_final(struct recorder *recorder)
 {
-    struct trace_error error;
+    struct error error;
     if (!process_settings()->capture_at_exit || !converter_wants_file(recorder))
         return true;
     const bool was_complete = !recorder->queue.header->loss;
@@ -275,7 +275,7 @@ static bool write_final(struct recorder *recorder)
 void converter_finish(void)
 {
     atomic_store(&converter.stopping, true);
-    trace_futex_wake(&converter.wakeups);
+    futex_wake(&converter.wakeups);
     threads_join(THREAD_CONVERTER);
     while (work())
         continue;
@@ -298,7 +298,7 @@ void converter_finish(void)
 void converter_pause(void)
 {
     converter.pausing = true;
-    trace_futex_wake(&converter.wakeups);
+    futex_wake(&converter.wakeups);
     threads_join(THREAD_CONVERTER);
     converter.pausing = false;
 }

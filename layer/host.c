@@ -11,9 +11,9 @@
 #include <cpuid.h>
 #endif
 
+#include "base/containers/hash.h"
+#include "base/system/clock.h"
 #include "settings/output.h"
-#include "trace/clock.h"
-#include "trace/util/hash.h"
 
 #define START_TIME_FIELD 22 /* Of /proc/self/stat, counting from 1. */
 
@@ -35,7 +35,7 @@ void host_describe(struct trace_info *info)
 {
     struct trace_process *process = &info->process;
     if (getrandom(&info->id, sizeof info->id, GRND_NONBLOCK) != sizeof info->id)
-        info->id = trace_hash_word(trace_clock_ns(CLOCK_REALTIME)) + getpid();
+        info->id = hash_word(clock_ns(CLOCK_REALTIME)) + getpid();
 
     process->pid = getpid();
     snprintf(process->name, sizeof process->name, "%s", output_program_name());
@@ -60,7 +60,7 @@ void host_describe(struct trace_info *info)
 
 uint64_t host_start_time(void)
 {
-    const uint64_t now = trace_clock_ns(CLOCK_REALTIME), uptime = trace_clock_ns(CLOCK_BOOTTIME);
+    const uint64_t now = clock_ns(CLOCK_REALTIME), uptime = clock_ns(CLOCK_BOOTTIME);
     char text[1024] = "";
     const int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -70,7 +70,7 @@ uint64_t host_start_time(void)
 
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');
-    const uint64_t tick = TRACE_NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    const uint64_t tick = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
     const uint64_t started = at ? (strtoull(at, NULL, 10) + 1) * tick : uptime;
     return started < uptime ? now - (uptime - started) : now;
 }

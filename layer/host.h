@@ -1,7 +1,7 @@
 /* Facts about this process and machine. */
 #pragma once
 
-#include "trace/info.h"
+#include "trace/event/info.h"
 
 /* Fills in info->id and info->process, but for the start times. */
 void host_describe(struct trace_info *info);

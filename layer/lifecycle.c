@@ -75,9 +75,9 @@ bool lifecycle_configure(const void *chain, bool *real_addresses)
     return selected;
 }
 
-static int open_journal(struct recorder *recorder, struct trace_error *error)
+static int open_journal(struct recorder *recorder, struct error *error)
 {
-    struct trace_file *file;
+    struct file *file;
     struct trace_info info = {.gpu = recorder->gpu.info};
     host_describe(&info);
     info.process.stacks = recorder->stacks != NULL;
@@ -101,15 +101,15 @@ static int open_journal(struct recorder *recorder, struct trace_error *error)
 
 /* Returns NULL with `error` set. */
 static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_identity *identity,
-                                        unsigned index, struct trace_error *error)
+                                        unsigned index, struct error *error)
 {
     if (index == MAX_RECORDERS) {
-        trace_fail(error, ERANGE, "GPU %d is one too many", MAX_RECORDERS + 1);
+        error_set(error, ERANGE, "GPU %d is one too many", MAX_RECORDERS + 1);
         return NULL;
     }
     struct recorder *recorder = aligned_alloc(_Alignof(struct recorder), sizeof *recorder);
     if (!recorder) {
-        trace_fail_memory(error);
+        error_set_memory(error);
         return NULL;
     }
     *recorder = (struct recorder){.bit = 1u << index, .gpu = *gpu, .identity = *identity};
@@ -119,7 +119,7 @@ static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_
         log_message(LOG_LEVEL_WARNING, "out of memory; recording without stacks");
     if (!open_journal(recorder, error))
         return recorder;
-    trace_file_close(&recorder->name_claim);
+    file_close(&recorder->name_claim);
     free(recorder);
     return NULL;
 }
@@ -129,7 +129,7 @@ static struct recorder *add_recorder_locked(const struct gpu *gpu,
 {
     if (self.failed || self.exited || !self.pid)
         return NULL;
-    struct trace_error error;
+    struct error error;
     struct recorder *recorder = create_recorder(gpu, identity, self.recorder_count, &error);
     if (!recorder) {
         report_unrecorded(error.message);

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text/utf8.h"
 #include "layer/guest.h"
-#include "trace/util/text.h"
 
 static atomic_int threshold = LOG_LEVEL_INFO;
 static struct stat known_stderr;
@@ -82,7 +82,7 @@ void log_message(enum log_level level, const char *format, ...)
                            level == LOG_LEVEL_ERROR     ? "error: "
                            : level == LOG_LEVEL_WARNING ? "warning: "
                                                         : "");
-    size += trace_text_printable(line + size, sizeof line - size, text, sizeof text);
+    size += text_printable(line + size, sizeof line - size, text, sizeof text);
     line[size++] = '\n';
     struct stat file;
     if (has_stderr && !fstat(STDERR_FILENO, &file) && is_known_stderr(&file))

@@ -30,9 +30,8 @@ static bool written_in_our_lifetime(const char *path)
     struct stat status;
     if (lstat(path, &status))
         return false;
-    const uint64_t written = status.st_mtim.tv_sec * TRACE_NS_PER_SECOND + status.st_mtim.tv_nsec;
-    return written > host_start_time() &&
-           written <= trace_clock_ns(CLOCK_REALTIME) + TRACE_NS_PER_SECOND;
+    const uint64_t written = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+    return written > host_start_time() && written <= clock_ns(CLOCK_REALTIME) + NS_PER_SECOND;
 }
 
 /* Whether a process that has ended, but was alive with this one or in its run, wrote there. */
@@ -47,35 +46,35 @@ static bool is_spoken_for(const struct recorder *recorder)
 /* Tries for the name in recorder->output, whose lock is on the file `path`. Returns 0 with that
  * file as the new *journal, or as recorder->name_claim if a crash left it; -EEXIST if the name is
  * another's; or another -errno. */
-static int try_name(struct recorder *recorder, const char *path, struct trace_file **journal)
+static int try_name(struct recorder *recorder, const char *path, struct file **journal)
 {
-    const int result = trace_file_create(journal, path, 0600);
+    const int result = file_create(journal, path, 0600);
     if (result && (result != -EEXIST || written_in_our_lifetime(path)))
         return result;
-    if (result && trace_file_open(&recorder->name_claim, path, O_RDWR | O_NOFOLLOW))
+    if (result && file_open(&recorder->name_claim, path, O_RDWR | O_NOFOLLOW))
         return -EEXIST;
 
     if (trace_journal_claim_name(*journal ? *journal : recorder->name_claim) &&
         !is_spoken_for(recorder))
         return 0;
     if (*journal)
-        trace_file_unlink(*journal);
-    trace_file_close(journal);
-    trace_file_close(&recorder->name_claim);
+        file_unlink(*journal);
+    file_close(journal);
+    file_close(&recorder->name_claim);
     return -EEXIST;
 }
 
-int naming_claim(struct recorder *recorder, struct trace_file **journal, struct trace_error *error)
+int naming_claim(struct recorder *recorder, struct file **journal, struct error *error)
 {
     const char *wanted = process_output(error);
     const unsigned gpu = recorder->gpu.info.index;
     *journal = NULL;
     if (!wanted)
         return -1;
-    if (trace_path_is_special(wanted))
-        return trace_fail(error, EINVAL, "the output %s is not a regular file", wanted);
+    if (path_is_special(wanted))
+        return error_set(error, EINVAL, "the output %s is not a regular file", wanted);
 
-    int result = trace_make_folders(wanted);
+    int result = file_make_folders(wanted);
     for (unsigned attempt = 0; !*journal && (!result || result == -EEXIST); attempt++) {
         char path[PATH_MAX];
         if (attempt == MAX_ATTEMPTS)
@@ -84,12 +83,12 @@ int naming_claim(struct recorder *recorder, struct trace_file **journal, struct 
             result = -ENAMETOOLONG;
         } else if (recorder->name_claim) {
             /* The name is ours, but a crashed run's journal stays: ours takes the next free one. */
-            if (!(result = trace_file_create(journal, path, 0600)))
+            if (!(result = file_create(journal, path, 0600)))
                 trace_journal_claim_name(*journal);
         } else {
             candidate(recorder->output, wanted, attempt, gpu, "");
             result = try_name(recorder, path, journal);
         }
     }
-    return *journal ? 0 : trace_fail_errno(error, -result, "cannot write %s", wanted);
+    return *journal ? 0 : error_set_errno(error, -result, "cannot write %s", wanted);
 }

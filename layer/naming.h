@@ -5,7 +5,7 @@
 #include "layer/recorder.h"
 
 /* Sets recorder->output, and creates its empty journal. Returns 0, or -1 with `error` set. */
-int naming_claim(struct recorder *recorder, struct trace_file **journal, struct trace_error *error);
+int naming_claim(struct recorder *recorder, struct file **journal, struct error *error);
 
 /* The file of the trigger with this number. Returns false if the path is too long. */
 bool naming_trigger_path(char path[static PATH_MAX], const struct recorder *recorder,

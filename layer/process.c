@@ -66,13 +66,13 @@ struct output_context process_path_context(void)
     };
 }
 
-const char *process_output(struct trace_error *error)
+const char *process_output(struct error *error)
 {
     const struct output_context context = process_path_context();
     const int result = *output ? 0 : output_path(output, sizeof output, settings.output, &context);
     if (!result)
         return output;
     *output = 0;
-    trace_fail_errno(error, -result, "cannot use the output \"%s\"", settings.output);
+    error_set_errno(error, -result, "cannot use the output \"%s\"", settings.output);
     return NULL;
 }

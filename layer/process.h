@@ -1,9 +1,9 @@
 /* What is the same for the whole process: its settings and its output. */
 #pragma once
 
+#include "base/system/error.h"
 #include "settings/output.h"
 #include "settings/settings.h"
-#include "trace/util/error.h"
 
 /* Marks a static variable that the child of a fork finds zeroed, as a new process would. */
 #define PER_PROCESS __attribute__((section("vkrmv_per_process")))
@@ -22,4 +22,4 @@ void process_load_settings(const void *chain);
 const struct settings *process_settings(void);
 bool process_is_selected(void); /* By the `process` setting. */
 struct output_context process_path_context(void);
-const char *process_output(struct trace_error *error); /* An absolute path, or NULL. */
+const char *process_output(struct error *error); /* An absolute path, or NULL. */

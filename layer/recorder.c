@@ -9,6 +9,7 @@
 #include "layer/process.h"
 #include "layer/supervisor.h"
 #include "trace/journal/inherit.h"
+#include "trace/open.h"
 #include "trace/rmv/rmv.h"
 
 _Thread_local struct thread_state this_thread;
@@ -40,7 +41,7 @@ void recorder_disown_all(void)
     for (struct recorder *recorder = first; recorder; recorder = recorder->next) {
         trace_journal_disown(recorder->journal);
         if (recorder->name_claim)
-            trace_file_disown(recorder->name_claim);
+            file_disown(recorder->name_claim);
         if (!recorder->live_devices)
             trace_journal_unshare_header(&recorder->shared_header);
         recorder->stacks = NULL;
@@ -60,18 +61,18 @@ static bool is_final_file_of(const struct trace_capture *capture, const struct r
 
 static void mark_file_incomplete(const char *path, const struct recorder *recorders)
 {
-    struct trace_error error;
+    struct error error;
     struct trace_capture *capture;
-    struct trace_file *file = NULL;
+    struct file *file = NULL;
     if (trace_capture_open(&capture, path, &error))
         return;
     if (is_final_file_of(capture, recorders) && !capture->extent.loss) {
         capture->extent.loss = TRACE_LOSS_FORK;
-        if (trace_file_create_temporary(&file, path, capture->info.id + getpid()) ||
-            trace_rmv_write(capture, file, NULL, NULL, &error) || trace_file_publish(file, path))
+        if (file_create_temporary(&file, path, capture->info.id + getpid()) ||
+            trace_rmv_write(capture, file, NULL, NULL, &error) || file_publish(file, path))
             log_message(LOG_LEVEL_ERROR, "cannot mark %s as incomplete", path);
     }
-    trace_file_close(&file);
+    file_close(&file);
     trace_capture_close(&capture);
 }
 

@@ -35,7 +35,7 @@ struct recorder {
     atomic_bool complained, sampling;
 
     struct trace_journal *journal;
-    struct trace_file *name_claim; /* A crashed run's journal, locked to hold its name; or NULL. */
+    struct file *name_claim; /* A crashed run's journal, locked to hold its name; or NULL. */
     char output[PATH_MAX];
     uint64_t id; /* The capture's. */
 

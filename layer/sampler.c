@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/system/futex.h"
 #include "layer/guest.h"
 #include "layer/process.h"
-#include "trace/util/futex.h"
 
 /* Alive at once. Any more are recorded, but not sampled. */
 #define MAX_DEVICES 256
@@ -24,8 +24,8 @@ static void await_read(uint64_t limit_ms)
 {
     const unsigned seen = sampler.reads;
     for (uint64_t waited_ns = 0;
-         seen % 2 && sampler.reads == seen && waited_ns / TRACE_NS_PER_MS < limit_ms;)
-        waited_ns += trace_futex_wait(&sampler.reads, seen, 10);
+         seen % 2 && sampler.reads == seen && waited_ns / NS_PER_MS < limit_ms;)
+        waited_ns += futex_wait(&sampler.reads, seen, 10);
 }
 
 void sampler_stop(void)
@@ -113,6 +113,6 @@ bool sampler_read(struct recorder *recorder, struct trace_sample *sample)
 {
     sampler.reads++;
     const bool read = !sampler.pauses && read_sample(device_on(recorder), sample);
-    trace_futex_wake(&sampler.reads);
+    futex_wake(&sampler.reads);
     return read;
 }

@@ -11,11 +11,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "trace/util/file.h"
+#include "base/system/file.h"
 
 /* All but the first filter can be told only from a count in /proc, which is therefore kept open.
  * It is the first thread's count, and a forked child reads its parent's until it has its own. */
-static _Atomic(struct trace_file *) status;
+static _Atomic(struct file *) status;
 static _Atomic pid_t status_pid;
 static atomic_long accepted_count;
 
@@ -33,7 +33,7 @@ static long count_filters(void)
     static const char key[] = "\nSeccomp_filters:";
     char text[4096] = "";
     counting = true;
-    const int descriptor = status ? trace_file_descriptor(status) : -1;
+    const int descriptor = status ? file_descriptor(status) : -1;
     counting = false;
     const char *line = pread(descriptor, text, sizeof text - 1, 0) > 0 ? strstr(text, key) : NULL;
     return line ? strtol(line + strlen(key), NULL, 10) : 0;
@@ -44,9 +44,9 @@ void sandbox_accept_filters(void)
     if (!has_filter())
         return;
     if (atomic_exchange(&status_pid, getpid()) != getpid()) {
-        struct trace_file *file;
+        struct file *file;
         counting = true;
-        trace_file_open(&file, "/proc/self/status", O_RDONLY);
+        file_open(&file, "/proc/self/status", O_RDONLY);
         counting = false;
         status = file;
     }

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/system/clock.h"
 #include "layer/process.h"
 #include "layer/tsan.h"
-#include "trace/clock.h"
 
 #define STACK_SIZE (1 << 20)
 
@@ -90,7 +90,7 @@ uint64_t threads_progress(void)
         struct timespec used;
         const clockid_t clock = threads[role].clock;
         if (clock && !clock_gettime(clock, &used))
-            sum += used.tv_sec * TRACE_NS_PER_SECOND + used.tv_nsec;
+            sum += used.tv_sec * NS_PER_SECOND + used.tv_nsec;
     }
     return sum;
 }

@@ -2,13 +2,13 @@
 
 #include <pthread.h>
 
+#include "base/system/futex.h"
 #include "layer/converter.h"
 #include "layer/log.h"
 #include "layer/process.h"
 #include "layer/sampler.h"
 #include "layer/threads.h"
 #include "layer/triggers.h"
-#include "trace/util/futex.h"
 
 #define POLL_MS 100
 #define SAMPLE_MS 300
@@ -38,7 +38,7 @@ static void report_loss(struct recorder *recorder, const char *cause)
 
 static bool drain(struct recorder *recorder, bool thorough)
 {
-    struct trace_error error;
+    struct error error;
     const struct trace_drain drain = {thorough, on_trigger, recorder};
     if (trace_journal_drain(recorder->journal, &drain, &error)) {
         report_loss(recorder, error.message);
@@ -56,7 +56,7 @@ static bool drain(struct recorder *recorder, bool thorough)
 
 static bool add_event(struct recorder *recorder, struct trace_event *event)
 {
-    struct trace_error error;
+    struct error error;
     const bool added = !trace_journal_add(recorder->journal, event, &error);
     if (!added)
         report_loss(recorder, error.message);
@@ -122,7 +122,7 @@ static void finish(void)
 {
     poll_triggers();
     for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
-        struct trace_error error;
+        struct error error;
         const struct trace_drain last = {true, on_trigger, recorder};
         if (trace_journal_finish(recorder->journal, &last, &error))
             report_loss(recorder, error.message);
@@ -135,15 +135,15 @@ static void finish(void)
 static bool is_due(uint64_t *next_ns, uint64_t now, unsigned period_ms)
 {
     /* A little early is fine: the wait that was meant to end on time may end just before. */
-    if (now + 10 * TRACE_NS_PER_MS < *next_ns)
+    if (now + 10 * NS_PER_MS < *next_ns)
         return false;
-    *next_ns = now + period_ms * TRACE_NS_PER_MS;
+    *next_ns = now + period_ms * NS_PER_MS;
     return true;
 }
 
 static void run(void)
 {
-    const uint64_t early_until = trace_clock_ns(CLOCK_MONOTONIC) + EARLY_MS * TRACE_NS_PER_MS;
+    const uint64_t early_until = clock_ns(CLOCK_MONOTONIC) + EARLY_MS * NS_PER_MS;
     uint64_t next_poll = 0, next_sample = 0;
     pthread_setname_np(pthread_self(), "vkrmv-worker");
     for (;;) {
@@ -151,7 +151,7 @@ static void run(void)
         if (worker.stopping || worker.pausing)
             break;
 
-        const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
+        const uint64_t now = clock_ns(CLOCK_MONOTONIC);
         const bool sampling = is_due(&next_sample, now, now < early_until ? POLL_MS : SAMPLE_MS);
         for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
             if (drain(recorder, false) && sampling)
@@ -163,23 +163,23 @@ static void run(void)
             threads_exit_if_alone();
         }
 
-        const uint64_t after = trace_clock_ns(CLOCK_MONOTONIC);
+        const uint64_t after = clock_ns(CLOCK_MONOTONIC);
         if (after < next_poll)
-            trace_futex_wait(&worker_wakeups, seen, (next_poll - after) / TRACE_NS_PER_MS + 1);
+            futex_wait(&worker_wakeups, seen, (next_poll - after) / NS_PER_MS + 1);
     }
     if (worker.stopping)
         finish();
     else
         converter_pause();
-    trace_futex_wake(&worker.ended);
+    futex_wake(&worker.ended);
 }
 
 void worker_serve(struct recorder *recorder)
 {
-    struct trace_error error;
+    struct error error;
     const int result = threads_start(THREAD_WORKER, run);
     if (result) {
-        trace_fail_errno(&error, result, "cannot start a thread");
+        error_set_errno(&error, result, "cannot start a thread");
         recorder_complain(recorder, error.message,
                           "triggers wait for the exit, and recording stops if the queue fills");
     }
@@ -199,12 +199,12 @@ void worker_stop_recording(enum trace_loss loss)
 static bool join_worker(void)
 {
     uint64_t progress = threads_progress(), idle_ns = 0;
-    trace_futex_wake(&worker_wakeups);
+    futex_wake(&worker_wakeups);
     while (!worker.ended) {
-        if (idle_ns >= EXIT_PATIENCE_MS * TRACE_NS_PER_MS)
+        if (idle_ns >= EXIT_PATIENCE_MS * NS_PER_MS)
             return false;
         const uint64_t before = progress;
-        idle_ns += trace_futex_wait(&worker.ended, 0, POLL_MS);
+        idle_ns += futex_wait(&worker.ended, 0, POLL_MS);
         if ((progress = threads_progress()) != before)
             idle_ns = 0;
     }

@@ -62,7 +62,7 @@ static void read_setting(struct settings_loader *loader, const struct setting *s
     size_t used = 0;
 
     if (!text) {
-        settings_offer_bad(loader, setting, span_of(""), origin, "out of memory");
+        settings_offer_bad(loader, setting, slice_of(""), origin, "out of memory");
         return;
     }
     for (uint32_t i = 0; i < given->count && used + 1 < TEXT_SIZE; i++) {
@@ -72,9 +72,9 @@ static void read_setting(struct settings_loader *loader, const struct setting *s
         used += (size_t)format_value(given, i, text + used, TEXT_SIZE - used);
     }
     if (problem)
-        settings_offer_bad(loader, setting, span_of(text), origin, problem);
+        settings_offer_bad(loader, setting, slice_of(text), origin, problem);
     else
-        settings_offer(loader, setting, span_of(text), origin);
+        settings_offer(loader, setting, slice_of(text), origin);
     free(text);
 }
 
@@ -91,11 +91,11 @@ void settings_read_chain(struct settings_loader *loader, const void *chain)
             const struct layer_setting *given = &info->settings[i];
 
             if (!given->layer || !given->name ||
-                !span_is(span_of(given->layer), SETTINGS_LAYER_NAME))
+                !slice_is(slice_of(given->layer), SETTINGS_LAYER_NAME))
                 continue;
             const struct setting *setting = setting_find(given->name);
             if (!setting) {
-                settings_warn_unknown(loader, span_of(given->name), span_of(given->name), origin);
+                settings_warn_unknown(loader, slice_of(given->name), slice_of(given->name), origin);
             } else if (given->count && given->values && !seen[setting - settings_table]) {
                 seen[setting - settings_table] = true; /* The first wins, as in Khronos's layers. */
                 read_setting(loader, setting, given);

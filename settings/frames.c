@@ -4,23 +4,23 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/text.h"
+#include "base/text/slice.h"
 
 #define NOT_FRAMES "not a frame set; write it like 100, 100,500 or 100-5-200 (first, count, step)"
 #define STRING_OF(token) #token
 #define TEXT_OF(macro) STRING_OF(macro)
 
-static const char *parse_range(struct span text, struct frame_range *range)
+static const char *parse_range(struct slice text, struct frame_range *range)
 {
     uint64_t numbers[] = {0, 1, 1};
     size_t given = 0;
 
     do {
-        text = span_trim(text);
-        if (!span_take_number(&text, &numbers[given++]))
+        text = slice_trim(text);
+        if (!slice_take_number(&text, &numbers[given++]))
             return NOT_FRAMES;
-        text = span_trim(text);
-    } while (given < SETTINGS_COUNT_OF(numbers) && span_take(&text, "-"));
+        text = slice_trim(text);
+    } while (given < LENGTH(numbers) && slice_take(&text, "-"));
     if (text.at != text.end)
         return NOT_FRAMES;
 
@@ -35,9 +35,9 @@ static const char *parse_range(struct span text, struct frame_range *range)
 }
 
 /* `1,000` is frames 1 and 0 to the grammar, and never to the person who typed it. */
-static bool has_leading_zero(struct span item)
+static bool has_leading_zero(struct slice item)
 {
-    return span_length(item) >= 3 && item.at[0] == '0' && ascii_is_digit(item.at[1]) &&
+    return slice_length(item) >= 3 && item.at[0] == '0' && ascii_is_digit(item.at[1]) &&
            ascii_is_digit(item.at[2]);
 }
 
@@ -48,13 +48,13 @@ const char *frame_set_parse(const char *text, struct frame_set *set)
 
     if (set)
         set->count = 0;
-    for (struct span rest = span_of(text); rest.at < rest.end;) {
-        struct span item = span_split(&rest, separator);
+    for (struct slice rest = slice_of(text); rest.at < rest.end;) {
+        struct slice item = slice_split(&rest, separator);
         struct frame_range range;
 
         if (count && *separator == ',' && has_leading_zero(item))
             return "a comma separates frames; write thousands without one";
-        if (!span_length(span_trim(item)))
+        if (!slice_length(slice_trim(item)))
             continue;
         const char *problem = parse_range(item, &range);
         if (problem)

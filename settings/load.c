@@ -28,10 +28,11 @@ struct settings_loader {
 };
 
 void settings_offer_bad(struct settings_loader *loader, const struct setting *setting,
-                        struct span value, struct setting_origin origin, const char *problem)
+                        struct slice value, struct setting_origin origin, const char *problem)
 {
     struct offer *offer = &loader->offers[setting - settings_table];
-    size_t length = span_length(value) < SETTINGS_TEXT_MAX ? span_length(value) : SETTINGS_TEXT_MAX;
+    size_t length =
+        slice_length(value) < SETTINGS_TEXT_MAX ? slice_length(value) : SETTINGS_TEXT_MAX;
 
     if (origin.source < offer->origin.source)
         return;
@@ -42,9 +43,9 @@ void settings_offer_bad(struct settings_loader *loader, const struct setting *se
 }
 
 void settings_offer(struct settings_loader *loader, const struct setting *setting,
-                    struct span value, struct setting_origin origin)
+                    struct slice value, struct setting_origin origin)
 {
-    if (span_length(span_trim(value)))
+    if (slice_length(slice_trim(value)))
         settings_offer_bad(loader, setting, value, origin, NULL);
 }
 
@@ -65,8 +66,8 @@ static void add_warning(struct settings_loader *loader, struct setting_origin or
     }
 
     char *warning = loader->warnings[loader->warning_count];
-    span_printable(span_of(*loader->settings->file ? loader->settings->file : "settings"), file,
-                   sizeof(file));
+    slice_printable(slice_of(*loader->settings->file ? loader->settings->file : "settings"), file,
+                    sizeof(file));
     if (origin.source == SETTING_FROM_FILE && origin.line)
         snprintf(warning, WARNING_SIZE, "%s:%u: %s", file, origin.line, message);
     else if (origin.source == SETTING_FROM_PROGRAM)
@@ -81,29 +82,29 @@ static void add_warning(struct settings_loader *loader, struct setting_origin or
     loader->warning_count++;
 }
 
-void settings_warn(struct settings_loader *loader, struct span subject,
+void settings_warn(struct settings_loader *loader, struct slice subject,
                    struct setting_origin origin, const char *problem)
 {
     char quoted[QUOTED_SIZE], message[WARNING_SIZE / 2];
 
     snprintf(message, sizeof(message), "\"%s\": %s",
-             span_printable(subject, quoted, sizeof(quoted)), problem);
+             slice_printable(subject, quoted, sizeof(quoted)), problem);
     add_warning(loader, origin, message);
 }
 
 /* The setting that `key` is a slip or a part of, or NULL. */
-static const struct setting *nearest_setting(struct span key)
+static const struct setting *nearest_setting(struct slice key)
 {
     const struct setting *nearest = NULL;
     unsigned best = 3;
     char part[QUOTED_SIZE];
 
-    span_printable(key, part, sizeof(part));
+    slice_printable(key, part, sizeof(part));
     for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
-        unsigned distance = span_distance(key, row->key);
+        unsigned distance = slice_distance(key, row->key);
 
-        if (distance > 2 && span_length(key) > 2 &&
-            (span_contains(key, row->key) || span_contains(span_of(row->key), part)))
+        if (distance > 2 && slice_length(key) > 2 &&
+            (slice_contains(key, row->key) || slice_contains(slice_of(row->key), part)))
             distance = 2;
         if (distance < best) {
             best = distance;
@@ -113,7 +114,7 @@ static const struct setting *nearest_setting(struct span key)
     return nearest;
 }
 
-void settings_warn_unknown(struct settings_loader *loader, struct span name, struct span key,
+void settings_warn_unknown(struct settings_loader *loader, struct slice name, struct slice key,
                            struct setting_origin origin)
 {
     const struct setting *nearest = nearest_setting(key);
@@ -127,13 +128,13 @@ void settings_warn_unknown(struct settings_loader *loader, struct span name, str
 }
 
 /* Whether `name` is a setting's variable, or one of the project's that is not a setting. */
-static bool is_known_variable(struct span name)
+static bool is_known_variable(struct slice name)
 {
     static const char *const others[] = {"VKRMV_DISABLE", "VKRMV_RUN_LOG"};
     char text[QUOTED_SIZE];
 
-    span_printable(name, text, sizeof(text));
-    for (size_t i = 0; i < SETTINGS_COUNT_OF(others); i++) {
+    slice_printable(name, text, sizeof(text));
+    for (size_t i = 0; i < LENGTH(others); i++) {
         if (strcmp(text, others[i]) == 0)
             return true;
     }
@@ -141,7 +142,7 @@ static bool is_known_variable(struct span name)
         if (strcmp(text, row->variable) == 0 || strcmp(text, row->khronos_variable) == 0)
             return true;
     }
-    return span_take(&name, "VKRMV_TEST_");
+    return slice_take(&name, "VKRMV_TEST_");
 }
 
 static void read_environment(struct settings_loader *loader)
@@ -149,22 +150,22 @@ static void read_environment(struct settings_loader *loader)
     struct setting_origin origin = {.source = SETTING_FROM_ENVIRONMENT};
 
     for (char **entry = environ; entry && *entry; entry++) {
-        struct span value = span_of(*entry), name = span_split(&value, "="), key = name;
+        struct slice value = slice_of(*entry), name = slice_split(&value, "="), key = name;
 
-        if ((span_take(&key, "VK_VKRMV_CAPTURE_") || span_take(&key, "VK_VKRMV_") ||
-             span_take(&key, "VKRMV_")) &&
-            span_length(value) && !is_known_variable(name))
+        if ((slice_take(&key, "VK_VKRMV_CAPTURE_") || slice_take(&key, "VK_VKRMV_") ||
+             slice_take(&key, "VKRMV_")) &&
+            slice_length(value) && !is_known_variable(name))
             settings_warn_unknown(loader, name, key, origin);
     }
     for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
         const char *variables[] = {row->khronos_variable, row->variable};
 
-        for (size_t i = 0; i < SETTINGS_COUNT_OF(variables); i++) {
+        for (size_t i = 0; i < LENGTH(variables); i++) {
             const char *value = secure_getenv(variables[i]);
 
             origin.variable = variables[i];
             if (value)
-                settings_offer(loader, row, span_of(value), origin);
+                settings_offer(loader, row, slice_of(value), origin);
         }
     }
 }
@@ -186,7 +187,7 @@ static void accept_offer(struct settings_loader *loader, const struct setting *s
     setting_store(setting, setting->default_text, loader->settings);
     snprintf(message, sizeof(message), "%s = \"%s\": %s (%s%s)",
              offer->origin.variable ? offer->origin.variable : setting->key,
-             span_printable(span_of(offer->text), quoted, sizeof(quoted)), problem,
+             slice_printable(slice_of(offer->text), quoted, sizeof(quoted)), problem,
              *setting->default_text ? "using " : "ignored", setting->default_text);
     add_warning(loader, offer->origin, message);
 }

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "settings/text.h"
+#include "base/text/slice.h"
+#include "base/text/utf8.h"
 
 /* Leaves room within NAME_MAX for the rest of the name and for suffixes such as ".journal". */
 #define LONGEST_INSERTED_NAME 96
@@ -19,19 +20,19 @@ struct builder {
     size_t size, used;
 };
 
-static void append(struct builder *out, struct span text)
+static void append(struct builder *out, struct slice text)
 {
-    if (out->used + span_length(text) < out->size) {
-        memcpy(out->path + out->used, text.at, span_length(text));
-        out->path[out->used + span_length(text)] = '\0';
+    if (out->used + slice_length(text) < out->size) {
+        memcpy(out->path + out->used, text.at, slice_length(text));
+        out->path[out->used + slice_length(text)] = '\0';
     }
-    out->used += span_length(text);
+    out->used += slice_length(text);
 }
 
 static void append_slash(struct builder *out)
 {
     if (!out->used || out->used >= out->size || out->path[out->used - 1] != '/')
-        append(out, span_of("/"));
+        append(out, slice_of("/"));
 }
 
 /* Whether a character needs no quoting in a shell and means nothing to `vkrmv` (as `@` does). */
@@ -46,15 +47,15 @@ static bool is_harmless(uint32_t code, bool is_first)
 
 static void append_name(struct builder *out, const char *name)
 {
-    struct span rest = span_of(*name ? name : "unknown");
+    struct slice rest = slice_of(*name ? name : "unknown");
 
     for (const char *start = rest.at;
          rest.at < rest.end && rest.at - start < LONGEST_INSERTED_NAME;) {
         uint32_t code = 0;
-        size_t length = span_character(rest, &code);
+        size_t length = utf8_decode(rest.at, slice_length(rest), &code);
         bool keep = length && is_harmless(code, rest.at == start);
 
-        append(out, keep ? (struct span){rest.at, rest.at + length} : span_of("_"));
+        append(out, keep ? (struct slice){rest.at, rest.at + length} : slice_of("_"));
         rest.at += length ? length : 1;
     }
 }
@@ -69,7 +70,7 @@ static bool append_placeholder(struct builder *out, char letter,
 
     switch (letter) {
     case '%':
-        append(out, span_of("%"));
+        append(out, slice_of("%"));
         return true;
     case 'e':
         append_name(out, context->program ? context->program : output_program_name());
@@ -102,7 +103,7 @@ static void append_pattern(struct builder *out, const char *pattern,
         if (*at == '%' && append_placeholder(out, at[1], context))
             at++;
         else
-            append(out, (struct span){at, at + 1});
+            append(out, (struct slice){at, at + 1});
     }
 }
 
@@ -112,7 +113,7 @@ static const char *after_home(const char *pattern)
 {
     static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
 
-    for (size_t i = 0; i < SETTINGS_COUNT_OF(spellings); i++) {
+    for (size_t i = 0; i < LENGTH(spellings); i++) {
         size_t length = strlen(spellings[i]);
 
         if (strncmp(pattern, spellings[i], length) == 0 &&
@@ -134,7 +135,7 @@ static int expand(struct builder *out, const char *pattern, const struct output_
             folder = working;
         bool known = folder && *folder == '/';
         if (known)
-            append(out, span_of(folder));
+            append(out, slice_of(folder));
         free(working);
         if (!known)
             return -ENOENT;
@@ -186,7 +187,7 @@ static void append_mark(struct builder *out, const char *mark, unsigned number)
     char text[32];
 
     snprintf(text, sizeof(text), "%s%u", mark, number);
-    append(out, span_of(text));
+    append(out, slice_of(text));
 }
 
 bool output_variant_path(char path[static PATH_MAX], const char *output,
@@ -196,7 +197,7 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
     const char *extension = output + output_stem_length(output);
 
     *path = '\0';
-    append(&out, (struct span){output, extension});
+    append(&out, (struct slice){output, extension});
     if (variant->attempt)
         append_mark(&out, "-", variant->pid);
     if (variant->attempt > 1)
@@ -205,8 +206,8 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
         append_mark(&out, "-gpu", variant->gpu);
     if (variant->trigger)
         append_mark(&out, ".", variant->trigger);
-    append(&out, span_of(extension));
-    append(&out, span_of(variant->suffix ? variant->suffix : ""));
+    append(&out, slice_of(extension));
+    append(&out, slice_of(variant->suffix ? variant->suffix : ""));
     return out.used < out.size;
 }
 
@@ -227,10 +228,10 @@ static int first_rank(const char *const *variables)
 {
     for (; *variables; variables++) {
         const char *value = secure_getenv(*variables);
-        struct span text = span_trim(span_of(value ? value : ""));
+        struct slice text = slice_trim(slice_of(value ? value : ""));
         uint64_t rank;
 
-        if (span_take_number(&text, &rank) && text.at == text.end && rank <= INT_MAX)
+        if (slice_take_number(&text, &rank) && text.at == text.end && rank <= INT_MAX)
             return (int)rank;
     }
     return -1;

@@ -2,8 +2,8 @@
  * inside settings/. */
 #pragma once
 
+#include "base/text/slice.h"
 #include "settings/settings.h"
-#include "settings/text.h"
 
 #define SETTINGS_FILE_MAX (1 << 20)
 
@@ -13,11 +13,11 @@ struct settings_loader;
 /* Proposes a value. The last offer from the highest source wins, and only that one is judged. An
  * empty value is no offer. */
 void settings_offer(struct settings_loader *loader, const struct setting *setting,
-                    struct span value, struct setting_origin origin);
+                    struct slice value, struct setting_origin origin);
 
 /* Proposes something that the source already knows to be bad, for a static reason. */
 void settings_offer_bad(struct settings_loader *loader, const struct setting *setting,
-                        struct span value, struct setting_origin origin, const char *problem);
+                        struct slice value, struct setting_origin origin, const char *problem);
 
 /* Takes back the offer so far. For the file, which is read first: its last line for a key wins
  * even when it is empty. */
@@ -25,15 +25,15 @@ void settings_withdraw(struct settings_loader *loader, const struct setting *set
 
 /* Warns that `name` is no setting. `key` is its part after any prefix; the setting nearest to that
  * is suggested. */
-void settings_warn_unknown(struct settings_loader *loader, struct span name, struct span key,
+void settings_warn_unknown(struct settings_loader *loader, struct slice name, struct slice key,
                            struct setting_origin origin);
 
 /* Warns of anything else, as `WHERE: "subject": problem`. */
-void settings_warn(struct settings_loader *loader, struct span subject,
+void settings_warn(struct settings_loader *loader, struct slice subject,
                    struct setting_origin origin, const char *problem);
 
 /* The row whose key or flag is `key`, or NULL. */
-const struct setting *setting_find_span(struct span key);
+const struct setting *setting_find_slice(struct slice key);
 
 void settings_read_chain(struct settings_loader *loader, const void *chain);
 void settings_read_content(struct settings_loader *loader, const void *content, size_t size);

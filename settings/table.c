@@ -21,10 +21,10 @@ const struct setting settings_table[SETTING_COUNT] = {
 #include "settings/table.def"
 };
 
-const struct setting *setting_find_span(struct span key)
+const struct setting *setting_find_slice(struct slice key)
 {
     for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
-        if (span_is(key, row->key) || span_is(key, row->flag))
+        if (slice_is(key, row->key) || slice_is(key, row->flag))
             return row;
     }
     return NULL;
@@ -32,5 +32,5 @@ const struct setting *setting_find_span(struct span key)
 
 const struct setting *setting_find(const char *key)
 {
-    return setting_find_span(span_of(key));
+    return setting_find_slice(slice_of(key));
 }

@@ -7,24 +7,24 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/size.h"
-#include "settings/text.h"
+#include "base/text/size.h"
+#include "base/text/slice.h"
 
 /* Each parse_ function takes a NULL `value` to mean that it only checks. */
 
 static const char *parse_bool(const char *text, void *value)
 {
     static const char *const words[] = {"false", "true", "off", "on", "no", "yes"};
-    struct span word = span_trim(span_of(text));
+    struct slice word = slice_trim(slice_of(text));
     uint64_t number = 0;
 
-    while (number < SETTINGS_COUNT_OF(words) && !span_is(word, words[number]))
+    while (number < LENGTH(words) && !slice_is(word, words[number]))
         number++;
-    if (number < SETTINGS_COUNT_OF(words)) {
+    if (number < LENGTH(words)) {
         number %= 2;
     } else {
-        span_take(&word, "-");
-        if (!span_take_number(&word, &number) || word.at != word.end)
+        slice_take(&word, "-");
+        if (!slice_take_number(&word, &number) || word.at != word.end)
             return "neither true nor false";
     }
     if (value)
@@ -53,27 +53,27 @@ static const char *parse_patterns(const char *text, void *value)
 {
     bool any = false;
 
-    for (struct span rest = span_of(text); rest.at < rest.end;) {
-        struct span pattern = span_trim(span_split(&rest, ","));
+    for (struct slice rest = slice_of(text); rest.at < rest.end;) {
+        struct slice pattern = slice_trim(slice_split(&rest, ","));
 
-        if (span_length(pattern) > NAME_MAX)
+        if (slice_length(pattern) > NAME_MAX)
             return "longer than a program's name can be";
-        if (span_contains(pattern, "/"))
+        if (slice_contains(pattern, "/"))
             return "a program is matched by its name alone; leave out the folder";
-        any |= span_length(pattern) > 0;
+        any |= slice_length(pattern) > 0;
     }
     return any ? parse_text(text, value) : "names no program";
 }
 
 bool settings_match_process(const struct settings *settings, const char *name)
 {
-    for (struct span rest = span_of(settings->process); rest.at < rest.end;) {
-        struct span item = span_trim(span_split(&rest, ","));
+    for (struct slice rest = slice_of(settings->process); rest.at < rest.end;) {
+        struct slice item = slice_trim(slice_split(&rest, ","));
         char pattern[NAME_MAX + 1];
 
-        snprintf(pattern, sizeof(pattern), "%.*s", (int)span_length(item), item.at);
+        snprintf(pattern, sizeof(pattern), "%.*s", (int)slice_length(item), item.at);
         /* The plain comparison finds a name such as `Game [beta]`, typed as it is. */
-        if (span_is(item, name) || fnmatch(pattern, name, FNM_CASEFOLD) == 0)
+        if (slice_is(item, name) || fnmatch(pattern, name, FNM_CASEFOLD) == 0)
             return true;
     }
     return false;
@@ -107,27 +107,27 @@ static const struct {
 };
 
 /* The number that `name` stands for, 0 for none, or -1. */
-static int signal_number(struct span name)
+static int signal_number(struct slice name)
 {
     uint64_t number = 0;
     int base = 0, direction = 1;
 
-    if (span_is(name, "") || span_is(name, "none") || span_is(name, "off"))
+    if (slice_is(name, "") || slice_is(name, "none") || slice_is(name, "off"))
         return 0;
-    span_take(&name, "sig");
-    for (size_t i = 0; i < SETTINGS_COUNT_OF(signals); i++) {
-        if (span_is(name, signals[i].name))
+    slice_take(&name, "sig");
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        if (slice_is(name, signals[i].name))
             return signals[i].number;
     }
-    if (span_is(name, "rtmin") || span_is(name, "rtmax"))
-        return span_is(name, "rtmin") ? SIGRTMIN : SIGRTMAX;
-    if (span_take(&name, "rtmin+")) {
+    if (slice_is(name, "rtmin") || slice_is(name, "rtmax"))
+        return slice_is(name, "rtmin") ? SIGRTMIN : SIGRTMAX;
+    if (slice_take(&name, "rtmin+")) {
         base = SIGRTMIN;
-    } else if (span_take(&name, "rtmax-")) {
+    } else if (slice_take(&name, "rtmax-")) {
         base = SIGRTMAX;
         direction = -1;
     }
-    if (!span_take_number(&name, &number) || name.at != name.end ||
+    if (!slice_take_number(&name, &number) || name.at != name.end ||
         number > (uint64_t)(SIGRTMAX - (base ? SIGRTMIN : 0)))
         return -1;
     return base + direction * (int)number;
@@ -135,12 +135,12 @@ static int signal_number(struct span name)
 
 static const char *parse_signal(const char *text, void *value)
 {
-    int number = signal_number(span_trim(span_of(text)));
+    int number = signal_number(slice_trim(slice_of(text)));
     bool usable = number == 0 || number >= SIGRTMIN;
 
     if (number < 0)
         return "not a signal; try USR1, USR2 or RTMIN+3";
-    for (size_t i = 0; i < SETTINGS_COUNT_OF(signals); i++)
+    for (size_t i = 0; i < LENGTH(signals); i++)
         usable |= signals[i].number == number && signals[i].usable;
     if (!usable)
         return "that signal cannot serve as a trigger; try USR1, USR2 or RTMIN+3";
@@ -154,7 +154,7 @@ static void format_signal(const void *value, char *text, size_t size)
     int number = *(const int *)value;
     const char *name = "";
 
-    for (size_t i = 0; i < SETTINGS_COUNT_OF(signals); i++) {
+    for (size_t i = 0; i < LENGTH(signals); i++) {
         if (signals[i].number == number)
             name = signals[i].name;
     }
@@ -184,7 +184,7 @@ static void format_size(const void *value, char *text, size_t size)
     uint64_t number = *(const uint64_t *)value;
     size_t unit = 0;
 
-    for (; number % 1024 == 0 && unit + 1 < SETTINGS_COUNT_OF(units); unit++)
+    for (; number % 1024 == 0 && unit + 1 < LENGTH(units); unit++)
         number /= 1024;
     snprintf(text, size, "%" PRIu64 "%s", number, units[unit]);
 }
@@ -196,12 +196,12 @@ static const char *const levels[] = {
 
 static const char *parse_level(const char *text, void *value)
 {
-    struct span word = span_trim(span_of(text));
+    struct slice word = slice_trim(slice_of(text));
 
-    if (span_is(word, "warn")) /* as Khronos's layers and the loader spell it */
-        word = span_of("warning");
-    for (size_t level = 0; level < SETTINGS_COUNT_OF(levels); level++) {
-        if (span_is(word, levels[level])) {
+    if (slice_is(word, "warn")) /* as Khronos's layers and the loader spell it */
+        word = slice_of("warning");
+    for (size_t level = 0; level < LENGTH(levels); level++) {
+        if (slice_is(word, levels[level])) {
             if (value)
                 *(enum log_level *)value = (enum log_level)level;
             return NULL;

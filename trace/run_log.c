@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "trace/util/file.h"
+#include "base/system/file.h"
 
 /* An entry is its letter, the pid, a space, the text and a NUL. */
 #define ENTRY_FORMAT "%c%u %s"
@@ -51,14 +51,14 @@ static int append(const char *log, enum trace_run_entry entry, const char *text)
     if (length < 0)
         return -ENOMEM;
 
-    struct trace_file *file;
+    struct file *file;
     uint64_t size = 0;
-    int result = trace_file_open(&file, log, O_WRONLY | O_APPEND | O_NOFOLLOW);
+    int result = file_open(&file, log, O_WRONLY | O_APPEND | O_NOFOLLOW);
     if (!result)
-        result = trace_file_size(file, &size);
+        result = file_size(file, &size);
     if (!result) /* With O_APPEND the offset serves only to check the file-size limit. */
-        result = trace_file_write(file, line, length + 1, size);
-    trace_file_close(&file);
+        result = file_write(file, line, length + 1, size);
+    file_close(&file);
     free(line);
     return result;
 }
@@ -73,17 +73,17 @@ int trace_run_log_append(const char *log, enum trace_run_entry entry, const char
 
 int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data)
 {
-    struct trace_file *file;
+    struct file *file;
     uint64_t size = 0;
     char *content = NULL;
-    int result = trace_file_open(&file, log, O_RDONLY | O_NOFOLLOW);
+    int result = file_open(&file, log, O_RDONLY | O_NOFOLLOW);
     if (!result)
-        result = trace_file_size(file, &size);
+        result = file_size(file, &size);
     if (!result)
         result = size < SIZE_MAX && (content = malloc(size + 1)) ? 0 : -ENOMEM;
     if (!result)
-        result = trace_file_read(file, content, size, 0);
-    trace_file_close(&file);
+        result = file_read(file, content, size, 0);
+    file_close(&file);
 
     for (char *at = content, *end; !result && (end = memchr(at, 0, content + size - at));
          at = end + 1) {

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/doctor/findings.h"
-#include "cli/util/memory.h"
+#include "base/program/memory.h"
+#include "base/text/slice.h"
+#include "cli/doctor/diagnosis.h"
 #include "settings/settings.h"
-#include "settings/text.h"
 
 static const struct {
     const char *name, *effect;
@@ -32,20 +32,21 @@ static void check_layer_names(void)
 {
     const char *list = getenv("VK_INSTANCE_LAYERS"), *implicit = getenv("VKRMV");
 
-    for (struct span rest = span_of(list ? list : ""); rest.at < rest.end;) {
-        struct span item = span_split(&rest, ":");
-        char *name = new_text("%.*s", (int)span_length(item), item.at);
+    for (struct slice rest = slice_of(list ? list : ""); rest.at < rest.end;) {
+        struct slice item = slice_split(&rest, ":");
+        char *name = new_text("%.*s", (int)slice_length(item), item.at);
 
         if (strcmp(name, SETTINGS_LAYER_NAME) != 0 &&
-            (span_contains(item, "vkrmv") || span_distance(item, SETTINGS_LAYER_NAME) <= 3)) {
-            finding(FINDING_PROBLEM, "\"%s\" in VK_INSTANCE_LAYERS is not the layer's name", name);
-            finding(FINDING_FIX, "write " SETTINGS_LAYER_NAME ", with `:` between layers");
+            (slice_contains(item, "vkrmv") || slice_distance(item, SETTINGS_LAYER_NAME) <= 3)) {
+            diagnose(DIAGNOSIS_PROBLEM, "\"%s\" in VK_INSTANCE_LAYERS is not the layer's name",
+                     name);
+            diagnose(DIAGNOSIS_FIX, "write " SETTINGS_LAYER_NAME ", with `:` between layers");
         }
         free(name);
     }
     if (implicit && *implicit && strcmp(implicit, "0") != 0 && strcmp(implicit, "1") != 0) {
-        finding(FINDING_PROBLEM, "VKRMV=%s does nothing", implicit);
-        finding(FINDING_FIX, "write VKRMV=1; the loader accepts nothing else");
+        diagnose(DIAGNOSIS_PROBLEM, "VKRMV=%s does nothing", implicit);
+        diagnose(DIAGNOSIS_FIX, "write VKRMV=1; the loader accepts nothing else");
     }
 }
 
@@ -57,10 +58,11 @@ static bool check_vkconfig(int version, const char *name)
     bool exists = access(path, F_OK) == 0;
 
     if (exists) {
-        finding(FINDING_NOTE, "vkconfig %d decides which layers load, through %s", version, path);
+        diagnose(DIAGNOSIS_NOTE, "vkconfig %d decides which layers load, through %s", version,
+                 path);
         if (version == 3)
-            finding(FINDING_DETAIL, "loaders before 1.3.251 ignore that file");
-        finding(FINDING_FIX, "if vkconfig is not running, that file is a leftover: delete it");
+            diagnose(DIAGNOSIS_DETAIL, "loaders before 1.3.251 ignore that file");
+        diagnose(DIAGNOSIS_FIX, "if vkconfig is not running, that file is a leftover: delete it");
     }
     free(path);
     return exists;
@@ -70,17 +72,17 @@ void check_environment(void)
 {
     bool any = false;
 
-    finding_section("Environment");
+    diagnosis_section("Environment");
     for (size_t i = 0; i < LENGTH(variables); i++) {
         const char *value = getenv(variables[i].name);
 
         if (value)
-            finding(FINDING_NOTE, "%s=%s %s", variables[i].name, value, variables[i].effect);
+            diagnose(DIAGNOSIS_NOTE, "%s=%s %s", variables[i].name, value, variables[i].effect);
         any |= value != NULL;
     }
     check_layer_names();
     any |= check_vkconfig(2, "implicit_layer.d/VkLayer_override.json");
     any |= check_vkconfig(3, "loader_settings.d/vk_loader_settings.json");
     if (!any)
-        finding(FINDING_FINE, "no variable or vkconfig file changes what the loader does");
+        diagnose(DIAGNOSIS_FINE, "no variable or vkconfig file changes what the loader does");
 }

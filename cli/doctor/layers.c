@@ -7,9 +7,9 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "cli/doctor/findings.h"
+#include "base/program/memory.h"
+#include "cli/doctor/diagnosis.h"
 #include "cli/doctor/trial.h"
-#include "cli/util/memory.h"
 #include "settings/settings.h"
 
 #define INSTALL_WHERE_SEARCHED "install with --prefix ~/.local or /usr/local, or from the package"
@@ -29,7 +29,7 @@ static void show_complaints(const struct trial *trial)
         const char *line = trial->lines[i], *error = trial_match(line, "error");
 
         if (error || trial_match(line, "vkrmv:"))
-            finding(FINDING_DETAIL, "%s%s", error ? "loader: " : "", error ? error : line);
+            diagnose(DIAGNOSIS_DETAIL, "%s%s", error ? "loader: " : "", error ? error : line);
     }
 }
 
@@ -39,21 +39,21 @@ static bool check_start(const struct subject *subject, const struct trial *trial
     const char *why;
 
     if ((why = trial_fact(trial, "not-started"))) {
-        finding(FINDING_PROBLEM, "cannot run %s: %s", subject->probe, why);
-        finding(FINDING_FIX, "%s",
-                subject->bits == 32 && access(subject->probe, X_OK) == 0
-                    ? "install the 32-bit C library (Debian: libc6:i386)"
-                    : "put that right, or install vkrmv again");
+        diagnose(DIAGNOSIS_PROBLEM, "cannot run %s: %s", subject->probe, why);
+        diagnose(DIAGNOSIS_FIX, "%s",
+                 subject->bits == 32 && access(subject->probe, X_OK) == 0
+                     ? "install the 32-bit C library (Debian: libc6:i386)"
+                     : "put that right, or install vkrmv again");
         return false;
     }
     if ((why = trial_fact(trial, "no-loader"))) {
-        finding(FINDING_PROBLEM, "there is no %d-bit Vulkan loader: %s", subject->bits, why);
-        finding(FINDING_FIX, "install it (Debian: libvulkan1%s)",
-                subject->bits == 32 ? ":i386" : "");
+        diagnose(DIAGNOSIS_PROBLEM, "there is no %d-bit Vulkan loader: %s", subject->bits, why);
+        diagnose(DIAGNOSIS_FIX, "install it (Debian: libvulkan1%s)",
+                 subject->bits == 32 ? ":i386" : "");
         return false;
     }
     if (trial_fact(trial, "loader"))
-        finding(FINDING_FINE, "Vulkan loader %s", trial_fact(trial, "loader"));
+        diagnose(DIAGNOSIS_FINE, "Vulkan loader %s", trial_fact(trial, "loader"));
     return true;
 }
 
@@ -64,24 +64,25 @@ static bool check_driver(const struct subject *subject, const struct trial *tria
     const char *result = failed ? strchr(failed, ' ') : NULL;
 
     if (trial->signal || !trial_fact(trial, "done")) {
-        finding(FINDING_PROBLEM, "a minimal Vulkan program %s (%s)",
-                trial->signal == SIGALRM ? "hangs" : "dies",
-                trial->signal ? strsignal(trial->signal) : "it exits early");
+        diagnose(DIAGNOSIS_PROBLEM, "a minimal Vulkan program %s (%s)",
+                 trial->signal == SIGALRM ? "hangs" : "dies",
+                 trial->signal ? strsignal(trial->signal) : "it exits early");
         show_complaints(trial);
-        finding(FINDING_FIX, "if vulkaninfo does too, the driver or another layer is at fault; if "
-                             "not, report this as a bug of vkrmv's");
+        diagnose(DIAGNOSIS_FIX,
+                 "if vulkaninfo does too, the driver or another layer is at fault; if "
+                 "not, report this as a bug of vkrmv's");
         return false;
     }
     /* The loader says the same of a layer that it cannot open, which check_loaded() explains. */
     if (trial_fact(trial, "gpu") || (result && atoi(result) == VK_ERROR_LAYER_NOT_PRESENT))
         return true;
-    finding(FINDING_PROBLEM, "no %d-bit Vulkan driver works%s%s", subject->bits,
-            failed ? "; the call and its result: " : "", failed ? failed : "");
+    diagnose(DIAGNOSIS_PROBLEM, "no %d-bit Vulkan driver works%s%s", subject->bits,
+             failed ? "; the call and its result: " : "", failed ? failed : "");
     show_complaints(trial);
-    finding(FINDING_FIX,
-            "install your GPU's driver (Debian: mesa-vulkan-drivers%s, which also has "
-            "one that needs no GPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES",
-            subject->bits == 32 ? ":i386" : "");
+    diagnose(DIAGNOSIS_FIX,
+             "install your GPU's driver (Debian: mesa-vulkan-drivers%s, which also has "
+             "one that needs no GPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES",
+             subject->bits == 32 ? ":i386" : "");
     return false;
 }
 
@@ -102,27 +103,27 @@ static bool check_loaded(const struct subject *subject, const struct trial *tria
     char *other = other_copy(subject, trial);
 
     if (other) {
-        finding(FINDING_PROBLEM, "`vkrmv run` loads another copy of the layer: %s", other);
-        finding(FINDING_FIX, "close vkconfig, or remove that copy, or use the vkrmv beside it");
+        diagnose(DIAGNOSIS_PROBLEM, "`vkrmv run` loads another copy of the layer: %s", other);
+        diagnose(DIAGNOSIS_FIX, "close vkconfig, or remove that copy, or use the vkrmv beside it");
         free(other);
         return true;
     }
     if (trial_fact(trial, "loaded")) {
-        finding(FINDING_FINE, "`vkrmv run` loads it");
+        diagnose(DIAGNOSIS_FINE, "`vkrmv run` loads it");
         return true;
     }
     bool is_listed = trial_fact(trial, "found " SETTINGS_LAYER_NAME);
-    finding(FINDING_PROBLEM, "under `vkrmv run`, the loader %s",
-            is_listed ? "finds the layer but does not load it" : "does not find the layer");
+    diagnose(DIAGNOSIS_PROBLEM, "under `vkrmv run`, the loader %s",
+             is_listed ? "finds the layer but does not load it" : "does not find the layer");
     show_complaints(trial);
     if (is_listed)
-        finding(FINDING_FIX, "install what `ldd %s` misses, or install vkrmv again",
-                subject->library);
+        diagnose(DIAGNOSIS_FIX, "install what `ldd %s` misses, or install vkrmv again",
+                 subject->library);
     else
-        finding(FINDING_FIX,
-                "if vkconfig is in use, close it, or add %s to its layer locations "
-                "and do not force the layer off",
-                subject->location->folder);
+        diagnose(DIAGNOSIS_FIX,
+                 "if vkconfig is in use, close it, or add %s to its layer locations "
+                 "and do not force the layer off",
+                 subject->location->folder);
     return false;
 }
 
@@ -134,13 +135,13 @@ static void check_way(const struct subject *subject, enum trial_way way, const c
     trial_run(&trial, subject->probe, subject->location, way);
     char *other = other_copy(subject, &trial);
     if (other)
-        finding(FINDING_NOTE, "%s loads another copy: %s", name, other);
+        diagnose(DIAGNOSIS_NOTE, "%s loads another copy: %s", name, other);
     else if (trial_fact(&trial, "loaded"))
-        finding(FINDING_FINE, "%s loads it", name);
+        diagnose(DIAGNOSIS_FINE, "%s loads it", name);
     else
-        finding(FINDING_NOTE, "%s does not load it", name);
+        diagnose(DIAGNOSIS_NOTE, "%s does not load it", name);
     if (other || !trial_fact(&trial, "loaded"))
-        finding(FINDING_FIX, "%s", fix);
+        diagnose(DIAGNOSIS_FIX, "%s", fix);
     free(other);
     trial_finish(&trial);
 }
@@ -160,7 +161,7 @@ static void check_other_ways(const struct subject *subject)
 
     trial_run(&trial, subject->probe, subject->location, TRIAL_AS_IS);
     if (trial_fact(&trial, "loaded"))
-        finding(FINDING_NOTE, "it is switched on already, for every program started from here");
+        diagnose(DIAGNOSIS_NOTE, "it is switched on already, for every program started from here");
     trial_finish(&trial);
 }
 
@@ -172,7 +173,8 @@ static size_t count_gpus(const struct trial *trial)
         const char *failed = trial_match(trial->lines[i], "failed");
 
         if (failed)
-            finding(FINDING_NOTE, "a GPU could not be used; the call and its result: %s", failed);
+            diagnose(DIAGNOSIS_NOTE, "a GPU could not be used; the call and its result: %s",
+                     failed);
         count += trial_match(trial->lines[i], "gpu") != NULL;
     }
     return count;
@@ -183,14 +185,14 @@ static void check_subject(struct subject *subject)
     int folder_length = (int)(strrchr(subject->library, '/') - subject->library);
     struct trial trial;
 
-    finding(FINDING_FINE, "%s", subject->library);
+    diagnose(DIAGNOSIS_FINE, "%s", subject->library);
     subject->probe = new_text("%.*s/vkrmv/vkrmv-probe", folder_length, subject->library);
     trial_run(&trial, subject->probe, subject->location, TRIAL_RUN);
     if (check_start(subject, &trial) && check_driver(subject, &trial) &&
         check_loaded(subject, &trial)) {
         check_other_ways(subject);
         if (trial_fact(&trial, "vkrmv:")) {
-            finding(FINDING_PROBLEM, "the layer reports an error");
+            diagnose(DIAGNOSIS_PROBLEM, "the layer reports an error");
             show_complaints(&trial);
         }
         check_gpus(trial.folder, count_gpus(&trial));
@@ -206,14 +208,14 @@ static void check_word_size(const struct layer_location *location, int bits, con
     char *title = new_text("The layer for %d-bit programs", bits);
     const char *problem;
 
-    finding_section(title);
+    diagnosis_section(title);
     if (access(manifest, F_OK) != 0) {
-        finding(FINDING_NOTE, "not installed, so %d-bit programs are not recorded", bits);
-        finding(FINDING_FIX, "if you have any, install a %d-bit build into the same prefix%s", bits,
-                bits == 32 ? " (-DCMAKE_TOOLCHAIN_FILE=cmake/i386.cmake)" : "");
+        diagnose(DIAGNOSIS_NOTE, "not installed, so %d-bit programs are not recorded", bits);
+        diagnose(DIAGNOSIS_FIX, "if you have any, install a %d-bit build into the same prefix%s",
+                 bits, bits == 32 ? " (-DCMAKE_TOOLCHAIN_FILE=cmake/i386.cmake)" : "");
     } else if ((problem = locate_library(manifest, subject.library))) {
-        finding(FINDING_PROBLEM, "%s", problem);
-        finding(FINDING_FIX, "install it again");
+        diagnose(DIAGNOSIS_PROBLEM, "%s", problem);
+        diagnose(DIAGNOSIS_FIX, "install it again");
     } else {
         check_subject(&subject);
     }
@@ -227,9 +229,9 @@ void check_layers(void)
     const char *problem = locate_layer(&location);
 
     if (problem) {
-        finding_section("The layer");
-        finding(FINDING_PROBLEM, "%s", problem);
-        finding(FINDING_FIX, "install vkrmv again, and move its prefix only as a whole");
+        diagnosis_section("The layer");
+        diagnose(DIAGNOSIS_PROBLEM, "%s", problem);
+        diagnose(DIAGNOSIS_FIX, "install vkrmv again, and move its prefix only as a whole");
         return;
     }
     check_word_size(&location, 64, LOCATE_MANIFEST_64);

@@ -2,8 +2,8 @@
 
 #include <stdbool.h>
 
-#include "cli/doctor/findings.h"
-#include "cli/util/units.h"
+#include "base/text/units.h"
+#include "cli/doctor/diagnosis.h"
 #include "trace/journal/queue_files.h"
 
 static void describe(void *data, const struct trace_queue_file *queue)
@@ -11,21 +11,22 @@ static void describe(void *data, const struct trace_queue_file *queue)
     bool *any = data;
 
     if (!*any)
-        finding_section("Queues left in shared memory");
+        diagnosis_section("Queues left in shared memory");
     *any = true;
-    finding(FINDING_NOTE, "%s takes %s", queue->path, show_bytes(queue->size).text);
+    diagnose(DIAGNOSIS_NOTE, "%s takes %s", queue->path, show_bytes(queue->size).text);
     switch (queue->state) {
     case TRACE_QUEUE_FILE_WAITING:
-        finding(FINDING_DETAIL, "it holds the last calls of %s", queue->journal);
-        finding(FINDING_FIX, "run `vkrmv recover` on that journal");
+        diagnose(DIAGNOSIS_DETAIL, "it holds the last calls of %s", queue->journal);
+        diagnose(DIAGNOSIS_FIX, "run `vkrmv recover` on that journal");
         break;
     case TRACE_QUEUE_FILE_ORPHAN:
-        finding(FINDING_DETAIL, "its journal %s is gone", queue->journal);
-        finding(FINDING_FIX, "unless that was moved, run `vkrmv recover --remove-orphans .`");
+        diagnose(DIAGNOSIS_DETAIL, "its journal %s is gone", queue->journal);
+        diagnose(DIAGNOSIS_FIX, "unless that was moved, run `vkrmv recover --remove-orphans .`");
         break;
     case TRACE_QUEUE_FILE_UNKNOWN:
-        finding(FINDING_DETAIL, "it does not say which journal it belongs to");
-        finding(FINDING_FIX, "delete it once nothing is recording and all journals are recovered");
+        diagnose(DIAGNOSIS_DETAIL, "it does not say which journal it belongs to");
+        diagnose(DIAGNOSIS_FIX,
+                 "delete it once nothing is recording and all journals are recovered");
         break;
     }
 }

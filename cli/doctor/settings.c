@@ -6,14 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/doctor/findings.h"
-#include "cli/util/memory.h"
+#include "base/program/memory.h"
+#include "cli/doctor/diagnosis.h"
 #include "settings/output.h"
 #include "settings/settings.h"
 
 static void report_warning(void *context, const char *message)
 {
-    finding(FINDING_PROBLEM, "%s", message);
+    diagnose(DIAGNOSIS_PROBLEM, "%s", message);
 }
 
 static void show_setting(const struct settings *settings, enum setting_id id)
@@ -25,8 +25,8 @@ static void show_setting(const struct settings *settings, enum setting_id id)
                        : new_text("%s", origin->variable ? origin->variable : "default");
 
     setting_format(&settings_table[id], settings, value, sizeof(value));
-    finding(FINDING_DETAIL, "%-16s %-16s %s", settings_table[id].key, *value ? value : "none",
-            source);
+    diagnose(DIAGNOSIS_DETAIL, "%-16s %-16s %s", settings_table[id].key, *value ? value : "none",
+             source);
     free(source);
 }
 
@@ -35,16 +35,17 @@ static void check_files(const struct settings *settings)
     char path[SETTINGS_TEXT_MAX];
 
     if (*settings->file)
-        finding(FINDING_FINE, "the settings file is %s", settings->file);
+        diagnose(DIAGNOSIS_FINE, "the settings file is %s", settings->file);
     else
-        finding(FINDING_FINE, "there is no vk_layer_settings.txt");
+        diagnose(DIAGNOSIS_FINE, "there is no vk_layer_settings.txt");
     for (enum settings_place place = 0; place < SETTINGS_PLACE_COUNT; place++) {
         if (!settings_find_file(place, path))
             continue;
         char *read = realpath(settings->file, NULL), *found = realpath(path, NULL);
         if (read && found && strcmp(read, found) != 0) {
-            finding(FINDING_NOTE, "%s is not read, since only the first file found is", path);
-            finding(FINDING_FIX, "remove the first, or use VKRMV_* variables, which win over both");
+            diagnose(DIAGNOSIS_NOTE, "%s is not read, since only the first file found is", path);
+            diagnose(DIAGNOSIS_FIX,
+                     "remove the first, or use VKRMV_* variables, which win over both");
         }
         free(read);
         free(found);
@@ -73,10 +74,10 @@ static void check_output(const struct settings *settings)
     const char *shown = error ? settings->output : path;
 
     if (error || (error = could_create(path))) {
-        finding(FINDING_PROBLEM, "cannot write %s: %s", shown, strerror(error));
-        finding(FINDING_FIX, "set VKRMV_OUTPUT to a folder that you can write to");
+        diagnose(DIAGNOSIS_PROBLEM, "cannot write %s: %s", shown, strerror(error));
+        diagnose(DIAGNOSIS_FIX, "set VKRMV_OUTPUT to a folder that you can write to");
     } else {
-        finding(FINDING_FINE, "a program started here would write %s", path);
+        diagnose(DIAGNOSIS_FINE, "a program started here would write %s", path);
     }
 }
 
@@ -84,22 +85,22 @@ static void check_effect(const struct settings *settings)
 {
     if (!settings->capture_at_exit && !settings->frames.count && !*settings->trigger_file &&
         !settings->trigger_signal) {
-        finding(FINDING_NOTE, "capture_at_exit is off and no trigger is set");
-        finding(FINDING_FIX, "use `vkrmv trigger PID`, or a run may leave no capture");
+        diagnose(DIAGNOSIS_NOTE, "capture_at_exit is off and no trigger is set");
+        diagnose(DIAGNOSIS_FIX, "use `vkrmv trigger PID`, or a run may leave no capture");
     }
     if (strcmp(settings->process, "*") != 0)
-        finding(FINDING_NOTE, "only programs that match \"%s\" are recorded", settings->process);
+        diagnose(DIAGNOSIS_NOTE, "only programs that match \"%s\" are recorded", settings->process);
 }
 
 void check_settings(void)
 {
     struct settings settings;
-    unsigned problems = finding_problems();
+    unsigned problems = diagnosis_problems();
 
-    finding_section("Settings");
+    diagnosis_section("Settings");
     settings_load(&settings, NULL, report_warning, NULL);
-    if (finding_problems() > problems)
-        finding(FINDING_FIX, "correct or remove these; `man vkrmv` lists the settings");
+    if (diagnosis_problems() > problems)
+        diagnose(DIAGNOSIS_FIX, "correct or remove these; `man vkrmv` lists the settings");
     check_files(&settings);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         show_setting(&settings, id);

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/util/memory.h"
+#include "base/program/memory.h"
 #include "settings/settings.h"
 #include "trace/run_log.h"
 

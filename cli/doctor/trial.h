@@ -1,11 +1,11 @@
-/* One run of vkrmv-probe (probe/probe.c). Asking the real loader, in a process of its own, gives
- * the answer a program would get and survives a driver that crashes. */
+/* One run of vkrmv-probe (cli/doctor/probe/probe.c). Asking the real loader, in a process of its
+ * own, gives the answer a program would get and survives a driver that crashes. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "cli/locate.h"
+#include "cli/input/locate.h"
 
 #define TRIAL_SECONDS 30
 

@@ -1,30 +1,42 @@
-/* The implementation of cli/check.h. */
-#include "cli/check.h"
+/* The implementation of cli/gate/gate.h. */
+#include "cli/gate/gate.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/gate/junit.h"
-#include "cli/gate/verdict_page.h"
-#include "cli/util/memory.h"
-#include "cli/util/message.h"
-#include "cli/util/units.h"
-#include "cli/views/report.h"
-#include "cli/views/words.h"
+#include "base/program/memory.h"
+#include "base/program/message.h"
+#include "cli/input/report.h"
+#include "cli/options/symbols.h"
+#include "output/junit/junit.h"
+#include "output/text/verdict.h"
 
-#define SUMMARY_LEAKS 3
-
-/* The limits come first, in their order. */
-const struct command_option limit_option_table[] = {
-#define X(constant, key, form, value, help) {"max-" key, 0, value, help},
-    LIMITS(X)
-#undef X
-        {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but leaked and growth by this much"},
+static const struct command_option other_options[] = {
+    {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but leaked and growth by this much"},
     {"budget", 0, "FILE", "Read limits and known leaks from an INI file; flags override it"},
     {"junit", 0, "FILE", "Also write the verdict as JUnit XML"},
     {0},
 };
+
+struct command_option limit_option_table[MAX_LIMITS + LENGTH(other_options)];
+
+/* The limits come first, in their order. */
+void limit_options_prepare(void)
+{
+    static const char *const values[] = {[AMOUNT_SIZE] = "SIZE",
+                                         [AMOUNT_COUNT] = "COUNT",
+                                         [AMOUNT_SIZE_OR_PERCENT] = "SIZE|PERCENT"};
+    static struct phrase flags[MAX_LIMITS];
+    const struct limit_type *type;
+    size_t i = 0;
+    for (; (type = limit_type_at(i, NULL)); i++) {
+        flags[i] = phrase("max-%s", type->key);
+        limit_option_table[i] =
+            (struct command_option){flags[i].text, 0, values[type->form], type->help};
+    }
+    memcpy(&limit_option_table[i], other_options, sizeof other_options);
+}
 
 struct gate {
     struct budget budget;
@@ -34,8 +46,7 @@ struct gate {
     bool refused;
 };
 
-static int read_limits(struct gate *gate, const struct arguments *arguments,
-                       struct trace_error *error)
+static int read_limits(struct gate *gate, const struct arguments *arguments, struct error *error)
 {
     struct budget *budget = &gate->budget;
     const char *path = argument(arguments, "budget");
@@ -43,31 +54,34 @@ static int read_limits(struct gate *gate, const struct arguments *arguments,
     for (size_t i = 0; i < arguments->option_count; i++)
         budgets += strcmp(arguments->options[i].option->name, "budget") == 0;
     if (budgets > 1)
-        return trace_fail(error, EINVAL, "--budget is given twice; join the files into one");
+        return error_set(error, EINVAL, "--budget is given twice; join the files into one");
     if (path && budget_read(budget, path, error))
         return -1;
 
-    for (enum limit_kind kind = 0; kind <= LIMIT_COUNT; kind++) {
-        const char *flag = limit_option_table[kind].name, *value = argument(arguments, flag);
-        const char *problem = !value               ? NULL
-                              : kind < LIMIT_COUNT ? limit_parse(&budget->limits[kind], kind, value)
-                                                   : tolerance_parse(&budget->tolerance, value);
+    for (size_t i = 0; !i || limit_type_at(i - 1, NULL);
+         i++) { /* The tolerance follows the last. */
+        const struct limit_type *type = limit_type_at(i, NULL);
+        const char *flag = limit_option_table[i].name, *value = argument(arguments, flag);
+        const char *problem = !value ? NULL
+                              : type ? limit_parse(&budget->limits[i], type, value)
+                                     : tolerance_parse(&budget->tolerance, value);
         if (problem)
-            return trace_fail(error, EINVAL, "--%s \"%s\": %s", flag, value, problem);
+            return error_set(error, EINVAL, "--%s \"%s\": %s", flag, value, problem);
     }
+
     if (!gate_has_limits(gate) && path)
-        return trace_fail(error, EINVAL, "%s has no limits, so nothing would be checked", path);
+        return error_set(error, EINVAL, "%s has no limits, so nothing would be checked", path);
     if (!gate_has_limits(gate) && (gate->junit_path || budget->tolerance.given))
-        return trace_fail(error, EINVAL,
-                          "no limits were given, so nothing would be checked; add --budget FILE or "
-                          "a flag such as --max-peak");
+        return error_set(error, EINVAL,
+                         "no limits were given, so nothing would be checked; add --budget FILE or "
+                         "a flag such as --max-peak");
     return 0;
 }
 
 struct gate *gate_open(const struct arguments *arguments)
 {
     struct gate *gate = new_array(1, sizeof *gate);
-    struct trace_error error;
+    struct error error;
     gate->junit_path = argument(arguments, "junit");
     if (read_limits(gate, arguments, &error))
         gate_refuse(gate, error.message);
@@ -114,34 +128,28 @@ int gate_refuse(struct gate *gate, const char *why)
 static void write_verdict(struct gate *gate, struct page *page, const struct verdict *verdict,
                           bool summarise)
 {
-    const struct analysis *analysis = &verdict->analysis;
-    if (summarise)
-        report_summary(page, analysis);
-    else
-        report_heading(page, analysis);
-    if (!gate_has_limits(gate)) {
-        if (analysis_leaked_bytes(analysis))
-            page_gap(page);
-        page_origins(page, analysis,
-                     &(struct origin_list){analysis->end, item_is_leaked, NULL, SUMMARY_LEAKS,
-                                           STACK_DEPTH / 2});
+    struct document document = {0};
+    (summarise ? report_summary : report_heading)(&verdict->report, &document);
+    if (!gate_has_limits(gate))
+        report_brief(&verdict->report, &document);
+    page_flush(page, &document);
+    if (!gate_has_limits(gate))
         return;
-    }
-    verdict_page(page, verdict);
 
+    verdict_write(page, verdict);
     fflush(page->stream);
-    const char *path = analysis->input->path;
+    const char *path = verdict->report.analysis.path;
     if (verdict->reason)
         say_error("%s: no verdict: %s", path, verdict->reason);
-    for (size_t i = 0; i < verdict->count; i++) {
-        const struct finding *finding = &verdict->findings[i];
-        if (finding->reason)
-            say_error("%s: no verdict on %s: %s", path, finding->title, finding->reason);
+    for (const struct measurement *at = verdict->measurements;
+         at < verdict->measurements + verdict->count; at++) {
+        if (at->reason)
+            say_error("%s: no verdict on %s: %s", path, at->title, at->reason);
     }
-    const struct limit *limits = gate->budget.limits;
-    if (limits[LIMIT_LIVE].given && !limits[LIMIT_LEAKED].given && analysis_leaked_bytes(analysis))
-        say_warning("%s: %s leaked, which is not counted as live; limit it with --max-leaked", path,
-                    show_bytes(analysis_leaked_bytes(analysis)).text);
+    for (size_t i = 0; i < verdict->count; i++) {
+        if (verdict->measurements[i].warning)
+            say_warning("%s: %s", path, verdict->measurements[i].warning);
+    }
 }
 
 static void warn_of_idle_patterns(const struct budget *budget)
@@ -152,8 +160,8 @@ static void warn_of_idle_patterns(const struct budget *budget)
             say_warning("the budget's [%s %s] matches nothing", selector_kind(selector),
                         selector->pattern);
     }
-    for (size_t i = 0; i < budget->suppression_count; i++) {
-        const struct selector *selector = &budget->suppressions[i];
+    for (size_t i = 0; i < budget->suppressions.count; i++) {
+        const struct selector *selector = &budget->suppressions.at[i];
         if (!selector->matched)
             say_warning("the budget's suppression %s = %s matches nothing that is leaked or live",
                         selector_kind(selector), selector->pattern);
@@ -162,19 +170,21 @@ static void warn_of_idle_patterns(const struct budget *budget)
 
 static void write_conclusion(struct page *page, const struct junit *junit, enum status status)
 {
-    size_t exceeded = junit->cases[STATUS_EXCEEDED], passed = junit->cases[STATUS_OK];
-    page_gap(page);
+    const size_t exceeded = junit->cases[STATUS_EXCEEDED], passed = junit->cases[STATUS_OK];
+    struct phrase sentence = {"No verdict."};
     if (status == STATUS_OK)
-        page_paragraph(page, TONE_GOOD, "Passed: %s met.", counted(passed, "limit").text);
+        sentence = phrase("Passed: %s met.", counted(passed, "limit").text);
     else if (status == STATUS_EXCEEDED)
-        page_paragraph(page, TONE_BAD, "Failed: %zu of %s exceeded.", exceeded,
-                       counted(exceeded + passed, "limit").text);
-    else
-        page_paragraph(
-            page, TONE_WARNING, "No verdict%s.",
-            exceeded
-                ? phrase(" on the whole, and %s exceeded", counted(exceeded, "limit").text).text
-                : "");
+        sentence = phrase("Failed: %zu of %s exceeded.", exceeded,
+                          counted(exceeded + passed, "limit").text);
+    else if (exceeded)
+        sentence =
+            phrase("No verdict on the whole, and %s exceeded.", counted(exceeded, "limit").text);
+
+    struct document document = {0};
+    document_gap(&document);
+    document_paragraph(&document, status_tone(status), "%s", sentence.text);
+    page_flush(page, &document);
 }
 
 int gate_judge(struct gate *gate, const struct inputs *inputs, FILE *stream, bool summarise)
@@ -186,10 +196,13 @@ int gate_judge(struct gate *gate, const struct inputs *inputs, FILE *stream, boo
     struct page page = page_open(stream, false);
     enum status status = gate->refused ? STATUS_NO_VERDICT : STATUS_OK;
     for (size_t i = 0; i < inputs->count; i++) {
-        struct verdict verdict;
-        bool read = verdict_reach(&verdict, &inputs->at[i], &gate->budget, &gate->symbols);
+        struct verdict verdict = {0};
+        input_open_report(&verdict.report, &inputs->at[i], &gate->symbols);
+        const bool read = verdict_reach(&verdict, &gate->budget) == 0;
         if (read)
             write_verdict(gate, &page, &verdict, summarise);
+        else
+            input_error(&inputs->at[i], &verdict.report.analysis.error);
         if (judging || !read)
             status = worse_status(status, verdict.status);
         any_judged |= !verdict.reason;

@@ -4,18 +4,17 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "cli/gate/verdict.h"
-#include "cli/util/message.h"
-#include "cli/util/output.h"
-#include "cli/util/units.h"
-#include "cli/views/page.h"
+#include "analysis/gate/verdict.h"
+#include "base/program/message.h"
+#include "base/program/output.h"
+#include "cli/input/report.h"
 
 #define KIB 1024ull
 
-/* The most that any capture has of each, and whether one of them could not tell. */
+/* For each limit: the most that any capture has, and whether one of them could not tell. */
 struct figures {
-    uint64_t most[LIMIT_COUNT];
-    bool unanswered[LIMIT_COUNT];
+    uint64_t most[MAX_LIMITS];
+    bool unanswered[MAX_LIMITS];
 };
 
 /* Measures as `check` itself does, against limits that nothing exceeds. */
@@ -23,30 +22,33 @@ static bool measure(struct figures *figures, const struct input *input,
                     const struct symbol_options *symbols)
 {
     struct budget budget = {0};
-    for (enum limit_kind kind = 0; kind < LIMIT_COUNT; kind++)
-        budget.limits[kind] = (struct limit){true, {UINT64_MAX}};
+    for (size_t i = 0; i < MAX_LIMITS; i++)
+        budget.limits[i] = (struct limit){true, {UINT64_MAX}};
 
-    struct verdict verdict;
-    if (verdict_reach(&verdict, input, &budget, symbols) && verdict.reason)
+    struct verdict verdict = {0};
+    input_open_report(&verdict.report, input, symbols);
+    if (verdict_reach(&verdict, &budget))
+        input_error(input, &verdict.report.analysis.error);
+    else if (verdict.reason)
         say_error("%s: no budget can be made: %s", input->path, verdict.reason);
     for (size_t i = 0; i < verdict.count; i++) {
-        const struct finding *finding = &verdict.findings[i];
-        figures->unanswered[finding->kind] |= finding->reason != NULL;
-        if (finding->actual > figures->most[finding->kind])
-            figures->most[finding->kind] = finding->actual;
+        figures->unanswered[i] |= verdict.measurements[i].reason != NULL;
+        if (verdict.measurements[i].value > figures->most[i])
+            figures->most[i] = verdict.measurements[i].value;
     }
     bool measured = !verdict.reason;
     verdict_free(&verdict);
     return measured;
 }
 
-/* Exact for a leak, so that the smallest new one fails. Otherwise rounded up by at most 1%. */
-static struct phrase spell(enum limit_kind kind, uint64_t value)
+/* Rounded up by at most 1%, unless even the smallest rise is to fail. */
+static struct phrase limit_text(const struct limit_type *type, uint64_t value)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
-    if (kind == LIMIT_ALLOCATIONS || !value)
+    if (type->form == AMOUNT_COUNT || !value)
         return phrase("%" PRIu64, value);
-    bool exact = kind == LIMIT_LEAKED || kind == LIMIT_GROWTH;
+
+    const bool exact = type->traits & LIMIT_EXACT;
     size_t unit = 0;
     for (; unit < 3 && (value % KIB == 0 || (!exact && value >= 100 * KIB)); unit++)
         value = (value - 1) / KIB + 1;
@@ -55,27 +57,21 @@ static struct phrase spell(enum limit_kind kind, uint64_t value)
 
 static void write_budget(FILE *stream, const struct figures *figures)
 {
-    static const char *const explanations[] = {
-#define X(constant, key, form, value, help) help,
-        LIMITS(X)
-#undef X
-    };
-    int heaps = 0;
-    for (enum limit_kind kind = LIMIT_PEAK_LOCAL; kind <= LIMIT_PEAK_SYSTEM; kind++)
-        heaps += !figures->unanswered[kind];
+    const struct limit_type *type;
+    enum finding_id finding;
+    unsigned parts[FINDING_COUNT] = {0};
+    for (size_t i = 0; (type = limit_type_at(i, &finding)); i++)
+        parts[finding] += type->traits & LIMIT_PART && !figures->unanswered[i];
 
     fputs(
         "# A GPU memory budget for `vkrmv check --budget` and `vkrmv run --budget`.\n\n[limits]\n",
         stream);
-    for (enum limit_kind kind = 0; kind < LIMIT_COUNT; kind++) {
-        bool is_heap = kind >= LIMIT_PEAK_LOCAL && kind <= LIMIT_PEAK_SYSTEM;
-        if (figures->unanswered[kind] || (is_heap && heaps < 2))
+    for (size_t i = 0; (type = limit_type_at(i, &finding)); i++) {
+        if (figures->unanswered[i] || (type->traits & LIMIT_PART && parts[finding] < 2))
             continue;
-        /* Slack rises when a resource shrinks, which is no regression, so it starts switched off.
-         */
-        struct phrase entry = phrase("%s%s = %s", kind == LIMIT_SLACK ? "# " : "", limit_key(kind),
-                                     spell(kind, figures->most[kind]).text);
-        fprintf(stream, "%-28s # %s\n", entry.text, explanations[kind]);
+        struct phrase entry = phrase("%s%s = %s", type->traits & LIMIT_UNSTEADY ? "# " : "",
+                                     type->key, limit_text(type, figures->most[i]).text);
+        fprintf(stream, "%-28s # %s\n", entry.text, type->help);
     }
     fprintf(stream, "%-28s # Widens every limit but leaked and growth\n", "tolerance = 10%");
     fputs("\n# Limits for the objects with a certain name, or made in a certain function:\n"
@@ -102,12 +98,12 @@ int starter_write(const struct inputs *inputs, const struct symbol_options *symb
     write_budget(output.stream, &figures);
     if (!output_finish(&output))
         return STATUS_NO_VERDICT;
-    if (figures.most[LIMIT_LEAKED])
-        say_warning("this run leaked %s, and the budget allows it",
-                    show_bytes(figures.most[LIMIT_LEAKED]).text);
-    if (figures.most[LIMIT_GROWTH])
-        say_warning("this run grew by %s a frame or submit, and the budget allows it",
-                    show_bytes(figures.most[LIMIT_GROWTH]).text);
+    const struct limit_type *type;
+    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+        if (figures.most[i] && type->describe)
+            say_warning("this run %s, and the budget allows it",
+                        type->describe(figures.most[i]).text);
+    }
     if (path)
         say("wrote %s", path);
     return STATUS_OK;

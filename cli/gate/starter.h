@@ -1,8 +1,8 @@
 /* `check --init`: a budget that the given captures pass, as a start for one's own. */
 #pragma once
 
-#include "cli/symbols/symbols.h"
-#include "cli/util/input.h"
+#include "analysis/symbols/symbols.h"
+#include "cli/input/input.h"
 
 /* Writes it to `path`, which must not exist, or to stdout if that is NULL. Returns the exit status.
  */

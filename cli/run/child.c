@@ -8,11 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/process.h"
+#include "base/program/memory.h"
+#include "base/program/message.h"
+#include "base/system/clock.h"
+#include "cli/input/process.h"
 #include "cli/run/collect.h"
-#include "cli/util/memory.h"
-#include "cli/util/message.h"
-#include "trace/clock.h"
 
 /* How long a process that outlives the command is given to start recording, or after a failure or
  * an interruption, to end. */
@@ -147,7 +147,7 @@ static bool is_ending(int number)
 static void serve(struct supervisor *supervisor)
 {
     siginfo_t signal;
-    const struct timespec timeout = {.tv_nsec = supervisor->busy ? 0 : POLL_MS * TRACE_NS_PER_MS};
+    const struct timespec timeout = {.tv_nsec = supervisor->busy ? 0 : POLL_MS * NS_PER_MS};
     const int number = sigtimedwait(&supervisor->taken, &signal, &timeout);
     supervisor->busy =
         number > 0 || collect_dead_process(supervisor->log, supervisor->options->symbols);
@@ -184,7 +184,7 @@ static pid_t awaited(struct supervisor *supervisor)
 
 static uint64_t now_ms(void)
 {
-    return trace_clock_ns(CLOCK_MONOTONIC) / TRACE_NS_PER_MS;
+    return clock_ns(CLOCK_MONOTONIC) / NS_PER_MS;
 }
 
 /* A launcher's game is waited for. A daemon that never uses Vulkan costs only the grace. */

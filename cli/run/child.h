@@ -2,8 +2,8 @@
  * inherits our signal dispositions, and gets the signals that are sent to us. */
 #pragma once
 
+#include "analysis/symbols/symbols.h"
 #include "cli/run/log.h"
-#include "cli/symbols/symbols.h"
 
 /* Which of the processes that outlive the command to wait for; as --wait lists them. */
 enum child_wait {

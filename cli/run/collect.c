@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/recover.h"
-#include "cli/util/memory.h"
-#include "cli/util/message.h"
+#include "base/program/memory.h"
+#include "base/program/message.h"
+#include "cli/recover/recover.h"
 #include "trace/journal/writer.h"
-#include "trace/replay.h"
+#include "trace/open.h"
+#include "trace/replay/replay.h"
 
 struct collector {
     struct run_log *log;
@@ -47,7 +48,7 @@ static const char *path_of(const struct run_entry *entry)
 static struct trace_capture *open_entry(struct collector *collector, const struct run_entry *entry)
 {
     struct trace_capture *capture;
-    struct trace_error error;
+    struct error error;
     if (trace_capture_open(&capture, path_of(entry), &error)) {
         if (error.code != ENOENT)
             refuse(collector, "%s: %s", path_of(entry), error.message);
@@ -73,7 +74,7 @@ static bool has_capture_of(const struct inputs *inputs, uint32_t pid, bool to_it
 static bool is_idle(struct trace_capture *journal)
 {
     struct trace_replay *replay;
-    struct trace_error error;
+    struct error error;
     if (journal->extent.loss || journal->extent.first_position ||
         trace_replay_open(&replay, journal, &error))
         return false;
@@ -168,7 +169,7 @@ static bool wants_symbols(const struct inputs *inputs, const struct trace_captur
 
 static void collect_file(struct collector *collector, struct run_entry *entry)
 {
-    struct trace_error error;
+    struct error error;
     struct trace_capture *file = open_entry(collector, entry);
     if (!file)
         return;
@@ -234,7 +235,7 @@ static bool has_died(struct run_log *log, uint32_t pid)
     bool left_one = false;
     for (struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
         struct trace_journal_header header;
-        struct trace_error error;
+        struct error error;
         if (entry->kind != TRACE_RUN_JOURNAL || entry->pid != pid || entry->settled)
             continue;
         if (trace_journal_peek(&header, entry->text, &error) || header.info.process.pid != pid)

@@ -1,7 +1,7 @@
 /* Finishing and gathering the captures that the command's processes made. */
 #pragma once
 
-#include "cli/check.h"
+#include "cli/gate/gate.h"
 #include "cli/run/log.h"
 
 /* While the command runs: converts the journals of one process that has died, which frees its

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/locate.h"
-#include "cli/util/memory.h"
-#include "cli/util/message.h"
+#include "base/program/memory.h"
+#include "base/program/message.h"
+#include "cli/input/locate.h"
 #include "settings/output.h"
 
 struct command_option setting_option_table[SETTING_COUNT + 1];

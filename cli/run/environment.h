@@ -1,7 +1,7 @@
 /* The environment in which `run` starts its command. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/options/command.h"
 #include "settings/settings.h"
 
 /* A flag for each setting, once setting_options_prepare() has been called. */

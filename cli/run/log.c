@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/util/memory.h"
-#include "cli/util/message.h"
+#include "base/program/memory.h"
+#include "base/program/message.h"
 
 bool run_log_create(struct run_log *log)
 {

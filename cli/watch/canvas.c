@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/util/memory.h"
-#include "cli/views/fit.h"
+#include "base/program/columns.h"
+#include "base/program/memory.h"
 #include "cli/watch/terminal.h"
 
 static const char *const paint_codes[] = {

@@ -2,7 +2,7 @@
  * and whatever falls outside the terminal is cut off. */
 #pragma once
 
-#include "cli/views/page.h"
+#include "output/text/page.h"
 
 enum paint {
     PAINT_PLAIN,

@@ -1,40 +1,30 @@
 #include "cli/watch/leaders.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/analysis/ranking.h"
-#include "cli/util/maps.h"
-#include "trace/util/hash.h"
+#include "base/containers/ranking.h"
+#include "base/program/memory.h"
 
-/* Steps over a character, or over a whole number, for which it gives '#'. */
-static char take_letter(const char **name)
+static struct group_key leader_key(const struct item *item, enum grouping by)
 {
-    if (!isdigit((unsigned char)**name))
-        return *(*name)++;
-    *name += strspn(*name, "0123456789");
-    return '#';
+    if (by == GROUP_BY_SITE)
+        return (struct group_key){{item->role, (uintptr_t)item->stack->site}};
+    return (struct group_key){{item->role}, item->name, DIGITS_MASKED};
 }
 
-static uint64_t identity_of(const struct item *item, enum grouping by)
+static void group_live(struct grouper *grouper, const struct state *state, enum grouping by)
 {
-    uint64_t hash = trace_hash_word(item->role + 1);
-    if (by == GROUP_BY_SITE)
-        return hash + group_identity(item, by);
-    for (const char *name = item->name; name && *name;)
-        hash = trace_hash_word(hash + (unsigned char)take_letter(&name));
-    return hash;
+    grouper_clear(grouper);
+    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+        if (item_is_live(item, NULL))
+            grouper_add(grouper, leader_key(item, by), item, item->bytes);
+    }
 }
 
 void leaders_set_baseline(struct leaders *leaders, const struct state *state, enum grouping by)
 {
-    trace_map_clear(&leaders->baseline, free);
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
-        if (item_is_live(item, NULL))
-            *(uint64_t *)map_entry(&leaders->baseline, identity_of(item, by), sizeof item->bytes) +=
-                item->bytes;
-    }
+    group_live(&leaders->baseline, state, by);
 }
 
 static int compare_sizes(const void *first, const void *second)
@@ -55,41 +45,25 @@ static int compare_changes(const void *first, const void *second)
 void leaders_find(struct leaders *leaders, const struct state *state, enum grouping by,
                   struct ranking ranking)
 {
-    struct leader *all = new_array(state->count + 1, sizeof *all);
-    struct trace_map known = {0};
+    group_live(&leaders->now, state, by);
+    struct leader *all = new_array(leaders->now.count + 1, sizeof *all);
     size_t count = 0;
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
-        if (item->role != ranking.role || !item_is_live(item, NULL))
-            continue;
-        const uint64_t identity = identity_of(item, by);
-        const char *key = by == GROUP_BY_SITE ? item->stack->site : item->name;
-        struct leader *leader = trace_map_get(&known, identity);
-        if (!leader) {
-            const uint64_t *baseline = trace_map_get(&leaders->baseline, identity);
-            map_put(&known, identity, leader = &all[count++]);
-            *leader = (struct leader){key, .baseline = baseline ? *baseline : 0};
-        }
-        leader->numbered |= leader->key != key;
-        tally_add(&leader->tally, item->bytes);
+    for (size_t i = 0; i < leaders->now.count; i++) {
+        const struct group *group = leaders->now.at[i];
+        if (group->largest->role == ranking.role)
+            all[count++] = (struct leader){
+                group->names_differ && by == GROUP_BY_NAME ? group_key_text(group)
+                                                           : item_property(group->largest, by),
+                group_tally(group), group_tally(grouper_match(&leaders->baseline, group)).bytes};
     }
     leaders->count = rank_first(all, count, sizeof *all, MOST_LEADERS,
                                 ranking.by_change ? compare_changes : compare_sizes);
     memcpy(leaders->at, all, leaders->count * sizeof *all);
-    trace_map_clear(&known, NULL);
     free(all);
 }
 
 void leaders_free(struct leaders *leaders)
 {
-    trace_map_clear(&leaders->baseline, free);
-}
-
-char *leader_label(const struct leader *leader)
-{
-    char *label = new_text("%s", leader->key), *end = label;
-    if (leader->numbered) {
-        for (const char *name = leader->key; (*end++ = take_letter(&name));)
-            continue;
-    }
-    return label;
+    grouper_clear(&leaders->now);
+    grouper_clear(&leaders->baseline);
 }

@@ -2,14 +2,12 @@
  * differ only in their numbers count as one, as the objects of a leak tend to. */
 #pragma once
 
-#include "cli/analysis/groups.h"
-#include "trace/util/map.h"
+#include "analysis/model/groups.h"
 
 #define MOST_LEADERS 100
 
 struct leader {
-    const char *key; /* The site, or one of the names; NULL for objects that have none. */
-    bool numbered;   /* There are other names. */
+    const char *key; /* The site, or the name with a # for each number if they vary; or NULL. */
     struct trace_tally tally;
     uint64_t baseline; /* Its bytes then. */
 };
@@ -23,7 +21,7 @@ struct ranking {
 struct leaders {
     struct leader at[MOST_LEADERS];
     size_t count;
-    struct trace_map baseline;
+    struct grouper now, baseline;
 };
 
 /* `by` is GROUP_BY_NAME or GROUP_BY_SITE, and the same in every call. */
@@ -34,6 +32,3 @@ void leaders_find(struct leaders *leaders, const struct state *state, enum group
                   struct ranking ranking);
 
 void leaders_free(struct leaders *leaders);
-
-/* The key, with '#' for the numbers if they vary. For the caller to free. */
-char *leader_label(const struct leader *leader);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/util/units.h"
-#include "cli/views/words.h"
+#include "base/text/phrase.h"
+#include "base/text/units.h"
 #include "cli/watch/canvas.h"
 
 #define MARGIN 11       /* For the titles of rows. */
@@ -199,12 +199,10 @@ static void draw_leader(struct canvas *canvas, const struct leader *leader, enum
         canvas_whole(canvas, PAINT_FAINT, "%*s", FIGURE - 1, show_count(leader->tally.count).text);
     canvas_whole(canvas, change_paint(leader->baseline, bytes), " %*s  ", FIGURE,
                  bytes == leader->baseline ? "" : signed_bytes(leader->baseline, bytes).text);
-    char *label = leader->key ? leader_label(leader) : NULL;
-    if (label)
-        canvas_text(canvas, PAINT_PLAIN, "%s", label);
+    if (leader->key)
+        canvas_text(canvas, PAINT_PLAIN, "%s", leader->key);
     else
         canvas_text(canvas, PAINT_FAINT, "(no %s)", grouping_name(by));
-    free(label);
     canvas_end_line(canvas);
 }
 

@@ -3,42 +3,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/analysis/hoard.h"
-#include "cli/util/memory.h"
-#include "trace/clock.h"
+#include "analysis/model/never_freed.h"
+#include "base/program/memory.h"
+#include "base/system/clock.h"
 
 #define EVENTS_AT_A_TIME 65536
 
-static void start_over(struct subject *subject)
+static void start_over(void *self)
 {
+    struct subject *subject = self;
     trend_start(&subject->trend, subject_totals(subject));
     memset(&subject->growth, 0, sizeof subject->growth);
-    subject->position = subject_totals(subject)->now.position;
 }
 
-static void on_event(void *data, const struct trace_event *event)
+static void follow(void *self, const struct trace_event *event)
 {
-    struct subject *subject = data;
-    subject->position++;
+    struct subject *subject = self;
     trend_add(&subject->trend, subject_totals(subject));
     growth_track(&subject->growth, event, subject_totals(subject));
 }
 
 struct subject *subject_open(const struct process_journal *journal,
-                             const struct symbol_options *options, struct trace_error *error)
+                             const struct symbol_options *options, struct error *error)
 {
-    struct trace_follower *follower;
-    if (trace_follower_open(&follower, journal->path, error))
-        return NULL;
     struct subject *subject = new_array(1, sizeof *subject);
+    subject->consumer = (struct trace_consumer){.start = start_over, .after = follow};
+    if (trace_follower_open(&subject->follower, journal->path, &subject->consumer, error)) {
+        free(subject);
+        return NULL;
+    }
     subject->journal = (struct process_journal){journal->pid, new_text("%s", journal->path)};
-    subject->follower = follower;
-    subject->capture.info = follower->info;
+    subject->capture.info = subject->follower->info;
     subject->symbols = symbols_open(&subject->capture, options);
     subject->behind = true;
-    follower->on_event = on_event;
-    follower->data = subject;
-    start_over(subject);
     return subject;
 }
 
@@ -58,13 +55,11 @@ void subject_update(struct subject *subject, uint64_t deadline)
     struct trace_follower *follower = subject->follower;
     if (subject_is_over(subject))
         return;
-    struct trace_error error;
+    struct error error;
     int result;
     do {
         result = trace_follower_poll(follower, EVENTS_AT_A_TIME, &error);
-        if (subject->position != subject_totals(subject)->now.position)
-            start_over(subject);
-    } while (result > 0 && trace_clock_ns(CLOCK_MONOTONIC) < deadline);
+    } while (result > 0 && clock_ns(CLOCK_MONOTONIC) < deadline);
 
     subject->behind = result > 0;
     if (result < 0)
@@ -73,7 +68,7 @@ void subject_update(struct subject *subject, uint64_t deadline)
     if (result)
         return;
     /* A program that does nothing writes nothing, but its time passes. */
-    const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t now = clock_ns(CLOCK_MONOTONIC);
     const uint64_t start = follower->info.process.start_monotonic;
     trend_advance(&subject->trend, subject_is_over(subject) || now < start
                                        ? follower->extent.end_time
@@ -82,8 +77,8 @@ void subject_update(struct subject *subject, uint64_t deadline)
 
 void subject_rank(struct subject *subject, struct ranking ranking)
 {
-    const bool is_stale =
-        !subject->state || subject->state->totals.now.position != subject->position;
+    const bool is_stale = !subject->state || subject->state->totals.now.position !=
+                                                 subject_totals(subject)->now.position;
     if (is_stale) {
         state_free(&subject->state);
         subject->state = state_take(subject->follower->ledger, subject->symbols);
@@ -108,7 +103,7 @@ void subject_rank(struct subject *subject, struct ranking ranking)
 struct growth subject_growth(const struct subject *subject)
 {
     struct growth growth = growth_estimate(&subject->growth);
-    hoard_add_growth(&growth, subject->follower->ledger);
+    never_freed_add_growth(&growth, subject->follower->ledger);
     return growth;
 }
 

@@ -1,22 +1,22 @@
 /* One process and GPU that is being watched: its journal, and what is worked out from it. */
 #pragma once
 
-#include "cli/analysis/growth.h"
-#include "cli/process.h"
+#include "analysis/model/growth.h"
+#include "cli/input/process.h"
 #include "cli/watch/leaders.h"
 #include "cli/watch/trend.h"
 #include "trace/journal/journal.h"
 
 struct subject {
+    struct trace_consumer consumer;
     struct process_journal journal;
     struct trace_follower *follower;
-    bool behind;              /* More events are waiting than there was time for. */
-    struct trace_error error; /* Why following stopped, if it has a message. */
+    bool behind;        /* More events are waiting than there was time for. */
+    struct error error; /* Why following stopped, if it has a message. */
 
     /* These start over when folding overtakes the follower. */
     struct trend trend;
     struct growth_tracker growth;
-    uint64_t position;
 
     /* As of the last subject_rank(). */
     struct state *state;
@@ -31,7 +31,7 @@ struct subject {
 
 /* Returns NULL with `error` set. The options must outlive the subject. */
 struct subject *subject_open(const struct process_journal *journal,
-                             const struct symbol_options *options, struct trace_error *error);
+                             const struct symbol_options *options, struct error *error);
 void subject_close(struct subject *subject);
 
 /* Reads what is new, until CLOCK_MONOTONIC passes `deadline`. */
@@ -53,5 +53,5 @@ bool subject_is_over(const struct subject *subject);
 
 static inline const struct trace_totals *subject_totals(const struct subject *subject)
 {
-    return &subject->follower->ledger->totals;
+    return &subject->consumer.ledger->totals;
 }

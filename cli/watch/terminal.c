@@ -10,7 +10,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "trace/clock.h"
+#include "base/system/clock.h"
 
 #define ESCAPE '\033'
 /* The alternate screen, without a cursor and without wrapping; and back. */
@@ -177,8 +177,8 @@ int terminal_read_key(uint64_t deadline)
             must_redraw = false;
             return KEY_REDRAW;
         }
-        const uint64_t now = trace_clock_ns(CLOCK_MONOTONIC);
-        const int byte = read_byte(now < deadline ? (deadline - now) / TRACE_NS_PER_MS + 1 : 0);
+        const uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        const int byte = read_byte(now < deadline ? (deadline - now) / NS_PER_MS + 1 : 0);
         if (byte == ESCAPE)
             skip_sequence();
         else if (byte)

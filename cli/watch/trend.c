@@ -1,27 +1,25 @@
 #include "cli/watch/trend.h"
 
-#include "cli/util/memory.h"
-#include "trace/clock.h"
+#include "base/program/memory.h"
+#include "base/system/clock.h"
 
 static struct level level_of(const struct trace_totals *totals)
 {
     return (struct level){totals->live[TRACE_KIND_ALLOCATION].bytes, totals->bound};
 }
 
-static struct level higher(struct level a, struct level b)
+static void plot(struct trend *trend)
 {
-    return (struct level){a.allocated > b.allocated ? a.allocated : b.allocated,
-                          a.bound > b.bound ? a.bound : b.bound};
-}
-
-static uint64_t slot_at(const struct trend *trend, uint64_t time)
-{
-    return (time - trend->start) / trend->slot_length;
+    const uint64_t step = (trend->time - trend->start) / NS_PER_MS;
+    series_hold(&trend->allocated, step);
+    series_hold(&trend->bound, step);
+    series_add(&trend->allocated, (struct point){trend->now.allocated, step});
+    series_add(&trend->bound, (struct point){trend->now.bound, step});
 }
 
 static uint64_t second_at(const struct trend *trend, uint64_t time)
 {
-    return (time - trend->start) / TRACE_NS_PER_SECOND;
+    return (time - trend->start) / NS_PER_SECOND;
 }
 
 void trend_start(struct trend *trend, const struct trace_totals *totals)
@@ -30,30 +28,20 @@ void trend_start(struct trend *trend, const struct trace_totals *totals)
         .start = totals->now.time,
         .time = totals->now.time,
         .now = level_of(totals),
-        .slot_length = TRACE_NS_PER_MS,
-        .slots = {level_of(totals)},
         .seconds = {level_of(totals)},
     };
+    plot(trend);
 }
 
 void trend_advance(struct trend *trend, uint64_t time)
 {
     if (time <= trend->time)
         return;
-    /* Slots to come are zero. */
-    for (; slot_at(trend, time) >= TREND_SLOTS; trend->slot_length *= 2) {
-        for (size_t i = 0; i < TREND_SLOTS; i++)
-            trend->slots[i] = i < TREND_SLOTS / 2
-                                  ? higher(trend->slots[2 * i], trend->slots[2 * i + 1])
-                                  : (struct level){0};
-    }
-    for (uint64_t i = slot_at(trend, trend->time) + 1; i <= slot_at(trend, time); i++)
-        trend->slots[i] = trend->now;
-
     const uint64_t last = second_at(trend, time), passed = last - second_at(trend, trend->time);
     for (uint64_t back = 0; back < passed && back < LENGTH(trend->seconds); back++)
         trend->seconds[(last - back) % LENGTH(trend->seconds)] = trend->now;
     trend->time = time;
+    plot(trend);
 }
 
 void trend_add(struct trend *trend, const struct trace_totals *totals)
@@ -62,19 +50,23 @@ void trend_add(struct trend *trend, const struct trace_totals *totals)
     if (level.allocated == trend->now.allocated && level.bound == trend->now.bound)
         return;
     trend_advance(trend, totals->now.time);
-    struct level *slot = &trend->slots[slot_at(trend, trend->time)];
-    *slot = higher(*slot, level);
     trend->now = level;
+    plot(trend);
+}
+
+static uint64_t highest_in_part(const struct series *series, size_t index, size_t count)
+{
+    size_t bucket = series->count * index / count;
+    uint64_t bytes = series->at[bucket].high.bytes;
+    while (++bucket < series->count * (index + 1) / count)
+        bytes = series->at[bucket].high.bytes > bytes ? series->at[bucket].high.bytes : bytes;
+    return bytes;
 }
 
 struct level trend_part(const struct trend *trend, size_t index, size_t count)
 {
-    const uint64_t slots = slot_at(trend, trend->time) + 1;
-    uint64_t slot = slots * index / count;
-    struct level level = trend->slots[slot];
-    while (++slot < slots * (index + 1) / count)
-        level = higher(level, trend->slots[slot]);
-    return level;
+    return (struct level){highest_in_part(&trend->allocated, index, count),
+                          highest_in_part(&trend->bound, index, count)};
 }
 
 unsigned trend_recent(const struct trend *trend, struct level *before, struct level *after)

@@ -1,9 +1,9 @@
 /* Allocated and bound bytes over time, in constant memory. */
 #pragma once
 
-#include "trace/ledger.h"
+#include "analysis/model/series.h"
+#include "trace/ledger/ledger.h"
 
-#define TREND_SLOTS 1024
 #define TREND_RECENT_SECONDS 10
 
 struct level {
@@ -13,9 +13,8 @@ struct level {
 struct trend {
     uint64_t start, time; /* What it covers, in the capture's nanoseconds. */
     struct level now;
-    /* The highest level in each slot. When they run out, neighbours merge. */
-    uint64_t slot_length;
-    struct level slots[TREND_SLOTS];
+    struct series allocated, bound; /* By the millisecond since `start`. */
+
     /* The level at each of the last whole seconds since `start`, as a ring. */
     struct level seconds[TREND_RECENT_SECONDS + 1];
 };

@@ -9,7 +9,7 @@
 #include <xf86drm.h>
 
 #include "rmt/rmt.h"
-#include "trace/event.h"
+#include "trace/event/event.h"
 
 /* The minimum clocks follow tcc_disabled_mask. libdrm 2.4.114's header ends there. */
 #define MIN_CLOCKS_OFFSET (offsetof(struct drm_amdgpu_info_device, tcc_disabled_mask) + 8)

@@ -9,7 +9,7 @@
 
 #include <amdgpu_drm.h>
 
-#include "trace/info.h"
+#include "trace/event/info.h"
 
 #define AMD_VENDOR_ID 0x1002
 

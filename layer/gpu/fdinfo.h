@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "trace/event.h"
+#include "trace/event/event.h"
 
 #define FDINFO_MAX_DESCRIPTORS 64
 

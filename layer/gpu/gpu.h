@@ -6,8 +6,8 @@
 #include <vulkan/vulkan.h>
 
 #include "layer/gpu/fdinfo.h"
-#include "trace/event.h"
-#include "trace/info.h"
+#include "trace/event/event.h"
+#include "trace/event/info.h"
 
 /* A physical device and the next layer's functions for it. */
 struct gpu_access {

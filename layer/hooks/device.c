@@ -196,7 +196,7 @@ static void stop_recording(struct device *device)
     uint64_t never = 0;
     if (atomic_fetch_sub(&recorder->live_devices, 1) == 1)
         atomic_compare_exchange_strong(&recorder->last_device_went_ns, &never,
-                                       trace_clock_ns(CLOCK_MONOTONIC));
+                                       clock_ns(CLOCK_MONOTONIC));
     guest_leave(guest);
 }
 

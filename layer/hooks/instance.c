@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
+#include "base/text/utf8.h"
 #include "layer/addresses.h"
 #include "layer/chain.h"
 #include "layer/gpu/node.h"
 #include "layer/guest.h"
 #include "layer/lifecycle.h"
 #include "layer/sampler.h"
-#include "trace/util/text.h"
 
 /* Takes our link off the loader's chain, and returns the way down. If the layer has been enabled
  * twice, the copy further down is cut out, so that each call is recorded once. */
@@ -91,8 +91,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     instance->recorded = recorded;
     instance->real_addresses = real_addresses;
     if (application && application->pApplicationName)
-        trace_text_clean(instance->application, sizeof instance->application,
-                         application->pApplicationName, SIZE_MAX);
+        text_clean(instance->application, sizeof instance->application,
+                   application->pApplicationName, SIZE_MAX);
 
     load_functions(instance);
     addresses_start_instance(instance, chain_end);

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "layer/stacks/memory.h"
-#include "trace/event.h"
+#include "trace/event/event.h"
 
 #define MAX_MODULES 4096
 #define NO_MODULE 0

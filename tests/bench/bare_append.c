@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "trace/clock.h"
+#include "base/system/clock.h"
 
 #define APPENDS 20000000
 #define WORDS 6
@@ -14,13 +14,13 @@ static _Atomic uint64_t head;
 
 int main(void)
 {
-    const uint64_t start = trace_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t start = clock_ns(CLOCK_MONOTONIC);
     for (uint64_t i = 0; i < APPENDS; i++) {
-        const uint64_t ticks = trace_clock_ticks(true);
+        const uint64_t ticks = clock_ticks(true);
         volatile uint64_t *record = ring + atomic_fetch_add(&head, WORDS) % RING_WORDS;
         record[0] = ticks;
         record[1] = record[2] = record[3] = record[4] = record[5] = i;
     }
-    printf("%.2f\n", (double)(trace_clock_ns(CLOCK_MONOTONIC) - start) / APPENDS);
+    printf("%.2f\n", (double)(clock_ns(CLOCK_MONOTONIC) - start) / APPENDS);
     return 0;
 }

@@ -12,8 +12,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/system/clock.h"
 #include "tests/programs/support/gpu.h"
-#include "trace/clock.h"
 
 #define BLOCK_SIZE (64 * MIB)
 #define MAX_THREADS 64
@@ -67,19 +67,19 @@ static uint64_t next_random(struct thread *thread)
 
 static void note_time(struct thread *thread, uint64_t start)
 {
-    const uint64_t taken = trace_clock_ns(CLOCK_MONOTONIC) - start;
+    const uint64_t taken = clock_ns(CLOCK_MONOTONIC) - start;
     thread->histogram[taken < MAX_TIMED_NS ? taken : MAX_TIMED_NS]++;
     if (taken > thread->slowest_ns)
         thread->slowest_ns = taken;
 }
 
-#define CALL(thread, call)                                                          \
-    do {                                                                            \
-        const uint64_t start = options.timed ? trace_clock_ns(CLOCK_MONOTONIC) : 0; \
-        vk.call;                                                                    \
-        (thread)->calls++;                                                          \
-        if (options.timed)                                                          \
-            note_time(thread, start);                                               \
+#define CALL(thread, call)                                                    \
+    do {                                                                      \
+        const uint64_t start = options.timed ? clock_ns(CLOCK_MONOTONIC) : 0; \
+        vk.call;                                                              \
+        (thread)->calls++;                                                    \
+        if (options.timed)                                                    \
+            note_time(thread, start);                                         \
     } while (0)
 
 static void destroy(struct thread *thread, const struct slot *slot)
@@ -167,9 +167,9 @@ static void *run_thread(void *data)
     CHECK(thread->slots && thread->histogram);
     pthread_barrier_wait(&start_line);
 
-    const uint64_t sleeps = sleeps_so_far(), start = trace_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t sleeps = sleeps_so_far(), start = clock_ns(CLOCK_MONOTONIC);
     descend(thread, BASE_DEPTH);
-    thread->wall_ns = trace_clock_ns(CLOCK_MONOTONIC) - start;
+    thread->wall_ns = clock_ns(CLOCK_MONOTONIC) - start;
     thread->sleeps = sleeps_so_far() - sleeps;
     free(thread->slots);
     return NULL;

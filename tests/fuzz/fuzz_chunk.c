@@ -3,10 +3,10 @@
  * in `run_totals` are the checkpoint, those up to a second are the peak, the rest the history. */
 #include <string.h>
 
+#include "base/containers/hash.h"
 #include "tests/fuzz/support.h"
-#include "trace/batch.h"
+#include "trace/event/batch.h"
 #include "trace/rmv/chunks.h"
-#include "trace/util/hash.h"
 
 #define MAX_EVENTS 4096
 #define SYMBOLS_HEADER 32
@@ -80,8 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     info.symbols_bytes = size - used;
     memcpy(symbols, data + used, size - used);
     if (size - used >= SYMBOLS_HEADER) {
-        const uint64_t hash =
-            trace_hash_bytes(0, symbols + SYMBOLS_HEADER, size - used - SYMBOLS_HEADER);
+        const uint64_t hash = hash_bytes(0, symbols + SYMBOLS_HEADER, size - used - SYMBOLS_HEADER);
         memcpy(symbols + SYMBOLS_HEADER - sizeof hash, &hash, sizeof hash);
     }
     write_chunk(writer, TRACE_RMV_SYMBOLS, symbols, size - used);
@@ -94,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 static uint64_t draw(uint64_t *seed, uint64_t below)
 {
-    return trace_hash_word(trace_hash_word(++*seed)) % below;
+    return hash_word(hash_word(++*seed)) % below;
 }
 
 static void change_event(struct trace_event *events, size_t *count, uint64_t *seed)

@@ -1,7 +1,7 @@
 /* The input is a settings file, and then a budget file. */
 #include <string.h>
 
-#include "cli/gate/budget.h"
+#include "analysis/gate/budget.h"
 #include "settings/output.h"
 #include "settings/settings.h"
 #include "tests/fuzz/support.h"
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(*text == '/');
 
     struct budget budget = {0};
-    struct trace_error error;
+    struct error error;
     if (budget_parse(&budget, "budget.ini", (const char *)data, size, &error))
         REQUIRE(strstr(error.message, "budget.ini"));
     budget_free(&budget);

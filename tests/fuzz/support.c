@@ -7,11 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/util/memory.h"
-#include "trace/checkpoint.h"
-#include "trace/replay.h"
-#include "trace/util/hash.h"
+#include "base/containers/hash.h"
+#include "base/program/memory.h"
+#include "cli/commands/commands.h"
+#include "trace/ledger/checkpoint.h"
+#include "trace/open.h"
+#include "trace/replay/replay.h"
 
 static int input = -1;
 static char input_path[32], folder[] = "/tmp/vkrmv-fuzz-XXXXXX", output_path[sizeof folder + 8];
@@ -71,7 +72,7 @@ static bool replay(void)
 {
     struct trace_capture *capture;
     struct trace_ledger *ledger = NULL;
-    struct trace_error error;
+    struct error error;
     if (trace_capture_open(&capture, input_path, &error) ||
         trace_ledger_at(&ledger, capture, TRACE_POSITION_END, &error))
         REQUIRE(*error.message && (error.code != EBADMSG || strstr(error.message, "offset")));
@@ -110,7 +111,7 @@ void exercise(const uint8_t *data, size_t size)
 
     /* Past findings go through every command, so that they keep their point when the list grows. */
     const bool all = getenv("VKRMV_TEST_ALL_COMMANDS") != NULL;
-    const size_t chosen = trace_hash_bytes(0, data, size) % LENGTH(uses);
+    const size_t chosen = hash_bytes(0, data, size) % LENGTH(uses);
     for (size_t use = all ? 0 : chosen; use < (all ? LENGTH(uses) : chosen + 1); use++) {
         char *argv[LENGTH(uses->words) + 3] = {"command", input_path};
         int argc = 2;

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "tests/programs/support/check.h"
-#include "trace/replay.h"
+#include "trace/open.h"
+#include "trace/replay/replay.h"
 
 static void print_name(const char *key, const struct trace_object *object)
 {
@@ -83,7 +84,7 @@ int main(int argc, char **argv)
 {
     struct trace_capture *capture;
     struct trace_replay *replay;
-    struct trace_error error;
+    struct error error;
     int stepped;
 
     CHECK(argc == 2);

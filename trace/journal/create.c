@@ -18,9 +18,9 @@
 #define PARTS_OF_DISK 8
 #define PARTS_OF_SHARED_MEMORY 128
 
-bool trace_journal_claim_name(struct trace_file *file)
+bool trace_journal_claim_name(struct file *file)
 {
-    return trace_file_lock(file, JOURNAL_LOCK_NAME) != -EAGAIN;
+    return file_lock(file, JOURNAL_LOCK_NAME) != -EAGAIN;
 }
 
 /* Whether a store to preallocated space can never need more, and so never raise SIGBUS. That rules
@@ -35,7 +35,7 @@ static uint32_t choose_queue_size(const struct statfs *disk, unsigned parts, uin
 {
     const uint64_t free_bytes =
         disk->f_blocks ? (uint64_t)disk->f_bavail * disk->f_bsize : UINT64_MAX;
-    const uint64_t file_limit = trace_file_size_limit();
+    const uint64_t file_limit = file_size_limit();
     uint32_t size = PREFERRED_QUEUE_SIZE;
     while (size > TRACE_QUEUE_MIN &&
            (size > max_history / 8 || size > free_bytes / parts || size > file_limit / 8))
@@ -54,12 +54,12 @@ static void *map(int descriptor, size_t size, int protection)
     return mapping;
 }
 
-static bool map_queue(struct trace_journal *journal, struct trace_file *file, size_t offset,
+static bool map_queue(struct trace_journal *journal, struct file *file, size_t offset,
                       uint32_t queue_size)
 {
     const size_t size = offset + trace_queue_mapping_size(queue_size);
-    const int descriptor = file ? trace_file_descriptor(file) : -1;
-    if (file && (descriptor < 0 || trace_file_reserve(file, size)))
+    const int descriptor = file ? file_descriptor(file) : -1;
+    if (file && (descriptor < 0 || file_reserve(file, size)))
         return false;
     if (!(journal->mapping = map(descriptor, size, PROT_READ | PROT_WRITE)))
         return false;
@@ -76,28 +76,28 @@ static bool map_queue(struct trace_journal *journal, struct trace_file *file, si
 static bool map_queue_outside(struct trace_journal *journal)
 {
     char path[JOURNAL_QUEUE_PATH_SIZE];
-    struct trace_file *file;
+    struct file *file;
     journal_queue_path(path, journal->preamble.info.id);
-    if (trace_file_create(&file, path, 0600))
+    if (file_create(&file, path, 0600))
         return false;
-    const bool locked = !trace_file_lock(file, JOURNAL_LOCK_LIVE); /* The mapping keeps it. */
+    const bool locked = !file_lock(file, JOURNAL_LOCK_LIVE); /* The mapping keeps it. */
     struct statfs memory = {0};
     statfs(path, &memory);
     const bool mapped = map_queue(
         journal, file, 0, choose_queue_size(&memory, PARTS_OF_SHARED_MEMORY, journal->max_history));
     const char *owner = trace_journal_path(journal);
     if (!mapped)
-        trace_file_unlink(file);
+        file_unlink(file);
     else if (locked)
-        trace_file_write(file, owner, strlen(owner) + 1, journal->mapping_size);
-    trace_file_close(&file);
+        file_write(file, owner, strlen(owner) + 1, journal->mapping_size);
+    file_close(&file);
     return mapped;
 }
 
 static int place_queue(struct trace_journal *journal)
 {
     struct statfs disk = {0};
-    const int descriptor = trace_file_descriptor(journal->file);
+    const int descriptor = file_descriptor(journal->file);
     if (descriptor < 0)
         return descriptor;
     fstatfs(descriptor, &disk);
@@ -125,8 +125,8 @@ static int write_header(struct trace_journal *journal)
     preamble->checksum = journal_preamble_checksum(preamble);
 
     /* The time that laying out has taken gives the cycle counter its first rate. */
-    trace_clock_advance(&journal->clock, journal->queue->counter,
-                        preamble->info.process.start_monotonic);
+    tick_clock_advance(&journal->clock, journal->queue->counter,
+                       preamble->info.process.start_monotonic);
     journal->root.chains[TRACE_SECTION_HISTORY] = journal->history.chain;
     journal->root.extent.ended = TRACE_ENDED_RUNNING;
     journal->root.clock = journal->clock;
@@ -136,32 +136,32 @@ static int write_header(struct trace_journal *journal)
     unsigned char *header = journal->history.buffer.batch;
     memcpy(header, preamble, sizeof *preamble);
     memcpy(header + JOURNAL_ROOT_OFFSET, &journal->root, sizeof journal->root);
-    return trace_file_write(journal->file, header, JOURNAL_QUEUE_OFFSET, 0);
+    return file_write(journal->file, header, JOURNAL_QUEUE_OFFSET, 0);
 }
 
-int trace_journal_create(struct trace_journal **out, struct trace_file *file,
-                         struct trace_queue *queue, struct trace_info *info,
-                         const char *output_name, uint64_t max_history, struct trace_error *error)
+int trace_journal_create(struct trace_journal **out, struct file *file, struct trace_queue *queue,
+                         struct trace_info *info, const char *output_name, uint64_t max_history,
+                         struct error *error)
 {
     struct trace_journal *journal = *out = calloc(1, sizeof *journal);
     if (!journal) {
-        trace_file_unlink(file);
-        trace_file_close(&file);
-        return trace_fail_memory(error);
+        file_unlink(file);
+        file_close(&file);
+        return error_set_memory(error);
     }
     pthread_mutex_init(&journal->lock, NULL);
     journal->file = file;
     journal->queue = queue;
     journal->max_history = max_history;
-    queue->counter = trace_clock_has_counter();
-    trace_clock_start(&info->process.start_monotonic, &info->process.start_realtime);
-    trace_clock_advance(&journal->clock, queue->counter, info->process.start_monotonic);
+    queue->counter = tick_clock_has_counter();
+    tick_clock_start(&info->process.start_monotonic, &info->process.start_realtime);
+    tick_clock_advance(&journal->clock, queue->counter, info->process.start_monotonic);
     trace_info_clean(info);
     journal->preamble.info = *info;
     snprintf(journal->preamble.output_name, sizeof journal->preamble.output_name, "%s",
              output_name);
 
-    trace_file_lock(file, JOURNAL_LOCK_LIVE);
+    file_lock(file, JOURNAL_LOCK_LIVE);
     int result = place_queue(journal);
     if (!result)
         result = appender_start(journal, &journal->history);
@@ -170,7 +170,7 @@ int trace_journal_create(struct trace_journal **out, struct trace_file *file,
     if (!result)
         return 0;
 
-    trace_fail_errno(error, -result, "cannot write %s", trace_file_path(file));
+    error_set_errno(error, -result, "cannot write %s", file_path(file));
     trace_journal_unlink(journal);
     trace_journal_destroy(out);
     return -1;
@@ -183,7 +183,7 @@ bool trace_journal_queue_survives(const struct trace_journal *journal)
 
 const char *trace_journal_path(const struct trace_journal *journal)
 {
-    return trace_file_path(journal->file);
+    return file_path(journal->file);
 }
 
 void trace_journal_unlink(struct trace_journal *journal)
@@ -194,14 +194,14 @@ void trace_journal_unlink(struct trace_journal *journal)
         journal_queue_path(path, journal->preamble.info.id);
         unlink(path);
     }
-    trace_file_unlink(journal->file);
+    file_unlink(journal->file);
 }
 
 void trace_journal_disown(struct trace_journal *journal)
 {
     static struct trace_queue_header closed = {.head = TRACE_QUEUE_CLOSED};
     journal->queue->header = &closed;
-    trace_file_disown(journal->file);
+    file_disown(journal->file);
 }
 
 void trace_journal_destroy(struct trace_journal **address)
@@ -213,7 +213,7 @@ void trace_journal_destroy(struct trace_journal **address)
         munmap(journal->mapping, journal->mapping_size);
     if (journal->pin)
         munmap(journal->pin, JOURNAL_QUEUE_OFFSET);
-    trace_file_close(&journal->file);
+    file_close(&journal->file);
     pthread_mutex_destroy(&journal->lock);
     free(journal->segments);
     free(journal);

@@ -10,10 +10,10 @@
 #define PATIENCE_US 200000
 #define PAUSE_US 200
 
-static int fail(struct trace_journal *journal, int code, struct trace_error *error)
+static int fail(struct trace_journal *journal, int code, struct error *error)
 {
     if (!journal->failure.code) {
-        trace_fail_errno(&journal->failure, code, "cannot write %s", trace_journal_path(journal));
+        error_set_errno(&journal->failure, code, "cannot write %s", trace_journal_path(journal));
         trace_queue_close(journal->queue, code == ENOMEM ? TRACE_LOSS_NO_MEMORY : TRACE_LOSS_WRITE);
         pthread_mutex_lock(&journal->lock);
         journal->root.extent.loss = atomic_load(&journal->queue->header->loss);
@@ -73,14 +73,13 @@ static int encode(struct trace_journal *journal, const struct trace_event *event
 
 static void advance_clock(struct trace_journal *journal)
 {
-    trace_clock_advance(&journal->clock, journal->queue->counter,
-                        journal->preamble.info.process.start_monotonic);
+    tick_clock_advance(&journal->clock, journal->queue->counter,
+                       journal->preamble.info.process.start_monotonic);
 }
 
 static uint64_t time_now(const struct trace_journal *journal)
 {
-    const uint64_t now =
-        trace_clock_ns(CLOCK_MONOTONIC) - journal->preamble.info.process.start_monotonic;
+    const uint64_t now = clock_ns(CLOCK_MONOTONIC) - journal->preamble.info.process.start_monotonic;
     return now > journal->last_time ? now : journal->last_time;
 }
 
@@ -112,7 +111,7 @@ static int drain_once(struct trace_journal *journal, const struct trace_drain *d
         const enum trace_queue_found found = trace_queue_read(journal->queue, &next, &event);
         int result = 0;
         if (found == TRACE_QUEUE_EVENT) {
-            event.time = trace_clock_time(&journal->clock, event.time, journal->last_time, now);
+            event.time = tick_clock_time(&journal->clock, event.time, journal->last_time, now);
             if ((result = encode(journal, &event)))
                 return result;
             journal->queue_position = next;
@@ -137,7 +136,7 @@ static int drain_once(struct trace_journal *journal, const struct trace_drain *d
 }
 
 int trace_journal_drain(struct trace_journal *journal, const struct trace_drain *drain,
-                        struct trace_error *error)
+                        struct error *error)
 {
     unsigned waited_us = 0;
     const int code = journal->failure.code ? journal->failure.code
@@ -145,8 +144,7 @@ int trace_journal_drain(struct trace_journal *journal, const struct trace_drain 
     return code ? fail(journal, code, error) : 0;
 }
 
-int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
-                      struct trace_error *error)
+int trace_journal_add(struct trace_journal *journal, struct trace_event *event, struct error *error)
 {
     int code = journal->failure.code;
     event->time = time_now(journal);
@@ -158,7 +156,7 @@ int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
 }
 
 int trace_journal_finish(struct trace_journal *journal, const struct trace_drain *drain,
-                         struct trace_error *error)
+                         struct error *error)
 {
     struct trace_queue *queue = journal->queue;
     trace_queue_close(queue, TRACE_LOSS_NONE);
@@ -195,7 +193,7 @@ struct trace_journal_mark trace_journal_end(struct trace_journal *journal)
 
 int trace_journal_view(struct trace_capture **out, struct trace_journal *journal,
                        const struct trace_journal_mark *until, enum trace_ending ended,
-                       struct trace_error *error)
+                       struct error *error)
 {
     pthread_mutex_lock(&journal->lock);
     struct journal_view *view =
@@ -203,7 +201,7 @@ int trace_journal_view(struct trace_capture **out, struct trace_journal *journal
     pthread_mutex_unlock(&journal->lock);
     *out = (struct trace_capture *)view;
     if (!view)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
 
     struct trace_extent *extent = &view->capture.extent;
     extent->ended = ended;

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "trace/checkpoint.h"
 #include "trace/journal/store.h"
-#include "trace/replay.h"
+#include "trace/ledger/checkpoint.h"
+#include "trace/replay/replay.h"
 
 #define EVENTS_BETWEEN_CANCEL_CHECKS 16384
 
@@ -81,7 +81,7 @@ static int put_event(void *data, const struct trace_event *event)
 }
 
 static int write_ledger(struct fold *fold, enum trace_section section,
-                        const struct trace_ledger *ledger, struct trace_error *error)
+                        const struct trace_ledger *ledger, struct error *error)
 {
     int result = appender_start(fold->journal, &fold->appender);
     fold->ids[section] = fold->appender.id;
@@ -90,12 +90,12 @@ static int write_ledger(struct fold *fold, enum trace_section section,
     if (!result)
         result = appender_flush(fold->journal, &fold->appender);
     fold->chains[section] = fold->appender.chain;
-    return result ? trace_fail_errno(error, -result, "cannot write a checkpoint") : 0;
+    return result ? error_set_errno(error, -result, "cannot write a checkpoint") : 0;
 }
 
 /* Writes the ledger at `position` as a section, and tells where the peak lay by then. */
 static int write_section(struct fold *fold, enum trace_section section, uint64_t position,
-                         uint64_t *peak, struct trace_error *error)
+                         uint64_t *peak, struct error *error)
 {
     struct trace_replay *replay;
     if (trace_replay_open(&replay, fold->capture, error))
@@ -105,7 +105,7 @@ static int write_section(struct fold *fold, enum trace_section section, uint64_t
     for (uint64_t at = totals->now.position; at < position && !result;) {
         at = position - at > EVENTS_BETWEEN_CANCEL_CHECKS ? at + EVENTS_BETWEEN_CANCEL_CHECKS
                                                           : position;
-        result = atomic_load(fold->cancel) ? trace_fail(error, ECANCELED, "cancelled")
+        result = atomic_load(fold->cancel) ? error_set(error, ECANCELED, "cancelled")
                                            : trace_replay_until(replay, at, error);
     }
     if (!result)
@@ -117,7 +117,7 @@ static int write_section(struct fold *fold, enum trace_section section, uint64_t
 
 /* On success, leaves in fold->ids the chains that have been replaced. */
 static int commit_locked(struct fold *fold, const struct segment *cut, uint64_t offset,
-                         struct trace_error *error)
+                         struct error *error)
 {
     struct trace_journal *journal = fold->journal;
     struct journal_root root = journal->root;
@@ -130,7 +130,7 @@ static int commit_locked(struct fold *fold, const struct segment *cut, uint64_t 
     root.extent.first_position = cut->position;
     const int result = journal_write_root_locked(journal, &root);
     if (result)
-        return trace_fail_errno(error, -result, "cannot write a checkpoint");
+        return error_set_errno(error, -result, "cannot write a checkpoint");
 
     journal_free_segments_locked(journal, cut->chain, cut->ordinal);
     for (int section = 0; section < TRACE_SECTION_HISTORY; section++) {
@@ -144,7 +144,7 @@ static int commit_locked(struct fold *fold, const struct segment *cut, uint64_t 
 }
 
 int trace_journal_fold(struct trace_journal *journal, const struct trace_journal_mark *limit,
-                       const atomic_bool *cancel, struct trace_error *error)
+                       const atomic_bool *cancel, struct error *error)
 {
     struct segment cut;
     uint64_t offset = 0, peak = 0;
@@ -152,7 +152,7 @@ int trace_journal_fold(struct trace_journal *journal, const struct trace_journal
         return 0;
     struct fold *fold = calloc(1, sizeof *fold);
     if (!fold)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     fold->journal = journal;
     fold->cancel = cancel;
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "trace/journal/view.h"
-#include "trace/replay.h"
+#include "trace/replay/replay.h"
 
 #define RESTART_ATTEMPTS 10
 
@@ -12,10 +12,11 @@ struct follower {
     struct trace_follower public;
     struct journal_view *view;
     struct trace_replay *replay;
+    struct trace_consumer *consumer;
     bool final; /* The process is gone, and the view has everything it left. */
 };
 
-static int refresh(struct follower *follower, struct trace_error *error)
+static int refresh(struct follower *follower, struct error *error)
 {
     struct journal_view *view = follower->view;
     if (follower->final)
@@ -27,7 +28,7 @@ static int refresh(struct follower *follower, struct trace_error *error)
 }
 
 /* Starts from the latest checkpoint, which the next fold may overwrite while it is being read. */
-static int restart(struct follower *follower, struct trace_error *error)
+static int restart(struct follower *follower, struct error *error)
 {
     for (int attempt = 1;; attempt++) {
         struct trace_replay *replay;
@@ -37,27 +38,29 @@ static int restart(struct follower *follower, struct trace_error *error)
             trace_replay_close(&follower->replay);
             follower->replay = replay;
             follower->public.ledger = replay->ledger;
-            return 0;
+            return follower->consumer ? trace_replay_attach(replay, follower->consumer, error) : 0;
         }
         if (error->code != EBADMSG || attempt == RESTART_ATTEMPTS)
             return -1;
     }
 }
 
-int trace_follower_open(struct trace_follower **out, const char *path, struct trace_error *error)
+int trace_follower_open(struct trace_follower **out, const char *path,
+                        struct trace_consumer *consumer, struct error *error)
 {
-    struct trace_file *file;
+    struct file *file;
     *out = NULL;
-    const int opened = trace_file_open(&file, path, O_RDONLY);
+    const int opened = file_open(&file, path, O_RDONLY);
     if (opened)
-        return trace_fail_errno(error, -opened, "cannot open");
+        return error_set_errno(error, -opened, "cannot open");
     struct follower *follower = calloc(1, sizeof *follower);
     if (!follower) {
-        trace_file_close(&file);
-        return trace_fail_memory(error);
+        file_close(&file);
+        return error_set_memory(error);
     }
 
     *out = &follower->public;
+    follower->consumer = consumer;
     if (journal_view_load(&follower->view, file, error) || restart(follower, error)) {
         trace_follower_close(out);
         return -1;
@@ -67,8 +70,7 @@ int trace_follower_open(struct trace_follower **out, const char *path, struct tr
     return 0;
 }
 
-int trace_follower_poll(struct trace_follower *public, uint64_t max_events,
-                        struct trace_error *error)
+int trace_follower_poll(struct trace_follower *public, uint64_t max_events, struct error *error)
 {
     struct follower *follower = (struct follower *)public;
     const struct trace_extent *extent = &follower->view->capture.extent;
@@ -76,13 +78,10 @@ int trace_follower_poll(struct trace_follower *public, uint64_t max_events,
         return -1;
 
     int result = 1;
-    for (uint64_t i = 0; i < max_events && result > 0; i++) {
+    for (uint64_t i = 0; i < max_events && result > 0; i++)
         result = trace_replay_step(follower->replay, error);
-        if (result > 0 && public->on_event)
-        public->on_event(public->data, &follower->replay->event);
-    }
     if (result < 0 && error->code == EBADMSG) {
-        const struct trace_error damage = *error;
+        const struct error damage = *error;
         if (refresh(follower, error))
             return -1;
         *error = damage;

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "trace/queue.h"
-#include "trace/util/hash.h"
+#include "base/containers/hash.h"
+#include "trace/journal/queue.h"
 
 /* Checks a structure from `from` bytes into it. */
 static uint64_t checksum(uint64_t seed, const void *structure, size_t from, size_t size)
@@ -15,7 +15,7 @@ static uint64_t checksum(uint64_t seed, const void *structure, size_t from, size
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
     return 0; /* A fuzzer cannot forge checksums, but damage or a person can get past them. */
 #else
-    return trace_hash_bytes(seed, (const char *)structure + from, size - from);
+    return hash_bytes(seed, (const char *)structure + from, size - from);
 #endif
 }
 
@@ -41,46 +41,40 @@ uint64_t journal_record_checksum(const struct journal_record_buffer *buffer, siz
     return checksum(id, buffer, sizeof buffer->record.checksum, sizeof buffer->record + batch_size);
 }
 
-static int damaged(struct trace_error *error, uint64_t offset, const char *what)
+static int read_part(struct file *file, void *data, size_t size, uint64_t offset,
+                     struct error *error)
 {
-    return trace_fail(error, EBADMSG, "damaged at offset %" PRIu64 ": %s", offset, what);
-}
-
-static int read_part(struct trace_file *file, void *data, size_t size, uint64_t offset,
-                     struct trace_error *error)
-{
-    const int result = trace_file_read(file, data, size, offset);
+    const int result = file_read(file, data, size, offset);
     if (result == -ENODATA)
-        return damaged(error, offset, "the journal is cut short");
-    return result ? trace_fail_errno(error, -result, "cannot read at offset %" PRIu64, offset) : 0;
+        return error_set_damage(error, offset, "the journal is cut short");
+    return result ? error_set_errno(error, -result, "cannot read at offset %" PRIu64, offset) : 0;
 }
 
-int journal_read_preamble(struct trace_file *file, struct journal_preamble *preamble,
-                          struct trace_error *error)
+int journal_read_preamble(struct file *file, struct journal_preamble *preamble, struct error *error)
 {
     if (read_part(file, preamble, sizeof *preamble, 0, error))
         return -1;
     if (memcmp(preamble->magic, TRACE_JOURNAL_MAGIC, sizeof preamble->magic) != 0)
-        return damaged(error, 0, "not a journal");
+        return error_set_damage(error, 0, "not a journal");
     if (preamble->version != JOURNAL_VERSION)
-        return trace_fail(error, ENOTSUP,
-                          "the journal has format version %u (at offset 8), and this vkrmv reads "
-                          "up to %u",
-                          preamble->version, JOURNAL_VERSION);
+        return error_set(error, ENOTSUP,
+                         "the journal has format version %u (at offset 8), and this vkrmv reads "
+                         "up to %u",
+                         preamble->version, JOURNAL_VERSION);
 
     const uint32_t size = preamble->queue_size;
     const char *name = preamble->output_name;
     if (differs(preamble->checksum, journal_preamble_checksum(preamble)))
-        return damaged(error, 0, "the header's checksum is wrong");
+        return error_set_damage(error, 0, "the header's checksum is wrong");
     if (size < TRACE_QUEUE_MIN || size > TRACE_QUEUE_MAX || size & (size - 1) || !*name ||
         !memchr(name, 0, sizeof preamble->output_name) || strchr(name, '/'))
-        return damaged(error, 0, "the header holds impossible values");
+        return error_set_damage(error, 0, "the header holds impossible values");
     trace_info_clean(&preamble->info);
     return 0;
 }
 
-int journal_read_root(struct trace_file *file, uint64_t id, struct journal_root *root,
-                      struct trace_error *error)
+int journal_read_root(struct file *file, uint64_t id, struct journal_root *root,
+                      struct error *error)
 {
     /* A read can overlap the process's write. */
     for (int attempt = 0; attempt < 20; attempt++, sched_yield()) {
@@ -89,12 +83,12 @@ int journal_read_root(struct trace_file *file, uint64_t id, struct journal_root 
         if (!differs(root->checksum, journal_root_checksum(root, id)))
             return 0;
     }
-    return damaged(error, JOURNAL_ROOT_OFFSET, "the root's checksum is wrong");
+    return error_set_damage(error, JOURNAL_ROOT_OFFSET, "the root's checksum is wrong");
 }
 
-int journal_read_record(struct trace_file *file, uint64_t id, struct journal_chain *chain,
+int journal_read_record(struct file *file, uint64_t id, struct journal_chain *chain,
                         struct journal_record_buffer *buffer, struct trace_batch_view *batch,
-                        struct trace_error *error)
+                        struct error *error)
 {
     struct trace_batch_header header;
     const size_t start = sizeof buffer->record + sizeof header;
@@ -105,12 +99,12 @@ int journal_read_record(struct trace_file *file, uint64_t id, struct journal_cha
     memcpy(&header, buffer->batch, sizeof header);
     if (buffer->record.sequence != chain->sequence || header.size < sizeof header ||
         header.size > TRACE_BATCH_MAX)
-        return damaged(error, chain->offset, "a batch of events is missing");
+        return error_set_damage(error, chain->offset, "a batch of events is missing");
     if (read_part(file, buffer->batch + sizeof header, header.size - sizeof header,
                   chain->offset + start, error))
         return -1;
     if (differs(buffer->record.checksum, journal_record_checksum(buffer, header.size, id)))
-        return damaged(error, chain->offset, "a batch's checksum is wrong");
+        return error_set_damage(error, chain->offset, "a batch's checksum is wrong");
 
     *batch = (struct trace_batch_view){buffer->batch, header.size, chain->offset};
     chain->offset = buffer->record.next_offset;
@@ -118,9 +112,9 @@ int journal_read_record(struct trace_file *file, uint64_t id, struct journal_cha
     return 1;
 }
 
-bool journal_is_live(struct trace_file *file)
+bool journal_is_live(struct file *file)
 {
-    return trace_file_is_locked(file, JOURNAL_LOCK_LIVE) > 0;
+    return file_is_locked(file, JOURNAL_LOCK_LIVE) > 0;
 }
 
 void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id)

@@ -1,10 +1,10 @@
 /* The layout of a journal, for the files of this folder. docs/formats.md explains it. */
 #pragma once
 
-#include "trace/batch.h"
-#include "trace/clock.h"
+#include "base/system/clock.h"
+#include "trace/event/batch.h"
 #include "trace/journal/journal.h"
-#include "trace/source.h"
+#include "trace/replay/source.h"
 
 #define JOURNAL_VERSION 1
 
@@ -46,7 +46,7 @@ struct journal_root {
     struct journal_chain chains[TRACE_SECTION_COUNT];
     struct trace_extent extent;
     uint64_t queue_position; /* Records from here on are only in the queue. */
-    struct trace_clock clock;
+    struct tick_clock clock;
 };
 
 /* A batch follows. */
@@ -82,17 +82,17 @@ uint64_t journal_root_checksum(const struct journal_root *root, uint64_t id);
 uint64_t journal_record_checksum(const struct journal_record_buffer *buffer, size_t batch_size,
                                  uint64_t id);
 
-int journal_read_preamble(struct trace_file *file, struct journal_preamble *preamble,
-                          struct trace_error *error);
-int journal_read_root(struct trace_file *file, uint64_t id, struct journal_root *root,
-                      struct trace_error *error);
+int journal_read_preamble(struct file *file, struct journal_preamble *preamble,
+                          struct error *error);
+int journal_read_root(struct file *file, uint64_t id, struct journal_root *root,
+                      struct error *error);
 
 /* Reads the first record of a chain and moves the chain past it. Returns as a source's next(). */
-int journal_read_record(struct trace_file *file, uint64_t id, struct journal_chain *chain,
+int journal_read_record(struct file *file, uint64_t id, struct journal_chain *chain,
                         struct journal_record_buffer *buffer, struct trace_batch_view *batch,
-                        struct trace_error *error);
+                        struct error *error);
 
-bool journal_is_live(struct trace_file *file);
+bool journal_is_live(struct file *file);
 
 /* A queue outside its journal. Its process holds JOURNAL_LOCK_LIVE on this file too, and the
  * journal's path follows the mapping. A file without that path may be in use without the lock. */

@@ -20,13 +20,13 @@ struct trace_queue_header *trace_journal_share_header(struct trace_journal *jour
         return madvise(header, sizeof *header, MADV_DOFORK) ? NULL : header;
 
     /* Locks belong to one opening of a file, and last as long as any mapping made from it. */
-    struct trace_file *again;
-    if (trace_file_open(&again, trace_journal_path(journal), O_RDWR | O_NOFOLLOW))
+    struct file *again;
+    if (file_open(&again, trace_journal_path(journal), O_RDWR | O_NOFOLLOW))
         return NULL;
     const size_t offset = offset_in_page(JOURNAL_QUEUE_OFFSET);
     char *page = mmap(NULL, offset + sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED,
-                      trace_file_descriptor(again), (off_t)(JOURNAL_QUEUE_OFFSET - offset));
-    trace_file_close(&again);
+                      file_descriptor(again), (off_t)(JOURNAL_QUEUE_OFFSET - offset));
+    file_close(&again);
     return page == MAP_FAILED ? NULL : (struct trace_queue_header *)(page + offset);
 }
 

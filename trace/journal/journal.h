@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "trace/capture.h"
-#include "trace/ledger.h"
-#include "trace/util/file.h"
+#include "base/system/file.h"
+#include "trace/ledger/consumer.h"
+#include "trace/replay/capture.h"
 
 #define TRACE_JOURNAL_SUFFIX ".journal"
 #define TRACE_JOURNAL_MAGIC "VKRMVJNL"
@@ -14,8 +14,7 @@
 
 /* For trace_capture_open(). Takes over `file`, also on failure. If the process is gone, the events
  * still in its queue are included. A live journal is copied into memory, as it may be folded. */
-int trace_journal_open(struct trace_capture **out, struct trace_file *file,
-                       struct trace_error *error);
+int trace_journal_open(struct trace_capture **out, struct file *file, struct error *error);
 
 /* Of a capture whose origin is a journal: whether its process was still recording when it was
  * opened, and the name, without a folder, of the .rmv file beside it that it was to become. */
@@ -36,32 +35,28 @@ struct trace_journal_header {
 };
 
 /* Tells whose a journal is, without reading its events. */
-int trace_journal_peek(struct trace_journal_header *header, const char *path,
-                       struct trace_error *error);
+int trace_journal_peek(struct trace_journal_header *header, const char *path, struct error *error);
 
 /* Asks a live journal's process to capture now, and waits for that. `name` may be NULL. Gives the
  * name, without a folder, of the file it wrote beside the journal. Fails if the process ends, or
  * has not taken up the request within `timeout_ms`. */
 int trace_journal_trigger(const char *path, const char *name, unsigned timeout_ms,
-                          char written[static TRACE_REQUEST_NAME_SIZE], struct trace_error *error);
+                          char written[static TRACE_REQUEST_NAME_SIZE], struct error *error);
 
 /* Keeps a ledger up to date with a live journal, at no cost to its process. */
 struct trace_follower {
     struct trace_info info;
-    struct trace_extent extent; /* `ended` is RUNNING until the process ends. */
-    /* Replaced by a new one, without observer, if folding overtakes the follower. */
-    struct trace_ledger *ledger;
-    /* If the caller sets it: called after each event is applied. Those that folding overtook are
-     * skipped, which shows in the ledger's position. */
-    void (*on_event)(void *data, const struct trace_event *event);
-    void *data;
+    struct trace_extent extent;  /* `ended` is RUNNING until the process ends. */
+    struct trace_ledger *ledger; /* Replaced by a new one if folding overtakes the follower. */
 };
 
-int trace_follower_open(struct trace_follower **out, const char *path, struct trace_error *error);
+/* `consumer` may be NULL. It starts again with each new ledger, and finishes at each poll that
+ * leaves nothing waiting. */
+int trace_follower_open(struct trace_follower **out, const char *path,
+                        struct trace_consumer *consumer, struct error *error);
 
 /* Applies what has been written since the last call, but at most about `max_events`. Returns 1 if
  * more is waiting, 0 if not, or -1. */
-int trace_follower_poll(struct trace_follower *follower, uint64_t max_events,
-                        struct trace_error *error);
+int trace_follower_poll(struct trace_follower *follower, uint64_t max_events, struct error *error);
 
 void trace_follower_close(struct trace_follower **follower);

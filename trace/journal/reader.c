@@ -10,21 +10,21 @@
 #define COPY_ATTEMPTS 10
 
 static int copy_section(struct journal_view *view, enum trace_section section,
-                        struct journal_record_buffer *buffer, struct trace_error *error)
+                        struct journal_record_buffer *buffer, struct error *error)
 {
     struct trace_batch_view batch;
     int result;
     while ((result = journal_read_record(view->file, view->preamble.info.id,
                                          &view->root.chains[section], buffer, &batch, error)) > 0) {
         if (!journal_view_hold(view, section, &batch))
-            return trace_fail_memory(error);
+            return error_set_memory(error);
     }
     return result;
 }
 
 /* Folding reuses the oldest segments, so a copy that it overtakes starts again. */
 static int copy_live(struct journal_view *view, struct journal_record_buffer *buffer,
-                     struct trace_error *error)
+                     struct error *error)
 {
     for (int attempt = 1;; attempt++) {
         int result = 0;
@@ -51,7 +51,7 @@ static void last_time(const struct trace_batch_view *batch, uint64_t *time)
 
 /* Ends the history before the first damaged batch, if there is one. */
 static int keep_sound_history(struct journal_view *view, struct journal_record_buffer *buffer,
-                              struct trace_error *error)
+                              struct error *error)
 {
     const uint64_t id = view->preamble.info.id;
     struct trace_extent *extent = &view->capture.extent;
@@ -79,8 +79,7 @@ static int keep_sound_history(struct journal_view *view, struct journal_record_b
     return 0;
 }
 
-int trace_journal_open(struct trace_capture **out, struct trace_file *file,
-                       struct trace_error *error)
+int trace_journal_open(struct trace_capture **out, struct file *file, struct error *error)
 {
     struct journal_view *view;
     *out = NULL;
@@ -89,7 +88,7 @@ int trace_journal_open(struct trace_capture **out, struct trace_file *file,
     *out = &view->capture;
 
     struct journal_record_buffer *buffer = malloc(sizeof *buffer);
-    int result = !buffer      ? trace_fail_memory(error)
+    int result = !buffer      ? error_set_memory(error)
                  : view->live ? copy_live(view, buffer, error)
                               : keep_sound_history(view, buffer, error);
     free(buffer);
@@ -116,27 +115,26 @@ void trace_journal_remove(struct trace_capture *capture)
     char path[PATH_MAX];
     if (view->live)
         return;
-    trace_remove_temporaries(trace_file_path(view->file), capture->info.id);
+    trace_remove_temporaries(file_path(view->file), capture->info.id);
     /* The queue first: were we to die in between, nothing else would lead to it. */
     journal_queue_path(path, capture->info.id);
     if (!view->preamble.queue_inside)
         unlink(path);
-    trace_file_unlink(view->file);
+    file_unlink(view->file);
 }
 
-int trace_journal_peek(struct trace_journal_header *header, const char *path,
-                       struct trace_error *error)
+int trace_journal_peek(struct trace_journal_header *header, const char *path, struct error *error)
 {
-    struct trace_file *file;
+    struct file *file;
     struct journal_preamble preamble;
-    int result = trace_file_open(&file, path, O_RDONLY);
+    int result = file_open(&file, path, O_RDONLY);
     if (result)
-        return trace_fail_errno(error, -result, "cannot open");
+        return error_set_errno(error, -result, "cannot open");
     if (!(result = journal_read_preamble(file, &preamble, error))) {
         header->info = preamble.info;
         memcpy(header->output_name, preamble.output_name, sizeof header->output_name);
-        header->ended = trace_file_is_locked(file, JOURNAL_LOCK_LIVE) == 0;
+        header->ended = file_is_locked(file, JOURNAL_LOCK_LIVE) == 0;
     }
-    trace_file_close(&file);
+    file_close(&file);
     return result;
 }

@@ -14,7 +14,7 @@ static uint64_t offset_of(const struct journal_view *view, uint64_t position)
 static void note_damage(struct journal_view *view, uint64_t offset, const char *what)
 {
     view->capture.extent.loss = TRACE_LOSS_DAMAGE;
-    trace_fail(&view->capture.damage, EBADMSG, "damaged at offset %" PRIu64 ": %s", offset, what);
+    error_set_damage(&view->capture.damage, offset, what);
 }
 
 static bool hold_batch(struct journal_view *view, struct trace_encoder *encoder, uint64_t position)
@@ -27,12 +27,12 @@ static bool hold_batch(struct journal_view *view, struct trace_encoder *encoder,
 }
 
 int journal_view_add_queue(struct journal_view *view, const struct trace_queue *queue,
-                           struct trace_error *error)
+                           struct error *error)
 {
     struct trace_extent *extent = &view->capture.extent;
     struct trace_encoder *encoder = malloc(sizeof *encoder);
     if (!encoder)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     trace_encoder_start(encoder, TRACE_BATCH_MAX);
     if (!extent->loss)
         extent->loss = atomic_load(&queue->header->loss);
@@ -50,7 +50,7 @@ int journal_view_add_queue(struct journal_view *view, const struct trace_queue *
             note_damage(view, offset_of(view, position), "a queued event cannot be decoded");
             break;
         }
-        event.time = trace_clock_time(&view->root.clock, event.time, extent->end_time, INT64_MAX);
+        event.time = tick_clock_time(&view->root.clock, event.time, extent->end_time, INT64_MAX);
         while (held && !trace_encoder_add(encoder, &event))
             held = hold_batch(view, encoder, position);
         extent->end_time = event.time;
@@ -58,29 +58,28 @@ int journal_view_add_queue(struct journal_view *view, const struct trace_queue *
     }
     held = held && hold_batch(view, encoder, position);
     free(encoder);
-    return held ? 0 : trace_fail_memory(error);
+    return held ? 0 : error_set_memory(error);
 }
 
 /* Reads as much of the queue's mapping as its file has. Returns 0, or -errno. */
 static int read_mapping(const struct journal_view *view, void *mapping, size_t size)
 {
-    struct trace_file *file = view->file, *outside = NULL;
-    uint64_t offset = JOURNAL_QUEUE_OFFSET, file_size = 0;
+    struct file *file = view->file, *outside = NULL;
+    uint64_t offset = JOURNAL_QUEUE_OFFSET, length = 0;
     int result = 0;
     if (!view->preamble.queue_inside) {
         char path[JOURNAL_QUEUE_PATH_SIZE];
         journal_queue_path(path, view->preamble.info.id);
-        result = trace_file_open(&outside, path, O_RDONLY | O_NOFOLLOW);
+        result = file_open(&outside, path, O_RDONLY | O_NOFOLLOW);
         file = outside;
         offset = 0;
     }
     if (!result)
-        result = trace_file_size(file, &file_size);
-    if (!result && file_size > offset)
-        result = trace_file_read(file, mapping,
-                                 file_size - offset < size ? file_size - offset : size, offset);
-    trace_file_close(&outside);
-    return result ? result : file_size < offset + size ? -ENODATA : 0;
+        result = file_size(file, &length);
+    if (!result && length > offset)
+        result = file_read(file, mapping, length - offset < size ? length - offset : size, offset);
+    file_close(&outside);
+    return result ? result : length < offset + size ? -ENODATA : 0;
 }
 
 bool trace_journal_reread_loss(struct trace_capture *capture)
@@ -101,13 +100,13 @@ static bool belongs(const struct journal_view *view, const struct trace_queue_he
            position <= (atomic_load(&header->head) & ~TRACE_QUEUE_CLOSED);
 }
 
-int journal_view_recover(struct journal_view *view, struct trace_error *error)
+int journal_view_recover(struct journal_view *view, struct error *error)
 {
     const size_t size = trace_queue_mapping_size(view->preamble.queue_size);
     /* calloc() leaves untouched what a short file does not fill. */
     char *block = calloc(1, size + TRACE_QUEUE_HEADER);
     if (!block)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     void *mapping = block + (-(uintptr_t)block & (TRACE_QUEUE_HEADER - 1));
 
     const int read = read_mapping(view, mapping, size);
@@ -120,14 +119,14 @@ int journal_view_recover(struct journal_view *view, struct trace_error *error)
         note_damage(view, JOURNAL_QUEUE_OFFSET, "the queue's header is wrong");
     }
 
-    uint64_t file_size = 0;
+    uint64_t length = 0;
     if (read && !view->preamble.queue_inside) {
         /* A process that reached its exit with nothing lost had emptied its queue. */
         if (view->root.extent.ended != TRACE_ENDED_EXIT && !view->capture.extent.loss)
             view->capture.extent.loss = TRACE_LOSS_QUEUE_MISSING;
     } else if (read) {
-        trace_file_size(view->file, &file_size);
-        note_damage(view, file_size, "the journal is cut short");
+        file_size(view->file, &length);
+        note_damage(view, length, "the journal is cut short");
     }
     free(block);
     return result;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/text/utf8.h"
 #include "trace/journal/store.h"
-#include "trace/util/text.h"
 
 #define POLL_MS 10
 
@@ -13,13 +13,13 @@ bool trace_journal_take_request(struct trace_journal *journal, uint32_t *serial,
                                 char name[static TRACE_REQUEST_NAME_SIZE])
 {
     struct journal_request request;
-    if (trace_file_read(journal->file, &request, sizeof request, JOURNAL_REQUEST_OFFSET) ||
+    if (file_read(journal->file, &request, sizeof request, JOURNAL_REQUEST_OFFSET) ||
         request.serial == journal->request_taken)
         return false;
     *serial = journal->request_taken = request.serial;
-    trace_text_clean(name, TRACE_REQUEST_NAME_SIZE, request.name, sizeof request.name);
-    trace_file_write(journal->file, serial, sizeof *serial,
-                     JOURNAL_REPLY_OFFSET + offsetof(struct journal_reply, taken));
+    text_clean(name, TRACE_REQUEST_NAME_SIZE, request.name, sizeof request.name);
+    file_write(journal->file, serial, sizeof *serial,
+               JOURNAL_REPLY_OFFSET + offsetof(struct journal_reply, taken));
     return true;
 }
 
@@ -30,72 +30,72 @@ void trace_journal_answer(struct trace_journal *journal, uint32_t serial, int er
     const size_t from = offsetof(struct journal_reply, error);
     snprintf(reply.name, sizeof reply.name, "%s", name);
     /* The serial goes last, so whoever sees it sees the rest. */
-    trace_file_write(journal->file, &reply.error, sizeof reply - from, JOURNAL_REPLY_OFFSET + from);
-    trace_file_write(journal->file, &serial, sizeof serial,
-                     JOURNAL_REPLY_OFFSET + offsetof(struct journal_reply, done));
+    file_write(journal->file, &reply.error, sizeof reply - from, JOURNAL_REPLY_OFFSET + from);
+    file_write(journal->file, &serial, sizeof serial,
+               JOURNAL_REPLY_OFFSET + offsetof(struct journal_reply, done));
 }
 
-static int post(struct trace_file *file, const char *name, unsigned timeout_ms, uint32_t *serial)
+static int post(struct file *file, const char *name, unsigned timeout_ms, uint32_t *serial)
 {
     int result;
     for (unsigned waited = 0;
-         (result = trace_file_lock(file, JOURNAL_LOCK_REQUEST)) == -EAGAIN && waited < timeout_ms;
+         (result = file_lock(file, JOURNAL_LOCK_REQUEST)) == -EAGAIN && waited < timeout_ms;
          waited += POLL_MS)
         usleep(POLL_MS * 1000);
     if (result == -EAGAIN)
         return -EBUSY;
 
     struct journal_request request;
-    if ((result = trace_file_read(file, &request, sizeof request, JOURNAL_REQUEST_OFFSET)))
+    if ((result = file_read(file, &request, sizeof request, JOURNAL_REQUEST_OFFSET)))
         return result;
-    trace_text_clean(request.name, sizeof request.name, name ? name : "", SIZE_MAX);
-    if ((result = trace_file_write(file, &request, sizeof request, JOURNAL_REQUEST_OFFSET)))
+    text_clean(request.name, sizeof request.name, name ? name : "", SIZE_MAX);
+    if ((result = file_write(file, &request, sizeof request, JOURNAL_REQUEST_OFFSET)))
         return result;
     *serial = request.serial + 1 ? request.serial + 1 : 1;
-    return trace_file_write(file, serial, sizeof *serial, JOURNAL_REQUEST_OFFSET);
+    return file_write(file, serial, sizeof *serial, JOURNAL_REQUEST_OFFSET);
 }
 
-static int await(struct trace_file *file, uint32_t serial, unsigned timeout_ms,
-                 struct journal_reply *reply, struct trace_error *error)
+static int await(struct file *file, uint32_t serial, unsigned timeout_ms,
+                 struct journal_reply *reply, struct error *error)
 {
     for (unsigned waited = 0;; waited += POLL_MS) {
         const bool live = journal_is_live(file);
-        int result = trace_file_read(file, reply, sizeof *reply, JOURNAL_REPLY_OFFSET);
+        int result = file_read(file, reply, sizeof *reply, JOURNAL_REPLY_OFFSET);
         if (!result && reply->done == serial)
-            result = trace_file_read(file, reply, sizeof *reply, JOURNAL_REPLY_OFFSET);
+            result = file_read(file, reply, sizeof *reply, JOURNAL_REPLY_OFFSET);
         if (result)
-            return trace_fail_errno(error, -result, "cannot read the answer");
+            return error_set_errno(error, -result, "cannot read the answer");
         if (reply->done == serial)
             return reply->error
-                       ? trace_fail_errno(error, reply->error, "the capture was not written")
+                       ? error_set_errno(error, reply->error, "the capture was not written")
                        : 0;
         if (!live)
-            return trace_fail(error, ESRCH, "the process ended before it wrote the capture");
+            return error_set(error, ESRCH, "the process ended before it wrote the capture");
         if (reply->taken != serial && waited >= timeout_ms)
-            return trace_fail(error, ETIMEDOUT, "the process does not answer; is it stopped?");
+            return error_set(error, ETIMEDOUT, "the process does not answer; is it stopped?");
         usleep(POLL_MS * 1000);
     }
 }
 
 int trace_journal_trigger(const char *path, const char *name, unsigned timeout_ms,
-                          char written[static TRACE_REQUEST_NAME_SIZE], struct trace_error *error)
+                          char written[static TRACE_REQUEST_NAME_SIZE], struct error *error)
 {
-    struct trace_file *file;
+    struct file *file;
     struct journal_preamble preamble;
     struct journal_reply reply = {0};
     uint32_t serial = 0;
-    int result = trace_file_open(&file, path, O_RDWR);
+    int result = file_open(&file, path, O_RDWR);
     if (result)
-        return trace_fail_errno(error, -result, "cannot open");
+        return error_set_errno(error, -result, "cannot open");
 
     result = journal_read_preamble(file, &preamble, error);
     if (!result && !journal_is_live(file))
-        result = trace_fail(error, ESRCH, "its process has ended");
+        result = error_set(error, ESRCH, "its process has ended");
     if (!result && (result = post(file, name, timeout_ms, &serial)))
-        result = trace_fail_errno(error, -result, "cannot send the request");
+        result = error_set_errno(error, -result, "cannot send the request");
     if (!result)
         result = await(file, serial, timeout_ms, &reply, error);
     snprintf(written, TRACE_REQUEST_NAME_SIZE, "%.*s", TRACE_REQUEST_NAME_SIZE - 1, reply.name);
-    trace_file_close(&file);
+    file_close(&file);
     return result;
 }

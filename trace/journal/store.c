@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "trace/util/array.h"
+#include "base/containers/array.h"
 
 /* Chains number their records from far apart, so a stale record never passes for another's. */
 #define SEQUENCE_BITS 40
@@ -11,7 +11,7 @@ int journal_write_root_locked(struct trace_journal *journal, const struct journa
 {
     struct journal_root sealed = *root;
     sealed.checksum = journal_root_checksum(&sealed, journal->preamble.info.id);
-    const int result = trace_file_write(journal->file, &sealed, sizeof sealed, JOURNAL_ROOT_OFFSET);
+    const int result = file_write(journal->file, &sealed, sizeof sealed, JOURNAL_ROOT_OFFSET);
     if (!result)
         journal->root = sealed;
     return result;
@@ -43,7 +43,7 @@ static struct segment *find_segment_locked(struct trace_journal *journal)
         }
     }
     struct segment *segments =
-        trace_array_grow(journal->segments, journal->segment_count, sizeof *segments);
+        array_try_grow(journal->segments, journal->segment_count, sizeof *segments);
     if (!segments)
         return NULL;
     journal->segments = segments;
@@ -105,5 +105,5 @@ int appender_flush(struct trace_journal *journal, struct appender *appender)
         journal_record_checksum(buffer, batch_size, journal->preamble.info.id);
     appender->chain.end_sequence++;
     start_batch(appender);
-    return trace_file_write(journal->file, buffer, size, offset);
+    return file_write(journal->file, buffer, size, offset);
 }

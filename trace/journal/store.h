@@ -24,7 +24,7 @@ struct appender {
 };
 
 struct trace_journal {
-    struct trace_file *file;
+    struct file *file;
     struct journal_preamble preamble;
     uint64_t max_history, first_segment_offset;
 
@@ -35,11 +35,11 @@ struct trace_journal {
 
     /* The draining thread's. */
     struct appender history;
-    struct trace_clock clock;
+    struct tick_clock clock;
     uint64_t queue_position, last_time;
     uint32_t request_taken;
     atomic_bool has_content;
-    struct trace_error failure;
+    struct error failure;
 
     pthread_mutex_t lock; /* For the rest. */
     struct journal_root root;

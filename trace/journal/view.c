@@ -11,11 +11,11 @@ struct cursor {
 };
 
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
-                         struct trace_error *error)
+                         struct error *error)
 {
     struct cursor *cursor = malloc(sizeof *cursor);
     if (!cursor) {
-        trace_fail_memory(error);
+        error_set_memory(error);
         return NULL;
     }
     cursor->view = (struct journal_view *)capture;
@@ -25,7 +25,7 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
     return cursor;
 }
 
-static int next_batch(void *data, struct trace_batch_view *batch, struct trace_error *error)
+static int next_batch(void *data, struct trace_batch_view *batch, struct error *error)
 {
     struct cursor *cursor = data;
     const struct journal_view *view = cursor->view;
@@ -48,14 +48,13 @@ static void destroy(struct trace_capture *capture)
     struct journal_view *view = (struct journal_view *)capture;
     journal_view_drop_held(view);
     if (view->owns_file)
-        trace_file_close(&view->file);
+        file_close(&view->file);
     free(view);
 }
 
 static const struct trace_source source = {open_cursor, next_batch, free, destroy};
 
-struct journal_view *journal_view_create(struct trace_file *file,
-                                         const struct journal_preamble *preamble,
+struct journal_view *journal_view_create(struct file *file, const struct journal_preamble *preamble,
                                          const struct journal_root *root)
 {
     struct journal_view *view = calloc(1, sizeof *view);
@@ -71,7 +70,7 @@ struct journal_view *journal_view_create(struct trace_file *file,
     return view;
 }
 
-int journal_view_refresh(struct journal_view *view, struct trace_error *error)
+int journal_view_refresh(struct journal_view *view, struct error *error)
 {
     /* In this order: the root of a process seen dead is final. */
     view->live = journal_is_live(view->file);
@@ -83,13 +82,13 @@ int journal_view_refresh(struct journal_view *view, struct trace_error *error)
     return 0;
 }
 
-int journal_view_load(struct journal_view **out, struct trace_file *file, struct trace_error *error)
+int journal_view_load(struct journal_view **out, struct file *file, struct error *error)
 {
     struct journal_preamble preamble;
     struct journal_view *view = NULL;
     int result = journal_read_preamble(file, &preamble, error);
     if (!result && !(view = journal_view_create(file, &preamble, &(struct journal_root){0})))
-        result = trace_fail_memory(error);
+        result = error_set_memory(error);
     if (view && (result = journal_view_refresh(view, error))) {
         free(view);
         view = NULL;
@@ -98,7 +97,7 @@ int journal_view_load(struct journal_view **out, struct trace_file *file, struct
     if (view)
         view->owns_file = true;
     else
-        trace_file_close(&file);
+        file_close(&file);
     *out = view;
     return result;
 }
@@ -111,7 +110,10 @@ bool journal_view_hold(struct journal_view *view, enum trace_section section,
         return false;
     *held = (struct held_batch){.offset = batch->offset, .size = batch->size};
     memcpy(held->data, batch->data, batch->size);
-    *(view->held[section] ? &view->last_held[section]->next : &view->held[section]) = held;
+    if (view->held[section])
+        view->last_held[section]->next = held;
+    else
+        view->held[section] = held;
     view->last_held[section] = held;
     return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/journal/format.h"
-#include "trace/queue.h"
+#include "trace/journal/queue.h"
 
 struct held_batch {
     struct held_batch *next;
@@ -13,7 +13,7 @@ struct held_batch {
 
 struct journal_view {
     struct trace_capture capture;
-    struct trace_file *file;
+    struct file *file;
     bool owns_file, live;
     struct journal_preamble preamble;
     struct journal_root root;
@@ -22,16 +22,14 @@ struct journal_view {
 };
 
 /* Borrows the file. Returns NULL when out of memory. */
-struct journal_view *journal_view_create(struct trace_file *file,
-                                         const struct journal_preamble *preamble,
+struct journal_view *journal_view_create(struct file *file, const struct journal_preamble *preamble,
                                          const struct journal_root *root);
 
 /* Takes over the file, and reads the header. */
-int journal_view_load(struct journal_view **out, struct trace_file *file,
-                      struct trace_error *error);
+int journal_view_load(struct journal_view **out, struct file *file, struct error *error);
 
 /* Reads the root again, and whether the process is alive. Open cursors see the longer history. */
-int journal_view_refresh(struct journal_view *view, struct trace_error *error);
+int journal_view_refresh(struct journal_view *view, struct error *error);
 
 /* Returns false when out of memory. */
 bool journal_view_hold(struct journal_view *view, enum trace_section section,
@@ -41,7 +39,7 @@ void journal_view_drop_held(struct journal_view *view);
 
 /* Adds to the history what is committed in a queue that nobody drains any more. */
 int journal_view_add_queue(struct journal_view *view, const struct trace_queue *queue,
-                           struct trace_error *error);
+                           struct error *error);
 
 /* The same for the queue that a dead process left in, or beside, its journal. */
-int journal_view_recover(struct journal_view *view, struct trace_error *error);
+int journal_view_recover(struct journal_view *view, struct error *error);

@@ -6,19 +6,19 @@
 #pragma once
 
 #include "trace/journal/journal.h"
-#include "trace/queue.h"
+#include "trace/journal/queue.h"
 
 struct trace_journal;
 
 /* Takes the right to write the .rmv file that a journal is named after, new or left by a crash,
  * until `file` is closed. Returns false if a living process has it. */
-bool trace_journal_claim_name(struct trace_file *file);
+bool trace_journal_claim_name(struct file *file);
 
 /* Lays out a journal in a new, empty file, which it takes over even on failure, and attaches
  * `queue` to it. Sets the start times in `info`. */
-int trace_journal_create(struct trace_journal **out, struct trace_file *file,
-                         struct trace_queue *queue, struct trace_info *info,
-                         const char *output_name, uint64_t max_history, struct trace_error *error);
+int trace_journal_create(struct trace_journal **out, struct file *file, struct trace_queue *queue,
+                         struct trace_info *info, const char *output_name, uint64_t max_history,
+                         struct error *error);
 
 /* False if the queue had to go in the process's own memory, where a crash loses it. */
 bool trace_journal_queue_survives(const struct trace_journal *journal);
@@ -44,15 +44,15 @@ struct trace_drain {
 /* Moves what is in the queue to the history. After a failure the queue is closed, what it holds
  * stays there, and every later call fails alike. */
 int trace_journal_drain(struct trace_journal *journal, const struct trace_drain *drain,
-                        struct trace_error *error);
+                        struct error *error);
 
 /* Puts an event of the draining thread's own at the end of the history, timed now. */
 int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
-                      struct trace_error *error);
+                      struct error *error);
 
 /* Closes the queue, drains it for the last time and records that the process exited. */
 int trace_journal_finish(struct trace_journal *journal, const struct trace_drain *drain,
-                         struct trace_error *error);
+                         struct error *error);
 
 /* Whether an event makes a capture worth a file: an object, a failed allocation or a snapshot. */
 bool trace_journal_is_content(const struct trace_event *event);
@@ -64,7 +64,7 @@ bool trace_journal_has_content(const struct trace_journal *journal);
  * trace_journal_finish(). Close it before the next fold. */
 int trace_journal_view(struct trace_capture **out, struct trace_journal *journal,
                        const struct trace_journal_mark *until, enum trace_ending ended,
-                       struct trace_error *error);
+                       struct error *error);
 
 enum trace_journal_fill {
     TRACE_JOURNAL_ROOMY,
@@ -78,7 +78,7 @@ enum trace_journal_fill trace_journal_fill(struct trace_journal *journal);
 /* Folds the older half of the history, but nothing after `limit`. Gives up with ECANCELED once
  * `cancel` is true. A failure loses nothing. */
 int trace_journal_fold(struct trace_journal *journal, const struct trace_journal_mark *limit,
-                       const atomic_bool *cancel, struct trace_error *error);
+                       const atomic_bool *cancel, struct error *error);
 
 /* A request from trace_journal_trigger(), if there is a new one; and its answer: an errno value or
  * 0, and the name of the file. */

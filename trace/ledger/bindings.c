@@ -4,7 +4,7 @@
 #include "trace/ledger/private.h"
 
 /* How far a bind looks among objects with one handle for one that is still unbound. */
-#define MAX_TWINS_SEARCHED 4096
+#define MAX_OLDER_SEARCHED 4096
 /* Tiles have no offset in their image, so they are numbered and placed from here on. */
 #define TILE_SPACE (UINT64_C(1) << 62)
 #define MAX_TILE_ROWS 65536
@@ -25,7 +25,8 @@ static void attach(struct ledger *ledger, struct trace_object *tenant, struct tr
     if (host->first_tenant)
         host->first_tenant->previous_tenant = tenant;
     host->first_tenant = tenant;
-    trace_tenant_resource(tenant)->as.created.flags |= TRACE_FLAG_EVER_BOUND;
+    struct trace_object *resource = trace_object_is_range(tenant) ? tenant->owner : tenant;
+    resource->as.created.flags |= TRACE_FLAG_EVER_BOUND;
     ledger->public.totals.bound += bytes_bound_by(tenant);
     notify(ledger, TRACE_CHANGE_BOUND, tenant);
 }
@@ -69,10 +70,10 @@ static struct trace_object *find_resource(struct ledger *ledger, uint32_t device
 
 static struct trace_object *prefer_unbound(struct trace_object *newest)
 {
-    struct trace_object *twin = newest;
-    for (int i = 0; twin && i < MAX_TWINS_SEARCHED; i++, twin = twin->twin) {
-        if (!twin->host && !trace_object_leaked(twin))
-            return twin;
+    struct trace_object *older = newest;
+    for (int i = 0; older && i < MAX_OLDER_SEARCHED; i++, older = older->older) {
+        if (!older->host && !trace_object_leaked(older))
+            return older;
     }
     return newest;
 }

@@ -1,4 +1,4 @@
-#include "trace/checkpoint.h"
+#include "trace/ledger/checkpoint.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,7 +43,8 @@ static void put_module(struct writer *writer, const struct trace_code_module *mo
     put(writer, TRACE_EVENT_MODULE, &module->segment, writer->tail, id_size + length);
 }
 
-/* Each stack follows just the modules that it followed at first: later ones may reuse addresses. */
+/* Modules and stacks are written in their original order. A stack's addresses belong to the modules
+ * recorded before it, and a later module may have been loaded at the same place. */
 static void put_stacks(struct writer *writer)
 {
     const struct trace_ledger *ledger = writer->ledger;
@@ -63,7 +64,7 @@ static void put_stacks(struct writer *writer)
 
 static void put_stack_totals(struct writer *writer, const struct trace_call_stack *stack)
 {
-    for (uint32_t kind = 0; kind <= TRACE_KIND_IMAGE; kind++) {
+    for (uint32_t kind = 0; kind < TRACE_CORE_KINDS; kind++) {
         const struct trace_tally *tally = &stack->created[kind];
         const struct trace_stack_totals totals = {stack->id, kind, tally->count, tally->bytes};
         if (tally->count)
@@ -74,11 +75,11 @@ static void put_stack_totals(struct writer *writer, const struct trace_call_stac
 static void put_notes(struct writer *writer)
 {
     const struct trace_ledger *ledger = writer->ledger;
-    const struct trace_map *threads = &ledger_of(ledger)->threads;
+    const struct map *threads = &ledger_of(ledger)->threads;
     put(writer, TRACE_EVENT_CREATE_DEVICE, &(struct trace_create_device){0}, ledger->application,
         strlen(ledger->application));
     for (size_t i = 0; i < threads->capacity; i++) {
-        const struct trace_map_slot *slot = &threads->slots[i];
+        const struct map_slot *slot = &threads->slots[i];
         if (slot->value)
             put(writer, TRACE_EVENT_THREAD, &(struct trace_thread){slot->key}, slot->value,
                 strlen(slot->value));
@@ -101,13 +102,14 @@ static void put_notes(struct writer *writer)
     }
 }
 
-/* The handle by which the next event can mean this host or owner, and none of its twins. */
+/* Returns the handle of a host or owner, for the event that is written next. Live objects may share
+ * a handle; a `restore` event then goes first, to say by id which of them is meant. */
 static uint64_t refer_to(struct writer *writer, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
     const struct trace_object *newest =
         trace_ledger_find(writer->ledger, object->device, created->kind, created->handle);
-    if (newest->twin)
+    if (newest->older)
         put(writer, TRACE_EVENT_RESTORE, &(struct trace_restore){.id = object->id}, NULL, 0);
     return created->handle;
 }
@@ -154,10 +156,8 @@ static void put_object(struct writer *writer, const struct trace_object *object)
         };
         put(writer, TRACE_EVENT_BIND, &bind, NULL, 0);
     }
-    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
-        if (object->parts->at[i]->as.created.kind == TRACE_KIND_RANGE)
-            put_range(writer, object->parts->at[i]);
-    }
+    for (size_t i = 0; i < trace_object_range_count(object); i++)
+        put_range(writer, object->parts->at[i]);
 }
 
 /* Owners and hosts come before what refers to them. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text/utf8.h"
 #include "trace/ledger/private.h"
-#include "trace/util/text.h"
 
 _Static_assert(TRACE_KIND_COUNT <= TRACE_KIND_SLOTS, "stored totals have room for every kind");
 _Static_assert(sizeof(struct trace_totals) == 2824, "on-disk layout");
@@ -20,8 +20,9 @@ void trace_ledger_destroy(struct trace_ledger **public)
     struct ledger *ledger = (struct ledger *)*public;
     if (!ledger)
         return;
+    trace_ledger_detach(*public);
     store_clear(&ledger->store);
-    names_clear(&ledger->names);
+    intern_clear(&ledger->names);
     notes_clear(ledger);
     free(ledger);
     *public = NULL;
@@ -54,8 +55,8 @@ static int restore(struct ledger *ledger, const struct trace_event *event)
         totals->now.frame = event->as.restore.frame;
     } else if (event->type == TRACE_EVENT_STACK_TOTALS) {
         const struct trace_stack_totals *given = &event->as.stack_totals;
-        struct trace_call_stack *stack = trace_map_get(&ledger->stacks, given->id);
-        if (!stack || given->kind > TRACE_KIND_IMAGE)
+        struct trace_call_stack *stack = map_get(&ledger->stacks, given->id);
+        if (!stack || !trace_kind_is_core(given->kind))
             return -EINVAL;
         stack->created[given->kind] = (struct trace_tally){given->count, given->bytes};
     } else {
@@ -73,8 +74,7 @@ static void add_device(struct trace_ledger *ledger, const struct trace_event *ev
     ledger->totals.devices++;
     ledger->totals.devices_with_addresses += event->as.create_device.real_addresses != 0;
     if (event->tail_size)
-        trace_text_clean(ledger->application, sizeof ledger->application, event->tail,
-                         event->tail_size);
+        text_clean(ledger->application, sizeof ledger->application, event->tail, event->tail_size);
 }
 
 static int dispatch(struct ledger *ledger, const struct trace_event *event)
@@ -153,34 +153,46 @@ int trace_ledger_apply(struct trace_ledger *public, const struct trace_event *ev
     return result;
 }
 
-static void announce_state(struct ledger *ledger, struct trace_object *object)
+static void announce_state(struct trace_consumer *to, const struct trace_object *object)
 {
     if (object->host)
-        notify(ledger, TRACE_CHANGE_BOUND, object);
-    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
-        if (object->parts->at[i]->as.created.kind == TRACE_KIND_RANGE)
-            notify(ledger, TRACE_CHANGE_BOUND, object->parts->at[i]);
-    }
+        to->change(to, TRACE_CHANGE_BOUND, object);
+    for (size_t i = 0; i < trace_object_range_count(object); i++)
+        to->change(to, TRACE_CHANGE_BOUND, object->parts->at[i]);
     if (object->name)
-        notify(ledger, TRACE_CHANGE_NAMED, object);
+        to->change(to, TRACE_CHANGE_NAMED, object);
     if (object->as.created.flags & TRACE_FLAG_MAPPED)
-        notify(ledger, TRACE_CHANGE_MAPPED, object);
+        to->change(to, TRACE_CHANGE_MAPPED, object);
 }
 
-int trace_ledger_observe(struct trace_ledger *public, trace_observer *observer, void *data)
+int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *consumer)
 {
-    struct ledger *ledger = (struct ledger *)public;
+    consumer->ledger = ledger;
+    const int result = store_add_consumer(&((struct ledger *)ledger)->store, consumer);
+    if (result || !consumer->change)
+        return result;
+
     size_t count;
-    struct trace_object **objects = trace_ledger_list(public, &count);
+    struct trace_object **objects = trace_ledger_list(ledger, &count);
     if (!objects)
         return -ENOMEM;
-
-    ledger->observer = observer;
-    ledger->observer_data = data;
-    for (size_t i = 0; i < count; i++)
-        notify(ledger, TRACE_CHANGE_CREATED, objects[i]);
-    for (size_t i = 0; i < count; i++)
-        announce_state(ledger, objects[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!trace_object_leaked(objects[i]))
+            consumer->change(consumer, TRACE_CHANGE_CREATED, objects[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!trace_object_leaked(objects[i]))
+            announce_state(consumer, objects[i]);
+    }
     free(objects);
     return 0;
+}
+
+void trace_ledger_detach(struct trace_ledger *ledger)
+{
+    struct store *store = &((struct ledger *)ledger)->store;
+    for (; store->consumers; store->consumers = store->consumers->next) {
+        free(store->consumers->states);
+        store->consumers->states = NULL;
+    }
 }

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/array.h"
+#include "base/text/utf8.h"
 #include "trace/ledger/private.h"
-#include "trace/util/array.h"
-#include "trace/util/text.h"
 
 #define MAX_MODULES 65536
 #define MAX_THREAD_NAMES 65536 /* Later threads go unnamed. */
@@ -16,7 +16,7 @@ static void *append(void *list_address, size_t *count, size_t size)
 {
     void **list;
     memcpy(&list, list_address, sizeof list);
-    if (!(list = trace_array_grow(list, *count, sizeof *list)))
+    if (!(list = array_try_grow(list, *count, sizeof *list)))
         return NULL;
     memcpy(list_address, &list, sizeof list);
     void *entry = calloc(1, size);
@@ -43,8 +43,8 @@ int note_module(struct ledger *ledger, const struct trace_event *event)
 
     char path[TRACE_MAX_TAIL + 1];
     const size_t length =
-        trace_text_clean(path, sizeof path - id_size, (const char *)event->tail + id_size,
-                         event->tail_size - id_size);
+        text_clean(path, sizeof path - id_size, (const char *)event->tail + id_size,
+                   event->tail_size - id_size);
     if (!(module = append(&public->modules, &public->module_count, sizeof *module + length + 1)))
         return -ENOMEM;
     module->segment = event->as.module;
@@ -75,14 +75,14 @@ int note_stack(struct ledger *ledger, const struct trace_event *event)
     const uint32_t depth = event->tail_size / 8;
     if (!id)
         return -EINVAL;
-    if (trace_map_get(&ledger->stacks, id))
+    if (map_get(&ledger->stacks, id))
         return 0;
     if (public->stack_count >= TRACE_MAX_OBJECTS)
         return -E2BIG;
 
     struct trace_call_stack *stack = append(&public->stacks, &public->stack_count,
                                             sizeof *stack + depth * sizeof *stack->frames);
-    if (!stack || !trace_map_put(&ledger->stacks, id, stack))
+    if (!stack || !map_try_put(&ledger->stacks, id, stack))
         return -ENOMEM;
     stack->id = id;
     stack->depth = depth;
@@ -105,17 +105,17 @@ int note_stack(struct ledger *ledger, const struct trace_event *event)
 
 int note_thread(struct ledger *ledger, const struct trace_event *event)
 {
-    char *name = trace_map_get(&ledger->threads, event->as.thread.id);
+    char *name = map_get(&ledger->threads, event->as.thread.id);
     if (!name) {
         if (ledger->threads.count >= MAX_THREAD_NAMES)
             return 0;
         name = malloc(THREAD_NAME_SIZE);
-        if (!name || !trace_map_put(&ledger->threads, event->as.thread.id, name)) {
+        if (!name || !map_try_put(&ledger->threads, event->as.thread.id, name)) {
             free(name);
             return -ENOMEM;
         }
     }
-    trace_text_clean(name, THREAD_NAME_SIZE, event->tail, event->tail_size);
+    text_clean(name, THREAD_NAME_SIZE, event->tail, event->tail_size);
     return 0;
 }
 
@@ -126,7 +126,7 @@ int note_snapshot(struct ledger *ledger, const struct trace_event *event)
         return -E2BIG;
 
     char name[TRACE_MAX_TAIL + 1];
-    const size_t length = trace_text_clean(name, sizeof name, event->tail, event->tail_size);
+    const size_t length = text_clean(name, sizeof name, event->tail, event->tail_size);
     struct trace_named_moment *snapshot =
         append(&public->snapshots, &public->snapshot_count, sizeof *snapshot + length + 1);
     if (!snapshot)
@@ -179,16 +179,16 @@ void notes_clear(struct ledger *ledger)
     free_list(public->stacks, public->stack_count);
     free_list(public->snapshots, public->snapshot_count);
     free_list(public->failures, public->failure_count);
-    trace_map_clear(&ledger->stacks, NULL);
-    trace_map_clear(&ledger->threads, free);
+    map_clear(&ledger->stacks, NULL);
+    map_clear(&ledger->threads, free);
 }
 
 const struct trace_call_stack *trace_ledger_stack(const struct trace_ledger *ledger, uint32_t id)
 {
-    return id ? trace_map_get(&ledger_of(ledger)->stacks, id) : NULL;
+    return id ? map_get(&ledger_of(ledger)->stacks, id) : NULL;
 }
 
 const char *trace_ledger_thread_name(const struct trace_ledger *ledger, uint32_t thread)
 {
-    return trace_map_get(&ledger_of(ledger)->threads, thread);
+    return map_get(&ledger_of(ledger)->threads, thread);
 }

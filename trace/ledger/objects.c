@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/text/utf8.h"
 #include "trace/ledger/private.h"
 
 struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_t kind,
@@ -12,11 +13,20 @@ struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_
     if (!ledger->restoring)
         return object && trace_object_leaked(object) ? NULL : object;
 
-    for (struct trace_object *twin = object; twin && ledger->restore.id; twin = twin->twin) {
-        if (twin->id == ledger->restore.id)
-            return twin;
+    for (struct trace_object *older = object; older && ledger->restore.id; older = older->older) {
+        if (older->id == ledger->restore.id)
+            return older;
     }
     return object;
+}
+
+/* What the object's stack has created of its kind, or NULL. A checkpoint has these ready-made. */
+static struct trace_tally *stack_tally(struct ledger *ledger, const struct trace_created *created)
+{
+    if (!created->stack || !trace_kind_is_core(created->kind) || ledger->restoring)
+        return NULL;
+    struct trace_call_stack *stack = map_get(&ledger->stacks, created->stack);
+    return stack ? &stack->created[created->kind] : NULL;
 }
 
 static void count_birth(struct ledger *ledger, const struct trace_object *object)
@@ -26,11 +36,9 @@ static void count_birth(struct ledger *ledger, const struct trace_object *object
     tally_add(&totals->created[created->kind], created->size);
     tally_add(&totals->live[created->kind], created->size);
 
-    if (created->stack && created->kind <= TRACE_KIND_IMAGE && !ledger->restoring) {
-        struct trace_call_stack *stack = trace_map_get(&ledger->stacks, created->stack);
-        if (stack)
-            tally_add(&stack->created[created->kind], created->size);
-    }
+    struct trace_tally *of_stack = stack_tally(ledger, created);
+    if (of_stack)
+        tally_add(of_stack, created->size);
     if (created->kind != TRACE_KIND_ALLOCATION)
         return;
     const uint32_t heap = object->as.memory.heap;
@@ -93,7 +101,11 @@ void object_resize(struct ledger *ledger, struct trace_object *object, uint64_t 
     struct trace_created *created = &object->as.created;
     totals->created[created->kind].bytes += size - created->size;
     totals->live[created->kind].bytes += size - created->size;
+    struct trace_tally *of_stack = stack_tally(ledger, created);
+    if (of_stack)
+        of_stack->bytes += size - created->size;
     created->size = size;
+    notify(ledger, TRACE_CHANGE_UPDATED, object);
 }
 
 /* Ends an object that owns nothing. */
@@ -112,7 +124,7 @@ static void destroy_alone(struct ledger *ledger, struct trace_object *object)
         tenant_detach(ledger, object);
     if (object->owner)
         parts_remove(object);
-    name_release(&ledger->names, object->name);
+    intern_release(&ledger->names, object->name);
     store_unindex(&ledger->store, object);
     store_give_back(&ledger->store, object);
 }
@@ -121,7 +133,7 @@ void object_destroy(struct ledger *ledger, struct trace_object *object)
 {
     while (object->parts) {
         struct trace_object *part = object->parts->at[object->parts->count - 1];
-        if (part->as.created.kind == TRACE_KIND_RANGE)
+        if (trace_object_is_range(part))
             tenant_unbind(ledger, part);
         else
             destroy_alone(ledger, part);
@@ -145,18 +157,29 @@ int object_adopt(struct ledger *ledger, const struct trace_event *event)
         object_find(ledger, event->device, adopt->owner_kind, adopt->owner);
     if (!part || !owner || part->owner || !may_own(owner->as.created.kind, part->as.created.kind))
         return 0;
-    return parts_add(owner, part);
+    const int result = parts_add(owner, part);
+    if (!result)
+        notify(ledger, TRACE_CHANGE_UPDATED, part);
+    return result;
 }
 
 static int rename_object(struct ledger *ledger, struct trace_object *object,
                          const struct trace_event *event)
 {
     const char *old = object->name;
-    if (name_acquire(&ledger->names, event->tail, event->tail_size, &object->name))
+    const char *text = event->tail;
+    size_t size = event->tail_size;
+    char clean[TRACE_MAX_TAIL + 1];
+    if (size > TRACE_MAX_TAIL || !text_is_plain(text, size)) {
+        size = text_clean(clean, sizeof clean, text, size);
+        text = clean;
+    }
+    object->name = size ? intern_try(&ledger->names, text, size, 0) : NULL;
+    if (size && !object->name)
         return -ENOMEM;
     if (object->name != old)
         notify(ledger, TRACE_CHANGE_NAMED, object);
-    name_release(&ledger->names, old);
+    intern_release(&ledger->names, old);
     return 0;
 }
 
@@ -179,12 +202,15 @@ int object_update(struct ledger *ledger, const struct trace_event *event)
 
     if (event->type == TRACE_EVENT_NAME)
         return rename_object(ledger, object, event);
+    if (event->type == TRACE_EVENT_MAP || event->type == TRACE_EVENT_UNMAP) {
+        set_mapped(ledger, object, event->type == TRACE_EVENT_MAP);
+        return 0;
+    }
     if (event->type == TRACE_EVENT_EXPORT)
         object->as.created.flags |= TRACE_FLAG_EXPORTED;
-    else if (event->type == TRACE_EVENT_PRIORITY)
-        object->as.memory.priority = target->value;
     else
-        set_mapped(ledger, object, event->type == TRACE_EVENT_MAP);
+        object->as.memory.priority = target->value;
+    notify(ledger, TRACE_CHANGE_UPDATED, object);
     return 0;
 }
 
@@ -194,8 +220,7 @@ static void leak(struct ledger *ledger, struct trace_object *object)
     trace_foreach_tenant (tenant, object)
         totals->bound -= bytes_bound_by(tenant);
     object->as.created.flags |= TRACE_FLAG_LEAKED;
-    if (ledger->observer)
-        ledger->observer(ledger->observer_data, TRACE_CHANGE_DESTROYED, object);
+    notify(ledger, TRACE_CHANGE_DESTROYED, object);
     count_death(ledger, object);
     tally_add(&totals->leaked[object->as.created.kind], object->as.created.size);
 }

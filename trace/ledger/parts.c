@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/array.h"
 #include "trace/ledger/private.h"
 
 static uint64_t key_of(const struct trace_object *part)
@@ -29,14 +30,10 @@ int parts_add(struct trace_object *owner, struct trace_object *part)
     const uint32_t index = parts_search(owner, key_of(part)), count = parts ? parts->count : 0;
     if (index < count && key_of(parts->at[index]) == key_of(part))
         return -EINVAL;
-    if (!parts || count == parts->capacity) {
-        const uint32_t capacity = count ? 2 * count : 4;
-        parts = realloc(parts, sizeof *parts + capacity * sizeof *parts->at);
-        if (!parts)
-            return -ENOMEM;
-        parts->capacity = capacity;
-        owner->parts = parts;
-    }
+    _Static_assert(sizeof *parts == sizeof *parts->at, "the count takes one element's room");
+    if (!(parts = array_try_grow(parts, 1 + count, sizeof *parts->at)))
+        return -ENOMEM;
+    owner->parts = parts;
     memmove(&parts->at[index + 1], &parts->at[index], (count - index) * sizeof *parts->at);
     parts->at[index] = part;
     parts->count = count + 1;

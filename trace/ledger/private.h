@@ -2,34 +2,23 @@
  * or -errno. */
 #pragma once
 
-#include "trace/ledger.h"
-#include "trace/util/map.h"
+#include "base/containers/intern.h"
+#include "trace/ledger/consumer.h"
 
 /* Where objects live, and the index from device, kind and handle to the newest of them. */
 struct store {
     struct trace_object **slabs, *unused;
     struct store_slot *slots;
     size_t slab_count, slot_count, indexed;
-    struct trace_object *newest; /* While it lives. Most lookups are for this one. */
-};
-
-#define NAME_SIZE_STEP 16
-
-/* Names are cut from large blocks, and their space is reused by size. */
-struct names {
-    struct trace_map by_hash;
-    struct name_block *blocks;
-    size_t room; /* In the first block. */
-    struct name *unused[TRACE_MAX_TAIL / NAME_SIZE_STEP + 2];
+    struct trace_object *newest;      /* While it lives. Most lookups are for this one. */
+    struct trace_consumer *consumers; /* Their states grow with the slabs. */
 };
 
 struct ledger {
     struct trace_ledger public;
     struct store store;
-    struct names names;
-    struct trace_map stacks, threads;
-    trace_observer *observer;
-    void *observer_data;
+    struct interner names;
+    struct map stacks, threads;
     bool restoring; /* Inside a checkpoint. */
     struct trace_restore restore;
 };
@@ -40,16 +29,15 @@ static inline const struct ledger *ledger_of(const struct trace_ledger *ledger)
 }
 
 static inline void notify(struct ledger *ledger, enum trace_change change,
-                          struct trace_object *object)
+                          const struct trace_object *object)
 {
-    if (ledger->observer && !trace_object_leaked(trace_tenant_resource(object)))
-        ledger->observer(ledger->observer_data, change, object);
-}
-
-static inline void tally_add(struct trace_tally *tally, uint64_t bytes)
-{
-    tally->count++;
-    tally->bytes += bytes;
+    /* Leaking is the last that is heard of an object. */
+    if (change != TRACE_CHANGE_DESTROYED && trace_object_leaked(trace_tenant_resource(object)))
+        return;
+    for (struct trace_consumer *to = ledger->store.consumers; to; to = to->next) {
+        if (to->change)
+            to->change(to, change, object);
+    }
 }
 
 static inline void tally_remove(struct trace_tally *tally, uint64_t bytes)
@@ -69,12 +57,8 @@ int store_take(struct store *store, struct trace_object **out); /* Unlinked and 
 void store_give_back(struct store *store, struct trace_object *object);
 int store_index(struct store *store, struct trace_object *object);
 void store_unindex(struct store *store, struct trace_object *object);
+int store_add_consumer(struct store *store, struct trace_consumer *consumer);
 void store_clear(struct store *store);
-
-/* names.c. No text gives a NULL name. */
-int name_acquire(struct names *names, const void *text, size_t size, const char **name);
-void name_release(struct names *names, const char *name);
-void names_clear(struct names *names);
 
 /* objects.c */
 struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_t kind,
@@ -93,7 +77,7 @@ void parts_remove(struct trace_object *part);
 
 /* bindings.c */
 uint64_t bytes_bound_by(const struct trace_object *tenant);
-void tenant_detach(struct ledger *ledger, struct trace_object *tenant); /* Tells no observer. */
+void tenant_detach(struct ledger *ledger, struct trace_object *tenant); /* Tells no consumer. */
 void tenant_unbind(struct ledger *ledger, struct trace_object *tenant); /* Frees a range. */
 int bind_whole(struct ledger *ledger, const struct trace_event *event);
 int bind_range(struct ledger *ledger, const struct trace_event *event);

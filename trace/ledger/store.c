@@ -1,12 +1,12 @@
 /* Storage for objects, in slabs, and their index by handle. Objects that share a handle hang from
- * the newest by `twin`, so that they do not lengthen the search for others. */
+ * the newest by `older`, so that they do not lengthen the search for others. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/array.h"
+#include "base/containers/hash.h"
 #include "trace/ledger/private.h"
-#include "trace/util/array.h"
-#include "trace/util/hash.h"
 
 #define SLAB_OBJECTS 256
 
@@ -23,11 +23,38 @@ static const uint8_t handle_kinds[TRACE_KIND_COUNT] = {
 #undef X
 };
 
+static int add_states(struct trace_consumer *consumer, size_t slab)
+{
+    const size_t size = SLAB_OBJECTS * consumer->state_size;
+    if (!size)
+        return 0;
+    char *states = array_try_grow(consumer->states, slab, size);
+    if (!states)
+        return -ENOMEM;
+    consumer->states = states;
+    memset(states + slab * size, 0, size);
+    return 0;
+}
+
+int store_add_consumer(struct store *store, struct trace_consumer *consumer)
+{
+    int result = 0;
+    consumer->next = store->consumers;
+    store->consumers = consumer;
+    for (size_t slab = 0; !result && slab < store->slab_count; slab++)
+        result = add_states(consumer, slab);
+    return result;
+}
+
 static int add_slab(struct store *store)
 {
     if (store->slab_count >= TRACE_MAX_OBJECTS / SLAB_OBJECTS)
         return -E2BIG;
-    struct trace_object **slabs = trace_array_grow(store->slabs, store->slab_count, sizeof *slabs);
+    for (struct trace_consumer *consumer = store->consumers; consumer; consumer = consumer->next) {
+        if (add_states(consumer, store->slab_count))
+            return -ENOMEM;
+    }
+    struct trace_object **slabs = array_try_grow(store->slabs, store->slab_count, sizeof *slabs);
     if (!slabs)
         return -ENOMEM;
     store->slabs = slabs;
@@ -36,7 +63,7 @@ static int add_slab(struct store *store)
         return -ENOMEM;
     for (size_t i = 0; i < SLAB_OBJECTS; i++) {
         slab[i].number = (uint32_t)(store->slab_count * SLAB_OBJECTS + i);
-        slab[i].twin = i + 1 < SLAB_OBJECTS ? &slab[i + 1] : NULL;
+        slab[i].older = i + 1 < SLAB_OBJECTS ? &slab[i + 1] : NULL;
     }
     slabs[store->slab_count++] = slab;
     store->unused = slab;
@@ -49,17 +76,21 @@ int store_take(struct store *store, struct trace_object **out)
     if (!store->unused && (result = add_slab(store)))
         return result;
     *out = store->unused;
-    store->unused = (*out)->twin;
-    (*out)->twin = NULL;
+    store->unused = (*out)->older;
+    (*out)->older = NULL;
     return 0;
 }
 
 void store_give_back(struct store *store, struct trace_object *object)
 {
+    for (struct trace_consumer *consumer = store->consumers; consumer; consumer = consumer->next) {
+        if (consumer->state_size)
+            memset(trace_consumer_state(consumer, object), 0, consumer->state_size);
+    }
     /* The links are already clear, as nothing may point to or from a dead object. */
-    object->id = object->user = object->offset = 0;
+    object->id = object->offset = 0;
     object->name = NULL;
-    object->twin = store->unused;
+    object->older = store->unused;
     store->unused = object;
 }
 
@@ -88,7 +119,7 @@ static bool has_key(const struct trace_object *object, struct key key)
 static uint32_t hash_of(struct key key)
 {
     const uint64_t word = key.handle + ((uint64_t)key.device << 40 | (uint64_t)key.kind << 32);
-    return (uint32_t)trace_hash_word(word) | 1u << 31;
+    return (uint32_t)hash_word(word) | 1u << 31;
 }
 
 /* The slot of the newest object with this key, or the unused one where it would go. */
@@ -128,7 +159,7 @@ int store_index(struct store *store, struct trace_object *object)
         return -ENOMEM;
     const struct key key = key_of(object);
     struct store_slot *slot = slot_for(store, key);
-    object->twin = slot->hash ? object_at(store, slot->number) : NULL;
+    object->older = slot->hash ? object_at(store, slot->number) : NULL;
     *slot = (struct store_slot){hash_of(key), object->number};
     store->indexed++;
     store->newest = object;
@@ -157,11 +188,11 @@ void store_unindex(struct store *store, struct trace_object *object)
 
     if (slot->number != object->number) {
         struct trace_object *newer = object_at(store, slot->number);
-        while (newer->twin != object)
-            newer = newer->twin;
-        newer->twin = object->twin;
-    } else if (object->twin) {
-        slot->number = object->twin->number;
+        while (newer->older != object)
+            newer = newer->older;
+        newer->older = object->older;
+    } else if (object->older) {
+        slot->number = object->older->number;
     } else {
         vacate(store, slot - store->slots);
     }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/array.h"
+
 #include "rmt/rmt.h"
 
 #define STEP_BITS 4 /* Sixteen classes to a doubling, so rounding wastes at most a sixteenth. */
@@ -67,15 +69,10 @@ static int add_slab(struct trace_address_space *space, struct trace_size_class *
 
     if (!find_gap(space, count * slot_size, &start, &index))
         return -ENOSPC;
-    if (space->slab_count == space->slab_capacity) {
-        size_t capacity = 2 * space->slab_capacity + 16;
-        struct trace_slab **slabs = reallocarray(space->slabs, capacity, sizeof *slabs);
-
-        if (!slabs)
-            return -ENOMEM;
-        space->slabs = slabs;
-        space->slab_capacity = capacity;
-    }
+    struct trace_slab **slabs = array_try_grow(space->slabs, space->slab_count, sizeof *slabs);
+    if (!slabs)
+        return -ENOMEM;
+    space->slabs = slabs;
 
     struct trace_slab *slab = malloc(sizeof *slab + count * sizeof *slab->free_slots);
     if (!slab)

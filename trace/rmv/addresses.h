@@ -17,7 +17,7 @@
 struct trace_address_space {
     uint64_t start, end;
     struct trace_slab **slabs; /* By address. */
-    size_t slab_count, slab_capacity;
+    size_t slab_count;
     struct trace_size_class {
         struct trace_slab *with_room;
         uint32_t live;

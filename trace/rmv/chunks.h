@@ -7,8 +7,8 @@
 #pragma once
 
 #include "rmt/rmt.h"
+#include "trace/replay/source.h"
 #include "trace/rmv/rmv.h"
-#include "trace/source.h"
 
 /* Raised only for a change that an older vkrmv would misread. */
 #define TRACE_RMV_VERSION 1
@@ -40,12 +40,11 @@ static inline const char *trace_rmv_section_name(enum trace_section section)
     return names[section];
 }
 
-struct rmt_io trace_rmv_io(struct trace_file *file);
+struct rmt_io trace_rmv_io(struct file *file);
 
 /* Returns 0, or -1 with `error` set. */
-int trace_rmv_open_reader(struct rmt_reader **out, struct trace_file *file,
-                          struct trace_error *error);
+int trace_rmv_open_reader(struct rmt_reader **out, struct file *file, struct error *error);
 
 /* Pass on a failure of the reader, with its offset, or of the writer. Both return -1. */
-int trace_rmv_fail_read(struct trace_error *error, int result, const struct rmt_error *detail);
-int trace_rmv_fail_write(struct trace_error *error, int result);
+int trace_rmv_fail_read(struct error *error, int result, const struct rmt_error *detail);
+int trace_rmv_fail_write(struct error *error, int result);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/array.h"
 #include "trace/rmv/describe.h"
 #include "trace/rmv/names.h"
 
@@ -24,39 +25,37 @@
  */
 #define NAMES_PER_RESOURCE 32
 
-/* What is kept in an object's `user`. */
 #define ID_BITS 25
 #define MAX_ID ((UINT32_C(1) << ID_BITS) - 1)
 _Static_assert(MAX_ID <= RMT_MAX_DISTINCT_ID, "RMV must tell all ids apart");
-union state {
-    uint64_t user;
-    struct {
-        uint64_t id : ID_BITS; /* Of its resource, or of the heap that names it, or 0. */
-        uint64_t page : 36;    /* Where its own allocation starts, or 0. */
-        uint64_t bound : 1;    /* A range with this and no id is bound as its owner's resource. */
-        uint64_t committed : 1;
-        uint64_t named : 1;
-    };
+
+/* What RMV has been told of an object. */
+struct rmt_state {
+    uint64_t id : ID_BITS; /* Of its resource, or of the heap that names it, or 0. */
+    uint64_t page : 36;    /* Where its own allocation starts, or 0. */
+    uint64_t bound : 1;    /* A range with this and no id is bound as its owner's resource. */
+    uint64_t committed : 1;
+    uint64_t named : 1;
 };
-_Static_assert(sizeof(union state) == sizeof(uint64_t), "fits in `user`");
 
 struct trace_leak {
-    union state state;
+    struct rmt_state state;
     uint64_t size;
 };
 
-static union state state_of(const struct trace_object *object)
+static struct rmt_state *state_of(const struct trace_converter *converter,
+                                  const struct trace_object *object)
 {
-    return (union state){object->user};
+    return trace_consumer_state(&converter->consumer, object);
 }
 
-static uint64_t address_of(union state state)
+static uint64_t address_of(const struct rmt_state *state)
 {
-    return (uint64_t)state.page * RMT_PAGE_BYTES;
+    return (uint64_t)state->page * RMT_PAGE_BYTES;
 }
 
 /* As much of an allocation as RMT holds. */
-static uint64_t span_of(const struct trace_object *object)
+static uint64_t rmt_size_of(const struct trace_object *object)
 {
     uint64_t size = object->as.created.size;
 
@@ -140,137 +139,137 @@ static bool takes_name(enum rmt_resource_type type)
 }
 
 /* Gives the object a fresh, unbound resource. */
-static void create_resource(struct trace_converter *converter, struct trace_object *object)
+static void create_resource(struct trace_converter *converter, const struct trace_object *object)
 {
     struct rmt_pool_size sizes[RMT_MAX_POOL_SIZES];
-    union state state = state_of(object);
+    struct rmt_state *state = state_of(converter, object);
     struct rmt_token token;
 
     trace_object_to_rmt(object, &token.resource_create, sizes);
     /* The writer drops, and counts, what has id 0. */
-    state.id = token.resource_create.id = converter->last_id < MAX_ID ? ++converter->last_id : 0;
-    state.bound = false;
-    object->user = state.user;
+    state->id = token.resource_create.id = converter->last_id < MAX_ID ? ++converter->last_id : 0;
+    state->bound = false;
     put(converter, RMT_TOKEN_RESOURCE_CREATE, &token);
 
     const struct trace_object *named = trace_tenant_resource(object);
     const char *name = takes_name(token.resource_create.type) ? name_of(converter, named) : "";
     if (*name)
-        (named == object ? put_name : put_part_name)(converter, state.id, name);
+        (named == object ? put_name : put_part_name)(converter, state->id, name);
 }
 
-static void destroy_resource(struct trace_converter *converter, union state state)
+static void destroy_resource(struct trace_converter *converter, const struct rmt_state *state)
 {
-    if (state.id)
-        PUT(converter, RESOURCE_DESTROY, resource_destroy, state.id);
+    if (state->id)
+        PUT(converter, RESOURCE_DESTROY, resource_destroy, state->id);
 }
 
 /* RMV takes one bind for a resource, so moving or unbinding it takes a new one. */
-static void renew_resource(struct trace_converter *converter, struct trace_object *object)
+static void renew_resource(struct trace_converter *converter, const struct trace_object *object)
 {
-    destroy_resource(converter, state_of(object));
+    destroy_resource(converter, state_of(converter, object));
     create_resource(converter, object);
 }
 
-static void bind_resource(struct trace_converter *converter, struct trace_object *object,
+static void bind_resource(struct trace_converter *converter, const struct trace_object *object,
                           uint64_t address, uint64_t size)
 {
-    if (!state_of(object).id || state_of(object).bound)
+    if (!state_of(converter, object)->id || state_of(converter, object)->bound)
         renew_resource(converter, object);
 
-    union state state = state_of(object);
-    state.bound = true;
-    object->user = state.user;
-    PUT(converter, RESOURCE_BIND, resource_bind, address, size, state.id);
+    struct rmt_state *state = state_of(converter, object);
+    state->bound = true;
+    PUT(converter, RESOURCE_BIND, resource_bind, address, size, state->id);
 }
 
 /* Where a bound object starts, or 0 if that is in no allocation that RMV has. */
-static uint64_t locate(const struct trace_object *object)
+static uint64_t locate(const struct trace_converter *converter, const struct trace_object *object)
 {
     uint64_t offset = object->offset;
     const struct trace_object *host = object->host;
 
     /* Through a buffer, unless that is sparse and has addresses of its own. */
-    if (!state_of(host).page && host->host &&
+    if (!state_of(converter, host)->page && host->host &&
         !__builtin_add_overflow(offset, host->offset, &offset))
         host = host->host;
-    return state_of(host).page && offset < span_of(host) ? address_of(state_of(host)) + offset : 0;
+    return state_of(converter, host)->page && offset < rmt_size_of(host)
+               ? address_of(state_of(converter, host)) + offset
+               : 0;
 }
 
-static void on_bound(struct trace_converter *converter, struct trace_object *object)
+static void on_bound(struct trace_converter *converter, const struct trace_object *object)
 {
-    struct trace_object *resource = trace_tenant_resource(object);
-    uint64_t address = state_of(object).page ? 0 : locate(object);
+    const struct trace_object *resource = trace_tenant_resource(object);
+    uint64_t address = state_of(converter, object)->page ? 0 : locate(converter, object);
 
     if (!address)
         return;
     /* The first plane of an image stands for the image. Any other range is a resource itself. */
-    if (resource != object && !state_of(resource).bound &&
+    if (resource != object && !state_of(converter, resource)->bound &&
         !(resource->as.created.flags & TRACE_FLAG_SPARSE))
-        object->user = (union state){.bound = true}.user;
+        state_of(converter, object)->bound = true;
     else
         resource = object;
     bind_resource(converter, resource, address, object->as.created.size);
 }
 
-static void on_unbound(struct trace_converter *converter, struct trace_object *object)
+static void on_unbound(struct trace_converter *converter, const struct trace_object *object)
 {
-    struct trace_object *resource = trace_tenant_resource(object);
+    const struct trace_object *resource = trace_tenant_resource(object);
     enum trace_event_type cause = converter->replay->event.type;
-    union state state = state_of(object);
+    struct rmt_state *state = state_of(converter, object);
 
-    if (!state.bound || state.page)
+    if (!state->bound || state->page)
         return;
-    if (resource != object)
-        object->user = 0;
 
     /* RMV has a state for a resource whose memory was freed under it: orphaned. */
     bool orphaned = (cause == TRACE_EVENT_DESTROY || cause == TRACE_EVENT_DESTROY_DEVICE) &&
                     trace_kind_is_memory(object->host->as.created.kind);
-    if (resource != object && state.id)
+    if (resource != object && state->id)
         destroy_resource(converter, state);
     else if (!orphaned)
         renew_resource(converter, resource);
+    if (resource != object)
+        *state = (struct rmt_state){0};
 }
 
 /* An allocation gets the heap that carries its name only when it has one. */
-static void name_memory(struct trace_converter *converter, struct trace_object *memory)
+static void name_memory(struct trace_converter *converter, const struct trace_object *memory)
 {
-    if (state_of(memory).page && !converter->foreign && *name_of(converter, memory))
-        bind_resource(converter, memory, address_of(state_of(memory)), span_of(memory));
+    if (state_of(converter, memory)->page && !converter->foreign && *name_of(converter, memory))
+        bind_resource(converter, memory, address_of(state_of(converter, memory)),
+                      rmt_size_of(memory));
 }
 
 /* How many times the object has been named before. */
-static uintptr_t count_naming(struct trace_converter *converter, struct trace_object *object)
+static uintptr_t count_naming(struct trace_converter *converter, const struct trace_object *object)
 {
-    union state state = state_of(object);
-    uintptr_t count =
-        state.named ? (uintptr_t)trace_map_get(&converter->renames, object->id) + 1 : 0;
+    struct rmt_state *state = state_of(converter, object);
+    uintptr_t count = state->named ? (uintptr_t)map_get(&converter->renames, object->id) + 1 : 0;
 
-    if (count && !trace_map_put(&converter->renames, object->id, (void *)count))
+    if (count && !map_try_put(&converter->renames, object->id, (void *)count))
         check(converter, -ENOMEM);
-    state.named = true;
-    object->user = state.user;
+    state->named = true;
     return count;
 }
 
 /* Replaces the resource with one in the same place. False if it has no place of its own. */
-static bool replace_resource(struct trace_converter *converter, struct trace_object *object)
+static bool replace_resource(struct trace_converter *converter, const struct trace_object *object)
 {
-    if (state_of(object).page)
-        bind_resource(converter, object, address_of(state_of(object)), span_of(object));
-    else if (!state_of(object).bound)
+    if (state_of(converter, object)->page)
+        bind_resource(converter, object, address_of(state_of(converter, object)),
+                      rmt_size_of(object));
+    else if (!state_of(converter, object)->bound)
         renew_resource(converter, object);
-    else if (object->host && locate(object))
+    else if (object->host && locate(converter, object))
         on_bound(converter, object);
     else
         return false;
     return true;
 }
 
-static void on_named(struct trace_converter *converter, struct trace_object *object)
+static void on_named(struct trace_converter *converter, const struct trace_object *object)
 {
-    if (!state_of(object).id) {
+    if (!state_of(converter, object)->id) {
         if (trace_kind_is_memory(object->as.created.kind))
             name_memory(converter, object);
         return;
@@ -281,35 +280,34 @@ static void on_named(struct trace_converter *converter, struct trace_object *obj
     uintptr_t count = count_naming(converter, object);
     const char *name = name_of(converter, object);
     if (!count || count % NAMES_PER_RESOURCE || !replace_resource(converter, object))
-        put_name(converter, state_of(object).id, name);
+        put_name(converter, state_of(converter, object)->id, name);
 
     for (uint32_t i = 0; count < NAMES_PER_RESOURCE && object->parts && i < object->parts->count;
          i++) {
         const struct trace_object *part = object->parts->at[i];
 
-        if (part->as.created.kind == TRACE_KIND_RANGE && state_of(part).id)
-            put_part_name(converter, state_of(part).id, name);
+        if (part->as.created.kind == TRACE_KIND_RANGE && state_of(converter, part)->id)
+            put_part_name(converter, state_of(converter, part)->id, name);
     }
 }
 
 /* ---- Allocations ---------------------------------------------------------------------------- */
 
-static void commit(struct trace_converter *converter, struct trace_object *memory)
+static void commit(struct trace_converter *converter, const struct trace_object *memory)
 {
-    union state state = state_of(memory);
+    struct rmt_state *state = state_of(converter, memory);
 
-    if (!state.page || state.committed || heap_of(memory) == RMT_HEAP_NONE)
+    if (!state->page || state->committed || heap_of(memory) == RMT_HEAP_NONE)
         return;
     check(converter, rmt_writer_commit(converter->writer, now(converter), address_of(state),
-                                       span_of(memory), heap_of(memory)));
-    converter->committed_bytes += span_of(memory);
-    state.committed = true;
-    memory->user = state.user;
+                                       rmt_size_of(memory), heap_of(memory)));
+    converter->committed_bytes += rmt_size_of(memory);
+    state->committed = true;
 }
 
 static void pay_commits(struct trace_converter *converter)
 {
-    struct trace_object *object;
+    const struct trace_object *object;
     size_t cursor = 0;
 
     while (converter->commits_owed &&
@@ -318,7 +316,7 @@ static void pay_commits(struct trace_converter *converter)
     converter->commits_owed = false;
 }
 
-static bool allocate_at(struct trace_converter *converter, struct trace_object *object,
+static bool allocate_at(struct trace_converter *converter, const struct trace_object *object,
                         uint64_t address)
 {
     const struct trace_created *created = &object->as.created;
@@ -337,23 +335,23 @@ static bool allocate_at(struct trace_converter *converter, struct trace_object *
     };
     if (put(converter, RMT_TOKEN_VIRTUAL_ALLOCATE, &token))
         return false;
-    object->user = (union state){.page = address / RMT_PAGE_BYTES}.user;
+    state_of(converter, object)->page = address / RMT_PAGE_BYTES;
     return true;
 }
 
 /* At the driver's address if that can be, as when it does not overlap a live allocation. */
-static bool allocate(struct trace_converter *converter, struct trace_object *object)
+static bool allocate(struct trace_converter *converter, const struct trace_object *object)
 {
     uint64_t address = object->as.created.address & RMT_ADDRESS_MASK;
     bool usable = address && address % RMT_PAGE_BYTES == 0 &&
-                  (address + span_of(object) <= BACKED_START || address >= UNBACKED_END);
+                  (address + rmt_size_of(object) <= BACKED_START || address >= UNBACKED_END);
 
     if (usable && allocate_at(converter, object, address))
         return true;
 
     struct trace_address_space *space =
         heap_of(object) == RMT_HEAP_NONE ? &converter->unbacked : &converter->backed;
-    int error = trace_address_take(space, span_of(object), &address);
+    int error = trace_address_take(space, rmt_size_of(object), &address);
     if (!error && allocate_at(converter, object, address))
         return true;
     if (!error)
@@ -363,14 +361,14 @@ static bool allocate(struct trace_converter *converter, struct trace_object *obj
     return false;
 }
 
-static void release(struct trace_converter *converter, union state state, uint64_t size)
+static void release(struct trace_converter *converter, const struct rmt_state *state, uint64_t size)
 {
     uint64_t address = address_of(state);
 
     destroy_resource(converter, state);
     if (!address)
         return;
-    if (state.committed)
+    if (state->committed)
         check(converter,
               rmt_writer_commit(converter->writer, now(converter), address, size, RMT_HEAP_NONE));
     PUT(converter, VIRTUAL_FREE, virtual_free, address);
@@ -384,29 +382,27 @@ static void release(struct trace_converter *converter, union state state, uint64
  * allocated, or it would add to a peak that never was. */
 static void keep_leak(struct trace_converter *converter, const struct trace_object *object)
 {
-    if (converter->leak_count == converter->leak_capacity) {
-        size_t capacity = 2 * converter->leak_capacity + 64;
-        struct trace_leak *leaks = reallocarray(converter->leaks, capacity, sizeof *leaks);
+    struct trace_leak *leaks =
+        array_try_grow(converter->leaks, converter->leak_count, sizeof *leaks);
 
-        if (!leaks) {
-            check(converter, -ENOMEM);
-            return;
-        }
-        converter->leaks = leaks;
-        converter->leak_capacity = capacity;
+    if (!leaks) {
+        check(converter, -ENOMEM);
+        return;
     }
-    converter->leaks[converter->leak_count++] =
-        (struct trace_leak){state_of(object), span_of(object)};
+    converter->leaks = leaks;
+    leaks[converter->leak_count++] =
+        (struct trace_leak){*state_of(converter, object), rmt_size_of(object)};
+    *state_of(converter, object) = (struct rmt_state){0};
 }
 
 static void release_leaks(struct trace_converter *converter)
 {
     for (size_t i = 0; i < converter->leak_count; i++)
-        release(converter, converter->leaks[i].state, converter->leaks[i].size);
+        release(converter, &converter->leaks[i].state, converter->leaks[i].size);
     converter->leak_count = 0;
 }
 
-static void on_created(struct trace_converter *converter, struct trace_object *object)
+static void on_created(struct trace_converter *converter, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
 
@@ -420,35 +416,29 @@ static void on_created(struct trace_converter *converter, struct trace_object *o
         name_memory(converter, object);
     } else if (created->flags & TRACE_FLAG_SPARSE && allocate(converter, object)) {
         /* Bound into memory, a sparse image would take all of that out of its heap. */
-        bind_resource(converter, object, address_of(state_of(object)), span_of(object));
+        bind_resource(converter, object, address_of(state_of(converter, object)),
+                      rmt_size_of(object));
     } else if (trace_kind_is_rmt_resource(created->kind)) {
         create_resource(converter, object);
     }
 }
 
-static void on_destroyed(struct trace_converter *converter, struct trace_object *object)
+static void on_destroyed(struct trace_converter *converter, const struct trace_object *object)
 {
-    if (state_of(object).named && converter->renames.count)
-        trace_map_remove(&converter->renames, object->id);
+    if (state_of(converter, object)->named && converter->renames.count)
+        map_remove(&converter->renames, object->id);
     if (!trace_object_leaked(object)) {
-        release(converter, state_of(object), span_of(object));
+        release(converter, state_of(converter, object), rmt_size_of(object));
         return;
     }
 
     commit(converter, object);
-    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
-        struct trace_object *part = object->parts->at[i];
-
-        if (part->as.created.kind == TRACE_KIND_RANGE) {
-            keep_leak(converter, part);
-            part->user = 0;
-        }
-    }
+    for (size_t i = 0; i < trace_object_range_count(object); i++)
+        keep_leak(converter, object->parts->at[i]);
     keep_leak(converter, object);
-    object->user = 0;
 }
 
-static void observe(void *data, enum trace_change change, struct trace_object *object)
+static void on_change(void *data, enum trace_change change, const struct trace_object *object)
 {
     struct trace_converter *converter = data;
 
@@ -468,9 +458,11 @@ static void observe(void *data, enum trace_change change, struct trace_object *o
             on_named(converter, object);
         break;
     case TRACE_CHANGE_MAPPED:
-        if (state_of(object).page)
-            PUT(converter, CPU_MAP, cpu_map, address_of(state_of(object)),
+        if (state_of(converter, object)->page)
+            PUT(converter, CPU_MAP, cpu_map, address_of(state_of(converter, object)),
                 !(object->as.created.flags & TRACE_FLAG_MAPPED));
+        break;
+    case TRACE_CHANGE_UPDATED:
         break;
     case TRACE_CHANGE_DESTROYED:
         on_destroyed(converter, object);
@@ -485,27 +477,9 @@ static void put_snapshot(struct trace_converter *converter, const char *name)
     check(converter, rmt_writer_snapshot(converter->writer, now(converter), name));
 }
 
-void trace_converter_start(struct trace_converter *converter, uint64_t time)
+static void on_event(void *self, const struct trace_event *event)
 {
-    converter->start_time = time;
-    converter->backed.start = BACKED_START;
-    converter->backed.end = converter->unbacked.start = UNBACKED_START;
-    converter->unbacked.end = UNBACKED_END;
-    check(converter, trace_ledger_observe(converter->replay->ledger, observe, converter));
-    converter->started = true;
-
-    if (time) {
-        char name[80];
-
-        snprintf(name, sizeof name, "vkrmv: this timeline starts %" PRIu64 ".%03u s into the run",
-                 time / 1000000000, (unsigned)(time / 1000000 % 1000));
-        put_snapshot(converter, name);
-    }
-}
-
-void trace_converter_event(struct trace_converter *converter)
-{
-    const struct trace_event *event = &converter->replay->event;
+    struct trace_converter *converter = self;
     const struct trace_ledger *ledger = converter->replay->ledger;
 
     _Static_assert((int)TRACE_ENGINE_COPY == (int)RMT_MISC_SUBMIT_COPY, "engines are the same");
@@ -535,6 +509,28 @@ void trace_converter_event(struct trace_converter *converter)
     }
 }
 
+int trace_converter_start(struct trace_converter *converter, uint64_t time, struct error *error)
+{
+    converter->consumer = (struct trace_consumer){on_change, .after = on_event,
+                                                  .state_size = sizeof(struct rmt_state)};
+    converter->start_time = time;
+    converter->backed.start = BACKED_START;
+    converter->backed.end = converter->unbacked.start = UNBACKED_START;
+    converter->unbacked.end = UNBACKED_END;
+    if (trace_replay_attach(converter->replay, &converter->consumer, error))
+        return -1;
+    converter->started = true;
+
+    if (time) {
+        char name[80];
+
+        snprintf(name, sizeof name, "vkrmv: this timeline starts %" PRIu64 ".%03u s into the run",
+                 time / 1000000000, (unsigned)(time / 1000000 % 1000));
+        put_snapshot(converter, name);
+    }
+    return 0;
+}
+
 void trace_converter_end(struct trace_converter *converter, uint64_t time)
 {
     struct rmt_token token = {ticks_at(converter, time), RMT_TOKEN_TIME_DELTA};
@@ -547,7 +543,7 @@ void trace_converter_free(struct trace_converter *converter)
 {
     trace_address_space_free(&converter->backed);
     trace_address_space_free(&converter->unbacked);
-    trace_map_clear(&converter->site_names, free);
-    trace_map_clear(&converter->renames, NULL);
+    map_clear(&converter->site_names, free);
+    map_clear(&converter->renames, NULL);
     free(converter->leaks);
 }

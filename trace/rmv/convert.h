@@ -1,14 +1,15 @@
 /* Turns the changes of a replayed ledger into RMT tokens. docs/rmt.md says what RMV then shows. */
 #pragma once
 
+#include "base/containers/map.h"
 #include "rmt/rmt.h"
-#include "trace/replay.h"
+#include "trace/replay/replay.h"
 #include "trace/rmv/addresses.h"
 #include "trace/rmv/rmv.h"
-#include "trace/util/map.h"
 
-/* The caller sets the first four members and zeroes the rest. */
+/* The caller sets `writer`, `replay`, `options` and `foreign`, and zeroes the rest. */
 struct trace_converter {
+    struct trace_consumer consumer;
     struct rmt_writer *writer;
     struct trace_replay *replay;
     const struct trace_rmv_options *options;
@@ -21,18 +22,15 @@ struct trace_converter {
     struct trace_address_space backed, unbacked;
     uint64_t committed_bytes; /* Over the whole stream. */
     bool started, commits_owed;
-    struct trace_map site_names; /* By stack id. */
-    struct trace_map renames;    /* A count, by object id, for those named more than once. */
+    struct map site_names; /* By stack id. */
+    struct map renames;    /* A count, by object id, for those named more than once. */
     struct trace_leak *leaks;
-    size_t leak_count, leak_capacity;
+    size_t leak_count;
 };
 
-/* Opens the stream with what is live now, which is taken to be at `time`, and becomes the ledger's
- * observer. */
-void trace_converter_start(struct trace_converter *converter, uint64_t time);
-
-/* To be called after each step of the replay. */
-void trace_converter_event(struct trace_converter *converter);
+/* Opens the stream with what is live now, which is taken to be at `time`, and follows the replay
+ * from then on. Returns 0, or -1 with `error` set. */
+int trace_converter_start(struct trace_converter *converter, uint64_t time, struct error *error);
 
 void trace_converter_end(struct trace_converter *converter, uint64_t time);
 void trace_converter_free(struct trace_converter *converter);

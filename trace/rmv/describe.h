@@ -2,8 +2,8 @@
 #pragma once
 
 #include "rmt/rmt.h"
-#include "trace/info.h"
-#include "trace/ledger.h"
+#include "trace/event/info.h"
+#include "trace/ledger/ledger.h"
 
 void trace_info_to_rmt(const struct trace_info *info, struct rmt_system *system);
 /* `info` is zeroed. */

@@ -6,10 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/map.h"
 #include "rmt/ranges.h"
-#include "trace/batch.h"
 #include "trace/rmv/describe.h"
-#include "trace/util/map.h"
 
 #define NANOSECONDS UINT64_C(1000000000)
 #define DEVICE 1
@@ -17,11 +16,11 @@
 
 struct foreign_capture {
     struct trace_capture capture;
-    struct trace_file *file;
+    struct file *file;
     uint32_t frequency;
     /* The numbers of the tokens that make the allocations of sparse images. Those are in no heap,
      * but the stream says so only later, by the bind. */
-    struct trace_map sparse;
+    struct map sparse;
 };
 
 struct resource {
@@ -34,7 +33,7 @@ struct resource {
 
 struct cursor {
     const struct foreign_capture *capture;
-    struct rmt_reader *reader; /* NULL for the sections that are empty, and at the end. */
+    struct rmt_reader *reader; /* NULL for the sections that are empty. */
     uint64_t token_number, time;
     int error;
 
@@ -44,15 +43,14 @@ struct cursor {
     bool token_waits; /* For the snapshots before it. */
 
     struct rmt_ranges allocations;
-    struct trace_map resources;    /* struct resource, by id. */
-    struct trace_map heaps;        /* The same, by the address of the allocation that they name. */
-    struct trace_map correlations; /* The same, by the id that Direct3D's names use. */
+    struct map resources;    /* struct resource, by id. */
+    struct map heaps;        /* The same, by the address of the allocation that they name. */
+    struct map correlations; /* The same, by the id that Direct3D's names use. */
 
-    /* The events of one token, of which those from `sent` on are not yet in a batch. */
+    /* The events of one token, of which those from `sent` on are still to be given. */
     struct trace_event events[2];
     size_t event_count, sent;
     char text[RMT_MAX_NAME_BYTES + 1];
-    struct trace_encoder encoder;
 };
 
 static uint64_t to_nanoseconds(const struct foreign_capture *capture, uint64_t ticks)
@@ -96,16 +94,16 @@ static void add_name(struct cursor *cursor, uint64_t handle, uint32_t kind, cons
     add_text(cursor, TRACE_EVENT_NAME, text, size)->as.name = (struct trace_name){handle, kind};
 }
 
-static void remember(struct cursor *cursor, struct trace_map *map, uint64_t key, void *value)
+static void remember(struct cursor *cursor, struct map *map, uint64_t key, void *value)
 {
-    if (!trace_map_put(map, key, value))
+    if (!map_try_put(map, key, value))
         cursor->error = -ENOMEM;
 }
 
-static void forget(struct trace_map *map, uint64_t key, const void *value)
+static void forget(struct map *map, uint64_t key, const void *value)
 {
-    if (trace_map_get(map, key) == value)
-        trace_map_remove(map, key);
+    if (map_get(map, key) == value)
+        map_remove(map, key);
 }
 
 static void allocate(struct cursor *cursor, uint64_t address, uint64_t size, uint32_t heap)
@@ -129,7 +127,7 @@ static void on_allocate(struct cursor *cursor, const struct rmt_virtual_allocate
 {
     uint32_t heap = token->heaps[0] < RMT_HEAP_SYSTEM ? token->heaps[0] : TRACE_HEAP_SYSTEM;
 
-    if (!token->heap_count || trace_map_get(&cursor->capture->sparse, cursor->token_number))
+    if (!token->heap_count || map_get(&cursor->capture->sparse, cursor->token_number))
         heap = TRACE_HEAP_NONE;
     else if (heap == TRACE_HEAP_INVISIBLE && !cursor->capture->capture.info.gpu.heap_size[heap])
         heap = TRACE_HEAP_LOCAL;
@@ -140,7 +138,7 @@ static void on_free(struct cursor *cursor, uint64_t address)
 {
     if (!rmt_ranges_remove(&cursor->allocations, address))
         return;
-    trace_map_remove(&cursor->heaps, address);
+    map_remove(&cursor->heaps, address);
     add_destroy(cursor, address, TRACE_KIND_ALLOCATION);
 }
 
@@ -167,7 +165,7 @@ static void destroy_resource(struct cursor *cursor, struct resource *resource)
     if (!resource)
         return;
     add_destroy(cursor, resource->id, resource->kind);
-    trace_map_remove(&cursor->resources, resource->id);
+    map_remove(&cursor->resources, resource->id);
     forget(&cursor->heaps, resource->allocation, resource);
     forget(&cursor->correlations, resource->correlation_id, resource);
     free_resource(resource);
@@ -177,8 +175,8 @@ static void on_create(struct cursor *cursor, const struct rmt_resource_create *t
 {
     struct resource *resource = malloc(sizeof *resource);
 
-    destroy_resource(cursor, trace_map_get(&cursor->resources, token->id));
-    if (!resource || !trace_map_put(&cursor->resources, token->id, resource)) {
+    destroy_resource(cursor, map_get(&cursor->resources, token->id));
+    if (!resource || !map_try_put(&cursor->resources, token->id, resource)) {
         free(resource);
         cursor->error = -ENOMEM;
         return;
@@ -195,7 +193,7 @@ static void on_create(struct cursor *cursor, const struct rmt_resource_create *t
 
 static void on_bind(struct cursor *cursor, const struct rmt_resource_bind *token)
 {
-    struct resource *resource = trace_map_get(&cursor->resources, token->id);
+    struct resource *resource = map_get(&cursor->resources, token->id);
     const struct rmt_range *home = rmt_ranges_find(&cursor->allocations, token->address);
 
     if (!resource ||
@@ -228,7 +226,7 @@ static void on_name(struct cursor *cursor, struct resource *resource,
     add_name(cursor, resource->id, resource->kind, token->data, token->size);
     if (resource->kind != TRACE_KIND_RMT_HEAP)
         return;
-    if (trace_map_get(&cursor->heaps, resource->allocation) == resource) {
+    if (map_get(&cursor->heaps, resource->allocation) == resource) {
         add_name(cursor, resource->allocation, TRACE_KIND_ALLOCATION, token->data, token->size);
         return;
     }
@@ -239,8 +237,8 @@ static void on_name(struct cursor *cursor, struct resource *resource,
 
 static void on_userdata(struct cursor *cursor, const struct rmt_userdata *token)
 {
-    struct resource *resource = trace_map_get(&cursor->resources, token->id);
-    struct resource *correlated = trace_map_get(&cursor->correlations, token->id);
+    struct resource *resource = map_get(&cursor->resources, token->id);
+    struct resource *correlated = map_get(&cursor->correlations, token->id);
 
     if (token->kind == RMT_USERDATA_CORRELATION && resource) {
         forget(&cursor->correlations, resource->correlation_id, resource);
@@ -255,7 +253,7 @@ static void on_userdata(struct cursor *cursor, const struct rmt_userdata *token)
         on_name(cursor, resource, token);
     /* RMV hides these. Here they end as soon as they are marked. */
     else if (token->implicit_type == RMT_IMPLICIT_HEAP)
-        destroy_resource(cursor, trace_map_get(&cursor->heaps, resource->allocation));
+        destroy_resource(cursor, map_get(&cursor->heaps, resource->allocation));
     else if (token->kind == RMT_USERDATA_IMPLICIT || token->kind == RMT_USERDATA_IMPLICIT_V2)
         destroy_resource(cursor, resource);
 }
@@ -287,7 +285,7 @@ static void translate(struct cursor *cursor, const struct rmt_token *token)
         on_bind(cursor, &token->resource_bind);
         break;
     case RMT_TOKEN_RESOURCE_DESTROY:
-        destroy_resource(cursor, trace_map_get(&cursor->resources, token->resource_destroy.id));
+        destroy_resource(cursor, map_get(&cursor->resources, token->resource_destroy.id));
         break;
     case RMT_TOKEN_USERDATA:
         on_userdata(cursor, &token->userdata);
@@ -311,7 +309,7 @@ static void set_time(struct cursor *cursor, uint64_t ticks)
 }
 
 /* Makes the events of the next snapshot or token. Returns 1, 0 at the end, or -1. */
-static int advance(struct cursor *cursor, struct trace_error *error)
+static int advance(struct cursor *cursor, struct error *error)
 {
     const struct rmt_snapshot *snapshot = &cursor->snapshots[cursor->next_snapshot];
     struct rmt_error detail;
@@ -337,29 +335,19 @@ static int advance(struct cursor *cursor, struct trace_error *error)
     cursor->token_waits = false;
     set_time(cursor, cursor->token.time);
     translate(cursor, &cursor->token);
-    return cursor->error ? trace_fail_memory(error) : 1;
+    return cursor->error ? error_set_memory(error) : 1;
 }
 
-static int next_batch(void *handle, struct trace_batch_view *batch, struct trace_error *error)
+static int next_event(void *handle, struct trace_event *event, struct error *error)
 {
     struct cursor *cursor = handle;
     int result = cursor->reader != NULL;
 
-    trace_encoder_start(&cursor->encoder, TRACE_BATCH_MAX);
-    while (result > 0) {
-        if (cursor->sent == cursor->event_count)
-            result = advance(cursor, error);
-        else if (trace_encoder_add(&cursor->encoder, &cursor->events[cursor->sent]))
-            cursor->sent++;
-        else
-            break;
-    }
-    /* The events before any damage come first. The reader then repeats its failure. */
-    if (!cursor->encoder.events || cursor->error)
-        return result;
-    *batch =
-        (struct trace_batch_view){cursor->encoder.batch, trace_encoder_finish(&cursor->encoder)};
-    return 1;
+    while (result > 0 && cursor->sent == cursor->event_count)
+        result = advance(cursor, error);
+    if (result > 0)
+        *event = cursor->events[cursor->sent++];
+    return result;
 }
 
 static void close_cursor(void *handle)
@@ -368,9 +356,9 @@ static void close_cursor(void *handle)
 
     rmt_reader_close(&cursor->reader);
     rmt_ranges_free(&cursor->allocations);
-    trace_map_clear(&cursor->resources, free_resource);
-    trace_map_clear(&cursor->heaps, NULL);
-    trace_map_clear(&cursor->correlations, NULL);
+    map_clear(&cursor->resources, free_resource);
+    map_clear(&cursor->heaps, NULL);
+    map_clear(&cursor->correlations, NULL);
     free(cursor);
 }
 
@@ -388,12 +376,12 @@ static void sort_snapshots(struct cursor *cursor, const struct rmt_file *file)
 }
 
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
-                         struct trace_error *error)
+                         struct error *error)
 {
     struct cursor *cursor = calloc(1, sizeof *cursor);
 
     if (!cursor) {
-        trace_fail_memory(error);
+        error_set_memory(error);
         return NULL;
     }
     cursor->capture = (const struct foreign_capture *)capture;
@@ -412,18 +400,18 @@ static void destroy(struct trace_capture *capture)
 {
     struct foreign_capture *foreign = (struct foreign_capture *)capture;
 
-    trace_map_clear(&foreign->sparse, NULL);
-    trace_file_close(&foreign->file);
+    map_clear(&foreign->sparse, NULL);
+    file_close(&foreign->file);
     free(foreign);
 }
 
-static const struct trace_source source = {open_cursor, next_batch, close_cursor, destroy};
+static const struct trace_source source = {open_cursor, NULL, close_cursor, destroy, next_event};
 
 /* Finds the end and the sparse allocations. Damage is left for the replay to report. */
 static bool survey(struct foreign_capture *foreign, struct rmt_reader *reader)
 {
     const struct rmt_file *file = rmt_reader_file(reader);
-    struct trace_map allocations = {0}, images = {0};
+    struct map allocations = {0}, images = {0};
     struct rmt_token token;
     uint64_t end = 0;
     bool fits = true;
@@ -435,35 +423,35 @@ static bool survey(struct foreign_capture *foreign, struct rmt_reader *reader)
         end = token.time > end ? token.time : end;
         /* A stream opens with a timestamp, so an allocation's number is never NULL. */
         if (token.type == RMT_TOKEN_VIRTUAL_ALLOCATE)
-            fits = trace_map_put(&allocations, token.virtual_allocate.address, (void *)number);
+            fits = map_try_put(&allocations, token.virtual_allocate.address, (void *)number);
         else if (token.type == RMT_TOKEN_VIRTUAL_FREE)
-            trace_map_remove(&allocations, token.virtual_free.address);
+            map_remove(&allocations, token.virtual_free.address);
         else if (token.type == RMT_TOKEN_RESOURCE_DESTROY)
-            trace_map_remove(&images, token.resource_destroy.id);
+            map_remove(&images, token.resource_destroy.id);
         else if (token.type == RMT_TOKEN_RESOURCE_CREATE && create->type == RMT_RESOURCE_IMAGE &&
                  create->image.flags & RMT_IMAGE_SPARSE)
-            fits = trace_map_put(&images, create->id, PRESENT);
+            fits = map_try_put(&images, create->id, PRESENT);
         else if (token.type == RMT_TOKEN_RESOURCE_BIND &&
-                 trace_map_remove(&images, token.resource_bind.id) &&
-                 (found = trace_map_get(&allocations, token.resource_bind.address)))
-            fits = trace_map_put(&foreign->sparse, (uintptr_t)found, PRESENT);
+                 map_remove(&images, token.resource_bind.id) &&
+                 (found = map_get(&allocations, token.resource_bind.address)))
+            fits = map_try_put(&foreign->sparse, (uintptr_t)found, PRESENT);
     }
     for (size_t i = 0; i < file->snapshot_count; i++)
         end = file->snapshots[i].time > end ? file->snapshots[i].time : end;
     foreign->capture.extent.end_time = to_nanoseconds(foreign, end);
-    trace_map_clear(&allocations, NULL);
-    trace_map_clear(&images, NULL);
+    map_clear(&allocations, NULL);
+    map_clear(&images, NULL);
     return fits;
 }
 
-int trace_foreign_open(struct trace_capture **out, struct trace_file *file,
-                       struct rmt_reader *reader, struct trace_error *error)
+int trace_foreign_open(struct trace_capture **out, struct file *file, struct rmt_reader *reader,
+                       struct error *error)
 {
     const struct rmt_file *contents = rmt_reader_file(reader);
     struct foreign_capture *foreign = calloc(1, sizeof *foreign);
 
     if (!foreign)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     foreign->capture.source = &source;
     foreign->capture.origin = TRACE_FROM_FOREIGN_RMV;
     foreign->frequency = contents->frequency ? contents->frequency : 1000000;
@@ -476,7 +464,7 @@ int trace_foreign_open(struct trace_capture **out, struct trace_file *file,
     }
     if (!survey(foreign, reader)) {
         destroy(&foreign->capture);
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     }
     foreign->file = file;
     *out = &foreign->capture;

@@ -4,5 +4,5 @@
 #include "trace/rmv/chunks.h"
 
 /* Takes over `file` on success. `reader` is open on it, and is only borrowed. */
-int trace_foreign_open(struct trace_capture **out, struct trace_file *file,
-                       struct rmt_reader *reader, struct trace_error *error);
+int trace_foreign_open(struct trace_capture **out, struct file *file, struct rmt_reader *reader,
+                       struct error *error);

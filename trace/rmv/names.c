@@ -22,7 +22,7 @@ static char *make_site_name(const struct trace_rmv_options *options,
     return length < 0 ? NULL : name;
 }
 
-const char *trace_shown_name(struct trace_map *sites, const struct trace_rmv_options *options,
+const char *trace_shown_name(struct map *sites, const struct trace_rmv_options *options,
                              const struct trace_ledger *ledger, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
@@ -37,14 +37,14 @@ const char *trace_shown_name(struct trace_map *sites, const struct trace_rmv_opt
     if (!created->stack || created->flags & TRACE_FLAG_DEDICATED)
         return "";
 
-    char *name = trace_map_get(sites, created->stack);
+    char *name = map_get(sites, created->stack);
     if (name)
         return name;
 
     const struct trace_call_stack *stack = trace_ledger_stack(ledger, created->stack);
     if (!stack)
         return "";
-    if ((name = make_site_name(options, stack)) && trace_map_put(sites, created->stack, name))
+    if ((name = make_site_name(options, stack)) && map_try_put(sites, created->stack, name))
         return name;
     free(name);
     return NULL;

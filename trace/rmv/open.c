@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/batch.h"
+#include "trace/event/batch.h"
 #include "trace/rmv/foreign.h"
 
 struct rmv_capture {
     struct trace_capture capture;
-    struct trace_file *file;
+    struct file *file;
 };
 
 struct cursor {
@@ -22,8 +22,7 @@ struct cursor {
     uint8_t data[TRACE_RMV_CHUNK_BYTES];
 };
 
-static int refuse(struct trace_error *error, int code, const struct rmt_chunk *chunk,
-                  const char *problem)
+static int refuse(struct error *error, int code, const struct rmt_chunk *chunk, const char *problem)
 {
     struct rmt_error detail = {chunk->offset};
 
@@ -33,7 +32,7 @@ static int refuse(struct trace_error *error, int code, const struct rmt_chunk *c
 
 /* A chunk is read whole, so that none of it is used before its checksum has passed. */
 static int read_chunk(struct rmt_reader *reader, size_t index, void *data, size_t capacity,
-                      struct trace_error *error)
+                      struct error *error)
 {
     const struct rmt_chunk *chunk = &rmt_reader_file(reader)->chunks[index];
     struct rmt_error detail;
@@ -56,12 +55,12 @@ static void close_cursor(void *handle)
 }
 
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
-                         struct trace_error *error)
+                         struct error *error)
 {
     struct cursor *cursor = malloc(sizeof *cursor);
 
     if (!cursor) {
-        trace_fail_memory(error);
+        error_set_memory(error);
         return NULL;
     }
     memset(cursor, 0, offsetof(struct cursor, data));
@@ -72,7 +71,7 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
     return NULL;
 }
 
-static int next_batch(void *handle, struct trace_batch_view *batch, struct trace_error *error)
+static int next_batch(void *handle, struct trace_batch_view *batch, struct error *error)
 {
     struct cursor *cursor = handle;
     const struct rmt_file *file = rmt_reader_file(cursor->reader);
@@ -106,7 +105,7 @@ static int next_batch(void *handle, struct trace_batch_view *batch, struct trace
 
 static void destroy(struct trace_capture *capture)
 {
-    trace_file_close(&((struct rmv_capture *)capture)->file);
+    file_close(&((struct rmv_capture *)capture)->file);
     free(capture);
 }
 
@@ -135,7 +134,7 @@ static uint64_t total_size(const struct rmt_file *file, const char *name)
 }
 
 static int check_info(const struct rmt_file *file, const struct rmt_chunk *chunk,
-                      const struct trace_rmv_info *info, struct trace_error *error)
+                      const struct trace_rmv_info *info, struct error *error)
 {
     const struct trace_extent *extent = &info->extent;
     bool whole = total_size(file, TRACE_RMV_SYMBOLS) == info->symbols_bytes;
@@ -157,20 +156,20 @@ static int check_info(const struct rmt_file *file, const struct rmt_chunk *chunk
 }
 
 static int load_symbols(struct trace_capture *capture, struct rmt_reader *reader, size_t size,
-                        struct trace_error *error)
+                        struct error *error)
 {
     const struct rmt_file *file = rmt_reader_file(reader);
 
     if (!size)
         return 0;
     if (!(capture->symbols = calloc(1, size)))
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     capture->symbols_size = size;
     return read_chunk(reader, find_chunk(file, TRACE_RMV_SYMBOLS) - file->chunks, capture->symbols,
                       size, error);
 }
 
-static int load(struct trace_capture *capture, struct rmt_reader *reader, struct trace_error *error)
+static int load(struct trace_capture *capture, struct rmt_reader *reader, struct error *error)
 {
     const struct rmt_file *file = rmt_reader_file(reader);
     const struct rmt_chunk *chunk = find_chunk(file, TRACE_RMV_INFO);
@@ -179,16 +178,16 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
         return refuse(error, EBADMSG, find_chunk(file, TRACE_RMV_PREFIX),
                       "has no " TRACE_RMV_INFO " beside it");
     if (chunk->version != TRACE_RMV_VERSION)
-        return trace_fail(error, ENOTSUP,
-                          "the chunk at offset %" PRIu64 " is in version %" PRIu32
-                          " of the format, and this vkrmv reads version %d",
-                          chunk->offset, chunk->version, TRACE_RMV_VERSION);
+        return error_set(error, ENOTSUP,
+                         "the chunk at offset %" PRIu64 " is in version %" PRIu32
+                         " of the format, and this vkrmv reads version %d",
+                         chunk->offset, chunk->version, TRACE_RMV_VERSION);
     if (chunk->size < sizeof(struct trace_rmv_info))
         return refuse(error, EBADMSG, chunk, "is too short");
 
     struct trace_rmv_info *info = calloc(1, TRACE_RMV_CHUNK_BYTES);
     if (!info)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
 
     bool failed = read_chunk(reader, chunk - file->chunks, info, TRACE_RMV_CHUNK_BYTES, error) ||
                   check_info(file, chunk, info, error) ||
@@ -202,13 +201,13 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
     return failed ? -1 : 0;
 }
 
-static int open_own(struct trace_capture **out, struct trace_file *file, struct rmt_reader *reader,
-                    struct trace_error *error)
+static int open_own(struct trace_capture **out, struct file *file, struct rmt_reader *reader,
+                    struct error *error)
 {
     struct rmv_capture *own = calloc(1, sizeof *own);
 
     if (!own)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     if (load(&own->capture, reader, error)) {
         free(own->capture.symbols);
         free(own);
@@ -221,7 +220,7 @@ static int open_own(struct trace_capture **out, struct trace_file *file, struct 
     return 0;
 }
 
-int trace_rmv_open(struct trace_capture **out, struct trace_file *file, struct trace_error *error)
+int trace_rmv_open(struct trace_capture **out, struct file *file, struct error *error)
 {
     struct rmt_reader *reader = NULL;
     int result = trace_rmv_open_reader(&reader, file, error);
@@ -233,6 +232,6 @@ int trace_rmv_open(struct trace_capture **out, struct trace_file *file, struct t
         result = trace_foreign_open(out, file, reader, error);
     rmt_reader_close(&reader);
     if (result)
-        trace_file_close(&file);
+        file_close(&file);
     return result;
 }

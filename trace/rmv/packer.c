@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "trace/batch.h"
+#include "trace/event/batch.h"
 
 #define COMPRESSION_LEVEL 1
 /* With fewer, a thread and a compressor cost more than they save. */
@@ -31,17 +31,17 @@ struct trace_packer {
     struct trace_rmv_info info;
 
     int status; /* Of the last step: 1 with a chunk, 0 at the end, or -1 with `error`. */
-    struct trace_error error;
+    struct error error;
     struct rmt_chunk chunk;
     size_t packed_size;
     uint8_t plain[TRACE_RMV_CHUNK_BYTES];
     uint8_t packed[ZSTD_COMPRESSBOUND(TRACE_RMV_CHUNK_BYTES)];
 };
 
-int trace_rmv_check_cancel(const struct trace_rmv_options *options, struct trace_error *error)
+int trace_rmv_check_cancel(const struct trace_rmv_options *options, struct error *error)
 {
     if (options->cancel && atomic_load_explicit(options->cancel, memory_order_relaxed))
-        return trace_fail(error, ECANCELED, "writing the capture was cancelled");
+        return error_set(error, ECANCELED, "writing the capture was cancelled");
     return 0;
 }
 
@@ -65,14 +65,14 @@ static int gather(struct trace_packer *packer)
         !(packer->cursor = source->open(packer->capture, packer->section, &packer->error)))
         return -1;
     while (packer->chunk.size + TRACE_BATCH_MAX <= sizeof packer->plain &&
-           (result = source->next(packer->cursor, &batch, &packer->error)) > 0) {
+           (result = source->next_batch(packer->cursor, &batch, &packer->error)) > 0) {
         memcpy(packer->plain + packer->chunk.size, batch.data, batch.size);
         packer->chunk.size += batch.size;
     }
 
     packer->info.section_bytes[packer->section] += packer->chunk.size;
     if (packer->info.section_bytes[packer->section] > TRACE_RMV_EVENT_BYTES)
-        return trace_fail(&packer->error, EFBIG, "a capture holds at most 64 GiB of events");
+        return error_set(&packer->error, EFBIG, "a capture holds at most 64 GiB of events");
     if (!result) {
         source->close(packer->cursor);
         packer->cursor = NULL;
@@ -125,7 +125,7 @@ static int produce(struct trace_packer *packer)
         if (gather(packer))
             return -1;
     } while (!packer->chunk.size);
-    return !packer->compressor || compress_columns(packer) ? 1 : trace_fail_memory(&packer->error);
+    return !packer->compressor || compress_columns(packer) ? 1 : error_set_memory(&packer->error);
 }
 
 static void wait_for(sem_t *semaphore)
@@ -170,12 +170,12 @@ static void stop_thread(struct trace_packer *packer)
 
 int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
                       const struct trace_rmv_options *options, struct rmt_writer *writer,
-                      struct trace_error *error)
+                      struct error *error)
 {
     struct trace_packer *packer = *out = malloc(sizeof *packer);
 
     if (!packer)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     /* The buffers stay untouched, so that a small capture pays only for what it uses. */
     memset(packer, 0, offsetof(struct trace_packer, plain));
     packer->capture = capture;
@@ -191,7 +191,7 @@ int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
 }
 
 static int write_chunk(struct trace_packer *packer, const struct rmt_chunk *chunk, const void *data,
-                       size_t size, enum rmt_packing packing, struct trace_error *error)
+                       size_t size, enum rmt_packing packing, struct error *error)
 {
     int result = rmt_writer_chunk(packer->writer, chunk, NULL, data, size, packing);
 
@@ -199,7 +199,7 @@ static int write_chunk(struct trace_packer *packer, const struct rmt_chunk *chun
 }
 
 /* Acts on the last step. Returns 1 if there will be another. */
-static int consume(struct trace_packer *packer, struct trace_error *error)
+static int consume(struct trace_packer *packer, struct error *error)
 {
     int status = packer->status;
 
@@ -219,13 +219,13 @@ static int consume(struct trace_packer *packer, struct trace_error *error)
     return status;
 }
 
-int trace_packer_poll(struct trace_packer *packer, struct trace_error *error)
+int trace_packer_poll(struct trace_packer *packer, struct error *error)
 {
     return packer->threaded && !sem_trywait(&packer->produced) && consume(packer, error) < 0 ? -1
                                                                                              : 0;
 }
 
-int trace_packer_finish(struct trace_packer *packer, struct trace_error *error)
+int trace_packer_finish(struct trace_packer *packer, struct error *error)
 {
     const struct trace_rmv_options *options = packer->options;
     const struct trace_capture *capture = packer->capture;

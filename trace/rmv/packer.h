@@ -11,16 +11,16 @@ struct trace_packer;
 /* Borrows all three. */
 int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
                       const struct trace_rmv_options *options, struct rmt_writer *writer,
-                      struct trace_error *error);
+                      struct error *error);
 
 /* Writes the chunk that the thread has ready, if any. Never waits. */
-int trace_packer_poll(struct trace_packer *packer, struct trace_error *error);
+int trace_packer_poll(struct trace_packer *packer, struct error *error);
 
 /* Writes all that is left, the symbols and the info. */
-int trace_packer_finish(struct trace_packer *packer, struct trace_error *error);
+int trace_packer_finish(struct trace_packer *packer, struct error *error);
 
 /* Accepts NULL. */
 void trace_packer_close(struct trace_packer **packer);
 
 /* Fails with ECANCELED if the options' `cancel` says so. */
-int trace_rmv_check_cancel(const struct trace_rmv_options *options, struct trace_error *error);
+int trace_rmv_check_cancel(const struct trace_rmv_options *options, struct error *error);

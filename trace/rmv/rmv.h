@@ -4,10 +4,10 @@
 
 #include <stdatomic.h>
 
+#include "base/system/file.h"
 #include "rmt/rmt.h"
-#include "trace/capture.h"
-#include "trace/ledger.h"
-#include "trace/util/file.h"
+#include "trace/ledger/ledger.h"
+#include "trace/replay/capture.h"
 
 /* RMV's memory and load time grow with both, so the RMT stream holds only the last so many events
  * and hours, and opens with whatever was live at that point. The private chunks hold everything. */
@@ -40,11 +40,11 @@ struct trace_rmv_result {
 /* Writes the capture to an empty file. `options` and `result` may be NULL. Returns 0, or -1 with
  * `error` set. Runs inside the layer. Beyond the ledger it needs a few MiB, and a few bytes for
  * each live allocation. */
-int trace_rmv_write(struct trace_capture *capture, struct trace_file *file,
+int trace_rmv_write(struct trace_capture *capture, struct file *file,
                     const struct trace_rmv_options *options, struct trace_rmv_result *result,
-                    struct trace_error *error);
+                    struct error *error);
 
 /* For trace_capture_open(). Takes over `file`, also on failure. Damage among the events is found by
  * the replay. Our own files open at once; another producer's is read through once. Snapshots that
  * RMV added to one of our files are not read. */
-int trace_rmv_open(struct trace_capture **out, struct trace_file *file, struct trace_error *error);
+int trace_rmv_open(struct trace_capture **out, struct file *file, struct error *error);

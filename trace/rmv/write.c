@@ -11,7 +11,7 @@ struct job {
     struct trace_capture *capture;
     struct trace_packer *packer; /* NULL for another producer's capture: it stays one. */
     struct trace_converter converter;
-    struct trace_error *error;
+    struct error *error;
 };
 
 static int attend(struct job *job)
@@ -64,18 +64,17 @@ static int convert(struct job *job)
     uint64_t start;
     int result;
 
-    if (skip_to_window(job, &start))
+    if (skip_to_window(job, &start) || trace_converter_start(&job->converter, start, job->error))
         return -1;
-    trace_converter_start(&job->converter, start);
     while ((result = step(job)) > 0)
-        trace_converter_event(&job->converter);
+        continue;
     if (result)
         return -1;
     trace_converter_end(&job->converter, job->capture->extent.end_time);
     return attend(job);
 }
 
-static int open_writer(struct job *job, struct trace_file *file)
+static int open_writer(struct job *job, struct file *file)
 {
     const struct trace_info *info = &job->capture->info;
     struct rmt_io io = trace_rmv_io(file);
@@ -91,7 +90,7 @@ static int open_writer(struct job *job, struct trace_file *file)
     return result ? trace_rmv_fail_write(job->error, result) : 0;
 }
 
-static int run(struct job *job, struct trace_file *file)
+static int run(struct job *job, struct file *file)
 {
     struct trace_converter *converter = &job->converter;
 
@@ -117,15 +116,15 @@ static void summarize(const struct trace_converter *converter, struct trace_rmv_
     result->rmt = rmt_writer_get_stats(converter->writer);
 }
 
-int trace_rmv_write(struct trace_capture *capture, struct trace_file *file,
+int trace_rmv_write(struct trace_capture *capture, struct file *file,
                     const struct trace_rmv_options *options, struct trace_rmv_result *result,
-                    struct trace_error *error)
+                    struct error *error)
 {
     static const struct trace_rmv_options defaults;
     struct job *job = calloc(1, sizeof *job);
 
     if (!job)
-        return trace_fail_memory(error);
+        return error_set_memory(error);
     job->capture = capture;
     job->error = error;
     job->converter.options = options ? options : &defaults;

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
 {
     struct trace_rmv_options options = {
         .legacy = argc > 2, .parallel = true, .symbols = getenv("SYMBOLS")};
-    struct trace_error error;
+    struct error error;
 
     if (argc < 2)
         return 2;

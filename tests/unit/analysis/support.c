@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/batch.h"
-#include "trace/source.h"
-#include "trace/util/hash.h"
+#include "base/containers/hash.h"
+#include "trace/event/batch.h"
+#include "trace/replay/source.h"
 
 struct batch {
     void *data;
@@ -14,20 +14,22 @@ struct batch {
 
 static struct {
     struct trace_capture capture;
-    struct input input;
     struct batch *batches; /* One for each event. */
     size_t count;
 } script;
 
+unsigned script_replays;
+
 static void *open_section(struct trace_capture *capture, enum trace_section section,
-                          struct trace_error *error)
+                          struct error *error)
 {
     size_t *next = new_array(1, sizeof *next);
     *next = section == TRACE_SECTION_HISTORY ? 0 : script.count;
+    script_replays += section == TRACE_SECTION_HISTORY;
     return next;
 }
 
-static int next_batch(void *cursor, struct trace_batch_view *view, struct trace_error *error)
+static int next_batch(void *cursor, struct trace_batch_view *view, struct error *error)
 {
     size_t *next = cursor;
     if (*next == script.count)
@@ -37,18 +39,17 @@ static int next_batch(void *cursor, struct trace_batch_view *view, struct trace_
     return 1;
 }
 
-struct input *script_begin(void)
+struct trace_capture *script_begin(void)
 {
     static const struct trace_source source = {open_section, next_batch, free};
-    static char path[] = "script";
     script.capture = (struct trace_capture){
         .source = &source,
         .info.gpu.heap_size = {256 * MIB, 8192 * MIB, 4096 * MIB},
         .extent.ended = TRACE_ENDED_EXIT,
     };
-    script.input = (struct input){path, &script.capture};
+    script_replays = 0;
     play((struct trace_event){TRACE_EVENT_CREATE_DEVICE});
-    return &script.input;
+    return &script.capture;
 }
 
 void script_end(void)
@@ -111,5 +112,5 @@ void play_destroy_device(void)
 
 uint64_t random_below(uint64_t *seed, uint64_t bound)
 {
-    return trace_hash_bytes(++*seed, "", 0) % bound;
+    return hash_bytes(++*seed, "", 0) % bound;
 }

@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "cli/analysis/analysis.h"
-#include "cli/util/memory.h"
+#include "analysis/model/analysis.h"
+#include "base/program/memory.h"
 
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
@@ -17,8 +17,11 @@
 
 /* A capture that grows as events are played into it, one each millisecond. It has one device, and
  * a GPU with all three heaps. Handles are the caller's. */
-struct input *script_begin(void);
+struct trace_capture *script_begin(void);
 void script_end(void);
+
+/* How often its history has been opened. */
+extern unsigned script_replays;
 
 void play(struct trace_event event);
 void play_allocate(uint64_t handle, uint64_t size, enum trace_heap heap);

@@ -1,13 +1,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/gate/budget.h"
+#include "analysis/gate/budget.h"
 #include "tests/unit/analysis/support.h"
+
+static size_t index_of(const char *key)
+{
+    size_t index = 0;
+    while (strcmp(limit_type_at(index, NULL)->key, key) != 0)
+        index++;
+    return index;
+}
+
+static void a_budget_has_room_for_every_limit(void **state)
+{
+    assert_null(limit_type_at(MAX_LIMITS, NULL));
+}
 
 static struct budget parse_bytes(const char *content, size_t size)
 {
     struct budget budget = {0};
-    struct trace_error error;
+    struct error error;
     if (budget_parse(&budget, "b.ini", content, size, &error))
         fail_msg("%s: %s", content, error.message);
     return budget;
@@ -31,23 +44,23 @@ static void every_spelling_gives_the_same_limits(void **state)
     };
     for (size_t i = 0; i < LENGTH(texts); i++) {
         struct budget budget = parse(texts[i]);
-        assert_int_equal(budget.limits[LIMIT_PEAK].amount.value, 1536 * MIB);
-        assert_int_equal(budget.limits[LIMIT_PEAK_LOCAL].amount.value, KIB);
-        assert_false(budget.limits[LIMIT_LEAKED].given);
+        assert_int_equal(budget.limits[index_of("peak")].amount.value, 1536 * MIB);
+        assert_int_equal(budget.limits[index_of("peak-local")].amount.value, KIB);
+        assert_false(budget.limits[index_of("leaked")].given);
         budget_free(&budget);
     }
     static const char wide[] = "\xff\xfep\0e\0a\0k\0=\0"
                                "7\0\r\0\n";
-    assert_int_equal(parse_bytes(wide, sizeof wide).limits[LIMIT_PEAK].amount.value, 7);
+    assert_int_equal(parse_bytes(wide, sizeof wide).limits[index_of("peak")].amount.value, 7);
 }
 
 static void rates_counts_and_shares_are_read(void **state)
 {
     struct budget budget =
         parse("growth = 1 KiB/frame\nallocations = 4,096\nslack = 12,5 %\ntolerance = 1MiB");
-    assert_int_equal(budget.limits[LIMIT_GROWTH].amount.value, KIB);
-    assert_int_equal(budget.limits[LIMIT_ALLOCATIONS].amount.value, 4096);
-    assert_int_equal(amount_of(&budget.limits[LIMIT_SLACK].amount, 8 * MIB * MIB), MIB * MIB);
+    assert_int_equal(budget.limits[index_of("growth")].amount.value, KIB);
+    assert_int_equal(budget.limits[index_of("allocations")].amount.value, 4096);
+    assert_int_equal(amount_of(&budget.limits[index_of("slack")].amount, 8 * MIB * MIB), MIB * MIB);
     assert_int_equal(amount_of(&budget.tolerance.amount, 5), MIB);
     assert_int_equal(amount_of(&(struct amount){3000000, true}, UINT64_MAX / 2), UINT64_MAX);
 }
@@ -62,7 +75,7 @@ static void patterns_come_through_whole(void **state)
     for (size_t i = 0; i < LENGTH(cases); i++) {
         char *text = new_text("[suppress]\nsite = %s\n", cases[i][0]);
         struct budget budget = parse(text);
-        assert_string_equal(budget.suppressions[0].pattern, cases[i][1]);
+        assert_string_equal(budget.suppressions.at[0].pattern, cases[i][1]);
         budget_free(&budget);
         free(text);
     }
@@ -82,9 +95,9 @@ static void no_length_of_line_is_cut(void **state)
         char *text = new_text("# %s peak = 9\n[name %s]\npeak = 1 # %s\n[suppress]\nname = %s",
                               word, word, word, word);
         struct budget budget = parse(text);
-        assert_false(budget.limits[LIMIT_PEAK].given);
+        assert_false(budget.limits[index_of("peak")].given);
         assert_string_equal(budget.groups[0].selector.pattern, word);
-        assert_string_equal(budget.suppressions[0].pattern, word);
+        assert_string_equal(budget.suppressions.at[0].pattern, word);
         budget_free(&budget);
         free(text);
         free(word);
@@ -113,7 +126,7 @@ static void each_mistake_is_refused_with_its_line(void **state)
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct budget budget = {0};
-        struct trace_error error = {0};
+        struct error error = {0};
         assert_int_equal(budget_parse(&budget, "b.ini", cases[i][0], strlen(cases[i][0]), &error),
                          -1);
         if (!strstr(error.message, cases[i][1]))
@@ -151,7 +164,7 @@ static void any_jumble_is_read_or_refused(void **state)
         for (uint64_t count = random_below(&seed, 16); count; count--)
             end = stpcpy(end, pieces[random_below(&seed, LENGTH(pieces))]);
         struct budget budget = {0};
-        struct trace_error error = {0};
+        struct error error = {0};
         if (budget_parse(&budget, "b.ini", text, end - text, &error)) {
             assert_memory_equal(error.message, "b.ini:", 6);
             refused++;
@@ -164,6 +177,7 @@ static void any_jumble_is_read_or_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_budget_has_room_for_every_limit),
         cmocka_unit_test(every_spelling_gives_the_same_limits),
         cmocka_unit_test(rates_counts_and_shares_are_read),
         cmocka_unit_test(patterns_come_through_whole),

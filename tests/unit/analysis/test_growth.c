@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "tests/unit/analysis/support.h"
+#include "analysis/model/growth.h"
 
 #define LEAK 256 /* Bytes a frame. */
 

@@ -2,23 +2,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/analysis/ranking.h"
-#include "cli/gate/verdict.h"
-#include "cli/views/report.h"
+#include "analysis/gate/verdict.h"
+#include "base/containers/ranking.h"
+#include "output/text/page.h"
 #include "tests/unit/analysis/support.h"
 
 #define BLOCK 200 /* Bytes: few enough to count one by one. */
 #define SLOTS 6
 
-static void explain(struct analysis *analysis, const struct input *input, const char *moment)
+static void explain(struct report *report, struct trace_capture *capture, const char *moment)
 {
-    assert_true(analysis_open(analysis, input, NULL));
-    assert_true(analysis_explain(analysis, moment));
+    report_open(report, "script", capture, NULL);
+    assert_int_equal(report_read(report), 0);
+    assert_int_equal(report_look_at(report, moment), 0);
+    assert_int_equal(report_explain(report), 0);
 }
 
-static void finish(struct analysis *analysis)
+static void finish(struct report *report)
 {
-    analysis_close(analysis);
+    report_close(report);
     script_end();
 }
 
@@ -60,7 +62,7 @@ static void a_layout_agrees_with_counting_every_byte(void **state)
 {
     for (uint64_t round = 0, seed = 2; round < 300; round++) {
         int cover[BLOCK] = {0};
-        struct input *input = script_begin();
+        struct trace_capture *capture = script_begin();
         play_allocate(1, BLOCK, TRACE_HEAP_LOCAL);
         for (uint64_t buffer = 1; buffer <= round % 9; buffer++) {
             uint64_t offset = random_below(&seed, BLOCK + 10), size = 1 + random_below(&seed, 70);
@@ -70,18 +72,18 @@ static void a_layout_agrees_with_counting_every_byte(void **state)
                 cover[i]++;
         }
 
-        struct analysis analysis;
-        explain(&analysis, input, "end");
+        struct report report;
+        explain(&report, capture, "end");
         struct occupancy counted = count_bytes(cover);
-        assert_memory_equal(&analysis.at->heaps[TRACE_HEAP_LOCAL], &counted, sizeof counted);
-        const struct layout *layout = analysis.at->items[0].layout;
+        assert_memory_equal(&report.analysis.at->heaps[TRACE_HEAP_LOCAL], &counted, sizeof counted);
+        const struct layout *layout = report.analysis.at->items[0].layout;
         for (const struct placement *at = layout->at; at < layout->at + layout->count; at++) {
             bool shared = false;
             for (uint64_t i = at->offset; i < at->offset + at->size && i < BLOCK; i++)
                 shared |= cover[i] > 1;
             assert_int_equal(at->aliased, shared);
         }
-        finish(&analysis);
+        finish(&report);
     }
 }
 
@@ -137,7 +139,7 @@ static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **s
 {
     static const char text[] = "[name texture*]\npeak = 0";
     for (uint64_t round = 0, seed = 3; round < 100; round++) {
-        struct input *input = script_begin();
+        struct trace_capture *capture = script_begin();
         uint64_t peak = 0;
         for (int device = 0; device < 2; device++) {
             struct world world = {0};
@@ -149,11 +151,11 @@ static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **s
         }
 
         struct budget budget = {0};
-        struct verdict verdict;
-        assert_int_equal(budget_parse(&budget, "", text, strlen(text), &(struct trace_error){0}),
-                         0);
-        assert_true(verdict_reach(&verdict, input, &budget, NULL));
-        assert_int_equal(verdict.findings[0].actual, peak);
+        struct verdict verdict = {0};
+        report_open(&verdict.report, "script", capture, NULL);
+        assert_int_equal(budget_parse(&budget, "", text, strlen(text), &(struct error){0}), 0);
+        assert_int_equal(verdict_reach(&verdict, &budget), 0);
+        assert_int_equal(verdict.measurements[0].value, peak);
         verdict_free(&verdict);
         budget_free(&budget);
         script_end();
@@ -162,7 +164,7 @@ static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **s
 
 static void a_sparse_buffer_weighs_what_is_backed(void **state)
 {
-    struct input *input = script_begin();
+    struct trace_capture *capture = script_begin();
     play_allocate(1, MIB, TRACE_HEAP_INVISIBLE);
     play_buffer(1, MIB * MIB, TRACE_FLAG_SPARSE);
     for (uint64_t page = 0; page < 3; page++)
@@ -170,13 +172,13 @@ static void a_sparse_buffer_weighs_what_is_backed(void **state)
             TRACE_EVENT_BIND_RANGE,
             .as.bind_range = {1, 1, page * 128 * KIB, 64 * KIB, page * MIB, TRACE_KIND_BUFFER}});
 
-    struct analysis analysis;
-    explain(&analysis, input, NULL);
-    assert_int_equal(analysis.at->resources.bytes, 3 * (64 * KIB));
-    assert_int_equal(analysis.at->occupancy.used, 3 * (64 * KIB));
-    assert_int_equal(analysis.at->occupancy.gaps, 3);
-    assert_int_equal(analysis_live_bytes(&analysis), MIB);
-    finish(&analysis);
+    struct report report;
+    explain(&report, capture, NULL);
+    assert_int_equal(report.analysis.at->resources.bytes, 3 * (64 * KIB));
+    assert_int_equal(report.analysis.at->occupancy.used, 3 * (64 * KIB));
+    assert_int_equal(report.analysis.at->occupancy.gaps, 3);
+    assert_int_equal(analysis_live_bytes(&report.analysis), MIB);
+    finish(&report);
 }
 
 static void a_time_holds_every_event_up_to_it(void **state)
@@ -186,21 +188,21 @@ static void a_time_holds_every_event_up_to_it(void **state)
         uint64_t allocations;
     } times[] = {{"0", 0},      {"1999us", 0},    {"2ms", 1},   {"2.5 MS", 1},
                  {"0.005s", 4}, {"0.0001min", 5}, {"0.011", 10}};
-    struct input *input = script_begin();
+    struct trace_capture *capture = script_begin();
     for (uint64_t handle = 1; handle <= 10; handle++)
         play_allocate(handle, 1, TRACE_HEAP_LOCAL);
     for (size_t i = 0; i < LENGTH(times); i++) {
-        struct analysis analysis;
-        explain(&analysis, input, times[i].text);
-        assert_int_equal(analysis.at->count, times[i].allocations);
-        analysis_close(&analysis);
+        struct report report;
+        explain(&report, capture, times[i].text);
+        assert_int_equal(report.analysis.at->count, times[i].allocations);
+        report_close(&report);
     }
     script_end();
 }
 
 static void budget_eviction_and_memory_apart_are_reported(void **state)
 {
-    struct input *input = script_begin();
+    struct trace_capture *capture = script_begin();
     play((struct trace_event){TRACE_EVENT_CREATE_MEMORY,
                               .as.create_memory = {9, 3 * MIB, .kind = TRACE_KIND_DRIVER_MEMORY}});
     play((struct trace_event){
@@ -214,12 +216,14 @@ static void budget_eviction_and_memory_apart_are_reported(void **state)
                                                 samples[i][0] * MIB, samples[i][1] * MIB,
                                                 .evicted_vram = samples[i][2] * MIB}});
 
-    struct analysis analysis;
+    struct report report;
     char *text;
     size_t size;
-    explain(&analysis, input, NULL);
+    explain(&report, capture, NULL);
     struct page page = {must(open_memstream(&text, &size)), 100, .markdown = true};
-    report_page(&page, &analysis, &(struct report_options){REPORT_TOP});
+    struct document document = {0};
+    report_document(&report, &(struct report_options){REPORT_TOP}, &document);
+    page_flush(&page, &document);
     fclose(page.stream);
 
     static const char *const wanted[] = {
@@ -230,7 +234,7 @@ static void budget_eviction_and_memory_apart_are_reported(void **state)
             fail_msg("no \"%s\" in:\n%s", wanted[i], text);
     }
     free(text);
-    finish(&analysis);
+    finish(&report);
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 #include "layer/gpu/amdgpu.h"
 #include "rmt/rmt.h"
 #include "tests/unit/gpu/common.h"
-#include "trace/event.h"
+#include "trace/event/event.h"
 
 static struct trace_gpu with_memory(uint64_t vram, uint64_t visible, bool apu, uint64_t ram)
 {

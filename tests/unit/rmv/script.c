@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/batch.h"
-#include "trace/checkpoint.h"
-#include "trace/source.h"
+#include "trace/event/batch.h"
+#include "trace/ledger/checkpoint.h"
+#include "trace/replay/source.h"
 
 struct section {
     uint8_t *bytes; /* Finished batches. The last is still in the encoder. */
@@ -50,18 +50,18 @@ static int store(void *data, const struct trace_event *event)
 }
 
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
-                         struct trace_error *error)
+                         struct error *error)
 {
     struct cursor *cursor = calloc(1, sizeof *cursor);
 
     if (cursor)
         cursor->section = &((struct script *)capture)->sections[section];
     else
-        trace_fail_memory(error);
+        error_set_memory(error);
     return cursor;
 }
 
-static int next_batch(void *handle, struct trace_batch_view *batch, struct trace_error *error)
+static int next_batch(void *handle, struct trace_batch_view *batch, struct error *error)
 {
     struct cursor *cursor = handle;
     uint32_t size;
@@ -184,19 +184,19 @@ void script_add(struct trace_capture *capture, const char *format, ...)
 
 int write_capture(struct trace_capture *capture, const char *path,
                   const struct trace_rmv_options *options, struct trace_rmv_result *result,
-                  struct trace_error *error)
+                  struct error *error)
 {
-    struct trace_file *output;
+    struct file *output;
 
     for (size_t i = 0; capture->source == &source && i < TRACE_SECTION_COUNT; i++)
         seal(&((struct script *)capture)->sections[i]);
     unlink(path);
 
-    int status = trace_file_create(&output, path, 0600);
+    int status = file_create(&output, path, 0600);
     if (status)
-        return trace_fail_errno(error, -status, "cannot create %s", path);
+        return error_set_errno(error, -status, "cannot create %s", path);
     status = trace_rmv_write(capture, output, options, result, error);
-    trace_file_close(&output);
+    file_close(&output);
     return status;
 }
 

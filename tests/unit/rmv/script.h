@@ -3,8 +3,8 @@
  *     [@MICROSECONDS] EVENT [FIELD=VALUE]... [:TEXT]
  *     fold
  *
- * Events and fields are named as in trace/event.h, and a value is a number, a kind or a heap. An
- * event without a time comes a millisecond after the last. `fold` turns all before it into a
+ * Events and fields are named as in trace/event/event.h, and a value is a number, a kind or a heap.
+ * An event without a time comes a millisecond after the last. `fold` turns all before it into a
  * checkpoint. A mistake fails the test. */
 #pragma once
 
@@ -21,7 +21,7 @@ void script_add(struct trace_capture *capture, const char *format, ...)
 /* Replaces the file at `path`. Returns as trace_rmv_write() does. */
 int write_capture(struct trace_capture *capture, const char *path,
                   const struct trace_rmv_options *options, struct trace_rmv_result *result,
-                  struct trace_error *error);
+                  struct error *error);
 
 /* A path for this process alone, which is removed at exit. */
 const char *scratch_path(void);

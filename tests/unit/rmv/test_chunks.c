@@ -7,8 +7,9 @@
 
 #include "tests/unit/rmt/failing.h"
 #include "tests/unit/rmv/script.h"
-#include "trace/replay.h"
-#include "trace/source.h"
+#include "trace/open.h"
+#include "trace/replay/replay.h"
+#include "trace/replay/source.h"
 
 static struct trace_capture *busy_capture(int rounds)
 {
@@ -25,18 +26,18 @@ static struct trace_capture *busy_capture(int rounds)
 static void assert_same_sections(struct trace_capture *a, struct trace_capture *b)
 {
     struct trace_batch_view x, y;
-    struct trace_error error;
+    struct error error;
 
     for (enum trace_section section = 0; section < TRACE_SECTION_COUNT; section++) {
         void *first = a->source->open(a, section, &error);
         void *second = b->source->open(b, section, &error);
 
-        while (a->source->next(first, &x, &error)) {
-            assert_int_equal(b->source->next(second, &y, &error), 1);
+        while (a->source->next_batch(first, &x, &error)) {
+            assert_int_equal(b->source->next_batch(second, &y, &error), 1);
             assert_int_equal(x.size, y.size);
             assert_memory_equal(x.data, y.data, x.size);
         }
-        assert_int_equal(b->source->next(second, &y, &error), 0);
+        assert_int_equal(b->source->next_batch(second, &y, &error), 0);
         a->source->close(first);
         b->source->close(second);
     }
@@ -51,7 +52,7 @@ static void test_round_trip(void **state)
     };
     struct trace_capture *capture = busy_capture(110000), *copy;
     struct trace_rmv_result result;
-    struct trace_error error;
+    struct error error;
 
     for (const struct trace_rmv_options *options = variants; options < variants + 3; options++) {
         assert_int_equal(write_capture(capture, scratch_path(), options, &result, &error), 0);
@@ -76,7 +77,7 @@ static void test_round_trip(void **state)
 }
 
 /* Gives the position at the end, or 0 with `error` set. */
-static uint64_t replay_file(struct trace_error *error)
+static uint64_t replay_file(struct error *error)
 {
     struct trace_capture *capture;
     struct trace_ledger *ledger = NULL;
@@ -93,7 +94,7 @@ static uint64_t replay_file(struct trace_error *error)
 static void test_corruption_never_changes_the_events(void **state)
 {
     struct trace_capture *capture = busy_capture(3);
-    struct trace_error error;
+    struct error error;
     size_t refused = 0;
     uint8_t byte;
 
@@ -118,7 +119,7 @@ static void test_corruption_never_changes_the_events(void **state)
 static void test_each_allocation_may_fail(void **state)
 {
     struct trace_capture *capture = busy_capture(3);
-    struct trace_error error;
+    struct error error;
     size_t count = 0;
 
     assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error), 0);
@@ -139,7 +140,7 @@ static void test_version_1_still_reads(void **state)
 {
     struct trace_capture *capture;
     struct trace_ledger *ledger;
-    struct trace_error error;
+    struct error error;
 
     assert_int_equal(trace_capture_open(&capture, FIXTURES "/capture-v1.rmv", &error), 0);
     assert_string_equal(capture->info.process.name, "script");

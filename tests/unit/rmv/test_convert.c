@@ -53,7 +53,7 @@ static struct trace_rmv_result result;
 static struct rmt_reader *convert_with(struct trace_capture *capture,
                                        const struct trace_rmv_options *options)
 {
-    struct trace_error error;
+    struct error error;
     struct rmt_reader *reader;
 
     assert_int_equal(write_capture(capture, scratch_path(), options, &result, &error), 0);

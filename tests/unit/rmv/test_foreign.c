@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "tests/unit/rmv/script.h"
-#include "trace/replay.h"
+#include "trace/open.h"
+#include "trace/replay/replay.h"
 
 #define ALLOCATE(address, size, heap) \
     TOKEN(0, VIRTUAL_ALLOCATE, virtual_allocate, address, size, {heap}, 1)
@@ -14,7 +15,7 @@
 #define USERDATA(KIND, ...) TOKEN(0, USERDATA, userdata, RMT_USERDATA_##KIND, __VA_ARGS__)
 
 static struct trace_ledger *ledger;
-static struct trace_error error;
+static struct error error;
 
 static int load(void)
 {

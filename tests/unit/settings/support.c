@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/util/file.h"
+#include "base/system/file.h"
 
 static char scratch[PATH_MAX];
 
@@ -39,7 +39,7 @@ const char *scratch_path(const char *name)
 
 void write_file(const char *path, const char *text)
 {
-    assert_int_equal(trace_make_folders(path), 0);
+    assert_int_equal(file_make_folders(path), 0);
 
     FILE *file = fopen(path, "w");
     assert_non_null(file);

@@ -1,4 +1,4 @@
-#include "settings/size.h"
+#include "base/text/size.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "cli/symbols/names.h"
-#include "cli/symbols/site.h"
+#include "analysis/symbols/names.h"
+#include "analysis/symbols/site.h"
 
 static void names_lose_what_changes_between_builds(void **state)
 {

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "cli/symbols/stored.h"
-#include "trace/util/hash.h"
+#include "analysis/symbols/stored.h"
+#include "base/containers/hash.h"
 
 #define HEADER_SIZE 32
 
@@ -29,7 +29,7 @@ static void reads_the_fixture(void **state)
 {
     struct stored_symbols stored;
     struct inline_chain chain;
-    struct trace_error error;
+    struct error error;
 
     assert_int_equal(stored_symbols_parse(&stored, fixture, fixture_size, &error), 0);
     assert_true(stored_symbols_find(&stored, 7, 0x1234, &chain));
@@ -76,11 +76,11 @@ static bool try_copy(size_t size, size_t at, unsigned char flip, bool mend_check
     unsigned char *copy = memcpy(new_array(size ? size : 1, 1), fixture, size);
     struct stored_symbols stored;
     struct inline_chain chain;
-    struct trace_error error;
+    struct error error;
 
     copy[at] ^= flip;
     if (mend_checksum) {
-        uint64_t checksum = trace_hash_bytes(0, copy + HEADER_SIZE, size - HEADER_SIZE);
+        uint64_t checksum = hash_bytes(0, copy + HEADER_SIZE, size - HEADER_SIZE);
 
         memcpy(copy + HEADER_SIZE - sizeof checksum, &checksum, sizeof checksum);
     }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/util/hash.h"
+#include "base/containers/hash.h"
 
 struct trace_event *with_text(struct trace_event *event, const char *text)
 {
@@ -17,7 +17,7 @@ struct trace_event *with_text(struct trace_event *event, const char *text)
 
 uint64_t draw(uint64_t *seed, uint64_t below)
 {
-    return trace_hash_word(trace_hash_word(++*seed)) % below;
+    return hash_word(hash_word(++*seed)) % below;
 }
 
 static uint16_t draw_kind(uint64_t *seed)

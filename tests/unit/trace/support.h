@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "trace/ledger.h"
+#include "trace/ledger/ledger.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/unit/trace/support.h"
-#include "trace/batch.h"
+#include "trace/event/batch.h"
 
 static struct trace_encoder encoder;
 static struct trace_decoder decoder;

@@ -5,23 +5,24 @@
 
 #include "tests/unit/trace/support.h"
 #include "trace/journal/writer.h"
-#include "trace/replay.h"
+#include "trace/open.h"
+#include "trace/replay/replay.h"
 
 #define PATH "run.rmv.journal"
 #define MAX_HISTORY (1 << 20)
 
 static struct trace_queue queue;
 static struct trace_journal *journal;
-static struct trace_error error;
+static struct error error;
 static uint64_t seed, appended;
 
 static int start(void **state)
 {
-    struct trace_file *file;
+    struct file *file;
     struct trace_info info = {.id = getpid(), .process.name = "game"};
     memset(&queue, 0, sizeof queue);
     seed = appended = 0;
-    return enter_scratch(state) || trace_file_create(&file, PATH, 0600) ||
+    return enter_scratch(state) || file_create(&file, PATH, 0600) ||
            trace_journal_create(&journal, file, &queue, &info, "run.rmv", MAX_HISTORY, &error);
 }
 
@@ -207,7 +208,7 @@ static void a_follower_catches_up_after_folds_overtake_it(void **state)
 {
     struct trace_follower *follower;
     append_and_drain(1000);
-    assert_int_equal(trace_follower_open(&follower, PATH, &error), 0);
+    assert_int_equal(trace_follower_open(&follower, PATH, NULL, &error), 0);
     assert_int_equal(trace_follower_poll(follower, UINT64_MAX, &error), 0);
     assert_int_equal(follower->ledger->totals.now.position, 1000);
 

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "tests/unit/trace/support.h"
-#include "trace/checkpoint.h"
+#include "trace/ledger/checkpoint.h"
+#include "trace/ledger/consumer.h"
 
 static struct trace_ledger *ledger;
 
@@ -249,22 +250,24 @@ static void a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits(void
 
 /* Keeps its own books from the changes alone. */
 struct books {
+    struct trace_consumer consumer;
     uint64_t live[TRACE_KIND_COUNT];
 };
 
-static void keep_books(void *data, enum trace_change change, struct trace_object *object)
+static void keep_books(void *data, enum trace_change change, const struct trace_object *object)
 {
     struct books *books = data;
     const struct trace_created *created = &object->as.created;
+    bool *bound = trace_consumer_state(&books->consumer, object);
     if (change == TRACE_CHANGE_CREATED) {
-        assert_int_equal(object->user, 0);
+        assert_int_equal(*bound, 0);
         books->live[created->kind] += created->size;
     } else if (change == TRACE_CHANGE_DESTROYED) {
         books->live[created->kind] -= created->size;
     } else if (change == TRACE_CHANGE_BOUND || change == TRACE_CHANGE_UNBOUND) {
         assert_non_null(object->host);
-        assert_int_equal(object->user, change == TRACE_CHANGE_UNBOUND);
-        object->user = change == TRACE_CHANGE_BOUND;
+        assert_int_equal(*bound, change == TRACE_CHANGE_UNBOUND);
+        *bound = change == TRACE_CHANGE_BOUND;
     }
 }
 
@@ -286,18 +289,21 @@ static void assert_totals_match_objects(const struct books *books)
     }
 }
 
-static void totals_and_observers_agree_with_the_objects(void **state)
+static void totals_and_consumers_agree_with_the_objects(void **state)
 {
     uint64_t seed = 0;
-    struct books books = {0};
+    static struct books books[2]; /* They outlive the ledger. */
     struct trace_event event;
     for (int i = 0; i < 20000; i++) {
-        if (i == 500)
-            assert_int_equal(trace_ledger_observe(ledger, keep_books, &books), 0);
+        if (i == 0 || i == 500) {
+            struct trace_consumer *consumer = &books[i != 0].consumer;
+            *consumer = (struct trace_consumer){keep_books, .state_size = sizeof(bool)};
+            assert_int_equal(trace_ledger_attach(ledger, consumer), 0);
+        }
         draw_event(&seed, &event);
         apply(&event);
         if (i >= 500 && i % 10 == 0)
-            assert_totals_match_objects(&books);
+            assert_totals_match_objects(&books[i / 10 % 2]);
     }
     assert_true(ledger->totals.peak_bound > 0);
 }
@@ -340,7 +346,7 @@ int main(void)
         TEST(many_objects_with_names_of_every_length_are_all_found),
         TEST(impossible_events_are_refused),
         TEST(a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits),
-        TEST(totals_and_observers_agree_with_the_objects),
+        TEST(totals_and_consumers_agree_with_the_objects),
         TEST(a_checkpoint_gives_a_ledger_that_goes_on_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

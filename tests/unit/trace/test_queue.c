@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "tests/unit/trace/support.h"
-#include "trace/queue.h"
+#include "trace/journal/queue.h"
 
 #define SIZE TRACE_QUEUE_MIN
 #define WRITERS 4

@@ -5,29 +5,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/containers/map.h"
+#include "base/system/clock.h"
+#include "base/system/file.h"
+#include "base/text/utf8.h"
 #include "tests/unit/trace/support.h"
-#include "trace/clock.h"
-#include "trace/util/file.h"
-#include "trace/util/map.h"
-#include "trace/util/text.h"
 
 static void a_map_agrees_with_an_array(void **state)
 {
     static char values[2];
     void *expected[300] = {0};
-    struct trace_map map = {0};
+    struct map map = {0};
     uint64_t seed = 0;
     for (int i = 0; i < 50000; i++) {
         const uint64_t key = draw(&seed, LENGTH(expected));
-        assert_ptr_equal(trace_map_get(&map, key << 40), expected[key]);
+        assert_ptr_equal(map_get(&map, key << 40), expected[key]);
         if (draw(&seed, 2)) {
-            assert_true(trace_map_put(&map, key << 40, expected[key] = &values[i % 2]));
+            assert_true(map_try_put(&map, key << 40, expected[key] = &values[i % 2]));
         } else {
-            assert_ptr_equal(trace_map_remove(&map, key << 40), expected[key]);
+            assert_ptr_equal(map_remove(&map, key << 40), expected[key]);
             expected[key] = NULL;
         }
     }
-    trace_map_clear(&map, NULL);
+    map_clear(&map, NULL);
 }
 
 #define BAD "\xef\xbf\xbd"
@@ -44,12 +44,12 @@ static void text_becomes_valid_and_then_printable(void **state)
     };
     char out[32];
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        trace_text_clean(out, sizeof out, cases[i][0], SIZE_MAX);
+        text_clean(out, sizeof out, cases[i][0], SIZE_MAX);
         assert_string_equal(out, cases[i][1]);
-        trace_text_printable(out, sizeof out, cases[i][0], SIZE_MAX);
+        text_printable(out, sizeof out, cases[i][0], SIZE_MAX);
         assert_string_equal(out, cases[i][2]);
     }
-    assert_int_equal(trace_text_clean(out, 4, "a\xe2\x82\xac", 4), 1);
+    assert_int_equal(text_clean(out, 4, "a\xe2\x82\xac", 4), 1);
 }
 
 static off_t size_of(const char *path)
@@ -60,13 +60,13 @@ static off_t size_of(const char *path)
 
 static void a_stolen_descriptor_is_neither_written_nor_closed(void **state)
 {
-    struct trace_file *file;
-    assert_int_equal(trace_file_create(&file, "ours", 0600), 0);
-    const int ours = trace_file_descriptor(file), theirs = creat("theirs", 0600);
+    struct file *file;
+    assert_int_equal(file_create(&file, "ours", 0600), 0);
+    const int ours = file_descriptor(file), theirs = creat("theirs", 0600);
     assert_int_equal(dup2(theirs, ours), ours);
 
-    assert_int_equal(trace_file_write(file, "data", 4, 0), 0);
-    trace_file_close(&file);
+    assert_int_equal(file_write(file, "data", 4, 0), 0);
+    file_close(&file);
     assert_int_equal(size_of("ours"), 4);
     assert_int_equal(size_of("theirs"), 0);
     assert_int_equal(close(ours), 0);
@@ -75,48 +75,48 @@ static void a_stolen_descriptor_is_neither_written_nor_closed(void **state)
 
 static void the_file_size_limit_is_an_error_and_not_a_signal(void **state)
 {
-    struct trace_file *file;
+    struct file *file;
     struct rlimit before;
-    assert_int_equal(trace_file_create(&file, "ours", 0600), 0);
+    assert_int_equal(file_create(&file, "ours", 0600), 0);
     assert_false(getrlimit(RLIMIT_FSIZE, &before) ||
                  setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max}));
-    const int written = trace_file_write(file, "data", 4, 100);
-    const int reserved = trace_file_reserve(file, 4096);
+    const int written = file_write(file, "data", 4, 100);
+    const int reserved = file_reserve(file, 4096);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     assert_int_equal(written, -EFBIG);
     assert_int_equal(reserved, -EFBIG);
-    trace_file_close(&file);
+    file_close(&file);
 }
 
 static void publishing_replaces_a_link_and_not_its_target(void **state)
 {
-    struct trace_file *file;
+    struct file *file;
     assert_false(close(creat("victim", 0600)) || symlink("victim", "out") || mkfifo("pipe", 0600));
-    assert_int_equal(trace_file_create(&file, "out", 0600), -EEXIST);
-    assert_int_equal(trace_file_create_temporary(&file, "out", 1), 0);
-    assert_int_equal(trace_file_write(file, "data", 4, 0), 0);
-    assert_int_equal(trace_file_publish(file, "pipe"), -EEXIST);
-    assert_int_equal(trace_file_publish(file, "out"), 0);
-    trace_file_close(&file);
+    assert_int_equal(file_create(&file, "out", 0600), -EEXIST);
+    assert_int_equal(file_create_temporary(&file, "out", 1), 0);
+    assert_int_equal(file_write(file, "data", 4, 0), 0);
+    assert_int_equal(file_publish(file, "pipe"), -EEXIST);
+    assert_int_equal(file_publish(file, "out"), 0);
+    file_close(&file);
     assert_int_equal(size_of("out"), 4);
     assert_int_equal(size_of("victim"), 0);
 }
 
 static void folders_are_made_up_to_the_file(void **state)
 {
-    assert_int_equal(trace_make_folders("a//b/c.rmv"), 0);
+    assert_int_equal(file_make_folders("a//b/c.rmv"), 0);
     assert_int_equal(access("a/b/.", F_OK), 0);
     assert_int_equal(access("a/b/c.rmv", F_OK), -1);
     assert_int_equal(close(creat("file", 0600)), 0);
-    assert_int_equal(trace_make_folders("file/a/c.rmv"), -ENOTDIR);
+    assert_int_equal(file_make_folders("file/a/c.rmv"), -ENOTDIR);
 }
 
 static void a_wild_counter_stays_between_the_readings(void **state)
 {
-    const struct trace_clock clock = {.ticks = 10000, .time = 5000, .ns_per_tick = 0.5};
-    assert_int_equal(trace_clock_time(&clock, 9000, 4000, 5000), 4500 - 4500 % TRACE_TIME_STEP);
-    assert_int_equal(trace_clock_time(&clock, 0, 4000, 5000), 4000);
-    assert_int_equal(trace_clock_time(&clock, UINT64_C(1) << 50, 4000, 5000), 5000);
+    const struct tick_clock clock = {.ticks = 10000, .time = 5000, .ns_per_tick = 0.5};
+    assert_int_equal(tick_clock_time(&clock, 9000, 4000, 5000), 4500 - 4500 % TRACE_TIME_STEP);
+    assert_int_equal(tick_clock_time(&clock, 0, 4000, 5000), 4000);
+    assert_int_equal(tick_clock_time(&clock, UINT64_C(1) << 50, 4000, 5000), 5000);
 }
 
 int main(void)

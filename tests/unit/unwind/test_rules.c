@@ -13,8 +13,8 @@
 
 #include <cmocka.h>
 
+#include "base/containers/hash.h"
 #include "layer/stacks/frame_rule.h"
-#include "trace/util/hash.h"
 
 enum {
     RBP = 6,
@@ -101,7 +101,7 @@ static void stays_inside_damaged_tables(void **state)
     unsigned changed = 0;
 
     for (uint64_t i = 1; i < 50000; i++) {
-        uint64_t random = trace_hash_word(i);
+        uint64_t random = hash_word(i);
         uintptr_t address =
             real->segment.start + random % (real->segment.end - real->segment.start);
 

@@ -17,10 +17,10 @@
 
 #include <cmocka.h>
 
+#include "base/containers/hash.h"
 #include "layer/stacks/lock.h"
 #include "layer/stacks/stacks.h"
 #include "layer/stacks/unwind.h"
-#include "trace/util/hash.h"
 
 #define NOINLINE __attribute__((noinline))
 #define PAGE 4096
@@ -149,7 +149,7 @@ static long random_stacks(uint64_t seed, int count)
     long differences = 0;
 
     for (int i = 0; i < count; i++)
-        differences += descend(trace_hash_word(seed + i) >> i % 64);
+        differences += descend(hash_word(seed + i) >> i % 64);
     return differences;
 }
 

@@ -5,10 +5,10 @@
 
 #include <cmocka.h>
 
+#include "base/system/clock.h"
 #include "cli/watch/trend.h"
-#include "trace/clock.h"
 
-#define SECOND TRACE_NS_PER_SECOND
+#define SECOND NS_PER_SECOND
 
 static struct trace_totals totals_at(uint64_t time, uint64_t allocated)
 {

@@ -1,0 +1,279 @@
+/* Reads a budget file. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/gate/budget.h"
+#include "base/text/lines.h"
+
+#define MAX_FILE_SIZE (1 << 20)
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/* For printf's "%.*s". */
+#define SHOW(slice) (int)slice_length(slice), (slice).at
+
+enum section {
+    SECTION_LIMITS, /* Also before any section. */
+    SECTION_GROUP,
+    SECTION_SUPPRESS,
+    SECTION_SITES,
+};
+
+struct reader {
+    struct budget *budget;
+    const char *path;
+    struct error *error;
+    unsigned number, section_number; /* Of lines. */
+    enum section section;
+};
+
+/* Returns -1, as every function here does on an error. */
+PRINTF_LIKE(2) static int refuse(struct reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = new_text_from(format, arguments);
+    va_end(arguments);
+    error_set(reader->error, EINVAL, "%s:%u: %s", reader->path, reader->number, message);
+    free(message);
+    return -1;
+}
+
+static char *copy_of(struct slice text)
+{
+    return must(strndup(text.at, slice_length(text)));
+}
+
+static bool is_one_of(char c, const char *characters)
+{
+    return c && strchr(characters, c);
+}
+
+/* In a pattern a comment needs a space before it, and '#' one after it too, as in "Buffer #3". */
+static bool starts_comment(struct slice text, const char *at, bool is_pattern)
+{
+    if (!is_pattern || !is_one_of(*at, ";#"))
+        return is_one_of(*at, ";#");
+    return at > text.at && is_one_of(at[-1], " \t") &&
+           (*at == ';' || at + 1 == text.end || is_one_of(at[1], " \t"));
+}
+
+/* Removes a comment and any quotes. Returns false if the quotes do not enclose the whole value. */
+static bool strip_value(struct slice *text, bool is_pattern)
+{
+    const struct slice whole = *text;
+    *text = slice_trim(whole);
+    const enum quoting quoting = lines_unquote(text, ";#");
+    if (quoting != UNQUOTED)
+        return quoting == QUOTED;
+
+    const char *end = text->at;
+    while (end < text->end && !starts_comment(whole, end, is_pattern))
+        end++;
+    *text = slice_trim((struct slice){text->at, end});
+    return true;
+}
+
+/* Whether `typed` is `word` in any case, with any of "-_ ." between its parts, or none. */
+static bool is_word(struct slice typed, const char *word)
+{
+    for (; typed.at < typed.end; typed.at++) {
+        if (is_one_of(*typed.at, "-_ .\t"))
+            continue;
+        word += *word == '-';
+        if (ascii_lower(*typed.at) != *word++)
+            return false;
+    }
+    return !*word;
+}
+
+/* "peak, leaked and live": the limits with these traits. */
+static struct phrase list_keys(unsigned traits, const char *last_joint)
+{
+    struct phrase list = {""};
+    const char *last = "";
+    const struct limit_type *type;
+    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+        if ((type->traits & traits) == traits) {
+            phrase_append(&list, last);
+            last = type->key;
+        }
+    }
+    return phrase("%s%s%s", list.text, last_joint, last);
+}
+
+static int take_limit(struct reader *reader, struct slice key, const char *value)
+{
+    struct budget *budget = reader->budget;
+    const struct limit_type *type;
+    size_t index = 0;
+    while ((type = limit_type_at(index, NULL)) && !is_word(key, type->key) &&
+           !is_word(key, phrase("max-%s", type->key).text))
+        index++;
+
+    const bool in_group = reader->section == SECTION_GROUP;
+    if (in_group && !(type && type->traits & LIMIT_BY_PATTERN))
+        return refuse(reader, "unknown key \"%.*s\"; a name or site section has %s", SHOW(key),
+                      list_keys(LIMIT_BY_PATTERN, " and ").text);
+    if (!type && !is_word(key, "tolerance"))
+        return refuse(reader, "unknown key \"%.*s\"; [limits] has %s, and tolerance", SHOW(key),
+                      list_keys(0, ", ").text);
+
+    struct limit *limits =
+        in_group ? budget->groups[budget->group_count - 1].limits : budget->limits;
+    struct limit *limit = type ? &limits[index] : &budget->tolerance;
+    if (limit->given)
+        return refuse(reader, "%.*s is given twice", SHOW(key));
+    const char *problem = type ? limit_parse(limit, type, value) : tolerance_parse(limit, value);
+    return problem ? refuse(reader, "%.*s = \"%s\": %s", SHOW(key), value, problem) : 0;
+}
+
+static int take_pattern(struct reader *reader, struct slice key, struct slice pattern)
+{
+    struct budget *budget = reader->budget;
+    if (reader->section == SECTION_SITES) {
+        if (!is_word(key, "allocator"))
+            return refuse(reader, "unknown key \"%.*s\"; [sites] has allocator", SHOW(key));
+        *APPEND(budget->allocators, budget->allocator_count) = copy_of(pattern);
+    } else {
+        if (!is_word(key, "name") && !is_word(key, "site"))
+            return refuse(reader, "unknown key \"%.*s\"; [suppress] has name and site", SHOW(key));
+        *APPEND(budget->suppressions.at, budget->suppressions.count) =
+            (struct selector){copy_of(pattern), is_word(key, "site")};
+    }
+    return 0;
+}
+
+static int take_entry(struct reader *reader, struct slice line)
+{
+    const bool is_pattern = reader->section == SECTION_SUPPRESS || reader->section == SECTION_SITES;
+    struct slice value = line, key = slice_split(&value, "=:");
+    if (key.end == line.end)
+        return refuse(reader,
+                      "expected KEY = VALUE, a [section], or a comment that starts with # or ;");
+    key = slice_trim(key);
+    if (!strip_value(&value, is_pattern))
+        return refuse(reader, "the quotes do not enclose the whole value of %.*s", SHOW(key));
+    if (!slice_length(value))
+        return refuse(reader, "%.*s has no value", SHOW(key));
+    if (is_pattern)
+        return take_pattern(reader, key, value);
+
+    char *text = copy_of(value);
+    const int result = take_limit(reader, key, text);
+    free(text);
+    return result;
+}
+
+static int end_section(struct reader *reader)
+{
+    const struct budget *budget = reader->budget;
+    if (reader->section != SECTION_GROUP ||
+        limits_any(budget->groups[budget->group_count - 1].limits))
+        return 0;
+    reader->number = reader->section_number;
+    return refuse(reader, "this section has no limit; give it %s",
+                  list_keys(LIMIT_BY_PATTERN, " or ").text);
+}
+
+static int begin_group(struct reader *reader, struct slice kind, struct slice pattern)
+{
+    struct budget *budget = reader->budget;
+    if (lines_unquote(&pattern, ";#") == BADLY_QUOTED || !slice_length(pattern))
+        return refuse(reader, "this section needs one pattern, as in [%.*s texture*]", SHOW(kind));
+    if (budget->group_count == BUDGET_MAX_GROUPS)
+        return refuse(reader, "a budget has at most %d name and site sections", BUDGET_MAX_GROUPS);
+    APPEND(budget->groups, budget->group_count)->selector =
+        (struct selector){copy_of(pattern), is_word(kind, "site")};
+    reader->section = SECTION_GROUP;
+    return 0;
+}
+
+/* The ']' that ends a header is the first with nothing but a comment after it. */
+static const char *find_header_end(struct slice line)
+{
+    for (const char *at = line.at; at < line.end; at++) {
+        const struct slice after = *at == ']' ? slice_trim((struct slice){at + 1, line.end}) : line;
+        if (!slice_length(after) || is_one_of(*after.at, ";#"))
+            return at;
+    }
+    return NULL;
+}
+
+static int begin_section(struct reader *reader, struct slice line)
+{
+    static const char *const names[] = {
+        [SECTION_LIMITS] = "limits", [SECTION_SUPPRESS] = "suppress", [SECTION_SITES] = "sites"};
+    const char *end = find_header_end(line);
+    if (!end)
+        return refuse(reader, "a section's header must end with ] and stand on a line of its own");
+
+    const struct slice name = slice_trim((struct slice){line.at + 1, end});
+    reader->section_number = reader->number;
+    for (reader->section = 0; reader->section < LENGTH(names); reader->section++) {
+        if (names[reader->section] && is_word(name, names[reader->section]))
+            return 0;
+    }
+
+    struct slice rest = name;
+    const struct slice kind = slice_split(&rest, " \t:=");
+    rest = slice_trim((struct slice){kind.end, name.end});
+    if (!slice_take(&rest, ":"))
+        slice_take(&rest, "=");
+    if (is_word(kind, "name") || is_word(kind, "site"))
+        return begin_group(reader, kind, slice_trim(rest));
+    return refuse(reader,
+                  "unknown section [%.*s]; there are [limits], [name PATTERN], [site PATTERN], "
+                  "[suppress] and [sites]",
+                  SHOW(name));
+}
+
+static int read_lines(struct reader *reader, struct slice rest)
+{
+    for (reader->number = 1; slice_length(rest); reader->number++) {
+        const struct slice line = slice_trim(lines_next(&rest));
+        if (!slice_length(line) || is_one_of(*line.at, ";#"))
+            continue;
+        if (*line.at == '[' ? end_section(reader) || begin_section(reader, line)
+                            : take_entry(reader, line))
+            return -1;
+    }
+    return end_section(reader);
+}
+
+int budget_parse(struct budget *budget, const char *path, const char *content, size_t size,
+                 struct error *error)
+{
+    char *text = new_array(2 * size + 1, 1), *to = text;
+    const char *end = lines_decode(content, size, text);
+    for (const char *from = text; from < end; from++) { /* Web pages put these in. */
+        const bool no_break = strncmp(from, NO_BREAK_SPACE, 2) == 0;
+        *to++ = no_break ? ' ' : *from;
+        from += no_break;
+    }
+    const int result =
+        memchr(text, '\0', to - text)
+            ? error_set(error, EINVAL, "%s: not a text file; a budget is in INI form", path)
+            : read_lines(&(struct reader){budget, path, error}, (struct slice){text, to});
+    free(text);
+    return result;
+}
+
+int budget_read(struct budget *budget, const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set_errno(error, errno, "cannot read the budget %s", path);
+    char *content = new_array(MAX_FILE_SIZE + 1, 1);
+    size_t size = fread(content, 1, MAX_FILE_SIZE + 1, file);
+    int result;
+    if (ferror(file))
+        result = error_set_errno(error, errno, "cannot read the budget %s", path);
+    else if (size > MAX_FILE_SIZE)
+        result = error_set(error, EFBIG, "%s: too large for a budget, at over 1 MiB", path);
+    else
+        result = budget_parse(budget, path, content, size, error);
+    free(content);
+    fclose(file);
+    return result;
+}

@@ -1,0 +1,135 @@
+/* Reads one capture for whoever wants to know something of it. The first replay goes through the
+ * whole run, so that its totals are known. A second can then stop at moments of interest. */
+#pragma once
+
+#include "analysis/model/moment.h"
+#include "analysis/model/state.h"
+
+/* Zeros are good defaults. */
+struct analysis_options {
+    const struct symbol_options *symbols;
+    /* Hears now and then how far a long replay has come; `total` is 0 if it is not
+     * known. When the replay ends, `verb` is NULL. */
+    void (*progress)(const char *verb, uint64_t done, uint64_t total);
+};
+
+/* The ledger is valid only during the call. */
+typedef void ledger_visitor(void *data, const struct trace_ledger *ledger);
+
+struct analysis {
+    const char *path; /* Borrowed, as is the capture. */
+    struct trace_capture *capture;
+    struct symbols *symbols;
+    struct error error; /* Why a function below returned -1. */
+
+    /* From analysis_read(). */
+    struct trace_ledger *ledger; /* At the end: totals, snapshots and failed allocations. */
+    struct trace_place start;    /* Of the history: zero unless some of it has been folded. */
+    uint64_t steps;              /* The history's frames, or its submits if nothing presents... */
+    const char *step_name;       /* ...and which of the two: "frame" or "submit". */
+    char **notes;                /* Sentences on what the capture lacks, and on what is assumed. */
+    size_t note_count;
+    size_t warning_count; /* So many of the first notes bear on how far to trust the figures. */
+
+    struct state *end;    /* From analysis_take_end(): what leaked, and what is still live. */
+    struct moment moment; /* From analysis_look_at()... */
+    struct state *at;     /* ...and, after the next replay, what is there. */
+
+    /* Private. */
+    void (*progress)(const char *verb, uint64_t done, uint64_t total);
+    struct trace_consumer **consumers;
+    struct stop *stops;
+    struct state **states;
+    size_t consumer_count, stop_count, state_count;
+};
+
+/* Reads nothing yet. `options` may be NULL. */
+void analysis_open(struct analysis *analysis, const char *path, struct trace_capture *capture,
+                   const struct analysis_options *options);
+
+/* The consumer will follow the next replay, from the start of the history to its end. */
+void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer);
+
+/* The first replay. Returns 0 or -1. */
+int analysis_read(struct analysis *analysis);
+
+void analysis_take_end(struct analysis *analysis);
+
+/* Each asks the next replay to stop at a moment: to call the visitor, or to set `*state` to one
+ * that belongs to the analysis. */
+void analysis_visit(struct analysis *analysis, struct moment moment, ledger_visitor *visit,
+                    void *data);
+void analysis_want_state(struct analysis *analysis, struct moment moment, struct state **state);
+
+/* Sets `moment` from the text of --at, where NULL is the peak. Returns 0 or -1. */
+int analysis_find_moment(struct analysis *analysis, const char *text);
+
+/* The same, and asks for `at`. */
+int analysis_look_at(struct analysis *analysis, const char *text);
+
+/* Replays as much as the consumers and stops since the last replay need, which may be nothing.
+ * `verb` is for the progress line. Returns 0 or -1. */
+int analysis_replay(struct analysis *analysis, const char *verb);
+
+/* Accepts a zeroed analysis. */
+void analysis_close(struct analysis *analysis);
+
+/* For analysis_read(), in notes.c. */
+void analysis_write_notes(struct analysis *analysis);
+
+static inline const struct trace_totals *analysis_totals(const struct analysis *analysis)
+{
+    return &analysis->ledger->totals;
+}
+
+static inline bool analysis_is_complete(const struct analysis *analysis)
+{
+    return analysis->capture->extent.loss == TRACE_LOSS_NONE;
+}
+
+static inline bool analysis_is_folded(const struct analysis *analysis)
+{
+    return analysis->capture->extent.first_position != 0;
+}
+
+static inline bool analysis_is_foreign(const struct analysis *analysis)
+{
+    return analysis->capture->origin == TRACE_FROM_FOREIGN_RMV;
+}
+
+static inline bool analysis_has_stacks(const struct analysis *analysis)
+{
+    return analysis->ledger->stack_count != 0;
+}
+
+static inline uint64_t analysis_heap_size(const struct analysis *analysis, enum trace_heap heap)
+{
+    return heap < TRACE_HEAP_NONE ? analysis->capture->info.gpu.heap_size[heap] : 0;
+}
+
+static inline uint64_t analysis_duration(const struct analysis *analysis)
+{
+    return capture_duration(analysis->capture, analysis->ledger);
+}
+
+static inline const struct symbol_stack *
+analysis_failure_stack(const struct analysis *analysis,
+                       const struct trace_failed_allocation *failure)
+{
+    return symbols_stack(analysis->symbols,
+                         trace_ledger_stack(analysis->ledger, failure->request.stack));
+}
+
+/* Whether addresses are the driver's rather than invented. */
+bool analysis_has_real_addresses(const struct analysis *analysis);
+
+/* Leaked or live bytes at the end as limits count them: allocations, plus the buffers and images
+ * whose memory is not itself counted. */
+uint64_t analysis_leaked_bytes(const struct analysis *analysis);
+uint64_t analysis_live_bytes(const struct analysis *analysis);
+
+/* "the peak", "the end of frame 12", "snapshot \"menu\"". For the caller to free. */
+char *analysis_moment_title(const struct analysis *analysis);
+
+/* A static name such as "VK_ERROR_OUT_OF_DEVICE_MEMORY". */
+const char *failure_result_name(int32_t result);

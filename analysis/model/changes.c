@@ -1,0 +1,136 @@
+#include "analysis/model/changes.h"
+
+#include <stdlib.h>
+
+#include "base/containers/ranking.h"
+#include "base/program/memory.h"
+
+/* What one of two states has. */
+struct side {
+    const struct state *state;
+    const struct side *other;
+    bool use_sites;
+    struct grouper names;
+    struct grouper unnamed, named_apart; /* By site. The other side lacks the names of the last. */
+    struct grouper matches;
+};
+
+static const char *match_text(const struct item *item, enum grouping by)
+{
+    if (by == GROUP_BY_KIND)
+        by = item->role == ROLE_ALLOCATION ? GROUP_BY_HEAP : GROUP_BY_FORMAT;
+    return item_property(item, by);
+}
+
+const char *change_key(const struct change *change)
+{
+    return match_text(change_item(change), change->match);
+}
+
+static struct group_key match_key(const struct item *item, enum grouping by)
+{
+    return (struct group_key){{by, (uintptr_t)item_kind_name(item)}, match_text(item, by)};
+}
+
+static uint64_t count_like(const struct grouper *grouper, const struct item *item, enum grouping by)
+{
+    return group_tally(grouper_find(grouper, match_key(item, by))).count;
+}
+
+static bool other_has_name(const struct side *side, const struct item *item)
+{
+    return item->name && count_like(&side->other->names, item, GROUP_BY_NAME);
+}
+
+static void count_name(struct side *side, const struct item *item)
+{
+    if (item->name)
+        grouper_add(&side->names, match_key(item, GROUP_BY_NAME), item, 0);
+}
+
+static void count_site(struct side *side, const struct item *item)
+{
+    if (side->use_sites && item->stack->site && !other_has_name(side, item))
+        grouper_add(item->name ? &side->named_apart : &side->unnamed,
+                    match_key(item, GROUP_BY_SITE), item, 0);
+}
+
+/* A name that one side lacks is a renaming if that side has objects to spare at the same site.
+ * Otherwise it is something added or removed, and its name says the most about it. */
+static enum grouping choose_match(const struct side *side, const struct item *item)
+{
+    const enum grouping site = GROUP_BY_SITE;
+    if (side->use_sites && item->stack->site && !other_has_name(side, item) &&
+        (!item->name || count_like(&side->other->named_apart, item, site) ||
+         count_like(&side->other->unnamed, item, site) > count_like(&side->unnamed, item, site)))
+        return site;
+    return item->name ? GROUP_BY_NAME : GROUP_BY_KIND;
+}
+
+static void count_match(struct side *side, const struct item *item)
+{
+    grouper_add(&side->matches, match_key(item, choose_match(side, item)), item, item->bytes);
+}
+
+static void visit(struct side sides[2], void (*visitor)(struct side *, const struct item *))
+{
+    for (struct side *side = sides; side < sides + 2; side++) {
+        for (size_t i = 0; i < side->state->count; i++) {
+            if (item_is_live(&side->state->items[i], NULL))
+                visitor(side, &side->state->items[i]);
+        }
+    }
+}
+
+struct changes changes_find(const struct state *old, const struct state *new, bool use_sites)
+{
+    struct side sides[2] = {{old, &sides[1], use_sites}, {new, &sides[0], use_sites}};
+    visit(sides, count_name);
+    visit(sides, count_site);
+    visit(sides, count_match);
+
+    const struct changes changes = changes_between(&sides[0].matches, &sides[1].matches);
+    for (struct side *side = sides; side < sides + 2; side++) {
+        grouper_clear(&side->names);
+        grouper_clear(&side->unnamed);
+        grouper_clear(&side->named_apart);
+        grouper_clear(&side->matches);
+    }
+    return changes;
+}
+
+static int compare_changes(const void *first, const void *second)
+{
+    const struct change *a = first, *b = second;
+    if (change_bytes(a) != change_bytes(b))
+        return GREATER_FIRST(change_bytes(a), change_bytes(b));
+    if (!a->new_item != !b->new_item)
+        return a->new_item ? -1 : 1;
+    return GREATER_FIRST(change_item(b)->id, change_item(a)->id);
+}
+
+static void add_change(struct changes *changes, const struct group *old, const struct group *new)
+{
+    const struct change change = {group_tally(old), group_tally(new), old->largest, new->largest,
+                                  (enum grouping)group_key_part(new->largest ? new : old, 0)};
+    if (change_bytes(&change) || change.old.count != change.new.count) {
+        changes->at[changes->count++] = change;
+    } else {
+        changes->unchanged.count += change.new.count;
+        changes->unchanged.bytes += change.new.bytes;
+    }
+}
+
+struct changes changes_between(const struct grouper *old, const struct grouper *new)
+{
+    struct changes changes = {new_array(old->count + new->count + 1, sizeof *changes.at)};
+    for (size_t i = 0; i < new->count; i++)
+        add_change(&changes, grouper_match(old, new->at[i]), new->at[i]);
+    for (size_t i = 0; i < old->count; i++) {
+        const struct group *now = grouper_match(new, old->at[i]);
+        if (!now->largest)
+            add_change(&changes, old->at[i], now);
+    }
+    qsort(changes.at, changes.count, sizeof *changes.at, compare_changes);
+    return changes;
+}

@@ -1,0 +1,193 @@
+#include "analysis/model/moment.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/program/memory.h"
+#include "base/text/units.h"
+
+#define SECOND 1000000000ull
+#define SNAPSHOTS_LISTED 5
+
+struct search {
+    struct moment *moment;
+    const struct trace_capture *capture;
+    const struct trace_place *start;
+    const struct trace_ledger *end;
+    struct error *error;
+};
+
+const char *moment_kind_name(enum moment_kind kind)
+{
+#define X(constant, name) name,
+    static const char *const names[] = {MOMENT_KINDS(X)};
+#undef X
+    return names[kind];
+}
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static bool take_number(const char **text, uint64_t *number)
+{
+    char *end;
+    if (!isdigit((unsigned char)**text))
+        return false;
+    errno = 0;
+    *number = strtoull(*text, &end, 10);
+    *text = end;
+    return !errno && *number < UINT64_MAX;
+}
+
+/* "1.5s", "200 ms" or "2min"; without a unit, seconds. */
+static bool parse_time(const char *text, uint64_t *time)
+{
+    static const struct {
+        const char *name;
+        uint64_t length;
+    } units[] = {{"", SECOND},        {"ns", 1},     {"us", 1000},       {"\u00b5s", 1000},
+                 {"ms", 1000000},     {"s", SECOND}, {"m", 60 * SECOND}, {"min", 60 * SECOND},
+                 {"h", 3600 * SECOND}};
+    uint64_t whole;
+    if (!take_number(&text, &whole))
+        return false;
+    const char *fraction = text + (*text == '.');
+    size_t digits = strspn(fraction, "0123456789");
+    const char *unit = fraction + digits + strspn(fraction + digits, " ");
+
+    for (size_t i = 0; i < LENGTH(units); i++) {
+        if (strcasecmp(unit, units[i].name) != 0)
+            continue;
+        uint64_t part = 0;
+        while (digits--)
+            part = (part + (uint64_t)(fraction[digits] - '0') * units[i].length) / 10;
+        return !__builtin_mul_overflow(whole, units[i].length, time) &&
+               !__builtin_add_overflow(*time, part, time);
+    }
+    return false;
+}
+
+static int refuse_folded(const struct search *search)
+{
+    return error_set(search->error, ERANGE,
+                     "the moment \"%s\" has been folded away: the history starts at %s, in frame "
+                     "%" PRIu64 ". A larger max_history keeps more",
+                     search->moment->text, show_duration(search->start->time).text,
+                     search->start->frame);
+}
+
+static int find_place(const struct search *search, enum moment_kind kind,
+                      const struct trace_place *place)
+{
+    search->moment->kind = kind;
+    search->moment->position = place->position;
+    bool kept = kind == MOMENT_PEAK || place->position >= search->start->position;
+    return kept ? 0 : refuse_folded(search);
+}
+
+static int find_frame(const struct search *search, const char *number)
+{
+    uint64_t frame, frames = search->end->totals.now.frame;
+    if (!take_number(&number, &frame) || *number)
+        return error_set(search->error, EINVAL, "\"%s\" is not a frame; write it like frame:100",
+                         search->moment->text);
+    if (!frames)
+        return error_set(search->error, ERANGE, "there is no frame %" PRIu64 ": nothing presented",
+                         frame);
+    if (frame >= frames)
+        return error_set(search->error, ERANGE,
+                         "there is no frame %" PRIu64 ": the last one is frame %" PRIu64, frame,
+                         frames - 1);
+    search->moment->kind = MOMENT_FRAME;
+    search->moment->frames = frame + 1;
+    return frame < search->start->frame ? refuse_folded(search) : 0;
+}
+
+static int find_time(const struct search *search, uint64_t time)
+{
+    uint64_t last = capture_duration(search->capture, search->end);
+    if (time > last)
+        return error_set(search->error, ERANGE, "%s is after the end: the capture lasts %s",
+                         search->moment->text, show_duration(last).text);
+    search->moment->kind = MOMENT_TIME;
+    search->moment->time = time;
+    return time < search->start->time ? refuse_folded(search) : 0;
+}
+
+static int find_failure(const struct search *search, const char *number)
+{
+    uint64_t index;
+    if (!take_number(&number, &index) || *number || !index)
+        return error_set(search->error, EINVAL,
+                         "\"%s\" is not a failed allocation; the first is failure:1",
+                         search->moment->text);
+    if (index > search->end->failure_count)
+        return error_set(search->error, ERANGE,
+                         "there is no failed allocation %" PRIu64 ": the capture lists %zu", index,
+                         search->end->failure_count);
+    return find_place(search, MOMENT_FAILURE, &search->end->failures[index - 1]->place);
+}
+
+/* Of several with one name, the last. */
+static const struct trace_named_moment *snapshot_named(const struct trace_ledger *end,
+                                                       const char *name)
+{
+    for (size_t i = end->snapshot_count; i--;) {
+        if (strcmp(end->snapshots[i]->name, name) == 0)
+            return end->snapshots[i];
+    }
+    return NULL;
+}
+
+static int refuse_unknown(const struct search *search)
+{
+    const struct trace_ledger *end = search->end;
+    char *known = new_text(end->snapshot_count ? "the snapshots are " : "there are no snapshots");
+    for (size_t i = 0; i < end->snapshot_count && i <= SNAPSHOTS_LISTED; i++) {
+        char *longer = i == SNAPSHOTS_LISTED
+                           ? new_text("%s and %zu more", known, end->snapshot_count - i)
+                           : new_text("%s%s\"%s\"", known, i ? ", " : "", end->snapshots[i]->name);
+        free(known);
+        known = longer;
+    }
+    error_set(search->error, EINVAL,
+              "there is no moment \"%s\": use peak, end, a time such as 1.5s, frame:N, failure:N "
+              "or a snapshot's name (%s)",
+              search->moment->text, known);
+    free(known);
+    return -1;
+}
+
+int moment_find(struct moment *moment, const char *text, const struct trace_capture *capture,
+                const struct trace_place *start, const struct trace_ledger *end,
+                struct error *error)
+{
+    const struct search search = {moment, capture, start, end, error};
+    *moment = moment_at_position(UINT64_MAX);
+    moment->text = text = text ? text : "peak";
+
+    if (strcasecmp(text, "peak") == 0)
+        return find_place(&search, MOMENT_PEAK, &end->totals.peak);
+    if (strcasecmp(text, "end") == 0)
+        return find_place(&search, MOMENT_END, &end->totals.now);
+    const char *rest;
+    if ((rest = after_prefix(text, "frame:")))
+        return find_frame(&search, rest);
+    if ((rest = after_prefix(text, "failure:")))
+        return find_failure(&search, rest);
+
+    rest = after_prefix(text, "snapshot:");
+    const struct trace_named_moment *snapshot = snapshot_named(end, rest ? rest : text);
+    if (snapshot) {
+        moment->snapshot = snapshot->name;
+        return find_place(&search, MOMENT_SNAPSHOT, &snapshot->place);
+    }
+    uint64_t time;
+    return parse_time(text, &time) ? find_time(&search, time) : refuse_unknown(&search);
+}

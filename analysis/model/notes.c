@@ -1,0 +1,66 @@
+#include "analysis/model/analysis.h"
+
+#include <inttypes.h>
+
+#include "base/program/memory.h"
+#include "base/text/units.h"
+
+#define NOTE(...) (*APPEND(analysis->notes, analysis->note_count) = new_text(__VA_ARGS__))
+
+static void write_warnings(struct analysis *analysis)
+{
+    const struct trace_extent *extent = &analysis->capture->extent;
+
+    if (!analysis_is_complete(analysis))
+        NOTE("This capture is incomplete: %s. Its figures stop where recording did.",
+             trace_loss_explanation(extent->loss));
+    else if (extent->ended == TRACE_ENDED_KILLED)
+        NOTE("The process was killed or crashed. What it held then counts as live, not leaked.");
+    else if (extent->ended == TRACE_ENDED_RUNNING)
+        NOTE("The process had not ended when this was read or written: it is the run so far.");
+    else if (extent->ended == TRACE_ENDED_TRIGGER)
+        NOTE("A trigger wrote this file: it is the run up to that moment.");
+    if (analysis_is_folded(analysis))
+        NOTE("The first %s events (%s) are folded. The peak, totals and leaks cover the whole run; "
+             "growth and churn cover the rest.",
+             show_count(extent->first_position).text, show_duration(analysis->start.time).text);
+}
+
+static void write_assumptions(struct analysis *analysis)
+{
+    const struct trace_capture *capture = analysis->capture;
+    const struct trace_totals *totals = analysis_totals(analysis);
+
+    if (analysis_is_foreign(analysis)) {
+        NOTE("Another tool wrote this file. Allocations are its virtual allocations, the driver's "
+             "included, each in its preferred heap. It has no stacks, and cannot tell leaked from "
+             "live.");
+        return;
+    }
+    const char *addresses = analysis_has_real_addresses(analysis) ? "are the driver's"
+                            : totals->devices_with_addresses
+                                ? "are the driver's on some devices and invented on others"
+                                : "are invented";
+    NOTE("Sizes, offsets and lifetimes are measured. Addresses %s, and residency in RMV is assumed "
+         "from the memory type.",
+         addresses);
+    if (!totals->devices_with_addresses)
+        NOTE("The driver's own memory is not seen, as no addresses were reported.");
+    if (capture->info.gpu.source_note[0])
+        NOTE("The GPU is described from Vulkan's properties: %s.", capture->info.gpu.source_note);
+    if (totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS ||
+        totals->now.time - analysis->start.time > TRACE_RMT_MAX_HOURS * 3600ull * 1000000000)
+        NOTE("RMV shows only the last %s events or %d hours of this capture; this report reads all "
+             "of it.",
+             show_count(TRACE_RMT_MAX_EVENTS).text, TRACE_RMT_MAX_HOURS);
+    if (!capture->info.process.stacks && !analysis_has_stacks(analysis))
+        NOTE("No stacks were recorded. To see where objects are created, use vkrmv run or set "
+             "VKRMV_STACKS=1.");
+}
+
+void analysis_write_notes(struct analysis *analysis)
+{
+    write_warnings(analysis);
+    analysis->warning_count = analysis->note_count;
+    write_assumptions(analysis);
+}

@@ -1,0 +1,36 @@
+#include "analysis/model/series.h"
+
+static void merge(struct bucket *bucket, const struct bucket *later)
+{
+    if (later->low.bytes <= bucket->low.bytes)
+        bucket->low = later->low;
+    if (later->high.bytes > bucket->high.bytes)
+        bucket->high = later->high;
+}
+
+void series_halve(struct series *series)
+{
+    for (size_t i = 0; i < series->count; i++) {
+        if (i % 2)
+            merge(&series->at[i / 2], &series->at[i]);
+        else
+            series->at[i / 2] = series->at[i];
+    }
+    series->count = (series->count + 1) / 2;
+    series->shift++;
+}
+
+void series_add(struct series *series, struct point point)
+{
+    while (point.step >> series->shift >= SERIES_BUCKETS)
+        series_halve(series);
+
+    const size_t index = point.step >> series->shift;
+    while (series->count < index)
+        series->at[series->count++] = (struct bucket){series->last, series->last};
+    if (series->count == index)
+        series->at[series->count++] = (struct bucket){point, point};
+    else
+        merge(&series->at[index], &(struct bucket){point, point});
+    series->last = point;
+}

@@ -1,0 +1,39 @@
+/* Bytes along an axis, such as frames or time, in constant memory: the lowest and highest point of
+ * each bucket. When the buckets run out, neighbours merge. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SERIES_BUCKETS 1024
+
+struct point {
+    uint64_t bytes;
+    uint64_t step;     /* Along the axis. */
+    uint64_t position; /* In the capture. */
+};
+
+struct bucket {
+    struct point low;  /* The last with the least bytes. */
+    struct point high; /* The first with the most. */
+};
+
+/* A zeroed one is empty. */
+struct series {
+    unsigned shift; /* Each bucket stands for 2^shift steps. */
+    size_t count;
+    struct point last;
+    struct bucket at[SERIES_BUCKETS];
+};
+
+/* Steps never go back. The last point holds in the buckets that are skipped. */
+void series_add(struct series *series, struct point point);
+
+/* The last point has held until this step. */
+static inline void series_hold(struct series *series, uint64_t step)
+{
+    series_add(series, (struct point){series->last.bytes, step, series->last.position});
+}
+
+/* Merges neighbours. */
+void series_halve(struct series *series);

@@ -1,0 +1,303 @@
+#include "analysis/model/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/containers/ranking.h"
+#include "base/program/maps.h"
+
+#define NAME_CHUNK 65536
+
+struct taking {
+    struct state *state;
+    const struct trace_ledger *ledger;
+    struct symbols *symbols;
+    struct map memories; /* From a ledger's object to its item. */
+};
+
+static void locate_resource(struct item *item, const struct trace_object *object)
+{
+    const struct trace_object *first = object->host ? object : NULL;
+    uint64_t backed = 0;
+    for (size_t i = 0; i < trace_object_range_count(object); i++) {
+        backed += object->parts->at[i]->as.created.size;
+        first = first ? first : object->parts->at[i];
+    }
+    if (!object->host && (item_has(item, TRACE_FLAG_SPARSE) || !item->bytes))
+        item->bytes = backed;
+
+    const struct trace_object *host = first ? first->host : NULL;
+    if (trace_kind_is_core(item_kind(item)) ||
+        (host && host->as.created.kind == TRACE_KIND_ALLOCATION &&
+         item_kind(item) != TRACE_KIND_RMT_HEAP))
+        item->role = ROLE_RESOURCE;
+    if (host) /* A buffer, in turn, lies somewhere. */
+        item->offset =
+            first->offset + (trace_kind_is_memory(host->as.created.kind) ? 0 : host->offset);
+}
+
+struct item item_of(const struct trace_object *object, const struct trace_ledger *ledger,
+                    struct symbols *symbols)
+{
+    const struct trace_object *memory = trace_object_memory(object);
+    struct item item = {
+        .id = object->id,
+        .time = object->time,
+        .frame = object->frame,
+        .bytes = object->as.created.size,
+        .name = object->name,
+        .stack = symbols_of(symbols, ledger, object),
+        .thread = object->thread,
+        .device = object->device,
+        .role = object->as.created.kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_APART,
+        .heap = memory ? memory->as.memory.heap : TRACE_HEAP_NONE,
+    };
+    _Static_assert(sizeof item.as >= sizeof object->as, "an object is an event's fields");
+    memcpy(&item.as, &object->as, sizeof object->as);
+    if (memory != object)
+        locate_resource(&item, object);
+    return item;
+}
+
+static struct item *add_item(struct taking *taking, const struct trace_object *object)
+{
+    struct item *item = &taking->state->items[taking->state->count++];
+    *item = item_of(object, taking->ledger, taking->symbols);
+    if (item->name)
+        item->name = obstack_copy0(&taking->state->names, item->name, strlen(item->name));
+    return item;
+}
+
+static void add_memory(struct taking *taking, const struct trace_object *object)
+{
+    struct item *item = add_item(taking, object);
+    size_t tenants = 0;
+    trace_foreach_tenant (tenant, object)
+        tenants++;
+    item->layout = new_array(1, sizeof *item->layout + tenants * sizeof *item->layout->at);
+    if (tenants)
+        map_put(&taking->memories, (uintptr_t)object, item);
+}
+
+/* `piece` is the resource itself or one of its ranges. */
+static void place(struct taking *taking, const struct item *item, const struct trace_object *piece)
+{
+    const struct item *memory = map_get(&taking->memories, (uintptr_t)piece->host);
+    if (memory && item_kind(item) != TRACE_KIND_RMT_HEAP)
+        memory->layout->at[memory->layout->count++] =
+            (struct placement){item, piece->offset, piece->as.created.size};
+}
+
+static void add_resource(struct taking *taking, const struct trace_object *object)
+{
+    struct item *item = add_item(taking, object);
+    item->memory = map_get(&taking->memories, (uintptr_t)trace_object_memory(object));
+    place(taking, item, object);
+    for (size_t i = 0; i < trace_object_range_count(object); i++)
+        place(taking, item, object->parts->at[i]);
+}
+
+static int compare_placements(const void *first, const void *second)
+{
+    const struct placement *a = first, *b = second;
+    return a->offset != b->offset ? GREATER_FIRST(b->offset, a->offset)
+                                  : GREATER_FIRST(b->resource, a->resource);
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void add_gap(struct occupancy *occupancy, uint64_t size)
+{
+    occupancy->gaps += size != 0;
+    if (occupancy->largest_gap < size)
+        occupancy->largest_gap = size;
+}
+
+static void measure_layout(struct layout *layout, uint64_t size)
+{
+    struct occupancy *occupancy = &layout->occupancy;
+    qsort(layout->at, layout->count, sizeof *layout->at, compare_placements);
+
+    /* How far the placements so far cover the memory once, and twice. */
+    uint64_t once = 0, twice = 0;
+    struct placement *furthest = NULL;
+    for (struct placement *at = layout->at; at < layout->at + layout->count; at++) {
+        uint64_t start = least(at->offset, size), end = start + least(at->size, size - start);
+        if (start == end)
+            continue;
+        if (furthest && start < once) {
+            at->aliased = furthest->aliased = true;
+            uint64_t from = start > twice ? start : twice, to = least(end, once);
+            if (from < to) {
+                occupancy->aliased += to - from;
+                twice = to;
+            }
+        } else {
+            add_gap(occupancy, start - once);
+            once = start;
+        }
+        if (end > once) {
+            occupancy->used += end - once;
+            once = end;
+            furthest = at;
+        }
+    }
+    add_gap(occupancy, size - once);
+    occupancy->size = size;
+}
+
+static void add_occupancy(struct occupancy *sum, const struct occupancy *more)
+{
+    sum->size += more->size;
+    sum->used += more->used;
+    sum->aliased += more->aliased;
+    sum->largest_gap += more->largest_gap;
+    sum->gaps += more->gaps;
+}
+
+static void add_to_totals(struct state *state, const struct item *item)
+{
+    if (item_is_live_resource(item, NULL))
+        tally_add(&state->resources, item->bytes);
+    if (item_is_unbound(item, NULL))
+        tally_add(&state->unbound, item->as.created.size);
+    if (!item->layout || !item_is_live_allocation(item, NULL))
+        return;
+    add_occupancy(&state->occupancy, &item->layout->occupancy);
+    add_occupancy(&state->heaps[item->heap], &item->layout->occupancy);
+    if (item_has(item, TRACE_FLAG_IMPORTED))
+        tally_add(&state->imported, item->bytes);
+    if (!item->layout->count)
+        tally_add(&state->empty, item->bytes);
+}
+
+static void *new_chunk(size_t size)
+{
+    return must(malloc(size));
+}
+
+struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols)
+{
+    struct state *state = new_array(1, sizeof *state);
+    struct taking taking = {state, ledger, symbols};
+    state->totals = ledger->totals;
+    obstack_specify_allocation(&state->names, NAME_CHUNK, 1, new_chunk, free);
+
+    /* Memory goes first, so that resources can be placed in it. */
+    const struct trace_object **memories = NULL, **others = NULL, *object;
+    size_t memory_count = 0, other_count = 0;
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        if (trace_kind_is_memory(object->as.created.kind))
+            *APPEND(memories, memory_count) = object;
+        else
+            *APPEND(others, other_count) = object;
+    }
+    state->items = new_array(memory_count + other_count + 1, sizeof *state->items);
+    for (size_t i = 0; i < memory_count; i++)
+        add_memory(&taking, memories[i]);
+    for (size_t i = 0; i < other_count; i++)
+        add_resource(&taking, others[i]);
+    free(memories);
+    free(others);
+    map_clear(&taking.memories, NULL);
+
+    for (struct item *item = state->items; item < state->items + state->count; item++) {
+        if (item->layout)
+            measure_layout(item->layout, item->bytes);
+        add_to_totals(state, item);
+    }
+    return state;
+}
+
+void state_free(struct state **state)
+{
+    if (!*state)
+        return;
+    for (size_t i = 0; i < (*state)->count && (*state)->items[i].layout; i++)
+        free((*state)->items[i].layout);
+    obstack_free(&(*state)->names, NULL);
+    free((*state)->items);
+    free(*state);
+    *state = NULL;
+}
+
+bool item_is_live(const struct item *item, const void *data)
+{
+    return item->role != ROLE_APART && !item_has(item, TRACE_FLAG_LEAKED);
+}
+
+bool item_is_leaked(const struct item *item, const void *data)
+{
+    return item->role != ROLE_APART && item_has(item, TRACE_FLAG_LEAKED);
+}
+
+bool item_is_live_allocation(const struct item *item, const void *data)
+{
+    return item->role == ROLE_ALLOCATION && !item_has(item, TRACE_FLAG_LEAKED);
+}
+
+bool item_is_live_resource(const struct item *item, const void *data)
+{
+    return item->role == ROLE_RESOURCE && !item_has(item, TRACE_FLAG_LEAKED);
+}
+
+bool item_is_unbound(const struct item *item, const void *data)
+{
+    return item_is_live_resource(item, NULL) && !item_has(item, TRACE_FLAG_EVER_BOUND);
+}
+
+bool item_is_live_apart(const struct item *item, const void *data)
+{
+    return item->role == ROLE_APART && !item_has(item, TRACE_FLAG_LEAKED);
+}
+
+/* A copy of what orders the items, as following a pointer for each comparison is slow. */
+struct ranked_item {
+    uint64_t bytes, id;
+    const struct item *item;
+};
+
+static int compare_items(const void *first, const void *second)
+{
+    const struct ranked_item *a = first, *b = second;
+    return a->bytes != b->bytes ? GREATER_FIRST(a->bytes, b->bytes) : GREATER_FIRST(b->id, a->id);
+}
+
+struct item_list state_largest(const struct state *state, item_filter *filter, const void *data,
+                               size_t limit)
+{
+    struct item_list list = {0};
+    struct ranked_item *ranked = new_array(state->count + 1, sizeof *ranked);
+    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+        if (filter(item, data)) {
+            ranked[list.all.count] = (struct ranked_item){item->bytes, item->id, item};
+            tally_add(&list.all, item->bytes);
+        }
+    }
+    list.count = rank_first(ranked, list.all.count, sizeof *ranked, limit, compare_items);
+    list.at = new_array(list.count + 1, sizeof *list.at);
+    for (size_t i = 0; i < list.count; i++)
+        list.at[i] = ranked[i].item;
+    free(ranked);
+    return list;
+}
+
+uint64_t state_counted_bytes(const struct state *state, item_filter *filter, const void *data)
+{
+    uint64_t bytes = 0;
+    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+        if (trace_kind_is_core(item_kind(item)) && filter(item, data) &&
+            !(item->memory && filter(item->memory, data)))
+            bytes += item->as.created.size;
+    }
+    return bytes;
+}
+
+double occupancy_fragmentation(const struct occupancy *occupancy)
+{
+    uint64_t unused = occupancy->size - occupancy->used;
+    return unused ? (double)(unused - occupancy->largest_gap) / (double)unused : 0;
+}

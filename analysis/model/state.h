@@ -1,0 +1,143 @@
+/* What was alive at one moment: a copy of a ledger that outlives it, with creation stacks resolved
+ * and the layout of every allocation worked out. */
+#pragma once
+
+#include <obstack.h>
+
+#include "analysis/symbols/symbols.h"
+#include "trace/ledger/ledger.h"
+
+enum role {
+    ROLE_ALLOCATION, /* The program's own memory. */
+    ROLE_RESOURCE,   /* A buffer, an image, or anything else that lies directly in such memory. */
+    ROLE_APART,      /* Swapchain and driver memory, and objects that have none of their own. */
+};
+
+/* A resource, or one range of it, inside memory. */
+struct placement {
+    const struct item *resource;
+    uint64_t offset, size;
+    bool aliased; /* It shares bytes with another. */
+};
+
+/* How memory is filled. Unused bytes are `size - used`, and include alignment padding. */
+struct occupancy {
+    uint64_t size;
+    uint64_t used;        /* Covered by at least one resource. */
+    uint64_t aliased;     /* Covered by several. */
+    uint64_t largest_gap; /* In a sum of occupancies, the sum of each one's largest. */
+    uint64_t gaps;
+};
+
+struct layout {
+    struct occupancy occupancy;
+    size_t count;
+    struct placement at[]; /* By offset. */
+};
+
+struct item {
+    union trace_fields as; /* The event that created it, with the flags it has now. */
+    uint64_t id, time, frame;
+    /* Its size; of a sparse resource, what is backed by memory. */
+    uint64_t bytes;
+    const char *name;                 /* Or NULL. */
+    const struct symbol_stack *stack; /* Never NULL, but may be empty. */
+    const struct item *memory;        /* What it (or its first range) lies in, or NULL. */
+    uint64_t offset;                  /* In `memory`. */
+    struct layout *layout;            /* Of memory of any kind; otherwise NULL. */
+    uint32_t thread, device;
+    enum role role;
+    enum trace_heap heap; /* Its own or its memory's. */
+};
+
+struct state {
+    struct trace_totals totals; /* totals.now is the moment. */
+    struct item *items;         /* Live and leaked, in no particular order. */
+    size_t count;
+
+    /* Of live objects only: */
+    struct occupancy heaps[TRACE_HEAP_COUNT], occupancy; /* Allocations, by heap and in all. */
+    struct trace_tally resources;
+    struct trace_tally unbound;  /* Buffers and images that have never had memory. */
+    struct trace_tally imported; /* Allocations. */
+    struct trace_tally empty;    /* Allocations with nothing in them. */
+
+    struct obstack names; /* Private. */
+};
+
+/* One object by itself: `name` is borrowed from it, and `memory` and `layout` are NULL. */
+struct item item_of(const struct trace_object *object, const struct trace_ledger *ledger,
+                    struct symbols *symbols);
+
+/* `symbols` must outlive the state. */
+struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols);
+
+/* Accepts NULL. */
+void state_free(struct state **state);
+
+/* Chooses items. `data` is whatever was passed along with the filter. */
+typedef bool item_filter(const struct item *item, const void *data);
+
+/* All but the last leave out ROLE_APART, and ignore `data`. */
+item_filter item_is_live, item_is_leaked, item_is_live_allocation, item_is_live_resource,
+    item_is_unbound, item_is_live_apart;
+
+struct item_list {
+    const struct item **at; /* Largest first, then oldest first. For the caller to free. */
+    size_t count;
+    struct trace_tally all; /* What the filter chose, listed or not. */
+};
+
+/* The `limit` largest of the chosen items. */
+struct item_list state_largest(const struct state *state, item_filter *filter, const void *data,
+                               size_t limit);
+
+/* Bytes as limits count them: the chosen allocations, plus the chosen buffers and images whose
+ * memory is not itself chosen. */
+uint64_t state_counted_bytes(const struct state *state, item_filter *filter, const void *data);
+
+/* From 0 to 1: the share of unused bytes that lie outside the largest gap. */
+double occupancy_fragmentation(const struct occupancy *occupancy);
+
+static inline uint32_t item_kind(const struct item *item)
+{
+    return item->as.created.kind;
+}
+
+static inline bool item_has(const struct item *item, unsigned flag)
+{
+    return item->as.created.flags & flag;
+}
+
+static inline bool item_is_image(const struct item *item)
+{
+    return item_kind(item) == TRACE_KIND_IMAGE || item_kind(item) == TRACE_KIND_SWAPCHAIN_IMAGE;
+}
+
+/* The order of lists: larger, or else older. */
+static inline bool item_goes_before(const struct item *a, const struct item *b)
+{
+    return a->bytes != b->bytes ? a->bytes > b->bytes : a->id < b->id;
+}
+
+/* A static name such as "R8G8B8A8_SRGB", or NULL for what has no format. */
+const char *item_format(const struct item *item);
+
+/* The kind, or for another producer's object RMT's name for its type. Static. */
+const char *item_kind_name(const struct item *item);
+
+struct flag_name {
+    unsigned flag;
+    const char *name; /* NULL ends the list. */
+};
+
+/* The flags that are worth showing. */
+extern const struct flag_name item_flag_names[];
+
+struct description {
+    char text[128];
+};
+
+/* What tells it from others of its kind: "800x600 B8G8R8A8_UNORM, 4 mips", "vertex, index" or
+ * "dedicated, mapped". May be empty. */
+struct description item_describe(const struct item *item);

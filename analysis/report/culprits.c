@@ -1,0 +1,117 @@
+#include "analysis/report/culprits.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/program/memory.h"
+#include "base/text/units.h"
+
+struct phrase tallied(struct trace_tally tally, const char *noun)
+{
+    return phrase("%s (%s)", counted(tally.count, noun).text, show_bytes(tally.bytes).text);
+}
+
+struct phrase when(const struct analysis *analysis, uint64_t time, uint64_t frame)
+{
+    uint64_t frames = analysis_totals(analysis)->now.frame;
+    if (frame < frames)
+        return phrase("at %s, frame %" PRIu64, show_duration(time).text, frame);
+    return phrase("at %s%s", show_duration(time).text, frames ? ", after the last frame" : "");
+}
+
+const char *item_label(const struct item *item)
+{
+    return item->name ? item->name : item->stack->site;
+}
+
+struct phrase list_kinds(const struct trace_tally *by_kind)
+{
+    struct phrase list = {""};
+    for (enum trace_kind kind = 0; kind < TRACE_CORE_KINDS; kind++) {
+        if (by_kind[kind].count)
+            phrase_append(&list, counted(by_kind[kind].count, trace_kind_name(kind)).text);
+    }
+    return list;
+}
+
+struct figure bytes_or_blank(uint64_t bytes)
+{
+    return bytes ? show_bytes(bytes) : (struct figure){""};
+}
+
+const char *label_title(const struct analysis *analysis)
+{
+    return analysis_has_stacks(analysis) ? "Name or site" : "Name";
+}
+
+char *describe_origin(struct trace_tally tally, const struct item *example)
+{
+    struct phrase details = {""};
+    bool alike = tally.bytes == tally.count * example->bytes;
+    if (tally.count > 1)
+        details = phrase("%s %s", alike ? "each" : "the largest", show_bytes(example->bytes).text);
+    phrase_append(&details, item_describe(example).text);
+    if (example->role == ROLE_ALLOCATION)
+        phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
+    else if (!example->memory && example->heap == TRACE_HEAP_NONE)
+        phrase_append(&details, "no memory");
+
+    const char *name = example->name;
+    return new_text("%s%s%s%s%s", counted(tally.count, item_kind_name(example)).text,
+                    !name             ? ""
+                    : tally.count > 1 ? " like \""
+                                      : " \"",
+                    name ? name : "", name ? "\"" : "",
+                    details.text[0] ? phrase(" (%s)", details.text).text : "");
+}
+
+void document_objects(struct document *document, const struct item *example,
+                      struct trace_tally tally, size_t depth)
+{
+    struct block *entry = &document->blocks[document->count - 1];
+    entry->example = example;
+    entry->tally = tally;
+    document_stack(document, example->stack, depth);
+    if (document->count > 1 && entry[-1].example &&
+        entry[-1].example->stack->identity == example->stack->identity)
+        entry[-1].stack = NULL;
+}
+
+void document_groups(struct document *document, const struct analysis *analysis,
+                     struct groups groups, size_t depth)
+{
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct item *item = groups.at[i].largest;
+        struct trace_tally tally = group_tally(&groups.at[i]);
+        char *origin = describe_origin(tally, item);
+        struct phrase remark = {""};
+        if (tally.count == 1)
+            remark = groups.of_slack
+                         ? phrase(" of %s", show_bytes(item->bytes).text)
+                         : phrase(", created %s", when(analysis, item->time, item->frame).text);
+        document_entry(document, show_bytes(tally.bytes).text, "%s%s%s",
+                       groups.of_slack ? "unused in " : "", origin, remark.text);
+        document_objects(document, item, tally, depth);
+        free(origin);
+    }
+
+    struct phrase rest = {""};
+    if (groups.rest.allocations.count)
+        phrase_append(&rest, tallied(groups.rest.allocations, "more allocation").text);
+    if (groups.rest.resources.count)
+        phrase_append(&rest, tallied(groups.rest.resources, "more resource").text);
+    if (groups.omitted)
+        document_line(document, TONE_FAINT, "and %s", rest.text)->omitted = groups.omitted;
+    free(groups.at);
+}
+
+void document_rest(struct document *document, const struct item_list *list, const char *noun)
+{
+    struct trace_tally rest = {list->all.count - list->count, list->all.bytes};
+    for (size_t i = 0; i < list->count; i++)
+        rest.bytes -= list->at[i]->bytes;
+    if (rest.count)
+        document_line(document, TONE_FAINT, "and %s", tallied(rest, noun).text)->omitted =
+            rest.count;
+}

@@ -1,0 +1,44 @@
+/* Phrases and lists of objects that several findings share. */
+#pragma once
+
+#include "analysis/model/analysis.h"
+#include "analysis/model/groups.h"
+#include "analysis/report/document.h"
+
+#define STACK_DEPTH 6 /* Frames shown under an entry, unless everything is asked for. */
+
+/* "3 buffers (3.6 KiB)" */
+struct phrase tallied(struct trace_tally tally, const char *noun);
+
+/* "2 allocations, 1 image", from tallies by kind. Empty if there are none of the core kinds. */
+struct phrase list_kinds(const struct trace_tally *by_kind);
+
+/* "at 1.20 s", with ", frame 71" if the program presents. */
+struct phrase when(const struct analysis *analysis, uint64_t time, uint64_t frame);
+
+/* For a table's cell. */
+struct figure bytes_or_blank(uint64_t bytes);
+
+/* Its name, else its site, else NULL; and the title of a column of those. */
+const char *item_label(const struct item *item);
+const char *label_title(const struct analysis *analysis);
+
+/* "3 buffers like \"mesh 1\" (each 4 KiB, vertex)". For the caller to free. */
+char *describe_origin(struct trace_tally tally, const struct item *example);
+
+/* Says which objects the last entry stands for, and gives it their stack. A resource and its memory
+ * often come from one place, which is then shown once, under the second. */
+void document_objects(struct document *document, const struct item *example,
+                      struct trace_tally tally, size_t depth);
+
+/* An entry for each group by origin, with `depth` frames of its stack. Frees the groups. */
+void document_groups(struct document *document, const struct analysis *analysis,
+                     struct groups groups, size_t depth);
+
+/* "and 3 more resources (1 MiB)", for what the list leaves out. */
+void document_rest(struct document *document, const struct item_list *list, const char *noun);
+
+static inline struct groups origins_of(const struct state *state, item_filter *filter, size_t limit)
+{
+    return groups_find(state, GROUP_BY_ORIGIN, filter, NULL, limit);
+}

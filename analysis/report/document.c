@@ -1,0 +1,83 @@
+#include "analysis/report/document.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/program/columns.h"
+#include "base/program/memory.h"
+
+#define BAR_WIDTH 10
+
+void table_add(struct table *table, enum tone tone, const char *const cells[TABLE_COLUMNS])
+{
+    struct table_row *row = APPEND(table->rows, table->count);
+    row->tone = tone;
+    for (size_t i = 0; table->columns[i].title; i++)
+        row->cells[i] = printable_copy(cells[i] ? cells[i] : "");
+}
+
+struct phrase table_bar(uint64_t part, uint64_t whole)
+{
+    struct phrase bar = {""};
+    for (int i = 0; whole && i < BAR_WIDTH; i++)
+        bar.text[i] = (double)part / (double)whole * BAR_WIDTH >= i + 0.5 ? '#' : '.';
+    return bar;
+}
+
+struct block *document_add(struct document *document, enum block_type type, enum tone tone,
+                           const char *format, ...)
+{
+    struct block *block = APPEND(document->blocks, document->count);
+    va_list arguments;
+    va_start(arguments, format);
+    *block = (struct block){type, tone, new_text_from(format, arguments)};
+    va_end(arguments);
+    return block;
+}
+
+struct block *document_entry(struct document *document, const char *lead, const char *format, ...)
+{
+    struct block *block = APPEND(document->blocks, document->count);
+    va_list arguments;
+    va_start(arguments, format);
+    *block = (struct block){BLOCK_ENTRY, TONE_PLAIN, new_text_from(format, arguments)};
+    va_end(arguments);
+    snprintf(block->lead.text, sizeof block->lead.text, "%s", lead);
+    return block;
+}
+
+void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth)
+{
+    document->blocks[document->count - 1].stack = stack;
+    document->blocks[document->count - 1].depth = depth;
+}
+
+void document_more(struct document *document, size_t shown, size_t count)
+{
+    if (count > shown)
+        document_line(document, TONE_FAINT, "and %s more", show_count(count - shown).text)
+            ->omitted = count - shown;
+}
+
+void document_table(struct document *document, const struct table *table)
+{
+    if (table->count)
+        *APPEND(document->blocks, document->count) = (struct block){
+            BLOCK_TABLE, .table = memcpy(new_array(1, sizeof *table), table, sizeof *table)};
+}
+
+void document_free(struct document *document)
+{
+    for (struct block *block = document->blocks; document->count; document->count--, block++) {
+        for (size_t row = 0; block->table && row < block->table->count; row++) {
+            for (size_t column = 0; column < TABLE_COLUMNS; column++)
+                free(block->table->rows[row].cells[column]);
+        }
+        free(block->table ? block->table->rows : NULL);
+        free(block->table);
+        free(block->text);
+    }
+    free(document->blocks);
+    document->blocks = NULL;
+}

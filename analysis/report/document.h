@@ -1,0 +1,113 @@
+/* What is to be said, as headings, paragraphs, lists and tables, for any view to render. Any text
+ * may be passed: the views escape it. */
+#pragma once
+
+#include "analysis/model/state.h"
+#include "base/program/status.h"
+#include "base/text/phrase.h"
+
+enum tone {
+    TONE_PLAIN,
+    TONE_STRONG,
+    TONE_FAINT,
+    TONE_GOOD,
+    TONE_WARNING,
+    TONE_BAD,
+};
+
+static inline enum tone status_tone(enum status status)
+{
+    return status == STATUS_OK ? TONE_GOOD : status == STATUS_EXCEEDED ? TONE_BAD : TONE_WARNING;
+}
+
+enum column_style {
+    COLUMN_WORDS,
+    COLUMN_FIGURE, /* Aligned right, and never cut. */
+    COLUMN_CODE,   /* Names from the program. */
+    COLUMN_PROSE,  /* Wrapped instead of cut. Only as the last column. */
+    COLUMN_BAR,    /* Made by table_bar(). */
+};
+
+#define TABLE_COLUMNS 8
+
+struct column {
+    const char *title; /* NULL ends the list. If the first is "", text has no row of titles. */
+    enum column_style style;
+    bool optional; /* The first to go from a narrow terminal. */
+};
+
+struct table_row {
+    char *cells[TABLE_COLUMNS];
+    enum tone tone; /* Of the first two cells. */
+};
+
+/* Fill in `columns` and leave the rest zero. A column with nothing in it is left out. */
+struct table {
+    struct column columns[TABLE_COLUMNS + 1];
+    struct table_row *rows;
+    size_t count;
+};
+
+/* Copies one text for each column. NULL is an empty cell. */
+void table_add(struct table *table, enum tone tone, const char *const cells[TABLE_COLUMNS]);
+#define TABLE_ADD(table, tone, ...) \
+    table_add(table, tone, (const char *[TABLE_COLUMNS]){__VA_ARGS__})
+
+/* "###.......". Empty if `whole` is 0. */
+struct phrase table_bar(uint64_t part, uint64_t whole);
+
+enum block_type {
+    BLOCK_TITLE,
+    BLOCK_HEADING,
+    BLOCK_PARAGRAPH,
+    BLOCK_LINE,  /* A paragraph that belongs to the heading above, and is indented. */
+    BLOCK_ENTRY, /* Of a list. */
+    BLOCK_TABLE,
+    BLOCK_GAP, /* An empty line, in a view that has none between blocks. */
+};
+
+struct block {
+    enum block_type type;
+    enum tone tone;
+    char *text;
+    struct table *table;
+
+    /* Of an entry. */
+    struct figure lead;
+    const struct symbol_stack *stack; /* Or NULL. Shown from its site on... */
+    size_t depth;                     /* ...with at most so many frames. */
+    const struct item *example;       /* If it stands for objects: the largest... */
+    struct trace_tally tally;         /* ...their number, and the bytes in the lead. */
+
+    size_t omitted; /* Of a line that ends a list: the entries that are left out. */
+};
+
+/* A zeroed one is empty. It borrows stacks and items. */
+struct document {
+    struct block *blocks;
+    size_t count;
+};
+
+/* Each returns the new block, which is valid until the next is added. */
+struct block *document_add(struct document *document, enum block_type type, enum tone tone,
+                           const char *format, ...) PRINTF_LIKE(4);
+struct block *document_entry(struct document *document, const char *lead, const char *format, ...)
+    PRINTF_LIKE(3);
+
+#define document_title(document, ...) document_add(document, BLOCK_TITLE, TONE_STRONG, __VA_ARGS__)
+#define document_heading(document, ...) \
+    document_add(document, BLOCK_HEADING, TONE_STRONG, __VA_ARGS__)
+#define document_paragraph(document, ...) document_add(document, BLOCK_PARAGRAPH, __VA_ARGS__)
+#define document_line(document, ...) document_add(document, BLOCK_LINE, __VA_ARGS__)
+#define document_gap(document) document_add(document, BLOCK_GAP, TONE_PLAIN, "%s", "")
+
+/* Gives the last entry a stack. */
+void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth);
+
+/* "and 3 more", if `count` is more than `shown`. */
+void document_more(struct document *document, size_t shown, size_t count);
+
+/* Takes over the table's rows. One without any is left out. */
+void document_table(struct document *document, const struct table *table);
+
+void document_free(struct document *document);

@@ -1,0 +1,94 @@
+/* A figure of a finding that can be limited, and its measurement in one capture. A measurement is
+ * exact, or bounded, or unknown with a reason; only a known one can pass. */
+#pragma once
+
+#include "analysis/model/selection.h"
+#include "analysis/report/culprits.h"
+#include "base/program/amount.h"
+
+#define LIMIT_CULPRITS 6 /* Entries that explain an excess. */
+
+enum limit_trait {
+    LIMIT_EXACT = 1 << 0,      /* The tolerance does not widen it, nor does --init round it up. */
+    LIMIT_RATE = 1 << 1,       /* Per frame or submit. */
+    LIMIT_BY_PATTERN = 1 << 2, /* A [name] or [site] section may have it. */
+    LIMIT_PART = 1 << 3,       /* Of a whole: --init writes these only if there are several. */
+    LIMIT_UNSTEADY = 1 << 4,   /* It rises for harmless reasons, so --init comments it out. */
+};
+
+struct measurement;
+
+struct limit_type {
+    const char *key; /* In a budget. The flag is --max-KEY. NULL ends a list. */
+    const char *help;
+    enum amount_form form;
+    unsigned traits;
+
+    /* After the first replay: sets the value, or calls one of the functions below. */
+    void (*measure)(struct measurement *measurement);
+    /* The rest may be NULL. Follows the first replay, with the measurement as `self`. */
+    void (*change)(void *self, enum trace_change change, const struct trace_object *object);
+    /* In place of `measure`, once `state` is there. */
+    void (*measure_state)(struct measurement *measurement);
+    /* Lists the culprits of an excess. The default is what `scope` chooses in `state`. */
+    void (*explain)(const struct measurement *measurement, struct document *document);
+    /* What --init says of a run with more than 0: "leaked %s". */
+    struct phrase (*describe)(uint64_t value);
+};
+
+struct measurement {
+    struct trace_consumer consumer;
+    struct peak seen; /* For `change` to fill in. */
+
+    /* From the gate. */
+    const struct limit_type *type;
+    struct analysis *analysis;
+    void *data;                  /* The finding's. */
+    struct selection *selection; /* Of the [name] or [site] section; or NULL. */
+    const struct suppressions *suppressions;
+    const struct measurement *all; /* Of this capture. A zeroed one ends the list. */
+    struct amount limit;
+    uint64_t allowed; /* What that comes to, with the tolerance. */
+    bool widened;     /* By the tolerance. */
+
+    /* From the limit's type. */
+    uint64_t value, suppressed;
+    const char *per; /* For a rate: "frame" or "submit". */
+    char *reason;    /* Why there is no verdict, or NULL. */
+    char *warning;   /* Or NULL. */
+
+    /* Where the culprits are: by default live, matching the pattern, and at the peak. */
+    struct scope scope;
+    uint64_t position;
+    struct state *state; /* The gate fills it in for `position`, if it is needed and NULL. */
+
+    /* The outcome. */
+    char *title; /* "peak", or "leaked [name cache*]" */
+    enum status status;
+    struct document culprits;
+};
+
+static inline bool measurement_exceeds(const struct measurement *measurement)
+{
+    return !measurement->reason && measurement->value > measurement->allowed;
+}
+
+/* The figure cannot be known. Only the first reason is kept. */
+void measurement_unknown(struct measurement *measurement, const char *format, ...) PRINTF_LIKE(2);
+void measurement_lacks_stacks(struct measurement *measurement);
+
+/* The figure lies between `value` and `most`, as frames are missing from stacks. */
+void measurement_bound(struct measurement *measurement, uint64_t most);
+
+/* Whether the same objects have the limit with this key too. */
+bool measurement_is_beside(const struct measurement *measurement, const char *key);
+
+/* Bytes at the end that the scope chooses; with `doubts`, all that its pattern might match. */
+uint64_t measurement_bytes(const struct measurement *measurement, struct scope scope, bool doubts);
+
+/* For `measure`: the bytes of the scope at the end, without known leaks. */
+void measure_at_end(struct measurement *measurement);
+
+/* For `explain`: the default, with so many frames. */
+void explain_scope(const struct measurement *measurement, struct document *document, size_t depth);
+void explain_with_long_stacks(const struct measurement *measurement, struct document *document);

@@ -1,0 +1,19 @@
+/* Functions, inlining and lines from DWARF. */
+#pragma once
+
+#include <libelf.h>
+
+#include "analysis/symbols/place.h"
+#include "base/program/texts.h"
+
+struct debug_info;
+
+/* Returns NULL if the file has none. `elf` must outlive the result. */
+struct debug_info *debug_info_open(Elf *elf);
+
+/* Accepts NULL. */
+void debug_info_close(struct debug_info *info);
+
+/* Always gives at least one place, of which nothing need be known. Its texts go into `texts`. */
+void debug_info_look_up(struct debug_info *info, uint64_t address, struct texts *texts,
+                        struct inline_chain *chain);

@@ -1,0 +1,289 @@
+#include "analysis/symbols/symbols.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/symbols/binary.h"
+#include "analysis/symbols/site.h"
+#include "analysis/symbols/stored.h"
+
+/* One address of one binary, wherever and however often that was loaded. */
+struct location {
+    bool known; /* Found in the capture or a file, if only to be without a symbol. */
+    size_t count;
+    struct {
+        struct symbol_frame frame; /* Without what depends on the loading. */
+        bool is_allocator;
+    } at[];
+};
+
+struct code {
+    uint64_t key;
+    struct binary *binary;
+    bool searched;
+    struct map locations; /* By address in the ELF file. */
+};
+
+struct symbols {
+    const struct trace_capture *capture;
+    struct symbol_options options;
+    struct stored_symbols stored;
+    struct texts texts;
+    struct interner identities;
+    struct map codes; /* By stored_binary_key(). */
+    struct known_stack {
+        struct symbol_stack *stack; /* NULL if only the site was asked for. */
+        const char *site;
+    } * stacks; /* By index. */
+    size_t stack_count;
+};
+
+struct symbols *symbols_open(const struct trace_capture *capture,
+                             const struct symbol_options *options)
+{
+    struct symbols *symbols = new_array(1, sizeof *symbols);
+    struct error error;
+
+    symbols->capture = capture;
+    if (options)
+        symbols->options = *options;
+    if (capture->symbols &&
+        stored_symbols_parse(&symbols->stored, capture->symbols, capture->symbols_size, &error) <
+            0 &&
+        symbols->options.warn)
+        symbols->options.warn("the symbols stored in the capture are not used: %s", error.message);
+    return symbols;
+}
+
+static void free_code(void *value)
+{
+    struct code *code = value;
+
+    binary_close(code->binary);
+    map_clear(&code->locations, free);
+    free(code);
+}
+
+static void free_stack(struct symbol_stack *stack)
+{
+    if (stack)
+        free((void *)stack->frames);
+    free(stack);
+}
+
+void symbols_close(struct symbols **symbols)
+{
+    struct symbols *closing = *symbols;
+
+    if (!closing)
+        return;
+    for (size_t i = 0; i < closing->stack_count; i++)
+        free_stack(closing->stacks[i].stack);
+    free(closing->stacks);
+    map_clear(&closing->codes, free_code);
+    texts_clear(&closing->texts);
+    intern_clear(&closing->identities);
+    free(closing);
+    *symbols = NULL;
+}
+
+static struct code *find_code(struct symbols *symbols, const struct trace_code_module *module)
+{
+    uint64_t key = stored_binary_key(module);
+    struct code *code = map_get(&symbols->codes, key);
+
+    if (!code) {
+        code = new_array(1, sizeof *code);
+        code->key = key;
+        map_put(&symbols->codes, key, code);
+    }
+    return code;
+}
+
+/* Stored symbols win, unless they have no lines and the user has pointed to more files. */
+static bool look_up(struct symbols *symbols, struct code *code,
+                    const struct trace_code_module *module, uint64_t offset,
+                    struct inline_chain *chain)
+{
+    bool stored = stored_symbols_find(&symbols->stored, code->key, offset, chain);
+    const char *why_not;
+
+    if (stored && (chain->at[0].file || !symbols->options.folder_count))
+        return true;
+    if (!code->searched) {
+        code->searched = true;
+        code->binary =
+            binary_open(module, &symbols->capture->info.process, &symbols->options, &why_not);
+        if (!code->binary && !stored && symbols->options.warn)
+            symbols->options.warn(
+                "%s %s, so its frames show as offsets; --symbol-folder can name a copy",
+                module->path, why_not);
+    }
+    if (code->binary) {
+        struct inline_chain found;
+
+        binary_look_up(code->binary, offset, &symbols->texts, &found);
+        if (!stored || found.at[0].function)
+            *chain = found;
+    }
+    return stored || code->binary;
+}
+
+static struct location *locate(struct symbols *symbols, const struct trace_code_module *module,
+                               uint64_t offset)
+{
+    struct code *code = find_code(symbols, module);
+    struct location *location = map_get(&code->locations, offset);
+    struct texts *texts = &symbols->texts;
+    struct inline_chain chain;
+
+    if (location)
+        return location;
+    bool known = look_up(symbols, code, module, offset, &chain);
+    if (!known)
+        chain = (struct inline_chain){.count = 1};
+
+    location = new_array(1, sizeof *location + chain.count * sizeof *location->at);
+    location->known = known;
+    location->count = chain.count;
+    for (size_t i = 0; i < chain.count; i++) {
+        const struct source_place *place = &chain.at[i];
+        struct symbol_frame *frame = &location->at[i].frame;
+
+        frame->function = place->function ? texts_keep(texts, place->function) : NULL;
+        frame->file = place->file ? texts_keep(texts, place->file) : NULL;
+        frame->line = place->line;
+        frame->module_path = texts_keep(texts, module->path);
+        frame->module = basename(frame->module_path);
+        frame->offset = offset;
+        frame->inlined = i + 1 < chain.count;
+        frame->label = frame->function
+                           ? frame->function
+                           : texts_take(texts, new_text("%s+0x%" PRIx64, frame->module, offset));
+        location->at[i].is_allocator = is_allocator_frame(frame, &symbols->options);
+    }
+    map_put(&code->locations, offset, location);
+    return location;
+}
+
+static struct symbol_stack *symbolise(struct symbols *symbols, const struct trace_call_stack *raw)
+{
+    struct symbol_stack *stack = new_array(1, sizeof *stack);
+    struct symbol_frame *frames = NULL;
+    bool *is_allocator = NULL;
+    size_t flag_count = 0;
+
+    for (uint32_t i = 0; i < raw->depth; i++) {
+        const struct trace_code_module *module = raw->frames[i].module;
+        uint64_t address = raw->frames[i].address - 1;
+
+        if (!module) {
+            *APPEND(frames, stack->count) =
+                (struct symbol_frame){.label = "[generated code]", .address = address};
+            *APPEND(is_allocator, flag_count) = false;
+            continue;
+        }
+        const struct location *location = locate(symbols, module, address - module->segment.bias);
+        for (size_t j = 0; j < location->count; j++) {
+            struct symbol_frame *frame = APPEND(frames, stack->count);
+
+            *frame = location->at[j].frame;
+            frame->address = address;
+            frame->module_index = module->index;
+            *APPEND(is_allocator, flag_count) = location->at[j].is_allocator;
+        }
+    }
+    stack->frames = frames ? must(realloc(frames, stack->count * sizeof *frames)) : NULL;
+    find_site(stack, is_allocator, &symbols->options, &symbols->texts);
+    free(is_allocator);
+    return stack;
+}
+
+static const void *identify(struct symbols *symbols, const struct symbol_stack *stack)
+{
+    if (!stack->count)
+        return NULL;
+    const size_t count = stack->count - stack->site_frame;
+    uint64_t *key = new_array(count + 1, sizeof *key);
+    for (size_t i = 0; i < count; i++)
+        key[i] = stack->frames[stack->site_frame + i].address;
+    key[count] = (uintptr_t)stack->site;
+    const void *identity = intern(&symbols->identities, key, (count + 1) * sizeof *key, 0);
+    free(key);
+    return identity;
+}
+
+static struct known_stack *known_stack(struct symbols *symbols,
+                                       const struct trace_call_stack *stack)
+{
+    while (symbols->stack_count <= stack->index)
+        APPEND(symbols->stacks, symbols->stack_count)->stack = NULL;
+    return &symbols->stacks[stack->index];
+}
+
+const struct symbol_stack *symbols_stack(struct symbols *symbols,
+                                         const struct trace_call_stack *stack)
+{
+    static const struct symbol_stack empty;
+
+    if (!stack)
+        return &empty;
+
+    struct known_stack *known = known_stack(symbols, stack);
+    if (!known->stack) {
+        known->stack = symbolise(symbols, stack);
+        known->stack->identity = identify(symbols, known->stack);
+        known->site = known->stack->site;
+    }
+    return known->stack;
+}
+
+const char *symbols_site(struct symbols *symbols, const struct trace_call_stack *stack)
+{
+    if (!stack)
+        return NULL;
+
+    struct known_stack *known = known_stack(symbols, stack);
+    if (!known->site) {
+        struct symbol_stack *whole = symbolise(symbols, stack);
+
+        known->site = whole->site;
+        free_stack(whole);
+    }
+    return known->site;
+}
+
+static struct stored_entry stored_entry_of(uint64_t key, const struct location *location)
+{
+    struct source_place *places = new_array(location->count, sizeof *places);
+
+    for (size_t i = 0; i < location->count; i++) {
+        const struct symbol_frame *frame = &location->at[i].frame;
+
+        places[i] = (struct source_place){frame->function, frame->file, frame->line};
+    }
+    return (struct stored_entry){key, location->at[0].frame.offset, places, location->count};
+}
+
+void *symbols_store(const struct symbols *symbols, size_t *size)
+{
+    struct stored_entry *entries = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < symbols->codes.capacity; i++) {
+        const struct code *code = symbols->codes.slots[i].value;
+
+        for (size_t j = 0; code && j < code->locations.capacity; j++) {
+            const struct location *location = code->locations.slots[j].value;
+
+            if (location && location->known)
+                *APPEND(entries, count) = stored_entry_of(code->key, location);
+        }
+    }
+    void *data = stored_symbols_build(entries, count, size);
+    for (size_t i = 0; i < count; i++)
+        free((void *)entries[i].places);
+    free(entries);
+    return data;
+}

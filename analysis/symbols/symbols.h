@@ -1,0 +1,100 @@
+/* Creation stacks as people read them: frames, sites and patterns.
+ *
+ * Symbols come from the capture if they were stored in it, and otherwise from files on this machine
+ * whose build-id is the recorded one. Nothing is looked up before it is asked for, or twice, and
+ * the network is never used. Nothing here fails: code without symbols shows as module+offset.
+ *
+ * Every text is valid UTF-8, but not escaped for any output. Not thread-safe. */
+#pragma once
+
+#include "trace/replay/capture.h"
+#include "trace/rmv/rmv.h"
+
+/* Zeros are good defaults. The texts are borrowed, and must outlive whatever uses the options. */
+struct symbol_options {
+    const char **allocators; /* Patterns for frames that a site skips, beside the built-in ones. */
+    const char **folders;    /* More places to look for binaries and debug files. */
+    size_t allocator_count, folder_count;
+    bool no_default_allocators;
+    unsigned site_depth; /* Function names in a site. 0 means 3. */
+    /* If set, hears of stored symbols that are damaged, and once of each binary that is missing or
+     * has changed. */
+    void (*warn)(const char *format, ...) __attribute__((format(printf, 1, 2)));
+};
+
+struct symbol_frame {
+    const char *label;       /* `function`, else "libfoo.so+0x1a2b", else "[generated code]". */
+    const char *function;    /* Demangled, without parameters or a compiler's suffixes; or NULL. */
+    const char *file;        /* Or NULL. */
+    const char *module;      /* The binary's file name, or NULL for generated code. */
+    const char *module_path; /* The same with its folder. */
+    uint64_t address;        /* Within the call, at run time: the return address less 1. */
+    uint64_t offset;         /* The same as an address in the ELF file, as addr2line takes it. */
+    uint32_t line;           /* Or 0. */
+    uint32_t module_index;   /* In ledger->modules, if there is a module. */
+    bool inlined;            /* Into the next frame, which has the same address. */
+};
+
+struct symbol_stack {
+    /* "make_texture < load_level < main". Equal sites are the same pointer, and a site survives
+     * rebuilds as long as its frames have symbols. NULL only if there are no frames. */
+    const char *site;
+    /* Innermost first, without the frames of the Vulkan loader and of layers. */
+    const struct symbol_frame *frames;
+    size_t count;
+    size_t site_frame; /* Where the site starts: the frames before it are an allocator's. */
+    /* The same pointer for stacks that differ only within allocators. */
+    const void *identity;
+};
+
+struct symbols;
+
+/* `capture` must outlive the result. `options` may be NULL. */
+struct symbols *symbols_open(const struct trace_capture *capture,
+                             const struct symbol_options *options);
+
+/* Accepts NULL. */
+void symbols_close(struct symbols **symbols);
+
+/* `stack` may come from any ledger of the capture, and need not outlive the call. NULL, as
+ * trace_ledger_stack() returns for an object without one, gives an empty stack. The result and its
+ * texts last until symbols_close(). After the first time this is an array look-up. */
+const struct symbol_stack *symbols_stack(struct symbols *symbols,
+                                         const struct trace_call_stack *stack);
+
+/* The same stack's site, without keeping its frames in memory. */
+const char *symbols_site(struct symbols *symbols, const struct trace_call_stack *stack);
+
+/* The creation stack of an object of that ledger. */
+static inline const struct symbol_stack *symbols_of(struct symbols *symbols,
+                                                    const struct trace_ledger *ledger,
+                                                    const struct trace_object *object)
+{
+    return symbols_stack(symbols, trace_ledger_stack(ledger, object->as.created.stack));
+}
+
+/* Whether the pattern covers the whole text. `*` is any run of characters, `?` is any one, and `\`
+ * makes the next one plain. Brackets are plain, as in "operator[]". */
+bool pattern_matches(const char *pattern, const char *text);
+
+/* Whether the pattern matches the label, module, file or "file:line". A file matches by its whole
+ * path or by what follows any of its slashes. */
+bool symbol_frame_matches(const struct symbol_frame *frame, const char *pattern);
+
+/* Whether the pattern matches the site or any frame, an allocator's too. */
+bool symbol_stack_matches(const struct symbol_stack *stack, const char *pattern);
+
+/* All that has been looked up so far, in the form of stored.h, for the caller to free. */
+void *symbols_store(const struct symbols *symbols, size_t *size);
+
+/* Writes the capture as an .rmv file at `path`, which may be the file it was opened from, with the
+ * symbols of all its stacks stored and with sites as RMV's names for unnamed resources. The file is
+ * replaced whole or not at all; missing folders are made. `options` and `result` may be NULL.
+ * Returns 0, or -1 with `error` set. */
+int symbols_write_rmv(struct trace_capture *capture, const char *path,
+                      const struct symbol_options *options, struct trace_rmv_result *result,
+                      struct error *error);
+
+/* The same in the container of RMV before 1.6. */
+int symbols_write_legacy_rmv(struct trace_capture *capture, const char *path,
+                             const struct symbol_options *options, struct error *error);

@@ -1,0 +1,32 @@
+#include "base/program/bytes.h"
+
+#include <stdlib.h>
+
+#include "base/program/memory.h"
+
+void bytes_reserve(struct bytes *bytes, size_t more)
+{
+    while (bytes->capacity - bytes->size < more) {
+        bytes->at = must(array_try_grow(bytes->at, bytes->capacity, 1));
+        bytes->capacity = bytes->capacity ? 2 * bytes->capacity : 1;
+    }
+}
+
+void put_text(struct bytes *bytes, const char *text)
+{
+    put_bytes(bytes, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+void put_zeros(struct bytes *bytes, size_t count)
+{
+    for (; count > 8; count -= 8)
+        put_word(bytes, 0);
+    put_number(bytes, 0, count);
+}
+
+void bytes_drain(struct bytes *bytes, FILE *stream)
+{
+    if (bytes->size)
+        fwrite(bytes->at, 1, bytes->size, stream);
+    bytes->size = 0;
+}

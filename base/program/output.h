@@ -1,0 +1,20 @@
+/* Where a result goes. A file appears whole or not at all, and an older one stays until then. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct output {
+    FILE *stream; /* Seekable when the path names a regular file. */
+    char *path;
+    struct file *temporary;
+};
+
+/* NULL and "-" mean stdout. A pipe, device or descriptor is written directly, through a link too.
+ * Missing folders are made. Returns false after saying why. */
+bool output_open(struct output *output, const char *path);
+
+/* Checks that every write succeeded and puts the file in place. Returns false after saying why. */
+bool output_finish(struct output *output);
+
+void output_abandon(struct output *output);

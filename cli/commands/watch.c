@@ -1,0 +1,307 @@
+/* vkrmv watch: follows a running program through its journals. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/program/memory.h"
+#include "base/program/message.h"
+#include "base/system/clock.h"
+#include "base/text/phrase.h"
+#include "base/text/units.h"
+#include "cli/commands/commands.h"
+#include "cli/options/symbols.h"
+#include "cli/watch/screen.h"
+#include "cli/watch/terminal.h"
+#include "output/text/page.h"
+
+#define LINE_INTERVAL NS_PER_SECOND
+#define SCREEN_INTERVAL (500 * NS_PER_MS)
+#define READING_TIME (400 * NS_PER_MS) /* For all journals, before each line or screen. */
+#define SEARCH_INTERVAL (5 * NS_PER_SECOND)
+#define MESSAGE_TIME (5 * NS_PER_SECOND)
+#define REST_FACTOR 4 /* After ranking many objects, rest this many times as long. */
+
+struct watch {
+    pid_t pid;
+    struct symbol_options symbols;
+    struct subject **subjects;
+    size_t count;
+    uint64_t next_search;
+
+    struct screen screen;
+    uint64_t message_end;
+    char **written; /* The paths of captures. */
+    size_t written_count;
+};
+
+static uint64_t now(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+static bool is_following(const struct watch *watch, const char *path)
+{
+    for (size_t i = 0; i < watch->count; i++) {
+        const struct subject *subject = watch->subjects[i];
+        if (!subject_is_over(subject) && strcmp(subject->journal.path, path) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_followed(const struct watch *watch, const struct trace_info *info)
+{
+    for (size_t i = 0; i < watch->count; i++) {
+        const struct trace_info *known = &watch->subjects[i]->follower->info;
+        if (known->id == info->id && known->gpu.index == info->gpu.index)
+            return true;
+    }
+    return false;
+}
+
+/* Takes up the journals that are new, and closes the list. */
+static void add_subjects(struct watch *watch, struct process_journals *journals, bool quietly)
+{
+    for (size_t i = 0; i < journals->count; i++) {
+        const struct process_journal *journal = &journals->at[i];
+        struct error error;
+        if (is_following(watch, journal->path))
+            continue;
+        struct subject *subject = subject_open(journal, &watch->symbols, &error);
+        if (subject && has_followed(watch, &subject->follower->info))
+            subject_close(subject);
+        else if (subject)
+            *APPEND(watch->subjects, watch->count) = subject;
+        else if (!quietly)
+            say_error("%s: %s", journal->path, error.message);
+    }
+    process_journals_close(journals);
+    watch->next_search = now() + SEARCH_INTERVAL;
+}
+
+/* For a GPU or a child that has come since. */
+static void search(struct watch *watch)
+{
+    struct process_journals journals = {0};
+    process_journals_find(&journals, watch->pid);
+    add_subjects(watch, &journals, true);
+}
+
+static size_t count_running(const struct watch *watch)
+{
+    size_t running = 0;
+    for (size_t i = 0; i < watch->count; i++)
+        running += !subject_is_over(watch->subjects[i]);
+    return running;
+}
+
+/* Calls `report`, unless NULL, for each subject that was not over. Returns whether to go on. */
+static bool update(struct watch *watch, void (*report)(const struct subject *subject))
+{
+    const size_t running = count_running(watch);
+    for (size_t i = 0; i < watch->count; i++) {
+        if (subject_is_over(watch->subjects[i]))
+            continue;
+        subject_update(watch->subjects[i], now() + READING_TIME / (running ? running : 1));
+        if (report)
+            report(watch->subjects[i]);
+    }
+    if (now() >= watch->next_search || !count_running(watch))
+        search(watch);
+    return count_running(watch) && !fflush(stdout) && !ferror(stdout);
+}
+
+/* Fields may be added at the end. */
+static void print_line(const struct subject *subject)
+{
+    const struct trace_totals *totals = subject_totals(subject);
+    const struct growth growth = subject_growth(subject);
+    const uint64_t milliseconds = subject->trend.time / NS_PER_MS;
+    printf("time=%" PRIu64 ".%03" PRIu64 " pid=%d gpu=%u frames=%" PRIu64 " allocated=%" PRIu64
+           " bound=%" PRIu64 " peak=%" PRIu64,
+           milliseconds / 1000, milliseconds % 1000, subject->journal.pid,
+           subject->follower->info.gpu.index, totals->now.frame,
+           totals->live[TRACE_KIND_ALLOCATION].bytes, totals->bound, totals->peak_bytes);
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_NONE; heap++)
+        printf(" %s=%" PRIu64, trace_heap_name(heap), totals->heap_live[heap].bytes);
+    for (enum trace_kind kind = 0; kind < TRACE_CORE_KINDS; kind++)
+        printf(" %ss=%" PRIu64, trace_kind_name(kind), totals->live[kind].count);
+    printf(" growth=%s state=%s\n",
+           growth.known ? phrase("%" PRIu64 "/%s", growth.rate, growth.unit).text : "unknown",
+           subject_trouble(subject) ? "incomplete"
+           : subject->behind        ? "behind"
+                                    : trace_ending_name(subject->follower->extent.ended));
+}
+
+static void watch_in_lines(struct watch *watch)
+{
+    for (uint64_t next = now(); update(watch, print_line);) {
+        /* Seconds missed while stopped or blocked are not made up for. */
+        next = (now() > next + LINE_INTERVAL ? now() : next) + LINE_INTERVAL;
+        const struct timespec until = {(time_t)(next / NS_PER_SECOND),
+                                       (long)(next % NS_PER_SECOND)};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    }
+}
+
+static struct subject *shown(const struct watch *watch)
+{
+    return watch->subjects[watch->screen.index];
+}
+
+/* Takes over the text, which may be NULL. */
+static void set_message(struct watch *watch, char *text)
+{
+    free(watch->screen.message);
+    watch->screen.message = text;
+    watch->message_end = now() + MESSAGE_TIME;
+}
+
+static void draw(struct watch *watch)
+{
+    if (now() >= watch->message_end)
+        set_message(watch, NULL);
+    watch->screen.count = watch->count;
+    subject_rank(shown(watch), watch->screen.ranking);
+    screen_draw(&watch->screen, shown(watch));
+}
+
+static void capture(struct watch *watch)
+{
+    struct error error;
+    set_message(watch, new_text("Capturing..."));
+    draw(watch);
+    char *path = process_journal_trigger(&shown(watch)->journal, NULL, &error);
+    if (path)
+        *APPEND(watch->written, watch->written_count) = path;
+    set_message(watch, path ? new_text("Wrote %s", strrchr(path, '/') + 1)
+                            : new_text("No capture: %s", error.message));
+}
+
+static void act_on(struct watch *watch, int key)
+{
+    struct screen *screen = &watch->screen;
+    if (key != KEY_REDRAW)
+        set_message(watch, NULL);
+    if (key == 'c')
+        capture(watch);
+    else if (key == '\t')
+        screen->index = (screen->index + 1) % watch->count;
+    else if (key == 's')
+        screen->ranking.by_change = !screen->ranking.by_change;
+    else if (key == 'a')
+        screen->ranking.role =
+            screen->ranking.role == ROLE_RESOURCE ? ROLE_ALLOCATION : ROLE_RESOURCE;
+    else if (key == 'b')
+        screen->chart_bound = !screen->chart_bound;
+    else if (key == 'r')
+        shown(watch)->has_baseline = false;
+}
+
+static bool any_is_behind(const struct watch *watch)
+{
+    for (size_t i = 0; i < watch->count; i++) {
+        if (watch->subjects[i]->behind)
+            return true;
+    }
+    return false;
+}
+
+static void print_outcome(struct subject *subject)
+{
+    const struct trace_totals *totals = subject_totals(subject);
+    const struct trace_follower *follower = subject->follower;
+    subject_rank(subject, subject->ranking);
+    const uint64_t leaked = state_counted_bytes(subject->state, item_is_leaked, NULL);
+    const uint64_t live = state_counted_bytes(subject->state, item_is_live, NULL);
+    struct phrase figures = phrase("peak %s", show_bytes(totals->peak_bytes).text);
+    if (leaked)
+        phrase_append(&figures, phrase("%s leaked", show_bytes(leaked).text).text);
+    if (live)
+        phrase_append(&figures, phrase("%s still live", show_bytes(live).text).text);
+    struct page page = page_open(stdout, false);
+    struct document document = {0};
+    document_paragraph(&document, TONE_PLAIN, "%s (pid %d) on %s %s after %s: %s.",
+                       follower->info.process.name, subject->journal.pid, follower->info.gpu.name,
+                       follower->extent.ended == TRACE_ENDED_KILLED ? "was killed" : "ended",
+                       show_duration(subject->trend.time).text, figures.text);
+    page_flush(&page, &document);
+}
+
+static void watch_on_screen(struct watch *watch)
+{
+    terminal_enter();
+    for (int key = KEY_NONE; key != 'q' && update(watch, NULL);) {
+        const uint64_t start = now();
+        draw(watch);
+        const uint64_t rest = (now() - start) * REST_FACTOR;
+        const uint64_t next =
+            any_is_behind(watch) ? 0 : now() + (rest > SCREEN_INTERVAL ? rest : SCREEN_INTERVAL);
+        while ((key = terminal_read_key(next)) != KEY_NONE && key != 'q') {
+            act_on(watch, key);
+            draw(watch);
+        }
+    }
+    terminal_leave();
+
+    for (size_t i = 0; i < watch->written_count; i++)
+        say("wrote %s", watch->written[i]);
+    for (size_t i = 0; i < watch->count; i++) {
+        if (subject_is_over(watch->subjects[i]) && !subject_trouble(watch->subjects[i]))
+            print_outcome(watch->subjects[i]);
+    }
+}
+
+static bool has_screen(void)
+{
+    const char *kind = getenv("TERM");
+    return isatty(STDOUT_FILENO) && kind && *kind && strcmp(kind, "dumb") != 0;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct watch watch = {
+        .pid = (pid_t)strtol(arguments->operands[0], NULL, 10),
+        .screen.ranking.role = ROLE_RESOURCE,
+    };
+    struct process_journals journals;
+    if (symbol_options_parse(&watch.symbols, arguments) &&
+        process_journals_open(&journals, arguments->operands[0]))
+        add_subjects(&watch, &journals, false);
+    if (watch.count)
+        (has_screen() ? watch_on_screen : watch_in_lines)(&watch);
+
+    int status = watch.count ? STATUS_OK : STATUS_NO_VERDICT;
+    for (size_t i = 0; i < watch.count; i++) {
+        struct subject *subject = watch.subjects[i];
+        if (subject_trouble(subject))
+            status = say_error("the figures of process %d stop at %s: %s", subject->journal.pid,
+                               show_duration(subject_totals(subject)->now.time).text,
+                               subject_trouble(subject));
+        subject_close(subject);
+    }
+    while (watch.written_count)
+        free(watch.written[--watch.written_count]);
+    free(watch.written);
+    free(watch.subjects);
+    free(watch.screen.message);
+    symbol_options_free(&watch.symbols);
+    return status;
+}
+
+const struct command watch_command = {
+    .name = "watch",
+    .operands = "PID",
+    .summary = "Follow a running program's memory, like top",
+    .details = "The program must be running with the layer. PID may also be that of a launcher\n"
+               "or of 'vkrmv run'. Watching ends when the program does.\n\n"
+               "Keys: c captures now, a lists allocations or resources, s sorts by size or\n"
+               "change, r resets the change, b charts allocated or bound bytes, Tab shows the\n"
+               "next GPU or process, q quits.\n\n"
+               "Unless stdout is a terminal, prints a line of KEY=VALUE each second.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = {symbol_option_table},
+    .run = run,
+};

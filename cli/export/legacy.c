@@ -1,6 +1,0 @@
-#include "cli/export/export.h"
-
-int export_legacy(struct export_job *job)
-{
-    return symbols_write_legacy_rmv(job->capture, job->path, job->symbol_options, &job->error);
-}

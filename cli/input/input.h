@@ -1,0 +1,37 @@
+/* The captures that a CAPTURE operand means. */
+#pragma once
+
+#include "trace/replay/capture.h"
+
+struct input {
+    char *path;
+    struct trace_capture *capture;
+};
+
+struct inputs {
+    struct input *at;
+    size_t count;
+    const char *moment; /* What followed '@' in the operand, borrowed from it; or NULL. */
+    bool outdated;      /* A later run was to replace the file that was named, and has not. */
+};
+
+/* Opens a file, or the latest capture of each process and GPU in a folder, oldest process first. A
+ * name that exists is taken whole, even with an '@' in it. Returns false after saying why: finding
+ * none is an error, as is any that cannot be opened. A damaged journal opens, with a message,
+ * and so does an outdated file. A file whose run went on gives way to that run's journal. */
+bool inputs_open(struct inputs *inputs, const char *operand);
+
+/* The same, but several captures are an error that lists them. */
+bool inputs_open_one(struct inputs *inputs, const char *operand);
+
+/* Adds one file to `inputs`, which starts zeroed. Of two from the same process and GPU, only the
+ * later stays. Returns false after saying why. */
+bool inputs_add(struct inputs *inputs, const char *path);
+
+/* Whether any is outdated, or a cut or corrupt journal, which makes every command's status 2. */
+bool inputs_damaged(const struct inputs *inputs);
+
+void inputs_close(struct inputs *inputs);
+
+/* Says "PATH: message" and returns STATUS_NO_VERDICT. */
+int input_error(const struct input *input, const struct error *error);

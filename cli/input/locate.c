@@ -1,0 +1,176 @@
+#include "cli/input/locate.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <json-c/json.h>
+
+#include "base/program/memory.h"
+#include "base/text/slice.h"
+#include "settings/settings.h"
+
+#define MANIFEST_FOLDER "/vulkan/explicit_layer.d"
+#define MANIFEST (sizeof(void *) == 4 ? LOCATE_MANIFEST_32 : LOCATE_MANIFEST_64)
+
+__attribute__((format(printf, 1, 2))) static const char *failure(const char *format, ...)
+{
+    static char message[2 * PATH_MAX];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof(message), format, arguments);
+    va_end(arguments);
+    return message;
+}
+
+/* Resolves `name` from the folder of `file`. On failure, sets errno and leaves the path tried. */
+static bool resolve_beside(const char *file, const char *name, char path[PATH_MAX])
+{
+    const char *slash = *name == '/' ? NULL : strrchr(file, '/');
+    char resolved[PATH_MAX];
+
+    if (snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, name) >=
+        PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    if (!realpath(path, resolved))
+        return false;
+    memcpy(path, resolved, strlen(resolved) + 1);
+    return true;
+}
+
+const char *locate_library(const char *manifest, char library[PATH_MAX])
+{
+    if (access(manifest, R_OK) != 0)
+        return failure("cannot read the layer's manifest %s: %s", manifest, strerror(errno));
+
+    json_object *root = json_object_from_file(manifest), *name = NULL;
+    const char *problem = NULL;
+    if (!root || json_pointer_get(root, "/layer/library_path", &name) != 0 ||
+        !json_object_is_type(name, json_type_string))
+        problem = failure("the layer's manifest %s is damaged", manifest);
+    else if (!resolve_beside(manifest, json_object_get_string(name), library))
+        problem = failure("cannot find the layer's library %s: %s", library, strerror(errno));
+    json_object_put(root);
+    return problem;
+}
+
+const char *locate_layer(struct layer_location *location)
+{
+    char executable[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", executable))
+        return failure("cannot tell where vkrmv is: /proc/self/exe: %s", strerror(errno));
+    if (!resolve_beside(executable, VKRMV_BIN_TO_DATA MANIFEST_FOLDER, location->folder))
+        return failure("cannot find the layer in %s: %s; vkrmv works only from inside its prefix, "
+                       "so link to it instead of copying it",
+                       location->folder, strerror(errno));
+    if (snprintf(location->manifest, PATH_MAX, "%s/%s", location->folder, MANIFEST) >= PATH_MAX)
+        return failure("the path of %s is too long", location->folder);
+    return locate_library(location->manifest, location->library);
+}
+
+enum end {
+    FRONT,
+    BACK
+};
+
+/* Puts `item` at one end of the list in `variable`, as its only occurrence. */
+static void put(enum end where, const char *variable, const char *item, const char *separator)
+{
+    const char *old = getenv(variable);
+    char *list = new_array(strlen(item) + (old ? strlen(old) : 0) + 3, 1), *end = list;
+
+    if (where == FRONT)
+        end = stpcpy(stpcpy(end, item), separator);
+    for (struct slice rest = slice_of(old ? old : ""); rest.at < rest.end;) {
+        struct slice other = slice_split(&rest, separator);
+        size_t length = slice_length(other);
+
+        if (length && (length != strlen(item) || memcmp(other.at, item, length) != 0))
+            end = stpcpy(mempcpy(end, other.at, length), separator);
+    }
+    if (where == BACK)
+        stpcpy(end, item);
+    else
+        end[-1] = '\0';
+    if (setenv(variable, list, 1) != 0)
+        must(NULL);
+    free(list);
+}
+
+static const char *variable_or(const char *variable, const char *fallback)
+{
+    const char *value = getenv(variable);
+
+    return value && *value ? value : fallback;
+}
+
+/* Whether `below`, in any of a list of folders, holds a manifest of ours that is not this one. */
+static bool holds_other_copy(const char *folders, const char *below, const char *manifest)
+{
+    bool found = false;
+
+    for (struct slice rest = slice_of(folders); !found && rest.at < rest.end;) {
+        struct slice folder = slice_split(&rest, ":");
+        char *path = new_text("%.*s%s/%s", (int)slice_length(folder), folder.at, below, MANIFEST);
+        char *resolved = realpath(path, NULL);
+
+        found = resolved && strcmp(resolved, manifest) != 0;
+        free(resolved);
+        free(path);
+    }
+    return found;
+}
+
+/* Of two manifests with one name, loader 1.4 takes the first it finds and 1.3.239 the last, so ours
+ * must be at both ends of the search. The second mention is spelt differently, since the loader
+ * drops a repeated folder. It is made only when needed: 1.3.239 also orders layers as it finds
+ * them, so this puts ours below the others. */
+static void outrank_other_copies(const struct layer_location *location)
+{
+    const char *home = variable_or("HOME", ""), *only = getenv("VK_LAYER_PATH");
+    const char *data = variable_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+    char *standard = new_text(
+        "%s:%s/.config:%s:/etc:%s:%s/.local/share:%s", variable_or("XDG_CONFIG_HOME", ""), home,
+        variable_or("XDG_CONFIG_DIRS", "/etc/xdg"), variable_or("XDG_DATA_HOME", ""), home, data);
+    char *again = new_text(only ? "%s/." : "%s/../..", location->folder);
+
+    if (only) {
+        if (holds_other_copy(only, "", location->manifest))
+            put(BACK, "VK_LAYER_PATH", again, ":");
+    } else if (holds_other_copy(standard, MANIFEST_FOLDER, location->manifest) ||
+               holds_other_copy(variable_or("VK_ADD_LAYER_PATH", ""), "", location->manifest)) {
+        setenv("XDG_DATA_DIRS", data, 1);
+        put(BACK, "XDG_DATA_DIRS", again, ":");
+    }
+    free(again);
+    free(standard);
+}
+
+const char *locate_enable_layer(const struct layer_location *location)
+{
+    if (strchr(location->folder, ':'))
+        return "the Vulkan loader cannot search a folder with ':' in its path; move vkrmv's prefix";
+
+    put(FRONT, "VK_INSTANCE_LAYERS", SETTINGS_LAYER_NAME, ":");
+    put(FRONT, "VK_ADD_LAYER_PATH", location->folder, ":");
+    /* This one replaces the whole search, VK_ADD_LAYER_PATH included. */
+    if (getenv("VK_LAYER_PATH"))
+        put(FRONT, "VK_LAYER_PATH", location->folder, ":");
+    outrank_other_copies(location);
+    /* Loaders before 1.3.262 make an exception for ENABLE, later ones for ALLOW. */
+    if (getenv("VK_LOADER_LAYERS_DISABLE")) {
+        put(FRONT, "VK_LOADER_LAYERS_ENABLE", SETTINGS_LAYER_NAME, ",");
+        put(FRONT, "VK_LOADER_LAYERS_ALLOW", SETTINGS_LAYER_NAME, ",");
+    }
+    /* The implicit layer may be another installed copy, which would record in place of this one. */
+    unsetenv("VKRMV");
+    return NULL;
+}

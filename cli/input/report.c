@@ -1,0 +1,30 @@
+#include "cli/input/report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+void progress_show(const char *verb, uint64_t done, uint64_t total)
+{
+    static bool shown;
+    const char *terminal = getenv("TERM");
+    if ((!verb && !shown) || !isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+        return;
+
+    fputs(ERASE_LINE, stderr);
+    shown = verb;
+    if (verb)
+        fprintf(stderr, "vkrmv: %s: %s events", verb, show_count(done).text);
+    if (total)
+        fprintf(stderr, " (%.0f%%)", 100 * (double)done / (double)total);
+}
+
+void input_open_report(struct report *report, const struct input *input,
+                       const struct symbol_options *symbols)
+{
+    report_open(report, input->path, input->capture,
+                &(struct analysis_options){symbols, progress_show});
+}

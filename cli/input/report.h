@@ -1,0 +1,12 @@
+/* Reports on the command's inputs, with progress and errors on stderr. */
+#pragma once
+
+#include "analysis/findings/report.h"
+#include "cli/input/input.h"
+
+/* As report_open(). */
+void input_open_report(struct report *report, const struct input *input,
+                       const struct symbol_options *symbols);
+
+/* For analysis_options: a line that shows how far a replay has come, if stderr is a terminal. */
+void progress_show(const char *verb, uint64_t done, uint64_t total);

@@ -1,0 +1,187 @@
+#include "cli/options/command.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/program/memory.h"
+#include "base/program/message.h"
+
+#define HELP_COLUMN 30
+#define HELP_WIDTH 80
+#define FIRST_LONG_CODE 256
+
+static const struct command_option help_option = {"help", 'h', NULL, "Show this help"};
+
+/* A command's tables as one list, and in the forms that getopt_long() wants. */
+struct option_list {
+    const struct command_option **at;
+    size_t count;
+    struct option *longs;
+    char *letters;
+};
+
+static struct option_list list_options(const struct command *command)
+{
+    struct option_list list = {0};
+    for (size_t table = 0; table < COMMAND_OPTION_TABLES; table++) {
+        for (const struct command_option *o = command->options[table]; o && o->name; o++)
+            *APPEND(list.at, list.count) = o;
+    }
+    *APPEND(list.at, list.count) = &help_option;
+
+    list.longs = new_array(list.count + 1, sizeof *list.longs);
+    list.letters = new_array(2 * list.count + 3, 1);
+    char *letter = stpcpy(list.letters, command->takes_command ? "+:" : ":");
+    for (size_t i = 0; i < list.count; i++) {
+        const struct command_option *option = list.at[i];
+        const int takes = option->implied ? optional_argument : option->value != NULL;
+        list.longs[i] = (struct option){option->name, takes, NULL, FIRST_LONG_CODE + (int)i};
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && takes == required_argument)
+            *letter++ = ':';
+    }
+    return list;
+}
+
+static void print_option(const struct command_option *option)
+{
+    int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    column += printf("--%s", option->name);
+    if (option->value)
+        column += printf(option->implied ? "[=%s]" : " %s", option->value);
+
+    for (const char *word = option->help; *word; word += strspn(word, " ")) {
+        const int length = (int)strcspn(word, " ");
+        if (word == option->help ? column > HELP_COLUMN - 2 : column + 1 + length > HELP_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        column +=
+            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, word);
+        word += length;
+    }
+    putchar('\n');
+}
+
+static void print_help(const struct command *command, const struct option_list *list)
+{
+    const char *operands = command->operands ? command->operands : "";
+    printf("Usage: vkrmv %s [OPTION]...%s%s\n%s\n\n", command->name, *operands ? " " : "", operands,
+           command->summary);
+    if (command->details && *command->details)
+        printf("%s%s\n", command->details,
+               command->details[strlen(command->details) - 1] == '\n' ? "" : "\n");
+    puts("Options:");
+    for (size_t i = 0; i < list->count; i++)
+        print_option(list->at[i]);
+}
+
+int usage_error(const struct command *command, const char *format, ...)
+{
+    char message[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return say_error("%s (see 'vkrmv %s --help')", message, command->name);
+}
+
+static const struct command_option *option_for(const struct option_list *list, int code)
+{
+    for (size_t i = 0; code && i < list->count; i++) {
+        if (code == list->longs[i].val || code == list->at[i]->letter)
+            return list->at[i];
+    }
+    return NULL;
+}
+
+/* Abbreviations are refused: one that works today would break when an option is added. */
+static bool is_spelt_out(const char *word, const char *name)
+{
+    return strcspn(word + 2, "=") == strlen(name);
+}
+
+/* Returns -1 to go on, or an exit status. */
+static int parse(struct arguments *arguments, const struct option_list *list, int argc, char **argv)
+{
+    const struct command *command = arguments->command;
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, list->letters, list->longs, NULL)) != -1;) {
+        const struct command_option *option = option_for(list, code);
+        const char *word = argv[optind - 1 - (option && optarg == argv[optind - 1])];
+        if (code == ':')
+            return usage_error(command, "%s needs a value", word);
+        if (!option && optopt && optopt < FIRST_LONG_CODE)
+            return usage_error(command, "unknown option -%c", optopt);
+        if (!option && optopt)
+            return usage_error(command, "%s takes no value", word);
+        if (!option || (code >= FIRST_LONG_CODE && !is_spelt_out(word, option->name)))
+            return usage_error(command, "unknown option %s", word);
+        if (option == &help_option) {
+            print_help(command, list);
+            return STATUS_OK;
+        }
+        const char *value = optarg ? optarg : option->implied ? option->implied : "";
+        *APPEND(arguments->options, arguments->option_count) = (struct given_option){option, value};
+    }
+
+    arguments->operands = argv + optind;
+    arguments->operand_count = argc - optind;
+    if (arguments->operand_count < command->min_operands)
+        return usage_error(command, "%s needs %s", command->name, command->operands);
+    if (!command->takes_command && arguments->operand_count > command->max_operands)
+        return usage_error(command, "unexpected argument '%s'",
+                           arguments->operands[command->max_operands]);
+    return -1;
+}
+
+int command_execute(const struct command *command, int argc, char **argv)
+{
+    if (command->prepare)
+        command->prepare();
+    struct option_list list = list_options(command);
+    struct arguments arguments = {.command = command};
+    int status = parse(&arguments, &list, argc, argv);
+    if (status < 0)
+        status = command->run(&arguments);
+    free(arguments.options);
+    free(list.at);
+    free(list.longs);
+    free(list.letters);
+    return status;
+}
+
+static const struct given_option *last_given(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = arguments->option_count; i--;) {
+        if (!strcmp(arguments->options[i].option->name, name))
+            return &arguments->options[i];
+    }
+    return NULL;
+}
+
+const char *argument(const struct arguments *arguments, const char *name)
+{
+    const struct given_option *given = last_given(arguments, name);
+    return given ? given->value : NULL;
+}
+
+int argument_choice(const struct arguments *arguments, const char *name)
+{
+    const struct given_option *given = last_given(arguments, name);
+    if (!given)
+        return 0;
+    const char *choice = given->option->value;
+    for (int index = 0; *choice; index++) {
+        const size_t length = strcspn(choice, "|");
+        if (length == strlen(given->value) && !strncasecmp(choice, given->value, length))
+            return index;
+        choice += length + (choice[length] == '|');
+    }
+    usage_error(arguments->command, "--%s is one of %s, not '%s'", name, given->option->value,
+                given->value);
+    return -1;
+}

@@ -1,0 +1,19 @@
+/* From the journal of a process that has ended to its .rmv file: what `recover` does, and `run`
+ * after its command. */
+#pragma once
+
+#include "analysis/symbols/symbols.h"
+
+struct recovery {
+    const char *output; /* A file or a folder. NULL: the journal's folder. */
+    const char *name;   /* In a folder. NULL: the one that its process would have used. */
+    bool replace_older; /* A file that was there before the process began may be replaced. */
+    bool keep;          /* The journal stays in any case. */
+    const struct symbol_options *symbols;
+};
+
+/* Writes the file, and deletes the journal if the file holds all that it can ever give. Another
+ * capture is never overwritten: the name gets the pid added, or if it was given, is refused.
+ * Returns the file's path for the caller to free, or NULL after saying why. */
+char *recover_journal(struct trace_capture *journal, const char *path,
+                      const struct recovery *recovery);

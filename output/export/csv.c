@@ -1,0 +1,154 @@
+/* One row for each object, written when it is destroyed or else at the end. Quoted as RFC 4180. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text/utf8.h"
+#include "output/export/export.h"
+
+#define COLUMNS                                                                                 \
+    "id,kind,name,bytes,state,heap,memory_id,offset,format,width,height,depth,mips,layers,"     \
+    "samples,usage,created_ns,created_frame,destroyed_ns,destroyed_frame,thread,device,handle," \
+    "site,file,line"
+
+/* Kept for each object: the memory it was last in, which may die first. */
+struct home {
+    uint64_t id;
+    enum trace_heap heap;
+};
+
+struct csv {
+    struct trace_consumer consumer;
+    struct export_job *job;
+    FILE *out;
+    bool terminal;
+};
+
+static void put_text_cell(struct csv *csv, const char *text)
+{
+    char printable[4 * TRACE_MAX_TAIL];
+
+    putc_unlocked(',', csv->out);
+    if (!text || !text[0])
+        return;
+    if (csv->terminal) {
+        text_printable(printable, sizeof printable, text, strlen(text));
+        text = printable;
+    }
+    putc_unlocked('"', csv->out);
+    /* Spreadsheets evaluate such a cell even in quotes, but not after an apostrophe. */
+    if (strchr("\t\r\n", text[0]) || strspn(text + strspn(text, " \t\r\n"), "=+-@") > 0)
+        putc_unlocked('\'', csv->out);
+    for (; *text; text++) {
+        if (*text == '"')
+            putc_unlocked('"', csv->out);
+        putc_unlocked(*text, csv->out);
+    }
+    putc_unlocked('"', csv->out);
+}
+
+static struct home home_of(const struct csv *csv, const struct trace_object *object)
+{
+    const struct trace_object *memory = trace_object_memory(object);
+    if (memory)
+        return (struct home){memory->id, memory->as.memory.heap};
+    return csv->consumer.ledger ? *(struct home *)trace_consumer_state(&csv->consumer, object)
+                                : (struct home){0};
+}
+
+static void put_home(struct csv *csv, const struct trace_object *object)
+{
+    const struct home home = home_of(csv, object);
+
+    if (home.id)
+        fprintf(csv->out, ",%s,%" PRIu64 ",", trace_heap_name(home.heap), home.id);
+    else
+        fputs(",,,", csv->out);
+    if (object->host && trace_kind_is_memory(object->host->as.created.kind))
+        fprintf(csv->out, "%" PRIu64, object->offset);
+}
+
+static void put_shape(struct csv *csv, const struct trace_object *object)
+{
+    enum trace_event_type type = trace_kind_create_event(object->as.created.kind);
+    const struct trace_create_image *image = &object->as.image;
+    const char *format = export_format_name(object);
+
+    fprintf(csv->out, ",%s", format ? format : "");
+    if (type == TRACE_EVENT_CREATE_IMAGE)
+        fprintf(csv->out, ",%u,%u,%u,%u,%u,%u,0x%" PRIx64, image->width, image->height,
+                image->depth, image->mips, image->layers, image->samples, image->usage);
+    else if (type == TRACE_EVENT_CREATE_BUFFER)
+        fprintf(csv->out, ",,,,,,,0x%" PRIx64, object->as.buffer.usage);
+    else
+        fputs(",,,,,,,", csv->out);
+}
+
+static void put_site(struct csv *csv, const struct trace_object *object)
+{
+    const struct symbol_stack *stack = export_stack(csv->job, object->as.created.stack);
+    const struct symbol_frame *frame = stack->site ? &stack->frames[stack->site_frame] : NULL;
+
+    put_text_cell(csv, stack->site);
+    put_text_cell(csv, frame ? frame->file : NULL);
+    putc_unlocked(',', csv->out);
+    if (frame && frame->line)
+        fprintf(csv->out, "%u", frame->line);
+}
+
+/* `destroyed` is NULL for an object that is live or leaked. */
+static void put_row(struct csv *csv, const struct trace_object *object,
+                    const struct trace_place *destroyed)
+{
+    const struct trace_created *created = &object->as.created;
+    const char *state = trace_object_leaked(object) ? "leaked" : "live";
+
+    fprintf(csv->out, "%" PRIu64 ",%s", object->id, trace_kind_name(created->kind));
+    put_text_cell(csv, object->name);
+    fprintf(csv->out, ",%" PRIu64 ",%s", created->size, destroyed ? "destroyed" : state);
+    put_home(csv, object);
+    put_shape(csv, object);
+    fprintf(csv->out, ",%" PRIu64 ",%" PRIu64, object->time, object->frame);
+    if (destroyed)
+        fprintf(csv->out, ",%" PRIu64 ",%" PRIu64, destroyed->time, destroyed->frame);
+    else
+        fputs(",,", csv->out);
+    fprintf(csv->out, ",%u,%u,0x%" PRIx64, object->thread, object->device, created->handle);
+    put_site(csv, object);
+    putc_unlocked('\n', csv->out);
+}
+
+static void put_survivor(void *csv, const struct trace_object *object)
+{
+    put_row(csv, object, NULL);
+}
+
+static void change(void *self, enum trace_change what, const struct trace_object *object)
+{
+    struct csv *csv = self;
+
+    if (what == TRACE_CHANGE_UNBOUND) {
+        struct home *home = trace_consumer_state(self, trace_tenant_resource(object));
+        *home = home_of(csv, object);
+    } else if (what == TRACE_CHANGE_DESTROYED && !trace_object_leaked(object)) {
+        put_row(csv, object, &csv->consumer.ledger->totals.now);
+    }
+}
+
+static void finish(void *self)
+{
+    struct csv *csv = self;
+    export_each(csv->consumer.ledger, put_survivor, csv);
+}
+
+int export_csv(struct export_job *job)
+{
+    struct csv csv = {{change, .finish = finish, .state_size = sizeof(struct home)},
+                      job,
+                      job->stream,
+                      isatty(fileno(job->stream))};
+
+    fputs(COLUMNS "\n", csv.out);
+    return job->moment ? export_each_at(job, job->moment, put_survivor, &csv)
+                       : export_replay(job, &csv.consumer);
+}

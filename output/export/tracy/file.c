@@ -1,0 +1,272 @@
+#include <stdlib.h>
+
+#include "output/export/tracy/tracy.h"
+
+#define BLOCK_SIZE 65536 /* What every block but the last must expand to. */
+#define MAX_HEADER_TEXT 1023
+#define EMPTY_SECTIONS_SIZE 2156
+#define FORMAT_BYTES 1
+
+/* Pools and plots are named by an id, from 1: the position here plus 1. */
+static const char *const names[POOL_COUNT + PLOT_COUNT] = {
+    [TRACE_HEAP_LOCAL] = "Heap: local",
+    [TRACE_HEAP_INVISIBLE] = "Heap: invisible",
+    [TRACE_HEAP_SYSTEM] = "Heap: system",
+    [TRACE_HEAP_NONE] = "Heap: none",
+    [POOL_RESOURCES] = "Buffers and images",
+    [POOL_DRIVER] = "Driver and swapchains",
+    [POOL_COUNT + PLOT_ALLOCATED] = "Allocated",
+    [POOL_COUNT + PLOT_BOUND] = "Bound",
+#define X(name, field, bit) [POOL_COUNT + PLOT_##field] = name,
+    TRACY_SAMPLE_PLOTS(X)
+#undef X
+};
+
+struct writer {
+    struct tracy *tracy;
+    struct bytes out;
+    uint64_t first_name; /* The position of names[0] among the strings. Threads' names follow. */
+    int error;
+};
+
+/* An LZ4 block of literals alone, which needs no compressor. */
+static void write_block(FILE *stream, const unsigned char *data, size_t size)
+{
+    unsigned char head[4 + 1 + BLOCK_SIZE / 255 + 1];
+    size_t length = 4;
+
+    head[length++] = (size < 15 ? size : 15) << 4;
+    for (ssize_t rest = (ssize_t)size - 15; rest >= 0; rest -= 255)
+        head[length++] = rest < 255 ? rest : 255;
+
+    uint32_t stored = length - 4 + size;
+    memcpy(head, &stored, 4);
+    fwrite(head, 1, length, stream);
+    fwrite(data, 1, size, stream);
+}
+
+static void put_and_flush(void *data, const void *bytes, size_t size)
+{
+    struct writer *writer = data;
+    struct bytes *out = &writer->out;
+    size_t done = 0;
+
+    put_bytes(out, bytes, size);
+    for (; out->size - done > BLOCK_SIZE; done += BLOCK_SIZE)
+        write_block(writer->tracy->job->stream, out->at + done, BLOCK_SIZE);
+    out->size -= done;
+    memmove(out->at, out->at + done, out->size);
+}
+
+static void put_items(struct writer *writer, struct spool *spool)
+{
+    int error = spool_drain(spool, put_and_flush, writer);
+
+    if (!writer->error)
+        writer->error = error;
+}
+
+static void put_list(struct writer *writer, struct spool *spool)
+{
+    put_word(&writer->out, spool->items);
+    put_items(writer, spool);
+}
+
+static void put_counted(struct bytes *out, const char *text, size_t limit)
+{
+    size_t length = strnlen(text, limit);
+
+    put_word(out, length);
+    put_bytes(out, text, length);
+}
+
+void tracy_put_string(struct bytes *out, uint64_t position, const char *text)
+{
+    put_word(out, position + 1);
+    put_counted(out, text, SIZE_MAX);
+}
+
+static void put_header(struct writer *writer)
+{
+    const struct export_job *job = writer->tracy->job;
+    const struct trace_process *process = &job->capture->info.process;
+    const struct trace_gpu *gpu = &job->capture->info.gpu;
+    uint64_t first_frame = writer->tracy->first_frame;
+    struct bytes *out = &writer->out;
+    char *host = new_text("OS: %s\nHost: %s\nCPU: %s\nGPU: %s\nDriver: %s\n", process->os,
+                          process->host, process->cpu, gpu->name, gpu->driver);
+
+    put_bytes(out, "tracy\0\13\0", 8);
+    put_word(out, 0);                  /* The queue's delay. */
+    put_word(out, 1);                  /* The timer's resolution, */
+    put_bytes(out, &(double){1.0}, 8); /* and its nanoseconds a tick. */
+    put_word(out, job->end->totals.now.time + 1);
+    put_word(out, first_frame ? first_frame + 1 : 0); /* Tracy numbers frames from 1. */
+    put_word(out, process->pid);
+    put_zeros(out, 8 + 1 + 4 + 12 + 1); /* Sampling period; architecture, id, vendor; on demand. */
+    put_counted(out, process->name, MAX_HEADER_TEXT); /* Of the capture, */
+    put_counted(out, process->name, MAX_HEADER_TEXT); /* and of the program. */
+    put_word(out, process->start_realtime / 1000000000);
+    put_word(out, 0); /* The executable's date. */
+    put_counted(out, host, MAX_HEADER_TEXT);
+    put_zeros(out, 8 + 28); /* No topology, and no crash. */
+    free(host);
+}
+
+/* One continuous set, without which Tracy's window aborts. */
+static void put_frames(struct writer *writer)
+{
+    put_word(&writer->out, 1);
+    put_word(&writer->out, 0);
+    put_number(&writer->out, true, 1);
+    put_list(writer, &writer->tracy->frames);
+}
+
+static void put_strings(struct writer *writer)
+{
+    struct tracy *tracy = writer->tracy;
+    struct bytes *out = &writer->out;
+    uint64_t position = writer->first_name = tracy->strings.count + tracy->message_strings.items;
+
+    put_word(out, position + LENGTH(names) + tracy->thread_count);
+    for (size_t i = 0; i < tracy->strings.count; i++)
+        tracy_put_string(out, i, tracy->strings.at[i]);
+    put_items(writer, &tracy->message_strings);
+    for (size_t i = 0; i < LENGTH(names); i++)
+        tracy_put_string(out, position++, names[i]);
+    for (size_t i = 0; i < tracy->thread_count; i++)
+        tracy_put_string(out, position++, export_thread_name(tracy->job, tracy->threads[i]->id));
+}
+
+static void put_names(struct writer *writer)
+{
+    const struct tracy *tracy = writer->tracy;
+    struct bytes *out = &writer->out;
+    uint64_t key = writer->first_name + 1;
+
+    put_word(out, LENGTH(names));
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        put_word(out, i + 1);
+        put_word(out, key++);
+    }
+    put_word(out, tracy->thread_count);
+    for (size_t i = 0; i < tracy->thread_count; i++) {
+        put_word(out, tracy->threads[i]->id);
+        put_word(out, key++);
+    }
+    put_word(out, 0); /* Threads of other processes: no names, */
+
+    put_word(out, tracy->thread_count + 1);
+    put_word(out, 0);
+    for (size_t i = 0; i < tracy->thread_count; i++)
+        put_word(out, tracy->threads[i]->id);
+    put_word(out, 0); /* and no table. */
+}
+
+/* Of source locations and locks, there is only the reserved location 0. */
+static void put_messages_and_no_zones(struct writer *writer)
+{
+    put_word(&writer->out, 0);
+    put_word(&writer->out, 1);
+    put_zeros(&writer->out, 5 * 8);
+    put_list(writer, &writer->tracy->messages);
+    put_word(&writer->out, 1); /* The reserved entry for zones' extra data. */
+    put_zeros(&writer->out, 12 + 2 * 8);
+}
+
+static void put_threads(struct writer *writer)
+{
+    const struct tracy *tracy = writer->tracy;
+    struct bytes *out = &writer->out;
+
+    put_word(out, tracy->thread_count);
+    for (size_t i = 0; i < tracy->thread_count; i++) {
+        const struct bytes *messages = &tracy->threads[i]->messages;
+
+        put_word(out, tracy->threads[i]->id);
+        put_zeros(out, 2 * 8 + 1 + 4); /* No zones or kernel samples, not a fiber. */
+        put_word(out, messages->size / 4);
+        for (size_t at = 0; at < messages->size; at += 4) {
+            put_bytes(out, messages->at + at, 4);
+            put_zeros(out, 4);
+        }
+        put_zeros(out, 2 * 8); /* No samples. */
+    }
+    put_zeros(out, 3 * 8); /* No GPU zones. */
+}
+
+static void put_plots(struct writer *writer)
+{
+    struct tracy_plot *plots = writer->tracy->plots;
+    struct bytes *out = &writer->out;
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < PLOT_COUNT; i++)
+        count += plots[i].points.items > 0;
+    put_word(out, count);
+    for (size_t i = 0; i < PLOT_COUNT; i++) {
+        if (plots[i].points.items == 0)
+            continue;
+        put_bytes(out, (uint8_t[]){0, FORMAT_BYTES, true, true}, 4); /* Stepped and filled. */
+        put_number(out, 0, 4);                                       /* Any colour. */
+        put_word(out, POOL_COUNT + i + 1);
+        put_bytes(out, (double[]){plots[i].least, plots[i].most, plots[i].sum}, 3 * 8);
+        put_list(writer, &plots[i].points);
+    }
+}
+
+static void put_pool(struct writer *writer, struct tracy_pool *pool, uint64_t name, uint64_t base)
+{
+    struct bytes *out = &writer->out;
+
+    put_word(out, name);
+    put_word(out, pool->records.items);
+    put_word(out, pool->records.items - pool->freed);
+    put_word(out, pool->freed);
+    put_items(writer, &pool->records);
+    put_word(out, base + pool->extent);
+    put_word(out, base);
+    put_word(out, pool->live_bytes);
+    put_word(out, name);
+}
+
+static void put_pools(struct writer *writer)
+{
+    struct tracy_pool *pools = writer->tracy->pools;
+    static struct tracy_pool empty;
+    uint64_t count = 1, records = 0;
+
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        count += pools[i].records.items > 0;
+        records += pools[i].records.items;
+    }
+    put_word(&writer->out, count);
+    put_word(&writer->out, records);
+    put_pool(writer, &empty, 0, 0); /* Tracy's memory window aborts without a default pool. */
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        if (pools[i].records.items)
+            put_pool(writer, &pools[i], i + 1, POOL_BASE(i));
+    }
+}
+
+int tracy_write_file(struct tracy *tracy)
+{
+    struct writer writer = {tracy};
+
+    fwrite("tr\375P\0\1", 1, 6, tracy->job->stream); /* LZ4, in one stream. */
+    put_header(&writer);
+    put_frames(&writer);
+    put_strings(&writer);
+    put_names(&writer);
+    put_messages_and_no_zones(&writer);
+    put_threads(&writer);
+    put_plots(&writer);
+    put_pools(&writer);
+    put_list(&writer, &tracy->stacks);
+    put_list(&writer, &tracy->stack_frames);
+    put_zeros(&writer.out, EMPTY_SECTIONS_SIZE);
+    put_and_flush(&writer, NULL, 0);
+    write_block(tracy->job->stream, writer.out.at, writer.out.size);
+    free(writer.out.at);
+    return writer.error;
+}

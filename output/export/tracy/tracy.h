@@ -1,0 +1,86 @@
+/* A .tracy file of version 0.11.0, which later releases also read. tracy.c gathers each section
+ * from the replay, already encoded, and file.c puts them in the file's order. Times count from the
+ * capture's start; in a list, each is stored as the difference from the one before. */
+#pragma once
+
+#include "base/program/texts.h"
+#include "output/export/export.h"
+#include "output/export/tracy/spool.h"
+
+/* Tracy keeps times and sizes in 48 bits, with a sign. */
+#define TRACY_LIMIT (UINT64_C(1) << 47)
+
+/* The first ones are the heaps of enum trace_heap. */
+enum tracy_pool_index {
+    POOL_RESOURCES = TRACE_HEAP_COUNT,
+    POOL_DRIVER,
+    POOL_COUNT
+};
+
+#define SIZE_CLASSES (48 * 8)
+
+struct tracy_pool {
+    struct spool records;
+    uint64_t last_time, freed, live_bytes;
+    /* Handles are not addresses, so each object gets a range of its size class, reused after it. */
+    uint64_t extent;
+    struct bytes vacant[SIZE_CLASSES]; /* A stack of free ranges each. */
+};
+
+#define POOL_BASE(index) (((uint64_t)(index) + 1) << 52)
+
+/* X(name, the field of `sample` it shows, the bit that says it was read) */
+#define TRACY_SAMPLE_PLOTS(X)                                     \
+    X("Budget: local", budget_local, TRACE_SAMPLE_BUDGET)         \
+    X("Budget: invisible", budget_invisible, TRACE_SAMPLE_BUDGET) \
+    X("Budget: system", budget_system, TRACE_SAMPLE_BUDGET)       \
+    X("Usage: local", usage_local, TRACE_SAMPLE_BUDGET)           \
+    X("Usage: invisible", usage_invisible, TRACE_SAMPLE_BUDGET)   \
+    X("Usage: system", usage_system, TRACE_SAMPLE_BUDGET)         \
+    X("Resident in VRAM", resident_vram, TRACE_SAMPLE_RESIDENT)   \
+    X("Resident in GTT", resident_gtt, TRACE_SAMPLE_RESIDENT)     \
+    X("Evicted from VRAM", evicted_vram, TRACE_SAMPLE_EVICTED)
+
+enum tracy_plot_index {
+    PLOT_ALLOCATED,
+    PLOT_BOUND,
+#define X(name, field, bit) PLOT_##field,
+    TRACY_SAMPLE_PLOTS(X)
+#undef X
+    PLOT_COUNT
+};
+
+struct tracy_plot {
+    struct spool points;
+    uint64_t last_time, last_value;
+    double least, most, sum;
+};
+
+struct tracy_thread {
+    uint32_t id, index;    /* In the table of threads, where 0 is none. */
+    struct bytes messages; /* Their ids, 32 bits each. */
+};
+
+struct tracy {
+    struct trace_consumer consumer;
+    struct export_job *job;
+    struct texts strings; /* Of frames and names. Those of messages follow them in the file. */
+    struct spool frames, messages, message_strings, stacks, stack_frames;
+    uint64_t frame_time, message_time, first_frame;
+    struct tracy_pool pools[POOL_COUNT];
+    struct tracy_plot plots[PLOT_COUNT];
+    struct tracy_thread **threads;
+    size_t thread_count;
+
+    /* Only while gathering. */
+    struct map threads_by_id;
+    const struct trace_place *now;
+    uint32_t thread; /* Of the current event. */
+    uint64_t oversized;
+};
+
+/* An entry of the table of strings, whose key is its position plus 1. */
+void tracy_put_string(struct bytes *out, uint64_t position, const char *text);
+
+/* Writes the file, and frees every spool. Returns 0 or an errno value. */
+int tracy_write_file(struct tracy *tracy);

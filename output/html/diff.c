@@ -1,0 +1,71 @@
+/* The data of a comparison's page, which page/diff.js shows. */
+#include "output/html/data.h"
+
+static void write_side(struct html *html, const struct analysis *analysis)
+{
+    char *moment = analysis_moment_title(analysis);
+    data_add(html, "sides",
+             CELLS(TEXT(html, "program", analysis->capture->info.process.name),
+                   TEXT(html, "file", analysis->path), TEXT(html, "moment", moment)));
+    free(moment);
+}
+
+static void write_summary(struct html *html, const struct comparison *comparison)
+{
+    const struct phrase change = signed_bytes(comparison->old_bytes, comparison->new_bytes);
+    struct phrase verdict = comparison->old_bytes == comparison->new_bytes
+                                ? phrase("Allocated bytes did not change.")
+                                : phrase("Allocated bytes changed by %s.", change.text);
+    if (comparison->judged)
+        verdict = comparison_verdict(comparison);
+    data_add(html, "verdict",
+             CELLS({"tone", comparison->judged ? status_tone(comparison->status) : TONE_PLAIN},
+                   TEXT(html, "text", verdict.text)));
+    for (size_t i = 0; i < comparison->note_count; i++)
+        data_add(html, "notes",
+                 CELLS({"tone", TONE_WARNING}, TEXT(html, "text", comparison->notes[i])));
+    for (size_t i = 0; i < comparison->totals.count; i++) {
+        const struct total *total = &comparison->totals.at[i];
+        if (comparison_shows(comparison, total))
+            data_add(html, "totals",
+                     CELLS(TEXT(html, "title", total->title.text), {"before", total->old},
+                           {"after", total->new}));
+    }
+}
+
+static void write_change(struct html *html, const struct comparison *comparison,
+                         const struct change *change)
+{
+    const struct analysis *side = change->new_item ? comparison->new : comparison->old;
+    data_add_object(html, "changes", change_item(change), side->ledger,
+                    CELLS(TEXT(html, "match", grouping_name(change->match)),
+                          TEXT(html, "key", change_key(change)), {"oldCount", change->old.count},
+                          {"oldBytes", change->old.bytes}, {"newCount", change->new.count},
+                          {"newBytes", change->new.bytes}));
+}
+
+void html_add_comparison(struct html *html, const struct comparison *comparison)
+{
+    const struct changes *changes = &comparison->changes;
+    data_begin_part(html);
+    write_side(html, comparison->old);
+    write_side(html, comparison->new);
+    write_summary(html, comparison);
+
+    /* The greatest changes are at both ends. */
+    size_t first = 0, end = changes->count;
+    while (first < end && data_room(html)) {
+        const bool gain = change_bytes(&changes->at[first]) >= -change_bytes(&changes->at[end - 1]);
+        write_change(html, comparison, &changes->at[gain ? first++ : --end]);
+    }
+
+    uint64_t gained = 0, lost = 0;
+    for (size_t i = first; i < end; i++) {
+        const int64_t bytes = change_bytes(&changes->at[i]);
+        gained += bytes > 0 ? bytes : 0;
+        lost -= bytes < 0 ? bytes : 0;
+    }
+    data_add(html, "rest",
+             CELLS({"count", end - first}, {"gained", gained}, {"lost", lost},
+                   {"unchanged", changes->unchanged.count}));
+}

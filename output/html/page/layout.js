@@ -1,0 +1,73 @@
+// How one allocation is filled: the same figures as analysis/model/state.c works out.
+
+const layouts = new WeakMap();
+
+// Sets `lane` so that aliases are drawn one below the other. Returns the number of lanes.
+function assignLanes(placements, most) {
+  const ends = [0];
+  for (const placement of placements) {
+    let lane = ends.findIndex((end) => end <= placement.offset);
+    if (lane < 0) lane = Math.min(ends.length, most - 1);
+    ends[lane] = Math.max(ends[lane] || 0, placement.end);
+    placement.lane = lane;
+  }
+  return ends.length;
+}
+
+function measure(memory, given) {
+  const placements = given
+    .map((placement) =>
+      ({...placement, end: Math.min(placement.offset + placement.size, memory.bytes)}))
+    .filter((placement) => placement.offset < placement.end)
+    .sort((a, b) => a.offset - b.offset || b.end - a.end);
+  const gaps = [];
+  const overlaps = [];
+  let covered = 0;
+  let coveredTwice = 0;
+  let furthest = null;
+  const addGap = (end) => end > covered && gaps.push({offset: covered, end, size: end - covered});
+
+  for (const placement of placements) {
+    addGap(placement.offset);
+    if (placement.offset < covered) {
+      const offset = Math.max(placement.offset, coveredTwice);
+      const end = Math.min(placement.end, covered);
+      if (end > offset) overlaps.push({offset, end, size: end - offset});
+      coveredTwice = Math.max(coveredTwice, end);
+      placement.aliased = furthest.aliased = true;
+    }
+    if (placement.end > covered) [covered, furthest] = [placement.end, placement];
+  }
+  addGap(memory.bytes);
+
+  const sum = (spans) => spans.reduce((bytes, span) => bytes + span.size, 0);
+  return {
+    placements, gaps, overlaps,
+    lanes: assignLanes(placements, 4),
+    used: memory.bytes - sum(gaps),
+    aliased: sum(overlaps),
+    largestGap: gaps.reduce((most, gap) => Math.max(most, gap.size), 0),
+  };
+}
+
+// Where `exact` is false, resources were left out, and the figures must not be shown.
+export function layoutOf(moment, memory) {
+  if (!layouts.has(moment)) layouts.set(moment, new Map());
+  const known = layouts.get(moment);
+  if (!known.has(memory)) {
+    const layout = measure(memory, moment.placementsIn(memory));
+    layout.exact = moment.knowsAllIn(memory);
+    known.set(memory, layout);
+  }
+  return known.get(memory);
+}
+
+// The resources and, if they are known, the gaps, by offset.
+export function contentsOf(layout) {
+  return layout.placements.concat(layout.exact ? layout.gaps : [])
+    .sort((a, b) => a.offset - b.offset);
+}
+
+export function isGap(span) {
+  return span.lane === undefined;
+}

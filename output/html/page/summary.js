@@ -1,0 +1,128 @@
+// The top of a report: figures, largest resources, heaps and faults. The command works these out,
+// so they are exact whatever the page leaves out.
+import {exactSize, factList, openDetails, openPanel} from './details.js';
+import {card, el, meter, swatch} from './dom.js';
+import {plural, showBytes, showCount, showShare, size} from './format.js';
+import {tiles} from './heading.js';
+import {inspect} from './inspect.js';
+import {HEAPS, TONES, describe, nameButton, titleOf} from './objects.js';
+import {sectionCards} from './sections.js';
+
+const FAILURES_LISTED = 3;
+
+function heapsOf(data) {
+  return data.records('heaps')
+    .map((heap, i) => ({...heap, name: HEAPS[i], color: `heap-${i}`}))
+    .filter((heap) => heap.capacity || heap.peak);
+}
+
+function figureTiles(data, history) {
+  const list = data.records('headlines')
+    .map((headline) => ({...headline, tone: TONES[headline.tone]}));
+  const allocated = history.asked.allocations.bytes;
+  const unused = heapsOf(data).reduce((bytes, heap) => bytes - heap.used, allocated);
+  if (allocated) {
+    list.splice(1, 0, {
+      title: 'Unused', figure: size(unused),
+      remark: `${showShare(unused, allocated)} of what is allocated at ` +
+        history.asked.marks[0].title,
+    });
+  }
+  return tiles(list);
+}
+
+function row(...cells) {
+  return el('li', null, cells);
+}
+
+function andMore(count, noun) {
+  return count > 0 && el('p.dim.more', null, `and ${plural(count, `more ${noun}`)}`);
+}
+
+function largestCard(data, history, count) {
+  const objects = data.records('largest');
+  const open = (object) => {
+    const moment = history.at(history.asked);
+    if (moment.find(object.id)) inspect(moment, moment.find(object.id));
+    else openDetails(object, {});
+  };
+  return card('largest', ['Largest resources',
+    el('span.dim', null, ` at ${history.asked.marks[0].title}`)], null,
+  el('ol.rows.ranking', null, objects.map((object) => row(
+    nameButton(object, () => open(object)),
+    el('span.dim', {title: describe(object)}, object.shape.description || object.shape.kind),
+    meter(object.shape.color, object.bytes, objects[0].bytes),
+    size(object.bytes)))),
+  count ? andMore(count - objects.length, 'resource') : el('p.empty', null, 'None.'));
+}
+
+function heapCard(data, history) {
+  return card('heaps', ['Heaps', el('span.dim', null, ` at ${history.asked.marks[0].title}`)], null,
+    el('ul.heaps', null, heapsOf(data).map((heap) => row(
+      el('span', null, swatch(heap.color), heap.name),
+      el('span', null, el('b', null, size(heap.allocated)),
+        heap.capacity > 0 && el('span.dim', null, ' of ', size(heap.capacity))),
+      meter(heap.color, heap.allocated, heap.capacity || heap.peak),
+      el('small.dim', null, size(heap.used), ' used'),
+      el('small.dim', null, 'own peak ', size(heap.peak))))));
+}
+
+// Groups of objects that one line of the program made. `per` makes their bytes a rate.
+function originCard(data, {list, title, count, per, control}) {
+  const groups = data.records(list);
+  const amount = per ? `Growth per ${per}` : 'Size in all';
+  return groups.length > 0 && card(list, title, control,
+    el('ol.rows.origins', null, groups.map((object) => {
+      const label = object.count === 1 ? titleOf(object)
+        : plural(object.count, object.shape.kind) + (object.name ? ` like ${object.name}` : '');
+      const facts = [['Objects', showCount(object.count)], [amount, exactSize(object.total)]];
+      return row(nameButton(object, () => openDetails(object, {group: {title: label, facts}}),
+        label), size(object.total),
+      el('small.dim', null, object.stack.site ||
+        [object.shape.description, `${object.shape.heap} heap`].filter(Boolean).join(', ')));
+    })), andMore(count - groups.length, 'origin'));
+}
+
+function failureCard(data, history, show) {
+  const failures = data.records('failures');
+  return failures.length > 0 && card('failures', 'Failed allocations',
+    show(history.stops[failures[0].index], 'What was live'),
+    el('ol.rows.origins', null, failures.slice(0, FAILURES_LISTED).map((failure) => {
+      const stop = history.stops[failure.index];
+      const {stack} = failure;
+      const facts = factList([
+        ['Result', failure.result], ['Size', exactSize(failure.bytes)],
+        ['Heap', HEAPS[failure.heap]], ['When', history.place(stop)],
+        ['Allocated', exactSize(stop.allocations.bytes)],
+      ]);
+      return row(el('button.name', {
+        onclick: () => openPanel(`${showBytes(failure.bytes)} failed`, facts, stack),
+      }, swatch('failure'), `${HEAPS[failure.heap]} heap at ${history.place(stop)}`),
+      size(failure.bytes), el('small.dim', null, stack.site || failure.result));
+    })), failures.length > FAILURES_LISTED && el('p.dim.more', null, 'and more on the timeline'));
+}
+
+export function summary(data, history, choice) {
+  const counts = Object.fromEntries(data.records('panels').map(({list, count}) => [list, count]));
+  const [{step}] = data.records('about');
+  const show = (stop, label) => el('button', {
+    onclick: () => {
+      choice.set(stop);
+      document.getElementById('resources').scrollIntoView();
+    },
+  }, label);
+  const faults = [
+    originCard(data, {list: 'leaks', title: 'Leaked', count: counts.leaks,
+      control: show(history.leaked, 'List all')}),
+    originCard(data, {list: 'growing', count: counts.growing, per: step,
+      title: ['Growing', el('span.dim', null, ` per ${step}`)]}),
+    failureCard(data, history, show),
+    originCard(data, {list: 'live', title: 'Live at the end', count: counts.live,
+      control: show(history.last, 'List all')}),
+  ];
+  return [
+    figureTiles(data, history),
+    el('div.overview', null, largestCard(data, history, counts.largest), faults,
+      heapCard(data, history), sectionCards(data)),
+  ];
+}

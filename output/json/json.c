@@ -1,0 +1,138 @@
+/* A field that has been released is never renamed or removed. */
+#include "output/json/json.h"
+
+#define JSON_SCHEMA 1 /* Fields may be added without changing it. */
+
+/* The order in which the findings' fields were released. Later ones follow by themselves. */
+static const char *const capture_keys[] = {
+    "peak_bytes", "peak",         "most_allocations", "created",      "leaked",
+    "live",       "leaked_bytes", "live_bytes",       "imported",     "never_bound",
+    "heaps",      "other_kinds",  "leaked_origins",   "live_origins", "growth",
+    "churn",      "failures",     "sampled",          "snapshots",    "at",
+    "notes"};
+static const char *const moment_keys[] = {
+    "used_bytes",  "slack_bytes", "aliased_bytes",    "gaps",          "fragmentation",
+    "live",        "imported",    "swapchain_memory", "driver_memory", "heaps",
+    "allocations", "resources",   "unbound",          "others",        "groups"};
+
+static json_object *json_begin(void)
+{
+    json_object *document = must(json_object_new_object());
+    json_put_number(document, "schema", JSON_SCHEMA);
+    return document;
+}
+
+static void json_finish(FILE *stream, json_object *document)
+{
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    fputs(must((void *)json_object_to_json_string_ext(document, style)), stream);
+    fputc('\n', stream);
+    json_object_put(document);
+}
+
+static void put_extent(json_object *entry, const struct analysis *analysis)
+{
+    const struct trace_totals *totals = analysis_totals(analysis);
+    json_put_text(entry, "loss",
+                  analysis_is_complete(analysis)
+                      ? NULL
+                      : trace_loss_explanation(analysis->capture->extent.loss));
+    json_put_text(entry, "producer", analysis_is_foreign(analysis) ? "other" : "vkrmv");
+    json_put_bool(entry, "stacks", analysis_has_stacks(analysis));
+    if (analysis_is_folded(analysis))
+        json_set_place(json_add_object(entry, "folded"), &analysis->start);
+    else
+        json_put_null(entry, "folded");
+    json_put_number(entry, "duration_ns", analysis_duration(analysis));
+    json_put_number(entry, "events", totals->now.position);
+    json_put_number(entry, "frames", totals->now.frame);
+    json_put_number(entry, "submits", totals->submits);
+    json_put_number(entry, "devices", totals->devices);
+    json_put_number(entry, "devices_destroyed", totals->devices_destroyed);
+}
+
+/* A key keeps its place when its value is replaced. */
+static void reserve_keys(json_object *object, const char *const *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        json_put_null(object, keys[i]);
+}
+
+void json_write_report(FILE *stream, const struct report *reports, size_t count, size_t top)
+{
+    json_object *document = json_begin(), *captures = json_add_array(document, "captures");
+    for (const struct report *report = reports; report < reports + count; report++) {
+        json_object *capture = json_add_object(captures, NULL);
+        json_set_identity(capture, &report->analysis);
+        put_extent(capture, &report->analysis);
+        reserve_keys(capture, capture_keys, LENGTH(capture_keys));
+
+        json_object *at = json_add_object(capture, "at");
+        json_set_moment(at, &report->analysis);
+        reserve_keys(at, moment_keys, LENGTH(moment_keys));
+        report_fields(report, top, capture, at);
+    }
+    json_finish(stream, document);
+}
+
+static void put_side(json_object *parent, const struct comparison *comparison, bool is_new)
+{
+    const struct analysis *analysis = is_new ? comparison->new : comparison->old;
+    json_object *side = json_add_object(parent, is_new ? "new" : "old");
+    json_set_identity(side, analysis);
+    json_set_moment(json_add_object(side, "at"), analysis);
+    for (size_t i = 0; i < comparison->totals.count; i++) {
+        const struct total *total = &comparison->totals.at[i];
+        if (total->key)
+            json_put_number(side, total->key, is_new ? total->new : total->old);
+    }
+    json_object *heaps = json_add_object(side, "heaps");
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_NONE; heap++)
+        json_put_tally(heaps, trace_heap_name(heap), analysis->at->totals.heap_live[heap]);
+}
+
+static void put_change(json_object *array, const struct change *change)
+{
+    json_object *object = json_add_object(array, NULL);
+    json_put_text(object, "kind", item_kind_name(change_item(change)));
+    json_put_text(object, "matched_by", grouping_name(change->match));
+    json_put_text(object, "key", change_key(change));
+    json_put_signed(object, "change_bytes", change_bytes(change));
+    json_put_tally(object, "old", change->old);
+    json_put_tally(object, "new", change->new);
+    json_set_stack(object, change_item(change)->stack);
+}
+
+static void put_comparison(json_object *array, const struct comparison *comparison, size_t top)
+{
+    static const char *const verdicts[] = {
+        [STATUS_OK] = "passed", [STATUS_EXCEEDED] = "exceeded", [STATUS_NO_VERDICT] = "none"};
+    const struct changes *changes = &comparison->changes;
+    json_object *object = json_add_object(array, NULL);
+    put_side(object, comparison, false);
+    put_side(object, comparison, true);
+    json_put_signed(object, "change_bytes",
+                    (int64_t)(comparison->new_bytes - comparison->old_bytes));
+    if (comparison->judged) {
+        json_put_number(object, "tolerance_bytes", comparison->allowed);
+        json_put_text(object, "verdict", verdicts[comparison->status]);
+    }
+    json_put_tally(object, "unchanged", changes->unchanged);
+    json_put_number(object, "change_count", changes->count);
+    json_object *list = json_add_array(object, "changes");
+    for (size_t i = 0; i < changes->count; i++) {
+        if (i < top || changes->count - i <= top)
+            put_change(list, &changes->at[i]);
+    }
+    json_put_texts(object, "notes", comparison->notes, comparison->note_count);
+}
+
+void json_write_diff(FILE *stream, const struct comparison *comparisons, size_t count,
+                     char *const *unpaired, size_t unpaired_count, size_t top)
+{
+    json_object *document = json_begin(), *array = json_add_array(document, "comparisons");
+    for (size_t i = 0; i < count; i++)
+        put_comparison(array, &comparisons[i], top);
+    json_put_texts(document, "unpaired", unpaired, unpaired_count);
+    json_finish(stream, document);
+}

@@ -1,0 +1,109 @@
+/* A comparison as text or Markdown. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/text/diff.h"
+
+static void write_side(struct document *document, const char *side, const struct analysis *analysis)
+{
+    char *moment = analysis_moment_title(analysis);
+    document_paragraph(document, TONE_FAINT, "%s: %s at %s", side, analysis->path, moment);
+    free(moment);
+}
+
+static void write_totals(struct document *document, const struct comparison *comparison)
+{
+    struct table table = {{{"Bytes"},
+                           {"Old", COLUMN_FIGURE},
+                           {"New", COLUMN_FIGURE},
+                           {"Change", COLUMN_FIGURE},
+                           {"", COLUMN_FIGURE, true}}};
+    for (size_t i = 0; i < comparison->totals.count; i++) {
+        const struct total *total = &comparison->totals.at[i];
+        const uint64_t old = total->old, new = total->new;
+        if (comparison_shows(comparison, total))
+            TABLE_ADD(&table, total->tone, total->title.text, show_bytes(old).text,
+                      show_bytes(new).text, new == old ? "same" : signed_bytes(old, new).text,
+                      new == old ? NULL : percent(new > old ? new - old : old - new, old).text);
+    }
+    document_gap(document);
+    document_table(document, &table);
+}
+
+/* For the caller to free. */
+static char *change_label(const struct change *change)
+{
+    const struct item *old = change->old_item, *new = change->new_item;
+    if (change->match == GROUP_BY_KIND && change_item(change)->role == ROLE_ALLOCATION)
+        return new_text("(unnamed, %s heap)", change_key(change));
+    if (change->match == GROUP_BY_KIND)
+        return change_key(change) ? new_text("(unnamed, %s)", change_key(change))
+                                  : new_text("(unnamed)");
+    if (change->match == GROUP_BY_NAME || !((old && old->name) || (new &&new->name)))
+        return new_text("%s", change_key(change));
+    return new_text("%s, was %s (%s)", new &&new->name ? new->name : "unnamed",
+                    old && old->name ? old->name : "unnamed", change_key(change));
+}
+
+static void add_change(struct table *table, const struct change *change)
+{
+    struct phrase count = phrase("%s", show_count(change->new.count).text);
+    if (change->old.count != change->new.count)
+        count = phrase("%s to %s", show_count(change->old.count).text,
+                       show_count(change->new.count).text);
+    char *label = change_label(change);
+    TABLE_ADD(table, TONE_PLAIN, signed_bytes(change->old.bytes, change->new.bytes).text,
+              change->old.count ? show_bytes(change->old.bytes).text : "new",
+              change->new.count ? show_bytes(change->new.bytes).text : "gone", count.text,
+              item_kind_name(change_item(change)), label);
+    free(label);
+}
+
+/* Lists from `first` on, in steps of 1 or -1. */
+static void write_changes(struct document *document, const char *heading,
+                          const struct change *first, ptrdiff_t step, size_t count, size_t top)
+{
+    struct table table = {{{"Change", COLUMN_FIGURE},
+                           {"Old", COLUMN_FIGURE, true},
+                           {"New", COLUMN_FIGURE, true},
+                           {"Count", COLUMN_FIGURE, true},
+                           {"Kind"},
+                           {"Name or site", COLUMN_CODE}}};
+    for (size_t i = 0; i < count && i < top; i++)
+        add_change(&table, first + step * (ptrdiff_t)i);
+    document_heading(document, "%s", heading);
+    document_table(document, &table);
+    document_more(document, top, count);
+}
+
+void diff_document(struct document *document, const struct comparison *comparison, size_t top)
+{
+    const struct changes *changes = &comparison->changes;
+    const char *program = comparison->new->capture->info.process.name;
+    document_title(document, "What changed in %s", *program ? program : "the program");
+    write_side(document, "Old", comparison->old);
+    write_side(document, "New", comparison->new);
+    for (size_t i = 0; i < comparison->note_count; i++)
+        document_paragraph(document, TONE_WARNING, "%s", comparison->notes[i]);
+    write_totals(document, comparison);
+
+    size_t gains = 0, losses = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        gains += change_bytes(&changes->at[i]) > 0;
+        losses += change_bytes(&changes->at[i]) < 0;
+    }
+    if (gains)
+        write_changes(document, "Grew", changes->at, 1, gains, top);
+    if (losses)
+        write_changes(document, "Shrank", &changes->at[changes->count - 1], -1, losses, top);
+    if (gains + losses < changes->count)
+        write_changes(document, "The same bytes in another number of objects", changes->at + gains,
+                      1, changes->count - gains - losses, top);
+    document_gap(document);
+    document_paragraph(document, TONE_PLAIN, "%s: %s stayed the same.",
+                       changes->count ? "The rest" : "No differences",
+                       counted(changes->unchanged.count, "object").text);
+    if (comparison->judged)
+        document_paragraph(document, status_tone(comparison->status), "%s",
+                           comparison_verdict(comparison).text);
+}

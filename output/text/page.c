@@ -1,0 +1,274 @@
+#include "output/text/page.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/program/columns.h"
+#include "base/program/memory.h"
+#include "output/text/render.h"
+
+#define DEFAULT_WIDTH 100 /* Also the most that prose takes. */
+#define MIN_WIDTH 40
+#define LEAD_WIDTH 10
+#define STACK_INDENT (PAGE_INDENT + LEAD_WIDTH + 4)
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool locale_is_utf8(void)
+{
+    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *value = variable(names[i]);
+        if (value)
+            return strcasestr(value, "utf-8") || strcasestr(value, "utf8");
+    }
+    return false;
+}
+
+struct page page_open(FILE *stream, bool markdown)
+{
+    struct winsize size = {0};
+    bool terminal = !markdown && isatty(fileno(stream));
+    const char *columns = variable("COLUMNS"), *kind = variable("TERM");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    if (width <= 0 && terminal && ioctl(fileno(stream), TIOCGWINSZ, &size) == 0)
+        width = size.ws_col;
+    if (width <= 0)
+        width = DEFAULT_WIDTH;
+    return (struct page){
+        .stream = stream,
+        .width = width < MIN_WIDTH ? MIN_WIDTH : width,
+        .markdown = markdown,
+        .colour = terminal && !variable("NO_COLOR") && !(kind && strcmp(kind, "dumb") == 0),
+        .blocks = markdown || locale_is_utf8(),
+    };
+}
+
+static void escape_markdown(FILE *stream, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        char c = text[i];
+        bool within_word = i && i + 1 < length && isalnum((unsigned char)text[i - 1]) &&
+                           isalnum((unsigned char)text[i + 1]);
+        if (strchr("<>&|", c))
+            fputs(c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : "&#124;", stream);
+        else if (strchr("\\`*[]~$#", c) || (c == '_' && !within_word))
+            fprintf(stream, "\\%c", c);
+        else if (c == '@') /* A word joiner keeps it from being a mention. */
+            fputs("@&#8288;", stream);
+        else
+            fputc(c, stream);
+    }
+}
+
+void render_text(struct page *page, enum tone tone, const char *text, size_t length)
+{
+    static const char *const colours[] = {[TONE_STRONG] = "1",
+                                          [TONE_FAINT] = "2",
+                                          [TONE_GOOD] = "32",
+                                          [TONE_WARNING] = "33",
+                                          [TONE_BAD] = "1;31"};
+    if (page->markdown) {
+        const char *mark = length && (tone == TONE_STRONG || tone == TONE_BAD) ? "**" : "";
+        fputs(mark, page->stream);
+        escape_markdown(page->stream, text, length);
+        fputs(mark, page->stream);
+    } else if (page->colour && colours[tone] && length) {
+        fprintf(page->stream, "\033[%sm%.*s\033[0m", colours[tone], (int)length, text);
+    } else {
+        fwrite(text, 1, length, page->stream);
+    }
+}
+
+void render_code(struct page *page, const char *text)
+{
+    bool plain = !strpbrk(text, "`|\\>[");
+    for (const char *at = text; plain && (at = strchr(at, '<')); at++)
+        plain = at[1] == ' ';
+    if (plain) {
+        fprintf(page->stream, "`%s`", text);
+        return;
+    }
+    fputs("<code>", page->stream);
+    escape_markdown(page->stream, text, strlen(text));
+    fputs("</code>", page->stream);
+}
+
+void render_wrapped(struct page *page, enum tone tone, const char *text, size_t indent)
+{
+    size_t width = page->width < DEFAULT_WIDTH ? page->width : DEFAULT_WIDTH;
+    size_t room = width > indent + 8 ? width - indent : 8;
+    for (;;) {
+        size_t length = text_prefix(text, room);
+        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+        if (space && space > text)
+            length = space - text;
+        render_text(page, tone, text, length);
+        fputc('\n', page->stream);
+        text += length + strspn(text + length, " ");
+        if (!*text)
+            return;
+        fprintf(page->stream, "%*s", (int)indent, "");
+    }
+}
+
+void render_block(struct page *page)
+{
+    if (page->markdown && page->started)
+        fputc('\n', page->stream);
+    page->started = true;
+    page->in_list = false;
+}
+
+static void write_gap(struct page *page)
+{
+    if (!page->markdown && page->started)
+        fputc('\n', page->stream);
+}
+
+/* Markdown has `mark` where text has `indent`. */
+static void write_paragraph(struct page *page, enum tone tone, const char *mark, int indent,
+                            const char *text)
+{
+    render_block(page);
+    if (page->markdown) {
+        fputs(mark, page->stream);
+        render_text(page, *mark ? TONE_PLAIN : tone, text, strlen(text));
+        fputc('\n', page->stream);
+    } else {
+        fprintf(page->stream, "%*s", indent, "");
+        render_wrapped(page, tone, text, indent);
+    }
+}
+
+static void write_entry(struct page *page, const char *lead, const char *text)
+{
+    if (!page->in_list)
+        render_block(page);
+    page->in_list = true;
+
+    size_t length = strlen(lead), field = length > LEAD_WIDTH ? length : LEAD_WIDTH;
+    if (page->markdown) {
+        fputs("- ", page->stream);
+        render_text(page, TONE_STRONG, lead, length);
+        fputc(' ', page->stream);
+        render_text(page, TONE_PLAIN, text, strlen(text));
+        fputc('\n', page->stream);
+    } else {
+        fprintf(page->stream, "%*s", (int)(PAGE_INDENT + field - length), "");
+        render_text(page, TONE_STRONG, lead, length);
+        fputs("  ", page->stream);
+        render_wrapped(page, TONE_PLAIN, text, PAGE_INDENT + field + 2);
+    }
+}
+
+/* Loses the folders of `place` and then the end of `label`, so that the line number stays. */
+static void write_frame(struct page *page, char *label, char *place)
+{
+    size_t indent = page->width < 2 * MIN_WIDTH ? 2 * PAGE_INDENT : STACK_INDENT;
+    size_t room = page->width - indent - 2;
+    char *slash;
+    while (text_columns(label) + text_columns(place) > room && (slash = strchr(place, '/')))
+        place = slash + 1;
+    text_fit(place, room - 8);
+    text_fit(label, room - text_columns(place));
+    fprintf(page->stream, "%*s%s%s", (int)indent, "", label, *place ? "  " : "");
+    render_text(page, TONE_FAINT, place, strlen(place));
+}
+
+/* "src/level.c:120", relative to the current folder if it lies below it; or else the module. */
+static char *frame_place(const struct symbol_frame *frame)
+{
+    if (!frame->file || !frame->line)
+        return printable_copy(frame->function && frame->module ? frame->module : "");
+    char *here = getcwd(NULL, 0);
+    size_t length = here ? strlen(here) : 0;
+    bool below = here && strncmp(frame->file, here, length) == 0 && frame->file[length] == '/';
+    char *raw = new_text("%s:%u", frame->file + (below ? length + 1 : 0), frame->line);
+    char *place = printable_copy(raw);
+    free(raw);
+    free(here);
+    return place;
+}
+
+/* How many frames from the site on are the program's, rather than libc's on the way to it. */
+static size_t useful_frames(const struct symbol_stack *stack)
+{
+    for (size_t i = stack->site_frame + 1; i < stack->count; i++) {
+        const char *label = stack->frames[i].label;
+        if (strcmp(stack->frames[i - 1].label, "main") == 0 || strcmp(label, "start_thread") == 0 ||
+            strncmp(label, "__libc_start", strlen("__libc_start")) == 0)
+            return i - stack->site_frame;
+    }
+    return stack->count - stack->site_frame;
+}
+
+static void write_stack(struct page *page, const struct symbol_stack *stack, size_t depth)
+{
+    size_t count = useful_frames(stack);
+    for (size_t i = 0; i < count && i < depth; i++) {
+        const struct symbol_frame *frame = &stack->frames[stack->site_frame + i];
+        char *label = printable_copy(frame->label), *place = frame_place(frame);
+        if (page->markdown) {
+            fputs("  - ", page->stream);
+            render_code(page, label);
+            fputs(*place ? " " : "", page->stream);
+            render_text(page, TONE_PLAIN, place, strlen(place));
+        } else {
+            write_frame(page, label, place);
+        }
+        fputc('\n', page->stream);
+        free(place);
+        free(label);
+    }
+}
+
+static void write_block(struct page *page, const struct block *block, const char *text)
+{
+    switch (block->type) {
+    case BLOCK_TITLE:
+    case BLOCK_HEADING:
+        write_gap(page);
+        write_paragraph(page, block->tone, block->type == BLOCK_TITLE ? "## " : "### ", 0, text);
+        break;
+    case BLOCK_PARAGRAPH:
+        write_paragraph(page, block->tone, block->tone == TONE_WARNING ? "> " : "", 0, text);
+        break;
+    case BLOCK_LINE:
+        write_paragraph(page, block->tone, "", PAGE_INDENT, text);
+        break;
+    case BLOCK_ENTRY:
+        write_entry(page, block->lead.text, text);
+        if (block->stack)
+            write_stack(page, block->stack, block->depth);
+        break;
+    case BLOCK_TABLE:
+        render_table(page, block->table);
+        break;
+    case BLOCK_GAP:
+        write_gap(page);
+    }
+}
+
+void page_write(struct page *page, const struct document *document)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        const struct block *block = &document->blocks[i];
+        char *text = printable_copy(block->text ? block->text : "");
+        write_block(page, block, text);
+        free(text);
+    }
+}
+
+void page_flush(struct page *page, struct document *document)
+{
+    page_write(page, document);
+    document_free(document);
+}

@@ -1,0 +1,24 @@
+/* Writes documents as text that fits a terminal, or as Markdown. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/report/document.h"
+
+struct page {
+    FILE *stream;
+    size_t width; /* In columns. */
+    bool markdown, colour;
+    bool blocks;  /* Bars may be drawn with block characters. */
+    bool started; /* Something has been written. */
+    bool in_list;
+};
+
+/* Text is as wide as COLUMNS, else as the terminal. It has colour only on a terminal, and not with
+ * NO_COLOR or TERM=dumb. */
+struct page page_open(FILE *stream, bool markdown);
+
+void page_write(struct page *page, const struct document *document);
+
+/* The same, and frees the document. */
+void page_flush(struct page *page, struct document *document);

@@ -1,0 +1,149 @@
+/* The tables of a page. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/program/columns.h"
+#include "base/program/memory.h"
+#include "output/text/render.h"
+
+#define GUTTER 2
+#define ROOMY 24  /* Optional columns go before another is cut to less than this. */
+#define CRAMPED 6 /* No column is cut to less. */
+
+/* A width of 0 leaves the column out. */
+struct widths {
+    size_t of[TABLE_COLUMNS];
+    size_t count;
+};
+
+static struct widths natural_widths(const struct table *table)
+{
+    struct widths widths = {0};
+    for (; table->columns[widths.count].title; widths.count++) {
+        size_t width = 0, title = strlen(table->columns[widths.count].title);
+        for (size_t row = 0; row < table->count; row++) {
+            size_t cell = text_columns(table->rows[row].cells[widths.count]);
+            width = cell > width ? cell : width;
+        }
+        widths.of[widths.count] = width && title > width ? title : width;
+    }
+    return widths;
+}
+
+/* The width of the table if no column that can be cut is wider than `cap`. */
+static size_t width_with_cap(const struct table *table, const struct widths *widths, size_t cap,
+                             struct widths *capped)
+{
+    size_t total = PAGE_INDENT - GUTTER;
+    *capped = *widths;
+    for (size_t i = 0; i < widths->count; i++) {
+        enum column_style style = table->columns[i].style;
+        if (style != COLUMN_FIGURE && style != COLUMN_BAR && widths->of[i] > cap)
+            capped->of[i] = cap;
+        total += capped->of[i] ? capped->of[i] + GUTTER : 0;
+    }
+    return total;
+}
+
+static struct widths fit_widths(const struct table *table, struct widths widths, size_t width)
+{
+    struct widths fitted;
+    for (size_t i = widths.count; i--;) {
+        if (table->columns[i].optional && width_with_cap(table, &widths, ROOMY, &fitted) > width)
+            widths.of[i] = 0;
+    }
+    size_t cap = 0;
+    for (size_t i = 0; i < widths.count; i++)
+        cap = widths.of[i] > cap ? widths.of[i] : cap;
+    while (width_with_cap(table, &widths, cap, &fitted) > width && cap > CRAMPED)
+        cap--;
+    return fitted;
+}
+
+static void write_text_row(struct page *page, const struct table *table,
+                           const struct widths *widths, const struct table_row *row, bool is_header)
+{
+    size_t start = PAGE_INDENT, written = 0;
+    for (size_t i = 0; i < widths->count; i++) {
+        enum column_style style = table->columns[i].style;
+        enum tone tone = is_header || i < 2 ? row->tone : TONE_PLAIN;
+        size_t width = widths->of[i];
+        char *cell = row->cells[i];
+        if (width && *cell && style == COLUMN_PROSE) {
+            fprintf(page->stream, "%*s", (int)(start - written), "");
+            render_wrapped(page, tone, cell, start);
+            return;
+        }
+        if (width && *cell) {
+            text_fit(cell, width);
+            size_t columns = text_columns(cell);
+            size_t at = style == COLUMN_FIGURE ? start + width - columns : start;
+            fprintf(page->stream, "%*s", (int)(at - written), "");
+            render_text(page, tone, cell, strlen(cell));
+            written = at + columns;
+        }
+        start += width ? width + GUTTER : 0;
+    }
+    fputc('\n', page->stream);
+}
+
+static void write_markdown_row(struct page *page, const struct table *table,
+                               const struct widths *widths, const struct table_row *row,
+                               bool is_header)
+{
+    for (size_t i = 0; i < widths->count; i++) {
+        const char *cell = row->cells[i];
+        if (!widths->of[i])
+            continue;
+        fputs("| ", page->stream);
+        if (*cell && !is_header && table->columns[i].style == COLUMN_CODE)
+            render_code(page, cell);
+        else
+            render_text(page, i < 2 ? row->tone : TONE_PLAIN, cell, strlen(cell));
+        fputc(' ', page->stream);
+    }
+    fputs("|\n", page->stream);
+    for (size_t i = 0; is_header && i < widths->count; i++) {
+        if (widths->of[i])
+            fputs(table->columns[i].style == COLUMN_FIGURE ? "|--:" : "|:--", page->stream);
+    }
+    if (is_header)
+        fputs("|\n", page->stream);
+}
+
+/* A copy that may be cut to fit, with a bar in block characters where the page has them. */
+static char *cell_text(const struct page *page, const struct column *column, const char *cell)
+{
+    char *text = new_array(3 * strlen(cell) + 1, 1), *end = text;
+    if (column->style != COLUMN_BAR || !page->blocks)
+        return memcpy(text, cell, strlen(cell));
+    for (; *cell; cell++)
+        end = stpcpy(end, *cell == '#' ? "\u2588" : "\u2591");
+    return text;
+}
+
+/* `row` is NULL for the titles. */
+static void write_row(struct page *page, const struct table *table, const struct widths *widths,
+                      const struct table_row *row)
+{
+    struct table_row copy = {.tone = row ? row->tone : TONE_FAINT};
+    for (size_t i = 0; i < widths->count; i++)
+        copy.cells[i] =
+            cell_text(page, &table->columns[i], row ? row->cells[i] : table->columns[i].title);
+    (page->markdown ? write_markdown_row : write_text_row)(page, table, widths, &copy, !row);
+    for (size_t i = 0; i < widths->count; i++)
+        free(copy.cells[i]);
+}
+
+void render_table(struct page *page, const struct table *table)
+{
+    struct widths widths = natural_widths(table);
+    if (!page->markdown)
+        widths = fit_widths(table, widths, page->width);
+
+    render_block(page);
+    if (page->markdown || *table->columns[0].title)
+        write_row(page, table, &widths, NULL);
+    for (size_t i = 0; i < table->count; i++)
+        write_row(page, table, &widths, &table->rows[i]);
+}

@@ -1,0 +1,61 @@
+#include "output/text/verdict.h"
+
+static struct phrase quantity(const struct measurement *measurement, uint64_t value, bool exact)
+{
+    if (measurement->type->form == AMOUNT_COUNT)
+        return phrase("%s", show_count(value).text);
+    return phrase("%s%s%s", show_bytes(value).text,
+                  measurement->per ? phrase("/%s", measurement->per).text : "",
+                  exact && value >= 1024 ? phrase(" (%s bytes)", show_count(value).text).text : "");
+}
+
+struct phrase describe_excess(const struct measurement *measurement)
+{
+    return phrase("%.160s is %s, over the limit of %s", measurement->title,
+                  quantity(measurement, measurement->value, true).text,
+                  quantity(measurement, measurement->allowed, true).text);
+}
+
+static void add_row(struct table *table, const struct measurement *measurement)
+{
+    static const char *const outcomes[] = {
+        [STATUS_OK] = "pass", [STATUS_EXCEEDED] = "FAIL", [STATUS_NO_VERDICT] = "no verdict"};
+    struct phrase remark = {""};
+    if (measurement->status == STATUS_EXCEEDED)
+        remark =
+            phrase("over by %s",
+                   quantity(measurement, measurement->value - measurement->allowed, false).text);
+    if (measurement->widened)
+        phrase_append(&remark, "with tolerance");
+    if (measurement->suppressed)
+        phrase_append(&remark,
+                      phrase("%s suppressed", show_bytes(measurement->suppressed).text).text);
+    TABLE_ADD(table, status_tone(measurement->status), outcomes[measurement->status],
+              measurement->title,
+              measurement->reason ? "?" : quantity(measurement, measurement->value, false).text,
+              quantity(measurement, measurement->allowed, false).text, remark.text);
+}
+
+void verdict_write(struct page *page, const struct verdict *verdict)
+{
+    struct document document = {0};
+    struct table table = {{{"Result"},
+                           {"Check"},
+                           {"Actual", COLUMN_FIGURE},
+                           {"Limit", COLUMN_FIGURE},
+                           {"", .optional = true}}};
+    for (size_t i = 0; i < verdict->count; i++)
+        add_row(&table, &verdict->measurements[i]);
+    if (table.count)
+        document_gap(&document);
+    document_table(&document, &table);
+    page_flush(page, &document);
+
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct measurement *measurement = &verdict->measurements[i];
+        if (measurement->status == STATUS_EXCEEDED)
+            document_heading(&document, "%s", describe_excess(measurement).text);
+        page_flush(page, &document);
+        page_write(page, &measurement->culprits);
+    }
+}

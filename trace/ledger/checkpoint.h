@@ -1,0 +1,11 @@
+/* A checkpoint is a ledger written as the events that rebuild it, so it needs no format of its
+ * own. */
+#pragma once
+
+#include "trace/ledger/ledger.h"
+
+#define TRACE_CHECKPOINT_SNAPSHOTS 1024 /* The latest are kept, to be refused by name. */
+
+/* Returns 0, -ENOMEM, or the first result of `put` that is not 0. */
+int trace_checkpoint_write(const struct trace_ledger *ledger,
+                           int (*put)(void *data, const struct trace_event *event), void *data);

@@ -1,0 +1,53 @@
+/* A consumer follows a replay: it hears of each event, and of each change that the ledger makes.
+ * Any number may follow one replay. Embed it as the first member of a structure of your own, which
+ * the callbacks get as `self`, and pass it to trace_replay_attach(). */
+#pragma once
+
+#include "trace/ledger/ledger.h"
+
+/* A dying object gets DESTROYED and no UNBOUND. Before that its parts die and its tenants get
+ * UNBOUND. With a device, resources die before memory, and those that leak have
+ * TRACE_FLAG_LEAKED and stay bound to each other. */
+enum trace_change {
+    TRACE_CHANGE_CREATED,
+    TRACE_CHANGE_BOUND,     /* It has just been given a host. Ranges are only bound and unbound. */
+    TRACE_CHANGE_UNBOUND,   /* It is about to lose its host, which may be about to die. */
+    TRACE_CHANGE_NAMED,     /* Its name has changed, possibly to NULL. */
+    TRACE_CHANGE_MAPPED,    /* TRACE_FLAG_MAPPED has been set or cleared. */
+    TRACE_CHANGE_UPDATED,   /* It has a new size, priority or owner, or has been exported. */
+    TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
+};
+
+#define TRACE_EVENT_BIT(constant) (UINT64_C(1) << TRACE_EVENT_##constant)
+
+/* Each callback may be NULL. */
+struct trace_consumer {
+    /* Hears first of what is already live, as in a folded capture: all CREATED, oldest first, and
+     * then for each BOUND, NAMED and MAPPED as they apply. */
+    void (*change)(void *self, enum trace_change change, const struct trace_object *object);
+    void (*start)(void *self); /* After that, and before the first event. */
+    void (*before)(void *self, const struct trace_event *event); /* It is not yet applied. */
+    void (*after)(void *self, const struct trace_event *event);
+    void (*finish)(void *self); /* There are no more events. Each further step says so again. */
+
+    uint64_t events;   /* TRACE_EVENT_BIT()s for `before` and `after`. 0 means all. */
+    size_t state_size; /* What it keeps for each object and range. */
+
+    /* Set when it is attached. */
+    const struct trace_ledger *ledger;
+    char *states; /* By the object's number. */
+    struct trace_consumer *next;
+};
+
+/* The consumer's own state for an object, which starts as zeros. Valid until the callback ends. */
+static inline void *trace_consumer_state(const struct trace_consumer *consumer,
+                                         const struct trace_object *object)
+{
+    return consumer->states + object->number * consumer->state_size;
+}
+
+/* For the replay: `change` is called from now on. Returns 0 or -ENOMEM. */
+int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *consumer);
+
+/* Detaches all consumers, and frees their states. */
+void trace_ledger_detach(struct trace_ledger *ledger);

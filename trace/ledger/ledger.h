@@ -1,0 +1,191 @@
+/* The ledger: every live or leaked object, and the totals of the run, at one moment. Events are
+ * applied to it in order. One that refers to an unknown object changes nothing, as the program may
+ * be at fault. Memory follows the objects, not the events. Not thread-safe.
+ *
+ * The structures are for reading. All texts are valid UTF-8. */
+#pragma once
+
+#include "trace/event/event.h"
+
+struct trace_tally {
+    uint64_t count, bytes;
+};
+
+static inline void tally_add(struct trace_tally *tally, uint64_t bytes)
+{
+    tally->count++;
+    tally->bytes += bytes;
+}
+
+struct trace_parts {
+    size_t count;
+    struct trace_object *at[];
+};
+
+struct trace_object {
+    /* The fields of the event that created it; as.created is valid for every kind. */
+    union {
+        struct trace_created created;
+        struct trace_create_memory memory;
+        struct trace_create_buffer buffer;
+        struct trace_create_image image;
+        struct trace_create_object object;
+        struct trace_create_pool pool;
+        struct {
+            struct trace_created created;
+            uint64_t resource_offset;
+        } range;
+    } as;
+    uint64_t id; /* Counts from 1 in order of creation, and is never reused. 0 for a range. */
+    uint64_t time, frame;
+    uint32_t thread, device;
+    const char *name; /* Or NULL. Equal names are the same pointer while any object has them. */
+
+    /* What it is bound into: memory, or a buffer. NULL if nothing, or if that is gone. A sparse,
+     * disjoint or session resource is not bound itself: it owns ranges, which are. */
+    struct trace_object *host;
+    uint64_t offset; /* In the host. */
+    struct trace_object *first_tenant, *next_tenant, *previous_tenant;
+
+    struct trace_object *owner; /* What it dies with, or NULL. */
+    struct trace_parts *parts;  /* What dies with it, or NULL. Ranges are sorted by offset. */
+
+    /* Private: the next older object with the same handle, or the next unused one. */
+    struct trace_object *older;
+    uint32_t number; /* Its slot in the ledger, which a later object may get. */
+};
+
+struct trace_code_module {
+    struct trace_module segment;
+    uint32_t index; /* In ledger->modules. */
+    uint8_t build_id[32];
+    char path[];
+};
+
+struct trace_stack_frame {
+    uint64_t address;                       /* A return address. */
+    const struct trace_code_module *module; /* NULL for generated code. */
+};
+
+struct trace_call_stack {
+    uint32_t id, depth;
+    uint32_t index;         /* In ledger->stacks, and the same in every replay of the capture. */
+    uint32_t modules_known; /* How many had been recorded before it. */
+    bool cut;               /* Frames may be missing. */
+    /* Over the whole run, by kind: allocations, buffers and images. */
+    struct trace_tally created[TRACE_CORE_KINDS];
+    struct trace_stack_frame frames[]; /* Innermost first. */
+};
+
+struct trace_place {
+    uint64_t position, time, frame;
+};
+
+struct trace_named_moment {
+    struct trace_place place;
+    enum trace_trigger trigger;
+    char name[];
+};
+
+struct trace_failed_allocation {
+    struct trace_place place;
+    struct trace_allocate_failed request;
+    uint64_t allocated; /* Bytes in live allocations at the time. */
+    uint32_t thread, device;
+};
+
+#define TRACE_KIND_SLOTS 48     /* Room for later kinds in the stored totals. */
+#define TRACE_MAX_FAILURES 1024 /* The first so many are listed; all are counted. */
+
+/* The most that a ledger holds at once of objects and ranges, of stacks, and of snapshots. */
+#ifndef TRACE_MAX_OBJECTS
+#define TRACE_MAX_OBJECTS (1u << 24)
+#endif
+
+/* Exact for the whole run, folded or not. Stored on disk: new fields go at the end. */
+struct trace_totals {
+    struct trace_place now; /* `frame` is the number of frames that have ended. */
+    uint64_t objects;       /* The last id given. */
+    uint64_t submits, failures;
+    uint64_t devices, devices_destroyed, devices_with_addresses;
+
+    /* By kind. A leaked object is no longer live. Ranges are not counted. */
+    struct trace_tally created[TRACE_KIND_SLOTS], live[TRACE_KIND_SLOTS], leaked[TRACE_KIND_SLOTS];
+    struct trace_tally never_bound[TRACE_CORE_KINDS]; /* Destroyed without ever being bound. */
+
+    /* From here on, only the program's own allocations count. */
+    struct trace_tally imported; /* Over the run. */
+    struct trace_tally heap_created[TRACE_HEAP_COUNT], heap_live[TRACE_HEAP_COUNT];
+    uint64_t heap_peak[TRACE_HEAP_COUNT]; /* Each heap's own maximum. */
+    uint64_t most_allocations;            /* Live at one time. */
+    uint64_t bound; /* Sum of what is bound into live allocations: aliases count twice. */
+    uint64_t peak_bytes, peak_bound;
+    /* The first moment with peak_bytes allocated and, among those, the most bytes bound. Names
+     * given before either figure falls are part of it. */
+    struct trace_place peak;
+    uint64_t at_peak; /* Whether neither has fallen since. */
+
+    struct trace_sample sample;     /* The latest; `present` is 0 if there was none. */
+    struct trace_sample sample_max; /* The greatest value of each field. */
+};
+
+struct trace_ledger {
+    struct trace_totals totals;
+
+    /* In order of appearance. */
+    struct trace_code_module **modules;
+    struct trace_call_stack **stacks;
+    struct trace_named_moment **snapshots; /* Of the folded ones, only the last 1024. */
+    struct trace_failed_allocation **failures;
+    size_t module_count, stack_count, snapshot_count, failure_count;
+    char application[256]; /* VkApplicationInfo's name at the last device that had one. */
+};
+
+/* Returns NULL when out of memory. */
+struct trace_ledger *trace_ledger_create(void);
+void trace_ledger_destroy(struct trace_ledger **ledger);
+
+/* Returns 0, -ENOMEM, -E2BIG past TRACE_MAX_OBJECTS, or -EINVAL for an event that no layer writes.
+ * After an error the ledger can only be destroyed. */
+int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
+
+/* The live and leaked objects, oldest first and without ranges, in an array for the caller to
+ * free. Returns NULL when out of memory. */
+struct trace_object **trace_ledger_list(const struct trace_ledger *ledger, size_t *count);
+
+/* The same objects in no particular order. Start with *cursor at 0; NULL ends the walk. */
+struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor);
+
+#define trace_foreach_tenant(tenant, object) \
+    for (struct trace_object *tenant = (object)->first_tenant; tenant; tenant = tenant->next_tenant)
+
+/* Each returns NULL if there is none. Of several objects with one handle, the newest is found. */
+struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32_t device,
+                                       uint32_t kind, uint64_t handle);
+const struct trace_call_stack *trace_ledger_stack(const struct trace_ledger *ledger, uint32_t id);
+const char *trace_ledger_thread_name(const struct trace_ledger *ledger, uint32_t thread);
+
+/* The memory the object is or lies in, through a buffer or its first range if need be; or NULL. */
+const struct trace_object *trace_object_memory(const struct trace_object *object);
+
+static inline bool trace_object_is_range(const struct trace_object *object)
+{
+    return object->as.created.kind == TRACE_KIND_RANGE;
+}
+
+/* How many ranges the object has. They are object->parts->at[]: what owns any owns nothing else. */
+static inline size_t trace_object_range_count(const struct trace_object *object)
+{
+    return object->parts && trace_object_is_range(object->parts->at[0]) ? object->parts->count : 0;
+}
+
+/* The resource that a tenant stands for: the owner of a range, otherwise the tenant itself. */
+static inline const struct trace_object *trace_tenant_resource(const struct trace_object *tenant)
+{
+    return trace_object_is_range(tenant) ? tenant->owner : tenant;
+}
+
+static inline bool trace_object_leaked(const struct trace_object *object)
+{
+    return object->as.created.flags & TRACE_FLAG_LEAKED;
+}

@@ -1,0 +1,81 @@
+/* A capture opened for reading: an .rmv file from any producer, or a journal. replay.h reads its
+ * events. Several replays may read one capture at once, from different threads too. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/system/error.h"
+#include "trace/event/info.h"
+
+/* X(constant, name). Stored on disk. */
+#define TRACE_ENDINGS(X)                                                          \
+    X(UNKNOWN, "unknown") /* Another producer's file. */                          \
+    X(EXIT, "exit")                                                               \
+    X(TRIGGER, "trigger")                                                         \
+    X(KILLED, "killed") /* The process went without running its exit handlers. */ \
+    X(RUNNING, "running")
+
+/* X(constant, explanation): why the events stop before the program did. Stored on disk. */
+#define TRACE_LOSSES(X)                                           \
+    X(NONE, "nothing was lost")                                   \
+    X(WRITE, "the journal could not be written")                  \
+    X(STALL, "the queue stayed full")                             \
+    X(NO_THREAD, "no thread could be started to empty the queue") \
+    X(NO_MEMORY, "the layer ran out of memory")                   \
+    X(QUEUE_MISSING, "the journal's queue file is gone")          \
+    X(DAMAGE, "the journal is damaged")                           \
+    X(LIMIT, "the program passed one of the layer's limits")      \
+    X(FORK, "a forked child used a device of this process")       \
+    X(BLOCKED, "a suspended or interrupted thread held one of the layer's locks")
+
+enum trace_ending {
+#define X(constant, name) TRACE_ENDED_##constant,
+    TRACE_ENDINGS(X)
+#undef X
+    TRACE_ENDED_COUNT
+};
+
+enum trace_loss {
+#define X(constant, explanation) TRACE_LOSS_##constant,
+    TRACE_LOSSES(X)
+#undef X
+    TRACE_LOSS_COUNT
+};
+
+/* How much of a run a capture holds. Stored on disk. A position is a count of events since the
+ * start of the run, and names the moment after that many. */
+struct trace_extent {
+    uint64_t first_position; /* Events before it are folded into a checkpoint. */
+    uint64_t end_position;   /* 0 for another producer's file, where only a replay can tell. */
+    uint64_t end_time;       /* Nanoseconds since the start. */
+    uint32_t ended;          /* enum trace_ending */
+    uint32_t loss;           /* enum trace_loss. The capture is complete if it is NONE. */
+};
+
+enum trace_origin {
+    TRACE_FROM_RMV,
+    TRACE_FROM_FOREIGN_RMV,
+    TRACE_FROM_JOURNAL,
+};
+
+struct trace_capture {
+    const struct trace_source *source;
+    enum trace_origin origin;
+    struct trace_info info;
+    struct trace_extent extent;
+    /* Of a journal that opened although it is cut or corrupt: what is wrong, and at which offset.
+     * The events before that place are there, and extent.loss is DAMAGE. Otherwise empty. */
+    struct error damage;
+    /* What `vkrmv run` stored so that stacks can be read without the binaries, or NULL. Opaque
+     * here, and not checked. */
+    void *symbols;
+    size_t symbols_size;
+};
+
+/* Accepts NULL. Replays of the capture must be closed first. */
+void trace_capture_close(struct trace_capture **capture);
+
+const char *trace_ending_name(uint32_t ended);
+const char *trace_loss_explanation(uint32_t loss);

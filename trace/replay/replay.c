@@ -1,0 +1,227 @@
+#include "trace/replay/replay.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "trace/event/batch.h"
+#include "trace/replay/source.h"
+
+struct replay {
+    struct trace_replay public;
+    struct trace_capture *capture;
+    enum trace_section section;
+    void *cursor;
+    uint64_t offset; /* Of the batch being decoded. */
+    struct trace_consumer *consumers;
+    uint64_t wanted_events; /* By any of them. */
+    bool peeked;
+    struct trace_event next;
+    struct trace_decoder decoder;
+};
+
+static int damaged(const struct replay *replay, struct error *error, const char *what)
+{
+    return error_set_damage(error, replay->offset, what);
+}
+
+static int reach_end(const struct replay *replay, struct error *error)
+{
+    const struct trace_capture *capture = replay->capture;
+    if (replay->section == TRACE_SECTION_HISTORY &&
+        replay->public.ledger->totals.now.position != capture->extent.end_position)
+        return damaged(replay, error, "the number of events is not the one recorded");
+    return 0;
+}
+
+/* What to do when the decoder has no event to give. Returns as a step does. */
+static int ask_source(struct replay *replay, int decoded, struct trace_event *event,
+                      struct error *error)
+{
+    if (replay->capture->source->next_event)
+        return replay->capture->source->next_event(replay->cursor, event, error);
+    while (!decoded) {
+        struct trace_batch_view batch;
+        const int result = replay->capture->source->next_batch(replay->cursor, &batch, error);
+        if (result <= 0) {
+            replay->decoder = (struct trace_decoder){0};
+            return result ? -1 : reach_end(replay, error);
+        }
+        replay->offset = batch.offset;
+        if (!trace_decoder_start(&replay->decoder, batch.data, batch.size))
+            return damaged(replay, error, "a batch of events has a wrong size");
+        decoded = trace_decoder_next(&replay->decoder, event);
+    }
+    return decoded < 0 ? damaged(replay, error, "an event cannot be decoded") : 1;
+}
+
+static int decode(struct replay *replay, struct trace_event *event, struct error *error)
+{
+    const int decoded = trace_decoder_next(&replay->decoder, event);
+    return decoded > 0 ? 1 : ask_source(replay, decoded, event, error);
+}
+
+static int refuse(const struct replay *replay, int code, struct error *error)
+{
+    if (code == ENOMEM)
+        return error_set_memory(error);
+    if (code == E2BIG)
+        return error_set(error, E2BIG, "over the limit of %u objects, stacks or snapshots at once",
+                         TRACE_MAX_OBJECTS);
+    return damaged(replay, error, "an event holds impossible values");
+}
+
+static uint64_t wanted_by(const struct trace_consumer *consumer)
+{
+    _Static_assert(TRACE_EVENT_COUNT <= 64, "each type of event has a bit");
+    return consumer->events ? consumer->events : UINT64_MAX;
+}
+
+int trace_replay_step(struct trace_replay *public, struct error *error)
+{
+    struct replay *replay = (struct replay *)public;
+    struct trace_event *event = &public->event;
+    int result;
+    if (replay->peeked) {
+        *event = replay->next;
+        replay->peeked = false;
+    } else if ((result = decode(replay, event, error)) <= 0) {
+        for (struct trace_consumer *to = replay->consumers; to && !result; to = to->next) {
+            if (to->finish)
+                to->finish(to);
+        }
+        return result;
+    }
+
+    if (replay->section == TRACE_SECTION_HISTORY &&
+        (trace_event_restores(event->type) || event->time < public->ledger->totals.now.time))
+        return damaged(replay, error, "an event is out of order");
+
+    struct trace_consumer *first =
+        replay->wanted_events >> event->type & 1 ? replay->consumers : NULL;
+    for (struct trace_consumer *to = first; to; to = to->next) {
+        if (to->before && wanted_by(to) >> event->type & 1)
+            to->before(to, event);
+    }
+    if ((result = trace_ledger_apply(public->ledger, event)))
+        return refuse(replay, -result, error);
+    for (struct trace_consumer *to = first; to; to = to->next) {
+        if (to->after && wanted_by(to) >> event->type & 1)
+            to->after(to, event);
+    }
+    return 1;
+}
+
+int trace_replay_attach(struct trace_replay *public, struct trace_consumer *consumer,
+                        struct error *error)
+{
+    struct replay *replay = (struct replay *)public;
+    replay->consumers = consumer; /* The ledger links it to the earlier ones. */
+    if (trace_ledger_attach(public->ledger, consumer))
+        return error_set_memory(error);
+    if (consumer->before || consumer->after)
+        replay->wanted_events |= wanted_by(consumer);
+    if (consumer->start)
+        consumer->start(consumer);
+    return 0;
+}
+
+int trace_replay_peek(struct trace_replay *public, const struct trace_event **event,
+                      struct error *error)
+{
+    struct replay *replay = (struct replay *)public;
+    const int result = replay->peeked ? 1 : decode(replay, &replay->next, error);
+    replay->peeked = result > 0;
+    *event = &replay->next;
+    return result;
+}
+
+int trace_replay_until(struct trace_replay *replay, uint64_t position, struct error *error)
+{
+    int result = 1;
+    while (result > 0 && replay->ledger->totals.now.position < position)
+        result = trace_replay_step(replay, error);
+    return result < 0 ? -1 : 0;
+}
+
+static int enter(struct replay *replay, enum trace_section section, struct error *error)
+{
+    const struct trace_source *source = replay->capture->source;
+    if (replay->cursor)
+        source->close(replay->cursor);
+    replay->section = section;
+    replay->cursor = source->open(replay->capture, section, error);
+    return replay->cursor ? 0 : -1;
+}
+
+/* Starts a replay by applying one of the two checkpoints. */
+static int restore(struct trace_replay **out, struct trace_capture *capture,
+                   enum trace_section section, struct error *error)
+{
+    struct replay *replay = calloc(1, sizeof *replay);
+    *out = (struct trace_replay *)replay;
+    if (!replay || !(replay->public.ledger = trace_ledger_create())) {
+        error_set_memory(error);
+        return -1;
+    }
+    replay->capture = capture;
+    if (enter(replay, section, error))
+        return -1;
+
+    bool whole = true;
+    int result;
+    while ((result = trace_replay_step(*out, error)) > 0)
+        whole = (*out)->event.type == TRACE_EVENT_TOTALS;
+    return result || whole ? result : damaged(replay, error, "a checkpoint is cut short");
+}
+
+int trace_replay_open(struct trace_replay **out, struct trace_capture *capture, struct error *error)
+{
+    int result = restore(out, capture, TRACE_SECTION_CHECKPOINT, error);
+    struct replay *replay = (struct replay *)*out;
+    if (!result && replay->public.ledger->totals.now.position != capture->extent.first_position)
+        result = damaged(replay, error, "the checkpoint does not meet the history");
+    if (!result)
+        result = enter(replay, TRACE_SECTION_HISTORY, error);
+    if (result)
+        trace_replay_close(out);
+    return result;
+}
+
+void trace_replay_close(struct trace_replay **public)
+{
+    struct replay *replay = (struct replay *)*public;
+    if (!replay)
+        return;
+    if (replay->cursor)
+        replay->capture->source->close(replay->cursor);
+    trace_ledger_destroy(&replay->public.ledger);
+    free(replay);
+    *public = NULL;
+}
+
+struct trace_ledger *trace_replay_take_ledger(struct trace_replay **replay)
+{
+    struct trace_ledger *ledger = (*replay)->ledger;
+    trace_ledger_detach(ledger);
+    (*replay)->ledger = NULL;
+    trace_replay_close(replay);
+    return ledger;
+}
+
+int trace_ledger_at(struct trace_ledger **out, struct trace_capture *capture, uint64_t position,
+                    struct error *error)
+{
+    struct trace_replay *replay;
+    int result;
+    if (position < capture->extent.first_position) {
+        result = restore(&replay, capture, TRACE_SECTION_PEAK, error);
+        if (!result && replay->ledger->totals.now.position != position)
+            result = error_set(error, ERANGE, "that moment has been folded away (see max_history)");
+    } else if (!(result = trace_replay_open(&replay, capture, error))) {
+        result = trace_replay_until(replay, position, error);
+    }
+
+    *out = result ? NULL : trace_replay_take_ledger(&replay);
+    trace_replay_close(&replay);
+    return result;
+}
