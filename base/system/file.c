@@ -117,7 +117,7 @@ static int folder_length(const char *path)
 
 static bool name_temporary(char temporary[static PATH_MAX], const char *path, uint64_t id)
 {
-    return snprintf(temporary, PATH_MAX, "%.*s" TRACE_TEMPORARY_PREFIX "%016" PRIx64 ".tmp",
+    return snprintf(temporary, PATH_MAX, "%.*s" FILE_TEMPORARY_PREFIX "%016" PRIx64 ".tmp",
                     folder_length(path), path, id) < PATH_MAX;
 }
 
@@ -141,7 +141,7 @@ int file_create_temporary(struct file **out, const char *path, uint64_t id)
     return file_create_temporary_with_mode(out, path, id, 0644);
 }
 
-void trace_remove_temporaries(const char *path, uint64_t id)
+void file_remove_temporaries(const char *path, uint64_t id)
 {
     char temporary[PATH_MAX];
     for (unsigned i = 0; i < TEMPORARY_NAMES && name_temporary(temporary, path, id + i); i++) {

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#define TRACE_TEMPORARY_PREFIX ".vkrmv-"
+#define FILE_TEMPORARY_PREFIX ".vkrmv-"
 
 struct file;
 
@@ -30,7 +30,7 @@ int file_create_temporary(struct file **out, const char *path, uint64_t id);
 int file_create_temporary_with_mode(struct file **out, const char *path, uint64_t id, mode_t mode);
 
 /* Removes what interrupted writes with this id left beside `path`, and none that is under way. */
-void trace_remove_temporaries(const char *path, uint64_t id);
+void file_remove_temporaries(const char *path, uint64_t id);
 
 /* Whether `path` is, or is a link to, something that no output may replace: a device, pipe, socket
  * or folder, or a descriptor in /proc, as /dev/stdout is. */

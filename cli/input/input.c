@@ -97,7 +97,7 @@ static bool looks_like_capture(const char *path, const struct dirent *entry)
         return false;
     if (ends_with(path, ".rmv") || ends_with(path, ".rmv" TRACE_JOURNAL_SUFFIX))
         return true;
-    if (starts_with(entry->d_name, TRACE_TEMPORARY_PREFIX) || path_is_special(path))
+    if (starts_with(entry->d_name, FILE_TEMPORARY_PREFIX) || path_is_special(path))
         return false;
     for (size_t i = 0; i < LENGTH(other_rdf_files); i++) {
         if (ends_with(path, other_rdf_files[i]))

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "layer/guest.h"
 #include "layer/hooks/object.h"
+#include "layer/process/guest.h"
 
 /* The one exception to hooks keeping no table: handles that the driver has yet to write. */
 struct pending_batch {

@@ -2,7 +2,7 @@
  * deferred operation may complete on another thread long after the call has returned. */
 #pragma once
 
-#include "layer/dispatch.h"
+#include "layer/loader/dispatch.h"
 
 struct batch {
     enum trace_kind kind;

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
 
-#include "layer/guest.h"
 #include "layer/hooks/batch.h"
 #include "layer/hooks/record.h"
-#include "layer/lifecycle.h"
-#include "layer/sampler.h"
+#include "layer/process/guest.h"
+#include "layer/writer/lifecycle.h"
+#include "layer/writer/sampler.h"
 
 #define MAX_PHYSICAL_DEVICES 64
 

@@ -3,12 +3,12 @@
 #include <vulkan/vk_layer.h>
 
 #include "base/text/utf8.h"
-#include "layer/addresses.h"
-#include "layer/chain.h"
 #include "layer/gpu/node.h"
-#include "layer/guest.h"
-#include "layer/lifecycle.h"
-#include "layer/sampler.h"
+#include "layer/hooks/addresses.h"
+#include "layer/loader/chain.h"
+#include "layer/process/guest.h"
+#include "layer/writer/lifecycle.h"
+#include "layer/writer/sampler.h"
 
 /* Takes our link off the loader's chain, and returns the way down. If the layer has been enabled
  * twice, the copy further down is cut out, so that each call is recorded once. */

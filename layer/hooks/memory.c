@@ -1,6 +1,6 @@
 /* Device memory. */
 #include "layer/hooks/record.h"
-#include "layer/triggers.h"
+#include "layer/writer/triggers.h"
 
 /* As trace_create_memory holds it. Out of range is the program's error, and counts as 0. */
 static uint32_t priority_of(float priority)

@@ -1,7 +1,7 @@
 /* Queues: what marks the passing of a program's time. */
 #include "layer/hooks/record.h"
 #include "layer/hooks/sparse.h"
-#include "layer/triggers.h"
+#include "layer/writer/triggers.h"
 
 static void learn_queue(struct device *device, VkQueue queue, uint32_t family)
 {

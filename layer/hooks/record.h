@@ -5,9 +5,9 @@
  * destruction before it, since another thread may be given the handle the moment it is free. */
 #pragma once
 
-#include "layer/addresses.h"
-#include "layer/chain.h"
-#include "layer/dispatch.h"
+#include "layer/hooks/addresses.h"
+#include "layer/loader/chain.h"
+#include "layer/loader/dispatch.h"
 #include "layer/stacks/stacks.h"
 
 /* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */

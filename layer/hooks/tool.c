@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layer/dispatch.h"
+#include "layer/loader/dispatch.h"
 
 static VKAPI_ATTR VkResult VKAPI_CALL ignore_label(VkDevice device, const void *info)
 {

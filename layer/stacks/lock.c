@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "layer/guest.h"
+#include "layer/process/guest.h"
 #include "layer/stacks/stacks.h"
 
 #define BLOCK_SIZE (256u << 10)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "layer/log.h"
-#include "layer/recorder.h"
+#include "layer/process/log.h"
+#include "layer/process/recorder.h"
 #include "layer/stacks/lock.h"
 #include "layer/stacks/modules.h"
 #include "layer/stacks/unwind.h"

@@ -2,8 +2,8 @@
 
 #include <sys/auxv.h>
 
-#include "layer/guest.h"
-#include "layer/sandbox.h"
+#include "layer/process/guest.h"
+#include "layer/process/sandbox.h"
 #include "layer/stacks/lock.h"
 #include "layer/stacks/rule_cache.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "layer/sandbox.h"
+#include "layer/process/sandbox.h"
 #include "layer/stacks/unwind.h"
 #include "tests/fuzz/support.h"
 

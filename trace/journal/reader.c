@@ -115,7 +115,7 @@ void trace_journal_remove(struct trace_capture *capture)
     char path[PATH_MAX];
     if (view->live)
         return;
-    trace_remove_temporaries(file_path(view->file), capture->info.id);
+    file_remove_temporaries(file_path(view->file), capture->info.id);
     /* The queue first: were we to die in between, nothing else would lead to it. */
     journal_queue_path(path, capture->info.id);
     if (!view->preamble.queue_inside)

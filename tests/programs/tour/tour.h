@@ -1,7 +1,7 @@
 /* What the stops of the tour share. */
 #pragma once
 
-#include "layer/compat.h"
+#include "layer/loader/compat.h"
 #include "tests/programs/support/gpu.h"
 #include "tests/shims/mock/mock.h"
 

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tests/unit/analysis/support.h"
 #include "analysis/model/growth.h"
+#include "tests/unit/analysis/support.h"
 
 #define LEAK 256 /* Bytes a frame. */
 

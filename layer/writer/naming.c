@@ -1,13 +1,13 @@
-#include "layer/naming.h"
+#include "layer/writer/naming.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "layer/host.h"
-#include "layer/process.h"
-#include "layer/supervisor.h"
+#include "layer/process/process.h"
+#include "layer/process/supervisor.h"
+#include "layer/writer/host.h"
 #include "settings/output.h"
 
 #define MAX_ATTEMPTS 1000

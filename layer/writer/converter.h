@@ -2,7 +2,7 @@
  * It starts when there is first work for it. Only the worker calls these functions. */
 #pragma once
 
-#include "layer/recorder.h"
+#include "layer/process/recorder.h"
 
 /* Asks for the run up to the end of the history as the file of the trigger with this number, or
  * with 0 as the output itself. */

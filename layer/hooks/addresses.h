@@ -8,8 +8,8 @@
  * program's allocations is recorded as driver memory, with its address as its handle. */
 #pragma once
 
-#include "layer/chain.h"
-#include "layer/dispatch.h"
+#include "layer/loader/chain.h"
+#include "layer/loader/dispatch.h"
 
 struct address_range {
     uint64_t address, size;

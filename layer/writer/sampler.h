@@ -3,7 +3,7 @@
  * threads wait only for the worker, and never for one another. */
 #pragma once
 
-#include "layer/dispatch.h"
+#include "layer/loader/dispatch.h"
 
 void sampler_add(struct device *device, bool first_on_gpu);
 

@@ -1,4 +1,4 @@
-#include "layer/sandbox.h"
+#include "layer/process/sandbox.h"
 
 #include <dirent.h>
 #include <errno.h>

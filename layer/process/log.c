@@ -1,4 +1,4 @@
-#include "layer/log.h"
+#include "layer/process/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/text/utf8.h"
-#include "layer/guest.h"
+#include "layer/process/guest.h"
 
 static atomic_int threshold = LOG_LEVEL_INFO;
 static struct stat known_stderr;

@@ -1,13 +1,13 @@
-#include "layer/recorder.h"
+#include "layer/process/recorder.h"
 
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "layer/guest.h"
-#include "layer/log.h"
-#include "layer/process.h"
-#include "layer/supervisor.h"
+#include "layer/process/guest.h"
+#include "layer/process/log.h"
+#include "layer/process/process.h"
+#include "layer/process/supervisor.h"
 #include "trace/journal/inherit.h"
 #include "trace/open.h"
 #include "trace/rmv/rmv.h"

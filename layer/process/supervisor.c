@@ -1,4 +1,4 @@
-#include "layer/supervisor.h"
+#include "layer/process/supervisor.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
  * straight to the next layer, at no cost. */
 #pragma once
 
-#include "layer/compat.h"
+#include "layer/loader/compat.h"
 
 /* X(name, function pointer type) for a command that the oldest headers have, and for one that
  * compat.h declares. */

@@ -1,8 +1,8 @@
-#include "layer/dispatch.h"
+#include "layer/loader/dispatch.h"
 
 #include <stdlib.h>
 
-#include "layer/guest.h"
+#include "layer/process/guest.h"
 
 #define RESERVE 16
 

@@ -6,8 +6,8 @@
  * they would jump to whatever null pointer we had given it. */
 #include <vulkan/vk_layer.h>
 
-#include "layer/dispatch.h"
 #include "layer/hooks/tool.h"
+#include "layer/loader/dispatch.h"
 
 #define LOADER_INTERFACE_VERSION 2
 

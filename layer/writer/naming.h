@@ -2,7 +2,7 @@
  * choose from are those of settings/output.h. */
 #pragma once
 
-#include "layer/recorder.h"
+#include "layer/process/recorder.h"
 
 /* Sets recorder->output, and creates its empty journal. Returns 0, or -1 with `error` set. */
 int naming_claim(struct recorder *recorder, struct file **journal, struct error *error);

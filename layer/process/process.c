@@ -1,10 +1,10 @@
-#include "layer/process.h"
+#include "layer/process/process.h"
 
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "layer/log.h"
+#include "layer/process/log.h"
 
 #define MAX_WARNINGS 64
 

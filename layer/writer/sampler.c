@@ -1,10 +1,10 @@
-#include "layer/sampler.h"
+#include "layer/writer/sampler.h"
 
 #include <stdlib.h>
 
 #include "base/system/futex.h"
-#include "layer/guest.h"
-#include "layer/process.h"
+#include "layer/process/guest.h"
+#include "layer/process/process.h"
 
 /* Alive at once. Any more are recorded, but not sampled. */
 #define MAX_DEVICES 256

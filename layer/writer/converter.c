@@ -1,4 +1,4 @@
-#include "layer/converter.h"
+#include "layer/writer/converter.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include "base/system/futex.h"
-#include "layer/log.h"
-#include "layer/naming.h"
-#include "layer/process.h"
-#include "layer/sandbox.h"
-#include "layer/supervisor.h"
-#include "layer/threads.h"
-#include "layer/tsan.h"
+#include "layer/process/log.h"
+#include "layer/process/process.h"
+#include "layer/process/sandbox.h"
+#include "layer/process/supervisor.h"
+#include "layer/process/tsan.h"
+#include "layer/writer/naming.h"
+#include "layer/writer/threads.h"
 #include "trace/rmv/rmv.h"
 
 #define MAX_JOBS 2048

@@ -1,7 +1,7 @@
 /* Starts the recording of each GPU, and takes the layer through loading, a fork and the exit. */
 #pragma once
 
-#include "layer/recorder.h"
+#include "layer/process/recorder.h"
 
 /* Reads the settings for a new instance, whose pNext chain may hold some. They are fixed once a GPU
  * is being recorded. Returns whether this program is to be recorded. */

@@ -1,4 +1,4 @@
-#include "layer/chain.h"
+#include "layer/loader/chain.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "layer/hooks/list.h"
-#include "layer/recorder.h"
+#include "layer/loader/hook_list.h"
+#include "layer/process/recorder.h"
 
 /* An entry of a table. Entries are reused and never freed, so a lookup may pass through one that
  * another thread is removing. */

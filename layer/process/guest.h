@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "layer/tsan.h"
-#include "trace/clock.h"
+#include "base/system/clock.h"
+#include "layer/process/tsan.h"
 
 struct guest {
     int saved_errno, cancel_state;
@@ -40,9 +40,9 @@ static inline bool guest_lock(pthread_mutex_t *mutex, unsigned limit_ms)
 {
     const unsigned step_ms = 100; /* So time spent stopped in a debugger counts as one step. */
     for (unsigned waited_ms = 0; waited_ms < limit_ms; waited_ms += step_ms) {
-        const uint64_t end = trace_clock_ns(CLOCK_REALTIME) + step_ms * TRACE_NS_PER_MS;
-        const struct timespec deadline = {(time_t)(end / TRACE_NS_PER_SECOND),
-                                          (long)(end % TRACE_NS_PER_SECOND)};
+        const uint64_t end = clock_ns(CLOCK_REALTIME) + step_ms * NS_PER_MS;
+        const struct timespec deadline = {(time_t)(end / NS_PER_SECOND),
+                                          (long)(end % NS_PER_SECOND)};
         if (!pthread_mutex_timedlock(mutex, &deadline))
             return true;
     }

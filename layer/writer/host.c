@@ -1,4 +1,4 @@
-#include "layer/host.h"
+#include "layer/writer/host.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* What asks for a capture or a snapshot while the program runs. */
 #pragma once
 
-#include "layer/recorder.h"
+#include "layer/process/recorder.h"
 
 /* From inside the program: these put the snapshot in the queue, at its exact place. */
 

@@ -1,4 +1,4 @@
-#include "layer/addresses.h"
+#include "layer/hooks/addresses.h"
 
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>

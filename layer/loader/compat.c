@@ -1,6 +1,6 @@
 /* Compares compat.h with the real declarations, as far as the headers have them. Makes no code. */
 #define VK_ENABLE_BETA_EXTENSIONS
-#include "layer/compat.h"
+#include "layer/loader/compat.h"
 
 #include <stddef.h>
 #include <vulkan/vulkan.h>

@@ -1,4 +1,4 @@
-#include "layer/threads.h"
+#include "layer/writer/threads.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/system/clock.h"
-#include "layer/process.h"
-#include "layer/tsan.h"
+#include "layer/process/process.h"
+#include "layer/process/tsan.h"
 
 #define STACK_SIZE (1 << 20)
 

@@ -1,7 +1,7 @@
 /* The thread that drains every recorder's queue, polls the triggers and takes the samples. */
 #pragma once
 
-#include "layer/recorder.h"
+#include "layer/process/recorder.h"
 
 /* The futex that it sleeps on. */
 extern atomic_uint worker_wakeups;

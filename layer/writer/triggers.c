@@ -1,4 +1,4 @@
-#include "layer/triggers.h"
+#include "layer/writer/triggers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "layer/log.h"
-#include "layer/process.h"
+#include "layer/process/log.h"
+#include "layer/process/process.h"
 
 static char trigger_file[PATH_MAX];
 PER_PROCESS static atomic_bool signalled;
@@ -99,7 +99,7 @@ bool triggers_poll_file(void)
     struct stat status;
     if (!*trigger_file || lstat(trigger_file, &status))
         return false;
-    const bool special = trace_path_is_special(trigger_file);
+    const bool special = path_is_special(trigger_file);
     if (!special && !unlink(trigger_file))
         return true;
     if (!special && errno == ENOENT)

@@ -1,14 +1,14 @@
-#include "layer/worker.h"
+#include "layer/writer/worker.h"
 
 #include <pthread.h>
 
 #include "base/system/futex.h"
-#include "layer/converter.h"
-#include "layer/log.h"
-#include "layer/process.h"
-#include "layer/sampler.h"
-#include "layer/threads.h"
-#include "layer/triggers.h"
+#include "layer/process/log.h"
+#include "layer/process/process.h"
+#include "layer/writer/converter.h"
+#include "layer/writer/sampler.h"
+#include "layer/writer/threads.h"
+#include "layer/writer/triggers.h"
 
 #define POLL_MS 100
 #define SAMPLE_MS 300
