@@ -3,50 +3,55 @@
 import json
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
 
 import mock
 from harness import MIB, built, capture, outside, report, vkrmv
-from reports import play
+from reports import play, words
 
-ID, BYTES, SHAPE, NAME = range(4)
-FROM, TO, GONE, HOST, PLACED_AT = range(9, 14)
+
+def records(part, name):
+    """The rows of a list as dictionaries, with their texts looked up."""
+    found = part[name]
+    return [{column.lstrip("$"): part["texts"][cell] if column[0] == "$" else cell
+             for column, cell in zip(found["columns"], row, strict=True)} for row in found["rows"]]
 
 
 def page_parts(*arguments):
     page = vkrmv(*arguments, "--format", "html").stdout
     assert len(page.encode()) < 10_000_000
     [data] = re.findall(r'type="application/json">([^<]*)</script>', page)
-    return json.loads(data)["parts"]
+    return [defaultdict(list, {name: records(part, name) for name in part if name != "texts"})
+            for part in json.loads(data)["parts"]]
 
 
-def live_at(part, stop):
-    return [row for row in part.get("spells", []) if row[FROM] <= stop < row[TO]]
+def live_at(part, stop, name="versions"):
+    return [row for row in part[name] if row["from"] <= stop < row["to"]]
 
 
 def compare_stop(part, stop, at):
     """Every object and sum of a stop equals that of the report at the same moment."""
-    texts, heaps = part["texts"], ("local", "invisible", "system", "none")
+    shapes, heaps = part["shapes"], ("local", "invisible", "system", "none")
     expected = [item for role in ("allocations", "resources", "others")
                 for item in at[role]["largest"]]
     rows = live_at(part, stop)
-    assert sorted((row[ID], row[BYTES], texts[row[NAME]], row[HOST],
-                   heaps[part["shapes"][row[SHAPE]][5]],
-                   "exported" in texts[part["shapes"][row[SHAPE]][2]]) for row in rows) == \
+    assert sorted((row["id"], row["bytes"], row["name"], row["host"],
+                   heaps[shapes[row["shape"]]["heap"]],
+                   "exported" in shapes[row["shape"]]["description"]) for row in rows) == \
         sorted((item["id"], item["bytes"], item["name"] or "", item.get("memory", 0), item["heap"],
                 "exported" in item["flags"]) for item in expected)
 
     offsets = {item["id"]: item.get("offset") for item in expected}
-    assert all(row[PLACED_AT] - 1 == offsets[row[ID]] for row in rows if row[PLACED_AT])
-    tenants = Counter([row[HOST] for row in rows if row[PLACED_AT]] + [
-        host for _, _, first, end, host, _ in part.get("ranges", []) if first <= stop < end])
+    placed = [row for row in rows if row["placed"]]
+    assert all(row["offset"] == offsets[row["id"]] for row in placed)
+    tenants = Counter(row["host"] for row in placed + live_at(part, stop, "ranges"))
     assert all(tenants[item["id"]] == item["resources"] for item in at["allocations"]["largest"])
 
-    sums = part["sums"][stop]
-    assert (sum(sums[:4]), sum(sums[4:8]), sums[8], sums[9]) == (
+    sums = part["stops"][stop]
+    assert (sum(sums["heaps"]), sum(sums["families"]), sums["allocations"], sums["resources"]) == (
         at["allocated_bytes"], at["resources"]["bytes"], at["allocations"]["count"],
         at["resources"]["count"])
 
@@ -55,11 +60,11 @@ def compare_stops(path, count):
     [part] = page_parts("report", path)
     stops = part["stops"][:-1]
     # --at names a moment by its time, which the next event may share.
-    ends = [i for i in range(1, len(stops) - 1) if stops[i][0] < stops[i + 1][0]]
+    ends = [i for i in range(1, len(stops) - 1) if stops[i]["time"] < stops[i + 1]["time"]]
     compared = 0
     for stop in random.Random(1).sample(ends, min(count, len(ends))):
-        at = report(path, "--at", f"{stops[stop][0]}ns", "--top", "all")["at"]
-        if at["position"] == stops[stop][1]:
+        at = report(path, "--at", f"{stops[stop]['time']}ns", "--top", "all")["at"]
+        if at["position"] == stops[stop]["position"]:
             compare_stop(part, stop, at)
             compared += 1
     assert compared
@@ -82,7 +87,7 @@ def test_a_long_history_keeps_its_spikes_and_is_exact_where_it_stops():
                 "repeat 40; allocate a%j.%i 4KiB; name a%j.%i kept %i; present; end; end")
     part = compare_stops(path, 8)
     assert len(part["stops"]) < report(path)["events"] / 4
-    assert {sum(sums[:4]) // MIB for sums in part["sums"]} == {0, 100, 110, 120}
+    assert {sum(stop["heaps"]) // MIB for stop in part["stops"]} == {0, 100, 110, 120}
 
 
 @pytest.mark.sanitized
@@ -91,14 +96,36 @@ def test_a_folded_peak_is_a_stop_of_its_own():
                 "allocate kept 1MiB; churn 150000", max_history="1MiB", output="folded.capture")
     expected = report(path, "--top", "all")
     [part] = page_parts("report", path)
-    assert expected["at"]["position"] < expected["folded"]["position"] == part["stops"][1][1]
+    assert expected["at"]["position"] < expected["folded"]["position"]
+    assert expected["folded"]["position"] == part["stops"][1]["position"]
     compare_stop(part, 0, expected["at"])
+
+
+@pytest.mark.parametrize("moment", ["frame:777", "a time", "middle"])
+def test_the_moment_that_is_asked_for_is_a_stop(moment):
+    path = play("repeat 1500; churn 3; allocate a%i 4KiB; present; end; label vkrmv:snapshot middle;"
+                "repeat 1500; churn 3; free a%i; present; end")
+    moment = f"{report(path)['peak']['time_ns'] // 2}ns" if moment == "a time" else moment
+    at = report(path, "--at", moment, "--top", "all")["at"]
+    [part] = page_parts("report", path, "--at", moment)
+    asked = part["history"][0]["asked"]
+    assert part["stops"][asked]["position"] == at["position"]
+    compare_stop(part, asked, at)
+
+
+def test_sections_without_a_card_of_their_own_are_those_of_the_text():
+    path = play("buffer idle 2KiB; repeat 60; churn 2; present; end")
+    [part] = page_parts("report", path)
+    text = words(vkrmv("report", path).stdout)
+    assert {"Never bound to memory", "Churn: objects destroyed soon after they were created"} <= {
+        block["text"] for block in part["blocks"] if block["isHeading"]}
+    assert all(block["text"] in text for block in part["blocks"])
 
 
 def test_a_run_is_not_called_clean_while_anything_remains():
     def verdict(path):
         [part] = page_parts("report", path)
-        return part["texts"][part["verdict"][0][1]]
+        return part["verdict"][0]["text"]
 
     assert verdict(play("allocate a 1MiB; exit")).startswith("No verdict on leaks: 1.00 MiB")
     assert verdict(capture(built("tour"), "leaked-commands", env=mock.driver())).endswith(
@@ -108,9 +135,10 @@ def test_a_run_is_not_called_clean_while_anything_remains():
 def test_marks_past_the_limit_are_counted():
     path = play("repeat 300; label vkrmv:snapshot s%i; fail-allocate 2048GiB; end")
     [part] = page_parts("report", path)
-    assert any("leaves out 50 failed allocations" in text for text in part["texts"])
+    assert any("leaves out 50 failed allocations" in note["text"] for note in part["notes"])
     left_out = len(report(path)["snapshots"]) - 250
-    assert any(f"leaves out the first {left_out} snapshots" in text for text in part["texts"])
+    assert any(f"leaves out the first {left_out} snapshots" in note["text"]
+               for note in part["notes"])
 
 
 def test_long_names_in_several_captures_share_the_size_limit():
@@ -127,8 +155,9 @@ def test_a_diff_counts_the_changes_it_leaves_out():
     new = play("repeat 600; buffer b%i 256; name b%i %i" + "<" * 3000 + "; end;"
                "allocate peak 1MiB; exit", output="new.rmv")
     [part] = page_parts("diff", old, new)
-    [[count, gained, lost, *_]] = part["rest"]
-    assert count > 0 and (len(part["changes"]) + count, gained, lost) == (601, count * 256, 0)
+    [rest] = part["rest"]
+    assert len(part["changes"]) == 601 - rest["count"] < 601
+    assert (rest["gained"], rest["lost"]) == (rest["count"] * 256, 0)
 
 
 def test_the_page_names_no_other_resource():
