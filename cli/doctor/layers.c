@@ -9,7 +9,7 @@
 
 #include "base/program/memory.h"
 #include "cli/doctor/diagnosis.h"
-#include "cli/doctor/trial.h"
+#include "cli/doctor/probe_run.h"
 #include "settings/settings.h"
 
 #define INSTALL_WHERE_SEARCHED "install with --prefix ~/.local or /usr/local, or from the package"
@@ -23,22 +23,22 @@ struct subject {
 };
 
 /* Repeats what the loader and the layer had to say. */
-static void show_complaints(const struct trial *trial)
+static void show_complaints(const struct probe_result *result)
 {
-    for (size_t i = 0; i < trial->line_count; i++) {
-        const char *line = trial->lines[i], *error = trial_match(line, "error");
+    for (size_t i = 0; i < result->line_count; i++) {
+        const char *line = result->lines[i], *error = probe_match(line, "error");
 
-        if (error || trial_match(line, "vkrmv:"))
+        if (error || probe_match(line, "vkrmv:"))
             diagnose(DIAGNOSIS_DETAIL, "%s%s", error ? "loader: " : "", error ? error : line);
     }
 }
 
 /* Whether the probe could be started and found a loader. */
-static bool check_start(const struct subject *subject, const struct trial *trial)
+static bool check_start(const struct subject *subject, const struct probe_result *result)
 {
     const char *why;
 
-    if ((why = trial_fact(trial, "not-started"))) {
+    if ((why = probe_fact(result, "not-started"))) {
         diagnose(DIAGNOSIS_PROBLEM, "cannot run %s: %s", subject->probe, why);
         diagnose(DIAGNOSIS_FIX, "%s",
                  subject->bits == 32 && access(subject->probe, X_OK) == 0
@@ -46,39 +46,39 @@ static bool check_start(const struct subject *subject, const struct trial *trial
                      : "put that right, or install vkrmv again");
         return false;
     }
-    if ((why = trial_fact(trial, "no-loader"))) {
+    if ((why = probe_fact(result, "no-loader"))) {
         diagnose(DIAGNOSIS_PROBLEM, "there is no %d-bit Vulkan loader: %s", subject->bits, why);
         diagnose(DIAGNOSIS_FIX, "install it (Debian: libvulkan1%s)",
                  subject->bits == 32 ? ":i386" : "");
         return false;
     }
-    if (trial_fact(trial, "loader"))
-        diagnose(DIAGNOSIS_FINE, "Vulkan loader %s", trial_fact(trial, "loader"));
+    if (probe_fact(result, "loader"))
+        diagnose(DIAGNOSIS_FINE, "Vulkan loader %s", probe_fact(result, "loader"));
     return true;
 }
 
 /* Whether the probe ran to its end with a working driver. */
-static bool check_driver(const struct subject *subject, const struct trial *trial)
+static bool check_driver(const struct subject *subject, const struct probe_result *result)
 {
-    const char *failed = trial_fact(trial, "failed");
-    const char *result = failed ? strchr(failed, ' ') : NULL;
+    const char *failed = probe_fact(result, "failed");
+    const char *code = failed ? strchr(failed, ' ') : NULL;
 
-    if (trial->signal || !trial_fact(trial, "done")) {
+    if (result->signal || !probe_fact(result, "done")) {
         diagnose(DIAGNOSIS_PROBLEM, "a minimal Vulkan program %s (%s)",
-                 trial->signal == SIGALRM ? "hangs" : "dies",
-                 trial->signal ? strsignal(trial->signal) : "it exits early");
-        show_complaints(trial);
+                 result->signal == SIGALRM ? "hangs" : "dies",
+                 result->signal ? strsignal(result->signal) : "it exits early");
+        show_complaints(result);
         diagnose(DIAGNOSIS_FIX,
                  "if vulkaninfo does too, the driver or another layer is at fault; if "
                  "not, report this as a bug of vkrmv's");
         return false;
     }
     /* The loader says the same of a layer that it cannot open, which check_loaded() explains. */
-    if (trial_fact(trial, "gpu") || (result && atoi(result) == VK_ERROR_LAYER_NOT_PRESENT))
+    if (probe_fact(result, "gpu") || (code && atoi(code) == VK_ERROR_LAYER_NOT_PRESENT))
         return true;
     diagnose(DIAGNOSIS_PROBLEM, "no %d-bit Vulkan driver works%s%s", subject->bits,
              failed ? "; the call and its result: " : "", failed ? failed : "");
-    show_complaints(trial);
+    show_complaints(result);
     diagnose(DIAGNOSIS_FIX,
              "install your GPU's driver (Debian: mesa-vulkan-drivers%s, which also has "
              "one that needs no GPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES",
@@ -86,10 +86,10 @@ static bool check_driver(const struct subject *subject, const struct trial *tria
     return false;
 }
 
-/* The library that the trial loaded if it is not the subject's, or NULL. To be freed. */
-static char *other_copy(const struct subject *subject, const struct trial *trial)
+/* The library that the probe loaded if it is not the subject's, or NULL. To be freed. */
+static char *other_copy(const struct subject *subject, const struct probe_result *result)
 {
-    const char *loaded = trial_fact(trial, "loaded");
+    const char *loaded = probe_fact(result, "loaded");
     char *path = loaded ? realpath(loaded, NULL) : NULL;
 
     if (path && strcmp(path, subject->library) != 0)
@@ -98,9 +98,9 @@ static char *other_copy(const struct subject *subject, const struct trial *trial
     return NULL;
 }
 
-static bool check_loaded(const struct subject *subject, const struct trial *trial)
+static bool check_loaded(const struct subject *subject, const struct probe_result *result)
 {
-    char *other = other_copy(subject, trial);
+    char *other = other_copy(subject, result);
 
     if (other) {
         diagnose(DIAGNOSIS_PROBLEM, "`vkrmv run` loads another copy of the layer: %s", other);
@@ -108,14 +108,14 @@ static bool check_loaded(const struct subject *subject, const struct trial *tria
         free(other);
         return true;
     }
-    if (trial_fact(trial, "loaded")) {
+    if (probe_fact(result, "loaded")) {
         diagnose(DIAGNOSIS_FINE, "`vkrmv run` loads it");
         return true;
     }
-    bool is_listed = trial_fact(trial, "found " SETTINGS_LAYER_NAME);
+    bool is_listed = probe_fact(result, "found " SETTINGS_LAYER_NAME);
     diagnose(DIAGNOSIS_PROBLEM, "under `vkrmv run`, the loader %s",
              is_listed ? "finds the layer but does not load it" : "does not find the layer");
-    show_complaints(trial);
+    show_complaints(result);
     if (is_listed)
         diagnose(DIAGNOSIS_FIX, "install what `ldd %s` misses, or install vkrmv again",
                  subject->library);
@@ -127,23 +127,23 @@ static bool check_loaded(const struct subject *subject, const struct trial *tria
     return false;
 }
 
-static void check_way(const struct subject *subject, enum trial_way way, const char *name,
+static void check_way(const struct subject *subject, enum probe_way way, const char *name,
                       const char *fix)
 {
-    struct trial trial;
+    struct probe_result result;
 
-    trial_run(&trial, subject->probe, subject->location, way);
-    char *other = other_copy(subject, &trial);
+    probe_run(&result, subject->probe, subject->location, way);
+    char *other = other_copy(subject, &result);
     if (other)
         diagnose(DIAGNOSIS_NOTE, "%s loads another copy: %s", name, other);
-    else if (trial_fact(&trial, "loaded"))
+    else if (probe_fact(&result, "loaded"))
         diagnose(DIAGNOSIS_FINE, "%s loads it", name);
     else
         diagnose(DIAGNOSIS_NOTE, "%s does not load it", name);
-    if (other || !trial_fact(&trial, "loaded"))
+    if (other || !probe_fact(&result, "loaded"))
         diagnose(DIAGNOSIS_FIX, "%s", fix);
     free(other);
-    trial_finish(&trial);
+    probe_result_free(&result);
 }
 
 static void check_other_ways(const struct subject *subject)
@@ -152,30 +152,30 @@ static void check_other_ways(const struct subject *subject)
                     ? new_text("add %s to VK_LAYER_PATH", subject->location->folder)
                     : new_text("set VK_ADD_LAYER_PATH=%s, or " INSTALL_WHERE_SEARCHED,
                                subject->location->folder);
-    struct trial trial;
+    struct probe_result result;
 
-    check_way(subject, TRIAL_VARIABLE, "VK_INSTANCE_LAYERS=" SETTINGS_LAYER_NAME, fix);
+    check_way(subject, PROBE_BY_VARIABLE, "VK_INSTANCE_LAYERS=" SETTINGS_LAYER_NAME, fix);
     free(fix);
-    check_way(subject, TRIAL_IMPLICIT, "VKRMV=1 (for Steam)",
+    check_way(subject, PROBE_IMPLICIT, "VKRMV=1 (for Steam)",
               getenv("VKRMV_DISABLE") ? "unset VKRMV_DISABLE" : INSTALL_WHERE_SEARCHED);
 
-    trial_run(&trial, subject->probe, subject->location, TRIAL_AS_IS);
-    if (trial_fact(&trial, "loaded"))
+    probe_run(&result, subject->probe, subject->location, PROBE_AS_IS);
+    if (probe_fact(&result, "loaded"))
         diagnose(DIAGNOSIS_NOTE, "it is switched on already, for every program started from here");
-    trial_finish(&trial);
+    probe_result_free(&result);
 }
 
-static size_t count_gpus(const struct trial *trial)
+static size_t count_gpus(const struct probe_result *result)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < trial->line_count; i++) {
-        const char *failed = trial_match(trial->lines[i], "failed");
+    for (size_t i = 0; i < result->line_count; i++) {
+        const char *failed = probe_match(result->lines[i], "failed");
 
         if (failed)
             diagnose(DIAGNOSIS_NOTE, "a GPU could not be used; the call and its result: %s",
                      failed);
-        count += trial_match(trial->lines[i], "gpu") != NULL;
+        count += probe_match(result->lines[i], "gpu") != NULL;
     }
     return count;
 }
@@ -183,21 +183,21 @@ static size_t count_gpus(const struct trial *trial)
 static void check_subject(struct subject *subject)
 {
     int folder_length = (int)(strrchr(subject->library, '/') - subject->library);
-    struct trial trial;
+    struct probe_result result;
 
     diagnose(DIAGNOSIS_FINE, "%s", subject->library);
     subject->probe = new_text("%.*s/vkrmv/vkrmv-probe", folder_length, subject->library);
-    trial_run(&trial, subject->probe, subject->location, TRIAL_RUN);
-    if (check_start(subject, &trial) && check_driver(subject, &trial) &&
-        check_loaded(subject, &trial)) {
+    probe_run(&result, subject->probe, subject->location, PROBE_AS_RUN);
+    if (check_start(subject, &result) && check_driver(subject, &result) &&
+        check_loaded(subject, &result)) {
         check_other_ways(subject);
-        if (trial_fact(&trial, "vkrmv:")) {
+        if (probe_fact(&result, "vkrmv:")) {
             diagnose(DIAGNOSIS_PROBLEM, "the layer reports an error");
-            show_complaints(&trial);
+            show_complaints(&result);
         }
-        check_gpus(trial.folder, count_gpus(&trial));
+        check_gpus(result.folder, count_gpus(&result));
     }
-    trial_finish(&trial);
+    probe_result_free(&result);
     free(subject->probe);
 }
 

@@ -7,17 +7,17 @@
 
 #include "cli/input/locate.h"
 
-#define TRIAL_SECONDS 30
+#define PROBE_SECONDS 30
 
 /* How the layer is switched on. */
-enum trial_way {
-    TRIAL_RUN,      /* As by `vkrmv run`. The only way that uses the GPUs and leaves captures. */
-    TRIAL_VARIABLE, /* VK_INSTANCE_LAYERS, with the user's search paths. */
-    TRIAL_IMPLICIT, /* VKRMV=1, with no search paths, as in Steam's container. */
-    TRIAL_AS_IS,    /* Not at all, unless the user's environment or vkconfig does it. */
+enum probe_way {
+    PROBE_AS_RUN,      /* As by `vkrmv run`. The only way that uses the GPUs and leaves captures. */
+    PROBE_BY_VARIABLE, /* VK_INSTANCE_LAYERS, with the user's search paths. */
+    PROBE_IMPLICIT,    /* VKRMV=1, with no search paths, as in Steam's container. */
+    PROBE_AS_IS,       /* Not at all, unless the user's environment or vkconfig does it. */
 };
 
-struct trial {
+struct probe_result {
     char *folder; /* Temporary; holds the captures. */
     char **lines;
     size_t line_count;
@@ -26,14 +26,14 @@ struct trial {
 
 /* The user's settings do not apply to the probe, so it writes and deletes none of their files. If
  * it cannot be started, the only line is `not-started WHY`. */
-void trial_run(struct trial *trial, const char *probe, const struct layer_location *location,
-               enum trial_way way);
+void probe_run(struct probe_result *result, const char *probe,
+               const struct layer_location *location, enum probe_way way);
 
 /* The rest of the first line that starts with this word, or NULL. */
-const char *trial_fact(const struct trial *trial, const char *word);
+const char *probe_fact(const struct probe_result *result, const char *word);
 
 /* The rest of `line` if it starts with this word, or NULL. */
-const char *trial_match(const char *line, const char *word);
+const char *probe_match(const char *line, const char *word);
 
 /* Also removes the folder. */
-void trial_finish(struct trial *trial);
+void probe_result_free(struct probe_result *result);

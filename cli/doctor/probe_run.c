@@ -1,4 +1,4 @@
-#include "cli/doctor/trial.h"
+#include "cli/doctor/probe_run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 #include "trace/run_log.h"
 
 /* An empty variable counts as unset, so each setting needs a real value to hide the user's file. */
-static void hide_settings(enum trial_way way)
+static void hide_settings(enum probe_way way)
 {
     static const char *const values[SETTING_COUNT] = {
         [SETTING_FRAMES] = "0",
@@ -27,31 +27,31 @@ static void hide_settings(enum trial_way way)
     for (size_t i = 0; i < SETTING_COUNT; i++)
         setenv(settings_table[i].variable, values[i] ? values[i] : settings_table[i].default_text,
                1);
-    if (way != TRIAL_RUN)
+    if (way != PROBE_AS_RUN)
         setenv(settings_table[SETTING_CAPTURE_AT_EXIT].variable, "false", 1);
     unsetenv(TRACE_RUN_LOG_VARIABLE);
 }
 
 /* Returns NULL, or why the layer cannot be switched on. */
-static const char *switch_on(enum trial_way way, const struct layer_location *location)
+static const char *switch_on(enum probe_way way, const struct layer_location *location)
 {
     static const char *const cleared_by_steam[] = {"VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ENABLE",
                                                    "VK_LAYER_PATH", "VK_ADD_LAYER_PATH",
                                                    "VK_ADD_IMPLICIT_LAYER_PATH"};
 
     switch (way) {
-    case TRIAL_RUN:
+    case PROBE_AS_RUN:
         return locate_enable_layer(location);
-    case TRIAL_VARIABLE:
+    case PROBE_BY_VARIABLE:
         unsetenv("VKRMV");
         setenv("VK_INSTANCE_LAYERS", SETTINGS_LAYER_NAME, 1);
         break;
-    case TRIAL_IMPLICIT:
+    case PROBE_IMPLICIT:
         for (size_t i = 0; i < LENGTH(cleared_by_steam); i++)
             unsetenv(cleared_by_steam[i]);
         setenv("VKRMV", "1", 1);
         break;
-    case TRIAL_AS_IS:
+    case PROBE_AS_IS:
         break;
     }
     return NULL;
@@ -72,65 +72,66 @@ static void place_in_folder(enum setting_id id, const char *folder, const char *
     free(path);
 }
 
-static _Noreturn void become_probe(const struct trial *trial, const char *probe,
-                                   const struct layer_location *location, enum trial_way way,
+static _Noreturn void become_probe(const struct probe_result *result, const char *probe,
+                                   const struct layer_location *location, enum probe_way way,
                                    int log)
 {
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     hide_settings(way);
-    place_in_folder(SETTING_OUTPUT, trial->folder, "");
-    place_in_folder(SETTING_TRIGGER_FILE, trial->folder, "trigger");
+    place_in_folder(SETTING_OUTPUT, result->folder, "");
+    place_in_folder(SETTING_TRIGGER_FILE, result->folder, "trigger");
 
     const char *problem = switch_on(way, location);
     if (!problem) {
-        alarm(TRIAL_SECONDS); /* Outlives exec, and ends a probe that hangs. */
-        execl(probe, probe, way == TRIAL_RUN ? "--gpus" : NULL, NULL);
+        alarm(PROBE_SECONDS); /* Outlives exec, and ends a probe that hangs. */
+        execl(probe, probe, way == PROBE_AS_RUN ? "--gpus" : NULL, NULL);
         problem = strerror(errno);
     }
     dprintf(STDOUT_FILENO, "not-started %s\n", problem);
     _exit(EXIT_FAILURE);
 }
 
-static void read_lines(struct trial *trial, FILE *log)
+static void read_lines(struct probe_result *result, FILE *log)
 {
     char *line = NULL;
     size_t size = 0;
 
     rewind(log);
     while (getline(&line, &size, log) > 0)
-        *APPEND(trial->lines, trial->line_count) = new_text("%.*s", (int)strcspn(line, "\n"), line);
+        *APPEND(result->lines, result->line_count) =
+            new_text("%.*s", (int)strcspn(line, "\n"), line);
     free(line);
 }
 
-void trial_run(struct trial *trial, const char *probe, const struct layer_location *location,
-               enum trial_way way)
+void probe_run(struct probe_result *result, const char *probe,
+               const struct layer_location *location, enum probe_way way)
 {
     const char *temporary = getenv("TMPDIR");
     char *folder = new_text("%s/vkrmv-doctor-XXXXXX", temporary && *temporary ? temporary : "/tmp");
 
-    *trial = (struct trial){.folder = mkdtemp(folder)};
-    FILE *log = trial->folder ? tmpfile() : NULL;
+    *result = (struct probe_result){.folder = mkdtemp(folder)};
+    FILE *log = result->folder ? tmpfile() : NULL;
     pid_t child = log && fflush(stdout) == 0 ? fork() : -1;
     int status = 0;
 
     if (child == 0)
-        become_probe(trial, probe, location, way, fileno(log));
+        become_probe(result, probe, location, way, fileno(log));
     if (child < 0) {
-        *APPEND(trial->lines, trial->line_count) =
+        *APPEND(result->lines, result->line_count) =
             new_text("not-started %s: %s", folder, strerror(errno));
     } else {
         waitpid(child, &status, 0);
-        trial->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        read_lines(trial, log);
+        result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        read_lines(result, log);
     }
     if (log)
         fclose(log);
-    if (!trial->folder)
+    if (!result->folder)
         free(folder);
 }
 
-const char *trial_match(const char *line, const char *word)
+const char *probe_match(const char *line, const char *word)
 {
     size_t length = strlen(word);
 
@@ -139,12 +140,12 @@ const char *trial_match(const char *line, const char *word)
     return line + length + (line[length] == ' ');
 }
 
-const char *trial_fact(const struct trial *trial, const char *word)
+const char *probe_fact(const struct probe_result *result, const char *word)
 {
     const char *rest = NULL;
 
-    for (size_t i = 0; i < trial->line_count && !rest; i++)
-        rest = trial_match(trial->lines[i], word);
+    for (size_t i = 0; i < result->line_count && !rest; i++)
+        rest = probe_match(result->lines[i], word);
     return rest;
 }
 
@@ -154,12 +155,12 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-void trial_finish(struct trial *trial)
+void probe_result_free(struct probe_result *result)
 {
-    if (trial->folder)
-        nftw(trial->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    for (size_t i = 0; i < trial->line_count; i++)
-        free(trial->lines[i]);
-    free(trial->lines);
-    free(trial->folder);
+    if (result->folder)
+        nftw(result->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    for (size_t i = 0; i < result->line_count; i++)
+        free(result->lines[i]);
+    free(result->lines);
+    free(result->folder);
 }
