@@ -17,3 +17,11 @@ struct recovery {
  * Returns the file's path for the caller to free, or NULL after saying why. */
 char *recover_journal(struct trace_capture *journal, const char *path,
                       const struct recovery *recovery);
+
+/* Recovers a journal, a folder of them, or the journal beside a capture, and prints the path of
+ * each new file. Returns the exit status. */
+int recover_operand(const char *operand, const struct recovery *recovery);
+
+/* Names the queues in /dev/shm whose journals are gone, or removes them. Only the user knows that a
+ * journal was deleted, and not moved to where it still needs its queue. */
+void recover_orphans(bool remove);
