@@ -1,0 +1,167 @@
+/* What the table of findings promises: few replays, and views that agree. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/gate/verdict.h"
+#include "base/containers/hash.h"
+#include "output/html/html.h"
+#include "tests/unit/analysis/support.h"
+
+/* It grows, leaks, churns and has a failure, so every finding has something to revisit. */
+static struct trace_capture *play_eventful_run(void)
+{
+    struct trace_capture *capture = script_begin();
+    for (uint64_t frame = 1; frame <= 60; frame++) {
+        play_allocate(frame, KIB, TRACE_HEAP_LOCAL);
+        play_buffer(frame, 16, 0);
+        play_destroy(TRACE_KIND_BUFFER, frame);
+        if (frame == 30)
+            play((struct trace_event){TRACE_EVENT_ALLOCATE_FAILED, .as.allocate_failed = {MIB}});
+        play((struct trace_event){TRACE_EVENT_FRAME});
+    }
+    play_destroy_device();
+    return capture;
+}
+
+/* For the caller to free. */
+static char *page_of(struct trace_capture *capture, const char *moment)
+{
+    struct report report;
+    struct html *html = html_open("report", 1);
+    report_open(&report, "script", capture, NULL);
+    assert_int_equal(html_add_report(html, &report, moment), 0);
+
+    char *text;
+    size_t size;
+    FILE *stream = must(open_memstream(&text, &size));
+    html_write(html, stream);
+    fclose(stream);
+    html_close(html);
+    report_close(&report);
+    return text;
+}
+
+static void a_web_page_takes_two_replays(void **state)
+{
+    static const char *const moments[] = {"peak", "end", "frame:20", "50ms", "failure:1"};
+    for (size_t i = 0; i < LENGTH(moments); i++) {
+        char *page = page_of(play_eventful_run(), moments[i]);
+        assert_int_equal(script_replays, 2);
+        assert_non_null(strstr(page, "60.0 KiB leaked, 1.00 KiB of growth per frame, 1 failed"));
+        free(page);
+        script_end();
+    }
+}
+
+static void a_check_that_passes_takes_one_replay_and_still_sees_churn(void **state)
+{
+    static const char text[] = "peak = 1M\npeak-local = 1M\nleaked = 1M\ngrowth = 1M\nallocations "
+                               "= 99\n[name a*]\npeak = 1";
+    struct budget budget = {0};
+    struct verdict verdict = {0};
+    assert_int_equal(budget_parse(&budget, "", text, strlen(text), &(struct error){0}), 0);
+    report_open(&verdict.report, "script", play_eventful_run(), NULL);
+    assert_int_equal(verdict_reach(&verdict, &budget), 0);
+    assert_int_equal(verdict.status, STATUS_OK);
+    assert_int_equal(script_replays, 1);
+
+    struct document churn = {0};
+    report_section(&verdict.report, FINDING_churn, &(struct report_options){REPORT_TOP}, &churn);
+    assert_string_equal(churn.blocks[1].text, "60 buffers (960 B): 1.0 objects per frame.");
+    document_free(&churn);
+    verdict_free(&verdict);
+    budget_free(&budget);
+    script_end();
+}
+
+static bool is_letters(const char *text, size_t size)
+{
+    while (size && (text[size - 1] | 0x20) >= 'a' && (text[size - 1] | 0x20) <= 'z')
+        size--;
+    return !size;
+}
+
+/* Another name with the same hash after `prefix` zero bytes. The hash adds each word to a state, so
+ * a second word can make up for any first. */
+static void collide(const char name[17], char other[17], size_t prefix)
+{
+    uint64_t words[2], seed = 0, start = hash_word(prefix + 16 + 1);
+    memcpy(words, name, sizeof words);
+    for (size_t i = 0; i < prefix / 8; i++)
+        start = hash_word(start);
+    other[16] = '\0';
+    do {
+        uint64_t first;
+        for (size_t i = 0; i < 8; i++)
+            other[i] = (char)('a' + random_below(&seed, 26));
+        memcpy(&first, other, 8);
+        const uint64_t second = hash_word(start + words[0]) + words[1] - hash_word(start + first);
+        memcpy(other + 8, &second, 8);
+    } while (!is_letters(other, 16));
+}
+
+static void names_with_equal_hashes_stay_apart(void **state)
+{
+    static const char name[] = "terrainHeightmap";
+    char others[2][17];
+    collide(name, others[0], 0);                                   /* As a text... */
+    collide(name, others[1], sizeof((struct group_key){0}.parts)); /* ...and as a group's key. */
+    assert_int_equal(hash_bytes(0, name, 16), hash_bytes(0, others[0], 16));
+
+    struct trace_capture *capture = script_begin();
+    for (uint64_t i = 0; i < 3; i++) {
+        play_allocate(i + 1, KIB, TRACE_HEAP_LOCAL);
+        play_name(TRACE_KIND_ALLOCATION, i + 1, i ? others[i - 1] : name);
+    }
+    char *page = page_of(capture, NULL);
+    assert_true(strstr(page, name) && strstr(page, others[0]) && strstr(page, others[1]));
+    free(page);
+
+    struct report report;
+    report_open(&report, "script", capture, NULL);
+    assert_int_equal(report_read(&report), 0);
+    const struct groups groups =
+        groups_find(report.analysis.end, GROUP_BY_NAME, item_is_live, NULL, 9);
+    const struct changes changes = changes_find(&(struct state){0}, report.analysis.end, false);
+    assert_int_equal(groups.count, 3);
+    assert_int_equal(changes.count, 3);
+    free(groups.at);
+    free(changes.at);
+    report_close(&report);
+    script_end();
+}
+
+static void an_image_that_gets_its_size_when_bound_counts_it_for_its_stack(void **state)
+{
+    struct trace_capture *capture = script_begin();
+    play((struct trace_event){TRACE_EVENT_STACK, .tail = &(uint64_t){0x1000}, .tail_size = 8,
+                              .as.stack = {1}});
+    play_allocate(1, MIB, TRACE_HEAP_LOCAL);
+    play((struct trace_event){
+        TRACE_EVENT_CREATE_IMAGE,
+        .as.created = {2, .stack = 1, .kind = TRACE_KIND_IMAGE, .flags = TRACE_FLAG_DISJOINT}});
+    play((struct trace_event){TRACE_EVENT_BIND,
+                              .as.bind = {2, .size = 96 * KIB, .kind = TRACE_KIND_IMAGE}});
+    for (uint64_t plane = 0; plane < 2; plane++)
+        play((struct trace_event){TRACE_EVENT_BIND_RANGE,
+                                  .as.bind_range = {2, 1, plane * 64 * KIB, 48 * KIB,
+                                                    TRACE_PART_OFFSET(plane), TRACE_KIND_IMAGE}});
+
+    struct analysis analysis;
+    analysis_open(&analysis, "script", capture, NULL);
+    assert_int_equal(analysis_read(&analysis), 0);
+    assert_int_equal(analysis.ledger->stacks[0]->created[TRACE_KIND_IMAGE].bytes, 96 * KIB);
+    analysis_close(&analysis);
+    script_end();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_web_page_takes_two_replays),
+        cmocka_unit_test(a_check_that_passes_takes_one_replay_and_still_sees_churn),
+        cmocka_unit_test(names_with_equal_hashes_stay_apart),
+        cmocka_unit_test(an_image_that_gets_its_size_when_bound_counts_it_for_its_stack),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
