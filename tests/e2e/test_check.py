@@ -100,7 +100,7 @@ def test_nothing_passes_by_accident():
 def test_an_incomplete_capture_has_no_verdict():
     run(built("play"), "churn 60000; raise 9", env=layered(output="cut.rmv"), status=-9)
     journal = Path("cut.rmv.journal")
-    journal.write_bytes(journal.read_bytes()[:-5000])
+    journal.write_bytes(journal.read_bytes()[:16 * KIB])  # Its very end may not be in use yet.
     assert "incomplete" in check(journal, "--max-peak", "1TiB", status=2).stderr
     assert "incomplete" in check(journal, "--init", status=2).stderr
     assert "incomplete" in vkrmv("diff", journal, journal, "--tolerance", "1g", status=2).stderr
