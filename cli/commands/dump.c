@@ -41,6 +41,9 @@ static void print_field(const struct trace_event *event, const struct trace_fiel
 {
     const uint64_t value = trace_field_value(event, field);
     const char *name = name_of(field->shown, value);
+    if (event->type == TRACE_EVENT_STACK && value == TRACE_STACK_UNSAID &&
+        !strcmp(field->name, "extent"))
+        return;
     if (name)
         printf(" %s=%s", field->name, name);
     else if (field->shown == TRACE_SHOWN_HEX)

@@ -237,6 +237,7 @@ def test_ctf_has_threads_names_stacks_and_wall_clock_times():
     assert (image["format"], image["width"], image["thread_name"]) == ("R8G8B8A8_UNORM", "512",
                                                                        "play")
     [stack] = [each for each in events if each["event"] == "stack" and each["id"] == image["stack"]]
+    assert "extent" not in stack
     assert re.search(rf'"{image["site"].split()[0]} \(/\S+\.c:\d+\)"', stack["line"])
     assert [each["object_size"] for each in events
             if each["event"] == "destroy" and each["object_name"] == "sky é"] == [str(MIB)]

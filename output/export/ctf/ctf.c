@@ -92,7 +92,10 @@ static void begin_event(struct ctf *ctf, const struct trace_event *event,
 {
     const struct event_form *form = &ctf->forms[event->type];
 
-    put_fields(&ctf->payload, event);
+    if (event->type == TRACE_EVENT_STACK)
+        put_word(&ctf->payload, event->as.stack.id);
+    else
+        put_fields(&ctf->payload, event);
     if (form->extras & CTF_SITE)
         put_site(ctf, trace_field_value(event, form->stack));
     if (form->extras & CTF_TARGET) {
@@ -176,10 +179,7 @@ static void start(void *data)
         end_event(ctf, &event, ledger->modules[i]);
     }
     for (size_t i = 0; i < ledger->stack_count; i++) {
-        const struct trace_call_stack *stack = ledger->stacks[i];
-        struct trace_event event = {TRACE_EVENT_STACK, .as.stack.id = stack->id,
-                                    .as.stack.extent =
-                                        stack->cut ? TRACE_STACK_CUT : TRACE_STACK_WHOLE};
+        struct trace_event event = {TRACE_EVENT_STACK, .as.stack.id = ledger->stacks[i]->id};
 
         begin_event(ctf, &event, NULL);
         end_event(ctf, &event, NULL);

@@ -147,8 +147,12 @@ static void write_event(FILE *out, enum trace_event_type type)
     fprintf(out, "\nevent {\n    name = \"vkrmv:%s\";\n    id = %d;\n    stream_id = 0;\n",
             layout->name, type);
     fputs("    fields := struct {\n", out);
-    for (const struct trace_field *field = layout->fields; field->name; field++)
-        write_field(out, field);
+    if (type == TRACE_EVENT_STACK) {
+        fputs("        u64 _id;\n", out); /* The released layout, which has no `extent`. */
+    } else {
+        for (const struct trace_field *field = layout->fields; field->name; field++)
+            write_field(out, field);
+    }
     if (extras & CTF_SITE)
         fputs("        string _site;\n        u16 _callstack_length;\n"
               "        x64 _callstack[_callstack_length];\n",
