@@ -8,6 +8,7 @@
 
 #include <xf86drm.h>
 
+#include "base/containers/array.h"
 #include "rmt/rmt.h"
 #include "trace/event/event.h"
 
@@ -125,7 +126,7 @@ void amdgpu_describe(struct trace_gpu *info, const struct amdgpu_answers *answer
     info->memory_min_mhz = answers->min_memory_khz / 1000;
     info->memory_max_mhz = device->max_memory_clock / 1000;
     info->bus_bits = device->vram_bit_width;
-    for (size_t i = 0; i < sizeof(memory_types) / sizeof(memory_types[0]); i++) {
+    for (size_t i = 0; i < LENGTH(memory_types); i++) {
         if (memory_types[i].kernel_type == device->vram_type) {
             info->memory_type = memory_types[i].rmt_type;
             info->memory_ops_per_clock = memory_types[i].ops_per_clock;

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/containers/array.h"
 
 /* A search looks at every descriptor, and Wine can hold tens of thousands. So searches are spaced
  * out to look at about this many for each read. */

@@ -12,7 +12,6 @@
 /* A physical device and the next layer's functions for it. */
 struct gpu_access {
     VkPhysicalDevice physical;
-    uint32_t api_version; /* The instance's. */
     PFN_vkGetPhysicalDeviceProperties GetProperties;
     PFN_vkGetPhysicalDeviceMemoryProperties GetMemoryProperties;
     /* The core or KHR forms, whichever works on this instance; NULL if neither does. */

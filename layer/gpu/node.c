@@ -6,6 +6,8 @@
 
 #include <xf86drm.h>
 
+#include "base/containers/array.h"
+
 #define MAX_GPUS 64
 
 bool gpu_node_any_exists(void)
@@ -13,7 +15,7 @@ bool gpu_node_any_exists(void)
     static const char *const paths[] = {DRM_DIR_NAME, "/dev/nvidiactl", "/dev/dxg", "/dev/mali0",
                                         "/dev/kgsl-3d0"};
 
-    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+    for (size_t i = 0; i < LENGTH(paths); i++) {
         if (access(paths[i], F_OK) == 0)
             return true;
     }

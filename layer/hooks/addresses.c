@@ -1,7 +1,6 @@
 #include "layer/hooks/addresses.h"
 
 #include <stdlib.h>
-#include <vulkan/vk_layer.h>
 
 #define EXTENSION VK_EXT_DEVICE_ADDRESS_BINDING_REPORT_EXTENSION_NAME
 
@@ -183,8 +182,7 @@ void addresses_enter_swapchain(struct address_swapchain *swapchain, struct devic
 
 enum trace_heap addresses_swapchain_heap(const struct device *device)
 {
-    const struct gpu *gpu = &device->recorder->gpu;
-    return existing_heap(gpu, TRACE_HEAP_INVISIBLE);
+    return existing_heap(&device->recorder->gpu, TRACE_HEAP_INVISIBLE);
 }
 
 static bool contains(const struct address_range *outer, const struct address_range *inner)
@@ -241,20 +239,6 @@ bool addresses_swapchain_image(const struct address_swapchain *swapchain, uint32
     return false;
 }
 
-struct chain_end addresses_chain_end(const VkInstanceCreateInfo *info, const VkInstance *handle)
-{
-    struct chain_end end = {0};
-    for (const VkLayerInstanceCreateInfo *loader = info->pNext; loader; loader = loader->pNext) {
-        if (loader->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
-            loader->function != VK_LAYER_LINK_INFO)
-            continue;
-        for (const VkLayerInstanceLink *link = loader->u.pLayerInfo; link; link = link->pNext)
-            end = (struct chain_end){*handle, link->pfnNextGetInstanceProcAddr};
-        break;
-    }
-    return end;
-}
-
 void addresses_start_instance(struct instance *instance, struct chain_end end)
 {
     if (!instance->real_addresses || !end.lookup)
@@ -304,8 +288,7 @@ void addresses_prepare_device(struct address_setup *setup, struct instance *inst
     if (!instance->real_addresses || !gpu_has_extension(access, EXTENSION) ||
         (chained && !chained->reportAddressBinding) || !listen(instance))
         return;
-    extension_list_add(&setup->extensions, EXTENSION);
-    if (!(setup->enabled = extension_list_has(&setup->extensions, EXTENSION)))
+    if (!(setup->enabled = extension_list_add(&setup->extensions, EXTENSION)))
         return;
     setup->info.ppEnabledExtensionNames = setup->extensions.names;
     setup->info.enabledExtensionCount = setup->extensions.count;

@@ -71,12 +71,9 @@ enum trace_heap addresses_swapchain_heap(const struct device *device);
 /* The loader's end of an instance's chain. The messenger for the reports is created there, past any
  * layer below: the validation layer would take it for the program's, and stop printing. */
 struct chain_end {
-    VkInstance handle;
+    VkInstance handle; /* The loader's own, which no layer has wrapped. */
     PFN_vkGetInstanceProcAddr lookup;
 };
-
-/* For the entry to vkCreateInstance, where `*handle` holds the loader's own, unwrapped handle. */
-struct chain_end addresses_chain_end(const VkInstanceCreateInfo *info, const VkInstance *handle);
 
 /* Must precede the return from vkCreateInstance: after it, older loaders answer that lookup with
  * the start of the chain. */

@@ -39,7 +39,7 @@ static bool lock_pending(struct device *device)
 
 /* Forgets the operation's batch, after recording it if it is `complete`. That happens under the
  * lock, so no thread learns of the completion before the pipelines are in the queue. */
-static void settle(struct device *device, VkDeferredOperationKHR operation, bool complete)
+static void end_deferral(struct device *device, VkDeferredOperationKHR operation, bool complete)
 {
     const struct guest guest = guest_enter();
     if (lock_pending(device)) {
@@ -79,7 +79,7 @@ VkResult batch_record(struct device *device, const struct batch *batch,
                       VkDeferredOperationKHR operation, VkResult result)
 {
     if (operation)
-        settle(device, operation, false);
+        end_deferral(device, operation, false);
     if (result == VK_OPERATION_DEFERRED_KHR)
         defer(device, batch, operation, current_stack(device));
     else if (result != VK_ERROR_VALIDATION_FAILED_EXT) /* Then no handle has been written. */
@@ -108,7 +108,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_DeferredOperationJoinKHR(VkDevice handle,
     IN_SCOPE(&scope, device, PIPELINE,
              result = device->next.DeferredOperationJoinKHR(handle, operation));
     if (result == VK_SUCCESS)
-        settle(device, operation, true);
+        end_deferral(device, operation, true);
     return result;
 }
 
@@ -118,7 +118,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_GetDeferredOperationResultKHR(VkDevice handl
     struct device *device = device_from(handle);
     const VkResult result = device->next.GetDeferredOperationResultKHR(handle, operation);
     if (result != VK_NOT_READY)
-        settle(device, operation, true);
+        end_deferral(device, operation, true);
     return result;
 }
 
@@ -137,6 +137,6 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyDeferredOperationKHR(VkDevice handle,
                                                             const VkAllocationCallbacks *allocator)
 {
     struct device *device = device_from(handle);
-    settle(device, operation, false);
+    end_deferral(device, operation, false);
     device->next.DestroyDeferredOperationKHR(handle, operation, allocator);
 }

@@ -13,8 +13,7 @@ struct batch {
     void (*describe)(const void *infos, uint32_t index, struct trace_create_object *event);
 };
 
-/* Records what the batch made: now, or once `operation` is seen to be complete. Returns `result`.
- */
+/* Records what the batch made, now or once `operation` is seen to be complete. Returns `result`. */
 VkResult batch_record(struct device *device, const struct batch *batch,
                       VkDeferredOperationKHR operation, VkResult result);
 

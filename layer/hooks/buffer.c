@@ -42,28 +42,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer b
     return result;
 }
 
-static VkResult record_binds(const struct device *device, uint32_t count,
-                             const VkBindBufferMemoryInfo *binds, VkResult result)
+static void record_one_of(const struct device *device, const VkBindBufferMemoryInfo *bind,
+                          uint32_t count, const VkBindBufferMemoryInfo *binds)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        if (bind_succeeded(result, binds[i].pNext))
-            record_bind(device, TRACE_KIND_BUFFER, HANDLE(binds[i].buffer), binds[i].memory,
-                        binds[i].memoryOffset);
-    }
-    return result;
+    record_bind(device, TRACE_KIND_BUFFER, HANDLE(bind->buffer), bind->memory, bind->memoryOffset);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2(VkDevice handle, uint32_t count,
-                                                      const VkBindBufferMemoryInfo *binds)
-{
-    const struct device *device = device_from(handle);
-    return record_binds(device, count, binds, device->next.BindBufferMemory2(handle, count, binds));
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory2KHR(VkDevice handle, uint32_t count,
-                                                         const VkBindBufferMemoryInfo *binds)
-{
-    const struct device *device = device_from(handle);
-    return record_binds(device, count, binds,
-                        device->next.BindBufferMemory2KHR(handle, count, binds));
-}
+BINDS_HOOK(BindBufferMemory2, VkBindBufferMemoryInfo, record_one_of)
+BINDS_HOOK(BindBufferMemory2KHR, VkBindBufferMemoryInfo, record_one_of)

@@ -22,30 +22,17 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_ResetCommandPool(VkDevice handle, VkCommandP
     return result;
 }
 
-static void trim(struct device *device, PFN_vkTrimCommandPool next, VkCommandPool pool,
-                 VkCommandPoolTrimFlags flags)
-{
-    struct address_scope scope;
-    IN_SCOPE(&scope, device, COMMAND_BUFFER, next(device->handle, pool, flags));
-    RECORD(device, TRIM, trim, HANDLE(pool), TRACE_KIND_COMMAND_POOL);
-}
+#define TRIM_HOOK(command)                                                                   \
+    VKAPI_ATTR void VKAPI_CALL hook_##command(VkDevice handle, VkCommandPool pool,           \
+                                              VkCommandPoolTrimFlags flags)                  \
+    {                                                                                        \
+        struct device *device = device_from(handle);                                         \
+        struct address_scope scope;                                                          \
+        IN_SCOPE(&scope, device, COMMAND_BUFFER, device->next.command(handle, pool, flags)); \
+        RECORD(device, TRIM, trim, HANDLE(pool), TRACE_KIND_COMMAND_POOL);                   \
+    }
 
-VKAPI_ATTR void VKAPI_CALL hook_TrimCommandPool(VkDevice handle, VkCommandPool pool,
-                                                VkCommandPoolTrimFlags flags)
-{
-    struct device *device = device_from(handle);
-    trim(device, device->next.TrimCommandPool, pool, flags);
-}
-
-VKAPI_ATTR void VKAPI_CALL hook_TrimCommandPoolKHR(VkDevice handle, VkCommandPool pool,
-                                                   VkCommandPoolTrimFlags flags)
-{
-    struct device *device = device_from(handle);
-    trim(device, device->next.TrimCommandPoolKHR, pool, flags);
-}
-
-/* Command buffers get no stack: programs allocate them every frame, and they die with their pool.
- */
+/* Command buffers get no stack: programs allocate them every frame, and they die with the pool. */
 VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
                                                            const VkCommandBufferAllocateInfo *info,
                                                            VkCommandBuffer *buffers)
@@ -78,6 +65,8 @@ VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCommandPoo
 
 CREATE_HOOK(CreateCommandPool, VkCommandPoolCreateInfo, VkCommandPool, COMMAND_POOL, record_pool)
 DESTROY_HOOK(DestroyCommandPool, VkCommandPool, COMMAND_POOL)
+TRIM_HOOK(TrimCommandPool)
+TRIM_HOOK(TrimCommandPoolKHR)
 CREATE_HOOK(CreateIndirectCommandsLayoutEXT, void, uint64_t, INDIRECT_LAYOUT, record_plain)
 DESTROY_HOOK(DestroyIndirectCommandsLayoutEXT, uint64_t, INDIRECT_LAYOUT)
 CREATE_HOOK(CreateIndirectExecutionSetEXT, void, uint64_t, INDIRECT_SET, record_plain)

@@ -34,7 +34,6 @@ static struct gpu_access access_to(const struct instance *instance, VkPhysicalDe
 {
     struct gpu_access access = {
         .physical = physical,
-        .api_version = instance->api_version,
         .GetProperties = instance->next.GetPhysicalDeviceProperties,
         .GetMemoryProperties = instance->next.GetPhysicalDeviceMemoryProperties,
         .GetProperties2 = instance->next.GetPhysicalDeviceProperties2,

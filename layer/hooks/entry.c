@@ -6,7 +6,6 @@
  * they would jump to whatever null pointer we had given it. */
 #include <vulkan/vk_layer.h>
 
-#include "layer/hooks/tool.h"
 #include "layer/loader/dispatch.h"
 
 #define LOADER_INTERFACE_VERSION 2
@@ -24,6 +23,31 @@ static const struct hook global_hooks[] = {ROW(CreateInstance, ) ROW(GetInstance
 static const struct hook instance_hooks[] = {INSTANCE_HOOKS(ROW){0}};
 static const struct hook life_hooks[] = {ROW(GetDeviceProcAddr, ) DEVICE_LIFE_HOOKS(ROW){0}};
 static const struct hook record_hooks[] = {DEVICE_RECORD_HOOKS(ROW){0}};
+
+static VKAPI_ATTR VkResult VKAPI_CALL ignore_label(VkDevice device, const void *info)
+{
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL ignore_marker(VkCommandBuffer commands,
+                                                const VkDebugMarkerMarkerInfoEXT *info)
+{
+}
+
+static VKAPI_ATTR void VKAPI_CALL ignore_marker_end(VkCommandBuffer commands)
+{
+}
+
+/* The layer offers VK_EXT_debug_marker whatever the driver does, so that older programs name their
+ * objects. These stand in where there is nothing below. */
+static const struct hook marker_stubs[] = {
+    {"vkDebugMarkerSetObjectNameEXT", (PFN_vkVoidFunction)ignore_label},
+    {"vkDebugMarkerSetObjectTagEXT", (PFN_vkVoidFunction)ignore_label},
+    {"vkCmdDebugMarkerBeginEXT", (PFN_vkVoidFunction)ignore_marker},
+    {"vkCmdDebugMarkerInsertEXT", (PFN_vkVoidFunction)ignore_marker},
+    {"vkCmdDebugMarkerEndEXT", (PFN_vkVoidFunction)ignore_marker_end},
+    {0},
+};
 
 static PFN_vkVoidFunction find(const struct hook *hook, const char *name)
 {
@@ -46,7 +70,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice 
         return NULL;
     PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
     if (!next && device->debug_marker)
-        next = idle_marker_command(name);
+        next = find(marker_stubs, name);
     const PFN_vkVoidFunction hook = device_hook(name, device->recorder != &recorder_none);
     return next && hook ? hook : next;
 }

@@ -224,27 +224,5 @@ static void record_one_of(const struct device *device, const VkBindImageMemoryIn
     }
 }
 
-static VkResult record_binds(const struct device *device, uint32_t count,
-                             const VkBindImageMemoryInfo *binds, VkResult result)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (bind_succeeded(result, binds[i].pNext))
-            record_one_of(device, &binds[i], count, binds);
-    }
-    return result;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2(VkDevice handle, uint32_t count,
-                                                     const VkBindImageMemoryInfo *binds)
-{
-    const struct device *device = device_from(handle);
-    return record_binds(device, count, binds, device->next.BindImageMemory2(handle, count, binds));
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory2KHR(VkDevice handle, uint32_t count,
-                                                        const VkBindImageMemoryInfo *binds)
-{
-    const struct device *device = device_from(handle);
-    return record_binds(device, count, binds,
-                        device->next.BindImageMemory2KHR(handle, count, binds));
-}
+BINDS_HOOK(BindImageMemory2, VkBindImageMemoryInfo, record_one_of)
+BINDS_HOOK(BindImageMemory2KHR, VkBindImageMemoryInfo, record_one_of)

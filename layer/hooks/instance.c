@@ -10,9 +10,10 @@
 #include "layer/writer/lifecycle.h"
 #include "layer/writer/sampler.h"
 
-/* Takes our link off the loader's chain, and returns the way down. If the layer has been enabled
- * twice, the copy further down is cut out, so that each call is recorded once. */
-static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
+/* Takes our link off the loader's chain, and returns the way down; `end` gets the last link's. If
+ * the layer has been enabled twice, the lower copy is cut out, so that each call is recorded once.
+ */
+static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info, struct chain_end *end)
 {
     VkLayerInstanceCreateInfo *loader = (void *)info;
     do
@@ -25,26 +26,18 @@ static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
     for (VkLayerInstanceLink *link = ours; link; link = link->pNext) {
         while (link->pNext && is_our_layer(link->pfnNextGetInstanceProcAddr))
             *link = *link->pNext;
+        end->lookup = link->pfnNextGetInstanceProcAddr;
     }
     loader->u.pLayerInfo = ours->pNext;
     return ours->pfnNextGetInstanceProcAddr;
-}
-
-static void load_functions(struct instance *instance)
-{
-#define LOAD(name, type) \
-    instance->next.name = (type)instance->GetInstanceProcAddr(instance->handle, "vk" #name);
-    INSTANCE_CALLS(LOAD)
-    INSTANCE_HOOKS(LOAD)
-#undef LOAD
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
                                                    const VkAllocationCallbacks *allocator,
                                                    VkInstance *handle)
 {
-    const struct chain_end chain_end = addresses_chain_end(info, handle);
-    const PFN_vkGetInstanceProcAddr lookup = take_link(info);
+    struct chain_end chain_end = {*handle}; /* On entry, that holds the loader's handle. */
+    const PFN_vkGetInstanceProcAddr lookup = take_link(info, &chain_end);
     const PFN_vkCreateInstance create =
         lookup ? (PFN_vkCreateInstance)lookup(VK_NULL_HANDLE, "vkCreateInstance") : NULL;
     if (!create)
@@ -94,12 +87,14 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
         text_clean(instance->application, sizeof instance->application,
                    application->pApplicationName, SIZE_MAX);
 
-    load_functions(instance);
+#define LOAD(name, type) instance->next.name = (type)lookup(*handle, "vk" #name);
+    INSTANCE_CALLS(LOAD)
+    INSTANCE_HOOKS(LOAD)
+#undef LOAD
     addresses_start_instance(instance, chain_end);
     if (version < VK_API_VERSION_1_1) {
 #define USE_KHR(name) instance->next.name = has_properties2 ? instance->next.name##KHR : NULL
         USE_KHR(GetPhysicalDeviceProperties2);
-        USE_KHR(GetPhysicalDeviceFeatures2);
         USE_KHR(GetPhysicalDeviceMemoryProperties2);
 #undef USE_KHR
     }

@@ -1,5 +1,5 @@
 /* Device memory. */
-#include "layer/hooks/record.h"
+#include "layer/hooks/object.h"
 #include "layer/writer/triggers.h"
 
 /* As trace_create_memory holds it. Out of range is the program's error, and counts as 0. */
@@ -80,17 +80,6 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle,
     return result;
 }
 
-VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
-                                           const VkAllocationCallbacks *allocator)
-{
-    struct device *device = device_from(handle);
-    struct address_scope scope;
-    record_destroy(device, TRACE_KIND_ALLOCATION, HANDLE(memory));
-    addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
-    device->next.FreeMemory(handle, memory, allocator);
-    addresses_leave(&scope);
-}
-
 VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory memory,
                                               VkDeviceSize offset, VkDeviceSize size,
                                               VkMemoryMapFlags flags, void **data)
@@ -109,78 +98,39 @@ VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memo
     device->next.UnmapMemory(handle, memory);
 }
 
-static VkResult record_map(const struct device *device, const struct compat_memory_map_info *info,
-                           VkResult result)
-{
-    if (result == VK_SUCCESS)
-        RECORD(device, MAP, map_memory, HANDLE(info->memory), info->offset, info->size);
-    return result;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2(VkDevice handle,
-                                               const struct compat_memory_map_info *info,
-                                               void **data)
-{
-    const struct device *device = device_from(handle);
-    return record_map(device, info, device->next.MapMemory2(handle, info, data));
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory2KHR(VkDevice handle,
-                                                  const struct compat_memory_map_info *info,
-                                                  void **data)
-{
-    const struct device *device = device_from(handle);
-    return record_map(device, info, device->next.MapMemory2KHR(handle, info, data));
-}
-
-static VkResult record_unmap(const struct device *device,
-                             const struct compat_memory_unmap_info *info, VkResult result)
-{
-    if (result == VK_SUCCESS)
-        RECORD(device, UNMAP, unmap_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION);
-    return result;
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2(VkDevice handle,
-                                                 const struct compat_memory_unmap_info *info)
-{
-    const struct device *device = device_from(handle);
-    return record_unmap(device, info, device->next.UnmapMemory2(handle, info));
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_UnmapMemory2KHR(VkDevice handle,
-                                                    const struct compat_memory_unmap_info *info)
-{
-    const struct device *device = device_from(handle);
-    return record_unmap(device, info, device->next.UnmapMemory2KHR(handle, info));
-}
-
-static VkResult record_ranges(const struct device *device, enum trace_event_type type,
-                              uint32_t count, const VkMappedMemoryRange *ranges, VkResult result)
-{
-    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
-        const struct trace_flush span = {HANDLE(ranges[i].memory), ranges[i].offset,
-                                         ranges[i].size};
-        record(device, type, &span, sizeof span);
+#define MAP_2_HOOK(command)                                                                  \
+    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(                                           \
+        VkDevice handle, const struct compat_memory_map_info *info, void **data)             \
+    {                                                                                        \
+        const struct device *device = device_from(handle);                                   \
+        const VkResult result = device->next.command(handle, info, data);                    \
+        if (result == VK_SUCCESS)                                                            \
+            RECORD(device, MAP, map_memory, HANDLE(info->memory), info->offset, info->size); \
+        return result;                                                                       \
     }
-    return result;
-}
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_FlushMappedMemoryRanges(VkDevice handle, uint32_t count,
-                                                            const VkMappedMemoryRange *ranges)
-{
-    const struct device *device = device_from(handle);
-    return record_ranges(device, TRACE_EVENT_FLUSH, count, ranges,
-                         device->next.FlushMappedMemoryRanges(handle, count, ranges));
-}
+#define UNMAP_2_HOOK(command)                                                                  \
+    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkDevice handle,                             \
+                                                  const struct compat_memory_unmap_info *info) \
+    {                                                                                          \
+        const struct device *device = device_from(handle);                                     \
+        const VkResult result = device->next.command(handle, info);                            \
+        if (result == VK_SUCCESS)                                                              \
+            RECORD(device, UNMAP, unmap_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION);  \
+        return result;                                                                         \
+    }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_InvalidateMappedMemoryRanges(VkDevice handle, uint32_t count,
-                                                                 const VkMappedMemoryRange *ranges)
-{
-    const struct device *device = device_from(handle);
-    return record_ranges(device, TRACE_EVENT_INVALIDATE, count, ranges,
-                         device->next.InvalidateMappedMemoryRanges(handle, count, ranges));
-}
+#define RANGES_HOOK(command, EVENT)                                                  \
+    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkDevice handle, uint32_t count,   \
+                                                  const VkMappedMemoryRange *ranges) \
+    {                                                                                \
+        const struct device *device = device_from(handle);                           \
+        const VkResult result = device->next.command(handle, count, ranges);         \
+        for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)                 \
+            RECORD(device, EVENT, flush, HANDLE(ranges[i].memory), ranges[i].offset, \
+                   ranges[i].size);                                                  \
+        return result;                                                               \
+    }
 
 VKAPI_ATTR void VKAPI_CALL hook_SetDeviceMemoryPriorityEXT(VkDevice handle, VkDeviceMemory memory,
                                                            float priority)
@@ -201,3 +151,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_GetMemoryFdKHR(VkDevice handle,
                info->handleType);
     return result;
 }
+
+DESTROY_HOOK(FreeMemory, VkDeviceMemory, ALLOCATION)
+MAP_2_HOOK(MapMemory2)
+MAP_2_HOOK(MapMemory2KHR)
+UNMAP_2_HOOK(UnmapMemory2)
+UNMAP_2_HOOK(UnmapMemory2KHR)
+RANGES_HOOK(FlushMappedMemoryRanges, FLUSH)
+RANGES_HOOK(InvalidateMappedMemoryRanges, INVALIDATE)

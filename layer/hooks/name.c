@@ -1,4 +1,5 @@
 /* Object names. */
+#include "base/containers/array.h"
 #include "layer/hooks/object.h"
 
 static const struct kind_row {
@@ -10,7 +11,7 @@ static const struct kind_row {
     OBJECT_TYPES(X)
 #undef X
 };
-#define KINDS_END (kinds + sizeof kinds / sizeof *kinds)
+#define KINDS_END (kinds + LENGTH(kinds))
 
 static void record_name(const struct device *device, const struct kind_row *row, uint64_t handle,
                         const char *name)

@@ -48,8 +48,7 @@ enum {
     record(device, TRACE_EVENT_CREATE_OBJECT, event, sizeof(struct trace_create_object))
 
 /* Defines the hook of a command that creates one object. `finish(device, info, event)` gets an
- * event with the handle, kind and stack filled in, adds what else there is to say and records it.
- */
+ * event with the handle, kind and stack filled in, adds the rest and records it. */
 #define CREATE_HOOK(command, Info, Object, KIND, finish)                                           \
     VKAPI_ATTR VkResult VKAPI_CALL hook_##command(                                                 \
         VkDevice handle, const Info *info, const VkAllocationCallbacks *allocator, Object *object) \

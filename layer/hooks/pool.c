@@ -1,4 +1,5 @@
 /* Descriptor pools, query pools and events. */
+#include "base/containers/array.h"
 #include "layer/hooks/object.h"
 #include "rmt/token.h"
 
@@ -26,7 +27,7 @@ static enum rmt_descriptor_type rmt_type_of(VkDescriptorType type)
         {VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, RMT_DESCRIPTOR_ACCELERATION_STRUCTURE},
         {VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV, RMT_DESCRIPTOR_ACCELERATION_STRUCTURE},
     };
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+    for (size_t i = 0; i < LENGTH(types); i++) {
         if (types[i].vulkan == type)
             return types[i].rmt;
     }

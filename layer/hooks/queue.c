@@ -1,6 +1,5 @@
-/* Queues: what marks the passing of a program's time. */
+/* Queues: submits, presents, sparse binds and labels. */
 #include "layer/hooks/record.h"
-#include "layer/hooks/sparse.h"
 #include "layer/writer/triggers.h"
 
 static void learn_queue(struct device *device, VkQueue queue, uint32_t family)
@@ -70,38 +69,55 @@ static bool has_ended_already(struct device *device, const VkPresentInfoKHR *inf
     return !boundary || boundary->frameID == atomic_load(&device->marked_frame_id);
 }
 
-static VkResult record_submit(struct device *device, VkQueue queue, uint32_t count,
-                              const void *batches, size_t stride, VkResult result)
-{
-    if (result == VK_SUCCESS) {
-        RECORD(device, SUBMIT, submit, (uintptr_t)queue, engine_of(device, queue), count);
-        read_boundaries(device, queue, count, batches, stride);
+#define SUBMIT_HOOK(command, Info)                                                             \
+    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkQueue queue, uint32_t count,               \
+                                                  const Info *submits, VkFence fence)          \
+    {                                                                                          \
+        struct device *device = device_from(queue);                                            \
+        const VkResult result = device->next.command(queue, count, submits, fence);            \
+        if (result == VK_SUCCESS) {                                                            \
+            RECORD(device, SUBMIT, submit, (uintptr_t)queue, engine_of(device, queue), count); \
+            read_boundaries(device, queue, count, submits, sizeof *submits);                   \
+        }                                                                                      \
+        return result;                                                                         \
     }
-    return result;
+
+static void record_ranges(const struct device *device, enum trace_kind kind, uint64_t handle,
+                          uint32_t count, const VkSparseMemoryBind *binds)
+{
+    for (uint32_t i = 0; i < count; i++)
+        RECORD(device, BIND_RANGE, bind_range, .handle = handle, .kind = kind,
+               .memory = HANDLE(binds[i].memory), .offset = binds[i].memoryOffset,
+               .size = binds[i].size, .resource_offset = binds[i].resourceOffset);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit(VkQueue queue, uint32_t count,
-                                                const VkSubmitInfo *submits, VkFence fence)
+static void record_tiles(const struct device *device, const VkSparseImageMemoryBindInfo *list)
 {
-    struct device *device = device_from(queue);
-    return record_submit(device, queue, count, submits, sizeof *submits,
-                         device->next.QueueSubmit(queue, count, submits, fence));
+    for (uint32_t i = 0; i < list->bindCount; i++) {
+        const VkSparseImageMemoryBind *bind = &list->pBinds[i];
+        RECORD(device, BIND_TILES, bind_tiles, .handle = HANDLE(list->image),
+               .memory = HANDLE(bind->memory), .offset = bind->memoryOffset,
+               .layer = bind->subresource.arrayLayer, .mip = (uint16_t)bind->subresource.mipLevel,
+               .aspect = (uint16_t)bind->subresource.aspectMask, .x = bind->offset.x,
+               .y = bind->offset.y, .z = bind->offset.z, .width = bind->extent.width,
+               .height = bind->extent.height, .depth = bind->extent.depth);
+    }
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2(VkQueue queue, uint32_t count,
-                                                 const VkSubmitInfo2 *submits, VkFence fence)
+/* They are recorded when they are queued, which may be before they take effect. */
+static void record_sparse_binds(const struct device *device, const VkBindSparseInfo *batch)
 {
-    struct device *device = device_from(queue);
-    return record_submit(device, queue, count, submits, sizeof *submits,
-                         device->next.QueueSubmit2(queue, count, submits, fence));
-}
-
-VKAPI_ATTR VkResult VKAPI_CALL hook_QueueSubmit2KHR(VkQueue queue, uint32_t count,
-                                                    const VkSubmitInfo2 *submits, VkFence fence)
-{
-    struct device *device = device_from(queue);
-    return record_submit(device, queue, count, submits, sizeof *submits,
-                         device->next.QueueSubmit2KHR(queue, count, submits, fence));
+    for (uint32_t i = 0; i < batch->bufferBindCount; i++) {
+        const VkSparseBufferMemoryBindInfo *list = &batch->pBufferBinds[i];
+        record_ranges(device, TRACE_KIND_BUFFER, HANDLE(list->buffer), list->bindCount,
+                      list->pBinds);
+    }
+    for (uint32_t i = 0; i < batch->imageOpaqueBindCount; i++) {
+        const VkSparseImageOpaqueMemoryBindInfo *list = &batch->pImageOpaqueBinds[i];
+        record_ranges(device, TRACE_KIND_IMAGE, HANDLE(list->image), list->bindCount, list->pBinds);
+    }
+    for (uint32_t i = 0; i < batch->imageBindCount; i++)
+        record_tiles(device, &batch->pImageBinds[i]);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue queue, uint32_t count,
@@ -133,3 +149,7 @@ VKAPI_ATTR void VKAPI_CALL hook_QueueInsertDebugUtilsLabelEXT(VkQueue queue,
     device->next.QueueInsertDebugUtilsLabelEXT(queue, label);
     triggers_read_label(device->recorder, label->pLabelName);
 }
+
+SUBMIT_HOOK(QueueSubmit, VkSubmitInfo)
+SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2)
+SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2)

@@ -57,6 +57,21 @@ static inline bool bind_succeeded(VkResult batch, const void *chain)
     return status && *status->pResult == VK_SUCCESS;
 }
 
+/* Defines the hook of vkBindBufferMemory2 or a command like it. `record_one(device, bind, count,
+ * binds)` records each bind that took effect. */
+#define BINDS_HOOK(command, Info, record_one)                                      \
+    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkDevice handle, uint32_t count, \
+                                                  const Info *binds)               \
+    {                                                                              \
+        const struct device *device = device_from(handle);                         \
+        const VkResult result = device->next.command(handle, count, binds);        \
+        for (uint32_t i = 0; i < count; i++) {                                     \
+            if (bind_succeeded(result, binds[i].pNext))                            \
+                record_one(device, &binds[i], count, binds);                       \
+        }                                                                          \
+        return result;                                                             \
+    }
+
 /* One plane of an image, or one bind index of a session. */
 static inline void record_bind_part(const struct device *device, enum trace_kind kind,
                                     uint64_t handle, uint32_t part, VkDeviceMemory memory,

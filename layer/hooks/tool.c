@@ -1,41 +1,5 @@
-#include "layer/hooks/tool.h"
-
-#include <string.h>
-
+/* VK_EXT_tooling_info, which the layer offers whatever the driver does, to say that it is there. */
 #include "layer/loader/dispatch.h"
-
-static VKAPI_ATTR VkResult VKAPI_CALL ignore_label(VkDevice device, const void *info)
-{
-    return VK_SUCCESS;
-}
-
-static VKAPI_ATTR void VKAPI_CALL ignore_marker(VkCommandBuffer commands,
-                                                const VkDebugMarkerMarkerInfoEXT *info)
-{
-}
-
-static VKAPI_ATTR void VKAPI_CALL ignore_marker_end(VkCommandBuffer commands)
-{
-}
-
-PFN_vkVoidFunction idle_marker_command(const char *name)
-{
-    static const struct {
-        const char *name;
-        PFN_vkVoidFunction function;
-    } commands[] = {
-        {"vkDebugMarkerSetObjectNameEXT", (PFN_vkVoidFunction)ignore_label},
-        {"vkDebugMarkerSetObjectTagEXT", (PFN_vkVoidFunction)ignore_label},
-        {"vkCmdDebugMarkerBeginEXT", (PFN_vkVoidFunction)ignore_marker},
-        {"vkCmdDebugMarkerInsertEXT", (PFN_vkVoidFunction)ignore_marker},
-        {"vkCmdDebugMarkerEndEXT", (PFN_vkVoidFunction)ignore_marker_end},
-    };
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        if (!strcmp(name, commands[i].name))
-            return commands[i].function;
-    }
-    return NULL;
-}
 
 static void describe_tool(VkPhysicalDeviceToolProperties *tool)
 {

@@ -15,8 +15,10 @@ bool extension_list_has(const struct extension_list *list, const char *name)
 
 bool extension_list_add(struct extension_list *list, const char *name)
 {
-    const char **names;
-    if (extension_list_has(list, name) || !(names = calloc(list->count + 1, sizeof *names)))
+    if (extension_list_has(list, name))
+        return true;
+    const char **names = calloc(list->count + 1, sizeof *names);
+    if (!names)
         return false;
     for (uint32_t i = 0; i < list->count; i++)
         names[i] = list->names[i];

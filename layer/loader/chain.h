@@ -22,7 +22,7 @@ struct extension_list {
 
 bool extension_list_has(const struct extension_list *list, const char *name);
 
-/* Returns false, changing nothing, if the name is there already or memory has run out. */
+/* Adds the name unless it is there. Returns false, changing nothing, if memory has run out. */
 bool extension_list_add(struct extension_list *list, const char *name);
 
 /* Whether a function is that of this layer, or of another copy of it. */

@@ -16,25 +16,13 @@
     SAME_SIZE(flags_2, real);     \
     SAME_FIELD_AS(flags_2, flags, real, field)
 
-#ifdef VK_VERSION_1_4
-SAME(COMPAT_API_VERSION_1_4, VK_API_VERSION_1_4);
-#endif
-
 #ifdef VK_KHR_map_memory2
-SAME_TYPE(MEMORY_MAP_INFO, MEMORY_MAP_INFO_KHR);
 SAME_SIZE(memory_map_info, VkMemoryMapInfoKHR);
 SAME_FIELD(memory_map_info, VkMemoryMapInfoKHR, memory);
 SAME_FIELD(memory_map_info, VkMemoryMapInfoKHR, offset);
 SAME_FIELD(memory_map_info, VkMemoryMapInfoKHR, size);
-SAME_TYPE(MEMORY_UNMAP_INFO, MEMORY_UNMAP_INFO_KHR);
 SAME_SIZE(memory_unmap_info, VkMemoryUnmapInfoKHR);
 SAME_FIELD(memory_unmap_info, VkMemoryUnmapInfoKHR, memory);
-#endif
-
-#ifdef VK_EXT_map_memory_placed
-SAME_TYPE(MEMORY_MAP_PLACED_INFO, MEMORY_MAP_PLACED_INFO_EXT);
-SAME_SIZE(memory_map_placed_info, VkMemoryMapPlacedInfoEXT);
-SAME_FIELD(memory_map_placed_info, VkMemoryMapPlacedInfoEXT, pPlacedAddress);
 #endif
 
 #ifdef VK_KHR_maintenance5
@@ -68,7 +56,6 @@ SAME_FIELD(frame_boundary, VkFrameBoundaryEXT, frameID);
 #endif
 
 #ifdef VK_KHR_device_address_commands
-SAME_TYPE(ACCELERATION_STRUCTURE_CREATE_INFO_2, ACCELERATION_STRUCTURE_CREATE_INFO_2_KHR);
 SAME_SIZE(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR);
 SAME_FIELD(acceleration_structure_create_info_2, VkAccelerationStructureCreateInfo2KHR,
            createFlags);
@@ -80,11 +67,7 @@ SAME_FIELD(acceleration_structure_create_info_2, VkAccelerationStructureCreateIn
 #endif
 
 #ifdef VK_EXT_shader_object
-SAME_TYPE(SHADER_CREATE_INFO, SHADER_CREATE_INFO_EXT);
 SAME(COMPAT_OBJECT_SHADER, VK_OBJECT_TYPE_SHADER_EXT);
-SAME(COMPAT_SHADER_CODE_BINARY, VK_SHADER_CODE_TYPE_BINARY_EXT);
-SAME(COMPAT_SHADER_CODE_SPIRV, VK_SHADER_CODE_TYPE_SPIRV_EXT);
-SAME(COMPAT_INCOMPATIBLE_SHADER_BINARY, VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT);
 SAME_SIZE(shader_create_info, VkShaderCreateInfoEXT);
 SAME_FIELD(shader_create_info, VkShaderCreateInfoEXT, flags);
 SAME_FIELD(shader_create_info, VkShaderCreateInfoEXT, stage);
@@ -112,7 +95,6 @@ SAME_SIZE(tensor_info, VkTensorMemoryRequirementsInfoARM);
 SAME_FIELD(tensor_info, VkTensorMemoryRequirementsInfoARM, tensor);
 SAME_TYPE(MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR, MEMORY_DEDICATED_ALLOCATE_INFO_TENSOR_ARM);
 SAME_FIELD(tensor_info, VkMemoryDedicatedAllocateInfoTensorARM, tensor);
-SAME_TYPE(BIND_TENSOR_MEMORY_INFO, BIND_TENSOR_MEMORY_INFO_ARM);
 SAME_SIZE(bind_tensor_memory_info, VkBindTensorMemoryInfoARM);
 SAME_FIELD(bind_tensor_memory_info, VkBindTensorMemoryInfoARM, tensor);
 SAME_FIELD(bind_tensor_memory_info, VkBindTensorMemoryInfoARM, memory);
@@ -132,7 +114,6 @@ SAME_FIELD(graph_session_memory_requirements_info, REAL, session);
 SAME_FIELD(graph_session_memory_requirements_info, REAL, bindPoint);
 SAME_FIELD(graph_session_memory_requirements_info, REAL, objectIndex);
 #undef REAL
-SAME_TYPE(BIND_GRAPH_SESSION_MEMORY_INFO, BIND_DATA_GRAPH_PIPELINE_SESSION_MEMORY_INFO_ARM);
 #define REAL VkBindDataGraphPipelineSessionMemoryInfoARM
 SAME_SIZE(bind_graph_session_memory_info, REAL);
 SAME_FIELD(bind_graph_session_memory_info, REAL, session);

@@ -19,8 +19,6 @@
     KNOWN(X, GetPhysicalDeviceProperties)                                                          \
     KNOWN(X, GetPhysicalDeviceProperties2)                                                         \
     KNOWN(X, GetPhysicalDeviceProperties2KHR)                                                      \
-    KNOWN(X, GetPhysicalDeviceFeatures2)                                                           \
-    KNOWN(X, GetPhysicalDeviceFeatures2KHR)                                                        \
     KNOWN(X, GetPhysicalDeviceMemoryProperties)                                                    \
     KNOWN(X, GetPhysicalDeviceMemoryProperties2)                                                   \
     KNOWN(X, GetPhysicalDeviceMemoryProperties2KHR)                                                \

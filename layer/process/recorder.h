@@ -40,7 +40,7 @@ struct recorder {
     uint64_t id; /* The capture's. */
 
     /* For a forked child, whose inherited devices still point here. */
-    struct trace_queue_header *shared_header; /* See trace/journal/inherit.h. May be NULL. */
+    struct trace_queue_header *shared_header; /* From trace_journal_share_header(); or NULL. */
     const struct recorder *parents_first;     /* NULL in the process that made the recorder. */
     atomic_bool used_after_fork;
 
@@ -57,9 +57,7 @@ struct recorder {
 /* Stands in for a GPU that is not being recorded. Its queue is closed. */
 extern struct recorder recorder_none;
 
-/* This process's recorders, or NULL. Walking them needs no lock; adding is for one thread at a
- * time.
- */
+/* This process's recorders, or NULL. Walking them needs no lock; one thread at a time adds. */
 struct recorder *recorder_first(void);
 void recorder_add(struct recorder *recorder);
 

@@ -54,71 +54,71 @@ enum {
 };
 
 /* Once `failed`, it reads zeros. */
-struct reader {
+struct scanner {
     uintptr_t at, end;
     struct memory_range *readable; /* A program may protect its tables, or truncate their file. */
     bool failed;
 };
 
-static bool skip(struct reader *reader, uint64_t size)
+static bool skip(struct scanner *scanner, uint64_t size)
 {
-    reader->failed |= size > reader->end - reader->at;
-    if (!reader->failed)
-        reader->at += size;
-    return !reader->failed;
+    scanner->failed |= size > scanner->end - scanner->at;
+    if (!scanner->failed)
+        scanner->at += size;
+    return !scanner->failed;
 }
 
-static uint64_t read_bytes(struct reader *reader, size_t size)
+static uint64_t read_bytes(struct scanner *scanner, size_t size)
 {
     uint64_t value = 0;
 
-    if (skip(reader, size) && !memory_read(reader->readable, reader->at - size, &value, size))
-        reader->failed = true;
+    if (skip(scanner, size) && !memory_read(scanner->readable, scanner->at - size, &value, size))
+        scanner->failed = true;
     return value;
 }
 
-static uint64_t read_leb128(struct reader *reader, bool is_signed)
+static uint64_t read_leb128(struct scanner *scanner, bool is_signed)
 {
     uint64_t value = 0;
 
     for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint64_t byte = read_bytes(reader, 1);
+        uint64_t byte = read_bytes(scanner, 1);
 
         value |= (byte & 0x7f) << shift;
         if (!(byte & 0x80))
             return is_signed && (byte & 0x40) && shift < 57 ? value | ~UINT64_C(0) << (shift + 7)
                                                             : value;
     }
-    reader->failed = true;
+    scanner->failed = true;
     return 0;
 }
 
-static uint64_t read_unsigned(struct reader *reader)
+static uint64_t read_unsigned(struct scanner *scanner)
 {
-    return read_leb128(reader, false);
+    return read_leb128(scanner, false);
 }
 
-static uint64_t read_signed(struct reader *reader)
+static uint64_t read_signed(struct scanner *scanner)
 {
-    return read_leb128(reader, true);
+    return read_leb128(scanner, true);
 }
 
-static uintptr_t read_pointer(struct reader *reader, unsigned encoding)
+static uintptr_t read_pointer(struct scanner *scanner, unsigned encoding)
 {
-    uint64_t base = encoding & POINTER_FROM_ITSELF ? reader->at : 0;
+    uint64_t base = encoding & POINTER_FROM_ITSELF ? scanner->at : 0;
 
     switch (encoding & ~POINTER_FROM_ITSELF) {
     case POINTER_U32:
-        return base + read_bytes(reader, 4);
+        return base + read_bytes(scanner, 4);
     case POINTER_S32:
-        return base + (int32_t)read_bytes(reader, 4);
+        return base + (int32_t)read_bytes(scanner, 4);
     case POINTER_NATIVE:
-        return base + read_bytes(reader, WORD);
+        return base + read_bytes(scanner, WORD);
     case POINTER_U64:
     case POINTER_S64:
-        return base + read_bytes(reader, 8);
+        return base + read_bytes(scanner, 8);
     default:
-        reader->failed = true;
+        scanner->failed = true;
         return 0;
     }
 }
@@ -128,46 +128,46 @@ struct tables {
     struct memory_range bounds, readable;
 };
 
-static struct reader reader_at(struct tables *tables, uintptr_t at)
+static struct scanner scanner_at(struct tables *tables, uintptr_t at)
 {
-    return (struct reader){at, tables->bounds.end, &tables->readable,
-                           !range_contains(tables->bounds, at)};
+    return (struct scanner){at, tables->bounds.end, &tables->readable,
+                            !range_contains(tables->bounds, at)};
 }
 
-/* Splits off a reader for the next `size` bytes. */
-static struct reader take(struct reader *reader, uint64_t size)
+/* Splits off a scanner for the next `size` bytes. */
+static struct scanner take(struct scanner *scanner, uint64_t size)
 {
-    uintptr_t start = reader->at;
+    uintptr_t start = scanner->at;
 
-    skip(reader, size);
-    return (struct reader){start, reader->at, reader->readable, reader->failed};
+    skip(scanner, size);
+    return (struct scanner){start, scanner->at, scanner->readable, scanner->failed};
 }
 
-/* A reader for the content of one CIE or FDE. */
-static struct reader open_record(struct tables *tables, uintptr_t at)
+/* A scanner for the content of one CIE or FDE. */
+static struct scanner open_record(struct tables *tables, uintptr_t at)
 {
-    struct reader reader = reader_at(tables, at);
+    struct scanner scanner = scanner_at(tables, at);
 
-    return take(&reader, read_bytes(&reader, 4));
+    return take(&scanner, read_bytes(&scanner, 4));
 }
 
 /* The last FDE that starts at or before the address. 0 if there is none, or if the index is not the
  * sorted table that linkers write. */
 static uintptr_t search_index(struct tables *tables, uintptr_t index, uintptr_t address)
 {
-    struct reader reader = reader_at(tables, index);
-    unsigned version = read_bytes(&reader, 1), frames_encoding = read_bytes(&reader, 1);
-    unsigned count_encoding = read_bytes(&reader, 1), table_encoding = read_bytes(&reader, 1);
+    struct scanner scanner = scanner_at(tables, index);
+    unsigned version = read_bytes(&scanner, 1), frames_encoding = read_bytes(&scanner, 1);
+    unsigned count_encoding = read_bytes(&scanner, 1), table_encoding = read_bytes(&scanner, 1);
 
-    read_pointer(&reader, frames_encoding);
-    uint64_t low = 0, high = (uint32_t)read_pointer(&reader, count_encoding);
+    read_pointer(&scanner, frames_encoding);
+    uint64_t low = 0, high = (uint32_t)read_pointer(&scanner, count_encoding);
     uintptr_t fde = 0;
 
     if (version != 1 || table_encoding != (POINTER_FROM_INDEX | POINTER_S32))
         return 0;
     while (low < high) {
         uint64_t middle = (low + high) / 2;
-        struct reader entry = reader;
+        struct scanner entry = scanner;
 
         skip(&entry, middle * 8);
         uintptr_t function = index + read_pointer(&entry, POINTER_S32);
@@ -188,25 +188,25 @@ struct cie {
     uint64_t code_unit, data_unit;
     unsigned pointer_encoding;
     bool signal_frame;
-    struct reader program;
+    struct scanner program;
 };
 
 static bool read_cie(struct tables *tables, uintptr_t at, struct cie *cie)
 {
-    struct reader reader = open_record(tables, at);
-    uint64_t id = read_bytes(&reader, 4), version = read_bytes(&reader, 1);
-    struct reader letters = reader;
+    struct scanner scanner = open_record(tables, at);
+    uint64_t id = read_bytes(&scanner, 4), version = read_bytes(&scanner, 1);
+    struct scanner letters = scanner;
 
-    while (read_bytes(&reader, 1))
+    while (read_bytes(&scanner, 1))
         continue;
-    *cie = (struct cie){.code_unit = read_unsigned(&reader), .pointer_encoding = POINTER_NATIVE};
-    cie->data_unit = read_signed(&reader);
-    if (read_unsigned(&reader) != DWARF_RETURN || id != 0 || (version != 1 && version != 3) ||
+    *cie = (struct cie){.code_unit = read_unsigned(&scanner), .pointer_encoding = POINTER_NATIVE};
+    cie->data_unit = read_signed(&scanner);
+    if (read_unsigned(&scanner) != DWARF_RETURN || id != 0 || (version != 1 && version != 3) ||
         read_bytes(&letters, 1) != 'z')
         return false;
 
-    struct reader data = take(&reader, read_unsigned(&reader));
-    cie->program = reader;
+    struct scanner data = take(&scanner, read_unsigned(&scanner));
+    cie->program = scanner;
     for (unsigned letter; (letter = read_bytes(&letters, 1));) {
         if (letter == 'R')
             cie->pointer_encoding = read_bytes(&data, 1);
@@ -222,7 +222,7 @@ static bool read_cie(struct tables *tables, uintptr_t at, struct cie *cie)
     return !data.failed;
 }
 
-struct row {
+struct unwind_row {
     struct value_rule cfa, sp, fp, pc;
     bool outermost;
 };
@@ -230,7 +230,7 @@ struct row {
 struct machine {
     const struct cie *cie;
     uint64_t location;
-    struct row row, initial, remembered[MAX_REMEMBERED];
+    struct unwind_row row, initial, remembered[MAX_REMEMBERED];
     unsigned remembered_count;
 };
 
@@ -249,9 +249,9 @@ static struct value_rule value_at(enum value_base base, uint64_t offset, bool in
 
 /* Only a register plus an offset, or the word there: that describes signal frames, and frames that
  * both realign and grow. */
-static struct value_rule read_expression(struct reader *program)
+static struct value_rule read_expression(struct scanner *program)
 {
-    struct reader code = take(program, read_unsigned(program));
+    struct scanner code = take(program, read_unsigned(program));
     unsigned operation = read_bytes(&code, 1);
     uint64_t offset = read_signed(&code);
     bool indirect = code.at < code.end;
@@ -263,10 +263,10 @@ static struct value_rule read_expression(struct reader *program)
 }
 
 /* Runs an instruction whose first operand is a register other than the CFA's. */
-static void describe_register(struct machine *machine, struct reader *program, unsigned code,
+static void describe_register(struct machine *machine, struct scanner *program, unsigned code,
                               uint64_t number)
 {
-    struct row *row = &machine->row;
+    struct unwind_row *row = &machine->row;
     struct value_rule value = {0};
     bool restoring = code == RESTORE || code == RESTORE_EXTENDED;
 
@@ -297,7 +297,7 @@ static void describe_register(struct machine *machine, struct reader *program, u
     }
 }
 
-static void describe_cfa(struct machine *machine, struct reader *program, unsigned code)
+static void describe_cfa(struct machine *machine, struct scanner *program, unsigned code)
 {
     struct value_rule *cfa = &machine->row.cfa;
     enum value_base base = cfa->indirect ? BASE_LOST : cfa->base;
@@ -312,7 +312,7 @@ static void describe_cfa(struct machine *machine, struct reader *program, unsign
     *cfa = code == DEF_CFA_EXPRESSION ? read_expression(program) : value_at(base, offset, false);
 }
 
-static void step(struct machine *machine, struct reader *program)
+static void step(struct machine *machine, struct scanner *program)
 {
     unsigned code = read_bytes(program, 1), operand = code & 0x3f;
 
@@ -357,14 +357,14 @@ static void step(struct machine *machine, struct reader *program)
     }
 }
 
-static bool run_to(struct machine *machine, struct reader program, uintptr_t address)
+static bool run_to(struct machine *machine, struct scanner program, uintptr_t address)
 {
     while (!program.failed && program.at < program.end && machine->location <= address)
         step(machine, &program);
     return !program.failed;
 }
 
-static struct frame_rule rule_of(const struct row *row, bool signal_frame)
+static struct frame_rule rule_of(const struct unwind_row *row, bool signal_frame)
 {
     if (row->outermost)
         return (struct frame_rule){FRAME_LAST};
@@ -378,7 +378,7 @@ struct frame_rule frame_rule_at(const struct code_module *module, uintptr_t addr
 {
     const struct frame_rule unknown = {FRAME_UNKNOWN};
     struct tables tables = {module->unwind_data};
-    struct reader fde = open_record(&tables, search_index(&tables, module->unwind_index, address));
+    struct scanner fde = open_record(&tables, search_index(&tables, module->unwind_index, address));
     uintptr_t link_at = fde.at;
     struct cie cie;
 

@@ -1,5 +1,5 @@
-/* Reads of the program's memory that cannot fault. Safe in a signal handler; errno is left alone.
- */
+/* Reads of the program's memory that cannot fault. They keep errno, and are safe in a signal
+ * handler. */
 #pragma once
 
 #include <stdbool.h>

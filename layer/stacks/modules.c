@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/containers/array.h"
 #include "layer/stacks/lock.h"
 
 /* _dl_find_object() came with glibc 2.35. Tests build the other way too. */
@@ -155,7 +156,7 @@ static bool is_loader_or_layer(const char *path)
 {
     static const char *const prefixes[] = {"libvulkan.so", "libVkLayer"};
 
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+    for (size_t i = 0; i < LENGTH(prefixes); i++) {
         if (strncmp(basename(path), prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     }

@@ -39,7 +39,8 @@ extern struct code_module *code_modules[MAX_MODULES];
 /* NO_MODULE for generated code and data, and when modules or memory have run out. */
 uint16_t module_at_locked(uintptr_t address);
 
-/* False from the first only means that module_at_locked() must decide, as does true from the
- * second. */
+/* True if the module is certainly still there. Otherwise ask module_at_locked(). */
 bool module_is_loaded(const struct code_module *module, uintptr_t address);
+
+/* False if there is certainly no module there. Otherwise ask module_at_locked(). */
 bool module_may_be_at(uintptr_t address);

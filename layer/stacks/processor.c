@@ -36,6 +36,8 @@ const struct frame_rule *signal_return_rule(uintptr_t address)
 
 #else
 
+#define LONGEST_CALL 7 /* In bytes. */
+
 /* The length of an x86 instruction that starts with 0xff, if it is a call; otherwise 0. */
 static size_t indirect_call_length(unsigned modrm, unsigned sib)
 {
@@ -50,18 +52,16 @@ static size_t indirect_call_length(unsigned modrm, unsigned sib)
 
 bool follows_call(uintptr_t address)
 {
-    enum {
-        LONGEST = 7
-    };
-    unsigned char code[LONGEST + 1] = {0};
+    unsigned char code[LONGEST_CALL + 1] = {0};
 
-    if (!memory_read(&(struct memory_range){0}, address - LONGEST, code, LONGEST))
+    if (!memory_read(&(struct memory_range){0}, address - LONGEST_CALL, code, LONGEST_CALL))
         return false;
-    for (size_t at = 0; at + 2 <= LONGEST; at++) {
-        if (code[at] == 0xff && at + indirect_call_length(code[at + 1], code[at + 2]) == LONGEST)
+    for (size_t at = 0; at + 2 <= LONGEST_CALL; at++) {
+        if (code[at] == 0xff &&
+            at + indirect_call_length(code[at + 1], code[at + 2]) == LONGEST_CALL)
             return true;
     }
-    return code[LONGEST - 5] == 0xe8;
+    return code[LONGEST_CALL - 5] == 0xe8;
 }
 
 // clang-format off

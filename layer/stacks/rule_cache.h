@@ -18,8 +18,7 @@ enum cached_kind {
 struct cached_rule {
     uint32_t offset;
     uint16_t module;
-    uint8_t
-        fp_slot; /* The caller's frame pointer is so many words below the CFA; 0 if unchanged. */
+    uint8_t fp_slot; /* How many words below the CFA the caller's frame pointer is; 0: unchanged. */
     uint8_t kind : 7;
     uint8_t follows_call : 1;
 };

@@ -15,7 +15,7 @@
 /* Stands for generated code at an address that a replay would take for a module's. */
 #define NOWHERE 1
 
-struct known_stack {
+struct recorded_stack {
     uint32_t id;
     uint16_t depth;
     bool cut;
@@ -24,7 +24,7 @@ struct known_stack {
 
 struct stack_table {
     /* Written under the lock and read without it. */
-    const struct known_stack *_Atomic slots[STACK_SLOTS];
+    const struct recorded_stack *_Atomic slots[STACK_SLOTS];
     _Atomic uint32_t count;
 
     /* Under the lock. A replay gives an address to the module recorded there last. */
@@ -43,7 +43,7 @@ struct stack_table *stack_table_create(void)
     return calloc(1, sizeof(struct stack_table));
 }
 
-static bool is_same(const struct known_stack *known, const struct unwound_stack *stack)
+static bool is_same(const struct recorded_stack *known, const struct unwound_stack *stack)
 {
     const size_t depth = stack->depth;
 
@@ -56,7 +56,7 @@ static bool is_same(const struct known_stack *known, const struct unwound_stack 
 static uint32_t find(struct stack_table *table, const struct unwound_stack *stack, size_t *slot)
 {
     for (*slot = stack->hash >> (64 - STACK_BITS);; *slot = (*slot + 1) % STACK_SLOTS) {
-        const struct known_stack *known =
+        const struct recorded_stack *known =
             atomic_load_explicit(&table->slots[*slot], memory_order_acquire);
 
         if (!known || is_same(known, stack))
@@ -64,11 +64,11 @@ static uint32_t find(struct stack_table *table, const struct unwound_stack *stac
     }
 }
 
-static struct known_stack *copy_locked(const struct unwound_stack *stack)
+static struct recorded_stack *copy_locked(const struct unwound_stack *stack)
 {
     const size_t addresses_size = stack->depth * sizeof *stack->addresses;
     const size_t modules_size = stack->depth * sizeof *stack->modules;
-    struct known_stack *known =
+    struct recorded_stack *known =
         stacks_allocate_locked(sizeof *known + addresses_size + modules_size);
 
     if (known) {
@@ -137,7 +137,7 @@ static uint32_t intern(struct stack_table *table, struct recorder *recorder,
 {
     size_t slot;
     uint32_t id = find(table, stack, &slot);
-    struct known_stack *known;
+    struct recorded_stack *known;
 
     if (id || table->count >= limit || !stacks_lock())
         return id;

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/system/futex.h"
@@ -17,12 +16,14 @@
 #include "trace/rmv/rmv.h"
 
 #define MAX_JOBS 2048
-#define MAX_HOLD_MS 2000     /* Well under the time after which writers give up on a full queue. */
-#define INTERIM_DELAY_MS 100 /* Most programs exit right after, which makes that file needless. */
-#define INTERIM_DUTY 10      /* At most a tenth of the time goes on such files. */
+#define MAX_HOLD_MS 2000 /* Well under the time after which writers give up on a full queue. */
 #define FOLD_RETRY_MS 5000
 
-struct job {
+/* An interim file is written when the last device goes, in case the process then dies. */
+#define INTERIM_DELAY_MS 100 /* Most programs exit right after, which makes that file needless. */
+#define INTERIM_DUTY 10      /* At most a tenth of the time goes on such files. */
+
+struct file_job {
     struct recorder *recorder;
     struct trace_journal_mark mark;
     unsigned number; /* Of the trigger; 0 for the output itself. */
@@ -30,7 +31,7 @@ struct job {
 };
 
 /* A ring from the worker to the converter. A job is taken off when it is done. */
-static struct job jobs[MAX_JOBS];
+static struct file_job jobs[MAX_JOBS];
 
 PER_PROCESS static struct {
     atomic_uint added, done; /* Counts of jobs. */
@@ -90,7 +91,7 @@ static int write_file(struct recorder *recorder, const char *path,
     return 0;
 }
 
-static void write_trigger(const struct job *job)
+static void write_trigger(const struct file_job *job)
 {
     char path[PATH_MAX];
     struct error error = {0};
@@ -105,7 +106,7 @@ static void write_trigger(const struct job *job)
                              strrchr(path, '/') + 1);
 }
 
-static void write_interim(const struct job *job)
+static void write_interim(const struct file_job *job)
 {
     struct recorder *recorder = job->recorder;
     struct error error;
@@ -119,7 +120,8 @@ static void write_interim(const struct job *job)
     atomic_store(&recorder->next_interim_ns, start + (now_ns() - start) * INTERIM_DUTY);
 }
 
-/* A fold frees enough for glibc to shrink its heap, before which that opens a file in /proc. */
+/* Not under a new seccomp filter: a fold frees so much that glibc shrinks its heap, and glibc opens
+ * a file in /proc before it does that. */
 static bool wants_fold(struct recorder *recorder)
 {
     return trace_journal_fill(recorder->journal) != TRACE_JOURNAL_ROOMY &&
@@ -156,7 +158,7 @@ static bool work(void)
     const unsigned done = atomic_load(&converter.done);
     if (done == atomic_load(&converter.added))
         return false;
-    const struct job *job = &jobs[done % MAX_JOBS];
+    const struct file_job *job = &jobs[done % MAX_JOBS];
     if (job->number)
         write_trigger(job);
     else
@@ -198,7 +200,7 @@ void converter_add_job(struct recorder *recorder, unsigned number, uint32_t requ
     const unsigned added = atomic_load(&converter.added);
     if (added - atomic_load(&converter.done) < MAX_JOBS) {
         jobs[added % MAX_JOBS] =
-            (struct job){recorder, trace_journal_end(recorder->journal), number, request};
+            (struct file_job){recorder, trace_journal_end(recorder->journal), number, request};
         atomic_store(&converter.added, added + 1);
         wake();
         return;
@@ -211,7 +213,7 @@ void converter_add_job(struct recorder *recorder, unsigned number, uint32_t requ
         trace_journal_answer(recorder->journal, request, EBUSY, "");
 }
 
-static void tend_interim(struct recorder *recorder)
+static void add_interim_job_if_due(struct recorder *recorder)
 {
     const uint64_t went = atomic_load(&recorder->last_device_went_ns), now = now_ns();
     if (!went || now < went + INTERIM_DELAY_MS * NS_PER_MS ||
@@ -223,9 +225,9 @@ static void tend_interim(struct recorder *recorder)
         converter_add_job(recorder, 0, 0);
 }
 
-void converter_tend(struct recorder *recorder)
+void converter_poll(struct recorder *recorder)
 {
-    tend_interim(recorder);
+    add_interim_job_if_due(recorder);
     if (!wants_fold(recorder))
         return;
 
@@ -235,7 +237,7 @@ void converter_tend(struct recorder *recorder)
         wake();
         if (trace_journal_fill(recorder->journal) != TRACE_JOURNAL_OVERFULL ||
             atomic_load(&converter.added) != atomic_load(&converter.done))
-            return; /* While files are owed, the disk gives way rather than the program. */
+            return; /* While files are waiting, let the journal grow: don't stall the program. */
         futex_wait(&converter.folds, seen, 20);
     } while (wants_fold(recorder) && now_ns() < deadline);
 }

@@ -10,7 +10,7 @@ void converter_add_job(struct recorder *recorder, unsigned number, uint32_t requ
 
 /* Asks for whatever else is due: a fold, or a file because the last device went. Waits, briefly,
  * only if events come faster than they can be folded. */
-void converter_tend(struct recorder *recorder);
+void converter_poll(struct recorder *recorder);
 
 /* False for a GPU on which nothing was created, unless it is the only one. */
 bool converter_wants_file(const struct recorder *recorder);

@@ -35,7 +35,7 @@ static bool written_in_our_lifetime(const char *path)
 }
 
 /* Whether a process that has ended, but was alive with this one or in its run, wrote there. */
-static bool is_spoken_for(const struct recorder *recorder)
+static bool was_used_recently(const struct recorder *recorder)
 {
     char first_trigger[PATH_MAX];
     return written_in_our_lifetime(recorder->output) || supervisor_has_output(recorder->output) ||
@@ -55,7 +55,7 @@ static int try_name(struct recorder *recorder, const char *path, struct file **j
         return -EEXIST;
 
     if (trace_journal_claim_name(*journal ? *journal : recorder->name_claim) &&
-        !is_spoken_for(recorder))
+        !was_used_recently(recorder))
         return 0;
     if (*journal)
         file_unlink(*journal);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/containers/array.h"
 #include "layer/process/log.h"
 #include "layer/process/process.h"
 
@@ -46,7 +47,7 @@ void triggers_read_label(struct recorder *recorder, const char *label)
         enum trace_trigger reason;
     } commands[] = {{"vkrmv:capture", TRACE_TRIGGER_LABEL}, {"vkrmv:snapshot", TRACE_TRIGGER_NONE}};
 
-    for (size_t i = 0; label && i < sizeof commands / sizeof *commands; i++) {
+    for (size_t i = 0; label && i < LENGTH(commands); i++) {
         const size_t length = strlen(commands[i].word);
         if (strncmp(label, commands[i].word, length) != 0 ||
             (label[length] && label[length] != ' '))
@@ -123,19 +124,6 @@ bool triggers_poll_signal(void)
         handled_signal = 0;
     }
     return atomic_exchange(&signalled, false);
-}
-
-bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger)
-{
-    trigger->reason = TRACE_TRIGGER_COMMAND;
-    return trace_journal_take_request(recorder->journal, &trigger->request, trigger->name);
-}
-
-void triggers_name(struct trigger *trigger, unsigned number)
-{
-    if (!*trigger->name)
-        snprintf(trigger->name, sizeof trigger->name, "%s %u", trace_trigger_name(trigger->reason),
-                 number);
 }
 
 void triggers_stop(void)

@@ -11,12 +11,6 @@ void triggers_read_label(struct recorder *recorder, const char *label);
 
 /* From outside: the worker polls for these. */
 
-struct trigger {
-    enum trace_trigger reason;
-    uint32_t request;
-    char name[TRACE_REQUEST_NAME_SIZE]; /* May be empty. */
-};
-
 /* Set up the trigger signal and file, and give the signal back to the program. */
 void triggers_start(void);
 void triggers_stop(void);
@@ -24,9 +18,3 @@ void triggers_stop(void);
 /* Whether one of the triggers that are for every GPU has fired since the last call. */
 bool triggers_poll_file(void);
 bool triggers_poll_signal(void);
-
-/* Gives a `vkrmv trigger` that is for this one. */
-bool triggers_poll_journal(struct recorder *recorder, struct trigger *trigger);
-
-/* Names an unnamed trigger after its reason and the number of its file. */
-void triggers_name(struct trigger *trigger, unsigned number);

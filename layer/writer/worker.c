@@ -1,6 +1,7 @@
 #include "layer/writer/worker.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "base/system/futex.h"
 #include "layer/process/log.h"
@@ -12,9 +13,9 @@
 
 #define POLL_MS 100
 #define SAMPLE_MS 300
-/* For so long every poll samples, so that a short run has some samples too. */
+/* At first every poll takes a sample, so that a short run has some too. */
 #define EARLY_MS 1000
-#define EXIT_PATIENCE_MS 5000 /* For threads of ours that get nothing done at all. */
+#define MAX_IDLE_MS 5000 /* How long to wait for threads of ours that use no CPU time. */
 
 atomic_uint worker_wakeups;
 
@@ -54,16 +55,20 @@ static bool drain(struct recorder *recorder, bool thorough)
     return true;
 }
 
-static bool add_event(struct recorder *recorder, struct trace_event *event)
+static void add_event(struct recorder *recorder, struct trace_event *event)
 {
     struct error error;
-    const bool added = !trace_journal_add(recorder->journal, event, &error);
-    if (!added)
+    if (trace_journal_add(recorder->journal, event, &error))
         report_loss(recorder, error.message);
-    return added;
 }
 
-static bool add_snapshot(struct recorder *recorder, const struct trigger *trigger)
+struct trigger {
+    enum trace_trigger reason;
+    uint32_t request;                   /* The serial of a `vkrmv trigger`, or 0. */
+    char name[TRACE_REQUEST_NAME_SIZE]; /* May be empty. */
+};
+
+static void add_snapshot(struct recorder *recorder, const struct trigger *trigger)
 {
     struct trace_event event = {
         .type = TRACE_EVENT_SNAPSHOT,
@@ -71,7 +76,7 @@ static bool add_snapshot(struct recorder *recorder, const struct trigger *trigge
         .tail_size = (uint32_t)strlen(trigger->name),
         .as.snapshot = {trigger->reason, trigger->request},
     };
-    return add_event(recorder, &event);
+    add_event(recorder, &event);
 }
 
 /* Sampling asks the kernel, which keeps a GPU awake, so an idle program is left alone. */
@@ -91,7 +96,9 @@ static void fire(struct recorder *recorder, struct trigger trigger)
 {
     if (drain(recorder, true))
         sample(recorder);
-    triggers_name(&trigger, recorder->triggers + 1);
+    if (!*trigger.name)
+        snprintf(trigger.name, sizeof trigger.name, "%s %u", trace_trigger_name(trigger.reason),
+                 recorder->triggers + 1);
     add_snapshot(recorder, &trigger);
     converter_add_job(recorder, ++recorder->triggers, trigger.request);
 }
@@ -107,9 +114,9 @@ static void fire_all(enum trace_trigger reason)
 
 static void poll_triggers(void)
 {
-    struct trigger trigger;
+    struct trigger trigger = {TRACE_TRIGGER_COMMAND};
     for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
-        if (triggers_poll_journal(recorder, &trigger))
+        if (trace_journal_take_request(recorder->journal, &trigger.request, trigger.name))
             fire(recorder, trigger);
     }
     if (triggers_poll_file())
@@ -156,7 +163,7 @@ static void run(void)
         for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
             if (drain(recorder, false) && sampling)
                 sample(recorder);
-            converter_tend(recorder);
+            converter_poll(recorder);
         }
         if (is_due(&next_poll, now, POLL_MS)) {
             poll_triggers();
@@ -201,7 +208,7 @@ static bool join_worker(void)
     uint64_t progress = threads_progress(), idle_ns = 0;
     futex_wake(&worker_wakeups);
     while (!worker.ended) {
-        if (idle_ns >= EXIT_PATIENCE_MS * NS_PER_MS)
+        if (idle_ns >= MAX_IDLE_MS * NS_PER_MS)
             return false;
         const uint64_t before = progress;
         idle_ns += futex_wait(&worker.ended, 0, POLL_MS);

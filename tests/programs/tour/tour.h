@@ -1,8 +1,8 @@
 /* What the stops of the tour share. */
 #pragma once
 
-#include "layer/loader/compat.h"
 #include "tests/programs/support/gpu.h"
+#include "tests/shims/mock/compat.h"
 #include "tests/shims/mock/mock.h"
 
 struct stop {

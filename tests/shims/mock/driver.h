@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <vulkan/vk_icd.h>
 
-#include "layer/loader/compat.h"
+#include "tests/shims/mock/compat.h"
 #include "tests/shims/mock/mock.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

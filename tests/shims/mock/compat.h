@@ -1,0 +1,56 @@
+/* The newer parts of Vulkan that only the mock driver and the programs that drive it need. */
+#pragma once
+
+#include "layer/loader/compat.h"
+
+#define COMPAT_API_VERSION_1_4 VK_MAKE_API_VERSION(0, 1, 4, 0)
+
+#define COMPAT_MEMORY_MAP_INFO 1000271000
+#define COMPAT_MEMORY_UNMAP_INFO 1000271001
+#define COMPAT_MEMORY_MAP_PLACED_INFO 1000272002
+#define COMPAT_ACCELERATION_STRUCTURE_CREATE_INFO_2 1000318015
+#define COMPAT_BIND_TENSOR_MEMORY_INFO 1000460002
+#define COMPAT_SHADER_CREATE_INFO 1000482002
+#define COMPAT_BIND_GRAPH_SESSION_MEMORY_INFO 1000507005
+#define COMPAT_SHADER_CODE_BINARY 0
+#define COMPAT_SHADER_CODE_SPIRV 1
+#define COMPAT_INCOMPATIBLE_SHADER_BINARY 1000482000
+
+struct compat_memory_map_placed_info {
+    VkStructureType sType;
+    const void *pNext;
+    void *pPlacedAddress;
+};
+
+/* As in layer/loader/compat.c, they are compared with the real ones where the headers have them. */
+#define COMPAT_CHECK(ours, real) _Static_assert(COMPAT_##ours == (real), #ours " differs")
+
+#ifdef VK_VERSION_1_4
+COMPAT_CHECK(API_VERSION_1_4, VK_API_VERSION_1_4);
+#endif
+#ifdef VK_KHR_map_memory2
+COMPAT_CHECK(MEMORY_MAP_INFO, VK_STRUCTURE_TYPE_MEMORY_MAP_INFO_KHR);
+COMPAT_CHECK(MEMORY_UNMAP_INFO, VK_STRUCTURE_TYPE_MEMORY_UNMAP_INFO_KHR);
+#endif
+#ifdef VK_EXT_map_memory_placed
+COMPAT_CHECK(MEMORY_MAP_PLACED_INFO, VK_STRUCTURE_TYPE_MEMORY_MAP_PLACED_INFO_EXT);
+_Static_assert(sizeof(struct compat_memory_map_placed_info) == sizeof(VkMemoryMapPlacedInfoEXT),
+               "the size differs");
+#endif
+#ifdef VK_KHR_device_address_commands
+COMPAT_CHECK(ACCELERATION_STRUCTURE_CREATE_INFO_2,
+             VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_2_KHR);
+#endif
+#ifdef VK_EXT_shader_object
+COMPAT_CHECK(SHADER_CREATE_INFO, VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT);
+COMPAT_CHECK(SHADER_CODE_BINARY, VK_SHADER_CODE_TYPE_BINARY_EXT);
+COMPAT_CHECK(SHADER_CODE_SPIRV, VK_SHADER_CODE_TYPE_SPIRV_EXT);
+COMPAT_CHECK(INCOMPATIBLE_SHADER_BINARY, VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT);
+#endif
+#ifdef VK_ARM_tensors
+COMPAT_CHECK(BIND_TENSOR_MEMORY_INFO, VK_STRUCTURE_TYPE_BIND_TENSOR_MEMORY_INFO_ARM);
+#endif
+#ifdef VK_ARM_data_graph
+COMPAT_CHECK(BIND_GRAPH_SESSION_MEMORY_INFO,
+             VK_STRUCTURE_TYPE_BIND_DATA_GRAPH_PIPELINE_SESSION_MEMORY_INFO_ARM);
+#endif
