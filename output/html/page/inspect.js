@@ -35,7 +35,7 @@ function resourceDetails(moment, object) {
   return {
     facts: [
       ['Memory', memory ? linkTo(moment, memory) : object.shape.role === 'resources' && unlisted],
-      ['Offset', object.placedAt && exactSize(object.placedAt - 1)],
+      ['Offset', object.placed && exactSize(object.offset)],
       ['Aliases', memory && aliasLinks(moment, memory, object)],
     ],
   };
