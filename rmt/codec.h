@@ -1,5 +1,4 @@
-/* Single tokens to bytes and back. Time, and what one token means for another, are not seen here.
- */
+/* Single tokens to bytes and back, with no state kept between them. */
 #pragma once
 
 #include "rmt/layout.h"

@@ -13,7 +13,7 @@ struct rmt_compressor;
 /* Returns NULL when out of memory. */
 struct rmt_compressor *rmt_compressor_create(void);
 
-/* `data` is not used after the call. `background` is a wish, and may not be met. */
+/* `data` is not used after the call. Even with `background`, it may use no thread. */
 void rmt_compressor_start(struct rmt_compressor *compressor, const void *data, size_t size,
                           bool background);
 

@@ -45,34 +45,20 @@ bool rmt_is_standard_chunk(const char *name)
     return false;
 }
 
-#define AT(member) offsetof(struct rmt_adapter, member)
-static const size_t adapter_numbers[] = {
-    AT(family),
-    AT(revision),
-    AT(device_id),
-    AT(min_engine_mhz),
-    AT(max_engine_mhz),
-    AT(memory_type),
-    AT(memory_ops_per_clock),
-    AT(bus_width),
-    AT(bandwidth_mb_s),
-    AT(min_memory_mhz),
-    AT(max_memory_mhz),
-};
+/* In struct rmt_adapter too, the numbers follow the name without a gap. */
+_Static_assert(sizeof(struct rmt_adapter) == RMT_ADAPTER_BYTES, "the same layout as in a file");
 
 void rmt_adapter_store(uint8_t *to, const struct rmt_adapter *adapter)
 {
     memset(to, 0, sizeof adapter->name);
     rmt_copy_text((char *)to, sizeof adapter->name, adapter->name, sizeof adapter->name);
-    to += sizeof adapter->name;
-    for (size_t i = 0; i < RMT_COUNT_OF(adapter_numbers); i++)
-        rmt_store32(to + 4 * i, *(const uint32_t *)((const char *)adapter + adapter_numbers[i]));
+    for (size_t at = sizeof adapter->name; at < RMT_ADAPTER_BYTES; at += 4)
+        rmt_store32(to + at, *(const uint32_t *)((const char *)adapter + at));
 }
 
 void rmt_adapter_load(struct rmt_adapter *adapter, const uint8_t *from)
 {
     rmt_copy_text(adapter->name, sizeof adapter->name, from, sizeof adapter->name);
-    from += sizeof adapter->name;
-    for (size_t i = 0; i < RMT_COUNT_OF(adapter_numbers); i++)
-        *(uint32_t *)((char *)adapter + adapter_numbers[i]) = rmt_load32(from + 4 * i);
+    for (size_t at = sizeof adapter->name; at < RMT_ADAPTER_BYTES; at += 4)
+        *(uint32_t *)((char *)adapter + at) = rmt_load32(from + at);
 }

@@ -110,8 +110,12 @@ void rmt_entry_load(struct rmt_entry *entry, const uint8_t *from);
 bool rmt_is_standard_chunk(const char *name);
 
 /* An adapter is its name and eleven u32, in either container. */
-enum {
-    RMT_ADAPTER_BYTES = 172
-};
+#define RMT_ADAPTER_BYTES 172
 void rmt_adapter_store(uint8_t *to, const struct rmt_adapter *adapter);
 void rmt_adapter_load(struct rmt_adapter *adapter, const uint8_t *from);
+
+/* RDF's SystemInfo chunk is the adapter and the host as JSON. Returns it for the caller to free, or
+ * NULL when out of memory. */
+char *rmt_system_info_store(const struct rmt_system *system);
+/* Returns NULL, or where the text stops being JSON. */
+const char *rmt_system_info_load(struct rmt_system *system, const char *text, size_t size);

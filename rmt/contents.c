@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "rmt/bytes.h"
-#include "rmt/system_info.h"
 
 #define DAMAGED(load, offset, ...) rmt_input_fail((load)->input, -EBADMSG, offset, __VA_ARGS__)
 #define TOO_BIG(load, offset, ...) rmt_input_fail((load)->input, -EFBIG, offset, __VA_ARGS__)
@@ -48,10 +47,20 @@ static int check_entry(struct load *load, const struct rmt_entry *entry, uint64_
 
 static int add_private(struct load *load, const struct rmt_entry *entry)
 {
+    struct rmt_contents *contents = load->contents;
+
     /* Not one that this library wrote, so it is skipped as RMV would. */
     if (entry->header_size > RMT_MAX_CHUNK_HEADER_BYTES)
         return 0;
-    return add_entry(load, &load->contents->private_entries, entry);
+
+    struct rmt_chunk *chunk = rmt_grow(contents->chunks, contents->file.chunk_count, sizeof *chunk);
+    if (!chunk)
+        return rmt_input_no_memory(load->input);
+    contents->file.chunks = contents->chunks = chunk;
+    chunk += contents->file.chunk_count++;
+    *chunk = (struct rmt_chunk){"", entry->version, entry->header_size, entry->size, entry->offset};
+    memcpy(chunk->name, entry->name, sizeof entry->name);
+    return add_entry(load, &contents->private_entries, entry);
 }
 
 static int add_tokens(struct load *load, uint32_t number, struct rmt_stream stream,
@@ -88,22 +97,16 @@ static int add_snapshot(struct load *load, uint64_t offset, const void *name, si
                         uint64_t time)
 {
     struct rmt_contents *contents = load->contents;
-    size_t count = contents->file.snapshot_count;
 
-    if (count == RMT_MAX_SNAPSHOTS)
+    if (contents->file.snapshot_count == RMT_MAX_SNAPSHOTS)
         return TOO_BIG(load, offset, "more than %u snapshots", RMT_MAX_SNAPSHOTS);
-
-    struct rmt_snapshot *grown = rmt_grow(contents->snapshots, count, sizeof *grown);
-    if (!grown)
-        return rmt_input_no_memory(load->input);
-    contents->snapshots = grown;
 
     size_t capacity = rmt_min(3 * size, RMT_MAX_NAME_BYTES) + 1;
     char *copy = malloc(capacity);
     if (!copy)
         return rmt_input_no_memory(load->input);
     rmt_copy_text(copy, capacity, name, size);
-    grown[contents->file.snapshot_count++] = (struct rmt_snapshot){copy, time};
+    contents->snapshots[contents->file.snapshot_count++] = (struct rmt_snapshot){copy, time};
     return 0;
 }
 
@@ -385,25 +388,6 @@ bool rmt_recognize(const void *start, size_t size)
            (size >= strlen(LEGACY_MAGIC) && !memcmp(start, LEGACY_MAGIC, strlen(LEGACY_MAGIC)));
 }
 
-static int list_private_chunks(struct load *load)
-{
-    struct rmt_contents *contents = load->contents;
-    size_t count = contents->private_entries.count;
-
-    if (count && !(contents->chunks = calloc(count, sizeof *contents->chunks)))
-        return rmt_input_no_memory(load->input);
-    for (size_t i = 0; i < count; i++) {
-        const struct rmt_entry *entry = &contents->private_entries.items[i];
-
-        contents->chunks[i] =
-            (struct rmt_chunk){"", entry->version, entry->header_size, entry->size, entry->offset};
-        memcpy(contents->chunks[i].name, entry->name, sizeof entry->name);
-    }
-    contents->file.chunks = contents->chunks;
-    contents->file.chunk_count = count;
-    return 0;
-}
-
 static int load_either(struct load *load)
 {
     struct rmt_file *file = &load->contents->file;
@@ -425,7 +409,7 @@ static int load_either(struct load *load)
     }
     file->streams = load->contents->streams;
     file->snapshots = load->contents->snapshots;
-    return list_private_chunks(load);
+    return 0;
 }
 
 int rmt_contents_load(struct rmt_contents *contents, struct rmt_input *input)
@@ -444,7 +428,6 @@ void rmt_contents_free(struct rmt_contents *contents)
         free(contents->parts[i].items);
     for (size_t i = 0; i < contents->file.snapshot_count; i++)
         free((char *)contents->snapshots[i].name);
-    free(contents->snapshots);
     free(contents->private_entries.items);
     free(contents->chunks);
 }

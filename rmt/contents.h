@@ -15,7 +15,7 @@ struct rmt_contents {
     struct rmt_entries parts[RMT_MAX_STREAMS]; /* The chunks that make up each stream. */
     struct rmt_entries private_entries;
     struct rmt_chunk *chunks;
-    struct rmt_snapshot *snapshots; /* Owns the names. */
+    struct rmt_snapshot snapshots[RMT_MAX_SNAPSHOTS]; /* Owns the names. */
     uint64_t token_bytes;
 };
 

@@ -16,9 +16,7 @@
 /* The stream version that is written. RMV compares major * 10 + minor. */
 #define RMT_STREAM_MAJOR 1
 #define RMT_STREAM_MINOR 8
-#define RMT_VERSION_WIDE_IMAGES                                      \
-    16 /* Also the first in which an allocation's heap count counts. \
-        */
+#define RMT_VERSION_WIDE_IMAGES 16 /* Also the first in which heap_count is valid. */
 #define RMT_VERSION_EXTERNAL 18
 
 /* The encoder and decoder move whole words, and may touch this much from a token's start. */

@@ -5,7 +5,6 @@
 
 #include "rmt/bytes.h"
 #include "rmt/layout.h"
-#include "rmt/system_info.h"
 
 static bool is_legacy(const struct rmt_output *output)
 {
@@ -104,7 +103,7 @@ static void begin_rdf(struct rmt_output *output, const uint8_t *adapter)
 {
     const struct rmt_system *system = &output->options.system;
     uint8_t segments[RMT_COUNT_OF(system->segments)][RDF_SEGMENT_BYTES] = {0};
-    char *json = malloc(RMT_SYSTEM_INFO_BOUND);
+    char *json = rmt_system_info_store(system);
 
     if (!json) {
         output->error = -ENOMEM;
@@ -118,7 +117,7 @@ static void begin_rdf(struct rmt_output *output, const uint8_t *adapter)
     output->end = RDF_HEADER_BYTES;
     ADD_PLAIN_RDF_CHUNK(output, RDF_SEGMENTS, segments, sizeof segments);
     ADD_PLAIN_RDF_CHUNK(output, RDF_ADAPTER, adapter, RMT_ADAPTER_BYTES);
-    ADD_PLAIN_RDF_CHUNK(output, RDF_SYSTEM_INFO, json, rmt_system_info_store(json, system));
+    ADD_PLAIN_RDF_CHUNK(output, RDF_SYSTEM_INFO, json, strlen(json));
     free(json);
 }
 
@@ -136,7 +135,7 @@ static void add_token_chunk(struct rmt_output *output, const void *data, size_t 
 }
 
 /* Frees the compressor for other work. */
-static void settle_tokens(struct rmt_output *output)
+static void write_pending_tokens(struct rmt_output *output)
 {
     size_t size;
     const void *frame = output->pending_tokens ? take_frame(output, &size) : NULL;
@@ -148,7 +147,7 @@ static void settle_tokens(struct rmt_output *output)
 
 static void add_rdf_tokens(struct rmt_output *output, const uint8_t *tokens, size_t size)
 {
-    settle_tokens(output);
+    write_pending_tokens(output);
     if (output->options.uncompressed)
         add_token_chunk(output, tokens, size, size, RMT_PACK_STORE);
     else if (start_frame(output, tokens, size, output->options.parallel))
@@ -170,7 +169,7 @@ static void end_rdf(struct rmt_output *output)
 {
     uint8_t header[RDF_HEADER_BYTES] = RDF_MAGIC;
 
-    settle_tokens(output);
+    write_pending_tokens(output);
     rmt_store32(header + RDF_HEADER_VERSION, RDF_VERSION);
     rmt_store64(header + RDF_HEADER_INDEX, output->end);
     rmt_store64(header + RDF_HEADER_INDEX_SIZE, output->entry_count * RDF_ENTRY_BYTES);
@@ -308,7 +307,7 @@ void rmt_output_chunk(struct rmt_output *output, const struct rmt_chunk *chunk, 
                       const void *data, size_t size, enum rmt_packing packing)
 {
     if (packing == RMT_PACK_COMPRESS)
-        settle_tokens(output);
+        write_pending_tokens(output);
     (is_legacy(output) ? add_legacy_private : add_rdf_chunk)(output, chunk, header, data, size,
                                                              packing);
 }

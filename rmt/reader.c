@@ -128,7 +128,7 @@ static inline int step(struct rmt_reader *reader, struct track *track)
 /* ---- All streams ---------------------------------------------------------------------------- */
 
 /* Moves the last track of the queue to its place. Of equal times RMV takes the one it read last. */
-static inline void sink(struct rmt_reader *reader)
+static inline void requeue(struct rmt_reader *reader)
 {
     struct track **slot = &reader->queue[reader->queued - 1], *track = *slot;
 
@@ -154,7 +154,7 @@ static int start_tracks(struct rmt_reader *reader)
         if ((track->buffer[0] & 15) != RMT_TOKEN_TIMESTAMP)
             return damaged(reader, track, "a stream does not start with a timestamp");
         reader->queue[reader->queued++] = track;
-        sink(reader);
+        requeue(reader);
     }
     file->frequency = rmt_load32(reader->tracks[0].buffer + 8);
     reader->start = reader->queue[reader->queued - 1]->time;
@@ -170,7 +170,7 @@ static inline int take(struct rmt_reader *reader, struct rmt_token *token)
         if (error)
             return error;
         if (track->size)
-            sink(reader);
+            requeue(reader);
         else
             reader->queued--;
     }

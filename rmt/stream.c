@@ -1,7 +1,5 @@
 #include "rmt/stream.h"
 
-#include <errno.h>
-
 #include "rmt/bytes.h"
 
 #define MAX_INLINE_DELTA 15
@@ -19,16 +17,16 @@ static bool is_legacy(const struct rmt_stream_writer *stream)
     return stream->output->options.container == RMT_CONTAINER_LEGACY;
 }
 
-static void set_horizon(struct rmt_stream_writer *stream)
+static void set_fast_end(struct rmt_stream_writer *stream)
 {
     uint64_t room = rmt_min(stream->limit - stream->flushed, RMT_BATCH_BYTES);
     bool open = !stream->full && !stream->output->error && room > RESERVE_BYTES;
 
-    stream->horizon = stream->buffer + (open ? room - RESERVE_BYTES : 0);
+    stream->fast_end = stream->buffer + (open ? room - RESERVE_BYTES : 0);
 }
 
 /* Moves past a token that has been written at `at`. */
-static inline void pass(struct rmt_stream_writer *stream, size_t size)
+static inline void move_past(struct rmt_stream_writer *stream, size_t size)
 {
     uint64_t position = rmt_stream_size(stream);
 
@@ -39,8 +37,8 @@ static inline void pass(struct rmt_stream_writer *stream, size_t size)
 
 /* ---- Names ---------------------------------------------------------------------------------- */
 
-/* Of two names for one id at one time RMV keeps the first, so that one is struck out. When its
- * token may have left the buffer, the second is given one unit later instead. */
+/* Of two names for one id at one time RMV keeps the first, so that one is marked as replaced. When
+ * its token may have left the buffer, the second is given one unit later instead. */
 
 static void clear_names(struct rmt_stream_writer *stream)
 {
@@ -65,7 +63,7 @@ static void start_names(struct rmt_stream_writer *stream, uint64_t time)
     clear_names(stream);
 }
 
-/* Finds the slot for a name, and settles its time. */
+/* Finds the slot for a name, and moves its time on if it must be later. */
 static struct rmt_recent_name *claim_name(struct rmt_stream_writer *stream, uint32_t id,
                                           uint64_t *time)
 {
@@ -96,17 +94,15 @@ static struct rmt_recent_name *claim_name(struct rmt_stream_writer *stream, uint
 
 /* ---- The buffer ----------------------------------------------------------------------------- */
 
-int rmt_stream_begin(struct rmt_stream_writer *stream, struct rmt_output *output)
+void rmt_stream_begin(struct rmt_stream_writer *stream, struct rmt_output *output)
 {
-    if (!(stream->at = stream->buffer = malloc(RMT_BATCH_BYTES)))
-        return -ENOMEM;
+    stream->at = stream->buffer;
     stream->output = output;
     stream->limit = output->options.max_stream_bytes;
-    set_horizon(stream);
+    set_fast_end(stream);
     start_names(stream, 0);
     rmt_stream_timestamp(stream, 0);
     rmt_stream_advance(stream, RMT_LEAD_IN_TICKS / RMT_UNIT_TICKS);
-    return 0;
 }
 
 void rmt_stream_flush(struct rmt_stream_writer *stream)
@@ -115,25 +111,20 @@ void rmt_stream_flush(struct rmt_stream_writer *stream)
         rmt_output_tokens(stream->output, stream->buffer, stream->at - stream->buffer);
     stream->flushed = rmt_stream_size(stream);
     stream->at = stream->buffer;
-    set_horizon(stream);
+    set_fast_end(stream);
     forget_names(stream);
 }
 
 void rmt_stream_close(struct rmt_stream_writer *stream)
 {
     stream->full = true;
-    set_horizon(stream);
+    set_fast_end(stream);
 }
 
 void rmt_stream_shrink(struct rmt_stream_writer *stream, uint64_t limit)
 {
     stream->limit = rmt_min(stream->limit, limit);
-    set_horizon(stream);
-}
-
-void rmt_stream_free(struct rmt_stream_writer *stream)
-{
-    free(stream->buffer);
+    set_fast_end(stream);
 }
 
 bool rmt_stream_reserve_slow(struct rmt_stream_writer *stream, size_t extra)
@@ -149,7 +140,7 @@ bool rmt_stream_reserve_slow(struct rmt_stream_writer *stream, size_t extra)
 
 void rmt_stream_advance(struct rmt_stream_writer *stream, uint64_t time)
 {
-    pass(stream, rmt_encode_time_delta(stream->at, time - stream->now));
+    move_past(stream, rmt_encode_time_delta(stream->at, time - stream->now));
     stream->now = stream->earliest = time;
 }
 
@@ -157,16 +148,16 @@ void rmt_stream_timestamp(struct rmt_stream_writer *stream, uint64_t time)
 {
     uint32_t frequency = stream->output->options.clock_mhz * 1000000;
 
-    pass(stream, rmt_encode_timestamp(stream->at, time, frequency));
+    move_past(stream, rmt_encode_timestamp(stream->at, time, frequency));
     stream->now = stream->earliest = time;
 }
 
-/* Ends a token of `size` bytes by giving it what is left of the way to `time`. */
-static inline void stamp(struct rmt_stream_writer *stream, size_t size, uint64_t time)
+/* Ends a token of `size` bytes by storing in it the time from the last token to `time`. */
+static inline void finish_token(struct rmt_stream_writer *stream, size_t size, uint64_t time)
 {
     stream->at[0] |= (time - stream->now) << 4;
     stream->now = stream->earliest = time;
-    pass(stream, size);
+    move_past(stream, size);
 }
 
 bool rmt_stream_put(struct rmt_stream_writer *stream, const struct rmt_token *token, uint64_t time)
@@ -177,7 +168,7 @@ bool rmt_stream_put(struct rmt_stream_writer *stream, const struct rmt_token *to
 
     size_t size = rmt_encode(stream->at, token, &stream->clamped);
     if (size)
-        stamp(stream, size, time);
+        finish_token(stream, size, time);
     return size;
 }
 
@@ -202,7 +193,8 @@ bool rmt_stream_put_userdata(struct rmt_stream_writer *stream, struct rmt_userda
     size_t extra = rmt_userdata_bound(&userdata) * (is_legacy(stream) ? 2 : 1);
     struct rmt_recent_name *slot = NULL;
 
-    if (stream->horizon - stream->at <= (ptrdiff_t)extra && !rmt_stream_reserve_slow(stream, extra))
+    if (stream->fast_end - stream->at <= (ptrdiff_t)extra &&
+        !rmt_stream_reserve_slow(stream, extra))
         return false;
 
     /* A delay that reaches back before the capture fails the load. */
@@ -220,6 +212,6 @@ bool rmt_stream_put_userdata(struct rmt_stream_writer *stream, struct rmt_userda
         pad_to_window(stream, size);
     if (slot)
         slot->offset = stream->at - stream->buffer;
-    stamp(stream, size, time);
+    finish_token(stream, size, time);
     return true;
 }

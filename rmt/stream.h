@@ -13,14 +13,13 @@ struct rmt_recent_name {
 };
 
 struct rmt_stream_writer {
-    uint8_t *at;      /* Where the next token goes. */
-    uint8_t *horizon; /* From here on, making room takes more than a comparison. */
+    uint8_t *at;       /* Where the next token goes. */
+    uint8_t *fast_end; /* Below this, a token is sure to fit. */
     uint64_t now;
     uint64_t earliest; /* For the next token. Later than `now` only just after a snapshot. */
     uint64_t clamped;
 
     struct rmt_output *output;
-    uint8_t *buffer;
     uint64_t flushed; /* Bytes of the stream that came before the buffer. */
     uint64_t limit;
     bool full;
@@ -31,16 +30,16 @@ struct rmt_stream_writer {
     uint32_t lowest_name, highest_name;           /* The ids in `names`. */
     uint32_t lowest_forgotten, highest_forgotten; /* Those named at this time and not in it. */
     struct rmt_recent_name names[RMT_NAME_SLOTS];
+    uint8_t buffer[RMT_BATCH_BYTES];
 };
 
-/* `stream` is zeroed. Returns 0 or -ENOMEM. */
-int rmt_stream_begin(struct rmt_stream_writer *stream, struct rmt_output *output);
+/* `stream` is zeroed. */
+void rmt_stream_begin(struct rmt_stream_writer *stream, struct rmt_output *output);
 void rmt_stream_flush(struct rmt_stream_writer *stream);
 /* Takes no more tokens. */
 void rmt_stream_close(struct rmt_stream_writer *stream);
 /* Lowers the limit on its size, but not below what it holds. */
 void rmt_stream_shrink(struct rmt_stream_writer *stream, uint64_t limit);
-void rmt_stream_free(struct rmt_stream_writer *stream);
 
 static inline uint64_t rmt_stream_size(const struct rmt_stream_writer *stream)
 {
@@ -53,7 +52,7 @@ bool rmt_stream_reserve_slow(struct rmt_stream_writer *stream, size_t extra);
  * output has failed. Each function below needs it first. */
 static inline bool rmt_stream_reserve(struct rmt_stream_writer *stream)
 {
-    return stream->at < stream->horizon || rmt_stream_reserve_slow(stream, 0);
+    return stream->at < stream->fast_end || rmt_stream_reserve_slow(stream, 0);
 }
 
 /* Brings the clock to `time` with a TIME_DELTA, even one of nothing. */

@@ -1,154 +1,110 @@
-#include "rmt/system_info.h"
-
+/* Writes and reads the JSON of RDF's SystemInfo chunk. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
 
 #include "rmt/bytes.h"
+#include "rmt/container.h"
 #include "rmt/json.h"
 
 #define TEXT_BYTES sizeof(((struct rmt_adapter *)0)->name)
-#define MILLION 1000000
+#define MILLION UINT64_C(1000000)
 
-enum value_kind {
-    TEXT,
-    NUMBER,
-    MILLIONS,
-    WIDE_NUMBER,
-    MEMORY_TYPE
+struct json_string {
+    char text[6 * TEXT_BYTES]; /* An escape takes six bytes. */
 };
 
-/* Rows that share the start of a path are adjacent, so that they can be written in this order. */
-static const struct value {
-    const char *path;
-    enum value_kind kind;
-    size_t offset;
-} values[] = {
-#define IN(member) offsetof(struct rmt_system, member)
-    {"gpus.0.name", TEXT, IN(adapter.name)},
-    {"gpus.0.asic.ids.family", NUMBER, IN(adapter.family)},
-    {"gpus.0.asic.ids.revision", NUMBER, IN(adapter.revision)},
-    {"gpus.0.asic.ids.device", NUMBER, IN(adapter.device_id)},
-    {"gpus.0.asic.engineClockHz.min", MILLIONS, IN(adapter.min_engine_mhz)},
-    {"gpus.0.asic.engineClockHz.max", MILLIONS, IN(adapter.max_engine_mhz)},
-    {"gpus.0.memory.type", MEMORY_TYPE, IN(adapter.memory_type)},
-    {"gpus.0.memory.memOpsPerClock", NUMBER, IN(adapter.memory_ops_per_clock)},
-    {"gpus.0.memory.busBitWidth", NUMBER, IN(adapter.bus_width)},
-    {"gpus.0.memory.bandwidthBytesPerSec", MILLIONS, IN(adapter.bandwidth_mb_s)},
-    {"gpus.0.memory.memClockHz.min", MILLIONS, IN(adapter.min_memory_mhz)},
-    {"gpus.0.memory.memClockHz.max", MILLIONS, IN(adapter.max_memory_mhz)},
-    {"cpus.0.name", TEXT, IN(host.cpu)},
-    {"cpus.0.speed.max", NUMBER, IN(host.cpu_mhz)},
-    {"cpus.0.numPhysicalCores", NUMBER, IN(host.physical_cores)},
-    {"cpus.0.numLogicalCores", NUMBER, IN(host.logical_cores)},
-    {"os.name", TEXT, IN(host.os)},
-    {"os.memory.physical", WIDE_NUMBER, IN(host.ram_bytes)},
-    {"driver.packagingVersion", TEXT, IN(host.driver)},
-#undef IN
-};
-
-static char *put_text(char *to, const char *from)
+static struct json_string escape(const char *from)
 {
-    char text[TEXT_BYTES];
+    struct json_string result = {""};
+    char text[TEXT_BYTES], *to = result.text;
 
     rmt_copy_text(text, sizeof text, from, sizeof text);
-    *to++ = '"';
     for (const char *at = text; *at; at++) {
         if ((uint8_t)*at < ' ' || *at == '"' || *at == '\\')
             to += sprintf(to, "\\u%04x", *at);
         else
             *to++ = *at;
     }
-    *to++ = '"';
-    return to;
+    return result;
 }
 
-static char *put_value(char *to, enum value_kind kind, const void *member)
+char *rmt_system_info_store(const struct rmt_system *system)
 {
-    if (kind == TEXT)
-        return put_text(to, member);
+    const struct rmt_adapter *gpu = &system->adapter;
+    const struct rmt_host *host = &system->host;
+    char *json;
+    int length = asprintf(
+        &json,
+        "{\"gpus\":[{\"name\":\"%s\","
+        "\"asic\":{\"ids\":{\"family\":%u,\"revision\":%u,\"device\":%u},"
+        "\"engineClockHz\":{\"min\":%" PRIu64 ",\"max\":%" PRIu64 "}},"
+        "\"memory\":{\"type\":\"%s\",\"memOpsPerClock\":%u,\"busBitWidth\":%u,"
+        "\"bandwidthBytesPerSec\":%" PRIu64 ","
+        "\"memClockHz\":{\"min\":%" PRIu64 ",\"max\":%" PRIu64 "}}}],"
+        "\"cpus\":[{\"name\":\"%s\",\"speed\":{\"max\":%u},"
+        "\"numPhysicalCores\":%u,\"numLogicalCores\":%u}],"
+        "\"os\":{\"name\":\"%s\",\"memory\":{\"physical\":%" PRIu64 "}},"
+        "\"driver\":{\"packagingVersion\":\"%s\"}}",
+        escape(gpu->name).text, gpu->family, gpu->revision, gpu->device_id,
+        gpu->min_engine_mhz * MILLION, gpu->max_engine_mhz * MILLION,
+        rmt_memory_type_name(gpu->memory_type), gpu->memory_ops_per_clock, gpu->bus_width,
+        gpu->bandwidth_mb_s * MILLION, gpu->min_memory_mhz * MILLION, gpu->max_memory_mhz * MILLION,
+        escape(host->cpu).text, host->cpu_mhz, host->physical_cores, host->logical_cores,
+        escape(host->os).text, host->ram_bytes, escape(host->driver).text);
 
-    uint64_t number = kind == WIDE_NUMBER ? *(const uint64_t *)member : *(const uint32_t *)member;
-    if (kind == MEMORY_TYPE)
-        return put_text(to, rmt_memory_type_name(number));
-    return to + sprintf(to, "%" PRIu64, kind == MILLIONS ? number * MILLION : number);
+    return length < 0 ? NULL : json;
 }
 
-/* Writes what lies between the value at path `from` and the one at `path`. The first has "" before
- * it, and the last has "" after it. */
-static char *put_structure(char *to, const char *from, const char *path)
+static uint32_t get_number(struct rmt_json root, const char *path, uint64_t unit)
 {
-    size_t shared = 0;
-
-    for (size_t i = 0; from[i] && from[i] == path[i]; i++)
-        shared = from[i] == '.' ? i + 1 : shared;
-    for (size_t i = strlen(from); i > shared; i--) {
-        if (from[i - 1] == '.')
-            *to++ = from[i] == '0' ? ']' : '}';
-    }
-    to = stpcpy(to, !*from ? "{" : *path ? "," : "}");
-    for (path += shared; *path;) {
-        int size = (int)strcspn(path, ".");
-
-        if (*path != '0')
-            to += sprintf(to, "\"%.*s\":", size, path);
-        path += size;
-        if (*path)
-            *to++ = *++path == '0' ? '[' : '{';
-    }
-    return to;
+    return rmt_min(rmt_json_number(rmt_json_find(root, path)) / unit, UINT32_MAX);
 }
 
-size_t rmt_system_info_store(char to[RMT_SYSTEM_INFO_BOUND], const struct rmt_system *system)
+static void get_text(struct rmt_json root, const char *path, char to[TEXT_BYTES])
 {
-    const char *previous = "";
-    char *at = to;
-
-    for (const struct value *value = values; value < values + RMT_COUNT_OF(values); value++) {
-        at = put_structure(at, previous, value->path);
-        at = put_value(at, value->kind, (const char *)system + value->offset);
-        previous = value->path;
-    }
-    return put_structure(at, previous, "") - to;
-}
-
-static void load_value(void *member, enum value_kind kind, struct rmt_json json)
-{
-    uint64_t number = rmt_json_number(json);
     char text[2 * TEXT_BYTES];
 
-    rmt_json_string(json, text, sizeof text);
-    switch (kind) {
-    case TEXT:
-        rmt_copy_text(member, TEXT_BYTES, text, sizeof text);
-        break;
-    case WIDE_NUMBER:
-        *(uint64_t *)member = number;
-        break;
-    case NUMBER:
-    case MILLIONS:
-        *(uint32_t *)member = rmt_min(kind == MILLIONS ? number / MILLION : number, UINT32_MAX);
-        break;
-    case MEMORY_TYPE:
-        for (uint32_t type = 0; type < RMT_MEMORY_TYPE_COUNT; type++) {
-            if (!strcasecmp(text, rmt_memory_type_name(type)))
-                *(uint32_t *)member = type;
-        }
-    }
+    rmt_json_string(rmt_json_find(root, path), text, sizeof text);
+    rmt_copy_text(to, TEXT_BYTES, text, sizeof text);
 }
 
 const char *rmt_system_info_load(struct rmt_system *system, const char *text, size_t size)
 {
+    struct rmt_adapter *gpu = &system->adapter;
+    struct rmt_host *host = &system->host;
     struct rmt_json root = {text, text + size};
     const char *error = rmt_json_find_error(root);
+    char memory_type[TEXT_BYTES];
 
     if (error)
         return error;
+    if (rmt_json_find(root, "system").at)
+        root = rmt_json_find(root, "system");
 
-    struct rmt_json wrapped = rmt_json_find(root, "system");
-    for (const struct value *value = values; value < values + RMT_COUNT_OF(values); value++) {
-        load_value((char *)system + value->offset, value->kind,
-                   rmt_json_find(wrapped.at ? wrapped : root, value->path));
+    get_text(root, "gpus.0.name", gpu->name);
+    gpu->family = get_number(root, "gpus.0.asic.ids.family", 1);
+    gpu->revision = get_number(root, "gpus.0.asic.ids.revision", 1);
+    gpu->device_id = get_number(root, "gpus.0.asic.ids.device", 1);
+    gpu->min_engine_mhz = get_number(root, "gpus.0.asic.engineClockHz.min", MILLION);
+    gpu->max_engine_mhz = get_number(root, "gpus.0.asic.engineClockHz.max", MILLION);
+    gpu->memory_ops_per_clock = get_number(root, "gpus.0.memory.memOpsPerClock", 1);
+    gpu->bus_width = get_number(root, "gpus.0.memory.busBitWidth", 1);
+    gpu->bandwidth_mb_s = get_number(root, "gpus.0.memory.bandwidthBytesPerSec", MILLION);
+    gpu->min_memory_mhz = get_number(root, "gpus.0.memory.memClockHz.min", MILLION);
+    gpu->max_memory_mhz = get_number(root, "gpus.0.memory.memClockHz.max", MILLION);
+    get_text(root, "gpus.0.memory.type", memory_type);
+    for (uint32_t type = 0; type < RMT_MEMORY_TYPE_COUNT; type++) {
+        if (!strcasecmp(memory_type, rmt_memory_type_name(type)))
+            gpu->memory_type = type;
     }
+
+    get_text(root, "cpus.0.name", host->cpu);
+    host->cpu_mhz = get_number(root, "cpus.0.speed.max", 1);
+    host->physical_cores = get_number(root, "cpus.0.numPhysicalCores", 1);
+    host->logical_cores = get_number(root, "cpus.0.numLogicalCores", 1);
+    get_text(root, "os.name", host->os);
+    host->ram_bytes = rmt_json_number(rmt_json_find(root, "os.memory.physical"));
+    get_text(root, "driver.packagingVersion", host->driver);
     return NULL;
 }

@@ -76,9 +76,3 @@ int rmt_windows_admit(struct rmt_windows *table, uint64_t page, uint64_t *count,
     }
     return first;
 }
-
-void rmt_windows_free(struct rmt_windows *table)
-{
-    free(table->directories);
-    *table = (struct rmt_windows){0};
-}

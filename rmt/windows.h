@@ -12,7 +12,7 @@
 
 /* Zeros make an empty table. */
 struct rmt_windows {
-    struct rmt_directory *directories; /* Sorted. */
+    struct rmt_directory *directories; /* Sorted. For the owner to free. */
     size_t directory_count, leaf_count;
 };
 
@@ -20,5 +20,3 @@ struct rmt_windows {
  * answer: 1 if RMV has leaves for them, or 0 if not. With `claim`, leaves are taken while there are
  * any. May return -ENOMEM. */
 int rmt_windows_admit(struct rmt_windows *table, uint64_t page, uint64_t *count, bool claim);
-
-void rmt_windows_free(struct rmt_windows *table);

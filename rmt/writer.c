@@ -23,9 +23,9 @@ struct rmt_writer {
     bool heaps_kept, finished;
     uint64_t dropped[RMT_DROP_COUNT];
 
-    struct rmt_snapshot *snapshots; /* Owns the names. */
+    struct rmt_snapshot snapshots[RMT_MAX_SNAPSHOTS]; /* Owns the names. */
     size_t snapshot_count, chunk_count;
-    uint64_t bare_size; /* Of the stream before the caller's first token. */
+    uint64_t preamble_size; /* Of the stream before the caller's first token. */
     uint64_t legacy_chunk_bytes;
     struct rmt_path *path;
     struct rmt_stream_writer stream;
@@ -345,11 +345,6 @@ int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *na
                 --writer->snapshot_count * sizeof *writer->snapshots);
     }
 
-    struct rmt_snapshot *grown = rmt_grow(writer->snapshots, writer->snapshot_count, sizeof *grown);
-    if (!grown)
-        return fail(writer, -ENOMEM);
-    writer->snapshots = grown;
-
     /* An empty name would mark the snapshot as deleted. */
     name = name && *name ? name : "Snapshot";
     size_t capacity = legacy ? RMT_MAX_NAME_BYTES + 1 : RDF_SNAPSHOT_TIME;
@@ -362,7 +357,7 @@ int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *na
     /* The stream must last until the snapshot. */
     rmt_stream_advance(&writer->stream, to_units(writer, time));
     writer->stream.earliest++;
-    grown[writer->snapshot_count++] =
+    writer->snapshots[writer->snapshot_count++] =
         (struct rmt_snapshot){copy, writer->stream.now * RMT_UNIT_TICKS};
     return full ? drop(writer, RMT_DROP_OLDEST_SNAPSHOT) : 0;
 }
@@ -390,7 +385,7 @@ static bool make_legacy_room(struct rmt_writer *writer, uint64_t size)
         return false;
     writer->legacy_chunk_bytes += bound;
     rmt_stream_shrink(stream, RMT_MAX_STREAM_BYTES - writer->legacy_chunk_bytes);
-    if (rmt_stream_size(stream) > writer->bare_size) {
+    if (rmt_stream_size(stream) > writer->preamble_size) {
         rmt_stream_close(stream);
         rmt_stream_flush(stream);
     }
@@ -422,7 +417,7 @@ struct rmt_writer_stats rmt_writer_get_stats(const struct rmt_writer *writer)
     return stats;
 }
 
-static void settle_options(struct rmt_writer *writer, struct rmt_writer_options *options)
+static void normalize_options(struct rmt_writer *writer, struct rmt_writer_options *options)
 {
     struct rmt_adapter *adapter = &options->system.adapter;
     struct rmt_segment *local = &options->system.segments[RMT_HEAP_LOCAL];
@@ -460,15 +455,16 @@ int rmt_writer_open(struct rmt_writer **out, const struct rmt_io *io,
     writer->output.io = *io;
     if (options)
         writer->output.options = *options;
-    settle_options(writer, &writer->output.options);
+    normalize_options(writer, &writer->output.options);
 
     rmt_output_begin(&writer->output);
     int error = writer->output.error;
-    if (error || (error = rmt_stream_begin(&writer->stream, &writer->output))) {
+    if (error) {
         rmt_writer_close(&writer);
         return error;
     }
-    writer->bare_size = rmt_stream_size(&writer->stream);
+    rmt_stream_begin(&writer->stream, &writer->output);
+    writer->preamble_size = rmt_stream_size(&writer->stream);
     *out = writer;
     return 0;
 }
@@ -514,10 +510,8 @@ void rmt_writer_close(struct rmt_writer **handle)
         return;
     for (size_t i = 0; i < writer->snapshot_count; i++)
         free((char *)writer->snapshots[i].name);
-    free(writer->snapshots);
     rmt_ranges_free(&writer->allocations);
-    rmt_windows_free(&writer->windows);
-    rmt_stream_free(&writer->stream);
+    free(writer->windows.directories);
     rmt_output_free(&writer->output);
     rmt_path_close(writer->path);
     free(writer);

@@ -25,13 +25,13 @@ static uint64_t unzigzag(uint64_t coded)
 }
 
 /* Sizes and offsets are mostly round, so up to seven low hexadecimal zeros are counted instead. */
-static uint64_t squeeze(uint32_t word)
+static uint64_t pack_zeros(uint32_t word)
 {
     const unsigned zeros = (unsigned)__builtin_ctz(word | 1u << 28) / 4;
     return (uint64_t)(word >> 4 * zeros) << 3 | zeros;
 }
 
-static uint32_t unsqueeze(uint64_t coded)
+static uint32_t unpack_zeros(uint64_t coded)
 {
     return (uint32_t)(coded >> 3 << 4 * (coded & 7));
 }
@@ -103,7 +103,7 @@ static void put_fields(struct trace_encoder *encoder, const struct trace_event *
     if (difference)
         put(encoder, TRACE_COLUMN_HANDLES, zigzag(difference));
     for (mask &= ~1u; mask; mask &= mask - 1)
-        put(encoder, TRACE_COLUMN_VALUES, squeeze(words[__builtin_ctz(mask) + 1]));
+        put(encoder, TRACE_COLUMN_VALUES, pack_zeros(words[__builtin_ctz(mask) + 1]));
 }
 
 bool trace_encoder_add(struct trace_encoder *encoder, const struct trace_event *event)
@@ -209,7 +209,7 @@ static inline void get_fields(struct trace_decoder *decoder, struct trace_event 
     memcpy(&event->as, &first, 8);
     for (mask &= ~UINT64_C(1); mask; mask &= mask - 1) {
         const unsigned index = __builtin_ctzll(mask) + 1;
-        const uint32_t word = words[index] = unsqueeze(get(decoder, TRACE_COLUMN_VALUES, bad));
+        const uint32_t word = words[index] = unpack_zeros(get(decoder, TRACE_COLUMN_VALUES, bad));
         memcpy((char *)&event->as + 4 * index, &word, 4);
     }
 }

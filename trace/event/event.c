@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/containers/array.h"
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structures are stored as they stand");
 _Static_assert(TRACE_EVENT_COUNT <= 64, "queue records and batches keep the type in six bits");
 
@@ -36,8 +38,7 @@ uint64_t trace_field_value(const struct trace_event *event, const struct trace_f
     return value;
 }
 
-#define NAME_IN(names, index) \
-    ((index) < sizeof(names) / sizeof *(names) ? (names)[index] : "unknown")
+#define NAME_IN(names, index) ((index) < LENGTH(names) ? (names)[index] : "unknown")
 
 const char *trace_kind_name(uint64_t kind)
 {

@@ -16,8 +16,8 @@ uint64_t bytes_bound_by(const struct trace_object *tenant)
     return counts ? tenant->as.created.size : 0;
 }
 
-static void attach(struct ledger *ledger, struct trace_object *tenant, struct trace_object *host,
-                   uint64_t offset)
+static void attach(struct trace_ledger *ledger, struct trace_object *tenant,
+                   struct trace_object *host, uint64_t offset)
 {
     tenant->host = host;
     tenant->offset = offset;
@@ -27,13 +27,13 @@ static void attach(struct ledger *ledger, struct trace_object *tenant, struct tr
     host->first_tenant = tenant;
     struct trace_object *resource = trace_object_is_range(tenant) ? tenant->owner : tenant;
     resource->as.created.flags |= TRACE_FLAG_EVER_BOUND;
-    ledger->public.totals.bound += bytes_bound_by(tenant);
+    ledger->totals.bound += bytes_bound_by(tenant);
     notify(ledger, TRACE_CHANGE_BOUND, tenant);
 }
 
-void tenant_detach(struct ledger *ledger, struct trace_object *tenant)
+void tenant_detach(struct trace_ledger *ledger, struct trace_object *tenant)
 {
-    ledger->public.totals.bound -= bytes_bound_by(tenant);
+    ledger->totals.bound -= bytes_bound_by(tenant);
     if (tenant->previous_tenant)
         tenant->previous_tenant->next_tenant = tenant->next_tenant;
     else
@@ -44,13 +44,13 @@ void tenant_detach(struct ledger *ledger, struct trace_object *tenant)
     tenant->offset = 0;
 }
 
-void tenant_unbind(struct ledger *ledger, struct trace_object *tenant)
+void tenant_unbind(struct trace_ledger *ledger, struct trace_object *tenant)
 {
     notify(ledger, TRACE_CHANGE_UNBOUND, tenant);
     tenant_detach(ledger, tenant);
-    if (tenant->as.created.kind == TRACE_KIND_RANGE) {
+    if (trace_object_is_range(tenant)) {
         parts_remove(tenant);
-        store_give_back(&ledger->store, tenant);
+        store_release(&ledger->store, tenant);
     }
 }
 
@@ -61,8 +61,8 @@ static bool may_hold(uint32_t host, uint32_t tenant)
     return trace_kind_is_memory(host) && tenant != TRACE_KIND_SWAPCHAIN;
 }
 
-static struct trace_object *find_resource(struct ledger *ledger, uint32_t device, uint64_t kind,
-                                          uint64_t handle)
+static struct trace_object *find_resource(struct trace_ledger *ledger, uint32_t device,
+                                          uint64_t kind, uint64_t handle)
 {
     struct trace_object *resource = object_find(ledger, device, kind, handle);
     return resource && !trace_kind_is_memory(resource->as.created.kind) ? resource : NULL;
@@ -88,7 +88,7 @@ static struct trace_object *swapchain_image(const struct trace_object *swapchain
     return NULL;
 }
 
-int bind_whole(struct ledger *ledger, const struct trace_event *event)
+int bind_whole(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_bind *bind = &event->as.bind;
     struct trace_object *resource = find_resource(ledger, event->device, bind->kind, bind->handle);
@@ -120,12 +120,12 @@ struct piece {
     uint64_t offset;
 };
 
-static int add_piece(struct ledger *ledger, struct trace_object *resource, struct piece piece)
+static int add_piece(struct trace_ledger *ledger, struct trace_object *resource, struct piece piece)
 {
     struct trace_object *range;
     if (!piece.memory || piece.start >= piece.end)
         return 0;
-    int result = store_take(&ledger->store, &range);
+    int result = store_allocate(&ledger->store, &range);
     if (result)
         return result;
     range->as.created = (struct trace_created){
@@ -140,7 +140,8 @@ static int add_piece(struct ledger *ledger, struct trace_object *resource, struc
     return 0;
 }
 
-static int replace_piece(struct ledger *ledger, struct trace_object *resource, struct piece piece)
+static int replace_piece(struct trace_ledger *ledger, struct trace_object *resource,
+                         struct piece piece)
 {
     if (piece.end <= piece.start)
         return 0;
@@ -174,7 +175,7 @@ static bool may_have_ranges(const struct trace_object *resource)
            kind == TRACE_KIND_TENSOR || kind == TRACE_KIND_ACCELERATION_STRUCTURE_NV;
 }
 
-int bind_range(struct ledger *ledger, const struct trace_event *event)
+int bind_range(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_bind_range *bind = &event->as.bind_range;
     struct trace_object *resource = find_resource(ledger, event->device, bind->kind, bind->handle);
@@ -194,7 +195,7 @@ static uint64_t tiles_in(uint64_t texels, uint32_t tile)
     return (texels + tile - 1) / tile;
 }
 
-int bind_tiles(struct ledger *ledger, const struct trace_event *event)
+int bind_tiles(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_bind_tiles *bind = &event->as.bind_tiles;
     struct trace_object *resource =

@@ -6,7 +6,7 @@
 
 #include "trace/ledger/private.h"
 
-struct writer {
+struct checkpoint_writer {
     const struct trace_ledger *ledger;
     int (*put)(void *data, const struct trace_event *event);
     void *data;
@@ -15,7 +15,7 @@ struct writer {
     uint64_t tail[TRACE_MAX_TAIL / 8];
 };
 
-static void put(struct writer *writer, enum trace_event_type type, const void *fields,
+static void put(struct checkpoint_writer *writer, enum trace_event_type type, const void *fields,
                 const void *tail, size_t tail_size)
 {
     struct trace_event *event = &writer->event;
@@ -28,14 +28,15 @@ static void put(struct writer *writer, enum trace_event_type type, const void *f
         writer->result = writer->put(writer->data, event);
 }
 
-static void put_place(struct writer *writer, const struct trace_place *place, uint64_t allocated)
+static void put_place(struct checkpoint_writer *writer, const struct trace_place *place,
+                      uint64_t allocated)
 {
     const struct trace_restore restore = {0, allocated, place->position, place->frame};
     writer->event.time = place->time;
     put(writer, TRACE_EVENT_RESTORE, &restore, NULL, 0);
 }
 
-static void put_module(struct writer *writer, const struct trace_code_module *module)
+static void put_module(struct checkpoint_writer *writer, const struct trace_code_module *module)
 {
     const size_t id_size = module->segment.build_id_size, length = strlen(module->path);
     memcpy(writer->tail, module->build_id, id_size);
@@ -45,7 +46,7 @@ static void put_module(struct writer *writer, const struct trace_code_module *mo
 
 /* Modules and stacks are written in their original order. A stack's addresses belong to the modules
  * recorded before it, and a later module may have been loaded at the same place. */
-static void put_stacks(struct writer *writer)
+static void put_stacks(struct checkpoint_writer *writer)
 {
     const struct trace_ledger *ledger = writer->ledger;
     size_t modules = 0;
@@ -62,7 +63,7 @@ static void put_stacks(struct writer *writer)
         put_module(writer, ledger->modules[modules++]);
 }
 
-static void put_stack_totals(struct writer *writer, const struct trace_call_stack *stack)
+static void put_stack_totals(struct checkpoint_writer *writer, const struct trace_call_stack *stack)
 {
     for (uint32_t kind = 0; kind < TRACE_CORE_KINDS; kind++) {
         const struct trace_tally *tally = &stack->created[kind];
@@ -72,10 +73,10 @@ static void put_stack_totals(struct writer *writer, const struct trace_call_stac
     }
 }
 
-static void put_notes(struct writer *writer)
+static void put_notes(struct checkpoint_writer *writer)
 {
     const struct trace_ledger *ledger = writer->ledger;
-    const struct map *threads = &ledger_of(ledger)->threads;
+    const struct map *threads = &ledger->threads;
     put(writer, TRACE_EVENT_CREATE_DEVICE, &(struct trace_create_device){0}, ledger->application,
         strlen(ledger->application));
     for (size_t i = 0; i < threads->capacity; i++) {
@@ -104,7 +105,7 @@ static void put_notes(struct writer *writer)
 
 /* Returns the handle of a host or owner, for the event that is written next. Live objects may share
  * a handle; a `restore` event then goes first, to say by id which of them is meant. */
-static uint64_t refer_to(struct writer *writer, const struct trace_object *object)
+static uint64_t refer_to(struct checkpoint_writer *writer, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
     const struct trace_object *newest =
@@ -114,7 +115,7 @@ static uint64_t refer_to(struct writer *writer, const struct trace_object *objec
     return created->handle;
 }
 
-static void put_range(struct writer *writer, const struct trace_object *range)
+static void put_range(struct checkpoint_writer *writer, const struct trace_object *range)
 {
     const struct trace_bind_range bind = {
         .handle = range->owner->as.created.handle,
@@ -127,7 +128,7 @@ static void put_range(struct writer *writer, const struct trace_object *range)
     put(writer, TRACE_EVENT_BIND_RANGE, &bind, NULL, 0);
 }
 
-static void put_object(struct writer *writer, const struct trace_object *object)
+static void put_object(struct checkpoint_writer *writer, const struct trace_object *object)
 {
     const uint64_t handle = object->as.created.handle;
     const uint32_t kind = object->as.created.kind;
@@ -183,7 +184,7 @@ int trace_checkpoint_write(const struct trace_ledger *ledger,
                            int (*put_event)(void *data, const struct trace_event *event),
                            void *data)
 {
-    struct writer writer = {.ledger = ledger, .put = put_event, .data = data};
+    struct checkpoint_writer writer = {.ledger = ledger, .put = put_event, .data = data};
     size_t count;
     struct trace_object **objects = trace_ledger_list(ledger, &count);
     if (!objects)

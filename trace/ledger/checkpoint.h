@@ -4,7 +4,7 @@
 
 #include "trace/ledger/ledger.h"
 
-#define TRACE_CHECKPOINT_SNAPSHOTS 1024 /* The latest are kept, to be refused by name. */
+#define TRACE_CHECKPOINT_SNAPSHOTS 1024 /* The latest, so that one can be reported as folded. */
 
 /* Returns 0, -ENOMEM, or the first result of `put` that is not 0. */
 int trace_checkpoint_write(const struct trace_ledger *ledger,

@@ -11,21 +11,20 @@ _Static_assert(sizeof(struct trace_totals) == 2824, "on-disk layout");
 
 struct trace_ledger *trace_ledger_create(void)
 {
-    struct ledger *ledger = calloc(1, sizeof *ledger);
-    return ledger ? &ledger->public : NULL;
+    return calloc(1, sizeof(struct trace_ledger));
 }
 
-void trace_ledger_destroy(struct trace_ledger **public)
+void trace_ledger_destroy(struct trace_ledger **handle)
 {
-    struct ledger *ledger = (struct ledger *)*public;
+    struct trace_ledger *ledger = *handle;
     if (!ledger)
         return;
-    trace_ledger_detach(*public);
+    trace_ledger_detach(ledger);
     store_clear(&ledger->store);
     intern_clear(&ledger->names);
     notes_clear(ledger);
     free(ledger);
-    *public = NULL;
+    *handle = NULL;
 }
 
 static void track_peak(struct trace_totals *totals, enum trace_event_type type)
@@ -44,9 +43,9 @@ static void track_peak(struct trace_totals *totals, enum trace_event_type type)
     }
 }
 
-static int restore(struct ledger *ledger, const struct trace_event *event)
+static int restore(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_totals *totals = &ledger->public.totals;
+    struct trace_totals *totals = &ledger->totals;
     if (event->type == TRACE_EVENT_RESTORE) {
         ledger->restoring = true;
         ledger->restore = event->as.restore;
@@ -55,7 +54,7 @@ static int restore(struct ledger *ledger, const struct trace_event *event)
         totals->now.frame = event->as.restore.frame;
     } else if (event->type == TRACE_EVENT_STACK_TOTALS) {
         const struct trace_stack_totals *given = &event->as.stack_totals;
-        struct trace_call_stack *stack = map_get(&ledger->stacks, given->id);
+        struct trace_call_stack *stack = map_get(&ledger->stacks_by_id, given->id);
         if (!stack || !trace_kind_is_core(given->kind))
             return -EINVAL;
         stack->created[given->kind] = (struct trace_tally){given->count, given->bytes};
@@ -77,9 +76,9 @@ static void add_device(struct trace_ledger *ledger, const struct trace_event *ev
         text_clean(ledger->application, sizeof ledger->application, event->tail, event->tail_size);
 }
 
-static int dispatch(struct ledger *ledger, const struct trace_event *event)
+static int dispatch(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_totals *totals = &ledger->public.totals;
+    struct trace_totals *totals = &ledger->totals;
     struct trace_object *object;
 
     switch (event->type) {
@@ -123,11 +122,11 @@ static int dispatch(struct ledger *ledger, const struct trace_event *event)
         note_sample(ledger, &event->as.sample);
         return 0;
     case TRACE_EVENT_CREATE_DEVICE:
-        add_device(&ledger->public, event);
+        add_device(ledger, event);
         return 0;
     case TRACE_EVENT_DESTROY_DEVICE:
         totals->devices_destroyed++;
-        objects_lose_device(ledger, event->device);
+        objects_destroy_device(ledger, event->device);
         return 0;
     case TRACE_EVENT_THREAD:
         return note_thread(ledger, event);
@@ -140,16 +139,15 @@ static int dispatch(struct ledger *ledger, const struct trace_event *event)
     }
 }
 
-int trace_ledger_apply(struct trace_ledger *public, const struct trace_event *event)
+int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct ledger *ledger = (struct ledger *)public;
     if (trace_event_restores(event->type))
         return restore(ledger, event);
 
-    public->totals.now.position++;
-    public->totals.now.time = event->time;
+    ledger->totals.now.position++;
+    ledger->totals.now.time = event->time;
     const int result = dispatch(ledger, event);
-    track_peak(&public->totals, event->type);
+    track_peak(&ledger->totals, event->type);
     return result;
 }
 
@@ -168,7 +166,7 @@ static void announce_state(struct trace_consumer *to, const struct trace_object 
 int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *consumer)
 {
     consumer->ledger = ledger;
-    const int result = store_add_consumer(&((struct ledger *)ledger)->store, consumer);
+    const int result = store_add_consumer(&ledger->store, consumer);
     if (result || !consumer->change)
         return result;
 
@@ -190,7 +188,7 @@ int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *cons
 
 void trace_ledger_detach(struct trace_ledger *ledger)
 {
-    struct store *store = &((struct ledger *)ledger)->store;
+    struct trace_store *store = &ledger->store;
     for (; store->consumers; store->consumers = store->consumers->next) {
         free(store->consumers->states);
         store->consumers->states = NULL;

@@ -5,6 +5,7 @@
  * The structures are for reading. All texts are valid UTF-8. */
 #pragma once
 
+#include "base/containers/intern.h"
 #include "trace/event/event.h"
 
 struct trace_tally {
@@ -129,6 +130,15 @@ struct trace_totals {
     struct trace_sample sample_max; /* The greatest value of each field. */
 };
 
+/* Where objects live, and the index from device, kind and handle to the newest of them. */
+struct trace_store {
+    struct trace_object **slabs, *unused;
+    struct store_slot *slots;
+    size_t slab_count, slot_count, indexed;
+    struct trace_object *newest;      /* While it lives. Most lookups are for this one. */
+    struct trace_consumer *consumers; /* Their states grow with the slabs. */
+};
+
 struct trace_ledger {
     struct trace_totals totals;
 
@@ -139,6 +149,13 @@ struct trace_ledger {
     struct trace_failed_allocation **failures;
     size_t module_count, stack_count, snapshot_count, failure_count;
     char application[256]; /* VkApplicationInfo's name at the last device that had one. */
+
+    /* Private: */
+    struct trace_store store;
+    struct interner names;
+    struct map stacks_by_id, threads;
+    bool restoring; /* Inside a checkpoint. */
+    struct trace_restore restore;
 };
 
 /* Returns NULL when out of memory. */

@@ -32,23 +32,22 @@ static void free_list(void *entries, size_t count)
     free(entries);
 }
 
-int note_module(struct ledger *ledger, const struct trace_event *event)
+int note_module(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_ledger *public = &ledger->public;
     struct trace_code_module *module;
     const uint64_t id_size = event->as.module.build_id_size;
     if (id_size > sizeof module->build_id || id_size > event->tail_size ||
-        public->module_count >= MAX_MODULES)
+        ledger->module_count >= MAX_MODULES)
         return -EINVAL;
 
     char path[TRACE_MAX_TAIL + 1];
     const size_t length =
         text_clean(path, sizeof path - id_size, (const char *)event->tail + id_size,
                    event->tail_size - id_size);
-    if (!(module = append(&public->modules, &public->module_count, sizeof *module + length + 1)))
+    if (!(module = append(&ledger->modules, &ledger->module_count, sizeof *module + length + 1)))
         return -ENOMEM;
     module->segment = event->as.module;
-    module->index = (uint32_t) public->module_count - 1;
+    module->index = (uint32_t)ledger->module_count - 1;
     if (id_size)
         memcpy(module->build_id, event->tail, id_size);
     memcpy(module->path, path, length);
@@ -61,40 +60,39 @@ static bool contains(const struct trace_code_module *module, uint64_t return_add
            return_address <= module->segment.end;
 }
 
-/* For a stack that does not say, by the limits of the releases that record such stacks. */
+/* Older releases did not record whether a stack was cut. This guesses it from their limits. */
 static bool looks_cut(const struct trace_call_stack *stack)
 {
     return stack->depth == 0 || stack->depth >= 64 || (stack->id > 65536 && stack->depth == 8) ||
            !stack->frames[stack->depth - 1].module;
 }
 
-int note_stack(struct ledger *ledger, const struct trace_event *event)
+int note_stack(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_ledger *public = &ledger->public;
     const uint32_t id = event->as.stack.id, extent = event->as.stack.extent;
     const uint32_t depth = event->tail_size / 8;
     if (!id)
         return -EINVAL;
-    if (map_get(&ledger->stacks, id))
+    if (map_get(&ledger->stacks_by_id, id))
         return 0;
-    if (public->stack_count >= TRACE_MAX_OBJECTS)
+    if (ledger->stack_count >= TRACE_MAX_OBJECTS)
         return -E2BIG;
 
-    struct trace_call_stack *stack = append(&public->stacks, &public->stack_count,
+    struct trace_call_stack *stack = append(&ledger->stacks, &ledger->stack_count,
                                             sizeof *stack + depth * sizeof *stack->frames);
-    if (!stack || !map_try_put(&ledger->stacks, id, stack))
+    if (!stack || !map_try_put(&ledger->stacks_by_id, id, stack))
         return -ENOMEM;
     stack->id = id;
     stack->depth = depth;
-    stack->index = (uint32_t) public->stack_count - 1;
-    stack->modules_known = (uint32_t) public->module_count;
+    stack->index = (uint32_t)ledger->stack_count - 1;
+    stack->modules_known = (uint32_t)ledger->module_count;
 
     const struct trace_code_module *module = NULL; /* Neighbouring frames tend to share one. */
     for (uint32_t i = 0; i < depth; i++) {
         uint64_t address;
         memcpy(&address, (const char *)event->tail + 8 * i, 8);
-        for (size_t m = public->module_count; m && !contains(module, address); m--)
-            module = public->modules[m - 1];
+        for (size_t m = ledger->module_count; m && !contains(module, address); m--)
+            module = ledger->modules[m - 1];
         if (!contains(module, address))
             module = NULL;
         stack->frames[i] = (struct trace_stack_frame){address, module};
@@ -103,7 +101,7 @@ int note_stack(struct ledger *ledger, const struct trace_event *event)
     return 0;
 }
 
-int note_thread(struct ledger *ledger, const struct trace_event *event)
+int note_thread(struct trace_ledger *ledger, const struct trace_event *event)
 {
     char *name = map_get(&ledger->threads, event->as.thread.id);
     if (!name) {
@@ -119,51 +117,49 @@ int note_thread(struct ledger *ledger, const struct trace_event *event)
     return 0;
 }
 
-int note_snapshot(struct ledger *ledger, const struct trace_event *event)
+int note_snapshot(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_ledger *public = &ledger->public;
-    if (public->snapshot_count >= TRACE_MAX_OBJECTS)
+    if (ledger->snapshot_count >= TRACE_MAX_OBJECTS)
         return -E2BIG;
 
     char name[TRACE_MAX_TAIL + 1];
     const size_t length = text_clean(name, sizeof name, event->tail, event->tail_size);
     struct trace_named_moment *snapshot =
-        append(&public->snapshots, &public->snapshot_count, sizeof *snapshot + length + 1);
+        append(&ledger->snapshots, &ledger->snapshot_count, sizeof *snapshot + length + 1);
     if (!snapshot)
         return -ENOMEM;
-    snapshot->place = public->totals.now;
+    snapshot->place = ledger->totals.now;
     snapshot->trigger = event->as.snapshot.trigger;
     memcpy(snapshot->name, name, length);
     return 0;
 }
 
-int note_failure(struct ledger *ledger, const struct trace_event *event)
+int note_failure(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_ledger *public = &ledger->public;
     if (event->as.allocate_failed.heap >= TRACE_HEAP_COUNT)
         return -EINVAL;
-    public->totals.failures++;
-    if (public->failure_count >= TRACE_MAX_FAILURES)
+    ledger->totals.failures++;
+    if (ledger->failure_count >= TRACE_MAX_FAILURES)
         return 0;
 
     struct trace_failed_allocation *failure =
-        append(&public->failures, &public->failure_count, sizeof *failure);
+        append(&ledger->failures, &ledger->failure_count, sizeof *failure);
     if (!failure)
         return -ENOMEM;
     *failure = (struct trace_failed_allocation){
-        .place = public->totals.now,
+        .place = ledger->totals.now,
         .request = event->as.allocate_failed,
         .allocated = ledger->restoring ? ledger->restore.allocated
-                                       : public->totals.live[TRACE_KIND_ALLOCATION].bytes,
+                                       : ledger->totals.live[TRACE_KIND_ALLOCATION].bytes,
         .thread = event->thread,
         .device = event->device,
     };
     return 0;
 }
 
-void note_sample(struct ledger *ledger, const struct trace_sample *sample)
+void note_sample(struct trace_ledger *ledger, const struct trace_sample *sample)
 {
-    struct trace_totals *totals = &ledger->public.totals;
+    struct trace_totals *totals = &ledger->totals;
     const uint64_t present = totals->sample_max.present | sample->present;
     totals->sample = *sample;
 #define RAISE(type, name, shown) raise_to(&totals->sample_max.name, sample->name);
@@ -172,23 +168,22 @@ void note_sample(struct ledger *ledger, const struct trace_sample *sample)
     totals->sample_max.present = present;
 }
 
-void notes_clear(struct ledger *ledger)
+void notes_clear(struct trace_ledger *ledger)
 {
-    struct trace_ledger *public = &ledger->public;
-    free_list(public->modules, public->module_count);
-    free_list(public->stacks, public->stack_count);
-    free_list(public->snapshots, public->snapshot_count);
-    free_list(public->failures, public->failure_count);
-    map_clear(&ledger->stacks, NULL);
+    free_list(ledger->modules, ledger->module_count);
+    free_list(ledger->stacks, ledger->stack_count);
+    free_list(ledger->snapshots, ledger->snapshot_count);
+    free_list(ledger->failures, ledger->failure_count);
+    map_clear(&ledger->stacks_by_id, NULL);
     map_clear(&ledger->threads, free);
 }
 
 const struct trace_call_stack *trace_ledger_stack(const struct trace_ledger *ledger, uint32_t id)
 {
-    return id ? map_get(&ledger_of(ledger)->stacks, id) : NULL;
+    return id ? map_get(&ledger->stacks_by_id, id) : NULL;
 }
 
 const char *trace_ledger_thread_name(const struct trace_ledger *ledger, uint32_t thread)
 {
-    return map_get(&ledger_of(ledger)->threads, thread);
+    return map_get(&ledger->threads, thread);
 }

@@ -5,11 +5,10 @@
 #include "base/text/utf8.h"
 #include "trace/ledger/private.h"
 
-struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_t kind,
+struct trace_object *object_find(struct trace_ledger *ledger, uint32_t device, uint64_t kind,
                                  uint64_t handle)
 {
-    struct trace_object *object =
-        trace_ledger_find(&ledger->public, device, (uint32_t)kind, handle);
+    struct trace_object *object = trace_ledger_find(ledger, device, (uint32_t)kind, handle);
     if (!ledger->restoring)
         return object && trace_object_leaked(object) ? NULL : object;
 
@@ -20,21 +19,22 @@ struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_
     return object;
 }
 
-/* What the object's stack has created of its kind, or NULL. A checkpoint has these ready-made. */
-static struct trace_tally *stack_tally(struct ledger *ledger, const struct trace_created *created)
+/* What the object's stack has created of its kind, or NULL. Also NULL while restoring, as the
+ * checkpoint stores these tallies itself. */
+static struct trace_tally *stack_tally(struct trace_ledger *ledger,
+                                       const struct trace_created *created)
 {
     if (!created->stack || !trace_kind_is_core(created->kind) || ledger->restoring)
         return NULL;
-    struct trace_call_stack *stack = map_get(&ledger->stacks, created->stack);
+    struct trace_call_stack *stack = map_get(&ledger->stacks_by_id, created->stack);
     return stack ? &stack->created[created->kind] : NULL;
 }
 
-static void count_birth(struct ledger *ledger, const struct trace_object *object)
+static void count_creation(struct trace_ledger *ledger, const struct trace_object *object)
 {
-    struct trace_totals *totals = &ledger->public.totals;
     const struct trace_created *created = &object->as.created;
-    tally_add(&totals->created[created->kind], created->size);
-    tally_add(&totals->live[created->kind], created->size);
+    tally_add(&ledger->totals.created[created->kind], created->size);
+    tally_add(&ledger->totals.live[created->kind], created->size);
 
     struct trace_tally *of_stack = stack_tally(ledger, created);
     if (of_stack)
@@ -42,24 +42,23 @@ static void count_birth(struct ledger *ledger, const struct trace_object *object
     if (created->kind != TRACE_KIND_ALLOCATION)
         return;
     const uint32_t heap = object->as.memory.heap;
-    tally_add(&totals->heap_created[heap], created->size);
-    tally_add(&totals->heap_live[heap], created->size);
-    raise_to(&totals->heap_peak[heap], totals->heap_live[heap].bytes);
-    raise_to(&totals->most_allocations, totals->live[TRACE_KIND_ALLOCATION].count);
+    tally_add(&ledger->totals.heap_created[heap], created->size);
+    tally_add(&ledger->totals.heap_live[heap], created->size);
+    raise_to(&ledger->totals.heap_peak[heap], ledger->totals.heap_live[heap].bytes);
+    raise_to(&ledger->totals.most_allocations, ledger->totals.live[TRACE_KIND_ALLOCATION].count);
     if (created->flags & TRACE_FLAG_IMPORTED)
-        tally_add(&totals->imported, created->size);
+        tally_add(&ledger->totals.imported, created->size);
 }
 
-static void count_death(struct ledger *ledger, const struct trace_object *object)
+static void count_destruction(struct trace_ledger *ledger, const struct trace_object *object)
 {
-    struct trace_totals *totals = &ledger->public.totals;
     const struct trace_created *created = &object->as.created;
-    tally_remove(&totals->live[created->kind], created->size);
+    tally_remove(&ledger->totals.live[created->kind], created->size);
     if (created->kind == TRACE_KIND_ALLOCATION)
-        tally_remove(&totals->heap_live[object->as.memory.heap], created->size);
+        tally_remove(&ledger->totals.heap_live[object->as.memory.heap], created->size);
 }
 
-static bool is_sound(const struct ledger *ledger, const struct trace_event *event)
+static bool is_valid_creation(const struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_created *created = &event->as.created;
     return created->kind < TRACE_KIND_COUNT && created->kind != TRACE_KIND_RANGE &&
@@ -67,16 +66,15 @@ static bool is_sound(const struct ledger *ledger, const struct trace_event *even
            (ledger->restoring || !(created->flags & TRACE_FLAG_LEAKED)) &&
            (event->type != TRACE_EVENT_CREATE_MEMORY ||
             event->as.create_memory.heap < TRACE_HEAP_COUNT) &&
-           ledger->public.totals.objects != UINT64_MAX;
+           ledger->totals.objects != UINT64_MAX;
 }
 
-int object_create(struct ledger *ledger, const struct trace_event *event)
+int object_create(struct trace_ledger *ledger, const struct trace_event *event)
 {
-    struct trace_totals *totals = &ledger->public.totals;
     struct trace_object *object;
-    if (!is_sound(ledger, event))
+    if (!is_valid_creation(ledger, event))
         return -EINVAL;
-    int result = store_take(&ledger->store, &object);
+    int result = store_allocate(&ledger->store, &object);
     if (result)
         return result;
 
@@ -85,22 +83,21 @@ int object_create(struct ledger *ledger, const struct trace_event *event)
     object->device = event->device;
     if ((result = store_index(&ledger->store, object)))
         return result;
-    object->id = ++totals->objects;
+    object->id = ++ledger->totals.objects;
     object->time = event->time;
-    object->frame = totals->now.frame;
+    object->frame = ledger->totals.now.frame;
     object->thread = event->thread;
     ledger->restore.id = 0;
-    count_birth(ledger, object);
+    count_creation(ledger, object);
     notify(ledger, TRACE_CHANGE_CREATED, object);
     return 0;
 }
 
-void object_resize(struct ledger *ledger, struct trace_object *object, uint64_t size)
+void object_resize(struct trace_ledger *ledger, struct trace_object *object, uint64_t size)
 {
-    struct trace_totals *totals = &ledger->public.totals;
     struct trace_created *created = &object->as.created;
-    totals->created[created->kind].bytes += size - created->size;
-    totals->live[created->kind].bytes += size - created->size;
+    ledger->totals.created[created->kind].bytes += size - created->size;
+    ledger->totals.live[created->kind].bytes += size - created->size;
     struct trace_tally *of_stack = stack_tally(ledger, created);
     if (of_stack)
         of_stack->bytes += size - created->size;
@@ -109,27 +106,27 @@ void object_resize(struct ledger *ledger, struct trace_object *object, uint64_t 
 }
 
 /* Ends an object that owns nothing. */
-static void destroy_alone(struct ledger *ledger, struct trace_object *object)
+static void destroy_alone(struct trace_ledger *ledger, struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
     while (object->first_tenant)
         tenant_unbind(ledger, object->first_tenant);
     notify(ledger, TRACE_CHANGE_DESTROYED, object);
 
-    count_death(ledger, object);
+    count_destruction(ledger, object);
     if ((created->kind == TRACE_KIND_BUFFER || created->kind == TRACE_KIND_IMAGE) &&
         !(created->flags & TRACE_FLAG_EVER_BOUND))
-        tally_add(&ledger->public.totals.never_bound[created->kind], created->size);
+        tally_add(&ledger->totals.never_bound[created->kind], created->size);
     if (object->host)
         tenant_detach(ledger, object);
     if (object->owner)
         parts_remove(object);
     intern_release(&ledger->names, object->name);
     store_unindex(&ledger->store, object);
-    store_give_back(&ledger->store, object);
+    store_release(&ledger->store, object);
 }
 
-void object_destroy(struct ledger *ledger, struct trace_object *object)
+void object_destroy(struct trace_ledger *ledger, struct trace_object *object)
 {
     while (object->parts) {
         struct trace_object *part = object->parts->at[object->parts->count - 1];
@@ -149,7 +146,7 @@ static bool may_own(uint32_t owner, uint32_t part)
            (part == TRACE_KIND_SWAPCHAIN_IMAGE || part == TRACE_KIND_SWAPCHAIN_MEMORY);
 }
 
-int object_adopt(struct ledger *ledger, const struct trace_event *event)
+int object_adopt(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_adopt *adopt = &event->as.adopt;
     struct trace_object *part = object_find(ledger, event->device, adopt->kind, adopt->handle);
@@ -163,7 +160,7 @@ int object_adopt(struct ledger *ledger, const struct trace_event *event)
     return result;
 }
 
-static int rename_object(struct ledger *ledger, struct trace_object *object,
+static int rename_object(struct trace_ledger *ledger, struct trace_object *object,
                          const struct trace_event *event)
 {
     const char *old = object->name;
@@ -183,7 +180,7 @@ static int rename_object(struct ledger *ledger, struct trace_object *object,
     return 0;
 }
 
-static void set_mapped(struct ledger *ledger, struct trace_object *memory, bool mapped)
+static void set_mapped(struct trace_ledger *ledger, struct trace_object *memory, bool mapped)
 {
     if (mapped == !!(memory->as.created.flags & TRACE_FLAG_MAPPED))
         return;
@@ -191,7 +188,7 @@ static void set_mapped(struct ledger *ledger, struct trace_object *memory, bool 
     notify(ledger, TRACE_CHANGE_MAPPED, memory);
 }
 
-int object_update(struct ledger *ledger, const struct trace_event *event)
+int object_update(struct trace_ledger *ledger, const struct trace_event *event)
 {
     /* All these events start as `name` does, but for the kind of a map. */
     const struct trace_name *target = &event->as.name;
@@ -214,15 +211,14 @@ int object_update(struct ledger *ledger, const struct trace_event *event)
     return 0;
 }
 
-static void leak(struct ledger *ledger, struct trace_object *object)
+static void leak(struct trace_ledger *ledger, struct trace_object *object)
 {
-    struct trace_totals *totals = &ledger->public.totals;
     trace_foreach_tenant (tenant, object)
-        totals->bound -= bytes_bound_by(tenant);
+        ledger->totals.bound -= bytes_bound_by(tenant);
     object->as.created.flags |= TRACE_FLAG_LEAKED;
     notify(ledger, TRACE_CHANGE_DESTROYED, object);
-    count_death(ledger, object);
-    tally_add(&totals->leaked[object->as.created.kind], object->as.created.size);
+    count_destruction(ledger, object);
+    tally_add(&ledger->totals.leaked[object->as.created.kind], object->as.created.size);
 }
 
 /* The order in which a device's objects go: nothing outlives what it lies in or belongs to. */
@@ -243,11 +239,11 @@ static enum stage stage_of(const struct trace_object *object)
     return object->as.created.kind == TRACE_KIND_BUFFER ? STAGE_BUFFERS : STAGE_RESOURCES;
 }
 
-void objects_lose_device(struct ledger *ledger, uint32_t device)
+void objects_destroy_device(struct trace_ledger *ledger, uint32_t device)
 {
     for (enum stage stage = 0; stage < STAGE_COUNT && ledger->store.indexed; stage++) {
         struct trace_object *object;
-        for (size_t cursor = 0; (object = trace_ledger_next(&ledger->public, &cursor));) {
+        for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
             if (object->device != device || trace_object_leaked(object) ||
                 stage_of(object) != stage)
                 continue;

@@ -8,7 +8,7 @@
 
 static uint64_t key_of(const struct trace_object *part)
 {
-    return part->as.created.kind == TRACE_KIND_RANGE ? part->as.range.resource_offset : part->id;
+    return trace_object_is_range(part) ? part->as.range.resource_offset : part->id;
 }
 
 uint32_t parts_search(const struct trace_object *owner, uint64_t key)

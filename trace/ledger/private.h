@@ -2,36 +2,12 @@
  * or -errno. */
 #pragma once
 
-#include "base/containers/intern.h"
 #include "trace/ledger/consumer.h"
 
-/* Where objects live, and the index from device, kind and handle to the newest of them. */
-struct store {
-    struct trace_object **slabs, *unused;
-    struct store_slot *slots;
-    size_t slab_count, slot_count, indexed;
-    struct trace_object *newest;      /* While it lives. Most lookups are for this one. */
-    struct trace_consumer *consumers; /* Their states grow with the slabs. */
-};
-
-struct ledger {
-    struct trace_ledger public;
-    struct store store;
-    struct interner names;
-    struct map stacks, threads;
-    bool restoring; /* Inside a checkpoint. */
-    struct trace_restore restore;
-};
-
-static inline const struct ledger *ledger_of(const struct trace_ledger *ledger)
-{
-    return (const struct ledger *)ledger;
-}
-
-static inline void notify(struct ledger *ledger, enum trace_change change,
+static inline void notify(struct trace_ledger *ledger, enum trace_change change,
                           const struct trace_object *object)
 {
-    /* Leaking is the last that is heard of an object. */
+    /* After the DESTROYED that reports a leak, consumers get no more changes of that object. */
     if (change != TRACE_CHANGE_DESTROYED && trace_object_leaked(trace_tenant_resource(object)))
         return;
     for (struct trace_consumer *to = ledger->store.consumers; to; to = to->next) {
@@ -53,22 +29,23 @@ static inline void raise_to(uint64_t *maximum, uint64_t value)
 }
 
 /* store.c */
-int store_take(struct store *store, struct trace_object **out); /* Unlinked and unnamed. */
-void store_give_back(struct store *store, struct trace_object *object);
-int store_index(struct store *store, struct trace_object *object);
-void store_unindex(struct store *store, struct trace_object *object);
-int store_add_consumer(struct store *store, struct trace_consumer *consumer);
-void store_clear(struct store *store);
+int store_allocate(struct trace_store *store,
+                   struct trace_object **out); /* Unlinked and unnamed. */
+void store_release(struct trace_store *store, struct trace_object *object);
+int store_index(struct trace_store *store, struct trace_object *object);
+void store_unindex(struct trace_store *store, struct trace_object *object);
+int store_add_consumer(struct trace_store *store, struct trace_consumer *consumer);
+void store_clear(struct trace_store *store);
 
 /* objects.c */
-struct trace_object *object_find(struct ledger *ledger, uint32_t device, uint64_t kind,
+struct trace_object *object_find(struct trace_ledger *ledger, uint32_t device, uint64_t kind,
                                  uint64_t handle);
-int object_create(struct ledger *ledger, const struct trace_event *event);
-void object_destroy(struct ledger *ledger, struct trace_object *object);
-void object_resize(struct ledger *ledger, struct trace_object *object, uint64_t size);
-int object_adopt(struct ledger *ledger, const struct trace_event *event);
-int object_update(struct ledger *ledger, const struct trace_event *event);
-void objects_lose_device(struct ledger *ledger, uint32_t device);
+int object_create(struct trace_ledger *ledger, const struct trace_event *event);
+void object_destroy(struct trace_ledger *ledger, struct trace_object *object);
+void object_resize(struct trace_ledger *ledger, struct trace_object *object, uint64_t size);
+int object_adopt(struct trace_ledger *ledger, const struct trace_event *event);
+int object_update(struct trace_ledger *ledger, const struct trace_event *event);
+void objects_destroy_device(struct trace_ledger *ledger, uint32_t device);
 
 /* parts.c. Parts are sorted by key: a range's offset in its owner, or any other part's id. */
 uint32_t parts_search(const struct trace_object *owner, uint64_t key); /* First not below it. */
@@ -77,17 +54,18 @@ void parts_remove(struct trace_object *part);
 
 /* bindings.c */
 uint64_t bytes_bound_by(const struct trace_object *tenant);
-void tenant_detach(struct ledger *ledger, struct trace_object *tenant); /* Tells no consumer. */
-void tenant_unbind(struct ledger *ledger, struct trace_object *tenant); /* Frees a range. */
-int bind_whole(struct ledger *ledger, const struct trace_event *event);
-int bind_range(struct ledger *ledger, const struct trace_event *event);
-int bind_tiles(struct ledger *ledger, const struct trace_event *event);
+void tenant_detach(struct trace_ledger *ledger,
+                   struct trace_object *tenant); /* Tells no consumer. */
+void tenant_unbind(struct trace_ledger *ledger, struct trace_object *tenant); /* Frees a range. */
+int bind_whole(struct trace_ledger *ledger, const struct trace_event *event);
+int bind_range(struct trace_ledger *ledger, const struct trace_event *event);
+int bind_tiles(struct trace_ledger *ledger, const struct trace_event *event);
 
 /* notes.c: everything that is not an object. */
-int note_module(struct ledger *ledger, const struct trace_event *event);
-int note_stack(struct ledger *ledger, const struct trace_event *event);
-int note_thread(struct ledger *ledger, const struct trace_event *event);
-int note_snapshot(struct ledger *ledger, const struct trace_event *event);
-int note_failure(struct ledger *ledger, const struct trace_event *event);
-void note_sample(struct ledger *ledger, const struct trace_sample *sample);
-void notes_clear(struct ledger *ledger);
+int note_module(struct trace_ledger *ledger, const struct trace_event *event);
+int note_stack(struct trace_ledger *ledger, const struct trace_event *event);
+int note_thread(struct trace_ledger *ledger, const struct trace_event *event);
+int note_snapshot(struct trace_ledger *ledger, const struct trace_event *event);
+int note_failure(struct trace_ledger *ledger, const struct trace_event *event);
+void note_sample(struct trace_ledger *ledger, const struct trace_sample *sample);
+void notes_clear(struct trace_ledger *ledger);

@@ -36,7 +36,7 @@ static int add_states(struct trace_consumer *consumer, size_t slab)
     return 0;
 }
 
-int store_add_consumer(struct store *store, struct trace_consumer *consumer)
+int store_add_consumer(struct trace_store *store, struct trace_consumer *consumer)
 {
     int result = 0;
     consumer->next = store->consumers;
@@ -46,7 +46,7 @@ int store_add_consumer(struct store *store, struct trace_consumer *consumer)
     return result;
 }
 
-static int add_slab(struct store *store)
+static int add_slab(struct trace_store *store)
 {
     if (store->slab_count >= TRACE_MAX_OBJECTS / SLAB_OBJECTS)
         return -E2BIG;
@@ -70,7 +70,7 @@ static int add_slab(struct store *store)
     return 0;
 }
 
-int store_take(struct store *store, struct trace_object **out)
+int store_allocate(struct trace_store *store, struct trace_object **out)
 {
     int result;
     if (!store->unused && (result = add_slab(store)))
@@ -81,7 +81,7 @@ int store_take(struct store *store, struct trace_object **out)
     return 0;
 }
 
-void store_give_back(struct store *store, struct trace_object *object)
+void store_release(struct trace_store *store, struct trace_object *object)
 {
     for (struct trace_consumer *consumer = store->consumers; consumer; consumer = consumer->next) {
         if (consumer->state_size)
@@ -94,7 +94,7 @@ void store_give_back(struct store *store, struct trace_object *object)
     store->unused = object;
 }
 
-static struct trace_object *object_at(const struct store *store, size_t number)
+static struct trace_object *object_at(const struct trace_store *store, size_t number)
 {
     return &store->slabs[number / SLAB_OBJECTS][number % SLAB_OBJECTS];
 }
@@ -123,7 +123,7 @@ static uint32_t hash_of(struct key key)
 }
 
 /* The slot of the newest object with this key, or the unused one where it would go. */
-static inline struct store_slot *slot_for(const struct store *store, struct key key)
+static inline struct store_slot *slot_for(const struct trace_store *store, struct key key)
 {
     const uint32_t hash = hash_of(key);
     for (size_t i = hash;; i++) {
@@ -133,7 +133,7 @@ static inline struct store_slot *slot_for(const struct store *store, struct key 
     }
 }
 
-static int grow_index(struct store *store)
+static int grow_index(struct trace_store *store)
 {
     const size_t count = store->slot_count ? store->slot_count * 2 : 2048;
     struct store_slot *slots = calloc(count, sizeof *slots);
@@ -153,7 +153,7 @@ static int grow_index(struct store *store)
     return 0;
 }
 
-int store_index(struct store *store, struct trace_object *object)
+int store_index(struct trace_store *store, struct trace_object *object)
 {
     if (store->indexed >= store->slot_count / 4 * 3 && grow_index(store))
         return -ENOMEM;
@@ -167,7 +167,7 @@ int store_index(struct store *store, struct trace_object *object)
 }
 
 /* Moves back each later entry that could not be found across the gap. */
-static void vacate(struct store *store, size_t gap)
+static void remove_slot(struct trace_store *store, size_t gap)
 {
     const size_t mask = store->slot_count - 1;
     for (size_t i = (gap + 1) & mask; store->slots[i].hash; i = (i + 1) & mask) {
@@ -179,7 +179,7 @@ static void vacate(struct store *store, size_t gap)
     store->slots[gap].hash = 0;
 }
 
-void store_unindex(struct store *store, struct trace_object *object)
+void store_unindex(struct trace_store *store, struct trace_object *object)
 {
     struct store_slot *slot = slot_for(store, key_of(object));
     store->indexed--;
@@ -194,11 +194,11 @@ void store_unindex(struct store *store, struct trace_object *object)
     } else if (object->older) {
         slot->number = object->older->number;
     } else {
-        vacate(store, slot - store->slots);
+        remove_slot(store, slot - store->slots);
     }
 }
 
-void store_clear(struct store *store)
+void store_clear(struct trace_store *store)
 {
     for (size_t i = 0; i < store->slab_count; i++) {
         for (size_t j = 0; j < SLAB_OBJECTS; j++)
@@ -212,7 +212,7 @@ void store_clear(struct store *store)
 struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32_t device,
                                        uint32_t kind, uint64_t handle)
 {
-    const struct store *store = &ledger_of(ledger)->store;
+    const struct trace_store *store = &ledger->store;
     if (!store->indexed || kind >= TRACE_KIND_COUNT)
         return NULL;
     const struct key key = {handle, device, handle_kinds[kind]};
@@ -224,7 +224,7 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
 
 struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor)
 {
-    const struct store *store = &ledger_of(ledger)->store;
+    const struct trace_store *store = &ledger->store;
     while (*cursor < store->slab_count * SLAB_OBJECTS) {
         struct trace_object *object = object_at(store, (*cursor)++);
         if (object->id)
@@ -242,7 +242,7 @@ static int by_age(const void *a, const void *b)
 
 struct trace_object **trace_ledger_list(const struct trace_ledger *ledger, size_t *count)
 {
-    struct trace_object **list = malloc((ledger_of(ledger)->store.indexed + 1) * sizeof *list);
+    struct trace_object **list = malloc((ledger->store.indexed + 1) * sizeof *list);
     *count = 0;
     if (!list)
         return NULL;

@@ -3,38 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "trace/event/batch.h"
-#include "trace/replay/source.h"
-
-struct replay {
-    struct trace_replay public;
-    struct trace_capture *capture;
-    enum trace_section section;
-    void *cursor;
-    uint64_t offset; /* Of the batch being decoded. */
-    struct trace_consumer *consumers;
-    uint64_t wanted_events; /* By any of them. */
-    bool peeked;
-    struct trace_event next;
-    struct trace_decoder decoder;
-};
-
-static int damaged(const struct replay *replay, struct error *error, const char *what)
+static int damaged(const struct trace_replay *replay, struct error *error, const char *what)
 {
     return error_set_damage(error, replay->offset, what);
 }
 
-static int reach_end(const struct replay *replay, struct error *error)
-{
-    const struct trace_capture *capture = replay->capture;
-    if (replay->section == TRACE_SECTION_HISTORY &&
-        replay->public.ledger->totals.now.position != capture->extent.end_position)
-        return damaged(replay, error, "the number of events is not the one recorded");
-    return 0;
-}
-
 /* What to do when the decoder has no event to give. Returns as a step does. */
-static int ask_source(struct replay *replay, int decoded, struct trace_event *event,
+static int ask_source(struct trace_replay *replay, int decoded, struct trace_event *event,
                       struct error *error)
 {
     if (replay->capture->source->next_event)
@@ -44,7 +19,10 @@ static int ask_source(struct replay *replay, int decoded, struct trace_event *ev
         const int result = replay->capture->source->next_batch(replay->cursor, &batch, error);
         if (result <= 0) {
             replay->decoder = (struct trace_decoder){0};
-            return result ? -1 : reach_end(replay, error);
+            if (!result && replay->section == TRACE_SECTION_HISTORY &&
+                replay->ledger->totals.now.position != replay->capture->extent.end_position)
+                return damaged(replay, error, "the number of events is not the one recorded");
+            return result ? -1 : 0;
         }
         replay->offset = batch.offset;
         if (!trace_decoder_start(&replay->decoder, batch.data, batch.size))
@@ -54,13 +32,13 @@ static int ask_source(struct replay *replay, int decoded, struct trace_event *ev
     return decoded < 0 ? damaged(replay, error, "an event cannot be decoded") : 1;
 }
 
-static int decode(struct replay *replay, struct trace_event *event, struct error *error)
+static int decode(struct trace_replay *replay, struct trace_event *event, struct error *error)
 {
     const int decoded = trace_decoder_next(&replay->decoder, event);
     return decoded > 0 ? 1 : ask_source(replay, decoded, event, error);
 }
 
-static int refuse(const struct replay *replay, int code, struct error *error)
+static int refuse(const struct trace_replay *replay, int code, struct error *error)
 {
     if (code == ENOMEM)
         return error_set_memory(error);
@@ -76,16 +54,16 @@ static uint64_t wanted_by(const struct trace_consumer *consumer)
     return consumer->events ? consumer->events : UINT64_MAX;
 }
 
-int trace_replay_step(struct trace_replay *public, struct error *error)
+int trace_replay_step(struct trace_replay *replay, struct error *error)
 {
-    struct replay *replay = (struct replay *)public;
-    struct trace_event *event = &public->event;
+    struct trace_event *event = &replay->event;
     int result;
     if (replay->peeked) {
         *event = replay->next;
         replay->peeked = false;
     } else if ((result = decode(replay, event, error)) <= 0) {
-        for (struct trace_consumer *to = replay->consumers; to && !result; to = to->next) {
+        for (struct trace_consumer *to = replay->ledger->store.consumers; to && !result;
+             to = to->next) {
             if (to->finish)
                 to->finish(to);
         }
@@ -93,16 +71,16 @@ int trace_replay_step(struct trace_replay *public, struct error *error)
     }
 
     if (replay->section == TRACE_SECTION_HISTORY &&
-        (trace_event_restores(event->type) || event->time < public->ledger->totals.now.time))
+        (trace_event_restores(event->type) || event->time < replay->ledger->totals.now.time))
         return damaged(replay, error, "an event is out of order");
 
-    struct trace_consumer *first =
-        replay->wanted_events >> event->type & 1 ? replay->consumers : NULL;
+    const bool wanted = replay->wanted_events >> event->type & 1;
+    struct trace_consumer *first = wanted ? replay->ledger->store.consumers : NULL;
     for (struct trace_consumer *to = first; to; to = to->next) {
         if (to->before && wanted_by(to) >> event->type & 1)
             to->before(to, event);
     }
-    if ((result = trace_ledger_apply(public->ledger, event)))
+    if ((result = trace_ledger_apply(replay->ledger, event)))
         return refuse(replay, -result, error);
     for (struct trace_consumer *to = first; to; to = to->next) {
         if (to->after && wanted_by(to) >> event->type & 1)
@@ -111,12 +89,10 @@ int trace_replay_step(struct trace_replay *public, struct error *error)
     return 1;
 }
 
-int trace_replay_attach(struct trace_replay *public, struct trace_consumer *consumer,
+int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,
                         struct error *error)
 {
-    struct replay *replay = (struct replay *)public;
-    replay->consumers = consumer; /* The ledger links it to the earlier ones. */
-    if (trace_ledger_attach(public->ledger, consumer))
+    if (trace_ledger_attach(replay->ledger, consumer))
         return error_set_memory(error);
     if (consumer->before || consumer->after)
         replay->wanted_events |= wanted_by(consumer);
@@ -125,10 +101,9 @@ int trace_replay_attach(struct trace_replay *public, struct trace_consumer *cons
     return 0;
 }
 
-int trace_replay_peek(struct trace_replay *public, const struct trace_event **event,
+int trace_replay_peek(struct trace_replay *replay, const struct trace_event **event,
                       struct error *error)
 {
-    struct replay *replay = (struct replay *)public;
     const int result = replay->peeked ? 1 : decode(replay, &replay->next, error);
     replay->peeked = result > 0;
     *event = &replay->next;
@@ -143,7 +118,7 @@ int trace_replay_until(struct trace_replay *replay, uint64_t position, struct er
     return result < 0 ? -1 : 0;
 }
 
-static int enter(struct replay *replay, enum trace_section section, struct error *error)
+static int enter(struct trace_replay *replay, enum trace_section section, struct error *error)
 {
     const struct trace_source *source = replay->capture->source;
     if (replay->cursor)
@@ -157,9 +132,8 @@ static int enter(struct replay *replay, enum trace_section section, struct error
 static int restore(struct trace_replay **out, struct trace_capture *capture,
                    enum trace_section section, struct error *error)
 {
-    struct replay *replay = calloc(1, sizeof *replay);
-    *out = (struct trace_replay *)replay;
-    if (!replay || !(replay->public.ledger = trace_ledger_create())) {
+    struct trace_replay *replay = *out = calloc(1, sizeof *replay);
+    if (!replay || !(replay->ledger = trace_ledger_create())) {
         error_set_memory(error);
         return -1;
     }
@@ -169,16 +143,16 @@ static int restore(struct trace_replay **out, struct trace_capture *capture,
 
     bool whole = true;
     int result;
-    while ((result = trace_replay_step(*out, error)) > 0)
-        whole = (*out)->event.type == TRACE_EVENT_TOTALS;
+    while ((result = trace_replay_step(replay, error)) > 0)
+        whole = replay->event.type == TRACE_EVENT_TOTALS;
     return result || whole ? result : damaged(replay, error, "a checkpoint is cut short");
 }
 
 int trace_replay_open(struct trace_replay **out, struct trace_capture *capture, struct error *error)
 {
     int result = restore(out, capture, TRACE_SECTION_CHECKPOINT, error);
-    struct replay *replay = (struct replay *)*out;
-    if (!result && replay->public.ledger->totals.now.position != capture->extent.first_position)
+    struct trace_replay *replay = *out;
+    if (!result && replay->ledger->totals.now.position != capture->extent.first_position)
         result = damaged(replay, error, "the checkpoint does not meet the history");
     if (!result)
         result = enter(replay, TRACE_SECTION_HISTORY, error);
@@ -187,16 +161,16 @@ int trace_replay_open(struct trace_replay **out, struct trace_capture *capture, 
     return result;
 }
 
-void trace_replay_close(struct trace_replay **public)
+void trace_replay_close(struct trace_replay **handle)
 {
-    struct replay *replay = (struct replay *)*public;
+    struct trace_replay *replay = *handle;
     if (!replay)
         return;
     if (replay->cursor)
         replay->capture->source->close(replay->cursor);
-    trace_ledger_destroy(&replay->public.ledger);
+    trace_ledger_destroy(&replay->ledger);
     free(replay);
-    *public = NULL;
+    *handle = NULL;
 }
 
 struct trace_ledger *trace_replay_take_ledger(struct trace_replay **replay)

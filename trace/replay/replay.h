@@ -2,12 +2,23 @@
  * and the ledger, however long the capture is. */
 #pragma once
 
+#include "trace/event/batch.h"
 #include "trace/ledger/consumer.h"
-#include "trace/replay/capture.h"
+#include "trace/replay/source.h"
 
 struct trace_replay {
     struct trace_ledger *ledger;
     struct trace_event event; /* The one applied last. Its tail is valid until the next step. */
+
+    /* Private: */
+    struct trace_capture *capture;
+    enum trace_section section;
+    void *cursor;
+    uint64_t offset;        /* Of the batch being decoded. */
+    uint64_t wanted_events; /* By any consumer. */
+    bool peeked;
+    struct trace_event next;
+    struct trace_decoder decoder;
 };
 
 /* Starts at the beginning of the history, with what was folded already in the ledger.

@@ -42,9 +42,9 @@ int trace_rmv_fail_read(struct error *error, int result, const struct rmt_error 
                      detail->offset, detail->message);
 }
 
-int trace_rmv_fail_write(struct error *error, int result)
+int trace_rmv_check_write(struct error *error, int result)
 {
     if (result == -ENOMEM)
         return error_set_memory(error);
-    return error_set_errno(error, -result, "cannot write the capture");
+    return result ? error_set_errno(error, -result, "cannot write the capture") : 0;
 }

@@ -45,6 +45,8 @@ struct rmt_io trace_rmv_io(struct file *file);
 /* Returns 0, or -1 with `error` set. */
 int trace_rmv_open_reader(struct rmt_reader **out, struct file *file, struct error *error);
 
-/* Pass on a failure of the reader, with its offset, or of the writer. Both return -1. */
+/* Passes on a failure of the reader, with its offset, and returns -1. */
 int trace_rmv_fail_read(struct error *error, int result, const struct rmt_error *detail);
-int trace_rmv_fail_write(struct error *error, int result);
+
+/* Takes what the writer returned. Returns 0 for 0, and otherwise -1 with `error` set. */
+int trace_rmv_check_write(struct error *error, int result);

@@ -8,7 +8,6 @@
 
 #include "base/containers/array.h"
 #include "trace/rmv/describe.h"
-#include "trace/rmv/names.h"
 
 /* Invented addresses lie where no driver puts its own. Those that will never be committed are kept
  * apart, so that they do not spread the others out. */
@@ -105,14 +104,52 @@ static int put(struct trace_converter *converter, enum rmt_token_type type, stru
 
 /* ---- Names ---------------------------------------------------------------------------------- */
 
-/* May be empty. */
+static char *make_site_name(const struct trace_rmv_options *options,
+                            const struct trace_call_stack *stack)
+{
+    const char *given =
+        options->site_name ? options->site_name(options->site_name_data, stack) : NULL;
+    const struct trace_code_module *module = stack->depth ? stack->frames[0].module : NULL;
+    char *name;
+
+    if (given || !module)
+        return strdup(given ? given : "");
+
+    const char *slash = strrchr(module->path, '/');
+    int length = asprintf(&name, "%s+%#" PRIx64, slash ? slash + 1 : module->path,
+                          stack->frames[0].address - module->segment.bias);
+    return length < 0 ? NULL : name;
+}
+
+/* Its name, else its kind of memory, else where it was created, else "". */
 static const char *name_of(struct trace_converter *converter, const struct trace_object *object)
 {
-    const char *name = trace_shown_name(&converter->site_names, converter->options,
-                                        converter->replay->ledger, object);
+    const struct trace_created *created = &object->as.created;
 
-    check(converter, name ? 0 : -ENOMEM);
-    return name ? name : "";
+    if (object->name)
+        return object->name;
+    if (created->kind == TRACE_KIND_DRIVER_MEMORY)
+        return "Driver memory";
+    if (created->kind == TRACE_KIND_SWAPCHAIN_MEMORY)
+        return "Swapchain memory";
+    /* Without a name of its own, RMV calls a dedicated allocation after its resource. */
+    if (!created->stack || created->flags & TRACE_FLAG_DEDICATED)
+        return "";
+
+    char *name = map_get(&converter->site_names, created->stack);
+    if (name)
+        return name;
+
+    const struct trace_call_stack *stack =
+        trace_ledger_stack(converter->replay->ledger, created->stack);
+    if (!stack)
+        return "";
+    name = make_site_name(converter->options, stack);
+    if (name && map_try_put(&converter->site_names, created->stack, name))
+        return name;
+    free(name);
+    check(converter, -ENOMEM);
+    return "";
 }
 
 static void put_name(struct trace_converter *converter, uint32_t id, const char *name)
@@ -232,12 +269,18 @@ static void on_unbound(struct trace_converter *converter, const struct trace_obj
         *state = (struct rmt_state){0};
 }
 
+/* Binds a fresh resource over the whole of the object's own allocation. */
+static void bind_over_allocation(struct trace_converter *converter,
+                                 const struct trace_object *object)
+{
+    bind_resource(converter, object, address_of(state_of(converter, object)), rmt_size_of(object));
+}
+
 /* An allocation gets the heap that carries its name only when it has one. */
 static void name_memory(struct trace_converter *converter, const struct trace_object *memory)
 {
     if (state_of(converter, memory)->page && !converter->foreign && *name_of(converter, memory))
-        bind_resource(converter, memory, address_of(state_of(converter, memory)),
-                      rmt_size_of(memory));
+        bind_over_allocation(converter, memory);
 }
 
 /* How many times the object has been named before. */
@@ -256,8 +299,7 @@ static uintptr_t count_naming(struct trace_converter *converter, const struct tr
 static bool replace_resource(struct trace_converter *converter, const struct trace_object *object)
 {
     if (state_of(converter, object)->page)
-        bind_resource(converter, object, address_of(state_of(converter, object)),
-                      rmt_size_of(object));
+        bind_over_allocation(converter, object);
     else if (!state_of(converter, object)->bound)
         renew_resource(converter, object);
     else if (object->host && locate(converter, object))
@@ -286,7 +328,7 @@ static void on_named(struct trace_converter *converter, const struct trace_objec
          i++) {
         const struct trace_object *part = object->parts->at[i];
 
-        if (part->as.created.kind == TRACE_KIND_RANGE && state_of(converter, part)->id)
+        if (trace_object_is_range(part) && state_of(converter, part)->id)
             put_part_name(converter, state_of(converter, part)->id, name);
     }
 }
@@ -305,15 +347,15 @@ static void commit(struct trace_converter *converter, const struct trace_object 
     state->committed = true;
 }
 
-static void pay_commits(struct trace_converter *converter)
+static void commit_deferred(struct trace_converter *converter)
 {
     const struct trace_object *object;
     size_t cursor = 0;
 
-    while (converter->commits_owed &&
+    while (converter->commits_deferred &&
            (object = trace_ledger_next(converter->replay->ledger, &cursor)))
         commit(converter, object);
-    converter->commits_owed = false;
+    converter->commits_deferred = false;
 }
 
 static bool allocate_at(struct trace_converter *converter, const struct trace_object *object,
@@ -376,7 +418,7 @@ static void release(struct trace_converter *converter, const struct rmt_state *s
                           address);
 }
 
-/* ---- Lives ---------------------------------------------------------------------------------- */
+/* ---- Creation and destruction --------------------------------------------------------------- */
 
 /* What a device leaked stays, so that RMV shows it at the end. It goes when memory is next
  * allocated, or it would add to a peak that never was. */
@@ -412,12 +454,11 @@ static void on_created(struct trace_converter *converter, const struct trace_obj
         if (converter->committed_bytes < COMMIT_BUDGET)
             commit(converter, object);
         else
-            converter->commits_owed = true;
+            converter->commits_deferred = true;
         name_memory(converter, object);
     } else if (created->flags & TRACE_FLAG_SPARSE && allocate(converter, object)) {
         /* Bound into memory, a sparse image would take all of that out of its heap. */
-        bind_resource(converter, object, address_of(state_of(converter, object)),
-                      rmt_size_of(object));
+        bind_over_allocation(converter, object);
     } else if (trace_kind_is_rmt_resource(created->kind)) {
         create_resource(converter, object);
     }
@@ -473,7 +514,7 @@ static void on_change(void *data, enum trace_change change, const struct trace_o
 
 static void put_snapshot(struct trace_converter *converter, const char *name)
 {
-    pay_commits(converter);
+    commit_deferred(converter);
     check(converter, rmt_writer_snapshot(converter->writer, now(converter), name));
 }
 
@@ -535,7 +576,7 @@ void trace_converter_end(struct trace_converter *converter, uint64_t time)
 {
     struct rmt_token token = {ticks_at(converter, time), RMT_TOKEN_TIME_DELTA};
 
-    pay_commits(converter);
+    commit_deferred(converter);
     check(converter, rmt_writer_put(converter->writer, &token));
 }
 

@@ -21,7 +21,7 @@ struct trace_converter {
     uint32_t last_id;
     struct trace_address_space backed, unbacked;
     uint64_t committed_bytes; /* Over the whole stream. */
-    bool started, commits_owed;
+    bool started, commits_deferred;
     struct map site_names; /* By stack id. */
     struct map renames;    /* A count, by object id, for those named more than once. */
     struct trace_leak *leaks;

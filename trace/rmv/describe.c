@@ -3,7 +3,8 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/containers/array.h"
+
 #define COPY_TEXT(to, from) rmt_copy_text(to, sizeof(to), from, sizeof(from))
 #define MILLION 1000000
 #define AMD_VENDOR_ID 0x1002
@@ -34,7 +35,7 @@ void trace_info_to_rmt(const struct trace_info *info, struct rmt_system *system)
     COPY_TEXT(system->host.driver, info->gpu.driver);
     COPY_TEXT(system->host.cpu, info->process.cpu);
     COPY_TEXT(system->host.os, info->process.os);
-    for (size_t heap = 0; heap < COUNT_OF(system->segments); heap++)
+    for (size_t heap = 0; heap < LENGTH(system->segments); heap++)
         system->segments[heap].size = info->gpu.heap_size[heap];
 }
 
@@ -51,7 +52,7 @@ void trace_info_from_rmt(const struct rmt_file *file, struct trace_info *info)
     info->gpu.bandwidth = (uint64_t)system->adapter.bandwidth_mb_s * MILLION;
     COPY_TEXT(info->gpu.name, system->adapter.name);
     COPY_TEXT(info->gpu.driver, system->host.driver);
-    for (size_t heap = 0; heap < COUNT_OF(system->segments); heap++)
+    for (size_t heap = 0; heap < LENGTH(system->segments); heap++)
         info->gpu.heap_size[heap] = system->segments[heap].size;
 
     COPY_TEXT(process->cpu, system->host.cpu);
@@ -142,12 +143,10 @@ static const struct match query_types[] = {
 static const struct match decoders[] = {{0x1, 0}, {0x2, 7}, {0x4, 11}, {0x8, 8}};
 #define CODEC_ENCODE_BITS 0xffff0000u
 #define CODEC_ENCODE_H265 0x20000u
-enum {
-    ENGINE_VCN_DECODE = 8,
-    ENGINE_VCN_ENCODE = 9
-};
+#define ENGINE_VCN_DECODE 8
+#define ENGINE_VCN_ENCODE 9
 
-#define TABLE(table) table, COUNT_OF(table)
+#define TABLE(table) table, LENGTH(table)
 
 static uint32_t bits_to_rmt(const struct match *table, size_t count, uint64_t bits)
 {

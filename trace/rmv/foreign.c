@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "base/containers/map.h"
+#include "base/system/clock.h"
 #include "rmt/ranges.h"
 #include "trace/rmv/describe.h"
 
-#define NANOSECONDS UINT64_C(1000000000)
 #define DEVICE 1
 #define PRESENT ((void *)1) /* The value in a map that is used as a set. */
 
@@ -31,7 +31,7 @@ struct resource {
     bool bound, shareable;
 };
 
-struct cursor {
+struct token_cursor {
     const struct foreign_capture *capture;
     struct rmt_reader *reader; /* NULL for the sections that are empty. */
     uint64_t token_number, time;
@@ -57,14 +57,14 @@ static uint64_t to_nanoseconds(const struct foreign_capture *capture, uint64_t t
 {
     uint64_t seconds = ticks / capture->frequency, rest = ticks % capture->frequency;
 
-    if (seconds >= INT64_MAX / NANOSECONDS)
+    if (seconds >= INT64_MAX / NS_PER_SECOND)
         return INT64_MAX;
-    return seconds * NANOSECONDS + rest * NANOSECONDS / capture->frequency;
+    return seconds * NS_PER_SECOND + rest * NS_PER_SECOND / capture->frequency;
 }
 
 /* ---- Tokens to events ----------------------------------------------------------------------- */
 
-static struct trace_event *add(struct cursor *cursor, enum trace_event_type type)
+static struct trace_event *add(struct token_cursor *cursor, enum trace_event_type type)
 {
     struct trace_event *event = &cursor->events[cursor->event_count++];
 
@@ -72,13 +72,13 @@ static struct trace_event *add(struct cursor *cursor, enum trace_event_type type
     return event;
 }
 
-static void add_destroy(struct cursor *cursor, uint64_t handle, uint32_t kind)
+static void add_destroy(struct token_cursor *cursor, uint64_t handle, uint32_t kind)
 {
     add(cursor, TRACE_EVENT_DESTROY)->as.destroy = (struct trace_destroy){handle, kind};
 }
 
 /* The event borrows cursor->text. */
-static struct trace_event *add_text(struct cursor *cursor, enum trace_event_type type,
+static struct trace_event *add_text(struct token_cursor *cursor, enum trace_event_type type,
                                     const void *text, size_t size)
 {
     struct trace_event *event = add(cursor, type);
@@ -88,13 +88,13 @@ static struct trace_event *add_text(struct cursor *cursor, enum trace_event_type
     return event;
 }
 
-static void add_name(struct cursor *cursor, uint64_t handle, uint32_t kind, const void *text,
+static void add_name(struct token_cursor *cursor, uint64_t handle, uint32_t kind, const void *text,
                      size_t size)
 {
     add_text(cursor, TRACE_EVENT_NAME, text, size)->as.name = (struct trace_name){handle, kind};
 }
 
-static void remember(struct cursor *cursor, struct map *map, uint64_t key, void *value)
+static void remember(struct token_cursor *cursor, struct map *map, uint64_t key, void *value)
 {
     if (!map_try_put(map, key, value))
         cursor->error = -ENOMEM;
@@ -106,7 +106,7 @@ static void forget(struct map *map, uint64_t key, const void *value)
         map_remove(map, key);
 }
 
-static void allocate(struct cursor *cursor, uint64_t address, uint64_t size, uint32_t heap)
+static void allocate(struct token_cursor *cursor, uint64_t address, uint64_t size, uint32_t heap)
 {
     const struct rmt_range range = {address, address + size};
     /* RMV drops one that starts inside another. One that reaches over another counts, so it is
@@ -123,7 +123,7 @@ static void allocate(struct cursor *cursor, uint64_t address, uint64_t size, uin
         address, size, address, .kind = TRACE_KIND_ALLOCATION, .heap = heap};
 }
 
-static void on_allocate(struct cursor *cursor, const struct rmt_virtual_allocate *token)
+static void on_allocate(struct token_cursor *cursor, const struct rmt_virtual_allocate *token)
 {
     uint32_t heap = token->heaps[0] < RMT_HEAP_SYSTEM ? token->heaps[0] : TRACE_HEAP_SYSTEM;
 
@@ -134,7 +134,7 @@ static void on_allocate(struct cursor *cursor, const struct rmt_virtual_allocate
     allocate(cursor, token->address, token->size, heap);
 }
 
-static void on_free(struct cursor *cursor, uint64_t address)
+static void on_free(struct token_cursor *cursor, uint64_t address)
 {
     if (!rmt_ranges_remove(&cursor->allocations, address))
         return;
@@ -142,7 +142,7 @@ static void on_free(struct cursor *cursor, uint64_t address)
     add_destroy(cursor, address, TRACE_KIND_ALLOCATION);
 }
 
-static void on_cpu_map(struct cursor *cursor, const struct rmt_cpu_map *token)
+static void on_cpu_map(struct token_cursor *cursor, const struct rmt_cpu_map *token)
 {
     const struct rmt_range *home = rmt_ranges_find(&cursor->allocations, token->address);
 
@@ -160,7 +160,7 @@ static void free_resource(void *resource)
     free(resource);
 }
 
-static void destroy_resource(struct cursor *cursor, struct resource *resource)
+static void destroy_resource(struct token_cursor *cursor, struct resource *resource)
 {
     if (!resource)
         return;
@@ -171,7 +171,7 @@ static void destroy_resource(struct cursor *cursor, struct resource *resource)
     free_resource(resource);
 }
 
-static void on_create(struct cursor *cursor, const struct rmt_resource_create *token)
+static void on_create(struct token_cursor *cursor, const struct rmt_resource_create *token)
 {
     struct resource *resource = malloc(sizeof *resource);
 
@@ -191,7 +191,7 @@ static void on_create(struct cursor *cursor, const struct rmt_resource_create *t
     };
 }
 
-static void on_bind(struct cursor *cursor, const struct rmt_resource_bind *token)
+static void on_bind(struct token_cursor *cursor, const struct rmt_resource_bind *token)
 {
     struct resource *resource = map_get(&cursor->resources, token->id);
     const struct rmt_range *home = rmt_ranges_find(&cursor->allocations, token->address);
@@ -220,7 +220,7 @@ static void on_bind(struct cursor *cursor, const struct rmt_resource_bind *token
     }
 }
 
-static void on_name(struct cursor *cursor, struct resource *resource,
+static void on_name(struct token_cursor *cursor, struct resource *resource,
                     const struct rmt_userdata *token)
 {
     add_name(cursor, resource->id, resource->kind, token->data, token->size);
@@ -235,7 +235,7 @@ static void on_name(struct cursor *cursor, struct resource *resource,
         cursor->error = -ENOMEM;
 }
 
-static void on_userdata(struct cursor *cursor, const struct rmt_userdata *token)
+static void on_userdata(struct token_cursor *cursor, const struct rmt_userdata *token)
 {
     struct resource *resource = map_get(&cursor->resources, token->id);
     struct resource *correlated = map_get(&cursor->correlations, token->id);
@@ -258,7 +258,7 @@ static void on_userdata(struct cursor *cursor, const struct rmt_userdata *token)
         destroy_resource(cursor, resource);
 }
 
-static void on_misc(struct cursor *cursor, enum rmt_misc_kind kind)
+static void on_misc(struct token_cursor *cursor, enum rmt_misc_kind kind)
 {
     if (kind <= RMT_MISC_SUBMIT_COPY)
         add(cursor, TRACE_EVENT_SUBMIT)->as.submit = (struct trace_submit){.engine = kind, 1};
@@ -266,7 +266,7 @@ static void on_misc(struct cursor *cursor, enum rmt_misc_kind kind)
         add(cursor, TRACE_EVENT_FRAME)->as.frame.count = 1;
 }
 
-static void translate(struct cursor *cursor, const struct rmt_token *token)
+static void translate(struct token_cursor *cursor, const struct rmt_token *token)
 {
     switch (token->type) {
     case RMT_TOKEN_VIRTUAL_ALLOCATE:
@@ -301,7 +301,7 @@ static void translate(struct cursor *cursor, const struct rmt_token *token)
 
 /* ---- The source ----------------------------------------------------------------------------- */
 
-static void set_time(struct cursor *cursor, uint64_t ticks)
+static void set_time(struct token_cursor *cursor, uint64_t ticks)
 {
     uint64_t time = to_nanoseconds(cursor->capture, ticks);
 
@@ -309,7 +309,7 @@ static void set_time(struct cursor *cursor, uint64_t ticks)
 }
 
 /* Makes the events of the next snapshot or token. Returns 1, 0 at the end, or -1. */
-static int advance(struct cursor *cursor, struct error *error)
+static int advance(struct token_cursor *cursor, struct error *error)
 {
     const struct rmt_snapshot *snapshot = &cursor->snapshots[cursor->next_snapshot];
     struct rmt_error detail;
@@ -340,7 +340,7 @@ static int advance(struct cursor *cursor, struct error *error)
 
 static int next_event(void *handle, struct trace_event *event, struct error *error)
 {
-    struct cursor *cursor = handle;
+    struct token_cursor *cursor = handle;
     int result = cursor->reader != NULL;
 
     while (result > 0 && cursor->sent == cursor->event_count)
@@ -352,7 +352,7 @@ static int next_event(void *handle, struct trace_event *event, struct error *err
 
 static void close_cursor(void *handle)
 {
-    struct cursor *cursor = handle;
+    struct token_cursor *cursor = handle;
 
     rmt_reader_close(&cursor->reader);
     rmt_ranges_free(&cursor->allocations);
@@ -363,7 +363,7 @@ static void close_cursor(void *handle)
 }
 
 /* By insertion, so that those of one time keep their order. */
-static void sort_snapshots(struct cursor *cursor, const struct rmt_file *file)
+static void sort_snapshots(struct token_cursor *cursor, const struct rmt_file *file)
 {
     for (; cursor->snapshot_count < file->snapshot_count; cursor->snapshot_count++) {
         const struct rmt_snapshot *added = &file->snapshots[cursor->snapshot_count];
@@ -378,7 +378,7 @@ static void sort_snapshots(struct cursor *cursor, const struct rmt_file *file)
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
                          struct error *error)
 {
-    struct cursor *cursor = calloc(1, sizeof *cursor);
+    struct token_cursor *cursor = calloc(1, sizeof *cursor);
 
     if (!cursor) {
         error_set_memory(error);
@@ -408,7 +408,7 @@ static void destroy(struct trace_capture *capture)
 static const struct trace_source source = {open_cursor, NULL, close_cursor, destroy, next_event};
 
 /* Finds the end and the sparse allocations. Damage is left for the replay to report. */
-static bool survey(struct foreign_capture *foreign, struct rmt_reader *reader)
+static bool scan_ahead(struct foreign_capture *foreign, struct rmt_reader *reader)
 {
     const struct rmt_file *file = rmt_reader_file(reader);
     struct map allocations = {0}, images = {0};
@@ -462,7 +462,7 @@ int trace_foreign_open(struct trace_capture **out, struct file *file, struct rmt
         gpu->heap_size[TRACE_HEAP_LOCAL] += gpu->heap_size[TRACE_HEAP_INVISIBLE];
         gpu->heap_size[TRACE_HEAP_INVISIBLE] = 0;
     }
-    if (!survey(foreign, reader)) {
+    if (!scan_ahead(foreign, reader)) {
         destroy(&foreign->capture);
         return error_set_memory(error);
     }

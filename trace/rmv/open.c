@@ -13,7 +13,7 @@ struct rmv_capture {
     struct file *file;
 };
 
-struct cursor {
+struct chunk_cursor {
     struct rmt_reader *reader;
     const char *name; /* Of the section's chunks. */
     size_t next_chunk;
@@ -31,10 +31,10 @@ static int refuse(struct error *error, int code, const struct rmt_chunk *chunk, 
 }
 
 /* A chunk is read whole, so that none of it is used before its checksum has passed. */
-static int read_chunk(struct rmt_reader *reader, size_t index, void *data, size_t capacity,
-                      struct error *error)
+static int read_chunk(struct rmt_reader *reader, const struct rmt_chunk *chunk, void *data,
+                      size_t capacity, struct error *error)
 {
-    const struct rmt_chunk *chunk = &rmt_reader_file(reader)->chunks[index];
+    const size_t index = chunk - rmt_reader_file(reader)->chunks;
     struct rmt_error detail;
 
     if (chunk->size > capacity)
@@ -48,7 +48,7 @@ static int read_chunk(struct rmt_reader *reader, size_t index, void *data, size_
 
 static void close_cursor(void *handle)
 {
-    struct cursor *cursor = handle;
+    struct chunk_cursor *cursor = handle;
 
     rmt_reader_close(&cursor->reader);
     free(cursor);
@@ -57,13 +57,13 @@ static void close_cursor(void *handle)
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
                          struct error *error)
 {
-    struct cursor *cursor = malloc(sizeof *cursor);
+    struct chunk_cursor *cursor = malloc(sizeof *cursor);
 
     if (!cursor) {
         error_set_memory(error);
         return NULL;
     }
-    memset(cursor, 0, offsetof(struct cursor, data));
+    memset(cursor, 0, offsetof(struct chunk_cursor, data));
     cursor->name = trace_rmv_section_name(section);
     if (!trace_rmv_open_reader(&cursor->reader, ((struct rmv_capture *)capture)->file, error))
         return cursor;
@@ -73,7 +73,7 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
 
 static int next_batch(void *handle, struct trace_batch_view *batch, struct error *error)
 {
-    struct cursor *cursor = handle;
+    struct chunk_cursor *cursor = handle;
     const struct rmt_file *file = rmt_reader_file(cursor->reader);
     struct trace_batch_header header = {0};
 
@@ -84,8 +84,7 @@ static int next_batch(void *handle, struct trace_batch_view *batch, struct error
         const struct rmt_chunk *chunk = &file->chunks[cursor->next_chunk];
         if (strcmp(chunk->name, cursor->name) != 0)
             continue;
-        if (read_chunk(cursor->reader, cursor->next_chunk, cursor->data, sizeof cursor->data,
-                       error))
+        if (read_chunk(cursor->reader, chunk, cursor->data, sizeof cursor->data, error))
             return -1;
         cursor->at = 0;
         cursor->size = chunk->size;
@@ -158,15 +157,13 @@ static int check_info(const struct rmt_file *file, const struct rmt_chunk *chunk
 static int load_symbols(struct trace_capture *capture, struct rmt_reader *reader, size_t size,
                         struct error *error)
 {
-    const struct rmt_file *file = rmt_reader_file(reader);
-
     if (!size)
         return 0;
     if (!(capture->symbols = calloc(1, size)))
         return error_set_memory(error);
     capture->symbols_size = size;
-    return read_chunk(reader, find_chunk(file, TRACE_RMV_SYMBOLS) - file->chunks, capture->symbols,
-                      size, error);
+    return read_chunk(reader, find_chunk(rmt_reader_file(reader), TRACE_RMV_SYMBOLS),
+                      capture->symbols, size, error);
 }
 
 static int load(struct trace_capture *capture, struct rmt_reader *reader, struct error *error)
@@ -189,7 +186,7 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
     if (!info)
         return error_set_memory(error);
 
-    bool failed = read_chunk(reader, chunk - file->chunks, info, TRACE_RMV_CHUNK_BYTES, error) ||
+    bool failed = read_chunk(reader, chunk, info, TRACE_RMV_CHUNK_BYTES, error) ||
                   check_info(file, chunk, info, error) ||
                   load_symbols(capture, reader, info->symbols_bytes, error);
     if (!failed) {

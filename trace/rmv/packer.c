@@ -193,9 +193,8 @@ int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
 static int write_chunk(struct trace_packer *packer, const struct rmt_chunk *chunk, const void *data,
                        size_t size, enum rmt_packing packing, struct error *error)
 {
-    int result = rmt_writer_chunk(packer->writer, chunk, NULL, data, size, packing);
-
-    return result ? trace_rmv_fail_write(error, result) : 0;
+    return trace_rmv_check_write(
+        error, rmt_writer_chunk(packer->writer, chunk, NULL, data, size, packing));
 }
 
 /* Acts on the last step. Returns 1 if there will be another. */
@@ -221,8 +220,8 @@ static int consume(struct trace_packer *packer, struct error *error)
 
 int trace_packer_poll(struct trace_packer *packer, struct error *error)
 {
-    return packer->threaded && !sem_trywait(&packer->produced) && consume(packer, error) < 0 ? -1
-                                                                                             : 0;
+    const bool ready = packer->threaded && !sem_trywait(&packer->produced);
+    return ready && consume(packer, error) < 0 ? -1 : 0;
 }
 
 int trace_packer_finish(struct trace_packer *packer, struct error *error)

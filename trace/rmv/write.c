@@ -1,53 +1,53 @@
 #include <stdlib.h>
 
+#include "base/system/clock.h"
 #include "trace/rmv/convert.h"
 #include "trace/rmv/describe.h"
 #include "trace/rmv/packer.h"
 
-#define NANOSECONDS UINT64_C(1000000000)
 #define EVENTS_BETWEEN_POLLS 1024
 
-struct job {
+struct write_job {
     struct trace_capture *capture;
     struct trace_packer *packer; /* NULL for another producer's capture: it stays one. */
     struct trace_converter converter;
     struct error *error;
 };
 
-static int attend(struct job *job)
+/* Checks for failure and cancellation, and writes any chunk that is ready. */
+static int poll_job(struct write_job *job)
 {
-    if (job->converter.error)
-        return trace_rmv_fail_write(job->error, job->converter.error);
-    if (trace_rmv_check_cancel(job->converter.options, job->error))
+    if (trace_rmv_check_write(job->error, job->converter.error) ||
+        trace_rmv_check_cancel(job->converter.options, job->error))
         return -1;
     return job->packer ? trace_packer_poll(job->packer, job->error) : 0;
 }
 
 /* Returns as trace_replay_step() does. */
-static int step(struct job *job)
+static int step(struct write_job *job)
 {
     struct trace_replay *replay = job->converter.replay;
 
-    if (replay->ledger->totals.now.position % EVENTS_BETWEEN_POLLS == 0 && attend(job))
+    if (replay->ledger->totals.now.position % EVENTS_BETWEEN_POLLS == 0 && poll_job(job))
         return -1;
     return trace_replay_step(replay, job->error);
 }
 
-static uint64_t last_of(uint64_t end, uint64_t length)
+static uint64_t subtract_or_zero(uint64_t a, uint64_t b)
 {
-    return end > length ? end - length : 0;
+    return a > b ? a - b : 0;
 }
 
 /* Replays what comes before the RMT stream, and gives the time at which that starts. */
-static int skip_to_window(struct job *job, uint64_t *time)
+static int skip_to_window(struct write_job *job, uint64_t *time)
 {
     const struct trace_extent *extent = &job->capture->extent;
     const struct trace_place *now = &job->converter.replay->ledger->totals.now;
-    uint64_t position = last_of(extent->end_position, TRACE_RMT_MAX_EVENTS);
+    uint64_t position = subtract_or_zero(extent->end_position, TRACE_RMT_MAX_EVENTS);
     const struct trace_event *next;
     int result = 1;
 
-    *time = last_of(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NANOSECONDS);
+    *time = subtract_or_zero(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND);
     while (result > 0 && now->position < position)
         result = step(job);
     while (result > 0 &&
@@ -59,7 +59,7 @@ static int skip_to_window(struct job *job, uint64_t *time)
     return result < 0 ? -1 : 0;
 }
 
-static int convert(struct job *job)
+static int convert(struct write_job *job)
 {
     uint64_t start;
     int result;
@@ -71,10 +71,10 @@ static int convert(struct job *job)
     if (result)
         return -1;
     trace_converter_end(&job->converter, job->capture->extent.end_time);
-    return attend(job);
+    return poll_job(job);
 }
 
-static int open_writer(struct job *job, struct file *file)
+static int open_writer(struct write_job *job, struct file *file)
 {
     const struct trace_info *info = &job->capture->info;
     struct rmt_io io = trace_rmv_io(file);
@@ -82,15 +82,15 @@ static int open_writer(struct job *job, struct file *file)
         .container = job->converter.options->legacy ? RMT_CONTAINER_LEGACY : RMT_CONTAINER_RDF,
         .parallel = job->converter.options->parallel,
         .process_id = info->process.pid,
-        .date = (int64_t)(info->process.start_realtime / NANOSECONDS),
+        .date = (int64_t)(info->process.start_realtime / NS_PER_SECOND),
     };
 
     trace_info_to_rmt(info, &options.system);
-    int result = rmt_writer_open(&job->converter.writer, &io, &options);
-    return result ? trace_rmv_fail_write(job->error, result) : 0;
+    return trace_rmv_check_write(job->error,
+                                 rmt_writer_open(&job->converter.writer, &io, &options));
 }
 
-static int run(struct job *job, struct file *file)
+static int run(struct write_job *job, struct file *file)
 {
     struct trace_converter *converter = &job->converter;
 
@@ -101,8 +101,7 @@ static int run(struct job *job, struct file *file)
         (job->packer && trace_packer_finish(job->packer, job->error)))
         return -1;
 
-    int result = rmt_writer_finish(converter->writer);
-    return result ? trace_rmv_fail_write(job->error, result) : 0;
+    return trace_rmv_check_write(job->error, rmt_writer_finish(converter->writer));
 }
 
 static void summarize(const struct trace_converter *converter, struct trace_rmv_result *result)
@@ -112,7 +111,7 @@ static void summarize(const struct trace_converter *converter, struct trace_rmv_
         converter->snapshots < RMT_MAX_SNAPSHOTS ? converter->snapshots : RMT_MAX_SNAPSHOTS;
 
     result->totals = ledger->totals;
-    result->snapshots_left_out = last_of(ledger->snapshot_count, kept);
+    result->snapshots_left_out = subtract_or_zero(ledger->snapshot_count, kept);
     result->rmt = rmt_writer_get_stats(converter->writer);
 }
 
@@ -121,7 +120,7 @@ int trace_rmv_write(struct trace_capture *capture, struct file *file,
                     struct error *error)
 {
     static const struct trace_rmv_options defaults;
-    struct job *job = calloc(1, sizeof *job);
+    struct write_job *job = calloc(1, sizeof *job);
 
     if (!job)
         return error_set_memory(error);
