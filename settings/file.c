@@ -37,7 +37,7 @@ static void read_value(struct settings_loader *loader, const struct setting *set
         settings_withdraw(loader, setting);
 }
 
-/* The file is shared by all layers, so most unknown names are not ours to judge. */
+/* The file is shared by all layers, so most unknown names belong to another one. */
 static bool is_meant_for_us(struct slice name, struct slice *key)
 {
     *key = name;

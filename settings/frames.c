@@ -46,8 +46,7 @@ const char *frame_set_parse(const char *text, struct frame_set *set)
     const char *separator = strchr(text, ',') ? "," : ":";
     unsigned count = 0;
 
-    if (set)
-        set->count = 0;
+    set->count = 0;
     for (struct slice rest = slice_of(text); rest.at < rest.end;) {
         struct slice item = slice_split(&rest, separator);
         struct frame_range range;
@@ -61,12 +60,9 @@ const char *frame_set_parse(const char *text, struct frame_set *set)
             return problem;
         if (count == FRAME_SET_MAX)
             return "more than " TEXT_OF(FRAME_SET_MAX) " items; use FIRST-COUNT-STEP";
-        if (set)
-            set->ranges[count] = range;
-        count++;
+        set->ranges[count++] = range;
     }
-    if (set)
-        set->count = count;
+    set->count = count;
     return NULL;
 }
 

@@ -18,7 +18,7 @@ struct frame_set {
 };
 
 /* Returns NULL, or a static phrase saying what is wrong; the set is then empty. A COUNT of 0 means
- * without end. `set` may be NULL, to check the text only. */
+ * without end. */
 const char *frame_set_parse(const char *text, struct frame_set *set);
 
 /* Writes what frame_set_parse() reads, cut to fit `size`. */

@@ -6,8 +6,6 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "settings/values.h"
-
 #define MAX_WARNINGS 20
 #define WARNING_SIZE 640
 #define QUOTED_SIZE 128
@@ -92,7 +90,7 @@ void settings_warn(struct settings_loader *loader, struct slice subject,
     add_warning(loader, origin, message);
 }
 
-/* The setting that `key` is a slip or a part of, or NULL. */
+/* The setting that `key` is a misspelling or a part of, or NULL. */
 static const struct setting *nearest_setting(struct slice key)
 {
     const struct setting *nearest = NULL;
@@ -130,19 +128,15 @@ void settings_warn_unknown(struct settings_loader *loader, struct slice name, st
 /* Whether `name` is a setting's variable, or one of the project's that is not a setting. */
 static bool is_known_variable(struct slice name)
 {
-    static const char *const others[] = {"VKRMV_DISABLE", "VKRMV_RUN_LOG"};
     char text[QUOTED_SIZE];
 
     slice_printable(name, text, sizeof(text));
-    for (size_t i = 0; i < LENGTH(others); i++) {
-        if (strcmp(text, others[i]) == 0)
-            return true;
-    }
     for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
         if (strcmp(text, row->variable) == 0 || strcmp(text, row->khronos_variable) == 0)
             return true;
     }
-    return slice_take(&name, "VKRMV_TEST_");
+    return strcmp(text, "VKRMV_DISABLE") == 0 || strcmp(text, "VKRMV_RUN_LOG") == 0 ||
+           slice_take(&name, "VKRMV_TEST_");
 }
 
 static void read_environment(struct settings_loader *loader)
@@ -192,8 +186,7 @@ static void accept_offer(struct settings_loader *loader, const struct setting *s
     add_warning(loader, offer->origin, message);
 }
 
-/* Sets the defaults. Returns NULL if there is no memory to go further. */
-static struct settings_loader *begin(struct settings *settings)
+struct settings_loader *settings_begin(struct settings *settings)
 {
     struct settings_loader *loader = calloc(1, sizeof(*loader));
 
@@ -205,7 +198,7 @@ static struct settings_loader *begin(struct settings *settings)
     return loader;
 }
 
-static void finish(struct settings_loader *loader, settings_warn_fn *warn, void *context)
+void settings_finish(struct settings_loader *loader, settings_warn_fn *warn, void *context)
 {
     if (!loader) {
         if (warn)
@@ -224,7 +217,7 @@ static void finish(struct settings_loader *loader, settings_warn_fn *warn, void 
 void settings_load(struct settings *settings, const void *chain, settings_warn_fn *warn,
                    void *context)
 {
-    struct settings_loader *loader = begin(settings);
+    struct settings_loader *loader = settings_begin(settings);
 
     /* Whoever starts a set-uid program also picks its working folder, and so its settings file. */
     if (loader && !getauxval(AT_SECURE)) {
@@ -233,15 +226,5 @@ void settings_load(struct settings *settings, const void *chain, settings_warn_f
     }
     if (loader)
         settings_read_chain(loader, chain);
-    finish(loader, warn, context);
-}
-
-void settings_parse(struct settings *settings, const void *content, size_t size,
-                    settings_warn_fn *warn, void *context)
-{
-    struct settings_loader *loader = begin(settings);
-
-    if (loader && size)
-        settings_read_content(loader, content, size);
-    finish(loader, warn, context);
+    settings_finish(loader, warn, context);
 }

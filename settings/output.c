@@ -2,37 +2,40 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text/phrase.h"
 #include "base/text/slice.h"
 #include "base/text/utf8.h"
 
 /* Leaves room within NAME_MAX for the rest of the name and for suffixes such as ".journal". */
 #define LONGEST_INSERTED_NAME 96
 
-/* `used` goes on counting past `size`, so an overflow needs one check, at the end. */
-struct builder {
+/* After an overflow `used` stays at least `size`, so one check at the end is enough. */
+struct path_builder {
     char *path;
     size_t size, used;
 };
 
-static void append(struct builder *out, struct slice text)
+PRINTF_LIKE(2) static void append(struct path_builder *out, const char *format, ...)
 {
-    if (out->used + slice_length(text) < out->size) {
-        memcpy(out->path + out->used, text.at, slice_length(text));
-        out->path[out->used + slice_length(text)] = '\0';
-    }
-    out->used += slice_length(text);
+    va_list arguments;
+
+    va_start(arguments, format);
+    if (out->used < out->size)
+        out->used += vsnprintf(out->path + out->used, out->size - out->used, format, arguments);
+    va_end(arguments);
 }
 
-static void append_slash(struct builder *out)
+static void append_slash(struct path_builder *out)
 {
     if (!out->used || out->used >= out->size || out->path[out->used - 1] != '/')
-        append(out, slice_of("/"));
+        append(out, "/");
 }
 
 /* Whether a character needs no quoting in a shell and means nothing to `vkrmv` (as `@` does). */
@@ -45,7 +48,7 @@ static bool is_harmless(uint32_t code, bool is_first)
            (!is_first && (c == '.' || c == '-'));
 }
 
-static void append_name(struct builder *out, const char *name)
+static void append_name(struct path_builder *out, const char *name)
 {
     struct slice rest = slice_of(*name ? name : "unknown");
 
@@ -55,13 +58,13 @@ static void append_name(struct builder *out, const char *name)
         size_t length = utf8_decode(rest.at, slice_length(rest), &code);
         bool keep = length && is_harmless(code, rest.at == start);
 
-        append(out, keep ? (struct slice){rest.at, rest.at + length} : slice_of("_"));
+        append(out, "%.*s", keep ? (int)length : 1, keep ? rest.at : "_");
         rest.at += length ? length : 1;
     }
 }
 
 /* Returns false if `letter` is no placeholder. */
-static bool append_placeholder(struct builder *out, char letter,
+static bool append_placeholder(struct path_builder *out, char letter,
                                const struct output_context *context)
 {
     char text[HOST_NAME_MAX + 1] = "";
@@ -70,7 +73,7 @@ static bool append_placeholder(struct builder *out, char letter,
 
     switch (letter) {
     case '%':
-        append(out, slice_of("%"));
+        append(out, "%%");
         return true;
     case 'e':
         append_name(out, context->program ? context->program : output_program_name());
@@ -96,34 +99,34 @@ static bool append_placeholder(struct builder *out, char letter,
     return true;
 }
 
-static void append_pattern(struct builder *out, const char *pattern,
+static void append_pattern(struct path_builder *out, const char *pattern,
                            const struct output_context *context)
 {
     for (const char *at = pattern; *at; at++) {
         if (*at == '%' && append_placeholder(out, at[1], context))
             at++;
         else
-            append(out, (struct slice){at, at + 1});
+            append(out, "%c", *at);
     }
 }
 
 /* The rest of `pattern` if it starts at the home folder. No shell reads a settings file, so its
- * spellings of home are understood here. */
+ * forms of home are understood here. */
 static const char *after_home(const char *pattern)
 {
-    static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
+    static const char *const forms[] = {"~", "$HOME", "${HOME}"};
 
-    for (size_t i = 0; i < LENGTH(spellings); i++) {
-        size_t length = strlen(spellings[i]);
+    for (size_t i = 0; i < LENGTH(forms); i++) {
+        size_t length = strlen(forms[i]);
 
-        if (strncmp(pattern, spellings[i], length) == 0 &&
-            (!pattern[length] || pattern[length] == '/'))
+        if (strncmp(pattern, forms[i], length) == 0 && (!pattern[length] || pattern[length] == '/'))
             return pattern + length + (pattern[length] == '/');
     }
     return NULL;
 }
 
-static int expand(struct builder *out, const char *pattern, const struct output_context *context)
+static int expand(struct path_builder *out, const char *pattern,
+                  const struct output_context *context)
 {
     const char *in_home = after_home(pattern);
 
@@ -135,7 +138,7 @@ static int expand(struct builder *out, const char *pattern, const struct output_
             folder = working;
         bool known = folder && *folder == '/';
         if (known)
-            append(out, slice_of(folder));
+            append(out, "%s", folder);
         free(working);
         if (!known)
             return -ENOENT;
@@ -151,7 +154,7 @@ static int expand(struct builder *out, const char *pattern, const struct output_
 int output_expand(char *path, size_t size, const char *pattern,
                   const struct output_context *context)
 {
-    return expand(&(struct builder){path, size}, pattern, context);
+    return expand(&(struct path_builder){path, size}, pattern, context);
 }
 
 static bool is_folder(const char *path)
@@ -163,7 +166,7 @@ static bool is_folder(const char *path)
 
 int output_path(char *path, size_t size, const char *pattern, const struct output_context *context)
 {
-    struct builder out = {path, size};
+    struct path_builder out = {path, size};
     int error = expand(&out, pattern, context);
 
     if (error)
@@ -182,32 +185,22 @@ size_t output_stem_length(const char *output)
     return dot && strcasecmp(dot, ".rmv") == 0 ? (size_t)(dot - output) : strlen(output);
 }
 
-static void append_mark(struct builder *out, const char *mark, unsigned number)
-{
-    char text[32];
-
-    snprintf(text, sizeof(text), "%s%u", mark, number);
-    append(out, slice_of(text));
-}
-
 bool output_variant_path(char path[static PATH_MAX], const char *output,
                          const struct output_variant *variant)
 {
-    struct builder out = {path, PATH_MAX};
+    struct path_builder out = {path, PATH_MAX};
     const char *extension = output + output_stem_length(output);
 
-    *path = '\0';
-    append(&out, (struct slice){output, extension});
+    append(&out, "%.*s", (int)(extension - output), output);
     if (variant->attempt)
-        append_mark(&out, "-", variant->pid);
+        append(&out, "-%u", variant->pid);
     if (variant->attempt > 1)
-        append_mark(&out, "-", variant->attempt);
+        append(&out, "-%u", variant->attempt);
     if (variant->gpu)
-        append_mark(&out, "-gpu", variant->gpu);
+        append(&out, "-gpu%u", variant->gpu);
     if (variant->trigger)
-        append_mark(&out, ".", variant->trigger);
-    append(&out, slice_of(extension));
-    append(&out, slice_of(variant->suffix ? variant->suffix : ""));
+        append(&out, ".%u", variant->trigger);
+    append(&out, "%s%s", extension, variant->suffix ? variant->suffix : "");
     return out.used < out.size;
 }
 

@@ -131,10 +131,5 @@ enum settings_place {
 /* Whether that place has the file. If so, `path` names it. */
 bool settings_find_file(enum settings_place place, char path[SETTINGS_TEXT_MAX]);
 
-/* As settings_load(), but the only source is a settings file's content, which need not end in a
- * NUL. With `size` 0 this gives the defaults. */
-void settings_parse(struct settings *settings, const void *content, size_t size,
-                    settings_warn_fn *warn, void *context);
-
 /* Whether the `process` setting selects the program called `name` (see output_program_name()). */
 bool settings_match_process(const struct settings *settings, const char *name);

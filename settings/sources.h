@@ -10,7 +10,11 @@
 /* One run of settings_load(). */
 struct settings_loader;
 
-/* Proposes a value. The last offer from the highest source wins, and only that one is judged. An
+/* Sets the defaults. Returns NULL when out of memory, which only settings_finish() accepts. */
+struct settings_loader *settings_begin(struct settings *settings);
+void settings_finish(struct settings_loader *loader, settings_warn_fn *warn, void *context);
+
+/* Proposes a value. The last offer from the highest source wins, and only that one is parsed. An
  * empty value is no offer. */
 void settings_offer(struct settings_loader *loader, const struct setting *setting,
                     struct slice value, struct setting_origin origin);
@@ -31,6 +35,11 @@ void settings_warn_unknown(struct settings_loader *loader, struct slice name, st
 /* Warns of anything else, as `WHERE: "subject": problem`. */
 void settings_warn(struct settings_loader *loader, struct slice subject,
                    struct setting_origin origin, const char *problem);
+
+/* Stores `text` in the setting's member. Returns NULL, or a static phrase saying what is wrong; the
+ * member must then be set again. */
+const char *setting_store(const struct setting *setting, const char *text,
+                          struct settings *settings);
 
 /* The row whose key or flag is `key`, or NULL. */
 const struct setting *setting_find_slice(struct slice key);

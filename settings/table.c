@@ -1,5 +1,3 @@
-#include "settings/settings.h"
-
 #include "settings/sources.h"
 
 #define SETTING(ID, member, flag_, TYPE, default_, view, label_, help_, description_) \

@@ -1,4 +1,5 @@
-#include "settings/values.h"
+/* Between text and the members of struct settings. */
+#include "settings/sources.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -8,48 +9,22 @@
 #include <string.h>
 
 #include "base/text/size.h"
-#include "base/text/slice.h"
 
-/* Each parse_ function takes a NULL `value` to mean that it only checks. */
-
-static const char *parse_bool(const char *text, void *value)
+static const char *parse_bool(struct slice word, bool *value)
 {
-    static const char *const words[] = {"false", "true", "off", "on", "no", "yes"};
-    struct slice word = slice_trim(slice_of(text));
-    uint64_t number = 0;
+    uint64_t number;
 
-    while (number < LENGTH(words) && !slice_is(word, words[number]))
-        number++;
-    if (number < LENGTH(words)) {
-        number %= 2;
-    } else {
-        slice_take(&word, "-");
-        if (!slice_take_number(&word, &number) || word.at != word.end)
-            return "neither true nor false";
-    }
-    if (value)
-        *(bool *)value = number;
+    *value = slice_is(word, "true") || slice_is(word, "on") || slice_is(word, "yes");
+    if (*value || slice_is(word, "false") || slice_is(word, "off") || slice_is(word, "no"))
+        return NULL;
+    slice_take(&word, "-");
+    if (!slice_take_number(&word, &number) || word.at != word.end)
+        return "neither true nor false";
+    *value = number != 0;
     return NULL;
 }
 
-static void format_bool(const void *value, char *text, size_t size)
-{
-    snprintf(text, size, "%s", *(const bool *)value ? "true" : "false");
-}
-
-static const char *parse_text(const char *text, void *value)
-{
-    if (value)
-        memcpy(value, text, strlen(text) + 1);
-    return NULL;
-}
-
-static void format_text(const void *value, char *text, size_t size)
-{
-    snprintf(text, size, "%s", (const char *)value);
-}
-
-static const char *parse_patterns(const char *text, void *value)
+static const char *check_patterns(const char *text)
 {
     bool any = false;
 
@@ -62,7 +37,7 @@ static const char *parse_patterns(const char *text, void *value)
             return "a program is matched by its name alone; leave out the folder";
         any |= slice_length(pattern) > 0;
     }
-    return any ? parse_text(text, value) : "names no program";
+    return any ? NULL : "names no program";
 }
 
 bool settings_match_process(const struct settings *settings, const char *name)
@@ -77,16 +52,6 @@ bool settings_match_process(const struct settings *settings, const char *name)
             return true;
     }
     return false;
-}
-
-static const char *parse_frames(const char *text, void *value)
-{
-    return frame_set_parse(text, value);
-}
-
-static void format_frames(const void *value, char *text, size_t size)
-{
-    frame_set_format(value, text, size);
 }
 
 static const struct {
@@ -133,9 +98,9 @@ static int signal_number(struct slice name)
     return base + direction * (int)number;
 }
 
-static const char *parse_signal(const char *text, void *value)
+static const char *parse_signal(struct slice name, int *value)
 {
-    int number = signal_number(slice_trim(slice_of(text)));
+    int number = signal_number(name);
     bool usable = number == 0 || number >= SIGRTMIN;
 
     if (number < 0)
@@ -144,14 +109,12 @@ static const char *parse_signal(const char *text, void *value)
         usable |= signals[i].number == number && signals[i].usable;
     if (!usable)
         return "that signal cannot serve as a trigger; try USR1, USR2 or RTMIN+3";
-    if (value)
-        *(int *)value = number;
+    *value = number;
     return NULL;
 }
 
-static void format_signal(const void *value, char *text, size_t size)
+static void format_signal(int number, char *text, size_t size)
 {
-    int number = *(const int *)value;
     const char *name = "";
 
     for (size_t i = 0; i < LENGTH(signals); i++) {
@@ -164,7 +127,7 @@ static void format_signal(const void *value, char *text, size_t size)
         snprintf(text, size, "%s", name);
 }
 
-static const char *parse_history_size(const char *text, void *value)
+static const char *parse_history_size(const char *text, uint64_t *value)
 {
     uint64_t bytes = 0;
     const char *problem = size_parse(text, &bytes);
@@ -173,15 +136,13 @@ static const char *parse_history_size(const char *text, void *value)
         return problem;
     if (bytes < 1000000) /* Whoever types `1MB` means the minimum. */
         return "less than the minimum of 1 MiB";
-    if (value)
-        *(uint64_t *)value = bytes < SETTINGS_MIN_HISTORY ? SETTINGS_MIN_HISTORY : bytes;
+    *value = bytes < SETTINGS_MIN_HISTORY ? SETTINGS_MIN_HISTORY : bytes;
     return NULL;
 }
 
-static void format_size(const void *value, char *text, size_t size)
+static void format_size(uint64_t number, char *text, size_t size)
 {
     static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
-    uint64_t number = *(const uint64_t *)value;
     size_t unit = 0;
 
     for (; number % 1024 == 0 && unit + 1 < LENGTH(units); unit++)
@@ -194,55 +155,74 @@ static const char *const levels[] = {
     [LOG_LEVEL_INFO] = "info", [LOG_LEVEL_DEBUG] = "debug",
 };
 
-static const char *parse_level(const char *text, void *value)
+static const char *parse_level(struct slice word, enum log_level *value)
 {
-    struct slice word = slice_trim(slice_of(text));
-
     if (slice_is(word, "warn")) /* as Khronos's layers and the loader spell it */
         word = slice_of("warning");
     for (size_t level = 0; level < LENGTH(levels); level++) {
         if (slice_is(word, levels[level])) {
-            if (value)
-                *(enum log_level *)value = (enum log_level)level;
+            *value = (enum log_level)level;
             return NULL;
         }
     }
     return "not one of none, error, warning, info and debug";
 }
 
-static void format_level(const void *value, char *text, size_t size)
-{
-    snprintf(text, size, "%s", levels[*(const enum log_level *)value]);
-}
-
-static const struct {
-    const char *(*parse)(const char *text, void *value);
-    void (*format)(const void *value, char *text, size_t size);
-} types[] = {
-    [SETTING_TYPE_BOOL] = {parse_bool, format_bool},
-    [SETTING_TYPE_PATH] = {parse_text, format_text},
-    [SETTING_TYPE_FRAMES] = {parse_frames, format_frames},
-    [SETTING_TYPE_SIGNAL] = {parse_signal, format_signal},
-    [SETTING_TYPE_SIZE] = {parse_history_size, format_size},
-    [SETTING_TYPE_PATTERNS] = {parse_patterns, format_text},
-    [SETTING_TYPE_LEVEL] = {parse_level, format_level},
-};
-
 const char *setting_store(const struct setting *setting, const char *text,
                           struct settings *settings)
 {
+    void *value = (char *)settings + setting->offset;
+
     if (strnlen(text, SETTINGS_TEXT_MAX) == SETTINGS_TEXT_MAX)
         return "longer than 4095 bytes";
-    return types[setting->type].parse(text, settings ? (char *)settings + setting->offset : NULL);
+
+    const struct slice word = slice_trim(slice_of(text));
+    switch (setting->type) {
+    case SETTING_TYPE_BOOL:
+        return parse_bool(word, value);
+    case SETTING_TYPE_FRAMES:
+        return frame_set_parse(text, value);
+    case SETTING_TYPE_SIGNAL:
+        return parse_signal(word, value);
+    case SETTING_TYPE_SIZE:
+        return parse_history_size(text, value);
+    case SETTING_TYPE_LEVEL:
+        return parse_level(word, value);
+    case SETTING_TYPE_PATH:
+    case SETTING_TYPE_PATTERNS:
+        memcpy(value, text, strlen(text) + 1);
+    }
+    return setting->type == SETTING_TYPE_PATTERNS ? check_patterns(text) : NULL;
 }
 
 const char *setting_check(const struct setting *setting, const char *value)
 {
-    return setting_store(setting, value, NULL);
+    return setting_store(setting, value, &(struct settings){0});
 }
 
 void setting_format(const struct setting *setting, const struct settings *settings, char *text,
                     size_t size)
 {
-    types[setting->type].format((const char *)settings + setting->offset, text, size);
+    const void *value = (const char *)settings + setting->offset;
+
+    switch (setting->type) {
+    case SETTING_TYPE_BOOL:
+        snprintf(text, size, "%s", *(const bool *)value ? "true" : "false");
+        break;
+    case SETTING_TYPE_FRAMES:
+        frame_set_format(value, text, size);
+        break;
+    case SETTING_TYPE_SIGNAL:
+        format_signal(*(const int *)value, text, size);
+        break;
+    case SETTING_TYPE_SIZE:
+        format_size(*(const uint64_t *)value, text, size);
+        break;
+    case SETTING_TYPE_LEVEL:
+        snprintf(text, size, "%s", levels[*(const enum log_level *)value]);
+        break;
+    case SETTING_TYPE_PATH:
+    case SETTING_TYPE_PATTERNS:
+        snprintf(text, size, "%s", (const char *)value);
+    }
 }

@@ -9,7 +9,7 @@
 
 #define WHOLE 1000000
 
-/* Percentages and counts are read as sizes, so that all numbers are spelt by the same rules. */
+/* Percentages and counts are read as sizes, so that all numbers follow the same rules. */
 static const char *parse_percent(const char *text, size_t length, struct amount *amount)
 {
     char *size = new_text("%.*s MB", (int)length, text);

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* With control characters and invalid bytes spelt out. For the caller to free. */
+/* With control characters and invalid bytes escaped. For the caller to free. */
 char *printable_copy(const char *text);
 
 size_t text_columns(const char *text);

@@ -88,28 +88,24 @@ static const char *split_fraction(struct number *number, uint64_t unit, struct s
 static uint64_t unit_size(struct slice name)
 {
     static const struct {
-        const char *letter, *decimal, *binary;
-    } prefixes[] = {
-        {"k", "kilo", "kibi"}, {"m", "mega", "mebi"}, {"g", "giga", "gibi"}, {"t", "tera", "tebi"}};
-    uint64_t binary = 1, decimal = 1;
+        uint64_t bytes;
+        const char *names[5];
+    } units[] = {
+        {1, {"", "b", "byte", "bytes"}},
+        {1000, {"kb", "kilobyte", "kilobytes"}},
+        {1000000, {"mb", "megabyte", "megabytes"}},
+        {1000000000, {"gb", "gigabyte", "gigabytes"}},
+        {1000000000000, {"tb", "terabyte", "terabytes"}},
+        {UINT64_C(1) << 10, {"k", "ki", "kib", "kibibyte", "kibibytes"}},
+        {UINT64_C(1) << 20, {"m", "mi", "mib", "mebibyte", "mebibytes"}},
+        {UINT64_C(1) << 30, {"g", "gi", "gib", "gibibyte", "gibibytes"}},
+        {UINT64_C(1) << 40, {"t", "ti", "tib", "tebibyte", "tebibytes"}},
+    };
 
-    if (name.at == name.end || slice_is(name, "b") || slice_is(name, "byte") ||
-        slice_is(name, "bytes"))
-        return 1;
-    for (size_t i = 0; i < LENGTH(prefixes); i++) {
-        struct slice rest = name;
-        bool is_decimal = slice_take(&rest, prefixes[i].decimal);
-
-        binary *= 1024;
-        decimal *= 1000;
-        if (is_decimal || slice_take(&rest, prefixes[i].binary)) {
-            if (slice_is(rest, "byte") || slice_is(rest, "bytes"))
-                return is_decimal ? decimal : binary;
-        } else if (slice_take(&rest, prefixes[i].letter)) {
-            if (slice_is(rest, "b"))
-                return decimal;
-            if (slice_is(rest, "") || slice_is(rest, "i") || slice_is(rest, "ib"))
-                return binary;
+    for (size_t i = 0; i < LENGTH(units); i++) {
+        for (size_t j = 0; j < LENGTH(units[i].names) && units[i].names[j]; j++) {
+            if (slice_is(name, units[i].names[j]))
+                return units[i].bytes;
         }
     }
     return 0;
@@ -123,13 +119,6 @@ static uint64_t scale_fraction(struct slice digits, uint64_t unit)
     while (digits.end > digits.at)
         halves = (halves + 2 * unit * (uint64_t)(*--digits.end - '0')) / 10;
     return (halves + 1) / 2;
-}
-
-static bool is_zero(struct slice digits)
-{
-    while (digits.at < digits.end && *digits.at == '0')
-        digits.at++;
-    return digits.at == digits.end;
 }
 
 const char *size_parse(const char *text, uint64_t *bytes)
@@ -150,7 +139,7 @@ const char *size_parse(const char *text, uint64_t *bytes)
     const char *problem = split_fraction(&number, unit, &fraction);
     if (problem)
         return problem;
-    if (unit == 1 && !is_zero(fraction))
+    if (unit == 1 && strspn(fraction.at, "0") < slice_length(fraction))
         return "a fraction of a byte; is the unit missing?";
 
     uint64_t total = 0;

@@ -3,7 +3,7 @@
 
 #include "analysis/gate/budget.h"
 #include "settings/output.h"
-#include "settings/settings.h"
+#include "settings/sources.h"
 #include "tests/fuzz/support.h"
 
 static void check_warning(void *context, const char *message)
@@ -16,7 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct settings settings;
     static char text[2 * SETTINGS_TEXT_MAX];
-    settings_parse(&settings, data, size, check_warning, NULL);
+    struct settings_loader *loader = settings_begin(&settings);
+    REQUIRE(loader);
+    settings_read_content(loader, data, size);
+    settings_finish(loader, check_warning, NULL);
     REQUIRE(settings.max_history >= SETTINGS_MIN_HISTORY && settings.log_level <= LOG_LEVEL_DEBUG);
     for (int i = 0; i < SETTING_COUNT; i++)
         setting_format(&settings_table[i], &settings, text, sizeof text);

@@ -40,8 +40,12 @@ static void collect(void *context, const char *message)
 
 static void parse_bytes(const void *content, size_t size)
 {
+    struct settings_loader *loader = settings_begin(&settings);
+
+    assert_non_null(loader);
     warnings.count = 0;
-    settings_parse(&settings, content, size, collect, NULL);
+    settings_read_content(loader, content, size);
+    settings_finish(loader, collect, NULL);
 }
 
 static void parse(const char *text)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/values.h"
+#include "settings/sources.h"
 #include "tests/unit/settings/support.h"
 
 static struct settings settings;
