@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* The most that is compressed at once. In RDF, a batch of tokens becomes one chunk. */
 #define RMT_BATCH_BYTES (512u << 10)

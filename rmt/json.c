@@ -1,5 +1,6 @@
 #include "rmt/json.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #define MAX_DEPTH 64

@@ -1,7 +1,6 @@
 /* Just enough JSON to pick values out of a document without allocating. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

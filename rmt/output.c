@@ -295,12 +295,18 @@ void rmt_output_begin(struct rmt_output *output)
     uint8_t adapter[RMT_ADAPTER_BYTES];
 
     rmt_adapter_store(adapter, &output->options.system.adapter);
-    (is_legacy(output) ? begin_legacy : begin_rdf)(output, adapter);
+    if (is_legacy(output))
+        begin_legacy(output, adapter);
+    else
+        begin_rdf(output, adapter);
 }
 
 void rmt_output_tokens(struct rmt_output *output, const uint8_t *tokens, size_t size)
 {
-    (is_legacy(output) ? add_legacy_tokens : add_rdf_tokens)(output, tokens, size);
+    if (is_legacy(output))
+        add_legacy_tokens(output, tokens, size);
+    else
+        add_rdf_tokens(output, tokens, size);
 }
 
 void rmt_output_chunk(struct rmt_output *output, const struct rmt_chunk *chunk, const void *header,
@@ -308,19 +314,27 @@ void rmt_output_chunk(struct rmt_output *output, const struct rmt_chunk *chunk, 
 {
     if (packing == RMT_PACK_COMPRESS)
         write_pending_tokens(output);
-    (is_legacy(output) ? add_legacy_private : add_rdf_chunk)(output, chunk, header, data, size,
-                                                             packing);
+    if (is_legacy(output))
+        add_legacy_private(output, chunk, header, data, size, packing);
+    else
+        add_rdf_chunk(output, chunk, header, data, size, packing);
 }
 
 void rmt_output_snapshot(struct rmt_output *output, const char *name, uint64_t time)
 {
-    (is_legacy(output) ? add_legacy_snapshot : add_rdf_snapshot)(output, name, time);
+    if (is_legacy(output))
+        add_legacy_snapshot(output, name, time);
+    else
+        add_rdf_snapshot(output, name, time);
 }
 
 /* The file's header goes last, so that an unfinished file is not taken for a capture. */
 void rmt_output_end(struct rmt_output *output)
 {
-    (is_legacy(output) ? end_legacy : end_rdf)(output);
+    if (is_legacy(output))
+        end_legacy(output);
+    else
+        end_rdf(output);
 }
 
 void rmt_output_free(struct rmt_output *output)

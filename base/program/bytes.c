@@ -1,7 +1,5 @@
 #include "base/program/bytes.h"
 
-#include <stdlib.h>
-
 #include "base/program/memory.h"
 
 void bytes_reserve(struct bytes *bytes, size_t more)

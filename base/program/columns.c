@@ -1,7 +1,6 @@
 #include "base/program/columns.h"
 
 #include <locale.h>
-#include <stdint.h>
 #include <string.h>
 #include <wchar.h>
 

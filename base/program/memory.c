@@ -1,6 +1,5 @@
 #include "base/program/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,8 +1,6 @@
 /* Messages on stderr, one line each. Whatever they quote is made safe for a terminal. */
 #pragma once
 
-#include <stddef.h>
-
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void say_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

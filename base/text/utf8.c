@@ -1,6 +1,5 @@
 #include "base/text/utf8.h"
 
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
 /* What lies where: whole resources, ranges of them, and tiles of sparse images. */
-#include <errno.h>
-
 #include "trace/ledger/private.h"
 
 /* How far a bind looks among objects with one handle for one that is still unbound. */

@@ -150,7 +150,7 @@ struct trace_ledger {
     size_t module_count, stack_count, snapshot_count, failure_count;
     char application[256]; /* VkApplicationInfo's name at the last device that had one. */
 
-    /* Private: */
+    /* Private to the ledger and the replay: */
     struct trace_store store;
     struct interner names;
     struct map stacks_by_id, threads;

@@ -8,6 +8,14 @@ static int damaged(const struct trace_replay *replay, struct error *error, const
     return error_set_damage(error, replay->offset, what);
 }
 
+static int check_end(const struct trace_replay *replay, struct error *error)
+{
+    if (replay->section == TRACE_SECTION_HISTORY &&
+        replay->ledger->totals.now.position != replay->capture->extent.end_position)
+        return damaged(replay, error, "the number of events is not the one recorded");
+    return 0;
+}
+
 /* What to do when the decoder has no event to give. Returns as a step does. */
 static int ask_source(struct trace_replay *replay, int decoded, struct trace_event *event,
                       struct error *error)
@@ -19,10 +27,7 @@ static int ask_source(struct trace_replay *replay, int decoded, struct trace_eve
         const int result = replay->capture->source->next_batch(replay->cursor, &batch, error);
         if (result <= 0) {
             replay->decoder = (struct trace_decoder){0};
-            if (!result && replay->section == TRACE_SECTION_HISTORY &&
-                replay->ledger->totals.now.position != replay->capture->extent.end_position)
-                return damaged(replay, error, "the number of events is not the one recorded");
-            return result ? -1 : 0;
+            return result ? -1 : check_end(replay, error);
         }
         replay->offset = batch.offset;
         if (!trace_decoder_start(&replay->decoder, batch.data, batch.size))

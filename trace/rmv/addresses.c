@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/containers/array.h"
-
 #include "rmt/rmt.h"
 
 #define STEP_BITS 4 /* Sixteen classes to a doubling, so rounding wastes at most a sixteenth. */

@@ -190,8 +190,10 @@ static void create_resource(struct trace_converter *converter, const struct trac
 
     const struct trace_object *named = trace_tenant_resource(object);
     const char *name = takes_name(token.resource_create.type) ? name_of(converter, named) : "";
-    if (*name)
-        (named == object ? put_name : put_part_name)(converter, state->id, name);
+    if (*name && named == object)
+        put_name(converter, state->id, name);
+    else if (*name)
+        put_part_name(converter, state->id, name);
 }
 
 static void destroy_resource(struct trace_converter *converter, const struct rmt_state *state)
@@ -543,7 +545,6 @@ static void on_event(void *self, const struct trace_event *event)
         break;
     case TRACE_EVENT_SNAPSHOT:
         put_snapshot(converter, ledger->snapshots[ledger->snapshot_count - 1]->name);
-        converter->snapshots++;
         break;
     default:
         break;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/containers/map.h"
-#include "rmt/rmt.h"
 #include "trace/replay/replay.h"
 #include "trace/rmv/addresses.h"
 #include "trace/rmv/rmv.h"
@@ -17,7 +16,6 @@ struct trace_converter {
 
     int error;           /* The first failure, as a negative errno value. */
     uint64_t start_time; /* The capture's time at the start of the stream. */
-    uint64_t snapshots;  /* Given to the writer. */
     uint32_t last_id;
     struct trace_address_space backed, unbacked;
     uint64_t committed_bytes; /* Over the whole stream. */

@@ -32,8 +32,6 @@ struct trace_rmv_options {
 };
 
 struct trace_rmv_result {
-    struct trace_totals totals;  /* At the end of the capture. */
-    uint64_t snapshots_left_out; /* Folded, outside the RMT stream, or older than the last 1024. */
     struct rmt_writer_stats rmt; /* What RMT could not hold. The private chunks have it all. */
 };
 

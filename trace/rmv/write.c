@@ -104,17 +104,6 @@ static int run(struct write_job *job, struct file *file)
     return trace_rmv_check_write(job->error, rmt_writer_finish(converter->writer));
 }
 
-static void summarize(const struct trace_converter *converter, struct trace_rmv_result *result)
-{
-    const struct trace_ledger *ledger = converter->replay->ledger;
-    uint64_t kept =
-        converter->snapshots < RMT_MAX_SNAPSHOTS ? converter->snapshots : RMT_MAX_SNAPSHOTS;
-
-    result->totals = ledger->totals;
-    result->snapshots_left_out = subtract_or_zero(ledger->snapshot_count, kept);
-    result->rmt = rmt_writer_get_stats(converter->writer);
-}
-
 int trace_rmv_write(struct trace_capture *capture, struct file *file,
                     const struct trace_rmv_options *options, struct trace_rmv_result *result,
                     struct error *error)
@@ -131,7 +120,7 @@ int trace_rmv_write(struct trace_capture *capture, struct file *file,
 
     int status = run(job, file);
     if (!status && result)
-        summarize(&job->converter, result);
+        result->rmt = rmt_writer_get_stats(job->converter.writer);
     trace_packer_close(&job->packer);
     trace_replay_close(&job->converter.replay);
     rmt_writer_close(&job->converter.writer);

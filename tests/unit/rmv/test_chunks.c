@@ -52,11 +52,11 @@ static void test_round_trip(void **state)
     };
     struct trace_capture *capture = busy_capture(110000), *copy;
     struct trace_rmv_result result;
+    struct trace_ledger *ledger;
     struct error error;
 
     for (const struct trace_rmv_options *options = variants; options < variants + 3; options++) {
         assert_int_equal(write_capture(capture, scratch_path(), options, &result, &error), 0);
-        assert_int_equal(result.totals.leaked[TRACE_KIND_ALLOCATION].bytes, 65536);
         assert_int_equal(result.rmt.dropped[0], 0);
         assert_int_equal(trace_capture_open(&copy, scratch_path(), &error), 0);
         assert_int_equal(copy->origin, TRACE_FROM_RMV);
@@ -66,6 +66,9 @@ static void test_round_trip(void **state)
         if (options->symbols)
             assert_memory_equal(copy->symbols, options->symbols, options->symbols_size);
         assert_same_sections(capture, copy);
+        assert_int_equal(trace_ledger_at(&ledger, copy, TRACE_POSITION_END, &error), 0);
+        assert_int_equal(ledger->totals.leaked[TRACE_KIND_ALLOCATION].bytes, 65536);
+        trace_ledger_destroy(&ledger);
         trace_capture_close(&copy);
     }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tests/unit/rmv/script.h"
+#include "trace/replay/replay.h"
 #include "trace/rmv/describe.h"
 
 /* Real addresses, so that the text is short. */
@@ -48,6 +49,7 @@ static void print_token(FILE *out, const struct rmt_token *token)
 }
 
 static struct trace_rmv_result result;
+static struct trace_totals totals; /* Of the capture that was converted last. */
 
 /* Closes the capture. */
 static struct rmt_reader *convert_with(struct trace_capture *capture,
@@ -55,8 +57,12 @@ static struct rmt_reader *convert_with(struct trace_capture *capture,
 {
     struct error error;
     struct rmt_reader *reader;
+    struct trace_ledger *ledger;
 
     assert_int_equal(write_capture(capture, scratch_path(), options, &result, &error), 0);
+    assert_int_equal(trace_ledger_at(&ledger, capture, TRACE_POSITION_END, &error), 0);
+    totals = ledger->totals;
+    trace_ledger_destroy(&ledger);
     trace_capture_close(&capture);
     assert_int_equal(rmt_reader_open_path(&reader, scratch_path(), NULL), 0);
     return reader;
@@ -118,7 +124,7 @@ static void test_a_bind_stays_in_its_allocation(void **state)
            "bind handle=2 kind=buffer host=1 offset=0xffffffc00 size=4096",
            "allocate 1024+67108864 heap 3; buffer 1; bind 1 67109887+1; ");
     assert_int_equal(result.rmt.clamped, 2);
-    assert_int_equal(result.totals.peak_bytes, 65 * GIB);
+    assert_int_equal(totals.peak_bytes, 65 * GIB);
 }
 
 static void test_overlapping_address_is_invented(void **state)
@@ -270,7 +276,6 @@ static void check_window(const char *script, const char *note, uint64_t frame_ti
     struct rmt_reader *reader = convert(script, NULL);
     const struct rmt_file *contents = rmt_reader_file(reader);
 
-    assert_int_equal(result.snapshots_left_out, 1);
     assert_int_equal(contents->snapshot_count, 2);
     assert_non_null(strstr(contents->snapshots[0].name, note));
     assert_int_equal(contents->snapshots[0].time, RMT_LEAD_IN_TICKS);
