@@ -15,11 +15,12 @@
 #define ENTRY_FORMAT "%c%u %s"
 #define MESSAGE_SIZE 128
 
-static bool visit_entry(char *entry, trace_run_visitor *visit, void *data)
+static void visit_entry(char *entry, trace_run_visitor *visit, void *data)
 {
     char *text = entry;
     const uint32_t pid = *entry ? (uint32_t)strtoul(entry + 1, &text, 10) : 0;
-    return *text != ' ' || visit(data, (enum trace_run_entry)entry[0], pid, text + 1);
+    if (*text == ' ')
+        visit(data, (enum trace_run_entry)entry[0], pid, text + 1);
 }
 
 static int open_socket(struct sockaddr_un *address, const char *log)
@@ -86,10 +87,8 @@ int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data)
     file_close(&file);
 
     for (char *at = content, *end; !result && (end = memchr(at, 0, content + size - at));
-         at = end + 1) {
-        if (!visit_entry(at, visit, data))
-            break;
-    }
+         at = end + 1)
+        visit_entry(at, visit, data);
     free(content);
     return result;
 }
@@ -111,7 +110,7 @@ void trace_run_log_receive(int listener, trace_run_visitor *visit, void *data)
     char message[MESSAGE_SIZE];
     for (ssize_t length; (length = recv(listener, message, sizeof message - 1, 0)) >= 0;) {
         message[length] = 0;
-        if (*message == TRACE_RUN_UNLOGGED && !visit_entry(message, visit, data))
-            break;
+        if (*message == TRACE_RUN_UNLOGGED)
+            visit_entry(message, visit, data);
     }
 }

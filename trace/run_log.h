@@ -27,8 +27,7 @@ enum trace_run_entry {
 
 int trace_run_log_append(const char *log, enum trace_run_entry entry, const char *text);
 
-/* Returns whether to go on. */
-typedef bool trace_run_visitor(void *data, enum trace_run_entry entry, uint32_t pid,
+typedef void trace_run_visitor(void *data, enum trace_run_entry entry, uint32_t pid,
                                const char *text);
 
 /* Visits the entries in order. */

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/program/message.h"
 #include "cli/commands/commands.h"
 #include "cli/options/symbols.h"
 

@@ -1,7 +1,7 @@
 /* vkrmv run: captures a command and its children, finishes what they leave, and judges it. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
@@ -58,7 +58,7 @@ static int supervise(const struct child_options *options, const struct settings 
     const char *command = options->command[0];
     const struct child_result child = child_run(options, &log);
     const int unread = -run_log_read(&log);
-    run_log_remove(&log);
+    unlink(log.path);
     if (child.signal)
         say("%s was ended by signal %d (%s)", command, child.signal, strsignal(child.signal));
 

@@ -1,14 +1,9 @@
 /* The sections of `vkrmv doctor`. Each prints its findings. */
 #pragma once
 
-#include <stddef.h>
-
 /* Whether the loader finds and loads the layer of each word size, in each way of switching it on,
  * and what the layer then learns of each GPU. */
 void check_layers(void);
-
-/* Describes the GPUs from the captures in `folder`, of which there should be `expected`. */
-void check_gpus(const char *folder, size_t expected);
 
 /* Variables and files of vkconfig's that change what the loader does. */
 void check_environment(void);

@@ -8,14 +8,17 @@
 #include <vulkan/vulkan_core.h>
 
 #include "base/program/memory.h"
+#include "base/text/phrase.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/probe_run.h"
+#include "cli/input/input.h"
 #include "settings/settings.h"
+#include "trace/event/event.h"
 
 #define INSTALL_WHERE_SEARCHED "install with --prefix ~/.local or /usr/local, or from the package"
 
 /* The layer of one word size. */
-struct subject {
+struct installed_layer {
     int bits;
     const struct layer_location *location;
     char library[PATH_MAX];
@@ -34,22 +37,22 @@ static void show_complaints(const struct probe_result *result)
 }
 
 /* Whether the probe could be started and found a loader. */
-static bool check_start(const struct subject *subject, const struct probe_result *result)
+static bool check_start(const struct installed_layer *layer, const struct probe_result *result)
 {
     const char *why;
 
     if ((why = probe_fact(result, "not-started"))) {
-        diagnose(DIAGNOSIS_PROBLEM, "cannot run %s: %s", subject->probe, why);
+        diagnose(DIAGNOSIS_PROBLEM, "cannot run %s: %s", layer->probe, why);
         diagnose(DIAGNOSIS_FIX, "%s",
-                 subject->bits == 32 && access(subject->probe, X_OK) == 0
+                 layer->bits == 32 && access(layer->probe, X_OK) == 0
                      ? "install the 32-bit C library (Debian: libc6:i386)"
                      : "put that right, or install vkrmv again");
         return false;
     }
     if ((why = probe_fact(result, "no-loader"))) {
-        diagnose(DIAGNOSIS_PROBLEM, "there is no %d-bit Vulkan loader: %s", subject->bits, why);
+        diagnose(DIAGNOSIS_PROBLEM, "there is no %d-bit Vulkan loader: %s", layer->bits, why);
         diagnose(DIAGNOSIS_FIX, "install it (Debian: libvulkan1%s)",
-                 subject->bits == 32 ? ":i386" : "");
+                 layer->bits == 32 ? ":i386" : "");
         return false;
     }
     if (probe_fact(result, "loader"))
@@ -58,7 +61,7 @@ static bool check_start(const struct subject *subject, const struct probe_result
 }
 
 /* Whether the probe ran to its end with a working driver. */
-static bool check_driver(const struct subject *subject, const struct probe_result *result)
+static bool check_driver(const struct installed_layer *layer, const struct probe_result *result)
 {
     const char *failed = probe_fact(result, "failed");
     const char *code = failed ? strchr(failed, ' ') : NULL;
@@ -76,31 +79,31 @@ static bool check_driver(const struct subject *subject, const struct probe_resul
     /* The loader says the same of a layer that it cannot open, which check_loaded() explains. */
     if (probe_fact(result, "gpu") || (code && atoi(code) == VK_ERROR_LAYER_NOT_PRESENT))
         return true;
-    diagnose(DIAGNOSIS_PROBLEM, "no %d-bit Vulkan driver works%s%s", subject->bits,
+    diagnose(DIAGNOSIS_PROBLEM, "no %d-bit Vulkan driver works%s%s", layer->bits,
              failed ? "; the call and its result: " : "", failed ? failed : "");
     show_complaints(result);
     diagnose(DIAGNOSIS_FIX,
              "install your GPU's driver (Debian: mesa-vulkan-drivers%s, which also has "
              "one that needs no GPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES",
-             subject->bits == 32 ? ":i386" : "");
+             layer->bits == 32 ? ":i386" : "");
     return false;
 }
 
-/* The library that the probe loaded if it is not the subject's, or NULL. To be freed. */
-static char *other_copy(const struct subject *subject, const struct probe_result *result)
+/* The library that the probe loaded if it is not this layer's, or NULL. To be freed. */
+static char *other_copy(const struct installed_layer *layer, const struct probe_result *result)
 {
     const char *loaded = probe_fact(result, "loaded");
     char *path = loaded ? realpath(loaded, NULL) : NULL;
 
-    if (path && strcmp(path, subject->library) != 0)
+    if (path && strcmp(path, layer->library) != 0)
         return path;
     free(path);
     return NULL;
 }
 
-static bool check_loaded(const struct subject *subject, const struct probe_result *result)
+static bool check_loaded(const struct installed_layer *layer, const struct probe_result *result)
 {
-    char *other = other_copy(subject, result);
+    char *other = other_copy(layer, result);
 
     if (other) {
         diagnose(DIAGNOSIS_PROBLEM, "`vkrmv run` loads another copy of the layer: %s", other);
@@ -118,22 +121,22 @@ static bool check_loaded(const struct subject *subject, const struct probe_resul
     show_complaints(result);
     if (is_listed)
         diagnose(DIAGNOSIS_FIX, "install what `ldd %s` misses, or install vkrmv again",
-                 subject->library);
+                 layer->library);
     else
         diagnose(DIAGNOSIS_FIX,
                  "if vkconfig is in use, close it, or add %s to its layer locations "
                  "and do not force the layer off",
-                 subject->location->folder);
+                 layer->location->folder);
     return false;
 }
 
-static void check_way(const struct subject *subject, enum probe_way way, const char *name,
+static void check_way(const struct installed_layer *layer, enum probe_way way, const char *name,
                       const char *fix)
 {
     struct probe_result result;
 
-    probe_run(&result, subject->probe, subject->location, way);
-    char *other = other_copy(subject, &result);
+    probe_run(&result, layer->probe, layer->location, way);
+    char *other = other_copy(layer, &result);
     if (other)
         diagnose(DIAGNOSIS_NOTE, "%s loads another copy: %s", name, other);
     else if (probe_fact(&result, "loaded"))
@@ -146,20 +149,20 @@ static void check_way(const struct subject *subject, enum probe_way way, const c
     probe_result_free(&result);
 }
 
-static void check_other_ways(const struct subject *subject)
+static void check_other_ways(const struct installed_layer *layer)
 {
     char *fix = getenv("VK_LAYER_PATH")
-                    ? new_text("add %s to VK_LAYER_PATH", subject->location->folder)
+                    ? new_text("add %s to VK_LAYER_PATH", layer->location->folder)
                     : new_text("set VK_ADD_LAYER_PATH=%s, or " INSTALL_WHERE_SEARCHED,
-                               subject->location->folder);
+                               layer->location->folder);
     struct probe_result result;
 
-    check_way(subject, PROBE_BY_VARIABLE, "VK_INSTANCE_LAYERS=" SETTINGS_LAYER_NAME, fix);
+    check_way(layer, PROBE_BY_VARIABLE, "VK_INSTANCE_LAYERS=" SETTINGS_LAYER_NAME, fix);
     free(fix);
-    check_way(subject, PROBE_IMPLICIT, "VKRMV=1 (for Steam)",
+    check_way(layer, PROBE_IMPLICIT, "VKRMV=1 (for Steam)",
               getenv("VKRMV_DISABLE") ? "unset VKRMV_DISABLE" : INSTALL_WHERE_SEARCHED);
 
-    probe_run(&result, subject->probe, subject->location, PROBE_AS_IS);
+    probe_run(&result, layer->probe, layer->location, PROBE_AS_IS);
     if (probe_fact(&result, "loaded"))
         diagnose(DIAGNOSIS_NOTE, "it is switched on already, for every program started from here");
     probe_result_free(&result);
@@ -180,17 +183,65 @@ static size_t count_gpus(const struct probe_result *result)
     return count;
 }
 
-static void check_subject(struct subject *subject)
+static void describe_amdgpu(const struct trace_gpu *gpu)
 {
-    int folder_length = (int)(strrchr(subject->library, '/') - subject->library);
+    diagnose(DIAGNOSIS_DETAIL,
+             "from amdgpu: chip 0x%04x, revision 0x%02x, family %u, engine %u MHz", gpu->device_id,
+             gpu->revision, gpu->family, gpu->engine_max_mhz);
+    diagnose(DIAGNOSIS_DETAIL, "memory %u MHz, %u-bit bus, %s/s", gpu->memory_max_mhz,
+             gpu->bus_bits, show_bytes(gpu->bandwidth).text);
+}
+
+static void describe_gpu(const struct trace_gpu *gpu)
+{
+    diagnose(DIAGNOSIS_FINE, "captured %s%s%s", gpu->name, *gpu->driver ? ", driver " : "",
+             gpu->driver);
+    diagnose(DIAGNOSIS_DETAIL, "heaps: %s local, %s invisible, %s system",
+             show_bytes(gpu->heap_size[TRACE_HEAP_LOCAL]).text,
+             show_bytes(gpu->heap_size[TRACE_HEAP_INVISIBLE]).text,
+             show_bytes(gpu->heap_size[TRACE_HEAP_SYSTEM]).text);
+    if (gpu->source == TRACE_GPU_FROM_AMDGPU) {
+        describe_amdgpu(gpu);
+    } else if (*gpu->source_note) {
+        diagnose(DIAGNOSIS_NOTE, "an AMD GPU, but described from Vulkan alone: %s",
+                 gpu->source_note);
+        diagnose(DIAGNOSIS_FIX, "for exact heaps and clocks, get access to /dev/dri/renderD* (the "
+                                "group `render`; in a container, pass the device in)");
+    } else {
+        diagnose(DIAGNOSIS_DETAIL, "from Vulkan's properties, as this is not amdgpu");
+    }
+}
+
+/* Describes the GPUs from the captures in `folder`, of which there should be `expected`. */
+static void check_gpus(const char *folder, size_t expected)
+{
+    struct inputs inputs = {0};
+
+    if (!inputs_open(&inputs, folder)) {
+        diagnose(DIAGNOSIS_PROBLEM, "the layer loads, but leaves no capture that can be read");
+        diagnose(DIAGNOSIS_FIX, "run a program with VKRMV_LOG_LEVEL=debug to see why");
+        return;
+    }
+    for (size_t i = 0; i < inputs.count; i++)
+        describe_gpu(&inputs.at[i].capture->info.gpu);
+    /* Two drivers for one GPU may share a capture, so this is no more than a note. */
+    if (inputs.count < expected)
+        diagnose(DIAGNOSIS_NOTE, "Vulkan lists %zu GPUs, which gave %zu captures", expected,
+                 inputs.count);
+    inputs_close(&inputs);
+}
+
+static void check_layer(struct installed_layer *layer)
+{
+    int folder_length = (int)(strrchr(layer->library, '/') - layer->library);
     struct probe_result result;
 
-    diagnose(DIAGNOSIS_FINE, "%s", subject->library);
-    subject->probe = new_text("%.*s/vkrmv/vkrmv-probe", folder_length, subject->library);
-    probe_run(&result, subject->probe, subject->location, PROBE_AS_RUN);
-    if (check_start(subject, &result) && check_driver(subject, &result) &&
-        check_loaded(subject, &result)) {
-        check_other_ways(subject);
+    diagnose(DIAGNOSIS_FINE, "%s", layer->library);
+    layer->probe = new_text("%.*s/vkrmv/vkrmv-probe", folder_length, layer->library);
+    probe_run(&result, layer->probe, layer->location, PROBE_AS_RUN);
+    if (check_start(layer, &result) && check_driver(layer, &result) &&
+        check_loaded(layer, &result)) {
+        check_other_ways(layer);
         if (probe_fact(&result, "vkrmv:")) {
             diagnose(DIAGNOSIS_PROBLEM, "the layer reports an error");
             show_complaints(&result);
@@ -198,28 +249,26 @@ static void check_subject(struct subject *subject)
         check_gpus(result.folder, count_gpus(&result));
     }
     probe_result_free(&result);
-    free(subject->probe);
+    free(layer->probe);
 }
 
 static void check_word_size(const struct layer_location *location, int bits, const char *name)
 {
-    struct subject subject = {.bits = bits, .location = location};
+    struct installed_layer layer = {.bits = bits, .location = location};
     char *manifest = new_text("%s/%s", location->folder, name);
-    char *title = new_text("The layer for %d-bit programs", bits);
     const char *problem;
 
-    diagnosis_section(title);
+    diagnosis_section(phrase("The layer for %d-bit programs", bits).text);
     if (access(manifest, F_OK) != 0) {
         diagnose(DIAGNOSIS_NOTE, "not installed, so %d-bit programs are not recorded", bits);
         diagnose(DIAGNOSIS_FIX, "if you have any, install a %d-bit build into the same prefix%s",
                  bits, bits == 32 ? " (-DCMAKE_TOOLCHAIN_FILE=cmake/i386.cmake)" : "");
-    } else if ((problem = locate_library(manifest, subject.library))) {
+    } else if ((problem = locate_library(manifest, layer.library))) {
         diagnose(DIAGNOSIS_PROBLEM, "%s", problem);
         diagnose(DIAGNOSIS_FIX, "install it again");
     } else {
-        check_subject(&subject);
+        check_layer(&layer);
     }
-    free(title);
     free(manifest);
 }
 

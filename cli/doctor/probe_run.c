@@ -1,7 +1,6 @@
 #include "cli/doctor/probe_run.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
  * own, gives the answer a program would get and survives a driver that crashes. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "cli/input/locate.h"

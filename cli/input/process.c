@@ -10,6 +10,7 @@
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/text/phrase.h"
 #include "trace/journal/journal.h"
 
 /* For the process to take up the request. Writing the file may take any time. */
@@ -52,11 +53,13 @@ static char *path_from_here(const char *task, const char *path)
 /* Returns as process_journals_add() does, or -ENODATA for a thread that has ended. */
 static int add_from_maps(struct process_journals *journals, pid_t pid, const char *task)
 {
-    char *line = new_text("%s/maps", task);
-    FILE *maps = fopen(line, "re");
-    int result = maps ? -ENODATA : errno == ENOENT ? -ENODATA : -errno;
-    size_t capacity = strlen(line) + 1;
-    while (maps && getline(&line, &capacity, maps) > 0) {
+    FILE *maps = fopen(phrase("%s/maps", task).text, "re");
+    if (!maps)
+        return errno == ENOENT ? -ENODATA : -errno;
+
+    int result = -ENODATA;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
         result = result == -ENODATA ? 0 : result;
         line[strcspn(line, "\n")] = 0;
         const char *access = strchr(line, ' ');
@@ -77,25 +80,22 @@ static int add_from_maps(struct process_journals *journals, pid_t pid, const cha
         else if (deleted)
             result = -ESTALE;
     }
-    if (maps)
-        fclose(maps);
+    fclose(maps);
     free(line);
     return result;
 }
 
 int process_journals_add(struct process_journals *journals, pid_t pid)
 {
-    char task[64];
-    snprintf(task, sizeof task, "/proc/%d/task", pid);
-    DIR *tasks = opendir(task);
+    DIR *tasks = opendir(phrase("/proc/%d/task", pid).text);
     if (!tasks)
         return errno == ENOENT ? -ESRCH : -errno;
 
     /* Any living thread will do. The first need not be one. */
     int result = -ENODATA;
     for (const struct dirent *entry; result == -ENODATA && (entry = readdir(tasks));) {
-        snprintf(task, sizeof task, "/proc/%d/task/%d", pid, parse_pid(entry->d_name));
-        result = add_from_maps(journals, pid, task);
+        const struct phrase task = phrase("/proc/%d/task/%d", pid, parse_pid(entry->d_name));
+        result = add_from_maps(journals, pid, task.text);
     }
     closedir(tasks);
     return result == -ENODATA ? -ESRCH : result;
@@ -118,8 +118,7 @@ struct relative {
 static pid_t parent_of(pid_t pid)
 {
     char text[1024];
-    snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    FILE *file = fopen(text, "re");
+    FILE *file = fopen(phrase("/proc/%d/stat", pid).text, "re");
     if (!file)
         return 0;
     text[fread(text, 1, sizeof text - 1, file)] = 0;

@@ -252,7 +252,7 @@ int recover_operand(const char *operand, const struct recovery *recovery)
     return status;
 }
 
-static void attend_to_orphan(void *remove, const struct trace_queue_file *queue)
+static void report_or_remove_orphan(void *remove, const struct trace_queue_file *queue)
 {
     if (queue->state != TRACE_QUEUE_FILE_ORPHAN)
         return;
@@ -267,5 +267,5 @@ static void attend_to_orphan(void *remove, const struct trace_queue_file *queue)
 
 void recover_orphans(bool remove)
 {
-    trace_queue_files_visit(attend_to_orphan, &remove);
+    trace_queue_files_visit(report_or_remove_orphan, &remove);
 }

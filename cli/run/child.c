@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/program/memory.h"
+#include "base/containers/array.h"
 #include "base/program/message.h"
 #include "base/system/clock.h"
 #include "cli/input/process.h"
@@ -142,8 +142,7 @@ static bool is_ending(int number)
     return false;
 }
 
-/* Waits a moment for a signal, and passes it on. If none comes, finishes a process that has died.
- */
+/* Waits a moment for a signal, and passes it on. If none comes, collects a dead process. */
 static void serve(struct supervisor *supervisor)
 {
     siginfo_t signal;
@@ -187,7 +186,7 @@ static uint64_t now_ms(void)
     return clock_ns(CLOCK_MONOTONIC) / NS_PER_MS;
 }
 
-/* A launcher's game is waited for. A daemon that never uses Vulkan costs only the grace. */
+/* Waits for a game that its launcher has left. A daemon without Vulkan delays us by GRACE_MS. */
 static void wait_for_orphans(struct supervisor *supervisor)
 {
     const uint64_t began = now_ms();
@@ -207,7 +206,7 @@ static void wait_for_orphans(struct supervisor *supervisor)
     }
 }
 
-static void plead(int number)
+static void on_first_interruption(int number)
 {
     static const char message[] = "vkrmv: finishing the capture; interrupt again to give up\n";
     signal(number, SIG_DFL);
@@ -215,7 +214,7 @@ static void plead(int number)
         return;
 }
 
-static void guard_the_finish(void)
+static void survive_one_interruption(void)
 {
     for (size_t i = 0; i < LENGTH(ending_signals); i++) {
         const int number = ending_signals[i];
@@ -223,7 +222,9 @@ static void guard_the_finish(void)
         if (is_ignored(number) || number == SIGHUP) /* A hang-up can come more than once. */
             continue;
         signal(number, SIG_IGN); /* Drops one that was meant for the command. */
-        sigaction(number, &(struct sigaction){.sa_handler = plead, .sa_flags = SA_RESTART}, NULL);
+        sigaction(number,
+                  &(struct sigaction){.sa_handler = on_first_interruption, .sa_flags = SA_RESTART},
+                  NULL);
         sigemptyset(&set);
         sigaddset(&set, number);
         sigprocmask(SIG_UNBLOCK, &set, NULL);
@@ -247,6 +248,6 @@ struct child_result child_run(const struct child_options *options, struct run_lo
     if (!supervisor.result.status && !earlier && supervisor.interruption)
         supervisor.result.status = 128 + supervisor.interruption;
     supervisor.result.left_some = reap(&supervisor);
-    guard_the_finish();
+    survive_one_interruption();
     return supervisor.result;
 }

@@ -71,6 +71,7 @@ static bool has_capture_of(const struct inputs *inputs, uint32_t pid, bool to_it
     return false;
 }
 
+/* Whether nothing was created on its GPU. */
 static bool is_idle(struct trace_capture *journal)
 {
     struct trace_replay *replay;
@@ -191,42 +192,17 @@ static bool is_repeated(const struct run_log *log, const struct run_entry *entry
     return false;
 }
 
-static void collect_busy_journal(struct collector *collector, struct run_entry *entry)
+/* Moves *entry on to the next of a kind, skipping repeats. It starts as NULL, and ends so. */
+static bool next_entry(const struct run_log *log, enum trace_run_entry kind,
+                       struct run_entry **entry)
 {
-    collect_journal(collector, entry, false);
-}
-
-static void collect_idle_journal(struct collector *collector, struct run_entry *entry)
-{
-    collect_journal(collector, entry, true);
-}
-
-static void report_failure(struct collector *collector, struct run_entry *entry)
-{
-    refuse(collector, "process %u was not recorded: %s", entry->pid, entry->text);
-}
-
-static void report_unlogged(struct collector *collector, struct run_entry *entry)
-{
-    refuse(collector, "process %u is not judged, as it could not report through %s: %s", entry->pid,
-           collector->log->path, entry->text);
-}
-
-static void demand_capture(struct collector *collector, struct run_entry *entry)
-{
-    if (!has_capture_of(collector->inputs, entry->pid, true))
-        refuse(collector, "the capture of process %u is gone, and so is its journal %s", entry->pid,
-               entry->text);
-}
-
-static void for_each(struct collector *collector, enum trace_run_entry kind,
-                     void (*step)(struct collector *collector, struct run_entry *entry))
-{
-    const struct run_log *log = collector->log;
-    for (size_t i = 0; i < log->count; i++) {
-        if (log->entries[i].kind == kind && !is_repeated(log, &log->entries[i]))
-            step(collector, &log->entries[i]);
+    for (size_t i = *entry ? *entry - log->entries + 1 : 0; i < log->count; i++) {
+        *entry = &log->entries[i];
+        if ((*entry)->kind == kind && !is_repeated(log, *entry))
+            return true;
     }
+    *entry = NULL;
+    return false;
 }
 
 /* Whether the process is known to be dead, and has left a journal. */
@@ -278,12 +254,25 @@ bool collect_dead_process(struct run_log *log, const struct symbol_options *symb
 bool collect_captures(struct run_log *log, bool at_exit, struct gate *gate, struct inputs *inputs)
 {
     struct collector collector = {log, gate_symbol_options(gate), gate, inputs, true};
-    for_each(&collector, TRACE_RUN_FAILED, report_failure);
-    for_each(&collector, TRACE_RUN_UNLOGGED, report_unlogged);
-    for_each(&collector, TRACE_RUN_JOURNAL, collect_busy_journal);
-    for_each(&collector, TRACE_RUN_JOURNAL, collect_idle_journal);
-    for_each(&collector, TRACE_RUN_WROTE, collect_file);
-    if (at_exit)
-        for_each(&collector, TRACE_RUN_JOURNAL, demand_capture);
+    struct run_entry *entry = NULL;
+    while (next_entry(log, TRACE_RUN_FAILED, &entry))
+        refuse(&collector, "process %u was not recorded: %s", entry->pid, entry->text);
+    while (next_entry(log, TRACE_RUN_UNLOGGED, &entry))
+        refuse(&collector, "process %u is not judged, as it could not report through %s: %s",
+               entry->pid, log->path, entry->text);
+
+    /* Idle journals come second, since they are needed only by a process that has no other. */
+    while (next_entry(log, TRACE_RUN_JOURNAL, &entry))
+        collect_journal(&collector, entry, false);
+    while (next_entry(log, TRACE_RUN_JOURNAL, &entry))
+        collect_journal(&collector, entry, true);
+    while (next_entry(log, TRACE_RUN_WROTE, &entry))
+        collect_file(&collector, entry);
+
+    while (at_exit && next_entry(log, TRACE_RUN_JOURNAL, &entry)) {
+        if (!has_capture_of(inputs, entry->pid, true))
+            refuse(&collector, "the capture of process %u is gone, and so is its journal %s",
+                   entry->pid, entry->text);
+    }
     return collector.whole;
 }

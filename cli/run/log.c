@@ -8,30 +8,33 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 
-bool run_log_create(struct run_log *log)
+/* Returns its path, or NULL after saying why. */
+static char *create_file(void)
 {
     const char *const folders[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
-    *log = (struct run_log){0};
     int error = 0;
-    for (size_t i = 0; i < LENGTH(folders) && !log->path; i++) {
-        const char *folder = folders[i];
-        if (!folder || *folder != '/')
+    for (size_t i = 0; i < LENGTH(folders); i++) {
+        if (!folders[i] || *folders[i] != '/')
             continue;
-        char *path = new_text("%s/vkrmv-run-XXXXXX", folder);
+        char *path = new_text("%s/vkrmv-run-XXXXXX", folders[i]);
         const int file = mkstemp(path);
         if (file >= 0) {
             close(file);
-            log->path = path;
-        } else {
-            error = errno;
-            free(path);
+            return path;
         }
+        error = errno;
+        free(path);
     }
-    if (!log->path) {
-        say_error("cannot create a temporary file: %s; set TMPDIR to a folder that can be written",
-                  strerror(error));
+    say_error("cannot create a temporary file: %s; set TMPDIR to a folder that can be written",
+              strerror(error));
+    return NULL;
+}
+
+bool run_log_create(struct run_log *log)
+{
+    *log = (struct run_log){.path = create_file()};
+    if (!log->path)
         return false;
-    }
     if (setenv(TRACE_RUN_LOG_VARIABLE, log->path, 1))
         must(NULL);
     if ((log->socket = trace_run_log_listen(log->path)) < 0)
@@ -41,30 +44,25 @@ bool run_log_create(struct run_log *log)
     return true;
 }
 
-static bool add_entry(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
+static void add_entry(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
 {
     struct run_log *log = data;
     *APPEND(log->entries, log->count) = (struct run_entry){kind, pid, new_text("%s", text)};
-    return true;
 }
 
-struct reading {
-    struct run_log *log;
-    size_t seen;
-};
-
-static bool add_if_new(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
+static void add_if_new(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
 {
-    struct reading *reading = data;
-    if (++reading->seen <= reading->log->count_from_file)
-        return true;
-    reading->log->count_from_file++;
-    return add_entry(reading->log, kind, pid, text);
+    struct run_log *log = data;
+    if (++log->visited > log->count_from_file) {
+        log->count_from_file++;
+        add_entry(log, kind, pid, text);
+    }
 }
 
 int run_log_read(struct run_log *log)
 {
-    const int result = trace_run_log_read(log->path, add_if_new, &(struct reading){log});
+    log->visited = 0;
+    const int result = trace_run_log_read(log->path, add_if_new, log);
     trace_run_log_receive(log->socket, add_entry, log);
     return result;
 }
@@ -79,11 +77,6 @@ const struct run_entry *run_log_find(const struct run_log *log, enum trace_run_e
     return NULL;
 }
 
-void run_log_remove(const struct run_log *log)
-{
-    unlink(log->path);
-}
-
 void run_log_free(struct run_log *log)
 {
     for (size_t i = 0; i < log->count; i++) {
@@ -94,5 +87,4 @@ void run_log_free(struct run_log *log)
     free(log->path);
     if (log->socket >= 0)
         close(log->socket);
-    *log = (struct run_log){.socket = -1};
 }

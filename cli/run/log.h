@@ -19,6 +19,7 @@ struct run_log {
     struct run_entry *entries; /* As of the last run_log_read(). */
     size_t count;
     size_t count_from_file; /* The others came from the socket. */
+    size_t visited;         /* Entries of the file, in the reading that is under way. */
     int socket;
 };
 
@@ -32,6 +33,5 @@ int run_log_read(struct run_log *log);
 const struct run_entry *run_log_find(const struct run_log *log, enum trace_run_entry kind,
                                      uint32_t pid);
 
-/* Deletes the file. The entries stay until run_log_free(). */
-void run_log_remove(const struct run_log *log);
+/* Leaves the file. */
 void run_log_free(struct run_log *log);

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text/phrase.h"
 #include "base/text/utf8.h"
 #include "layer/process/guest.h"
 
@@ -23,10 +24,8 @@ static bool is_known_stderr(const struct stat *file)
 
 static bool is_parents_stderr(void)
 {
-    char path[32];
     struct stat file;
-    snprintf(path, sizeof path, "/proc/%d/fd/2", (int)getppid());
-    return !stat(path, &file) && is_known_stderr(&file);
+    return !stat(phrase("/proc/%d/fd/2", (int)getppid()).text, &file) && is_known_stderr(&file);
 }
 
 void log_find_stderr(bool supervised)

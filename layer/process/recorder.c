@@ -8,7 +8,6 @@
 #include "layer/process/log.h"
 #include "layer/process/process.h"
 #include "layer/process/supervisor.h"
-#include "trace/journal/inherit.h"
 #include "trace/open.h"
 #include "trace/rmv/rmv.h"
 

@@ -24,13 +24,13 @@ void supervisor_tell(enum trace_run_entry entry, const char *text)
         trace_run_log_append(run_log, entry, text);
 }
 
-static bool look_for_output(void *wanted, enum trace_run_entry entry, uint32_t pid,
+/* Sets the path to NULL once it is found. */
+static void look_for_output(void *wanted, enum trace_run_entry entry, uint32_t pid,
                             const char *text)
 {
     const char **path = wanted;
-    if (entry == TRACE_RUN_OUTPUT && !strcmp(text, *path))
+    if (*path && entry == TRACE_RUN_OUTPUT && !strcmp(text, *path))
         *path = NULL;
-    return *path != NULL;
 }
 
 bool supervisor_has_output(const char *path)

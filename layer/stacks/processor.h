@@ -9,37 +9,29 @@
  * RECORD_ALIGNMENT   of a frame record: the caller's frame pointer, then the return address
  * CALLS_PUSH         whether a call puts the return address at the top of the new frame */
 #if defined(__x86_64__) && defined(__LP64__)
-enum {
-    DWARF_SP = 7,
-    DWARF_FP = 6,
-    DWARF_RETURN = 16,
-    RECORD_ALIGNMENT = 16,
-    CALLS_PUSH = true
-};
+#define DWARF_SP 7
+#define DWARF_FP 6
+#define DWARF_RETURN 16
+#define RECORD_ALIGNMENT 16
+#define CALLS_PUSH true
 #elif defined(__i386__)
-enum {
-    DWARF_SP = 4,
-    DWARF_FP = 5,
-    DWARF_RETURN = 8,
-    RECORD_ALIGNMENT = 4,
-    CALLS_PUSH = true
-};
+#define DWARF_SP 4
+#define DWARF_FP 5
+#define DWARF_RETURN 8
+#define RECORD_ALIGNMENT 4
+#define CALLS_PUSH true
 #elif defined(__AARCH64EL__) && defined(__LP64__)
-enum {
-    DWARF_SP = 31,
-    DWARF_FP = 29,
-    DWARF_RETURN = 30,
-    RECORD_ALIGNMENT = 8,
-    CALLS_PUSH = false
-};
+#define DWARF_SP 31
+#define DWARF_FP 29
+#define DWARF_RETURN 30
+#define RECORD_ALIGNMENT 8
+#define CALLS_PUSH false
 #else
-enum {
-    DWARF_SP,
-    DWARF_FP,
-    DWARF_RETURN,
-    RECORD_ALIGNMENT = 1,
-    CALLS_PUSH = false
-};
+#define DWARF_SP 0
+#define DWARF_FP 1
+#define DWARF_RETURN 2
+#define RECORD_ALIGNMENT 1
+#define CALLS_PUSH false
 #endif
 
 struct registers {

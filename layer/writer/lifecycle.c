@@ -18,7 +18,6 @@
 #include "layer/writer/triggers.h"
 #include "layer/writer/worker.h"
 #include "settings/extension.h"
-#include "trace/journal/inherit.h"
 
 static bool configured;
 

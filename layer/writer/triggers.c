@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/containers/array.h"
+#include "base/text/phrase.h"
 #include "layer/process/log.h"
 #include "layer/process/process.h"
 
@@ -27,11 +27,8 @@ static void mark(struct recorder *recorder, enum trace_trigger reason, const cha
 void triggers_end_frame(struct recorder *recorder)
 {
     const uint64_t frame = atomic_fetch_add_explicit(&recorder->frames, 1, memory_order_relaxed);
-    if (recorder->journal && frame_set_contains(&process_settings()->frames, frame)) {
-        char name[32];
-        snprintf(name, sizeof name, "frame %" PRIu64, frame);
-        mark(recorder, TRACE_TRIGGER_FRAME, name);
-    }
+    if (recorder->journal && frame_set_contains(&process_settings()->frames, frame))
+        mark(recorder, TRACE_TRIGGER_FRAME, phrase("frame %" PRIu64, frame).text);
 }
 
 void triggers_fail_allocation(struct recorder *recorder)

@@ -1,5 +1,6 @@
-/* Lays out a new journal and finds its queue a safe home; and the ways a journal ends. */
+/* Creating a journal and mapping its queue; leaving them to a parent; and removing them. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,14 +76,13 @@ static bool map_queue(struct trace_journal *journal, struct file *file, size_t o
 
 static bool map_queue_outside(struct trace_journal *journal)
 {
-    char path[JOURNAL_QUEUE_PATH_SIZE];
+    const struct phrase path = journal_queue_path(journal->preamble.info.id);
     struct file *file;
-    journal_queue_path(path, journal->preamble.info.id);
-    if (file_create(&file, path, 0600))
+    if (file_create(&file, path.text, 0600))
         return false;
     const bool locked = !file_lock(file, JOURNAL_LOCK_LIVE); /* The mapping keeps it. */
     struct statfs memory = {0};
-    statfs(path, &memory);
+    statfs(path.text, &memory);
     const bool mapped = map_queue(
         journal, file, 0, choose_queue_size(&memory, PARTS_OF_SHARED_MEMORY, journal->max_history));
     const char *owner = trace_journal_path(journal);
@@ -189,11 +189,8 @@ const char *trace_journal_path(const struct trace_journal *journal)
 void trace_journal_unlink(struct trace_journal *journal)
 {
     /* The queue first: were the process to die in between, nothing else would lead to it. */
-    if (journal->queue_survives && !journal->preamble.queue_inside) {
-        char path[JOURNAL_QUEUE_PATH_SIZE];
-        journal_queue_path(path, journal->preamble.info.id);
-        unlink(path);
-    }
+    if (journal->queue_survives && !journal->preamble.queue_inside)
+        unlink(journal_queue_path(journal->preamble.info.id).text);
     file_unlink(journal->file);
 }
 
@@ -202,6 +199,37 @@ void trace_journal_disown(struct trace_journal *journal)
     static struct trace_queue_header closed = {.head = TRACE_QUEUE_CLOSED};
     journal->queue->header = &closed;
     file_disown(journal->file);
+}
+
+static size_t offset_in_page(uintptr_t address)
+{
+    return address % (size_t)sysconf(_SC_PAGESIZE);
+}
+
+struct trace_queue_header *trace_journal_share_header(struct trace_journal *journal)
+{
+    struct trace_queue_header *header = journal->queue->header;
+    if (!journal->queue_survives)
+        return NULL;
+    if (!journal->preamble.queue_inside) /* Its lock only keeps it from counting as an orphan. */
+        return madvise(header, sizeof *header, MADV_DOFORK) ? NULL : header;
+
+    /* Locks belong to one opening of a file, and last as long as any mapping made from it. */
+    struct file *again;
+    if (file_open(&again, trace_journal_path(journal), O_RDWR | O_NOFOLLOW))
+        return NULL;
+    const size_t offset = offset_in_page(JOURNAL_QUEUE_OFFSET);
+    char *page = mmap(NULL, offset + sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED,
+                      file_descriptor(again), (off_t)(JOURNAL_QUEUE_OFFSET - offset));
+    file_close(&again);
+    return page == MAP_FAILED ? NULL : (struct trace_queue_header *)(page + offset);
+}
+
+void trace_journal_unshare_header(struct trace_queue_header **header)
+{
+    if (*header)
+        munmap((char *)*header - offset_in_page((uintptr_t)*header), sizeof **header);
+    *header = NULL;
 }
 
 void trace_journal_destroy(struct trace_journal **address)

@@ -7,7 +7,7 @@
 #include "trace/journal/view.h"
 
 /* How long a thorough drain waits, in all, for threads that were interrupted inside an append. */
-#define PATIENCE_US 200000
+#define MAX_WAIT_US 200000
 #define PAUSE_US 200
 
 static int fail(struct trace_journal *journal, int code, struct error *error)
@@ -120,7 +120,7 @@ static int drain_once(struct trace_journal *journal, const struct trace_drain *d
                 result = pass_on_trigger(journal, drain, &event);
         } else if (found == TRACE_QUEUE_MALFORMED) {
             result = -EBADMSG; /* Someone has written over the queue. */
-        } else if ((drain->thorough || last) && *waited_us < PATIENCE_US) {
+        } else if ((drain->thorough || last) && *waited_us < MAX_WAIT_US) {
             result = commit(journal); /* Its writer may be waiting for the room. */
             nanosleep(&(struct timespec){.tv_nsec = PAUSE_US * 1000L}, NULL);
             *waited_us += PAUSE_US;

@@ -30,8 +30,8 @@ enum trace_journal_fill trace_journal_fill(struct trace_journal *journal)
     /* Folding starts early enough for the journal to stay within max_history while it runs, since
      * the capture that is written beside it at the end can be as large again.
      *
-     * With checkpoints too large for max_history, the history may grow as large as they are, lest
-     * each fold rewrite them to gain next to nothing. */
+     * With checkpoints too large for max_history, the history may grow as large as they are.
+     * Otherwise each fold would rewrite them to gain next to nothing. */
     const uint64_t checkpoints = used - history,
                    fixed = journal->first_segment_offset + checkpoints;
     uint64_t allowed = journal->max_history > fixed ? (journal->max_history - fixed) / 4 * 3 : 0;
@@ -42,8 +42,7 @@ enum trace_journal_fill trace_journal_fill(struct trace_journal *journal)
     return history - allowed <= allowed / 4 ? TRACE_JOURNAL_FULL : TRACE_JOURNAL_OVERFULL;
 }
 
-/* Finds the segment with which the history is to start. Returns false if nothing would be gained.
- */
+/* Finds the segment that is to start the history. Returns false if nothing would be gained. */
 static bool choose_cut(struct trace_journal *journal, const struct trace_journal_mark *limit,
                        struct segment *cut, uint64_t *offset)
 {

@@ -8,15 +8,7 @@
 
 #define RESTART_ATTEMPTS 10
 
-struct follower {
-    struct trace_follower public;
-    struct journal_view *view;
-    struct trace_replay *replay;
-    struct trace_consumer *consumer;
-    bool final; /* The process is gone, and the view has everything it left. */
-};
-
-static int refresh(struct follower *follower, struct error *error)
+static int refresh(struct trace_follower *follower, struct error *error)
 {
     struct journal_view *view = follower->view;
     if (follower->final)
@@ -28,7 +20,7 @@ static int refresh(struct follower *follower, struct error *error)
 }
 
 /* Starts from the latest checkpoint, which the next fold may overwrite while it is being read. */
-static int restart(struct follower *follower, struct error *error)
+static int restart(struct trace_follower *follower, struct error *error)
 {
     for (int attempt = 1;; attempt++) {
         struct trace_replay *replay;
@@ -37,7 +29,7 @@ static int restart(struct follower *follower, struct error *error)
         if (!trace_replay_open(&replay, &follower->view->capture, error)) {
             trace_replay_close(&follower->replay);
             follower->replay = replay;
-            follower->public.ledger = replay->ledger;
+            follower->ledger = replay->ledger;
             return follower->consumer ? trace_replay_attach(replay, follower->consumer, error) : 0;
         }
         if (error->code != EBADMSG || attempt == RESTART_ATTEMPTS)
@@ -53,26 +45,25 @@ int trace_follower_open(struct trace_follower **out, const char *path,
     const int opened = file_open(&file, path, O_RDONLY);
     if (opened)
         return error_set_errno(error, -opened, "cannot open");
-    struct follower *follower = calloc(1, sizeof *follower);
+    struct trace_follower *follower = calloc(1, sizeof *follower);
     if (!follower) {
         file_close(&file);
         return error_set_memory(error);
     }
 
-    *out = &follower->public;
+    *out = follower;
     follower->consumer = consumer;
     if (journal_view_load(&follower->view, file, error) || restart(follower, error)) {
         trace_follower_close(out);
         return -1;
     }
-    follower->public.info = follower->view->capture.info;
-    follower->public.extent = follower->view->capture.extent;
+    follower->info = follower->view->capture.info;
+    follower->extent = follower->view->capture.extent;
     return 0;
 }
 
-int trace_follower_poll(struct trace_follower *public, uint64_t max_events, struct error *error)
+int trace_follower_poll(struct trace_follower *follower, uint64_t max_events, struct error *error)
 {
-    struct follower *follower = (struct follower *)public;
     const struct trace_extent *extent = &follower->view->capture.extent;
     if (refresh(follower, error))
         return -1;
@@ -85,21 +76,21 @@ int trace_follower_poll(struct trace_follower *public, uint64_t max_events, stru
         if (refresh(follower, error))
             return -1;
         *error = damage;
-        if (public->ledger->totals.now.position < extent->first_position)
+        if (follower->ledger->totals.now.position < extent->first_position)
             result = restart(follower, error) ? -1 : 1;
     }
-    public->extent = *extent;
+    follower->extent = *extent;
     return result;
 }
 
-void trace_follower_close(struct trace_follower **public)
+void trace_follower_close(struct trace_follower **address)
 {
-    struct follower *follower = (struct follower *)*public;
+    struct trace_follower *follower = *address;
     if (!follower)
         return;
     struct trace_capture *capture = (struct trace_capture *)follower->view;
     trace_replay_close(&follower->replay);
     trace_capture_close(&capture);
     free(follower);
-    *public = NULL;
+    *address = NULL;
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/containers/hash.h"
@@ -117,7 +116,7 @@ bool journal_is_live(struct file *file)
     return file_is_locked(file, JOURNAL_LOCK_LIVE) > 0;
 }
 
-void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id)
+struct phrase journal_queue_path(uint64_t id)
 {
-    snprintf(path, JOURNAL_QUEUE_PATH_SIZE, TRACE_QUEUE_PREFIX "%016" PRIx64 ".queue", id);
+    return phrase(TRACE_QUEUE_PREFIX "%016" PRIx64 ".queue", id);
 }

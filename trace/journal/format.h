@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/system/clock.h"
+#include "base/text/phrase.h"
 #include "trace/event/batch.h"
 #include "trace/journal/journal.h"
 #include "trace/replay/source.h"
@@ -96,5 +97,4 @@ bool journal_is_live(struct file *file);
 
 /* A queue outside its journal. Its process holds JOURNAL_LOCK_LIVE on this file too, and the
  * journal's path follows the mapping. A file without that path may be in use without the lock. */
-#define JOURNAL_QUEUE_PATH_SIZE 64
-void journal_queue_path(char path[static JOURNAL_QUEUE_PATH_SIZE], uint64_t id);
+struct phrase journal_queue_path(uint64_t id);

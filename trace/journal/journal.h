@@ -1,6 +1,5 @@
 /* A journal from the outside: reading, following, triggering and clearing away. The process that
- * records it uses writer.h. Functions return 0, or -1 with `error` set, unless they say otherwise.
- */
+ * records it uses writer.h. Unless they say otherwise, functions return 0, or -1 and an `error`. */
 #pragma once
 
 #include "base/system/file.h"
@@ -48,6 +47,12 @@ struct trace_follower {
     struct trace_info info;
     struct trace_extent extent;  /* `ended` is RUNNING until the process ends. */
     struct trace_ledger *ledger; /* Replaced by a new one if folding overtakes the follower. */
+
+    /* Private. */
+    struct journal_view *view;
+    struct trace_replay *replay;
+    struct trace_consumer *consumer;
+    bool final; /* The process is gone, and the view has everything it left. */
 };
 
 /* `consumer` may be NULL. It starts again with each new ledger, and finishes at each poll that

@@ -50,8 +50,8 @@ static void last_time(const struct trace_batch_view *batch, uint64_t *time)
 }
 
 /* Ends the history before the first damaged batch, if there is one. */
-static int keep_sound_history(struct journal_view *view, struct journal_record_buffer *buffer,
-                              struct error *error)
+static int cut_history_at_damage(struct journal_view *view, struct journal_record_buffer *buffer,
+                                 struct error *error)
 {
     const uint64_t id = view->preamble.info.id;
     struct trace_extent *extent = &view->capture.extent;
@@ -90,7 +90,7 @@ int trace_journal_open(struct trace_capture **out, struct file *file, struct err
     struct journal_record_buffer *buffer = malloc(sizeof *buffer);
     int result = !buffer      ? error_set_memory(error)
                  : view->live ? copy_live(view, buffer, error)
-                              : keep_sound_history(view, buffer, error);
+                              : cut_history_at_damage(view, buffer, error);
     free(buffer);
     if (!result && !view->live && !view->capture.damage.code)
         result = journal_view_recover(view, error);
@@ -112,14 +112,12 @@ const char *trace_journal_output_name(const struct trace_capture *capture)
 void trace_journal_remove(struct trace_capture *capture)
 {
     struct journal_view *view = (struct journal_view *)capture;
-    char path[PATH_MAX];
     if (view->live)
         return;
     file_remove_temporaries(file_path(view->file), capture->info.id);
     /* The queue first: were we to die in between, nothing else would lead to it. */
-    journal_queue_path(path, capture->info.id);
     if (!view->preamble.queue_inside)
-        unlink(path);
+        unlink(journal_queue_path(capture->info.id).text);
     file_unlink(view->file);
 }
 

@@ -1,7 +1,6 @@
 /* Rescues the events that were still in the queue. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "trace/journal/view.h"
@@ -68,9 +67,8 @@ static int read_mapping(const struct journal_view *view, void *mapping, size_t s
     uint64_t offset = JOURNAL_QUEUE_OFFSET, length = 0;
     int result = 0;
     if (!view->preamble.queue_inside) {
-        char path[JOURNAL_QUEUE_PATH_SIZE];
-        journal_queue_path(path, view->preamble.info.id);
-        result = file_open(&outside, path, O_RDONLY | O_NOFOLLOW);
+        const struct phrase path = journal_queue_path(view->preamble.info.id);
+        result = file_open(&outside, path.text, O_RDONLY | O_NOFOLLOW);
         file = outside;
         offset = 0;
     }

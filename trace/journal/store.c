@@ -17,11 +17,6 @@ int journal_write_root_locked(struct trace_journal *journal, const struct journa
     return result;
 }
 
-static bool is_history(const struct trace_journal *journal, uint64_t chain)
-{
-    return chain == journal->history.id;
-}
-
 void journal_free_segments_locked(struct trace_journal *journal, uint64_t chain, uint64_t ordinal)
 {
     for (size_t i = 0; chain && i < journal->segment_count; i++) {
@@ -29,7 +24,7 @@ void journal_free_segments_locked(struct trace_journal *journal, uint64_t chain,
         if (segment->chain == chain && segment->ordinal < ordinal) {
             segment->chain = 0;
             journal->free_segments++;
-            journal->history_segments -= is_history(journal, chain);
+            journal->history_segments -= chain == journal->history.id;
         }
     }
 }
@@ -57,7 +52,7 @@ static int take_segment(struct trace_journal *journal, struct appender *appender
     struct segment *segment = find_segment_locked(journal);
     if (segment) {
         *segment = (struct segment){appender->id, appender->segments++, sequence, appender->events};
-        journal->history_segments += is_history(journal, appender->id);
+        journal->history_segments += appender->id == journal->history.id;
         appender->offset = journal->first_segment_offset +
                            (uint64_t)(segment - journal->segments) * JOURNAL_SEGMENT_SIZE;
         appender->room = sizeof appender->buffer;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-struct cursor {
+struct journal_cursor {
     struct journal_view *view;
     enum trace_section section;
     struct journal_chain chain;
@@ -13,7 +13,7 @@ struct cursor {
 static void *open_cursor(struct trace_capture *capture, enum trace_section section,
                          struct error *error)
 {
-    struct cursor *cursor = malloc(sizeof *cursor);
+    struct journal_cursor *cursor = malloc(sizeof *cursor);
     if (!cursor) {
         error_set_memory(error);
         return NULL;
@@ -27,7 +27,7 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
 
 static int next_batch(void *data, struct trace_batch_view *batch, struct error *error)
 {
-    struct cursor *cursor = data;
+    struct journal_cursor *cursor = data;
     const struct journal_view *view = cursor->view;
     cursor->chain.end_sequence = view->root.chains[cursor->section].end_sequence;
     const int result = journal_read_record(view->file, view->preamble.info.id, &cursor->chain,

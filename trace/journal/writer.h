@@ -93,5 +93,13 @@ void trace_journal_unlink(struct trace_journal *journal);
 /* In the child of a fork: lets go of the parent's journal, and leaves the queue closed. */
 void trace_journal_disown(struct trace_journal *journal);
 
+/* A mapping of the queue's header that children inherit, and that holds no lock on the journal. A
+ * child can note a loss there whether its parent lives or not, and even after it has given up its
+ * privileges. Returns NULL if the queue has no file, or no mapping can be made. */
+struct trace_queue_header *trace_journal_share_header(struct trace_journal *journal);
+
+/* For a child that has no use for it. Accepts NULL. */
+void trace_journal_unshare_header(struct trace_queue_header **header);
+
 /* Frees everything, unmaps the queue and leaves the files. Accepts NULL. */
 void trace_journal_destroy(struct trace_journal **journal);
