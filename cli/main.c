@@ -2,7 +2,7 @@
 #include <locale.h>
 #include <string.h>
 
-#include "base/program/memory.h"
+#include "base/containers/array.h"
 #include "base/program/message.h"
 #include "cli/commands/commands.h"
 

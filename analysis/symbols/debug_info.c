@@ -9,6 +9,7 @@
 
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/ranges.h"
+#include "base/program/bytes.h"
 #include "base/program/memory.h"
 
 #define MAX_NESTING 256 /* Bounds every walk, as a damaged file may have cycles. */
@@ -156,7 +157,7 @@ static const char *scope_name(Dwarf_Die *scope)
 static char *qualified_name(Dwarf_Die *function, const char *name)
 {
     Dwarf_Die target = declaration_of(*function), scope, child;
-    char *path = must(strdup(""));
+    struct bytes path = {0};
     bool descending = dwarf_diecu(&target, &scope, NULL, NULL);
 
     for (int i = 0; descending && i < MAX_NESTING; i++) {
@@ -173,15 +174,12 @@ static char *qualified_name(Dwarf_Die *function, const char *name)
 
         const char *part = descending ? scope_name(&scope) : NULL;
         if (part) {
-            char *longer = new_text("%s%s::", path, part);
-
-            free(path);
-            path = longer;
+            put_bytes(&path, part, strlen(part));
+            put_bytes(&path, "::", 2);
         }
     }
-    char *whole = new_text("%s%s", path, name);
-    free(path);
-    return whole;
+    put_text(&path, name);
+    return (char *)path.at;
 }
 
 static const char *name_of(Dwarf_Die *function, struct texts *texts)
@@ -260,8 +258,6 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, struct texts 
 {
     const struct code_range *range = code_ranges_find(&info->unit_ranges, address);
 
-    chain->count = 1;
-    chain->at[0] = (struct source_place){0};
     if (!range)
         return;
 

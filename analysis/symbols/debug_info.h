@@ -14,6 +14,6 @@ struct debug_info *debug_info_open(Elf *elf);
 /* Accepts NULL. */
 void debug_info_close(struct debug_info *info);
 
-/* Always gives at least one place, of which nothing need be known. Its texts go into `texts`. */
+/* Fills in what is known. `chain` must hold one empty place. Its texts go into `texts`. */
 void debug_info_look_up(struct debug_info *info, uint64_t address, struct texts *texts,
                         struct inline_chain *chain);

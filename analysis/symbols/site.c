@@ -50,17 +50,17 @@ static bool is_runtime(const struct symbol_frame *frame)
                              pattern_matches("ld-linux*", frame->module));
 }
 
-/* Returns NULL if no frame is left. With `skipped` NULL, the innermost one always counts. */
-static char *join_labels(struct symbol_stack *stack, const bool *skipped, unsigned depth)
+/* Returns NULL if no frame is left. Unless allocators are skipped, the innermost one counts. */
+static char *join_labels(struct symbol_stack *stack, bool skip_allocators, unsigned depth)
 {
     char *site = NULL;
 
     for (size_t i = 0; i < stack->count && depth > 0; i++) {
         const struct symbol_frame *frame = &stack->frames[i];
 
-        if (is_runtime(frame) && (skipped || site))
+        if (is_runtime(frame) && (skip_allocators || site))
             break;
-        if (skipped && skipped[i])
+        if (skip_allocators && frame->is_allocator)
             continue;
         if (!site)
             stack->site_frame = i;
@@ -73,14 +73,14 @@ static char *join_labels(struct symbol_stack *stack, const bool *skipped, unsign
     return site;
 }
 
-void find_site(struct symbol_stack *stack, const bool *is_allocator,
-               const struct symbol_options *options, struct texts *texts)
+void find_site(struct symbol_stack *stack, const struct symbol_options *options,
+               struct texts *texts)
 {
     unsigned depth = options->site_depth ? options->site_depth : DEFAULT_SITE_DEPTH;
-    char *site = join_labels(stack, is_allocator, depth);
+    char *site = join_labels(stack, true, depth);
 
     /* On an allocator's own thread there is nothing else to name. */
     if (!site)
-        site = join_labels(stack, NULL, depth);
+        site = join_labels(stack, false, depth);
     stack->site = site ? texts_take(texts, site) : NULL;
 }

@@ -6,6 +6,6 @@
 
 bool is_allocator_frame(const struct symbol_frame *frame, const struct symbol_options *options);
 
-/* Sets `site` and `site_frame` from the frames, given the answer above for each of them. */
-void find_site(struct symbol_stack *stack, const bool *is_allocator,
-               const struct symbol_options *options, struct texts *texts);
+/* Sets `site` and `site_frame` from the frames. */
+void find_site(struct symbol_stack *stack, const struct symbol_options *options,
+               struct texts *texts);

@@ -4,22 +4,25 @@
 #include <stdlib.h>
 
 #include "base/containers/hash.h"
+#include "base/program/bytes.h"
+#include "base/program/maps.h"
 
 #define MAGIC "VKRMVSYM"
 #define VERSION 1
 
-struct header {
+struct stored_header {
     char magic[8];
     uint32_t version, record_size, count, text_size;
     uint64_t checksum;
 };
 
-struct record {
+struct stored_record {
     uint64_t binary, address;
     uint32_t function, file, line, zero;
 };
 
-_Static_assert(sizeof(struct header) == 32 && sizeof(struct record) == 32, "on-disk layout");
+_Static_assert(sizeof(struct stored_header) == 32 && sizeof(struct stored_record) == 32,
+               "on-disk layout");
 
 uint64_t stored_binary_key(const struct trace_code_module *module)
 {
@@ -36,9 +39,9 @@ static int compare_keys(uint64_t binary, uint64_t address, uint64_t other_binary
     return (address > other_address) - (address < other_address);
 }
 
-static struct record record_at(const struct stored_symbols *stored, size_t index)
+static struct stored_record record_at(const struct stored_symbols *stored, size_t index)
 {
-    struct record record;
+    struct stored_record record;
 
     memcpy(&record, stored->records + index * stored->record_size, sizeof record);
     return record;
@@ -46,11 +49,11 @@ static struct record record_at(const struct stored_symbols *stored, size_t index
 
 static bool are_records_sound(const struct stored_symbols *stored, size_t text_size)
 {
-    struct record last = {0};
+    struct stored_record last = {0};
     size_t depth = 0;
 
     for (size_t i = 0; i < stored->count; i++) {
-        struct record record = record_at(stored, i);
+        struct stored_record record = record_at(stored, i);
         int order = compare_keys(last.binary, last.address, record.binary, record.address);
 
         depth = order == 0 ? depth + 1 : 1;
@@ -65,7 +68,7 @@ static bool are_records_sound(const struct stored_symbols *stored, size_t text_s
 int stored_symbols_parse(struct stored_symbols *out, const void *data, size_t size,
                          struct error *error)
 {
-    struct header header;
+    struct stored_header header;
 
     *out = (struct stored_symbols){0};
     if (size < sizeof header || memcmp(data, MAGIC, sizeof header.magic) != 0)
@@ -77,7 +80,7 @@ int stored_symbols_parse(struct stored_symbols *out, const void *data, size_t si
 
     const unsigned char *body = (const unsigned char *)data + sizeof header;
     uint64_t record_bytes = (uint64_t)header.count * header.record_size;
-    if (header.record_size < sizeof(struct record) || header.text_size == 0 ||
+    if (header.record_size < sizeof(struct stored_record) || header.text_size == 0 ||
         record_bytes + header.text_size != size - sizeof header)
         return error_set(error, EBADMSG, "their size is wrong");
 
@@ -103,7 +106,7 @@ bool stored_symbols_find(const struct stored_symbols *stored, uint64_t binary, u
 
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        struct record record = record_at(stored, middle);
+        struct stored_record record = record_at(stored, middle);
 
         if (compare_keys(record.binary, record.address, binary, address) < 0)
             low = middle + 1;
@@ -111,7 +114,7 @@ bool stored_symbols_find(const struct stored_symbols *stored, uint64_t binary, u
             high = middle;
     }
     for (chain->count = 0; low < stored->count; low++) {
-        struct record record = record_at(stored, low);
+        struct stored_record record = record_at(stored, low);
 
         if (record.binary != binary || record.address != address)
             break;
@@ -121,71 +124,56 @@ bool stored_symbols_find(const struct stored_symbols *stored, uint64_t binary, u
     return chain->count > 0;
 }
 
-struct builder {
-    struct record *records;
-    size_t count;
-    struct texts texts;
-    uint32_t *offsets; /* By the text's number. */
-    size_t offset_count, text_size;
-};
-
-static uint32_t add_text(struct builder *builder, const char *text)
+/* Appends a text unless it is there already, and returns its offset. Only "" is at 0. */
+static uint32_t add_text(struct bytes *texts, struct interner *offsets, const char *text)
 {
-    uint32_t number = texts_number(&builder->texts, text ? text : "");
+    if (!text || !text[0])
+        return 0;
 
-    if (number == builder->offset_count) {
-        *APPEND(builder->offsets, builder->offset_count) = builder->text_size;
-        builder->text_size += strlen(builder->texts.at[number]) + 1;
+    uint32_t *offset = intern_entry(offsets, text, strlen(text), sizeof *offset);
+    if (!*offset) {
+        *offset = texts->size;
+        put_text(texts, text);
     }
-    return builder->offsets[number];
-}
-
-static void add_entry(struct builder *builder, const struct stored_entry *entry)
-{
-    for (size_t i = 0; i < entry->count; i++) {
-        struct record record = {entry->binary, entry->address, .line = entry->places[i].line};
-
-        record.function = add_text(builder, entry->places[i].function);
-        record.file = add_text(builder, entry->places[i].file);
-        *APPEND(builder->records, builder->count) = record;
-    }
+    return *offset;
 }
 
 static int compare_entries(const void *left, const void *right)
 {
     const struct stored_entry *a = left, *b = right;
 
-    return compare_keys(a->binary, a->address, b->binary, b->address);
+    return compare_keys(a->binary, a->frames->offset, b->binary, b->frames->offset);
 }
 
 void *stored_symbols_build(struct stored_entry *entries, size_t count, size_t *size)
 {
-    struct builder builder = {0};
+    struct stored_header header = {.version = VERSION, .record_size = sizeof(struct stored_record)};
+    struct bytes out = {0}, texts = {0};
+    struct interner offsets = {0};
 
-    add_text(&builder, "");
+    put_zeros(&out, sizeof header);
+    put_text(&texts, "");
     if (count)
         qsort(entries, count, sizeof *entries, compare_entries);
-    for (size_t i = 0; i < count; i++)
-        add_entry(&builder, &entries[i]);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < entries[i].count; j++) {
+            const struct symbol_frame *frame = &entries[i].frames[j];
+            struct stored_record record = {entries[i].binary, frame->offset, .line = frame->line};
 
-    struct header header = {.version = VERSION,
-                            .record_size = sizeof(struct record),
-                            .count = builder.count,
-                            .text_size = builder.text_size};
+            record.function = add_text(&texts, &offsets, frame->function);
+            record.file = add_text(&texts, &offsets, frame->file);
+            put_bytes(&out, &record, sizeof record);
+        }
+        header.count += entries[i].count;
+    }
+    put_bytes(&out, texts.at, texts.size);
+
     memcpy(header.magic, MAGIC, sizeof header.magic);
-    size_t record_bytes = builder.count * sizeof(struct record);
-    *size = sizeof header + record_bytes + builder.text_size;
-
-    char *data = new_array(*size, 1), *at = data + sizeof header;
-    if (builder.records)
-        at = mempcpy(at, builder.records, record_bytes);
-    for (size_t i = 0; i < builder.texts.count; i++)
-        at = stpcpy(at, builder.texts.at[i]) + 1;
-    header.checksum = hash_bytes(0, data + sizeof header, *size - sizeof header);
-    memcpy(data, &header, sizeof header);
-
-    free(builder.records);
-    free(builder.offsets);
-    texts_clear(&builder.texts);
-    return data;
+    header.text_size = texts.size;
+    header.checksum = hash_bytes(0, out.at + sizeof header, out.size - sizeof header);
+    memcpy(out.at, &header, sizeof header);
+    free(texts.at);
+    intern_clear(&offsets);
+    *size = out.size;
+    return out.at;
 }

@@ -11,11 +11,10 @@
 #pragma once
 
 #include "analysis/symbols/place.h"
-#include "base/program/texts.h"
-#include "base/system/error.h"
-#include "trace/ledger/ledger.h"
+#include "analysis/symbols/symbols.h"
 
-/* Names a binary by its build-id and path. */
+/* Names a binary by a hash of its build-id and path. The format stores nothing else of it, so two
+ * binaries with equal hashes count as one. */
 uint64_t stored_binary_key(const struct trace_code_module *module);
 
 /* A view of checked bytes, which it borrows. A zeroed one is empty. */
@@ -33,9 +32,10 @@ int stored_symbols_parse(struct stored_symbols *out, const void *data, size_t si
 bool stored_symbols_find(const struct stored_symbols *stored, uint64_t binary, uint64_t address,
                          struct inline_chain *chain);
 
+/* The inline chain of one address. */
 struct stored_entry {
-    uint64_t binary, address;
-    const struct source_place *places; /* At most MAX_INLINE_DEPTH, in valid UTF-8. */
+    uint64_t binary;
+    const struct symbol_frame *frames; /* From 1 to MAX_INLINE_DEPTH, with the same `offset`. */
     size_t count;
 };
 

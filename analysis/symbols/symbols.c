@@ -12,14 +12,11 @@
 struct location {
     bool known; /* Found in the capture or a file, if only to be without a symbol. */
     size_t count;
-    struct {
-        struct symbol_frame frame; /* Without what depends on the loading. */
-        bool is_allocator;
-    } at[];
+    struct symbol_frame frames[]; /* Without what depends on where the binary was loaded. */
 };
 
-struct code {
-    uint64_t key;
+/* What has been looked up in one binary. */
+struct module_cache {
     struct binary *binary;
     bool searched;
     struct map locations; /* By address in the ELF file. */
@@ -31,7 +28,7 @@ struct symbols {
     struct stored_symbols stored;
     struct texts texts;
     struct interner identities;
-    struct map codes; /* By stored_binary_key(). */
+    struct map modules; /* By stored_binary_key(). */
     struct known_stack {
         struct symbol_stack *stack; /* NULL if only the site was asked for. */
         const char *site;
@@ -56,13 +53,13 @@ struct symbols *symbols_open(const struct trace_capture *capture,
     return symbols;
 }
 
-static void free_code(void *value)
+static void free_module_cache(void *value)
 {
-    struct code *code = value;
+    struct module_cache *cache = value;
 
-    binary_close(code->binary);
-    map_clear(&code->locations, free);
-    free(code);
+    binary_close(cache->binary);
+    map_clear(&cache->locations, free);
+    free(cache);
 }
 
 static void free_stack(struct symbol_stack *stack)
@@ -81,75 +78,63 @@ void symbols_close(struct symbols **symbols)
     for (size_t i = 0; i < closing->stack_count; i++)
         free_stack(closing->stacks[i].stack);
     free(closing->stacks);
-    map_clear(&closing->codes, free_code);
+    map_clear(&closing->modules, free_module_cache);
     texts_clear(&closing->texts);
     intern_clear(&closing->identities);
     free(closing);
     *symbols = NULL;
 }
 
-static struct code *find_code(struct symbols *symbols, const struct trace_code_module *module)
-{
-    uint64_t key = stored_binary_key(module);
-    struct code *code = map_get(&symbols->codes, key);
-
-    if (!code) {
-        code = new_array(1, sizeof *code);
-        code->key = key;
-        map_put(&symbols->codes, key, code);
-    }
-    return code;
-}
-
 /* Stored symbols win, unless they have no lines and the user has pointed to more files. */
-static bool look_up(struct symbols *symbols, struct code *code,
+static bool look_up(struct symbols *symbols, struct module_cache *cache,
                     const struct trace_code_module *module, uint64_t offset,
                     struct inline_chain *chain)
 {
-    bool stored = stored_symbols_find(&symbols->stored, code->key, offset, chain);
+    bool stored = stored_symbols_find(&symbols->stored, stored_binary_key(module), offset, chain);
     const char *why_not;
 
     if (stored && (chain->at[0].file || !symbols->options.folder_count))
         return true;
-    if (!code->searched) {
-        code->searched = true;
-        code->binary =
+    if (!cache->searched) {
+        cache->searched = true;
+        cache->binary =
             binary_open(module, &symbols->capture->info.process, &symbols->options, &why_not);
-        if (!code->binary && !stored && symbols->options.warn)
+        if (!cache->binary && !stored && symbols->options.warn)
             symbols->options.warn(
                 "%s %s, so its frames show as offsets; --symbol-folder can name a copy",
                 module->path, why_not);
     }
-    if (code->binary) {
+    if (cache->binary) {
         struct inline_chain found;
 
-        binary_look_up(code->binary, offset, &symbols->texts, &found);
+        binary_look_up(cache->binary, offset, &symbols->texts, &found);
         if (!stored || found.at[0].function)
             *chain = found;
     }
-    return stored || code->binary;
+    return stored || cache->binary;
 }
 
 static struct location *locate(struct symbols *symbols, const struct trace_code_module *module,
                                uint64_t offset)
 {
-    struct code *code = find_code(symbols, module);
-    struct location *location = map_get(&code->locations, offset);
+    struct module_cache *cache =
+        map_entry(&symbols->modules, stored_binary_key(module), sizeof *cache);
+    struct location *location = map_get(&cache->locations, offset);
     struct texts *texts = &symbols->texts;
     struct inline_chain chain;
 
     if (location)
         return location;
-    bool known = look_up(symbols, code, module, offset, &chain);
+    bool known = look_up(symbols, cache, module, offset, &chain);
     if (!known)
         chain = (struct inline_chain){.count = 1};
 
-    location = new_array(1, sizeof *location + chain.count * sizeof *location->at);
+    location = new_array(1, sizeof *location + chain.count * sizeof *location->frames);
     location->known = known;
     location->count = chain.count;
     for (size_t i = 0; i < chain.count; i++) {
         const struct source_place *place = &chain.at[i];
-        struct symbol_frame *frame = &location->at[i].frame;
+        struct symbol_frame *frame = &location->frames[i];
 
         frame->function = place->function ? texts_keep(texts, place->function) : NULL;
         frame->file = place->file ? texts_keep(texts, place->file) : NULL;
@@ -161,9 +146,9 @@ static struct location *locate(struct symbols *symbols, const struct trace_code_
         frame->label = frame->function
                            ? frame->function
                            : texts_take(texts, new_text("%s+0x%" PRIx64, frame->module, offset));
-        location->at[i].is_allocator = is_allocator_frame(frame, &symbols->options);
+        frame->is_allocator = is_allocator_frame(frame, &symbols->options);
     }
-    map_put(&code->locations, offset, location);
+    map_put(&cache->locations, offset, location);
     return location;
 }
 
@@ -171,8 +156,6 @@ static struct symbol_stack *symbolise(struct symbols *symbols, const struct trac
 {
     struct symbol_stack *stack = new_array(1, sizeof *stack);
     struct symbol_frame *frames = NULL;
-    bool *is_allocator = NULL;
-    size_t flag_count = 0;
 
     for (uint32_t i = 0; i < raw->depth; i++) {
         const struct trace_code_module *module = raw->frames[i].module;
@@ -181,25 +164,23 @@ static struct symbol_stack *symbolise(struct symbols *symbols, const struct trac
         if (!module) {
             *APPEND(frames, stack->count) =
                 (struct symbol_frame){.label = "[generated code]", .address = address};
-            *APPEND(is_allocator, flag_count) = false;
             continue;
         }
         const struct location *location = locate(symbols, module, address - module->segment.bias);
         for (size_t j = 0; j < location->count; j++) {
             struct symbol_frame *frame = APPEND(frames, stack->count);
 
-            *frame = location->at[j].frame;
+            *frame = location->frames[j];
             frame->address = address;
             frame->module_index = module->index;
-            *APPEND(is_allocator, flag_count) = location->at[j].is_allocator;
         }
     }
     stack->frames = frames ? must(realloc(frames, stack->count * sizeof *frames)) : NULL;
-    find_site(stack, is_allocator, &symbols->options, &symbols->texts);
-    free(is_allocator);
+    find_site(stack, &symbols->options, &symbols->texts);
     return stack;
 }
 
+/* Interns the site together with the addresses from its first frame outwards. */
 static const void *identify(struct symbols *symbols, const struct symbol_stack *stack)
 {
     if (!stack->count)
@@ -254,36 +235,23 @@ const char *symbols_site(struct symbols *symbols, const struct trace_call_stack 
     return known->site;
 }
 
-static struct stored_entry stored_entry_of(uint64_t key, const struct location *location)
-{
-    struct source_place *places = new_array(location->count, sizeof *places);
-
-    for (size_t i = 0; i < location->count; i++) {
-        const struct symbol_frame *frame = &location->at[i].frame;
-
-        places[i] = (struct source_place){frame->function, frame->file, frame->line};
-    }
-    return (struct stored_entry){key, location->at[0].frame.offset, places, location->count};
-}
-
 void *symbols_store(const struct symbols *symbols, size_t *size)
 {
     struct stored_entry *entries = NULL;
     size_t count = 0;
 
-    for (size_t i = 0; i < symbols->codes.capacity; i++) {
-        const struct code *code = symbols->codes.slots[i].value;
+    for (size_t i = 0; i < symbols->modules.capacity; i++) {
+        const struct module_cache *cache = symbols->modules.slots[i].value;
 
-        for (size_t j = 0; code && j < code->locations.capacity; j++) {
-            const struct location *location = code->locations.slots[j].value;
+        for (size_t j = 0; cache && j < cache->locations.capacity; j++) {
+            const struct location *location = cache->locations.slots[j].value;
 
             if (location && location->known)
-                *APPEND(entries, count) = stored_entry_of(code->key, location);
+                *APPEND(entries, count) = (struct stored_entry){symbols->modules.slots[i].key,
+                                                                location->frames, location->count};
         }
     }
     void *data = stored_symbols_build(entries, count, size);
-    for (size_t i = 0; i < count; i++)
-        free((void *)entries[i].places);
     free(entries);
     return data;
 }

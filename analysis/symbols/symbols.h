@@ -33,6 +33,7 @@ struct symbol_frame {
     uint32_t line;           /* Or 0. */
     uint32_t module_index;   /* In ledger->modules, if there is a module. */
     bool inlined;            /* Into the next frame, which has the same address. */
+    bool is_allocator;       /* It allocates for its caller, so a site skips it. */
 };
 
 struct symbol_stack {

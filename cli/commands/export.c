@@ -15,7 +15,7 @@
 #include "cli/input/report.h"
 #include "cli/options/symbols.h"
 
-static const struct format {
+static const struct export_format {
     const char *name;
     int (*write)(struct export_job *job);
     unsigned traits;
@@ -37,14 +37,14 @@ static const struct command_option options[] = {
     {0},
 };
 
-static void say_what_is_missing(const struct export_job *job, const struct format *format)
+static void say_what_is_missing(const struct export_job *job, const struct export_format *format)
 {
     const struct trace_capture *capture = job->capture;
 
-    if (capture->origin == TRACE_FROM_FOREIGN_RMV)
+    if (analysis_is_foreign(job->analysis))
         say("this is another producer's capture: it has no stacks or thread names, and the sizes "
             "of its allocations are whole pages");
-    else if (job->end->stack_count == 0 && !capture->info.process.stacks)
+    else if (!analysis_has_stacks(job->analysis) && !capture->info.process.stacks)
         say("the capture has no stacks; record with `vkrmv run` or VKRMV_STACKS=true to get them");
     if (capture->extent.first_position && format->when_folded && !job->moment)
         say("the first %s events were folded (see max_history): %s",
@@ -60,7 +60,7 @@ static bool can_rewind(FILE *stream)
     return lseek(fileno(stream), 0, SEEK_CUR) == 0 && !(fcntl(fileno(stream), F_GETFL) & O_APPEND);
 }
 
-static int write_stream(struct export_job *job, const struct format *format)
+static int write_stream(struct export_job *job, const struct export_format *format)
 {
     struct output output;
 
@@ -79,15 +79,15 @@ static int write_stream(struct export_job *job, const struct format *format)
     return STATUS_NO_VERDICT;
 }
 
-static int write_output(struct export_job *job, const struct format *format)
+static int write_output(struct export_job *job, const struct export_format *format)
 {
-    int status;
+    int status = STATUS_OK;
 
     export_place_modules(job);
     if (!(format->traits & EXPORT_OWN_PATH))
         status = write_stream(job, format);
-    else
-        status = format->write(job) < 0 ? say_error("%s", job->analysis->error.message) : STATUS_OK;
+    else if (format->write(job) < 0)
+        status = say_error("%s", job->analysis->error.message);
     if (status == STATUS_OK)
         say_what_is_missing(job, format);
     free(job->modules);
@@ -102,7 +102,7 @@ static bool is_same_file(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
-static int export_input(struct export_job job, const struct format *format,
+static int export_input(struct export_job job, const struct export_format *format,
                         const struct input *input, const char *at)
 {
     if (at && !(format->traits & EXPORT_MOMENT))
@@ -134,7 +134,7 @@ static int run_export(const struct arguments *arguments)
     if (!argument(arguments, "to"))
         return usage_error(&export_command, "give a format with --to %s", format_choices + 1);
 
-    const struct format *format = &formats[choice];
+    const struct export_format *format = &formats[choice];
     if (!path && (format->traits & EXPORT_TEXT))
         path = "-";
     if (!path || !path[0] || ((format->traits & EXPORT_OWN_PATH) && strcmp(path, "-") == 0))

@@ -7,17 +7,6 @@
 #include "cli/input/process.h"
 #include "trace/journal/journal.h"
 
-static int trigger(const struct process_journal *journal, const char *name)
-{
-    struct error error;
-    char *path = process_journal_trigger(journal, name, &error);
-    if (!path)
-        return say_error("process %d: %s", journal->pid, error.message);
-    puts(path);
-    free(path);
-    return STATUS_OK;
-}
-
 static int run(const struct arguments *arguments)
 {
     const char *name = arguments->operands[1];
@@ -30,8 +19,13 @@ static int run(const struct arguments *arguments)
         return STATUS_NO_VERDICT;
     int status = STATUS_OK;
     for (size_t i = 0; i < journals.count; i++) {
-        if (trigger(&journals.at[i], name))
-            status = STATUS_NO_VERDICT;
+        struct error error;
+        char *path = process_journal_trigger(&journals.at[i], name, &error);
+        if (path)
+            puts(path);
+        else
+            status = say_error("process %d: %s", journals.at[i].pid, error.message);
+        free(path);
     }
     process_journals_close(&journals);
     return status;

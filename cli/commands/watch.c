@@ -8,7 +8,6 @@
 #include "base/program/message.h"
 #include "base/system/clock.h"
 #include "base/text/phrase.h"
-#include "base/text/units.h"
 #include "cli/commands/commands.h"
 #include "cli/options/symbols.h"
 #include "cli/watch/screen.h"
@@ -25,7 +24,7 @@
 struct watch {
     pid_t pid;
     struct symbol_options symbols;
-    struct subject **subjects;
+    struct target **targets;
     size_t count;
     uint64_t next_search;
 
@@ -43,8 +42,8 @@ static uint64_t now(void)
 static bool is_following(const struct watch *watch, const char *path)
 {
     for (size_t i = 0; i < watch->count; i++) {
-        const struct subject *subject = watch->subjects[i];
-        if (!subject_is_over(subject) && strcmp(subject->journal.path, path) == 0)
+        const struct target *target = watch->targets[i];
+        if (!target_is_over(target) && strcmp(target->journal.path, path) == 0)
             return true;
     }
     return false;
@@ -53,26 +52,26 @@ static bool is_following(const struct watch *watch, const char *path)
 static bool has_followed(const struct watch *watch, const struct trace_info *info)
 {
     for (size_t i = 0; i < watch->count; i++) {
-        const struct trace_info *known = &watch->subjects[i]->follower->info;
+        const struct trace_info *known = &watch->targets[i]->follower->info;
         if (known->id == info->id && known->gpu.index == info->gpu.index)
             return true;
     }
     return false;
 }
 
-/* Takes up the journals that are new, and closes the list. */
-static void add_subjects(struct watch *watch, struct process_journals *journals, bool quietly)
+/* Starts to follow the journals that are new, and closes the list. */
+static void add_targets(struct watch *watch, struct process_journals *journals, bool quietly)
 {
     for (size_t i = 0; i < journals->count; i++) {
         const struct process_journal *journal = &journals->at[i];
         struct error error;
         if (is_following(watch, journal->path))
             continue;
-        struct subject *subject = subject_open(journal, &watch->symbols, &error);
-        if (subject && has_followed(watch, &subject->follower->info))
-            subject_close(subject);
-        else if (subject)
-            *APPEND(watch->subjects, watch->count) = subject;
+        struct target *target = target_open(journal, &watch->symbols, &error);
+        if (target && has_followed(watch, &target->follower->info))
+            target_close(target);
+        else if (target)
+            *APPEND(watch->targets, watch->count) = target;
         else if (!quietly)
             say_error("%s: %s", journal->path, error.message);
     }
@@ -80,48 +79,43 @@ static void add_subjects(struct watch *watch, struct process_journals *journals,
     watch->next_search = now() + SEARCH_INTERVAL;
 }
 
-/* For a GPU or a child that has come since. */
-static void search(struct watch *watch)
-{
-    struct process_journals journals = {0};
-    process_journals_find(&journals, watch->pid);
-    add_subjects(watch, &journals, true);
-}
-
 static size_t count_running(const struct watch *watch)
 {
     size_t running = 0;
     for (size_t i = 0; i < watch->count; i++)
-        running += !subject_is_over(watch->subjects[i]);
+        running += !target_is_over(watch->targets[i]);
     return running;
 }
 
-/* Calls `report`, unless NULL, for each subject that was not over. Returns whether to go on. */
-static bool update(struct watch *watch, void (*report)(const struct subject *subject))
+/* Calls `report`, unless NULL, for each target that was not over. Returns whether to go on. */
+static bool update(struct watch *watch, void (*report)(const struct target *target))
 {
     const size_t running = count_running(watch);
     for (size_t i = 0; i < watch->count; i++) {
-        if (subject_is_over(watch->subjects[i]))
+        if (target_is_over(watch->targets[i]))
             continue;
-        subject_update(watch->subjects[i], now() + READING_TIME / (running ? running : 1));
+        target_update(watch->targets[i], now() + READING_TIME / (running ? running : 1));
         if (report)
-            report(watch->subjects[i]);
+            report(watch->targets[i]);
     }
-    if (now() >= watch->next_search || !count_running(watch))
-        search(watch);
+    if (now() >= watch->next_search || !count_running(watch)) {
+        struct process_journals journals = {0}; /* A GPU or a child may have come since. */
+        process_journals_find(&journals, watch->pid);
+        add_targets(watch, &journals, true);
+    }
     return count_running(watch) && !fflush(stdout) && !ferror(stdout);
 }
 
 /* Fields may be added at the end. */
-static void print_line(const struct subject *subject)
+static void print_line(const struct target *target)
 {
-    const struct trace_totals *totals = subject_totals(subject);
-    const struct growth growth = subject_growth(subject);
-    const uint64_t milliseconds = subject->trend.time / NS_PER_MS;
+    const struct trace_totals *totals = target_totals(target);
+    const struct growth growth = target_growth(target);
+    const uint64_t milliseconds = target->trend.time / NS_PER_MS;
     printf("time=%" PRIu64 ".%03" PRIu64 " pid=%d gpu=%u frames=%" PRIu64 " allocated=%" PRIu64
            " bound=%" PRIu64 " peak=%" PRIu64,
-           milliseconds / 1000, milliseconds % 1000, subject->journal.pid,
-           subject->follower->info.gpu.index, totals->now.frame,
+           milliseconds / 1000, milliseconds % 1000, target->journal.pid,
+           target->follower->info.gpu.index, totals->now.frame,
            totals->live[TRACE_KIND_ALLOCATION].bytes, totals->bound, totals->peak_bytes);
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_NONE; heap++)
         printf(" %s=%" PRIu64, trace_heap_name(heap), totals->heap_live[heap].bytes);
@@ -129,9 +123,9 @@ static void print_line(const struct subject *subject)
         printf(" %ss=%" PRIu64, trace_kind_name(kind), totals->live[kind].count);
     printf(" growth=%s state=%s\n",
            growth.known ? phrase("%" PRIu64 "/%s", growth.rate, growth.unit).text : "unknown",
-           subject_trouble(subject) ? "incomplete"
-           : subject->behind        ? "behind"
-                                    : trace_ending_name(subject->follower->extent.ended));
+           target_why_incomplete(target) ? "incomplete"
+           : target->behind              ? "behind"
+                                         : trace_ending_name(target->follower->extent.ended));
 }
 
 static void watch_in_lines(struct watch *watch)
@@ -145,9 +139,9 @@ static void watch_in_lines(struct watch *watch)
     }
 }
 
-static struct subject *shown(const struct watch *watch)
+static struct target *shown(const struct watch *watch)
 {
-    return watch->subjects[watch->screen.index];
+    return watch->targets[watch->screen.index];
 }
 
 /* Takes over the text, which may be NULL. */
@@ -163,7 +157,7 @@ static void draw(struct watch *watch)
     if (now() >= watch->message_end)
         set_message(watch, NULL);
     watch->screen.count = watch->count;
-    subject_rank(shown(watch), watch->screen.ranking);
+    target_rank(shown(watch), watch->screen.ranking);
     screen_draw(&watch->screen, shown(watch));
 }
 
@@ -202,19 +196,19 @@ static void act_on(struct watch *watch, int key)
 static bool any_is_behind(const struct watch *watch)
 {
     for (size_t i = 0; i < watch->count; i++) {
-        if (watch->subjects[i]->behind)
+        if (watch->targets[i]->behind)
             return true;
     }
     return false;
 }
 
-static void print_outcome(struct subject *subject)
+static void print_outcome(struct target *target)
 {
-    const struct trace_totals *totals = subject_totals(subject);
-    const struct trace_follower *follower = subject->follower;
-    subject_rank(subject, subject->ranking);
-    const uint64_t leaked = state_counted_bytes(subject->state, item_is_leaked, NULL);
-    const uint64_t live = state_counted_bytes(subject->state, item_is_live, NULL);
+    const struct trace_totals *totals = target_totals(target);
+    const struct trace_follower *follower = target->follower;
+    target_rank(target, target->ranking);
+    const uint64_t leaked = state_counted_bytes(target->state, item_is_leaked, NULL);
+    const uint64_t live = state_counted_bytes(target->state, item_is_live, NULL);
     struct phrase figures = phrase("peak %s", show_bytes(totals->peak_bytes).text);
     if (leaked)
         phrase_append(&figures, phrase("%s leaked", show_bytes(leaked).text).text);
@@ -223,9 +217,9 @@ static void print_outcome(struct subject *subject)
     struct page page = page_open(stdout, false);
     struct document document = {0};
     document_paragraph(&document, TONE_PLAIN, "%s (pid %d) on %s %s after %s: %s.",
-                       follower->info.process.name, subject->journal.pid, follower->info.gpu.name,
+                       follower->info.process.name, target->journal.pid, follower->info.gpu.name,
                        follower->extent.ended == TRACE_ENDED_KILLED ? "was killed" : "ended",
-                       show_duration(subject->trend.time).text, figures.text);
+                       show_duration(target->trend.time).text, figures.text);
     page_flush(&page, &document);
 }
 
@@ -248,8 +242,8 @@ static void watch_on_screen(struct watch *watch)
     for (size_t i = 0; i < watch->written_count; i++)
         say("wrote %s", watch->written[i]);
     for (size_t i = 0; i < watch->count; i++) {
-        if (subject_is_over(watch->subjects[i]) && !subject_trouble(watch->subjects[i]))
-            print_outcome(watch->subjects[i]);
+        if (target_is_over(watch->targets[i]) && !target_why_incomplete(watch->targets[i]))
+            print_outcome(watch->targets[i]);
     }
 }
 
@@ -268,23 +262,25 @@ static int run(const struct arguments *arguments)
     struct process_journals journals;
     if (symbol_options_parse(&watch.symbols, arguments) &&
         process_journals_open(&journals, arguments->operands[0]))
-        add_subjects(&watch, &journals, false);
-    if (watch.count)
-        (has_screen() ? watch_on_screen : watch_in_lines)(&watch);
+        add_targets(&watch, &journals, false);
+    if (watch.count && has_screen())
+        watch_on_screen(&watch);
+    else if (watch.count)
+        watch_in_lines(&watch);
 
     int status = watch.count ? STATUS_OK : STATUS_NO_VERDICT;
     for (size_t i = 0; i < watch.count; i++) {
-        struct subject *subject = watch.subjects[i];
-        if (subject_trouble(subject))
-            status = say_error("the figures of process %d stop at %s: %s", subject->journal.pid,
-                               show_duration(subject_totals(subject)->now.time).text,
-                               subject_trouble(subject));
-        subject_close(subject);
+        struct target *target = watch.targets[i];
+        if (target_why_incomplete(target))
+            status = say_error("the figures of process %d stop at %s: %s", target->journal.pid,
+                               show_duration(target_totals(target)->now.time).text,
+                               target_why_incomplete(target));
+        target_close(target);
     }
     while (watch.written_count)
         free(watch.written[--watch.written_count]);
     free(watch.written);
-    free(watch.subjects);
+    free(watch.targets);
     free(watch.screen.message);
     symbol_options_free(&watch.symbols);
     return status;

@@ -88,7 +88,8 @@ struct gate *gate_open(const struct arguments *arguments)
     else if (!symbol_options_parse(&gate->symbols, arguments))
         gate_refuse(gate, "nothing was checked");
     for (size_t i = 0; i < gate->budget.allocator_count; i++)
-        symbol_options_add_allocator(&gate->symbols, gate->budget.allocators[i]);
+        *APPEND(gate->symbols.allocators, gate->symbols.allocator_count) =
+            gate->budget.allocators[i];
     if (gate->refused)
         gate_close(&gate);
     return gate;

@@ -1,5 +1,6 @@
 /* vkrmv_manual TEMPLATE OUTPUT: copies TEMPLATE, replacing each line that holds one of the markers
  * below with text made from the tables of commands and settings. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,38 +33,23 @@ static void for_each_option(const struct command *command,
     }
 }
 
-static void for_each_command(void (*visit)(const struct command *command))
+/* Writes `text` escaped for roff, between two pieces of markup. Backquotes make it bold. */
+static void put_roff(const char *before, const char *text, const char *after)
 {
-    for (size_t i = 0; i < LENGTH(commands); i++)
-        visit(commands[i]);
-}
-
-/* Writes text for roff. What stands between backquotes becomes bold. */
-static void put_roff(const char *text)
-{
+    static const char *const escapes[UCHAR_MAX + 1] = {
+        ['\\'] = "\\e",  ['-'] = "\\-",   ['\''] = "\\(aq",
+        ['~'] = "\\(ti", ['^'] = "\\(ha", ['\n'] = "\n\\&"};
     bool is_bold = false;
 
-    fputs("\\&", out);
-    for (const char *at = text; *at; at++) {
-        const char *special = strchr("\\-'~^", *at);
-        static const char *const escapes[] = {
-            ['\\'] = "\\e", ['-'] = "\\-", ['\''] = "\\(aq", ['~'] = "\\(ti", ['^'] = "\\(ha"};
-
+    fprintf(out, "%s\\&", before);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at == '`')
             fputs((is_bold = !is_bold) ? "\\fB" : "\\fR", out);
-        else if (special)
-            fputs(escapes[(int)*special], out);
+        else if (escapes[*at])
+            fputs(escapes[*at], out);
         else
             fputc(*at, out);
-        if (*at == '\n')
-            fputs("\\&", out);
     }
-}
-
-static void put_roff_in(const char *before, const char *text, const char *after)
-{
-    fputs(before, out);
-    put_roff(text);
     fputs(after, out);
 }
 
@@ -76,8 +62,7 @@ static void put_paragraphs(const char *text)
         char *paragraph = new_text("%.*s", (int)(length - (text[length - 1] == '\n')), text);
         bool is_laid_out = *paragraph == ' ' || strstr(paragraph, "\n ");
 
-        put_roff_in(is_laid_out ? ".PP\n.nf\n" : ".PP\n", paragraph,
-                    is_laid_out ? "\n.fi\n" : "\n");
+        put_roff(is_laid_out ? ".PP\n.nf\n" : ".PP\n", paragraph, is_laid_out ? "\n.fi\n" : "\n");
         free(paragraph);
         text += length;
     }
@@ -88,25 +73,20 @@ static void man_option(const struct command_option *option)
     fputs(".TP\n", out);
     if (option->letter)
         fprintf(out, "\\fB\\-%c\\fR, ", option->letter);
-    put_roff_in("\\fB\\-\\-", option->name, "\\fR");
+    put_roff("\\fB\\-\\-", option->name, "\\fR");
     if (option->value)
-        put_roff_in(option->implied ? "[=\\fI" : " \\fI", option->value,
-                    option->implied ? "\\fR]" : "\\fR");
-    put_roff_in("\n", option->help, "\n");
+        put_roff(option->implied ? "[=\\fI" : " \\fI", option->value,
+                 option->implied ? "\\fR]" : "\\fR");
+    put_roff("\n", option->help, "\n");
 }
 
 static void man_command(const struct command *command)
 {
     fprintf(out, ".SS \"vkrmv %s%s", command->name, command->options[0] ? " [OPTION]..." : "");
-    put_roff_in(*operands_of(command) ? " " : "", operands_of(command), "\"\n");
-    put_roff_in("", command->summary, strchr(command->summary, '\0')[-1] == '.' ? "\n" : ".\n");
+    put_roff(*operands_of(command) ? " " : "", operands_of(command), "\"\n");
+    put_roff("", command->summary, strchr(command->summary, '\0')[-1] == '.' ? "\n" : ".\n");
     put_paragraphs(command->details);
     for_each_option(command, man_option);
-}
-
-static void man_commands(void)
-{
-    for_each_command(man_command);
 }
 
 static void man_settings(void)
@@ -114,15 +94,10 @@ static void man_settings(void)
     for (const struct setting *row = settings_table; row < settings_table + SETTING_COUNT; row++) {
         fprintf(out, ".TP\n\\fB%s\\fR=\\fI%s\\fR\n", row->variable,
                 row->argument ? row->argument : "true|false");
-        put_roff_in("", row->description, "\n");
+        put_roff("", row->description, "\n");
         if (*row->default_text)
-            put_roff_in("Default: \\fB", row->default_text, "\\fR\n");
+            put_roff("Default: \\fB", row->default_text, "\\fR\n");
     }
-}
-
-static void man_title(void)
-{
-    fputs(".TH VKRMV 1 \"\" \"vkrmv " VKRMV_VERSION "\" \"User Commands\"\n", out);
 }
 
 static void bash_option(const struct command_option *option)
@@ -135,51 +110,34 @@ static void bash_option(const struct command_option *option)
         fprintf(out, " '-%c%s%s'", option->letter, separator, option->value ? option->value : "");
 }
 
-static void bash_command(const struct command *command)
-{
-    fprintf(out, "    %s) operands='%s' options=(", command->name, operands_of(command));
-    for_each_option(command, bash_option);
-    fputs(") ;;\n", out);
-}
-
-static void bash_name(const struct command *command)
-{
-    fprintf(out, "%s ", command->name);
-}
-
 static void bash_commands(void)
 {
-    for_each_command(bash_command);
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        fprintf(out, "    %s) operands='%s' options=(", commands[i]->name,
+                operands_of(commands[i]));
+        for_each_option(commands[i], bash_option);
+        fputs(") ;;\n", out);
+    }
     fputs("    '') operands='", out);
-    for_each_command(bash_name);
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        fprintf(out, "%s ", commands[i]->name);
     fputs("' ;;\n", out);
-}
-
-static void prepare(const struct command *command)
-{
-    if (command->prepare)
-        command->prepare();
 }
 
 static void put_line(const char *line)
 {
-    static const struct {
-        const char *marker;
-        void (*put)(void);
-    } markers[] = {
-        {"@MAN_TITLE@", man_title},
-        {"@MAN_COMMANDS@", man_commands},
-        {"@MAN_SETTINGS@", man_settings},
-        {"@BASH_COMMANDS@", bash_commands},
-    };
-
-    for (size_t i = 0; i < LENGTH(markers); i++) {
-        if (strstr(line, markers[i].marker)) {
-            markers[i].put();
-            return;
-        }
+    if (strstr(line, "@MAN_TITLE@")) {
+        fputs(".TH VKRMV 1 \"\" \"vkrmv " VKRMV_VERSION "\" \"User Commands\"\n", out);
+    } else if (strstr(line, "@MAN_COMMANDS@")) {
+        for (size_t i = 0; i < LENGTH(commands); i++)
+            man_command(commands[i]);
+    } else if (strstr(line, "@MAN_SETTINGS@")) {
+        man_settings();
+    } else if (strstr(line, "@BASH_COMMANDS@")) {
+        bash_commands();
+    } else {
+        fputs(line, out);
     }
-    fputs(line, out);
 }
 
 int main(int argc, char **argv)
@@ -193,7 +151,10 @@ int main(int argc, char **argv)
     if (!output_open(&output, argv[2]))
         return STATUS_NO_VERDICT;
     out = output.stream;
-    for_each_command(prepare);
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        if (commands[i]->prepare)
+            commands[i]->prepare();
+    }
     while (fgets(line, sizeof(line), template))
         put_line(line);
     fclose(template);

@@ -10,5 +10,4 @@ extern const struct command_option symbol_option_table[];
 /* Adds what was given from that table to `options`. Returns false after saying why. */
 bool symbol_options_parse(struct symbol_options *options, const struct arguments *arguments);
 
-void symbol_options_add_allocator(struct symbol_options *options, const char *pattern);
 void symbol_options_free(struct symbol_options *options);

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "base/containers/array.h"
 #include "base/program/amount.h"
-#include "base/program/memory.h"
-#include "cli/options/symbols.h"
 #include "output/json/json.h"
 
 const struct command_option view_option_table[] = {
@@ -16,10 +15,7 @@ const struct command_option view_option_table[] = {
 
 static enum view_format format_for_path(const char *path)
 {
-    static const char *const endings[] = {[VIEW_TEXT] = ".txt",
-                                          [VIEW_JSON] = ".json",
-                                          [VIEW_MARKDOWN] = ".md",
-                                          [VIEW_HTML] = ".html"};
+    static const char *const endings[] = {".txt", ".json", ".md", ".html"}; /* By view_format. */
     const char *ending = path ? strrchr(path, '.') : NULL;
     for (size_t i = 0; ending && i < LENGTH(endings); i++) {
         if (strcmp(ending, endings[i]) == 0)

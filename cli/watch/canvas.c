@@ -3,22 +3,26 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/program/columns.h"
 #include "base/program/memory.h"
-#include "cli/watch/terminal.h"
+#include "output/text/page.h"
 
-static const char *const paint_codes[] = {
-    [PAINT_STRONG] = "1",  [PAINT_FAINT] = "2",    [PAINT_GOOD] = "32",  [PAINT_WARNING] = "33",
-    [PAINT_BAD] = "1;31",  [PAINT_BANNER] = "7",   [PAINT_LOCAL] = "36", [PAINT_INVISIBLE] = "34",
-    [PAINT_SYSTEM] = "35", [PAINT_NO_HEAP] = "39",
+static const char *const style_codes[] = {
+    [STYLE_STRONG] = "1",  [STYLE_FAINT] = "2",    [STYLE_GOOD] = "32",  [STYLE_WARNING] = "33",
+    [STYLE_BAD] = "1;31",  [STYLE_BANNER] = "7",   [STYLE_LOCAL] = "36", [STYLE_INVISIBLE] = "34",
+    [STYLE_SYSTEM] = "35", [STYLE_NO_HEAP] = "39",
 };
 
 void canvas_open(struct canvas *canvas)
 {
     const struct page page = page_open(stdout, false);
-    const struct terminal_size size = terminal_size();
-    *canvas = (struct canvas){size.columns, size.rows, .colour = page.colour, .utf8 = page.blocks};
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    *canvas = (struct canvas){size.ws_col ? size.ws_col : 80, size.ws_row ? size.ws_row : 24,
+                              .colour = page.colour, .utf8 = page.blocks};
     canvas->stream = must(open_memstream(&canvas->bytes, &canvas->size));
     fputs("\033[H", canvas->stream);
 }
@@ -45,12 +49,11 @@ static void reduce_to_ascii(char *text)
 }
 
 __attribute__((format(printf, 4, 0))) static void
-put(struct canvas *canvas, enum paint paint, bool whole, const char *format, va_list arguments)
+put(struct canvas *canvas, enum style style, bool whole, const char *format, va_list arguments)
 {
-    char *given;
-    if (canvas->row >= canvas->rows || canvas->column >= canvas->columns ||
-        vasprintf(&given, format, arguments) < 0)
+    if (canvas->row >= canvas->rows || canvas->column >= canvas->columns)
         return;
+    char *given = new_text_from(format, arguments);
     char *text = printable_copy(given);
     if (!canvas->utf8)
         reduce_to_ascii(text);
@@ -61,8 +64,8 @@ put(struct canvas *canvas, enum paint paint, bool whole, const char *format, va_
         text[0] = '\0';
     else if (!fits)
         text_fit(text, room);
-    if (canvas->colour && paint_codes[paint])
-        fprintf(canvas->stream, "\033[%sm%s\033[m", paint_codes[paint], text);
+    if (canvas->colour && style_codes[style])
+        fprintf(canvas->stream, "\033[%sm%s\033[m", style_codes[style], text);
     else
         fputs(text, canvas->stream);
     canvas->column += text_columns(text);
@@ -72,26 +75,26 @@ put(struct canvas *canvas, enum paint paint, bool whole, const char *format, va_
     free(given);
 }
 
-void canvas_text(struct canvas *canvas, enum paint paint, const char *format, ...)
+void canvas_text(struct canvas *canvas, enum style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    put(canvas, paint, false, format, arguments);
+    put(canvas, style, false, format, arguments);
     va_end(arguments);
 }
 
-void canvas_whole(struct canvas *canvas, enum paint paint, const char *format, ...)
+void canvas_whole(struct canvas *canvas, enum style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    put(canvas, paint, true, format, arguments);
+    put(canvas, style, true, format, arguments);
     va_end(arguments);
 }
 
-void canvas_pad(struct canvas *canvas, enum paint paint, unsigned column)
+void canvas_pad(struct canvas *canvas, enum style style, unsigned column)
 {
     if (column > canvas->column)
-        canvas_whole(canvas, paint, "%*s", (int)(column - canvas->column), "");
+        canvas_whole(canvas, style, "%*s", (int)(column - canvas->column), "");
 }
 
 void canvas_end_line(struct canvas *canvas)
@@ -106,12 +109,12 @@ void canvas_end_line(struct canvas *canvas)
     canvas->column = 0;
 }
 
-static void repeat(struct canvas *canvas, enum paint paint, const char *glyph, unsigned count)
+static void repeat(struct canvas *canvas, enum style style, const char *glyph, unsigned count)
 {
     char *text = new_array(count + 1, strlen(glyph)), *end = text;
     while (count--)
         end = stpcpy(end, glyph);
-    canvas_whole(canvas, paint, "%s", text);
+    canvas_whole(canvas, style, "%s", text);
     free(text);
 }
 
@@ -124,21 +127,21 @@ static unsigned cells_for(uint64_t part, uint64_t whole, unsigned width)
     return cells ? cells : 1;
 }
 
-void canvas_bar(struct canvas *canvas, enum paint paint, unsigned width, uint64_t part,
+void canvas_bar(struct canvas *canvas, enum style style, unsigned width, uint64_t part,
                 uint64_t whole)
 {
     const unsigned filled = cells_for(part, whole, width);
-    repeat(canvas, paint, canvas->utf8 ? "\u2587" : "#", filled);
-    repeat(canvas, PAINT_FAINT, canvas->utf8 ? "\u00b7" : ".", width - filled);
+    repeat(canvas, style, canvas->utf8 ? "\u2587" : "#", filled);
+    repeat(canvas, STYLE_FAINT, canvas->utf8 ? "\u00b7" : ".", width - filled);
 }
 
-void canvas_column(struct canvas *canvas, enum paint paint, int eighths)
+void canvas_column(struct canvas *canvas, enum style style, int eighths)
 {
     static const char *const glyphs[2][9] = {
         {" ", "_", "_", "_", "=", "=", "=", "#", "#"},
         {" ", "\u2581", "\u2582", "\u2583", "\u2584", "\u2585", "\u2586", "\u2587", "\u2588"}};
-    canvas_whole(canvas, eighths > 0 ? paint : PAINT_PLAIN, "%s",
-                 glyphs[canvas->utf8][eighths < 0   ? 0
-                                      : eighths > 8 ? 8
-                                                    : eighths]);
+    if (eighths > 0)
+        canvas_whole(canvas, style, "%s", glyphs[canvas->utf8][eighths < 8 ? eighths : 8]);
+    else
+        canvas_whole(canvas, STYLE_PLAIN, " ");
 }

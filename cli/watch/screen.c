@@ -1,10 +1,8 @@
 #include "cli/watch/screen.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text/phrase.h"
-#include "base/text/units.h"
 #include "cli/watch/canvas.h"
 
 #define MARGIN 11       /* For the titles of rows. */
@@ -16,7 +14,7 @@
 struct drawing {
     struct canvas canvas;
     const struct screen *screen;
-    const struct subject *subject;
+    const struct target *target;
     const struct trace_totals *totals;
 };
 
@@ -37,50 +35,50 @@ static void start_section(struct canvas *canvas)
         canvas_end_line(canvas);
 }
 
-static void start_row(struct canvas *canvas, enum paint paint, const char *title)
+static void start_row(struct canvas *canvas, enum style style, const char *title)
 {
-    canvas_whole(canvas, paint, " %-*s", MARGIN - 1, title);
+    canvas_whole(canvas, style, " %-*s", MARGIN - 1, title);
 }
 
-static enum paint change_paint(uint64_t before, uint64_t after)
+static enum style change_style(uint64_t before, uint64_t after)
 {
-    return after > before ? PAINT_WARNING : after < before ? PAINT_GOOD : PAINT_FAINT;
+    return after > before ? STYLE_WARNING : after < before ? STYLE_GOOD : STYLE_FAINT;
 }
 
 static void draw_title(struct drawing *drawing)
 {
     struct canvas *canvas = &drawing->canvas;
-    const struct subject *subject = drawing->subject;
-    const struct trace_info *info = &subject->follower->info;
-    struct phrase status = phrase("%s", show_duration(subject->trend.time).text);
+    const struct target *target = drawing->target;
+    const struct trace_info *info = &target->follower->info;
+    struct phrase status = phrase("%s", show_duration(target->trend.time).text);
     if (drawing->totals->now.frame)
         phrase_append(&status, counted(drawing->totals->now.frame, "frame").text);
-    if (subject->behind)
+    if (target->behind)
         phrase_append(&status, "catching up");
-    else if (subject_is_over(subject))
-        phrase_append(&status, subject_trouble(subject) ? "incomplete" : "ended");
+    else if (target_is_over(target))
+        phrase_append(&status, target_why_incomplete(target) ? "incomplete" : "ended");
 
     const unsigned columns = canvas->columns, status_width = strlen(status.text) + 3;
     const bool has_status = columns >= status_width + 20;
     canvas->columns -= has_status ? status_width : 0;
     if (drawing->screen->count > 1)
-        canvas_text(canvas, PAINT_BANNER, " [%zu/%zu]", drawing->screen->index + 1,
+        canvas_text(canvas, STYLE_BANNER, " [%zu/%zu]", drawing->screen->index + 1,
                     drawing->screen->count);
-    canvas_text(canvas, PAINT_BANNER, " %s (pid %d) on %s", info->process.name,
-                subject->journal.pid, info->gpu.name);
-    canvas_pad(canvas, PAINT_BANNER, canvas->columns);
+    canvas_text(canvas, STYLE_BANNER, " %s (pid %d) on %s", info->process.name, target->journal.pid,
+                info->gpu.name);
+    canvas_pad(canvas, STYLE_BANNER, canvas->columns);
     canvas->columns = columns;
-    canvas_whole(canvas, PAINT_BANNER, "  %s ", status.text);
+    canvas_whole(canvas, STYLE_BANNER, "  %s ", status.text);
     canvas_end_line(canvas);
 }
 
-static void draw_figure(struct canvas *canvas, const char *title, enum paint paint,
+static void draw_figure(struct canvas *canvas, const char *title, enum style style,
                         const char *figure)
 {
     if (canvas->column + strlen(title) + strlen(figure) + 4 > canvas->columns)
         return;
-    canvas_whole(canvas, PAINT_FAINT, "   %s ", title);
-    canvas_whole(canvas, paint, "%s", figure);
+    canvas_whole(canvas, STYLE_FAINT, "   %s ", title);
+    canvas_whole(canvas, style, "%s", figure);
 }
 
 static void draw_totals(struct drawing *drawing)
@@ -88,39 +86,39 @@ static void draw_totals(struct drawing *drawing)
     struct canvas *canvas = &drawing->canvas;
     const struct trace_totals *totals = drawing->totals;
     const struct trace_tally *live = totals->live;
-    const uint64_t leaked = state_counted_bytes(drawing->subject->state, item_is_leaked, NULL);
-    start_row(canvas, PAINT_FAINT, "Allocated");
-    canvas_whole(canvas, PAINT_STRONG, "%s", show_bytes(live[TRACE_KIND_ALLOCATION].bytes).text);
+    const uint64_t leaked = state_counted_bytes(drawing->target->state, item_is_leaked, NULL);
+    start_row(canvas, STYLE_FAINT, "Allocated");
+    canvas_whole(canvas, STYLE_STRONG, "%s", show_bytes(live[TRACE_KIND_ALLOCATION].bytes).text);
     if (leaked)
-        draw_figure(canvas, "leaked", PAINT_BAD, show_bytes(leaked).text);
+        draw_figure(canvas, "leaked", STYLE_BAD, show_bytes(leaked).text);
     if (totals->failures)
-        draw_figure(canvas, "failed", PAINT_BAD, show_count(totals->failures).text);
-    draw_figure(canvas, "peak", PAINT_STRONG, show_bytes(totals->peak_bytes).text);
-    draw_figure(canvas, "bound", PAINT_STRONG, show_bytes(totals->bound).text);
-    draw_figure(canvas, "images", PAINT_PLAIN, show_count(live[TRACE_KIND_IMAGE].count).text);
-    draw_figure(canvas, "buffers", PAINT_PLAIN, show_count(live[TRACE_KIND_BUFFER].count).text);
+        draw_figure(canvas, "failed", STYLE_BAD, show_count(totals->failures).text);
+    draw_figure(canvas, "peak", STYLE_STRONG, show_bytes(totals->peak_bytes).text);
+    draw_figure(canvas, "bound", STYLE_STRONG, show_bytes(totals->bound).text);
+    draw_figure(canvas, "images", STYLE_PLAIN, show_count(live[TRACE_KIND_IMAGE].count).text);
+    draw_figure(canvas, "buffers", STYLE_PLAIN, show_count(live[TRACE_KIND_BUFFER].count).text);
     canvas_end_line(canvas);
 }
 
 static void draw_growth(struct drawing *drawing)
 {
     struct canvas *canvas = &drawing->canvas;
-    const struct growth growth = subject_growth(drawing->subject);
-    start_row(canvas, PAINT_FAINT, "Growth");
+    const struct growth growth = target_growth(drawing->target);
+    start_row(canvas, STYLE_FAINT, "Growth");
     if (growth.rate)
-        canvas_whole(canvas, PAINT_BAD, "%s per %s", show_bytes(growth.rate).text, growth.unit);
+        canvas_whole(canvas, STYLE_BAD, "%s per %s", show_bytes(growth.rate).text, growth.unit);
     else
-        canvas_whole(canvas, growth.known ? PAINT_GOOD : PAINT_PLAIN, "%s",
+        canvas_whole(canvas, growth.known ? STYLE_GOOD : STYLE_PLAIN, "%s",
                      growth.known ? "none" : "unknown");
 
-    struct level before, after;
-    const unsigned seconds = trend_recent(&drawing->subject->trend, &before, &after);
+    struct trend_level before, after;
+    const unsigned seconds = trend_recent(&drawing->target->trend, &before, &after);
     if (seconds) {
         draw_figure(canvas, phrase("in %u s: allocated", seconds).text,
-                    change_paint(before.allocated, after.allocated),
+                    change_style(before.allocated, after.allocated),
                     signed_bytes(before.allocated, after.allocated).text);
         if (is_wide(canvas))
-            draw_figure(canvas, "bound", change_paint(before.bound, after.bound),
+            draw_figure(canvas, "bound", change_style(before.bound, after.bound),
                         signed_bytes(before.bound, after.bound).text);
     }
     canvas_end_line(canvas);
@@ -129,7 +127,7 @@ static void draw_growth(struct drawing *drawing)
 static void draw_heap(struct drawing *drawing, enum trace_heap heap)
 {
     struct canvas *canvas = &drawing->canvas;
-    const uint64_t *sizes = drawing->subject->follower->info.gpu.heap_size;
+    const uint64_t *sizes = drawing->target->follower->info.gpu.heap_size;
     const uint64_t size = heap < TRACE_HEAP_NONE ? sizes[heap] : 0;
     const uint64_t bytes = drawing->totals->heap_live[heap].bytes;
     const uint64_t peak = drawing->totals->heap_peak[heap];
@@ -141,19 +139,20 @@ static void draw_heap(struct drawing *drawing, enum trace_heap heap)
         rest = phrase(" %s %-10s peak %-10s", size ? "of" : "  ", size ? show_bytes(size).text : "",
                       show_bytes(peak).text);
     const unsigned others = MARGIN + FIGURE + strlen(rest.text);
-    start_row(canvas, PAINT_LOCAL + heap, trace_heap_name(heap));
+    start_row(canvas, STYLE_LOCAL + heap, trace_heap_name(heap));
     if (canvas->columns > others)
-        canvas_bar(canvas, PAINT_LOCAL + heap, canvas->columns - others, bytes, size ? size : peak);
-    canvas_whole(canvas, PAINT_STRONG, "%*s", canvas->columns < others ? 0 : FIGURE,
+        canvas_bar(canvas, STYLE_LOCAL + heap, canvas->columns - others, bytes, size ? size : peak);
+    canvas_whole(canvas, STYLE_STRONG, "%*s", canvas->columns < others ? 0 : FIGURE,
                  show_bytes(bytes).text);
-    canvas_whole(canvas, PAINT_FAINT, "%s", rest.text);
+    canvas_whole(canvas, STYLE_FAINT, "%s", rest.text);
     canvas_end_line(canvas);
 }
 
 static uint64_t chart_value(const struct drawing *drawing, unsigned column, unsigned width)
 {
-    const struct level level = trend_part(&drawing->subject->trend, column, width);
-    return drawing->screen->chart_bound ? level.bound : level.allocated;
+    const struct trend *trend = &drawing->target->trend;
+    return trend_highest(drawing->screen->chart_bound ? &trend->bound : &trend->allocated, column,
+                         width);
 }
 
 /* It spans the lowest column to the highest, so that a slow leak shows beside a large base. */
@@ -170,7 +169,7 @@ static void draw_chart(struct drawing *drawing, unsigned height)
     }
 
     for (unsigned row = height; row--; canvas_end_line(canvas)) {
-        canvas_whole(canvas, PAINT_FAINT, "%*s ", MARGIN - 1,
+        canvas_whole(canvas, STYLE_FAINT, "%*s ", MARGIN - 1,
                      height == 1                       ? what
                      : row == height - 1 && high > low ? show_bytes(high).text
                      : row == 0                        ? show_bytes(low).text
@@ -178,83 +177,80 @@ static void draw_chart(struct drawing *drawing, unsigned height)
         for (unsigned column = 0; column < width; column++) {
             const uint64_t above = chart_value(drawing, column, width) - low;
             const double share = above ? (double)above / (double)(high - low) : 0;
-            canvas_column(canvas, PAINT_INVISIBLE,
+            canvas_column(canvas, STYLE_INVISIBLE,
                           1 + (int)(share * (8 * height - 1)) - 8 * (int)row);
         }
     }
     if (height == 1)
         return;
-    const struct trend *trend = &drawing->subject->trend;
-    canvas_pad(canvas, PAINT_PLAIN, MARGIN);
-    canvas_whole(canvas, PAINT_FAINT, "%s, last %s", what,
+    const struct trend *trend = &drawing->target->trend;
+    canvas_pad(canvas, STYLE_PLAIN, MARGIN);
+    canvas_whole(canvas, STYLE_FAINT, "%s, last %s", what,
                  show_duration(trend->time - trend->start).text);
     canvas_end_line(canvas);
 }
 
-static void draw_leader(struct canvas *canvas, const struct leader *leader, enum grouping by)
+static void draw_entry(struct canvas *canvas, const struct top_entry *entry, enum grouping by)
 {
-    const uint64_t bytes = leader->tally.bytes;
-    canvas_whole(canvas, PAINT_PLAIN, "%*s", FIGURE, show_bytes(bytes).text);
+    const uint64_t bytes = entry->tally.bytes;
+    canvas_whole(canvas, STYLE_PLAIN, "%*s", FIGURE, show_bytes(bytes).text);
     if (is_wide(canvas))
-        canvas_whole(canvas, PAINT_FAINT, "%*s", FIGURE - 1, show_count(leader->tally.count).text);
-    canvas_whole(canvas, change_paint(leader->baseline, bytes), " %*s  ", FIGURE,
-                 bytes == leader->baseline ? "" : signed_bytes(leader->baseline, bytes).text);
-    if (leader->key)
-        canvas_text(canvas, PAINT_PLAIN, "%s", leader->key);
+        canvas_whole(canvas, STYLE_FAINT, "%*s", FIGURE - 1, show_count(entry->tally.count).text);
+    canvas_whole(canvas, change_style(entry->baseline, bytes), " %*s  ", FIGURE,
+                 bytes == entry->baseline ? "" : signed_bytes(entry->baseline, bytes).text);
+    if (entry->key)
+        canvas_text(canvas, STYLE_PLAIN, "%s", entry->key);
     else
-        canvas_text(canvas, PAINT_FAINT, "(no %s)", grouping_name(by));
+        canvas_text(canvas, STYLE_FAINT, "(no %s)", grouping_name(by));
     canvas_end_line(canvas);
 }
 
-static void draw_leaders(struct drawing *drawing, enum grouping by, unsigned rows)
+static void draw_list(struct drawing *drawing, const struct top_list *list, unsigned rows)
 {
     struct canvas *canvas = &drawing->canvas;
-    const struct subject *subject = drawing->subject;
-    const struct leaders *leaders = by == GROUP_BY_SITE ? &subject->sites : &subject->names;
+    const struct target *target = drawing->target;
     start_section(canvas);
-    canvas_whole(canvas, PAINT_STRONG, "%*s", FIGURE, "Size");
+    canvas_whole(canvas, STYLE_STRONG, "%*s", FIGURE, "Size");
     if (is_wide(canvas))
-        canvas_whole(canvas, PAINT_STRONG, "%*s", FIGURE - 1, "Count");
-    canvas_whole(canvas, PAINT_STRONG, " %*s  ", FIGURE, "Change");
-    canvas_text(canvas, PAINT_STRONG, "%s by %s",
-                subject->ranking.role == ROLE_RESOURCE ? "Resources" : "Allocations",
-                grouping_name(by));
-    canvas_whole(canvas, PAINT_FAINT, ", change since %s",
-                 show_duration(subject->baseline_time).text);
+        canvas_whole(canvas, STYLE_STRONG, "%*s", FIGURE - 1, "Count");
+    canvas_whole(canvas, STYLE_STRONG, " %*s  ", FIGURE, "Change");
+    canvas_text(canvas, STYLE_STRONG, "%s by %s",
+                target->ranking.role == ROLE_RESOURCE ? "Resources" : "Allocations",
+                grouping_name(list->by));
+    canvas_whole(canvas, STYLE_FAINT, ", change since %s",
+                 show_duration(target->baseline_time).text);
     canvas_end_line(canvas);
-    for (size_t i = 0; i < leaders->count && i + 1 < rows; i++)
-        draw_leader(canvas, &leaders->at[i], by);
+    for (size_t i = 0; i < list->count && i + 1 < rows; i++)
+        draw_entry(canvas, &list->at[i], list->by);
 }
 
-static bool has_keys(const struct leaders *leaders)
+static bool has_keys(const struct top_list *list)
 {
-    return leaders->count > 1 || (leaders->count && leaders->at[0].key);
+    return list->count > 1 || (list->count && list->at[0].key);
 }
 
-/* Names and sites share what is left. A list with nothing to tell gives way. */
+/* Names and sites share the rows that are left. A list without keys yields to the other. */
 static void draw_lists(struct drawing *drawing)
 {
     const struct canvas *canvas = &drawing->canvas;
-    const struct leaders *names = &drawing->subject->names;
-    const struct leaders *sites = &drawing->subject->sites;
+    const struct top_list *names = &drawing->target->names;
+    const struct top_list *sites = &drawing->target->sites;
     const unsigned gap = canvas->rows >= ROOMY_ROWS, all = rows_left(canvas);
     if (has_keys(names) && has_keys(sites) && all >= 2 * (gap + 2)) {
         const size_t for_sites = gap + 1 + sites->count;
-        draw_leaders(drawing, GROUP_BY_NAME,
-                     all - (for_sites < all / 2 ? for_sites : all / 2) - gap);
+        draw_list(drawing, names, all - (for_sites < all / 2 ? for_sites : all / 2) - gap);
     }
     if (rows_left(canvas) >= gap + 2)
-        draw_leaders(drawing, has_keys(sites) ? GROUP_BY_SITE : GROUP_BY_NAME,
-                     rows_left(canvas) - gap);
+        draw_list(drawing, has_keys(sites) ? sites : names, rows_left(canvas) - gap);
 }
 
 static void draw_key(struct canvas *canvas, const char *key, const char *action)
 {
     if (canvas->column + strlen(key) + strlen(action) + 2 > canvas->columns)
         return;
-    canvas_whole(canvas, PAINT_STRONG, " %s", key);
-    canvas_whole(canvas, PAINT_FAINT, " %s", action);
-    canvas_whole(canvas, PAINT_PLAIN, " ");
+    canvas_whole(canvas, STYLE_STRONG, " %s", key);
+    canvas_whole(canvas, STYLE_FAINT, " %s", action);
+    canvas_whole(canvas, STYLE_PLAIN, " ");
 }
 
 static void draw_footer(struct drawing *drawing)
@@ -264,7 +260,7 @@ static void draw_footer(struct drawing *drawing)
     while (rows_left(canvas))
         canvas_end_line(canvas);
     if (screen->message) {
-        canvas_text(canvas, PAINT_WARNING, " %s", screen->message);
+        canvas_text(canvas, STYLE_WARNING, " %s", screen->message);
         return;
     }
     draw_key(canvas, "q", "quit");
@@ -277,9 +273,9 @@ static void draw_footer(struct drawing *drawing)
     draw_key(canvas, "b", screen->chart_bound ? "allocated" : "bound");
 }
 
-void screen_draw(const struct screen *screen, const struct subject *subject)
+void screen_draw(const struct screen *screen, const struct target *target)
 {
-    struct drawing drawing = {.screen = screen, subject, subject_totals(subject)};
+    struct drawing drawing = {.screen = screen, target, target_totals(target)};
     struct canvas *canvas = &drawing.canvas;
     canvas_open(canvas);
     draw_title(&drawing);

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <termios.h>
 #include <unistd.h>
@@ -32,7 +31,7 @@ static void write_all(int descriptor, const char *bytes, size_t size)
     }
 }
 
-/* These four are safe in a signal handler. */
+/* The next four functions are safe in a signal handler. */
 
 static void take_screen(void)
 {
@@ -91,7 +90,7 @@ static void hold_stderr(void)
 }
 
 /* Does what the signal would have done, and returns if the process lives on. */
-static void obey(int number)
+static void act_by_default(int number)
 {
     struct sigaction ours;
     sigset_t only;
@@ -108,11 +107,11 @@ static void on_signal(int number)
     const int saved_errno = errno;
     if (number == SIGTSTP && entered) {
         give_back_screen();
-        obey(number);
+        act_by_default(number);
         take_screen();
     } else if (number != SIGWINCH && number != SIGCONT) {
         terminal_leave();
-        obey(number);
+        act_by_default(number);
     }
     must_redraw = true;
     errno = saved_errno;
@@ -140,13 +139,6 @@ void terminal_enter(void)
     hold_stderr();
     entered = true;
     take_screen();
-}
-
-struct terminal_size terminal_size(void)
-{
-    struct winsize size = {0};
-    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    return (struct terminal_size){size.ws_col ? size.ws_col : 80, size.ws_row ? size.ws_row : 24};
 }
 
 /* Returns 0 if no byte came in time, or a signal did. */

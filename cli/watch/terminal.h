@@ -3,19 +3,12 @@
  * by Ctrl-Z. Meanwhile, what is written to stderr is held back if that is a terminal too. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 void terminal_enter(void);
 
 /* Does nothing unless it has been entered. */
 void terminal_leave(void);
-
-struct terminal_size {
-    unsigned columns, rows;
-};
-
-struct terminal_size terminal_size(void);
 
 enum {
     KEY_NONE = -1,   /* The time is up. */

@@ -1,11 +1,11 @@
 #include "cli/watch/trend.h"
 
-#include "base/program/memory.h"
+#include "base/containers/array.h"
 #include "base/system/clock.h"
 
-static struct level level_of(const struct trace_totals *totals)
+static struct trend_level level_of(const struct trace_totals *totals)
 {
-    return (struct level){totals->live[TRACE_KIND_ALLOCATION].bytes, totals->bound};
+    return (struct trend_level){totals->live[TRACE_KIND_ALLOCATION].bytes, totals->bound};
 }
 
 static void plot(struct trend *trend)
@@ -46,7 +46,7 @@ void trend_advance(struct trend *trend, uint64_t time)
 
 void trend_add(struct trend *trend, const struct trace_totals *totals)
 {
-    const struct level level = level_of(totals);
+    const struct trend_level level = level_of(totals);
     if (level.allocated == trend->now.allocated && level.bound == trend->now.bound)
         return;
     trend_advance(trend, totals->now.time);
@@ -54,7 +54,7 @@ void trend_add(struct trend *trend, const struct trace_totals *totals)
     plot(trend);
 }
 
-static uint64_t highest_in_part(const struct series *series, size_t index, size_t count)
+uint64_t trend_highest(const struct series *series, size_t index, size_t count)
 {
     size_t bucket = series->count * index / count;
     uint64_t bytes = series->at[bucket].high.bytes;
@@ -63,13 +63,8 @@ static uint64_t highest_in_part(const struct series *series, size_t index, size_
     return bytes;
 }
 
-struct level trend_part(const struct trend *trend, size_t index, size_t count)
-{
-    return (struct level){highest_in_part(&trend->allocated, index, count),
-                          highest_in_part(&trend->bound, index, count)};
-}
-
-unsigned trend_recent(const struct trend *trend, struct level *before, struct level *after)
+unsigned trend_recent(const struct trend *trend, struct trend_level *before,
+                      struct trend_level *after)
 {
     const uint64_t last = second_at(trend, trend->time);
     const unsigned seconds = last < TREND_RECENT_SECONDS ? last : TREND_RECENT_SECONDS;

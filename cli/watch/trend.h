@@ -6,17 +6,17 @@
 
 #define TREND_RECENT_SECONDS 10
 
-struct level {
+struct trend_level {
     uint64_t allocated, bound;
 };
 
 struct trend {
     uint64_t start, time; /* What it covers, in the capture's nanoseconds. */
-    struct level now;
+    struct trend_level now;
     struct series allocated, bound; /* By the millisecond since `start`. */
 
     /* The level at each of the last whole seconds since `start`, as a ring. */
-    struct level seconds[TREND_RECENT_SECONDS + 1];
+    struct trend_level seconds[TREND_RECENT_SECONDS + 1];
 };
 
 void trend_start(struct trend *trend, const struct trace_totals *totals);
@@ -27,9 +27,10 @@ void trend_advance(struct trend *trend, uint64_t time);
 /* Call after each event. */
 void trend_add(struct trend *trend, const struct trace_totals *totals);
 
-/* The highest level in one of `count` equal parts of the time covered. */
-struct level trend_part(const struct trend *trend, size_t index, size_t count);
+/* The most bytes in one of `count` equal parts of the time that a trend's series covers. */
+uint64_t trend_highest(const struct series *series, size_t index, size_t count);
 
 /* Gives the levels at the last whole second and up to TREND_RECENT_SECONDS before, and returns how
  * many seconds lie between them. */
-unsigned trend_recent(const struct trend *trend, struct level *before, struct level *after);
+unsigned trend_recent(const struct trend *trend, struct trend_level *before,
+                      struct trend_level *after);

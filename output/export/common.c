@@ -88,21 +88,21 @@ int export_replay(struct export_job *job, struct trace_consumer *consumer)
     return analysis_replay(job->analysis, "exporting");
 }
 
-struct visit {
+struct object_visit {
     export_visitor *visit;
     void *data;
 };
 
 static void visit_each(void *data, const struct trace_ledger *ledger)
 {
-    const struct visit *visit = data;
+    const struct object_visit *visit = data;
     export_each(ledger, visit->visit, visit->data);
 }
 
 int export_each_at(struct export_job *job, const struct moment *moment, export_visitor *visit,
                    void *data)
 {
-    struct visit each = {visit, data};
+    struct object_visit each = {visit, data};
     analysis_visit(job->analysis, *moment, visit_each, &each);
     return analysis_replay(job->analysis, "exporting");
 }

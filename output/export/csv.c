@@ -12,7 +12,7 @@
     "site,file,line"
 
 /* Kept for each object: the memory it was last in, which may die first. */
-struct home {
+struct last_memory {
     uint64_t id;
     enum trace_heap heap;
 };
@@ -47,21 +47,22 @@ static void put_text_cell(struct csv *csv, const char *text)
     putc_unlocked('"', csv->out);
 }
 
-static struct home home_of(const struct csv *csv, const struct trace_object *object)
+static struct last_memory memory_of(const struct csv *csv, const struct trace_object *object)
 {
     const struct trace_object *memory = trace_object_memory(object);
     if (memory)
-        return (struct home){memory->id, memory->as.memory.heap};
-    return csv->consumer.ledger ? *(struct home *)trace_consumer_state(&csv->consumer, object)
-                                : (struct home){0};
+        return (struct last_memory){memory->id, memory->as.memory.heap};
+    return csv->consumer.ledger
+               ? *(struct last_memory *)trace_consumer_state(&csv->consumer, object)
+               : (struct last_memory){0};
 }
 
-static void put_home(struct csv *csv, const struct trace_object *object)
+static void put_memory(struct csv *csv, const struct trace_object *object)
 {
-    const struct home home = home_of(csv, object);
+    const struct last_memory memory = memory_of(csv, object);
 
-    if (home.id)
-        fprintf(csv->out, ",%s,%" PRIu64 ",", trace_heap_name(home.heap), home.id);
+    if (memory.id)
+        fprintf(csv->out, ",%s,%" PRIu64 ",", trace_heap_name(memory.heap), memory.id);
     else
         fputs(",,,", csv->out);
     if (object->host && trace_kind_is_memory(object->host->as.created.kind))
@@ -106,7 +107,7 @@ static void put_row(struct csv *csv, const struct trace_object *object,
     fprintf(csv->out, "%" PRIu64 ",%s", object->id, trace_kind_name(created->kind));
     put_text_cell(csv, object->name);
     fprintf(csv->out, ",%" PRIu64 ",%s", created->size, destroyed ? "destroyed" : state);
-    put_home(csv, object);
+    put_memory(csv, object);
     put_shape(csv, object);
     fprintf(csv->out, ",%" PRIu64 ",%" PRIu64, object->time, object->frame);
     if (destroyed)
@@ -118,7 +119,7 @@ static void put_row(struct csv *csv, const struct trace_object *object,
     putc_unlocked('\n', csv->out);
 }
 
-static void put_survivor(void *csv, const struct trace_object *object)
+static void put_remaining(void *csv, const struct trace_object *object)
 {
     put_row(csv, object, NULL);
 }
@@ -128,8 +129,8 @@ static void change(void *self, enum trace_change what, const struct trace_object
     struct csv *csv = self;
 
     if (what == TRACE_CHANGE_UNBOUND) {
-        struct home *home = trace_consumer_state(self, trace_tenant_resource(object));
-        *home = home_of(csv, object);
+        struct last_memory *memory = trace_consumer_state(self, trace_tenant_resource(object));
+        *memory = memory_of(csv, object);
     } else if (what == TRACE_CHANGE_DESTROYED && !trace_object_leaked(object)) {
         put_row(csv, object, &csv->consumer.ledger->totals.now);
     }
@@ -138,17 +139,17 @@ static void change(void *self, enum trace_change what, const struct trace_object
 static void finish(void *self)
 {
     struct csv *csv = self;
-    export_each(csv->consumer.ledger, put_survivor, csv);
+    export_each(csv->consumer.ledger, put_remaining, csv);
 }
 
 int export_csv(struct export_job *job)
 {
-    struct csv csv = {{change, .finish = finish, .state_size = sizeof(struct home)},
+    struct csv csv = {{change, .finish = finish, .state_size = sizeof(struct last_memory)},
                       job,
                       job->stream,
                       isatty(fileno(job->stream))};
 
     fputs(COLUMNS "\n", csv.out);
-    return job->moment ? export_each_at(job, job->moment, put_survivor, &csv)
+    return job->moment ? export_each_at(job, job->moment, put_remaining, &csv)
                        : export_replay(job, &csv.consumer);
 }

@@ -176,7 +176,7 @@ static void change(void *perf, enum trace_change what, const struct trace_object
         write_created(perf, object);
 }
 
-static void write_survivor(void *perf, const struct trace_object *object)
+static void write_remaining(void *perf, const struct trace_object *object)
 {
     write_created(perf, object);
     write_sample(perf, trace_object_leaked(object) ? LEAKED : LIVE, object);
@@ -200,7 +200,7 @@ static int write_records(struct perf *perf)
     if (export_replay(job, &perf->consumer) < 0 ||
         export_each_at_peak(job, write_at_peak, perf) < 0)
         return -1;
-    export_each(job->end, write_survivor, perf);
+    export_each(job->end, write_remaining, perf);
     /* One round, so that perf sorts all samples by time. */
     begin_record(perf, RECORD_FINISHED_ROUND, 0);
     end_record(perf);

@@ -7,57 +7,39 @@
 #include "base/program/texts.h"
 #include "output/export/export.h"
 
-/* Field numbers. */
+/* Field numbers, each named after its message. */
 enum {
-    SAMPLE_TYPE = 1,
-    SAMPLE,
-    MAPPING,
-    LOCATION,
-    FUNCTION,
-    STRING
-};
-enum {
-    TIME_NANOS = 9,
-    DURATION_NANOS,
-    DEFAULT_SAMPLE_TYPE = 14
-};
-enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION = 10,
+    PROFILE_DEFAULT_TYPE = 14,
     TYPE_NAME = 1,
-    TYPE_UNIT
-};
-enum {
+    TYPE_UNIT = 2,
     SAMPLE_LOCATION = 1,
-    SAMPLE_VALUE,
-    SAMPLE_LABEL
-};
-enum {
+    SAMPLE_VALUE = 2,
+    SAMPLE_LABEL = 3,
     LABEL_KEY = 1,
-    LABEL_TEXT
-};
-enum {
-    ID = 1
-}; /* Of a mapping, location or function. */
-enum {
+    LABEL_TEXT = 2,
+    ID = 1, /* Of a mapping, location or function. */
     MAP_START = 2,
-    MAP_END,
-    MAP_OFFSET,
-    MAP_FILE,
-    MAP_BUILD_ID,
-    HAS_FUNCTIONS,
-    HAS_INLINES = 10
-};
-enum {
+    MAP_END = 3,
+    MAP_OFFSET = 4,
+    MAP_FILE = 5,
+    MAP_BUILD_ID = 6,
+    MAP_HAS_FUNCTIONS = 7,
+    MAP_HAS_INLINES = 10,
     LOCATION_MAPPING = 2,
-    LOCATION_ADDRESS,
-    LOCATION_LINE
-};
-enum {
+    LOCATION_ADDRESS = 3,
+    LOCATION_LINE = 4,
     LINE_FUNCTION = 1,
-    LINE_NUMBER
-};
-enum {
+    LINE_NUMBER = 2,
     FUNCTION_NAME = 2,
-    FUNCTION_FILE = 4
+    FUNCTION_FILE = 4,
 };
 
 /* Each measure has a count and a size for allocations, and again for resources. */
@@ -131,7 +113,7 @@ static uint64_t function_id(struct pprof *pprof, const struct symbol_frame *fram
         put_field(&pprof->inner, ID, id);
         put_field(&pprof->inner, FUNCTION_NAME, name);
         put_field(&pprof->inner, FUNCTION_FILE, file);
-        write_message(pprof, FUNCTION, &pprof->inner);
+        write_message(pprof, PROFILE_FUNCTION, &pprof->inner);
     }
     return id;
 }
@@ -154,7 +136,7 @@ static uint64_t location_id(struct pprof *pprof, const struct symbol_frame *fram
         put_field(&pprof->inner, LINE_NUMBER, frame->line);
         put_message(&pprof->message, LOCATION_LINE, &pprof->inner);
     } while (frame++->inlined);
-    write_message(pprof, LOCATION, &pprof->message);
+    write_message(pprof, PROFILE_LOCATION, &pprof->message);
     return id;
 }
 
@@ -186,7 +168,7 @@ static void write_sample(void *data, uint32_t stack_id, uint32_t kind, struct tr
     }
     put_message(&pprof->sample, SAMPLE_VALUE, &pprof->inner);
     put_label(pprof, "kind", trace_kind_name(kind));
-    write_message(pprof, SAMPLE, &pprof->sample);
+    write_message(pprof, PROFILE_SAMPLE, &pprof->sample);
 }
 
 static void write_object(void *data, const struct trace_object *object)
@@ -214,9 +196,9 @@ static void write_sample_types(struct pprof *pprof)
                  measure_names[i / 2 % MEASURES], i % 2 ? "space" : "objects");
         put_field(&pprof->message, TYPE_NAME, string(pprof, name));
         put_field(&pprof->message, TYPE_UNIT, string(pprof, i % 2 ? "bytes" : "count"));
-        write_message(pprof, SAMPLE_TYPE, &pprof->message);
+        write_message(pprof, PROFILE_SAMPLE_TYPE, &pprof->message);
     }
-    put_field(&pprof->out, DEFAULT_SAMPLE_TYPE,
+    put_field(&pprof->out, PROFILE_DEFAULT_TYPE,
               string(pprof, pprof->job->moment ? "inuse_space" : "peak_space"));
 }
 
@@ -232,22 +214,24 @@ static void write_mapping(struct pprof *pprof, const struct trace_code_module *m
     put_field(mapping, MAP_FILE, string(pprof, module->path));
     put_field(mapping, MAP_BUILD_ID, string(pprof, build_id_text(module).text));
     /* Keeps pprof from symbolising again. */
-    for (unsigned field = HAS_FUNCTIONS; field <= HAS_INLINES; field++)
+    for (unsigned field = MAP_HAS_FUNCTIONS; field <= MAP_HAS_INLINES; field++)
         put_field(mapping, field, true);
-    write_message(pprof, MAPPING, mapping);
+    write_message(pprof, PROFILE_MAPPING, mapping);
 }
 
 /* pprof names a profile after its first mapping, which should be the program. */
 static void write_mappings(struct pprof *pprof)
 {
     const struct trace_ledger *end = pprof->job->end;
+    const char *program = pprof->job->capture->info.process.path;
 
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < end->module_count; i++) {
-            if ((strcmp(end->modules[i]->path, pprof->job->capture->info.process.path) != 0) ==
-                pass)
-                write_mapping(pprof, end->modules[i]);
-        }
+    for (size_t i = 0; i < end->module_count; i++) {
+        if (strcmp(end->modules[i]->path, program) == 0)
+            write_mapping(pprof, end->modules[i]);
+    }
+    for (size_t i = 0; i < end->module_count; i++) {
+        if (strcmp(end->modules[i]->path, program) != 0)
+            write_mapping(pprof, end->modules[i]);
     }
 }
 
@@ -271,14 +255,14 @@ int export_pprof(struct export_job *job)
     struct pprof pprof = {job};
 
     string(&pprof, "");
-    put_field(&pprof.out, TIME_NANOS, job->capture->info.process.start_realtime);
-    put_field(&pprof.out, DURATION_NANOS, capture_duration(job->capture, job->end));
+    put_field(&pprof.out, PROFILE_TIME, job->capture->info.process.start_realtime);
+    put_field(&pprof.out, PROFILE_DURATION, analysis_duration(job->analysis));
     write_sample_types(&pprof);
     write_mappings(&pprof);
     int status = write_samples(&pprof);
     for (size_t i = 0; i < pprof.strings.count; i++) {
         put_bytes(&pprof.message, pprof.strings.at[i], strlen(pprof.strings.at[i]));
-        write_message(&pprof, STRING, &pprof.message);
+        write_message(&pprof, PROFILE_STRING, &pprof.message);
     }
 
     texts_clear(&pprof.strings);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/symbols/binary.h"
@@ -19,11 +18,10 @@ struct ctf {
         unsigned extras;
         const struct trace_field *handle, *kind, *stack;
     } forms[TRACE_EVENT_COUNT];
-    uint64_t allocated;
-    uint64_t fold_time;
 };
 
-const struct trace_field *ctf_field(enum trace_event_type type, const char *name)
+/* NULL if the event has no such field. */
+static const struct trace_field *find_field(enum trace_event_type type, const char *name)
 {
     const struct trace_field *field = trace_event_layouts[type].fields;
 
@@ -36,9 +34,9 @@ unsigned ctf_extras(enum trace_event_type type)
 {
     unsigned extras = 0;
 
-    if (ctf_field(type, "stack"))
+    if (find_field(type, "stack"))
         extras |= CTF_SITE;
-    else if (ctf_field(type, "handle"))
+    else if (find_field(type, "handle"))
         extras |= CTF_TARGET;
     if (type == TRACE_EVENT_CREATE_MEMORY || type == TRACE_EVENT_DESTROY ||
         type == TRACE_EVENT_DESTROY_DEVICE)
@@ -111,7 +109,7 @@ static void end_event(struct ctf *ctf, const struct trace_event *event,
     char text[3 * TRACE_MAX_TAIL + 1];
 
     if (ctf->forms[event->type].extras & CTF_ALLOCATED)
-        put_word(&ctf->payload, ctf->allocated);
+        put_word(&ctf->payload, ctf->consumer.ledger->totals.live[TRACE_KIND_ALLOCATION].bytes);
     if (trace_event_layouts[event->type].tail == TRACE_TAIL_TEXT) {
         text_clean(text, sizeof text, event->tail_size ? event->tail : "", event->tail_size);
         put_text(&ctf->payload, text);
@@ -141,9 +139,12 @@ static void write_folded_state(void *data, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
     struct ctf *ctf = data;
-    struct trace_event event = {.device = object->device, .time = ctf->fold_time};
+    struct trace_event event = {.device = object->device,
+                                .time = ctf->consumer.ledger->totals.now.time};
 
-    if (object->host && !trace_object_leaked(object)) {
+    if (trace_object_leaked(object))
+        return;
+    if (object->host) {
         event.type = TRACE_EVENT_BIND;
         event.as.bind = (struct trace_bind){.handle = created->handle,
                                             .kind = created->kind,
@@ -153,7 +154,7 @@ static void write_folded_state(void *data, const struct trace_object *object)
         begin_event(ctf, &event, object);
         end_event(ctf, &event, NULL);
     }
-    if (object->name && !trace_object_leaked(object)) {
+    if (object->name) {
         event.type = TRACE_EVENT_NAME;
         event.as.name = (struct trace_name){created->handle, created->kind};
         event.tail = object->name;
@@ -163,15 +164,12 @@ static void write_folded_state(void *data, const struct trace_object *object)
     }
 }
 
-/* Retells what was folded. Only the times of creation are known, so the rest is dated at the fold.
- */
+/* Writes events for what was live at the fold. All but creations are dated at the fold. */
 static void start(void *data)
 {
     struct ctf *ctf = data;
     const struct trace_ledger *ledger = ctf->consumer.ledger;
 
-    ctf->fold_time = ledger->totals.now.time;
-    ctf->allocated = ledger->totals.live[TRACE_KIND_ALLOCATION].bytes;
     for (size_t i = 0; i < ledger->module_count; i++) {
         struct trace_event event = {TRACE_EVENT_MODULE, .as.module = ledger->modules[i]->segment};
 
@@ -203,8 +201,7 @@ static void before(void *data, const struct trace_event *event)
                                    form->kind ? trace_field_value(event, form->kind) : implied,
                                    trace_field_value(event, form->handle));
     }
-    if (ctf_has_event(event->type))
-        begin_event(ctf, event, target);
+    begin_event(ctf, event, target);
 }
 
 static void after(void *data, const struct trace_event *event)
@@ -212,17 +209,14 @@ static void after(void *data, const struct trace_event *event)
     struct ctf *ctf = data;
     const struct trace_ledger *ledger = ctf->consumer.ledger;
 
-    ctf->allocated = ledger->totals.live[TRACE_KIND_ALLOCATION].bytes;
-    if (ctf_has_event(event->type))
-        end_event(ctf, event,
-                  event->type == TRACE_EVENT_MODULE ? ledger->modules[ledger->module_count - 1]
-                                                    : NULL);
+    end_event(ctf, event,
+              event->type == TRACE_EVENT_MODULE ? ledger->modules[ledger->module_count - 1] : NULL);
 }
 
 /* Returns 0 or an errno value. */
-static int write_metadata_file(const struct export_job *job, const char *folder)
+static int write_metadata_file(const struct export_job *job, const char *path)
 {
-    char *path = new_text("%s/metadata", folder), *text;
+    char *text;
     size_t size;
     FILE *stream = must(open_memstream(&text, &size));
     ctf_write_metadata(job, stream);
@@ -234,22 +228,21 @@ static int write_metadata_file(const struct export_job *job, const char *folder)
     result = result ? result : file_publish(file, path);
     file_close(&file);
     free(text);
-    free(path);
     return -result;
 }
 
 /* The metadata comes last, since it is what makes the folder a trace. */
-static int write_trace(struct export_job *job, const char *folder)
+static int write_trace(struct export_job *job, const char *metadata_path)
 {
-    struct ctf ctf = {{.start = start, .before = before, .after = after}, job, {job, folder}};
+    struct ctf ctf = {{.start = start, .before = before, .after = after}, job, {job}};
 
     for (int type = 0; type < TRACE_EVENT_COUNT; type++)
-        ctf.forms[type] = (struct event_form){ctf_extras(type), ctf_field(type, "handle"),
-                                              ctf_field(type, "kind"), ctf_field(type, "stack")};
+        ctf.forms[type] = (struct event_form){ctf_extras(type), find_field(type, "handle"),
+                                              find_field(type, "kind"), find_field(type, "stack")};
     int status = export_replay(job, &ctf.consumer);
     if (status == 0) {
         ctf_streams_flush(&ctf.streams);
-        int error = ctf.streams.error ? ctf.streams.error : write_metadata_file(job, folder);
+        int error = ctf.streams.error ? ctf.streams.error : write_metadata_file(job, metadata_path);
         if (error)
             status =
                 error_set_errno(&job->analysis->error, error, "cannot write into %s", job->path);
@@ -270,29 +263,24 @@ static bool is_empty(DIR *folder)
 
 int export_ctf(struct export_job *job)
 {
+    struct error *error = &job->analysis->error;
     DIR *folder = opendir(job->path);
-    bool existed = folder;
-
     if (!folder && errno != ENOENT)
-        return error_set_errno(&job->analysis->error, errno, "cannot write a CTF folder at %s",
-                               job->path);
-    if (folder) {
-        bool empty = is_empty(folder);
+        return error_set_errno(error, errno, "cannot write a CTF folder at %s", job->path);
 
+    const bool existed = folder, occupied = folder && !is_empty(folder);
+    if (folder)
         closedir(folder);
-        if (!empty)
-            return error_set(&job->analysis->error, ENOTEMPTY,
-                             "%s is not empty; a CTF trace needs a folder to itself", job->path);
-    }
+    if (occupied)
+        return error_set(error, ENOTEMPTY, "%s is not empty; a CTF trace needs a folder to itself",
+                         job->path);
 
-    char *inside = new_text("%s/metadata", job->path);
-    int code = file_make_folders(inside);
-    free(inside);
-    if (code)
-        return error_set_errno(&job->analysis->error, -code, "cannot create %s", job->path);
-
-    int status = write_trace(job, job->path);
+    char *metadata_path = new_text("%s/metadata", job->path);
+    int code = file_make_folders(metadata_path);
+    int status = code ? error_set_errno(error, -code, "cannot create %s", job->path)
+                      : write_trace(job, metadata_path);
     if (status < 0 && !existed)
         rmdir(job->path);
+    free(metadata_path);
     return status;
 }

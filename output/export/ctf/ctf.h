@@ -17,22 +17,11 @@ enum {
 
 unsigned ctf_extras(enum trace_event_type type);
 
-/* NULL if the event has no such field. */
-const struct trace_field *ctf_field(enum trace_event_type type, const char *name);
-
-/* Those of checkpoints never reach a trace. */
-static inline bool ctf_has_event(enum trace_event_type type)
-{
-    return type != TRACE_EVENT_RESTORE && type != TRACE_EVENT_STACK_TOTALS &&
-           type != TRACE_EVENT_TOTALS;
-}
-
 void ctf_write_metadata(const struct export_job *job, FILE *out);
 
 /* The streams' files, none of which is kept open, with a bounded amount buffered for all. */
 struct ctf_streams {
     const struct export_job *job;
-    const char *folder;
     int error; /* The first errno value. */
     struct map by_thread;
     size_t buffered;

@@ -1,10 +1,9 @@
 /* Names of fields start with `_`, which readers strip, so that none is taken for a keyword. */
 #include <inttypes.h>
 
-#include "base/program/memory.h"
+#include "base/containers/array.h"
+#include "base/system/clock.h"
 #include "output/export/ctf/ctf.h"
-
-#define SECOND INT64_C(1000000000)
 
 static const char trace_declarations[] =
     "trace {\n"
@@ -114,12 +113,12 @@ static void write_clock(const struct trace_process *process, FILE *out)
     fprintf(out,
             "clock {\n"
             "    name = \"monotonic\";\n"
-            "    freq = %" PRId64 ";\n"
+            "    freq = %" PRIu64 ";\n"
             "    offset_s = %" PRIu64 ";\n"
             "    offset = %" PRIu64 ";\n"
             "    absolute = true;\n"
             "};\n\n",
-            SECOND, offset / SECOND, offset % SECOND);
+            NS_PER_SECOND, offset / NS_PER_SECOND, offset % NS_PER_SECOND);
 }
 
 static void write_field(FILE *out, const struct trace_field *field)
@@ -179,7 +178,7 @@ void ctf_write_metadata(const struct export_job *job, FILE *out)
     write_clock(&job->capture->info.process, out);
     fputs(stream_declarations, out);
     for (int type = 0; type < TRACE_EVENT_COUNT; type++) {
-        if (ctf_has_event(type))
+        if (!trace_event_restores(type))
             write_event(out, type);
     }
 }

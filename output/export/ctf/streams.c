@@ -10,7 +10,7 @@
 #define PACKET_SIZE (256 << 10)
 #define MAX_BUFFERED (16 << 20)
 
-struct stream {
+struct ctf_stream {
     uint32_t thread;
     char *path;
     struct bytes events;
@@ -25,23 +25,26 @@ struct __attribute__((packed)) packet_head {
     char thread_name[CTF_THREAD_NAME_SIZE];
 };
 
-static void write_packet(struct ctf_streams *streams, struct stream *stream)
+static bool append_to_file(const struct ctf_stream *stream, const struct packet_head *head)
+{
+    FILE *file = fopen(stream->path, "ae");
+    if (!file)
+        return false;
+    bool written = fwrite(head, sizeof *head, 1, file) == 1 &&
+                   fwrite(stream->events.at, stream->events.size, 1, file) == 1;
+    return fclose(file) == 0 && written;
+}
+
+static void write_packet(struct ctf_streams *streams, struct ctf_stream *stream)
 {
     uint64_t bits = 8 * (sizeof(struct packet_head) + stream->events.size);
     struct packet_head head = {
         MAGIC, 0,    stream->thread,    stream->first_time, stream->last_time,
         bits,  bits, stream->packets++, stream->thread};
     const char *name = export_thread_name(streams->job, stream->thread);
-    FILE *file = streams->error ? NULL : fopen(stream->path, "ae");
-    bool written = file;
 
     text_clean(head.thread_name, sizeof head.thread_name, name, strlen(name));
-    if (file) {
-        written = fwrite(&head, sizeof head, 1, file) == 1 &&
-                  fwrite(stream->events.at, stream->events.size, 1, file) == 1;
-        written &= fclose(file) == 0;
-    }
-    if (!written && !streams->error)
+    if (!streams->error && !append_to_file(stream, &head))
         streams->error = errno;
     streams->buffered -= stream->events.size;
     free(stream->events.at);
@@ -51,7 +54,7 @@ static void write_packet(struct ctf_streams *streams, struct stream *stream)
 void ctf_streams_flush(struct ctf_streams *streams)
 {
     for (size_t i = 0; i < streams->by_thread.capacity; i++) {
-        struct stream *stream = streams->by_thread.slots[i].value;
+        struct ctf_stream *stream = streams->by_thread.slots[i].value;
 
         if (stream && stream->events.size)
             write_packet(streams, stream);
@@ -61,14 +64,12 @@ void ctf_streams_flush(struct ctf_streams *streams)
 void ctf_streams_add(struct ctf_streams *streams, const struct trace_event *event,
                      struct bytes *payload)
 {
-    struct stream *stream = map_get(&streams->by_thread, event->thread);
+    struct ctf_stream *stream = map_entry(&streams->by_thread, event->thread, sizeof *stream);
     uint64_t time = streams->job->capture->info.process.start_monotonic + event->time;
 
-    if (!stream) {
-        stream = new_array(1, sizeof *stream);
+    if (!stream->path) {
         stream->thread = event->thread;
-        stream->path = new_text("%s/thread_%u", streams->folder, event->thread);
-        map_put(&streams->by_thread, event->thread, stream);
+        stream->path = new_text("%s/thread_%u", streams->job->path, event->thread);
     }
 
     size_t before = stream->events.size;
@@ -93,7 +94,7 @@ void ctf_streams_add(struct ctf_streams *streams, const struct trace_event *even
 void ctf_streams_close(struct ctf_streams *streams, bool remove_files)
 {
     for (size_t i = 0; i < streams->by_thread.capacity; i++) {
-        struct stream *stream = streams->by_thread.slots[i].value;
+        struct ctf_stream *stream = streams->by_thread.slots[i].value;
 
         if (!stream)
             continue;

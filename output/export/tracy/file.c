@@ -22,13 +22,6 @@ static const char *const names[POOL_COUNT + PLOT_COUNT] = {
 #undef X
 };
 
-struct writer {
-    struct tracy *tracy;
-    struct bytes out;
-    uint64_t first_name; /* The position of names[0] among the strings. Threads' names follow. */
-    int error;
-};
-
 /* An LZ4 block of literals alone, which needs no compressor. */
 static void write_block(FILE *stream, const unsigned char *data, size_t size)
 {
@@ -47,29 +40,29 @@ static void write_block(FILE *stream, const unsigned char *data, size_t size)
 
 static void put_and_flush(void *data, const void *bytes, size_t size)
 {
-    struct writer *writer = data;
-    struct bytes *out = &writer->out;
+    struct tracy *tracy = data;
+    struct bytes *out = &tracy->out;
     size_t done = 0;
 
     put_bytes(out, bytes, size);
     for (; out->size - done > BLOCK_SIZE; done += BLOCK_SIZE)
-        write_block(writer->tracy->job->stream, out->at + done, BLOCK_SIZE);
+        write_block(tracy->job->stream, out->at + done, BLOCK_SIZE);
     out->size -= done;
     memmove(out->at, out->at + done, out->size);
 }
 
-static void put_items(struct writer *writer, struct spool *spool)
+static void put_items(struct tracy *tracy, struct spool *spool)
 {
-    int error = spool_drain(spool, put_and_flush, writer);
+    int error = spool_drain(spool, put_and_flush, tracy);
 
-    if (!writer->error)
-        writer->error = error;
+    if (!tracy->error)
+        tracy->error = error;
 }
 
-static void put_list(struct writer *writer, struct spool *spool)
+static void put_list(struct tracy *tracy, struct spool *spool)
 {
-    put_word(&writer->out, spool->items);
-    put_items(writer, spool);
+    put_word(&tracy->out, spool->items);
+    put_items(tracy, spool);
 }
 
 static void put_counted(struct bytes *out, const char *text, size_t limit)
@@ -86,13 +79,12 @@ void tracy_put_string(struct bytes *out, uint64_t position, const char *text)
     put_counted(out, text, SIZE_MAX);
 }
 
-static void put_header(struct writer *writer)
+static void put_header(struct tracy *tracy)
 {
-    const struct export_job *job = writer->tracy->job;
+    const struct export_job *job = tracy->job;
     const struct trace_process *process = &job->capture->info.process;
     const struct trace_gpu *gpu = &job->capture->info.gpu;
-    uint64_t first_frame = writer->tracy->first_frame;
-    struct bytes *out = &writer->out;
+    struct bytes *out = &tracy->out;
     char *host = new_text("OS: %s\nHost: %s\nCPU: %s\nGPU: %s\nDriver: %s\n", process->os,
                           process->host, process->cpu, gpu->name, gpu->driver);
 
@@ -101,7 +93,8 @@ static void put_header(struct writer *writer)
     put_word(out, 1);                  /* The timer's resolution, */
     put_bytes(out, &(double){1.0}, 8); /* and its nanoseconds a tick. */
     put_word(out, job->end->totals.now.time + 1);
-    put_word(out, first_frame ? first_frame + 1 : 0); /* Tracy numbers frames from 1. */
+    put_word(out,
+             tracy->first_frame ? tracy->first_frame + 1 : 0); /* Tracy numbers frames from 1. */
     put_word(out, process->pid);
     put_zeros(out, 8 + 1 + 4 + 12 + 1); /* Sampling period; architecture, id, vendor; on demand. */
     put_counted(out, process->name, MAX_HEADER_TEXT); /* Of the capture, */
@@ -114,35 +107,39 @@ static void put_header(struct writer *writer)
 }
 
 /* One continuous set, without which Tracy's window aborts. */
-static void put_frames(struct writer *writer)
+static void put_frames(struct tracy *tracy)
 {
-    put_word(&writer->out, 1);
-    put_word(&writer->out, 0);
-    put_number(&writer->out, true, 1);
-    put_list(writer, &writer->tracy->frames);
+    put_word(&tracy->out, 1);
+    put_word(&tracy->out, 0);
+    put_number(&tracy->out, true, 1);
+    put_list(tracy, &tracy->frames);
 }
 
-static void put_strings(struct writer *writer)
+/* The position of names[0] among the strings. Threads' names follow. */
+static uint64_t first_name(const struct tracy *tracy)
 {
-    struct tracy *tracy = writer->tracy;
-    struct bytes *out = &writer->out;
-    uint64_t position = writer->first_name = tracy->strings.count + tracy->message_strings.items;
+    return tracy->strings.count + tracy->message_strings.items;
+}
+
+static void put_strings(struct tracy *tracy)
+{
+    struct bytes *out = &tracy->out;
+    uint64_t position = first_name(tracy);
 
     put_word(out, position + LENGTH(names) + tracy->thread_count);
     for (size_t i = 0; i < tracy->strings.count; i++)
         tracy_put_string(out, i, tracy->strings.at[i]);
-    put_items(writer, &tracy->message_strings);
+    put_items(tracy, &tracy->message_strings);
     for (size_t i = 0; i < LENGTH(names); i++)
         tracy_put_string(out, position++, names[i]);
     for (size_t i = 0; i < tracy->thread_count; i++)
         tracy_put_string(out, position++, export_thread_name(tracy->job, tracy->threads[i]->id));
 }
 
-static void put_names(struct writer *writer)
+static void put_names(struct tracy *tracy)
 {
-    const struct tracy *tracy = writer->tracy;
-    struct bytes *out = &writer->out;
-    uint64_t key = writer->first_name + 1;
+    struct bytes *out = &tracy->out;
+    uint64_t key = first_name(tracy) + 1;
 
     put_word(out, LENGTH(names));
     for (size_t i = 0; i < LENGTH(names); i++) {
@@ -154,30 +151,29 @@ static void put_names(struct writer *writer)
         put_word(out, tracy->threads[i]->id);
         put_word(out, key++);
     }
-    put_word(out, 0); /* Threads of other processes: no names, */
+    put_word(out, 0); /* No names for threads of other processes. */
 
     put_word(out, tracy->thread_count + 1);
     put_word(out, 0);
     for (size_t i = 0; i < tracy->thread_count; i++)
         put_word(out, tracy->threads[i]->id);
-    put_word(out, 0); /* and no table. */
+    put_word(out, 0); /* No table of those either. */
 }
 
 /* Of source locations and locks, there is only the reserved location 0. */
-static void put_messages_and_no_zones(struct writer *writer)
+static void put_messages_and_no_zones(struct tracy *tracy)
 {
-    put_word(&writer->out, 0);
-    put_word(&writer->out, 1);
-    put_zeros(&writer->out, 5 * 8);
-    put_list(writer, &writer->tracy->messages);
-    put_word(&writer->out, 1); /* The reserved entry for zones' extra data. */
-    put_zeros(&writer->out, 12 + 2 * 8);
+    put_word(&tracy->out, 0);
+    put_word(&tracy->out, 1);
+    put_zeros(&tracy->out, 5 * 8);
+    put_list(tracy, &tracy->messages);
+    put_word(&tracy->out, 1); /* The reserved entry for zones' extra data. */
+    put_zeros(&tracy->out, 12 + 2 * 8);
 }
 
-static void put_threads(struct writer *writer)
+static void put_threads(struct tracy *tracy)
 {
-    const struct tracy *tracy = writer->tracy;
-    struct bytes *out = &writer->out;
+    struct bytes *out = &tracy->out;
 
     put_word(out, tracy->thread_count);
     for (size_t i = 0; i < tracy->thread_count; i++) {
@@ -195,10 +191,10 @@ static void put_threads(struct writer *writer)
     put_zeros(out, 3 * 8); /* No GPU zones. */
 }
 
-static void put_plots(struct writer *writer)
+static void put_plots(struct tracy *tracy)
 {
-    struct tracy_plot *plots = writer->tracy->plots;
-    struct bytes *out = &writer->out;
+    struct tracy_plot *plots = tracy->plots;
+    struct bytes *out = &tracy->out;
     uint64_t count = 0;
 
     for (size_t i = 0; i < PLOT_COUNT; i++)
@@ -211,62 +207,60 @@ static void put_plots(struct writer *writer)
         put_number(out, 0, 4);                                       /* Any colour. */
         put_word(out, POOL_COUNT + i + 1);
         put_bytes(out, (double[]){plots[i].least, plots[i].most, plots[i].sum}, 3 * 8);
-        put_list(writer, &plots[i].points);
+        put_list(tracy, &plots[i].points);
     }
 }
 
-static void put_pool(struct writer *writer, struct tracy_pool *pool, uint64_t name, uint64_t base)
+static void put_pool(struct tracy *tracy, struct tracy_pool *pool, uint64_t name, uint64_t base)
 {
-    struct bytes *out = &writer->out;
+    struct bytes *out = &tracy->out;
 
     put_word(out, name);
     put_word(out, pool->records.items);
     put_word(out, pool->records.items - pool->freed);
     put_word(out, pool->freed);
-    put_items(writer, &pool->records);
+    put_items(tracy, &pool->records);
     put_word(out, base + pool->extent);
     put_word(out, base);
     put_word(out, pool->live_bytes);
     put_word(out, name);
 }
 
-static void put_pools(struct writer *writer)
+static void put_pools(struct tracy *tracy)
 {
-    struct tracy_pool *pools = writer->tracy->pools;
     static struct tracy_pool empty;
+    struct tracy_pool *pools = tracy->pools;
     uint64_t count = 1, records = 0;
 
     for (size_t i = 0; i < POOL_COUNT; i++) {
         count += pools[i].records.items > 0;
         records += pools[i].records.items;
     }
-    put_word(&writer->out, count);
-    put_word(&writer->out, records);
-    put_pool(writer, &empty, 0, 0); /* Tracy's memory window aborts without a default pool. */
+    put_word(&tracy->out, count);
+    put_word(&tracy->out, records);
+    put_pool(tracy, &empty, 0, 0); /* Tracy's memory window aborts without a default pool. */
     for (size_t i = 0; i < POOL_COUNT; i++) {
         if (pools[i].records.items)
-            put_pool(writer, &pools[i], i + 1, POOL_BASE(i));
+            put_pool(tracy, &pools[i], i + 1, POOL_BASE(i));
     }
 }
 
 int tracy_write_file(struct tracy *tracy)
 {
-    struct writer writer = {tracy};
-
     fwrite("tr\375P\0\1", 1, 6, tracy->job->stream); /* LZ4, in one stream. */
-    put_header(&writer);
-    put_frames(&writer);
-    put_strings(&writer);
-    put_names(&writer);
-    put_messages_and_no_zones(&writer);
-    put_threads(&writer);
-    put_plots(&writer);
-    put_pools(&writer);
-    put_list(&writer, &tracy->stacks);
-    put_list(&writer, &tracy->stack_frames);
-    put_zeros(&writer.out, EMPTY_SECTIONS_SIZE);
-    put_and_flush(&writer, NULL, 0);
-    write_block(tracy->job->stream, writer.out.at, writer.out.size);
-    free(writer.out.at);
-    return writer.error;
+    put_header(tracy);
+    put_frames(tracy);
+    put_strings(tracy);
+    put_names(tracy);
+    put_messages_and_no_zones(tracy);
+    put_threads(tracy);
+    put_plots(tracy);
+    put_pools(tracy);
+    put_list(tracy, &tracy->stacks);
+    put_list(tracy, &tracy->stack_frames);
+    put_zeros(&tracy->out, EMPTY_SECTIONS_SIZE);
+    put_and_flush(tracy, NULL, 0);
+    write_block(tracy->job->stream, tracy->out.at, tracy->out.size);
+    free(tracy->out.at);
+    return tracy->error;
 }

@@ -12,7 +12,7 @@
 #define GREEN 0xff66dd66
 #define RED 0xff5555ff
 
-struct __attribute__((packed)) record {
+struct __attribute__((packed)) tracy_record {
     uint64_t address, size;
     unsigned char stack[3], free_stack[3];
     uint64_t time_step;
@@ -22,11 +22,12 @@ struct __attribute__((packed)) record {
 
 /* Kept for each object. Without a pool, it is not shown. */
 struct pool_entry {
-    struct record record;
+    struct tracy_record record;
     uint64_t position;
     struct tracy_pool *pool;
 };
 
+/* Returns the time since `*last`, and moves that up to it. */
 static uint64_t step_to(uint64_t *last, uint64_t time)
 {
     uint64_t step = time > *last ? time - *last : 0;
@@ -169,10 +170,10 @@ static struct bytes *size_class(struct tracy_pool *pool, uint64_t *size)
     int shift = 60 - __builtin_clzll(last);
 
     *size = ((last >> shift) + 1) << shift;
-    return &pool->vacant[8 * shift + (last >> shift) % 8];
+    return &pool->free_lists[8 * shift + (last >> shift) % 8];
 }
 
-struct vacancy {
+struct free_range {
     uint64_t address, since;
 };
 
@@ -180,24 +181,24 @@ struct vacancy {
 static uint64_t take_range(struct tracy *tracy, struct tracy_pool *pool, uint64_t size,
                            uint64_t time)
 {
-    struct bytes *vacant = size_class(pool, &size);
-    const struct vacancy *last =
-        vacant->size ? (struct vacancy *)(vacant->at + vacant->size) - 1 : NULL;
+    struct bytes *list = size_class(pool, &size);
+    const struct free_range *last =
+        list->size ? (struct free_range *)(list->at + list->size) - 1 : NULL;
 
     if (last && last->since <= time) {
-        vacant->size -= sizeof *last;
+        list->size -= sizeof *last;
         return last->address;
     }
     pool->extent += size;
     return POOL_BASE(pool - tracy->pools) + pool->extent - size;
 }
 
-static void release_range(struct tracy_pool *pool, const struct record *record, uint64_t time)
+static void release_range(struct tracy_pool *pool, const struct tracy_record *record, uint64_t time)
 {
     uint64_t size = record->size;
 
-    put_bytes(size_class(pool, &size), &(struct vacancy){record->address, time},
-              sizeof(struct vacancy));
+    put_bytes(size_class(pool, &size), &(struct free_range){record->address, time},
+              sizeof(struct free_range));
     pool->live_bytes -= record->size;
 }
 
@@ -232,15 +233,15 @@ static void add_object(struct tracy *tracy, const struct trace_object *object)
     struct tracy_pool *pool = &tracy->pools[index];
     struct pool_entry *entry = trace_consumer_state(&tracy->consumer, object);
     uint32_t stack = stack_number(tracy, object->as.created.stack);
-    entry->record = (struct record){.address = take_range(tracy, pool, size, object->time),
-                                    .size = size,
-                                    .time_step = step_to(&pool->last_time, object->time),
-                                    .lifetime = -1,
-                                    .thread = find_thread(tracy, object->thread)->index};
+    entry->record = (struct tracy_record){.address = take_range(tracy, pool, size, object->time),
+                                          .size = size,
+                                          .time_step = step_to(&pool->last_time, object->time),
+                                          .lifetime = -1,
+                                          .thread = find_thread(tracy, object->thread)->index};
     memcpy(entry->record.stack, &stack, sizeof entry->record.stack);
-    entry->position = pool->records.items * sizeof(struct record);
+    entry->position = pool->records.items * sizeof(struct tracy_record);
     entry->pool = pool;
-    put_bytes(&pool->records.tail, &entry->record, sizeof(struct record));
+    put_bytes(&pool->records.tail, &entry->record, sizeof(struct tracy_record));
     spool_end_item(&pool->records);
     pool->live_bytes += size;
 }
@@ -249,10 +250,10 @@ static void free_object(struct tracy *tracy, const struct trace_object *object)
 {
     struct pool_entry *entry = trace_consumer_state(&tracy->consumer, object);
     struct tracy_pool *pool = entry->pool;
-    struct record *record = &entry->record;
-    uint64_t born = object->time;
+    struct tracy_record *record = &entry->record;
+    uint64_t created = object->time;
 
-    record->lifetime = (int64_t)step_to(&born, tracy->now->time);
+    record->lifetime = (int64_t)step_to(&created, tracy->now->time);
     record->free_thread = find_thread(tracy, tracy->thread)->index;
     spool_overwrite(&pool->records, record, sizeof *record, entry->position);
     pool->freed++;
@@ -260,7 +261,7 @@ static void free_object(struct tracy *tracy, const struct trace_object *object)
 }
 
 /* Tracy's allocations have no names, so a message gives the name and the address. */
-static void announce(struct tracy *tracy, const struct trace_object *object, bool leaked)
+static void add_name_message(struct tracy *tracy, const struct trace_object *object, bool leaked)
 {
     const struct pool_entry *entry = trace_consumer_state(&tracy->consumer, object);
     const struct trace_created *created = &object->as.created;
@@ -277,7 +278,7 @@ static void resize_object(struct tracy *tracy, const struct trace_object *object
 {
     struct pool_entry *entry = trace_consumer_state(&tracy->consumer, object);
     struct tracy_pool *pool = entry->pool;
-    struct record *record = &entry->record;
+    struct tracy_record *record = &entry->record;
     uint64_t size = object->as.created.size, address = record->address;
 
     if (size == record->size || !has_room(tracy, pool, size))
@@ -288,7 +289,7 @@ static void resize_object(struct tracy *tracy, const struct trace_object *object
     pool->live_bytes += size;
     spool_overwrite(&pool->records, record, sizeof *record, entry->position);
     if (object->name && record->address != address)
-        announce(tracy, object, false);
+        add_name_message(tracy, object, false);
 }
 
 static void change(void *self, enum trace_change what, const struct trace_object *object)
@@ -297,7 +298,7 @@ static void change(void *self, enum trace_change what, const struct trace_object
     const struct pool_entry *entry = trace_consumer_state(self, object);
 
     if (!tracy->now)
-        return; /* start() tells of what was folded, with what has leaked. */
+        return; /* start() adds the objects from before the fold, the leaked ones too. */
     if (what == TRACE_CHANGE_CREATED)
         add_object(tracy, object);
     else if (!entry->pool)
@@ -305,9 +306,9 @@ static void change(void *self, enum trace_change what, const struct trace_object
     else if (what == TRACE_CHANGE_UPDATED)
         resize_object(tracy, object);
     else if (what == TRACE_CHANGE_NAMED && object->name)
-        announce(tracy, object, false);
+        add_name_message(tracy, object, false);
     else if (what == TRACE_CHANGE_DESTROYED && trace_object_leaked(object))
-        announce(tracy, object, true); /* It stays allocated, as leaks do in Tracy. */
+        add_name_message(tracy, object, true); /* It stays allocated, as leaks do in Tracy. */
     else if (what == TRACE_CHANGE_DESTROYED)
         free_object(tracy, object);
 }
@@ -379,7 +380,7 @@ static void free_tracy(struct tracy *tracy)
 {
     for (size_t i = 0; i < POOL_COUNT; i++) {
         for (size_t j = 0; j < SIZE_CLASSES; j++)
-            free(tracy->pools[i].vacant[j].at);
+            free(tracy->pools[i].free_lists[j].at);
     }
     for (size_t i = 0; i < tracy->thread_count; i++)
         free(tracy->threads[i]->messages.at);

@@ -24,7 +24,7 @@ struct tracy_pool {
     uint64_t last_time, freed, live_bytes;
     /* Handles are not addresses, so each object gets a range of its size class, reused after it. */
     uint64_t extent;
-    struct bytes vacant[SIZE_CLASSES]; /* A stack of free ranges each. */
+    struct bytes free_lists[SIZE_CLASSES]; /* Each is a stack of struct free_range. */
 };
 
 #define POOL_BASE(index) (((uint64_t)(index) + 1) << 52)
@@ -77,6 +77,10 @@ struct tracy {
     const struct trace_place *now;
     uint32_t thread; /* Of the current event. */
     uint64_t oversized;
+
+    /* Only while writing. */
+    struct bytes out; /* Not yet in a block. */
+    int error;        /* The first errno value from a spool. */
 };
 
 /* An entry of the table of strings, whose key is its position plus 1. */

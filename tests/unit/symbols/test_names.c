@@ -97,13 +97,15 @@ static void patterns_match_any_frame(void **state)
 
 static void check_site(struct symbol_options options, const char *site, size_t site_frame)
 {
-    struct symbol_stack stack = {NULL, frames, LENGTH(frames)};
-    bool is_allocator[LENGTH(frames)];
+    struct symbol_frame marked[LENGTH(frames)];
+    struct symbol_stack stack = {NULL, marked, LENGTH(marked)};
     struct texts texts = {0};
 
-    for (size_t i = 0; i < LENGTH(frames); i++)
-        is_allocator[i] = is_allocator_frame(&frames[i], &options);
-    find_site(&stack, is_allocator, &options, &texts);
+    for (size_t i = 0; i < LENGTH(frames); i++) {
+        marked[i] = frames[i];
+        marked[i].is_allocator = is_allocator_frame(&frames[i], &options);
+    }
+    find_site(&stack, &options, &texts);
     assert_string_equal(stack.site, site);
     assert_int_equal(stack.site_frame, site_frame);
     texts_clear(&texts);

@@ -9,6 +9,7 @@
 
 #include "analysis/symbols/stored.h"
 #include "base/containers/hash.h"
+#include "base/program/memory.h"
 
 #define HEADER_SIZE 32
 
@@ -48,9 +49,12 @@ static void reads_the_fixture(void **state)
 
 static void writes_the_fixture(void **state)
 {
-    const struct source_place places[] = {
-        {"game::make", "/src/é.cpp", 12}, {"main", "/src/é.cpp", 30}, {0}};
-    struct stored_entry entries[] = {{9, 0x10, places + 2, 1}, {7, 0x1234, places, 2}};
+    const struct symbol_frame frames[] = {
+        {.function = "game::make", .file = "/src/é.cpp", .line = 12, .offset = 0x1234},
+        {.function = "main", .file = "/src/é.cpp", .line = 30, .offset = 0x1234},
+        {.offset = 0x10},
+    };
+    struct stored_entry entries[] = {{9, frames + 2, 1}, {7, frames, 2}};
     size_t size;
     void *data = stored_symbols_build(entries, LENGTH(entries), &size);
 

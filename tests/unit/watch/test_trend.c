@@ -36,17 +36,17 @@ static void a_spike_keeps_its_place_however_long_the_run(void **state)
     add(&trend, 135 * SECOND + 1, 20);
     trend_advance(&trend, 200 * SECOND);
     for (size_t i = 0; i < 10; i++)
-        assert_int_equal(trend_part(&trend, i, 10).allocated, i < 3 ? 10 : i == 3 ? 900 : 20);
+        assert_int_equal(trend_highest(&trend.allocated, i, 10), i < 3 ? 10 : i == 3 ? 900 : 20);
 
     trend_advance(&trend, SECOND * 3600 * 24 * 365);
-    assert_int_equal(trend_part(&trend, 0, 5000).bound, 450);
-    assert_int_equal(trend_part(&trend, 4999, 5000).bound, 10);
+    assert_int_equal(trend_highest(&trend.bound, 0, 5000), 450);
+    assert_int_equal(trend_highest(&trend.bound, 4999, 5000), 10);
 }
 
 static void the_recent_change_covers_whole_seconds(void **state)
 {
     static struct trend trend;
-    struct level before, after;
+    struct trend_level before, after;
     start(&trend, 0, 0);
     assert_int_equal(trend_recent(&trend, &before, &after), 0);
     for (uint64_t second = 0; second < 30; second++) {
@@ -69,7 +69,7 @@ static void a_late_event_counts_as_now(void **state)
     trend_advance(&trend, SECOND);
     add(&trend, SECOND / 2, 70);
     assert_int_equal(trend.time, SECOND);
-    assert_int_equal(trend_part(&trend, 9, 10).allocated, 70);
+    assert_int_equal(trend_highest(&trend.allocated, 9, 10), 70);
 }
 
 int main(void)

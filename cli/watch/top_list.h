@@ -4,9 +4,9 @@
 
 #include "analysis/model/groups.h"
 
-#define MOST_LEADERS 100
+#define TOP_LIST_SIZE 100
 
-struct leader {
+struct top_entry {
     const char *key; /* The site, or the name with a # for each number if they vary; or NULL. */
     struct trace_tally tally;
     uint64_t baseline; /* Its bytes then. */
@@ -17,18 +17,17 @@ struct ranking {
     bool by_change;
 };
 
-/* A zeroed one is empty, and has a baseline of nothing. */
-struct leaders {
-    struct leader at[MOST_LEADERS];
+/* Set `by` and leave the rest zero: it is then empty, and has a baseline of nothing. */
+struct top_list {
+    enum grouping by; /* GROUP_BY_NAME or GROUP_BY_SITE */
+    struct top_entry at[TOP_LIST_SIZE];
     size_t count;
     struct grouper now, baseline;
 };
 
-/* `by` is GROUP_BY_NAME or GROUP_BY_SITE, and the same in every call. */
-void leaders_set_baseline(struct leaders *leaders, const struct state *state, enum grouping by);
+void top_list_set_baseline(struct top_list *list, const struct state *state);
 
 /* The keys are borrowed from the state. */
-void leaders_find(struct leaders *leaders, const struct state *state, enum grouping by,
-                  struct ranking ranking);
+void top_list_find(struct top_list *list, const struct state *state, struct ranking ranking);
 
-void leaders_free(struct leaders *leaders);
+void top_list_free(struct top_list *list);

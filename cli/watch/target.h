@@ -1,0 +1,57 @@
+/* One process and GPU that is being watched: its journal, and what is worked out from it. */
+#pragma once
+
+#include "analysis/model/growth.h"
+#include "cli/input/process.h"
+#include "cli/watch/top_list.h"
+#include "cli/watch/trend.h"
+#include "trace/journal/journal.h"
+
+struct target {
+    struct trace_consumer consumer;
+    struct process_journal journal;
+    struct trace_follower *follower;
+    bool behind;        /* More events are waiting than there was time for. */
+    struct error error; /* Why following stopped, if it has a message. */
+
+    /* These start over when folding overtakes the follower. */
+    struct trend trend;
+    struct growth_tracker growth;
+
+    /* As of the last target_rank(). */
+    struct state *state;
+    struct top_list names, sites;
+    struct ranking ranking;
+    bool has_baseline;
+    uint64_t baseline_time;
+
+    struct trace_capture capture; /* Only its `info`, for the symbols. */
+    struct symbols *symbols;
+};
+
+/* Returns NULL with `error` set. The options must outlive the target. */
+struct target *target_open(const struct process_journal *journal,
+                           const struct symbol_options *options, struct error *error);
+void target_close(struct target *target);
+
+/* Reads what is new, until CLOCK_MONOTONIC passes `deadline`. It must not be over. */
+void target_update(struct target *target, uint64_t deadline);
+
+/* Fills in the top lists: among allocations if there are no resources. The baseline is taken now if
+ * there is none, and holds unless the target is behind. Takes time in proportion to the live
+ * objects, unless nothing has changed. */
+void target_rank(struct target *target, struct ranking ranking);
+
+/* As a report would give it now. */
+struct growth target_growth(const struct target *target);
+
+/* Why the figures stop before the program did, or NULL. */
+const char *target_why_incomplete(const struct target *target);
+
+/* Whether nothing more will come. */
+bool target_is_over(const struct target *target);
+
+static inline const struct trace_totals *target_totals(const struct target *target)
+{
+    return &target->consumer.ledger->totals;
+}
