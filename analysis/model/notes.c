@@ -4,6 +4,7 @@
 
 #include "base/program/memory.h"
 #include "base/text/units.h"
+#include "trace/rmv/rmv.h"
 
 #define NOTE(...) (*APPEND(analysis->notes, analysis->note_count) = new_text(__VA_ARGS__))
 

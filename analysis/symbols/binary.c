@@ -32,7 +32,7 @@ struct binary {
 /* Captures that are open together share these, as libc's debug information alone takes 17 MB. */
 static struct binary *open_binaries;
 
-struct search {
+struct file_search {
     struct binary *binary;
     const struct trace_code_module *module;
     uint64_t capture_start; /* In real time. */
@@ -60,7 +60,7 @@ static bool has_segment(Elf *elf, const struct trace_module *segment)
     return false;
 }
 
-static bool is_same_build(const struct search *search, Elf *elf, const struct stat *status)
+static bool is_same_build(const struct file_search *search, Elf *elf, const struct stat *status)
 {
     const struct trace_code_module *module = search->module;
     const void *id;
@@ -80,7 +80,7 @@ static bool is_same_build(const struct search *search, Elf *elf, const struct st
 
 /* Adds the file if it is of the module's build and debug information is still wanted. Frees `path`,
  * which comes from a capture and so may name a pipe or a device. */
-static void consider(struct search *search, char *path)
+static void consider(struct file_search *search, char *path)
 {
     struct binary *binary = search->binary;
     struct stat status;
@@ -112,7 +112,7 @@ static const char *debug_link(const struct binary *binary)
     return binary->file_count ? dwelf_elf_gnu_debuglink(binary->files[0], &checksum) : NULL;
 }
 
-static void search_folder(struct search *search, const char *folder)
+static void search_folder(struct file_search *search, const char *folder)
 {
     const char *name = basename(search->module->path), *link;
 
@@ -124,7 +124,7 @@ static void search_folder(struct search *search, const char *folder)
     }
 }
 
-static void search_by_build_id(struct search *search, const char *folder)
+static void search_by_build_id(struct file_search *search, const char *folder)
 {
     struct build_id_text id = build_id_text(search->module);
 
@@ -152,7 +152,7 @@ struct binary *binary_open(const struct trace_code_module *module,
     struct binary *binary = new_array(1, sizeof *binary);
     *binary = (struct binary){open_binaries, key, .users = 1};
     open_binaries = binary;
-    struct search search = {binary, module, process->start_realtime};
+    struct file_search search = {binary, module, process->start_realtime};
     int home_length = basename(module->path) - module->path;
     char *home = new_text("%.*s.", home_length, module->path);
     char *mirror = new_text(SYSTEM_DEBUG_FOLDER "/%s", home);
@@ -214,7 +214,7 @@ static void read_symbols(struct binary *binary, Elf *elf)
     }
 }
 
-/* Only a symbol that covers the address counts: in stripped code, the nearest one is a stranger. */
+/* Only a symbol that covers the address counts: in stripped code, the nearest is unrelated. */
 static const char *symbol_at(struct binary *binary, uint64_t address, struct texts *texts)
 {
     for (size_t i = 0; !binary->symbols_read && i < binary->file_count; i++)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "trace/replay/replay.h"
+#include "trace/rmv/rmv.h"
 
 static const char *site_name(void *symbols, const struct trace_call_stack *stack)
 {
@@ -24,9 +25,9 @@ static int look_up_all(struct symbols *symbols, struct trace_capture *capture, s
     return 0;
 }
 
-static int write_temporary(struct file **file, struct trace_capture *capture, const char *path,
-                           bool legacy, const struct symbol_options *options,
-                           struct trace_rmv_result *result, struct error *error)
+int symbols_write_temporary_rmv(struct file **file, struct trace_capture *capture, const char *path,
+                                bool legacy, const struct symbol_options *options,
+                                struct error *error)
 {
     int code;
 
@@ -46,41 +47,21 @@ static int write_temporary(struct file **file, struct trace_capture *capture, co
         void *stored = symbols_store(symbols, &rmv.symbols_size);
 
         rmv.symbols = stored;
-        status = trace_rmv_write(capture, *file, &rmv, result, error);
+        status = trace_rmv_write(capture, *file, &rmv, NULL, error);
         free(stored);
     }
     symbols_close(&symbols);
     return status;
 }
 
-static int rewrite(struct trace_capture *capture, const char *path, bool legacy,
-                   const struct symbol_options *options, struct trace_rmv_result *result,
-                   struct error *error)
+int symbols_write_rmv(struct trace_capture *capture, const char *path, bool legacy,
+                      const struct symbol_options *options, struct error *error)
 {
     struct file *file;
-    int code, status = write_temporary(&file, capture, path, legacy, options, result, error);
+    int code, status = symbols_write_temporary_rmv(&file, capture, path, legacy, options, error);
 
     if (status == 0 && (code = file_publish(file, path)))
         status = error_set_errno(error, -code, "cannot write %s", path);
     file_close(&file);
     return status;
-}
-
-int symbols_write_temporary_rmv(struct file **file, struct trace_capture *capture, const char *path,
-                                const struct symbol_options *options, struct error *error)
-{
-    return write_temporary(file, capture, path, false, options, NULL, error);
-}
-
-int symbols_write_rmv(struct trace_capture *capture, const char *path,
-                      const struct symbol_options *options, struct trace_rmv_result *result,
-                      struct error *error)
-{
-    return rewrite(capture, path, false, options, result, error);
-}
-
-int symbols_write_legacy_rmv(struct trace_capture *capture, const char *path,
-                             const struct symbol_options *options, struct error *error)
-{
-    return rewrite(capture, path, true, options, NULL, error);
 }

@@ -7,8 +7,8 @@
  * Every text is valid UTF-8, but not escaped for any output. Not thread-safe. */
 #pragma once
 
+#include "trace/ledger/ledger.h"
 #include "trace/replay/capture.h"
-#include "trace/rmv/rmv.h"
 
 /* Zeros are good defaults. The texts are borrowed, and must outlive whatever uses the options. */
 struct symbol_options {
@@ -87,15 +87,3 @@ bool symbol_stack_matches(const struct symbol_stack *stack, const char *pattern)
 
 /* All that has been looked up so far, in the form of stored.h, for the caller to free. */
 void *symbols_store(const struct symbols *symbols, size_t *size);
-
-/* Writes the capture as an .rmv file at `path`, which may be the file it was opened from, with the
- * symbols of all its stacks stored and with sites as RMV's names for unnamed resources. The file is
- * replaced whole or not at all; missing folders are made. `options` and `result` may be NULL.
- * Returns 0, or -1 with `error` set. */
-int symbols_write_rmv(struct trace_capture *capture, const char *path,
-                      const struct symbol_options *options, struct trace_rmv_result *result,
-                      struct error *error);
-
-/* The same in the container of RMV before 1.6. */
-int symbols_write_legacy_rmv(struct trace_capture *capture, const char *path,
-                             const struct symbol_options *options, struct error *error);

@@ -7,6 +7,7 @@
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/text/slice.h"
 
 #define HELP_COLUMN 30
 #define HELP_WIDTH 80
@@ -174,12 +175,10 @@ int argument_choice(const struct arguments *arguments, const char *name)
     const struct given_option *given = last_given(arguments, name);
     if (!given)
         return 0;
-    const char *choice = given->option->value;
-    for (int index = 0; *choice; index++) {
-        const size_t length = strcspn(choice, "|");
-        if (length == strlen(given->value) && !strncasecmp(choice, given->value, length))
+    struct slice choices = slice_of(given->option->value);
+    for (int index = 0; slice_length(choices); index++) {
+        if (slice_is(slice_split(&choices, "|"), given->value))
             return index;
-        choice += length + (choice[length] == '|');
     }
     usage_error(arguments->command, "--%s is one of %s, not '%s'", name, given->option->value,
                 given->value);

@@ -124,7 +124,8 @@ static int convert(struct trace_capture *journal, const char *path, const struct
             journal->extent.loss = TRACE_LOSS_NONE;
             done = true;
         } else if (!file) {
-            result = symbols_write_temporary_rmv(&file, journal, *output, recovery->symbols, error);
+            result = symbols_write_temporary_rmv(&file, journal, *output, false, recovery->symbols,
+                                                 error);
         } else {
             const int code = occupant == OCCUPANT_NONE ? file_publish_new(file, *output)
                                                        : file_publish(file, *output);

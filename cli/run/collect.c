@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/symbols/rewrite.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "cli/recover/recover.h"
@@ -175,7 +176,7 @@ static void collect_file(struct collector *collector, struct run_entry *entry)
     if (!file)
         return;
     if (wants_symbols(collector->inputs, file) &&
-        symbols_write_rmv(file, entry->text, collector->symbols, NULL, &error))
+        symbols_write_rmv(file, entry->text, false, collector->symbols, &error))
         say_warning("cannot store symbols in %s: %s", entry->text, error.message);
     trace_capture_close(&file);
     add(collector, entry->text);

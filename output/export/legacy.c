@@ -1,7 +1,8 @@
+#include "analysis/symbols/rewrite.h"
 #include "output/export/export.h"
 
 int export_legacy(struct export_job *job)
 {
-    return symbols_write_legacy_rmv(job->capture, job->path, job->symbol_options,
-                                    &job->analysis->error);
+    return symbols_write_rmv(job->capture, job->path, true, job->symbol_options,
+                             &job->analysis->error);
 }

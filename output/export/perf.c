@@ -147,6 +147,7 @@ static void write_sample(struct perf *perf, enum measure measure, const struct t
     end_record(perf);
 }
 
+/* One sample for all that a stack created before the fold. */
 static void write_folded(void *perf, uint32_t stack, uint32_t kind, struct trace_tally created)
 {
     struct trace_object sum = {.as.created = {.size = created.bytes, .stack = stack, .kind = kind}};

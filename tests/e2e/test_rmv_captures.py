@@ -6,7 +6,7 @@ import signal
 import pytest
 
 import mock
-from harness import GIB, KIB, MIB, built, report, rmvcheck, run
+from harness import GIB, KIB, MIB, built, report, rmvcheck, run, vkrmv
 from reports import play
 
 HOUR = 3600 * 10**6  # Ticks.
@@ -21,6 +21,11 @@ def from_events(lines, *options):
 def without_remark(path):
     """The decoder's result for a file in which it finds nothing at all to note."""
     return rmvcheck(path, "--fail-on", "note")
+
+
+def test_dump_gives_a_stack_s_extent_only_if_it_was_recorded():
+    lines = vkrmv("dump", from_events(["stack id=1", "stack id=2 extent=2"])).stdout.splitlines()
+    assert [line.split()[4:-1] for line in lines[1:]] == [["id=1"], ["id=2", "extent=2"]]
 
 
 def test_empty_run():

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/symbols/binary.h"
+#include "base/system/file.h"
 #include "base/text/utf8.h"
 #include "rmt/rmt.h"
 
@@ -189,7 +190,6 @@ static void start(void *data)
 static void before(void *data, const struct trace_event *event)
 {
     struct ctf *ctf = data;
-    const struct trace_ledger *ledger = ctf->consumer.ledger;
     const struct event_form *form = &ctf->forms[event->type];
     const struct trace_object *target = NULL;
 
@@ -197,7 +197,7 @@ static void before(void *data, const struct trace_event *event)
         uint32_t implied =
             event->type == TRACE_EVENT_BIND_TILES ? TRACE_KIND_IMAGE : TRACE_KIND_ALLOCATION;
 
-        target = trace_ledger_find(ledger, event->device,
+        target = trace_ledger_find(ctf->consumer.ledger, event->device,
                                    form->kind ? trace_field_value(event, form->kind) : implied,
                                    trace_field_value(event, form->handle));
     }
