@@ -42,8 +42,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer b
     return result;
 }
 
-static void record_one_of(const struct device *device, const VkBindBufferMemoryInfo *bind,
-                          uint32_t count, const VkBindBufferMemoryInfo *binds)
+static inline __attribute__((always_inline)) void record_one_of(const struct device *device,
+                                                                const VkBindBufferMemoryInfo *bind,
+                                                                uint32_t count,
+                                                                const VkBindBufferMemoryInfo *binds)
 {
     record_bind(device, TRACE_KIND_BUFFER, HANDLE(bind->buffer), bind->memory, bind->memoryOffset);
 }
