@@ -45,18 +45,12 @@ bool limits_any(const struct limit limits[MAX_LIMITS])
     return false;
 }
 
-static void free_selector(struct selector *selector)
-{
-    selector_reset(selector);
-    free(selector->pattern);
-}
-
 void budget_free(struct budget *budget)
 {
     for (size_t i = 0; i < budget->group_count; i++)
-        free_selector(&budget->groups[i].selector);
+        free(budget->groups[i].selector.pattern);
     for (size_t i = 0; i < budget->suppressions.count; i++)
-        free_selector(&budget->suppressions.at[i]);
+        free(budget->suppressions.at[i].pattern);
     for (size_t i = 0; i < budget->allocator_count; i++)
         free(budget->allocators[i]);
     free(budget->groups);

@@ -1,7 +1,4 @@
 /* Words for an item's properties. */
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <vulkan/vulkan_core.h>
 
 #include "analysis/model/state.h"
@@ -56,60 +53,45 @@ const char *item_kind_name(const struct item *item)
     return name ? name : trace_kind_name(item_kind(item));
 }
 
-__attribute__((format(printf, 2, 3))) static void add(struct description *description,
-                                                      const char *format, ...)
-{
-    char *text = description->text;
-    size_t length = strlen(text);
-    if (length && length + 2 < sizeof description->text) {
-        text[length++] = ',';
-        text[length++] = ' ';
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text + length, sizeof description->text - length, format, arguments);
-    va_end(arguments);
-}
-
-static void describe_image(struct description *description, const struct item *item)
+static void describe_image(struct phrase *description, const struct item *item)
 {
     const struct trace_create_image *image = &item->as.create_image;
     const char *format = item_format(item);
-    char depth[16] = "";
-    if (image->depth > 1)
-        snprintf(depth, sizeof depth, "x%u", image->depth);
-    add(description, "%ux%u%s%s%s", image->width, image->height, depth, format ? " " : "",
-        format ? format : "");
+    const struct phrase depth =
+        image->depth > 1 ? phrase("x%u", image->depth) : (struct phrase){""};
+    phrase_append(description, phrase("%ux%u%s%s%s", image->width, image->height, depth.text,
+                                      format ? " " : "", format ? format : "")
+                                   .text);
     if (image->layers > 1)
-        add(description, "%u layers", image->layers);
+        phrase_append(description, phrase("%u layers", image->layers).text);
     if (image->mips > 1)
-        add(description, "%u mips", image->mips);
+        phrase_append(description, phrase("%u mips", image->mips).text);
     if (image->samples > 1)
-        add(description, "%u samples", image->samples);
+        phrase_append(description, phrase("%u samples", image->samples).text);
 }
 
-static void describe_buffer(struct description *description, uint64_t usage)
+static void describe_buffer(struct phrase *description, uint64_t usage)
 {
     unsigned found = 0;
     for (size_t i = 0; i < LENGTH(buffer_usages); i++) {
         bool is_transfer = i + 1 == LENGTH(buffer_usages);
         if ((usage & buffer_usages[i].value) && !(is_transfer && found) && found++ < USAGES_SHOWN)
-            add(description, "%s", buffer_usages[i].text);
+            phrase_append(description, buffer_usages[i].text);
     }
     if (found > USAGES_SHOWN)
-        add(description, "+%u", found - USAGES_SHOWN);
+        phrase_append(description, phrase("+%u", found - USAGES_SHOWN).text);
 }
 
-struct description item_describe(const struct item *item)
+struct phrase item_describe(const struct item *item)
 {
-    struct description description = {""};
+    struct phrase description = {""};
     if (item_is_image(item))
         describe_image(&description, item);
     else if (item_kind(item) == TRACE_KIND_BUFFER)
         describe_buffer(&description, item->as.create_buffer.usage);
     for (const struct flag_name *flag = item_flag_names; flag->name; flag++) {
         if (item_has(item, flag->flag))
-            add(&description, "%s", flag->name);
+            phrase_append(&description, flag->name);
     }
     return description;
 }

@@ -1,16 +1,15 @@
 #include "analysis/model/moment.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/program/memory.h"
+#include "base/system/clock.h"
+#include "base/text/slice.h"
 #include "base/text/units.h"
 
-#define SECOND 1000000000ull
 #define SNAPSHOTS_LISTED 5
 
 struct search {
@@ -29,35 +28,31 @@ const char *moment_kind_name(enum moment_kind kind)
     return names[kind];
 }
 
-static const char *after_prefix(const char *text, const char *prefix)
+/* Whether the text is a number and nothing else. */
+static bool is_number(struct slice text, uint64_t *number)
 {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-static bool take_number(const char **text, uint64_t *number)
-{
-    char *end;
-    if (!isdigit((unsigned char)**text))
-        return false;
-    errno = 0;
-    *number = strtoull(*text, &end, 10);
-    *text = end;
-    return !errno && *number < UINT64_MAX;
+    return slice_take_number(&text, number) && !slice_length(text) && *number < UINT64_MAX;
 }
 
 /* "1.5s", "200 ms" or "2min"; without a unit, seconds. */
-static bool parse_time(const char *text, uint64_t *time)
+static bool parse_time(struct slice rest, uint64_t *time)
 {
     static const struct {
         const char *name;
         uint64_t length;
-    } units[] = {{"", SECOND},        {"ns", 1},     {"us", 1000},       {"\u00b5s", 1000},
-                 {"ms", 1000000},     {"s", SECOND}, {"m", 60 * SECOND}, {"min", 60 * SECOND},
-                 {"h", 3600 * SECOND}};
+    } units[] = {{"", NS_PER_SECOND},
+                 {"ns", 1},
+                 {"us", 1000},
+                 {"\u00b5s", 1000},
+                 {"ms", 1000000},
+                 {"s", NS_PER_SECOND},
+                 {"m", 60 * NS_PER_SECOND},
+                 {"min", 60 * NS_PER_SECOND},
+                 {"h", 3600 * NS_PER_SECOND}};
     uint64_t whole;
-    if (!take_number(&text, &whole))
+    if (!slice_take_number(&rest, &whole))
         return false;
-    const char *fraction = text + (*text == '.');
+    const char *fraction = rest.at + (*rest.at == '.');
     size_t digits = strspn(fraction, "0123456789");
     const char *unit = fraction + digits + strspn(fraction + digits, " ");
 
@@ -91,10 +86,10 @@ static int find_place(const struct search *search, enum moment_kind kind,
     return kept ? 0 : refuse_folded(search);
 }
 
-static int find_frame(const struct search *search, const char *number)
+static int find_frame(const struct search *search, struct slice number)
 {
     uint64_t frame, frames = search->end->totals.now.frame;
-    if (!take_number(&number, &frame) || *number)
+    if (!is_number(number, &frame))
         return error_set(search->error, EINVAL, "\"%s\" is not a frame; write it like frame:100",
                          search->moment->text);
     if (!frames)
@@ -120,10 +115,10 @@ static int find_time(const struct search *search, uint64_t time)
     return time < search->start->time ? refuse_folded(search) : 0;
 }
 
-static int find_failure(const struct search *search, const char *number)
+static int find_failure(const struct search *search, struct slice number)
 {
     uint64_t index;
-    if (!take_number(&number, &index) || *number || !index)
+    if (!is_number(number, &index) || !index)
         return error_set(search->error, EINVAL,
                          "\"%s\" is not a failed allocation; the first is failure:1",
                          search->moment->text);
@@ -176,18 +171,18 @@ int moment_find(struct moment *moment, const char *text, const struct trace_capt
         return find_place(&search, MOMENT_PEAK, &end->totals.peak);
     if (strcasecmp(text, "end") == 0)
         return find_place(&search, MOMENT_END, &end->totals.now);
-    const char *rest;
-    if ((rest = after_prefix(text, "frame:")))
+    struct slice rest = slice_of(text);
+    if (slice_take(&rest, "frame:"))
         return find_frame(&search, rest);
-    if ((rest = after_prefix(text, "failure:")))
+    if (slice_take(&rest, "failure:"))
         return find_failure(&search, rest);
 
-    rest = after_prefix(text, "snapshot:");
-    const struct trace_named_moment *snapshot = snapshot_named(end, rest ? rest : text);
+    slice_take(&rest, "snapshot:");
+    const struct trace_named_moment *snapshot = snapshot_named(end, rest.at);
     if (snapshot) {
         moment->snapshot = snapshot->name;
         return find_place(&search, MOMENT_SNAPSHOT, &snapshot->place);
     }
     uint64_t time;
-    return parse_time(text, &time) ? find_time(&search, time) : refuse_unknown(&search);
+    return parse_time(slice_of(text), &time) ? find_time(&search, time) : refuse_unknown(&search);
 }

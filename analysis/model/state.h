@@ -5,6 +5,7 @@
 #include <obstack.h>
 
 #include "analysis/symbols/symbols.h"
+#include "base/text/phrase.h"
 #include "trace/ledger/ledger.h"
 
 enum role {
@@ -134,10 +135,6 @@ struct flag_name {
 /* The flags that are worth showing. */
 extern const struct flag_name item_flag_names[];
 
-struct description {
-    char text[128];
-};
-
 /* What tells it from others of its kind: "800x600 B8G8R8A8_UNORM, 4 mips", "vertex, index" or
  * "dedicated, mapped". May be empty. */
-struct description item_describe(const struct item *item);
+struct phrase item_describe(const struct item *item);

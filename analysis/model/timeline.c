@@ -5,24 +5,6 @@
 
 #define SHORT_HISTORY 16 /* Events for each slice. */
 
-enum axis {
-    BY_TIME,
-    BY_EVENTS,
-    AXES,
-};
-
-struct timeline {
-    struct trace_consumer consumer;
-    struct trace_place start, now;
-    struct series allocated[AXES], bound[AXES];
-
-    /* The ends of the frames whose number is a multiple of the interval: 1, 5, 10, 50... */
-    struct trace_place frames[TIMELINE_RESOLUTION + 2];
-    size_t frame_count;
-    uint64_t interval;
-    unsigned thinnings;
-};
-
 static void plot(struct series series[AXES], const struct timeline *timeline, uint64_t bytes)
 {
     const struct trace_place *start = &timeline->start, *now = &timeline->now;
@@ -80,11 +62,6 @@ struct timeline *timeline_open(void)
     return timeline;
 }
 
-struct trace_consumer *timeline_consumer(struct timeline *timeline)
-{
-    return &timeline->consumer;
-}
-
 static void add(struct positions *positions, uint64_t position)
 {
     *APPEND(positions->at, positions->count) = position;
@@ -130,9 +107,4 @@ void timeline_choose(struct timeline *timeline, size_t resolution, struct positi
             positions->at[kept++] = positions->at[i];
     }
     positions->count = kept;
-}
-
-void timeline_close(struct timeline *timeline)
-{
-    free(timeline);
 }

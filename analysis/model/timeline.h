@@ -12,10 +12,26 @@ struct positions {
     size_t count;
 };
 
-struct timeline;
+enum axis {
+    BY_TIME,
+    BY_EVENTS,
+    AXES,
+};
 
+struct timeline {
+    struct trace_consumer consumer;
+    struct trace_place start, now;
+    struct series allocated[AXES], bound[AXES];
+
+    /* The ends of the frames whose number is a multiple of the interval: 1, 5, 10, 50... */
+    struct trace_place frames[TIMELINE_RESOLUTION + 2];
+    size_t frame_count;
+    uint64_t interval;
+    unsigned thinnings;
+};
+
+/* For the caller to attach and to free. */
 struct timeline *timeline_open(void);
-struct trace_consumer *timeline_consumer(struct timeline *timeline);
 
 /* After the replay: adds to the positions that must be among them, and sorts the lot, without
  * repeats.
@@ -24,5 +40,3 @@ struct trace_consumer *timeline_consumer(struct timeline *timeline);
  * as many by events. Of each the highest, lowest and most bound moments are taken, so no spike is
  * lost on either axis. So are up to `resolution` ends of frames, at a round interval. */
 void timeline_choose(struct timeline *timeline, size_t resolution, struct positions *positions);
-
-void timeline_close(struct timeline *timeline);

@@ -36,15 +36,9 @@ struct block *document_add(struct document *document, enum block_type type, enum
     return block;
 }
 
-struct block *document_entry(struct document *document, const char *lead, const char *format, ...)
+void document_set_lead(struct block *entry, const char *lead)
 {
-    struct block *block = APPEND(document->blocks, document->count);
-    va_list arguments;
-    va_start(arguments, format);
-    *block = (struct block){BLOCK_ENTRY, TONE_PLAIN, new_text_from(format, arguments)};
-    va_end(arguments);
-    snprintf(block->lead.text, sizeof block->lead.text, "%s", lead);
-    return block;
+    snprintf(entry->lead.text, sizeof entry->lead.text, "%s", lead);
 }
 
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth)

@@ -88,17 +88,18 @@ struct document {
     size_t count;
 };
 
-/* Each returns the new block, which is valid until the next is added. */
+/* Returns the new block, which is valid until the next is added. */
 struct block *document_add(struct document *document, enum block_type type, enum tone tone,
                            const char *format, ...) PRINTF_LIKE(4);
-struct block *document_entry(struct document *document, const char *lead, const char *format, ...)
-    PRINTF_LIKE(3);
+void document_set_lead(struct block *entry, const char *lead);
 
 #define document_title(document, ...) document_add(document, BLOCK_TITLE, TONE_STRONG, __VA_ARGS__)
 #define document_heading(document, ...) \
     document_add(document, BLOCK_HEADING, TONE_STRONG, __VA_ARGS__)
 #define document_paragraph(document, ...) document_add(document, BLOCK_PARAGRAPH, __VA_ARGS__)
 #define document_line(document, ...) document_add(document, BLOCK_LINE, __VA_ARGS__)
+#define document_entry(document, lead, ...) \
+    document_set_lead(document_add(document, BLOCK_ENTRY, TONE_PLAIN, __VA_ARGS__), lead)
 #define document_gap(document) document_add(document, BLOCK_GAP, TONE_PLAIN, "%s", "")
 
 /* Gives the last entry a stack. */

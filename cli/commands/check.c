@@ -5,7 +5,6 @@
 #include "base/program/message.h"
 #include "base/program/output.h"
 #include "cli/commands/commands.h"
-#include "cli/gate/starter.h"
 #include "cli/options/symbols.h"
 
 static const struct command_option options[] = {

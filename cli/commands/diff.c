@@ -10,8 +10,8 @@
 #include "cli/options/view.h"
 #include "output/html/html.h"
 #include "output/json/json.h"
-#include "output/text/diff.h"
 #include "output/text/page.h"
+#include "output/text/text.h"
 
 static const struct command_option options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Exit with 1 if allocated bytes grew by more than this"},

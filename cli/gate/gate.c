@@ -8,9 +8,8 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "cli/input/report.h"
-#include "cli/options/symbols.h"
 #include "output/junit/junit.h"
-#include "output/text/verdict.h"
+#include "output/text/text.h"
 
 static const struct command_option other_options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but leaked and growth by this much"},

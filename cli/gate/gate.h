@@ -32,3 +32,8 @@ int gate_judge(struct gate *gate, const struct inputs *inputs, FILE *stream, boo
  * error, and puts it in the JUnit file, so that an older file cannot pass for this run's. Returns
  * STATUS_NO_VERDICT, as does any gate_judge() after it. */
 int gate_refuse(struct gate *gate, const char *why);
+
+/* For `check --init`: writes a budget that the captures pass to `path`, which must not exist, or to
+ * stdout if that is NULL. Returns the exit status. */
+int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
+                  const char *path);

@@ -1,4 +1,4 @@
-#include "cli/gate/starter.h"
+#include "cli/gate/gate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

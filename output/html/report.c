@@ -138,7 +138,7 @@ int html_add_report(struct html *html, struct report *report, const char *moment
         resolution = TIMELINE_RESOLUTION;
 
     struct timeline *timeline = timeline_open();
-    analysis_attach(analysis, timeline_consumer(timeline));
+    analysis_attach(analysis, &timeline->consumer);
     int result = report_read(report) || report_look_at(report, moment) ? -1 : 0;
     if (!result) {
         part.totals = analysis_totals(analysis);
@@ -153,7 +153,7 @@ int html_add_report(struct html *html, struct report *report, const char *moment
         findings_write(html, report);
         history_write(html, &part.history, analysis);
     }
-    timeline_close(timeline);
+    free(timeline);
     history_free(&part.history);
     return result;
 }

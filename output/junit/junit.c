@@ -7,7 +7,7 @@
 #include "base/program/columns.h"
 #include "base/program/maps.h"
 #include "base/program/output.h"
-#include "output/text/verdict.h"
+#include "output/text/text.h"
 
 #define BODY_WIDTH 160
 

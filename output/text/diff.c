@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/text/diff.h"
+#include "output/text/text.h"
 
 static void write_side(struct document *document, const char *side, const struct analysis *analysis)
 {

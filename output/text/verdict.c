@@ -1,4 +1,4 @@
-#include "output/text/verdict.h"
+#include "output/text/text.h"
 
 static struct phrase quantity(const struct measurement *measurement, uint64_t value, bool exact)
 {
