@@ -1,7 +1,5 @@
 #include "analysis/findings/report.h"
 
-#include <string.h>
-
 #include "base/containers/ranking.h"
 
 static const struct finding *const findings[] = {

@@ -1,7 +1,5 @@
 #include "analysis/model/analysis.h"
 
-#include <inttypes.h>
-
 #include "base/program/memory.h"
 #include "base/text/units.h"
 #include "trace/rmv/rmv.h"

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/program/memory.h"
+#include "base/text/slice.h"
 
 typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *status);
 
@@ -25,11 +26,6 @@ static char *demangle(const char *symbol)
             function = (demangler *)dlsym(library, "__cxa_demangle");
     }
     return function ? function(symbol, NULL, NULL, &status) : NULL;
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool is_in_word(char character)

@@ -1,10 +1,10 @@
 #include "base/program/json.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/program/memory.h"
+#include "base/text/phrase.h"
 #include "base/text/utf8.h"
 
 #define REPLACEMENT_SIZE 3 /* Of U+FFFD. */
@@ -39,16 +39,12 @@ void json_put_signed(json_object *parent, const char *key, int64_t value)
 
 void json_put_ratio(json_object *parent, const char *key, double value)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%.4f", value);
-    json_put(parent, key, must(json_object_new_double_s(value, text)));
+    json_put(parent, key, must(json_object_new_double_s(value, phrase("%.4f", value).text)));
 }
 
 void json_put_hex(json_object *parent, const char *key, uint64_t value)
 {
-    char text[24];
-    snprintf(text, sizeof text, "0x%" PRIx64, value);
-    json_put_text(parent, key, text);
+    json_put_text(parent, key, phrase("0x%" PRIx64, value).text);
 }
 
 void json_put_text(json_object *parent, const char *key, const char *text)

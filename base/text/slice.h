@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/containers/array.h"
 
@@ -29,6 +30,11 @@ static inline char ascii_lower(char c)
 }
 
 struct slice slice_of(const char *text);
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* Without blanks at either end: ASCII's, and the no-break and zero-width ones that come with text
  * pasted from a web page. */

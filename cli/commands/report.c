@@ -1,5 +1,4 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/program/memory.h"
 #include "base/program/output.h"

@@ -1,7 +1,6 @@
 #include "cli/gate/gate.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "analysis/gate/verdict.h"

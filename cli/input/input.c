@@ -12,6 +12,7 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/system/clock.h"
+#include "base/text/slice.h"
 #include "settings/output.h"
 #include "trace/journal/journal.h"
 #include "trace/open.h"
@@ -82,11 +83,6 @@ static bool ends_with(const char *text, const char *suffix)
 {
     const size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && !strcasecmp(text + length - suffix_length, suffix);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
 }
 
 /* An output may have any name, so where the name does not tell, the first bytes do. */

@@ -1,4 +1,5 @@
-#include "output/html/findings.h"
+/* The findings, as page/summary.js and page/sections.js show them. */
+#include "output/html/report.h"
 
 #define PANEL_ROWS 8 /* Of the largest resources. Other lists have half as many. */
 

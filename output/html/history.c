@@ -1,4 +1,5 @@
-#include "output/html/history.h"
+/* A history as the lists that page/history.js reads, and what is left out when it does not fit. */
+#include "output/html/report.h"
 
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"

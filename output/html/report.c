@@ -1,7 +1,6 @@
 /* The data of a report's page: its heading and the marks of its timeline, around the findings and
  * the history. */
-#include "output/html/findings.h"
-#include "output/html/history.h"
+#include "output/html/report.h"
 
 #define ROOM_PER_SLICE 4000 /* Bytes. Leaves most of the room to objects. */
 

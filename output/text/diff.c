@@ -1,6 +1,5 @@
 /* A comparison as text or Markdown. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "output/text/text.h"
 

@@ -1,4 +1,4 @@
-/* A history as the lists that page/history.js reads, and what is left out when it does not fit. */
+/* The two large parts of a report's page, in history.c and findings.c. */
 #pragma once
 
 #include "analysis/model/history.h"
@@ -7,3 +7,6 @@
 /* Writes every stop's figures, and as many versions as there is room for. */
 void history_write(struct html *html, const struct history *history,
                    const struct analysis *analysis);
+
+/* The report must have been explained. */
+void findings_write(struct html *html, const struct report *report);
