@@ -23,19 +23,24 @@ static void write_section(const struct view *view, struct document *document)
     for (size_t i = 0; i < list.count; i++) {
         const struct item *item = list.at[i];
         const struct occupancy *occupancy = &item->layout->occupancy;
-        uint64_t unused = occupancy->size - occupancy->used;
-        TABLE_ADD(&table, TONE_PLAIN, show_bytes(item->bytes).text,
-                  percent(occupancy->used, item->bytes).text, show_count(item->layout->count).text,
-                  occupancy->gaps > 1 ? percent(unused - occupancy->largest_gap, unused).text
-                                      : NULL,
-                  bytes_or_blank(occupancy->aliased).text,
-                  item->heap < TRACE_HEAP_NONE ? trace_heap_name(item->heap) : NULL,
-                  item_describe(item).text, allocation_label(item));
+        uint64_t unused = occupancy_slack(occupancy);
+        TABLE_ADD(
+            &table, TONE_PLAIN, show_bytes(item->bytes).text,
+            phrase("%s%s", percent(occupancy->used, item->bytes).text, occupancy->opaque ? "+" : "")
+                .text,
+            show_count(item->layout->count).text,
+            occupancy->gaps > 1 ? percent(unused - occupancy->largest_gap, unused).text : NULL,
+            bytes_or_blank(occupancy->aliased).text,
+            item->heap < TRACE_HEAP_NONE ? trace_heap_name(item->heap) : NULL,
+            item_describe(item).text, allocation_label(item));
     }
     if (list.count) {
-        uint64_t unused = at->occupancy.size - at->occupancy.used;
+        uint64_t unused = occupancy_slack(&at->occupancy);
         struct phrase summary =
             phrase("%s used", percent(at->occupancy.used, at->occupancy.size).text);
+        if (at->occupancy.opaque)
+            phrase_append(&summary,
+                          phrase("%s opaque", show_bytes(at->occupancy.opaque).text).text);
         if (unused)
             phrase_append(&summary, phrase("%s of slack in %s", show_bytes(unused).text,
                                            counted(at->occupancy.gaps, "gap").text)
@@ -47,6 +52,11 @@ static void write_section(const struct view *view, struct document *document)
     }
     document_table(document, &table);
     document_rest(document, &list, "more allocation");
+    if (at->occupancy.opaque)
+        document_line(document, TONE_PLAIN,
+                      "Opaque bytes are covered only by a buffer that spans a shared block. The "
+                      "program hands "
+                      "out slices of it, so whether they are in use cannot be seen.");
     if (at->empty.count)
         document_line(document, TONE_PLAIN, "Nothing is bound to %s.",
                       tallied(at->empty, "allocation").text);
@@ -82,7 +92,9 @@ static void measure_count(struct measurement *measurement)
 
 static void measure_slack(struct measurement *measurement)
 {
-    measurement->value = measurement->state->occupancy.size - measurement->state->occupancy.used;
+    const struct occupancy *occupancy = &measurement->state->occupancy;
+    measurement->value = occupancy_slack(occupancy);
+    measurement_bound(measurement, measurement->value + occupancy->opaque, AS_BYTES_ARE_OPAQUE);
 }
 
 static void explain_slack(const struct measurement *measurement, struct document *document)
@@ -93,7 +105,7 @@ static void explain_slack(const struct measurement *measurement, struct document
 
 static const struct limit_type limits[] = {
     {"allocations", "Most allocations alive at one time", AMOUNT_COUNT, 0, measure_count,
-     follow_count},
+     follow_count, .explain = explain_with_long_stacks},
     /* Slack rises when a resource shrinks, which is no regression. */
     {"slack", "Bytes allocated but unused at the peak", AMOUNT_SIZE_OR_PERCENT, LIMIT_UNSTEADY,
      .measure_state = measure_slack, .explain = explain_slack},

@@ -88,10 +88,10 @@ static struct grouper find_sites(const struct view *view)
             const struct item item = {
                 .as.created.kind = kind,
                 .id = i,
+                .count = kinds[kind].count,
                 .role = ROLE_RESOURCE,
                 .stack = symbols_stack(view->analysis->symbols, ledger->stacks[i])};
-            grouper_add(&sites, group_key(&item, GROUP_BY_ORIGIN), &item, kinds[kind].bytes)
-                ->resources.count += kinds[kind].count - 1;
+            grouper_add(&sites, group_key(&item, GROUP_BY_ORIGIN), &item, kinds[kind].bytes);
         }
     }
     if (sites.count)
@@ -112,9 +112,10 @@ static void write_section(const struct view *view, struct document *document)
     }
     if (objects < WORTH_SHOWING)
         return;
-    if (analysis->steps)
-        rate = phrase(": %.1f objects per %s", (double)objects / (double)analysis->steps,
-                      analysis->step_name);
+    if (analysis_clock(analysis)->steps)
+        rate = phrase(": %.1f objects per %s",
+                      (double)objects / (double)analysis_clock(analysis)->steps,
+                      analysis_clock(analysis)->unit);
 
     document_heading(document, "Churn: objects destroyed soon after they were created");
     document_line(document, TONE_PLAIN, "%s%s.", list.text, rate.text);

@@ -1,172 +1,143 @@
-/* A steady rise per frame or submit, and the origins that make it. */
+/* A steady rise in bytes per frame or submit, and the origins that make it. */
 #include "analysis/findings/report.h"
-#include "analysis/model/changes.h"
-#include "analysis/model/never_freed.h"
-
-#define CULPRITS 5
+#include "analysis/report/gains.h"
 
 struct growth_data {
     struct trace_consumer consumer;
-    struct growth_tracker *tracker; /* Only during the first replay. */
     struct growth growth;
-    struct origins {
-        struct grouper grouper;
-        struct symbols *symbols;
-    } from, to; /* The live objects at the growth's two points. */
+    struct gains gains[2]; /* As the growth's rises. */
 };
 
-static void start(void *self)
+static const struct growth *growth_in(const struct view *view)
 {
-    ((struct growth_data *)self)->tracker = new_array(1, sizeof(struct growth_tracker));
+    return &((const struct growth_data *)view->data)->growth;
 }
 
-static void follow(void *self, const struct trace_event *event)
+static void conclude(void *data, const struct analysis *analysis)
 {
-    struct growth_data *data = self;
-    growth_track(data->tracker, event, &data->consumer.ledger->totals);
-}
-
-static void finish(void *self)
-{
-    struct growth_data *data = self;
-    data->growth = growth_estimate(data->tracker);
-    never_freed_add_growth(&data->growth, data->consumer.ledger);
-    free(data->tracker);
-    data->tracker = NULL;
-}
-
-static void release(void *self)
-{
-    struct growth_data *data = self;
-    free(data->tracker);
-    grouper_clear(&data->from.grouper);
-    grouper_clear(&data->to.grouper);
-}
-
-static void group_live(void *data, const struct trace_ledger *ledger)
-{
-    struct origins *origins = data;
-    const struct trace_object *object;
-    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-        const struct item item = item_of(object, ledger, origins->symbols);
-        if (item_is_live(&item, NULL))
-            grouper_add(&origins->grouper, group_key(&item, GROUP_BY_ORIGIN), &item, item.bytes);
-    }
-}
-
-static void take_origins(struct origins *origins, const struct growth *growth,
-                         const struct point *point, struct analysis *analysis)
-{
-    *origins = (struct origins){{.copies_items = true}, analysis->symbols};
-    if (growth->of_never_freed)
-        never_freed_group(&origins->grouper, analysis->ledger, point->step, analysis->symbols);
-    else if (growth->rate)
-        analysis_visit(analysis, moment_at_position(point->position), group_live, origins);
+    ((struct growth_data *)data)->growth =
+        growth_with_never_freed(analysis->trends, analysis->ledger);
 }
 
 static void revisit(void *self, struct analysis *analysis)
 {
     struct growth_data *data = self;
-    take_origins(&data->from, &data->growth, &data->growth.from, analysis);
-    take_origins(&data->to, &data->growth, &data->growth.to, analysis);
+    for (enum quantity quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++)
+        gains_request(&data->gains[quantity], analysis, &data->growth, quantity);
 }
 
-/* The origins that gained bytes. The caller frees the list. */
-static struct changes find_gains(const struct growth_data *data)
+static void release(void *self)
 {
-    struct changes changes = changes_between(&data->from.grouper, &data->to.grouper);
-    while (changes.count && change_bytes(&changes.at[changes.count - 1]) <= 0)
-        changes.count--;
-    return changes;
-}
-
-static void list_gains(const struct growth_data *data, struct document *document, size_t limit,
-                       size_t depth)
-{
-    const struct growth *growth = &data->growth;
-    const struct changes gains = find_gains(data);
-    for (size_t i = 0; i < gains.count && i < limit; i++) {
-        const struct change *gain = &gains.at[i];
-        const uint64_t rate = growth_share(growth, change_bytes(gain));
-        char *origin = describe_origin(gain->new, gain->new_item);
-        document_entry(document, signed_bytes(0, rate).text, "per %s: from %s to %s in %s",
-                       growth->unit, show_count(gain->old.count).text, origin,
-                       counted(growth->to.step - growth->from.step, growth->unit).text);
-        document_objects(document, gain->new_item, (struct trace_tally){gain->new.count, rate},
-                         depth);
-        free(origin);
-    }
-    document_more(document, limit, gains.count);
-    free(gains.at);
+    struct growth_data *data = self;
+    gains_free(&data->gains[QUANTITY_ALLOCATED]);
+    gains_free(&data->gains[QUANTITY_USED]);
 }
 
 static struct headline make_headline(const struct view *view)
 {
-    const struct growth *growth = &((const struct growth_data *)view->data)->growth;
-    const struct phrase steps = counted(growth->steps, growth->unit);
-    const struct figure rate = show_bytes(growth->rate);
+    const struct growth *growth = growth_in(view);
+    const char *unit = growth->clock->unit;
+    const struct phrase steps = counted(growth->clock->steps, unit);
+    const struct figure rate = show_bytes(growth->rate), overrun = show_bytes(growth->overrun);
+    const unsigned swapchains = trends_swapchains(view->analysis->trends);
+
+    if (growth->rate) {
+        struct phrase remark =
+            growth->after_presents
+                ? phrase("per submit, over the %s after the last present", steps.text)
+                : phrase("per %s after warm-up, over %s", unit, steps.text);
+        if (swapchains > 1 && growth->clock == &view->analysis->trends->frames)
+            remark = phrase("%s; %s per turn of %u swapchains", remark.text,
+                            show_bytes(growth->rate * swapchains).text, swapchains);
+        return (struct headline){TONE_BAD,
+                                 "Growth",
+                                 phrase("%s", rate.text),
+                                 remark,
+                                 phrase("%s of growth per %s", rate.text, unit),
+                                 .limit = "growth"};
+    }
+    if (growth->known && growth->overrun)
+        return (struct headline){
+            TONE_WARNING,
+            "Growth",
+            {"unknown"},
+            phrase("%s was gained after frames and submits had stopped", overrun.text),
+            .doubt =
+                phrase("No verdict on growth: %s was gained after frames and submits had stopped",
+                       overrun.text),
+            .limit = "growth"};
     if (!growth->known)
         return (struct headline){0};
-    if (!growth->rate)
-        return (struct headline){
-            TONE_GOOD, "Growth", {"none"}, phrase("over %s", steps.text), .absent = "growth"};
-    return (struct headline){TONE_BAD, "Growth", phrase("%s", rate.text),
-                             phrase("per %s after warm-up, over %s", growth->unit, steps.text),
-                             phrase("%s of growth per %s", rate.text, growth->unit)};
+    /* object_growth.c tells of objects that grow in number. */
+    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++) {
+        if (trends_object_growth(view->analysis->trends, kind).rate)
+            return (struct headline){0};
+    }
+    return (struct headline){
+        TONE_GOOD, "Growth", {"none"}, phrase("over %s", steps.text), .absent = "growth"};
 }
 
 static void write_section(const struct view *view, struct document *document)
 {
-    const struct growth *growth = &((const struct growth_data *)view->data)->growth;
-    if (!growth->rate)
+    static const char *const names[] = {
+        [QUANTITY_ALLOCATED] = "allocated", [QUANTITY_USED] = "used"};
+    const struct growth_data *data = view->data;
+    struct phrase rates = {""};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (data->growth.rises[i].rate)
+            rates = phrase("%s%s%s %s", rates.text, rates.text[0] ? " and " : "",
+                           show_bytes(data->growth.rises[i].rate).text, names[i]);
+    }
+    if (!rates.text[0])
         return;
-    document_heading(document, "Growing: %s allocated and %s bound per %s",
-                     show_bytes(growth->rates[GROWTH_ALLOCATED]).text,
-                     show_bytes(growth->rates[GROWTH_BOUND]).text, growth->unit);
-    list_gains(view->data, document, view->few, view->depth);
+    document_heading(document, "Growing: %s per %s", rates.text, data->growth.clock->unit);
+    document_gains(document, data->gains, LENGTH(data->gains), view->few, view->depth);
 }
 
 static void write_fields(const struct view *view, json_object *capture, json_object *at)
 {
-    const struct growth *growth = &((const struct growth_data *)view->data)->growth;
+    const struct growth_data *data = view->data;
+    const struct growth *growth = &data->growth;
+    const unsigned swapchains = trends_swapchains(view->analysis->trends);
+    if (swapchains)
+        json_put_number(capture, "swapchains_in_turn", swapchains);
     if (!growth->known) {
         json_put_null(capture, "growth");
         return;
     }
     json_object *object = json_add_object(capture, "growth");
-    json_put_text(object, "per", growth->unit);
-    json_put_number(object, "steps", growth->steps);
+    json_put_text(object, "per", growth->clock->unit);
+    json_put_number(object, "steps", growth->clock->steps);
     json_put_number(object, "bytes", growth->rate);
-    json_put_number(object, "allocated_bytes", growth->rates[GROWTH_ALLOCATED]);
-    json_put_number(object, "bound_bytes", growth->rates[GROWTH_BOUND]);
+    json_put_number(object, "allocated_bytes", growth->rises[QUANTITY_ALLOCATED].rate);
+    json_put_number(object, "bound_bytes", growth->rises[QUANTITY_USED].rate);
+    json_put_gains(object, data->gains, LENGTH(data->gains), view->top);
+    json_put_bool(object, "after_presents", growth->after_presents);
+    json_put_number(object, "overrun_bytes", growth->overrun);
+}
 
-    json_object *origins = json_add_array(object, "origins");
-    const struct changes gains = find_gains(view->data);
-    for (size_t i = 0; i < gains.count && i < view->top; i++)
-        json_put_number(json_add_origin(origins, gains.at[i].new_item, gains.at[i].new),
-                        "growth_bytes", growth_share(growth, change_bytes(&gains.at[i])));
-    free(gains.at);
+static void compare(const struct view *old, const struct view *new, struct totals *totals)
+{
+    const struct growth *before = growth_in(old), *after = growth_in(new);
+    const char *unit = (before->rate ? before : after)->clock->unit;
+    if (after->rate && after->clock->unit != unit)
+        unit = "frame or submit";
+    TOTALS_ADD(totals, phrase("Growth per %s", unit), before->rate, after->rate, .of_the_run = true,
+               .key = "growth_bytes", .unknown = {!before->known, !after->known});
 }
 
 static void measure(struct measurement *measurement)
 {
     const struct growth *growth = &((const struct growth_data *)measurement->data)->growth;
-    measurement->value = growth->rate;
-    measurement->state = measurement->analysis->end; /* So that the peak is not visited. */
-    if (growth->known)
-        measurement->per = growth->unit;
-    else
-        measurement_unknown(measurement,
-                            "growth needs at least %d frames, or submits where nothing presents, "
-                            "and the capture has %s",
-                            GROWTH_MIN_STEPS, counted(growth->steps, growth->unit).text);
+    measure_growth(measurement, growth, show_bytes(growth->overrun).text);
     if (measurement_exceeds(measurement))
         revisit(measurement->data, measurement->analysis);
 }
 
 static void explain(const struct measurement *measurement, struct document *document)
 {
-    list_gains(measurement->data, document, CULPRITS, STACK_DEPTH);
+    const struct growth_data *data = measurement->data;
+    document_gains(document, data->gains, LENGTH(data->gains), LIMIT_CULPRITS, STACK_DEPTH);
 }
 
 static struct phrase describe(uint64_t rate)
@@ -181,15 +152,13 @@ static const struct limit_type limits[] = {
 };
 
 const struct finding growth_finding = {
-    .consumer = {.start = start,
-                 .after = follow,
-                 .finish = finish,
-                 .events = TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SUBMIT)},
     .data_size = sizeof(struct growth_data),
     .release = release,
+    .conclude = conclude,
     .revisit = revisit,
     .headline = make_headline,
     .section = write_section,
     .fields = write_fields,
+    .compare = compare,
     .limits = limits,
 };

@@ -51,7 +51,8 @@ static void compare(const struct view *old, const struct view *new, struct total
         if (before != old->at->occupancy.size || after != new->at->occupancy.size)
             TOTALS_ADD(totals, phrase("In the %s heap", trace_heap_name(heap)), before, after);
     }
-    TOTALS_ADD(totals, {"Used"}, old->at->occupancy.used, new->at->occupancy.used);
+    TOTALS_ADD(totals, {"Used"}, old->at->occupancy.used, new->at->occupancy.used,
+               .key = "used_bytes");
 }
 
 static const struct limit_type limits[TRACE_HEAP_NONE + 1];

@@ -3,49 +3,51 @@
 
 #define BRIEF_ENTRIES 3
 
-/* Why a run in which no allocation, buffer or image leaked is still not clean. May be empty. */
-static struct phrase find_doubt(const struct view *view)
+/* When nothing has leaked: how much that says. */
+static struct headline headline_without_leaks(const struct view *view)
 {
-    const uint64_t live = analysis_live_bytes(view->analysis);
-    uint64_t others = 0;
-    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++)
-        others += view->totals->leaked[kind].count;
+    const struct analysis *analysis = view->analysis;
+    const uint64_t live = analysis_live_bytes(analysis);
+    const struct phrase others = list_other_kinds(view->totals->live);
+    const bool any_live = list_kinds(view->totals->live).text[0] || others.text[0];
+    struct headline headline = {TONE_PLAIN, "Leaked", {"unknown"}};
 
-    if (analysis_is_foreign(view->analysis))
-        return phrase("No verdict on leaks: this file cannot tell leaked from live");
-    if (live)
-        return phrase("No verdict on leaks: %s was still live when the capture ended",
-                      show_bytes(live).text);
-    if (others)
-        return phrase("No allocation, buffer or image leaked, but %s did",
-                      counted(others, "other object").text);
-    return (struct phrase){""};
+    if (analysis_is_foreign(analysis)) {
+        headline.remark = phrase("the file does not record devices");
+        headline.doubt = phrase("No verdict on leaks: this file cannot tell leaked from live");
+    } else if (!analysis_is_complete(analysis)) {
+        headline.remark = phrase("the capture is incomplete");
+    } else if (any_live) {
+        headline.remark =
+            phrase("%s", view->totals->devices_destroyed ? "a device was not destroyed"
+                                                         : "no device was destroyed");
+        headline.doubt =
+            phrase("No verdict on leaks: %s still live when the capture ended",
+                   live ? phrase("%s was", show_bytes(live).text).text : "objects were");
+    } else if (!analysis_has_all_objects(analysis)) {
+        headline.figure = phrase("none");
+        headline.remark = phrase("of the kinds that were recorded");
+        headline.absent = "leaks of the kinds that were recorded";
+    } else {
+        headline = (struct headline){TONE_GOOD, "Leaked", {"none"}, .absent = "leaks"};
+    }
+    return headline;
 }
 
 static struct headline make_headline(const struct view *view)
 {
     const struct phrase leaked = list_kinds(view->totals->leaked);
-    const bool any_live = list_kinds(view->totals->live).text[0];
-    const bool foreign = analysis_is_foreign(view->analysis);
-    const uint64_t bytes = analysis_leaked_bytes(view->analysis);
-
-    struct headline headline = {any_live ? TONE_PLAIN : TONE_GOOD, "Leaked", {"none"}};
+    const struct figure bytes = show_bytes(analysis_leaked_bytes(view->analysis));
     if (leaked.text[0])
-        headline = (struct headline){TONE_BAD, "Leaked", phrase("%s", show_bytes(bytes).text),
-                                     phrase("%s outlived the device", leaked.text)};
-    else if (!view->totals->devices_destroyed && (any_live || foreign))
-        headline = (struct headline){
-            TONE_PLAIN,
-            "Leaked",
-            {"unknown"},
-            phrase("%s", foreign ? "the file does not record devices" : "no device was destroyed")};
-
-    if (bytes)
-        headline.fault = phrase("%s leaked", show_bytes(bytes).text);
-    else
-        headline.doubt = find_doubt(view);
-    headline.absent = bytes || headline.doubt.text[0] ? NULL : "leaks";
-    return headline;
+        return (struct headline){TONE_BAD,
+                                 "Leaked",
+                                 phrase("%s", bytes.text),
+                                 phrase("%s outlived the device", leaked.text),
+                                 phrase("%s leaked", bytes.text),
+                                 .limit = "leaked"};
+    /* object_leaks.c tells of the other kinds. */
+    return list_other_kinds(view->totals->leaked).text[0] ? (struct headline){0}
+                                                          : headline_without_leaks(view);
 }
 
 static void write_brief(const struct view *view, struct document *document)
@@ -59,20 +61,11 @@ static void write_brief(const struct view *view, struct document *document)
 
 static void write_section(const struct view *view, struct document *document)
 {
-    struct phrase others = {""};
-    for (enum trace_kind kind = TRACE_CORE_KINDS; kind < TRACE_KIND_COUNT; kind++) {
-        uint64_t count = view->totals->leaked[kind].count;
-        if (count && !trace_kind_is_memory(kind))
-            phrase_append(&others, counted(count, trace_kind_name(kind)).text);
-    }
-    if (!list_kinds(view->totals->leaked).text[0] && !others.text[0])
+    if (!list_kinds(view->totals->leaked).text[0])
         return;
-
     document_heading(document, "Leaked: still alive when the device was destroyed");
     document_groups(document, view->analysis,
                     origins_of(view->analysis->end, item_is_leaked, view->top), view->depth);
-    if (others.text[0])
-        document_line(document, TONE_PLAIN, "Not counted in the figure above: %s.", others.text);
 }
 
 static void write_fields(const struct view *view, json_object *capture, json_object *at)
@@ -102,7 +95,7 @@ static void measure(struct measurement *measurement)
 
     struct scope live = measurement->scope;
     live.filter = item_is_live;
-    const uint64_t bytes = measurement_bytes(measurement, live, !measurement_exceeds(measurement));
+    const uint64_t bytes = measurement_at_end(measurement, live, !measurement_exceeds(measurement));
     if (bytes)
         measurement_unknown(measurement,
                             "%s is still live on a device that was never destroyed, and may or may "

@@ -6,7 +6,7 @@ static struct headline make_headline(const struct view *view)
     const struct phrase live = list_kinds(view->totals->live);
     return (struct headline){TONE_WARNING, live.text[0] ? "Live" : NULL,
                              phrase("%s", show_bytes(analysis_live_bytes(view->analysis)).text),
-                             phrase("%s at the end", live.text)};
+                             phrase("%s at the end", live.text), .limit = "live"};
 }
 
 static void write_section(const struct view *view, struct document *document)

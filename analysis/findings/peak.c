@@ -39,7 +39,7 @@ static void measure(struct measurement *measurement)
     if (analysis_is_folded(measurement->analysis) && !measurement_exceeds(measurement))
         measurement_unknown(measurement, "the peak of a pattern needs the whole history, and part "
                                          "of it is folded; record with a larger max_history");
-    measurement_bound(measurement, selection->peaks[POSSIBLY].value);
+    measurement_bound(measurement, selection->peaks[POSSIBLY].value, AS_STACKS_ARE_CUT);
 }
 
 static const struct limit_type limits[] = {

@@ -26,6 +26,7 @@ void report_open(struct report *report, const char *path, struct trace_capture *
 {
     *report = (struct report){0};
     analysis_open(&report->analysis, path, capture, options);
+    analysis_follow_trends(&report->analysis);
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
         if (!findings[id]->data_size)
             continue;
@@ -40,6 +41,10 @@ int report_read(struct report *report)
     if (analysis_read(&report->analysis))
         return -1;
     analysis_take_end(&report->analysis);
+    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+        if (findings[id]->conclude)
+            findings[id]->conclude(report->data[id], &report->analysis);
+    }
     return 0;
 }
 

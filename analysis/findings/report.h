@@ -5,21 +5,25 @@
 
 /* X(name, place of its section). NAME_finding is defined in NAME.c. Headlines, limits and the
  * totals of a comparison go in the order of the rows; sections go in that of the numbers. */
-#define FINDINGS(X)    \
-    X(peak, 0)         \
-    X(heaps, 50)       \
-    X(resources, 40)   \
-    X(leaks, 10)       \
-    X(live, 80)        \
-    X(growth, 20)      \
-    X(failures, 30)    \
-    X(groups, 60)      \
-    X(allocations, 70) \
-    X(unbound, 90)     \
-    X(churn, 100)      \
-    X(overhead, 110)   \
-    X(samples, 120)    \
-    X(snapshots, 130)  \
+#define FINDINGS(X)      \
+    X(peak, 0)           \
+    X(heaps, 50)         \
+    X(resources, 40)     \
+    X(leaks, 10)         \
+    X(object_leaks, 15)  \
+    X(live, 80)          \
+    X(growth, 20)        \
+    X(object_growth, 22) \
+    X(undone, 95)        \
+    X(failures, 30)      \
+    X(groups, 60)        \
+    X(allocations, 70)   \
+    X(blocks, 35)        \
+    X(unbound, 90)       \
+    X(churn, 100)        \
+    X(overhead, 110)     \
+    X(samples, 120)      \
+    X(snapshots, 130)    \
     X(about, 140)
 
 enum finding_id {

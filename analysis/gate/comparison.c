@@ -37,8 +37,14 @@ static void write_notes(struct comparison *comparison)
              analysis_has_stacks(old) ? "new" : "old");
 }
 
+static uint64_t excess_of(const struct judgement *judgement)
+{
+    const uint64_t growth = judgement->new > judgement->old ? judgement->new - judgement->old : 0;
+    return growth > judgement->allowed ? growth - judgement->allowed : 0;
+}
+
 void comparison_make(struct comparison *comparison, const struct report *old_report,
-                     const struct report *new_report, const struct amount *tolerance)
+                     const struct report *new_report, const struct amount *const tolerances[2])
 {
     const struct analysis *old = &old_report->analysis, *new = &new_report->analysis;
     *comparison = (struct comparison){
@@ -47,19 +53,22 @@ void comparison_make(struct comparison *comparison, const struct report *old_rep
         .totals = report_compare(old_report, new_report),
         .changes =
             changes_find(old->at, new->at, analysis_has_stacks(old) && analysis_has_stacks(new)),
-        .old_bytes = old->at->occupancy.size,
-        .new_bytes = new->at->occupancy.size,
-        .judged = tolerance != NULL,
+        .judgements = {{"allocated", old->at->occupancy.size, new->at->occupancy.size},
+                       {"used", old->at->occupancy.used, new->at->occupancy.used}},
     };
     write_notes(comparison);
-    if (!tolerance)
-        return;
-    comparison->allowed = amount_of(tolerance, comparison->old_bytes);
-    if (!analysis_is_complete(old) || !analysis_is_complete(new))
-        comparison->status = STATUS_NO_VERDICT;
-    else if (comparison->new_bytes > comparison->old_bytes &&
-             comparison->new_bytes - comparison->old_bytes > comparison->allowed)
-        comparison->status = STATUS_EXCEEDED;
+
+    for (size_t i = 0; i < LENGTH(comparison->judgements); i++) {
+        struct judgement *judgement = &comparison->judgements[i];
+        if (!tolerances[i])
+            continue;
+        comparison->judged = judgement->judged = true;
+        judgement->allowed = amount_of(tolerances[i], judgement->old);
+        if (!analysis_is_complete(old) || !analysis_is_complete(new))
+            comparison->status = STATUS_NO_VERDICT;
+        else if (excess_of(judgement))
+            comparison->status = STATUS_EXCEEDED;
+    }
 }
 
 bool comparison_shows(const struct comparison *comparison, const struct total *total)
@@ -70,19 +79,42 @@ bool comparison_shows(const struct comparison *comparison, const struct total *t
            !(total->of_the_run && of_one_run);
 }
 
+struct figure total_side(const struct total *total, bool is_new)
+{
+    if (total->unknown[is_new])
+        return (struct figure){"unknown"};
+    return (total->is_count ? show_count : show_bytes)(is_new ? total->new : total->old);
+}
+
+struct phrase total_change(const struct total *total)
+{
+    const uint64_t old = total->old, new = total->new;
+    if (total->unknown[0] || total->unknown[1])
+        return phrase("?");
+    if (old == new)
+        return phrase("same");
+    return total->is_count ? phrase("%c%s", new > old ? '+' : '-',
+                                    show_count(new > old ? new - old : old - new).text)
+                           : signed_bytes(old, new);
+}
+
 struct phrase comparison_verdict(const struct comparison *comparison)
 {
-    struct phrase change = signed_bytes(comparison->old_bytes, comparison->new_bytes);
-    struct figure allowed = show_bytes(comparison->allowed);
     if (comparison->status == STATUS_NO_VERDICT)
         return phrase("No verdict: a capture is incomplete.");
-    if (comparison->status == STATUS_OK)
-        return phrase("Passed: allocated bytes changed by %s, within the tolerance of %s.",
-                      change.text, allowed.text);
-    return phrase(
-        "Failed: allocated bytes changed by %s, which is %s past the tolerance of %s.", change.text,
-        show_bytes(comparison->new_bytes - comparison->old_bytes - comparison->allowed).text,
-        allowed.text);
+
+    struct phrase parts = {""};
+    for (const struct judgement *at = comparison->judgements;
+         at <= &comparison->judgements[JUDGE_USED]; at++) {
+        if (at->judged)
+            parts = phrase("%s%s%s bytes changed by %s, %s the tolerance of %s", parts.text,
+                           parts.text[0] ? "; " : "", at->what, signed_bytes(at->old, at->new).text,
+                           excess_of(at)
+                               ? phrase("which is %s past", show_bytes(excess_of(at)).text).text
+                               : "within",
+                           show_bytes(at->allowed).text);
+    }
+    return phrase("%s: %s.", comparison->status == STATUS_OK ? "Passed" : "Failed", parts.text);
 }
 
 void comparison_free(struct comparison *comparison)

@@ -1,5 +1,7 @@
 #include "analysis/gate/verdict.h"
 
+#include <string.h>
+
 static void add_measurements(struct verdict *verdict, struct budget *budget,
                              const struct limit *limits, struct selection *selection)
 {
@@ -26,6 +28,8 @@ static void add_measurements(struct verdict *verdict, struct budget *budget,
         };
         if (type->change)
             analysis_attach(measurement->analysis, &measurement->consumer);
+        if (type->prepare)
+            type->prepare(measurement);
     }
 }
 
@@ -107,6 +111,8 @@ static void drop_measurements(struct verdict *verdict)
 {
     while (verdict->count) {
         struct measurement *measurement = &verdict->measurements[--verdict->count];
+        coverage_free(&measurement->coverages[SURELY]);
+        coverage_free(&measurement->coverages[POSSIBLY]);
         free(measurement->title);
         free(measurement->reason);
         free(measurement->warning);
@@ -140,6 +146,25 @@ int verdict_reach(struct verdict *verdict, struct budget *budget)
         selector_reset(&budget->groups[i].selector);
     free(selections);
     return result;
+}
+
+void verdict_list_unlimited(const struct verdict *verdict, struct document *document)
+{
+    struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
+    for (enum finding_id id = 0; !verdict->reason && id < FINDING_COUNT; id++) {
+        const struct headline row = report_headline(&verdict->report, id);
+        bool limited = !row.title || (row.tone != TONE_BAD && row.tone != TONE_WARNING);
+        for (const struct measurement *at = verdict->measurements; row.limit && at->type; at++)
+            limited |= !at->selection && strcmp(at->type->key, row.limit) == 0;
+        if (!limited)
+            TABLE_ADD(&table, TONE_WARNING, row.title, row.figure.text,
+                      phrase("%s%s", row.remark.text,
+                             row.limit ? phrase(" (--max-%s)", row.limit).text : "")
+                          .text);
+    }
+    if (table.count)
+        document_heading(document, "Seen, and not limited");
+    document_table(document, &table);
 }
 
 void verdict_free(struct verdict *verdict)

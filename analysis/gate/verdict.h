@@ -16,5 +16,8 @@ struct verdict {
  * verdict_free() must follow. */
 int verdict_reach(struct verdict *verdict, struct budget *budget);
 
+/* The headlines that are amiss and that the budget has no limit for. */
+void verdict_list_unlimited(const struct verdict *verdict, struct document *document);
+
 /* Closes the report too. */
 void verdict_free(struct verdict *verdict);

@@ -30,6 +30,13 @@ void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer)
     *APPEND(analysis->consumers, analysis->consumer_count) = consumer;
 }
 
+void analysis_follow_trends(struct analysis *analysis)
+{
+    trends_open(analysis->trends = new_array(1, sizeof *analysis->trends));
+    analysis_attach(analysis, &analysis->trends->coverage.consumer);
+    analysis_attach(analysis, &analysis->trends->consumer);
+}
+
 /* Returns NULL on failure. */
 static struct trace_replay *begin_replay(struct analysis *analysis)
 {
@@ -72,17 +79,11 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
 int analysis_read(struct analysis *analysis)
 {
     struct trace_replay *replay = begin_replay(analysis);
-    const uint64_t submits_before = replay ? replay->ledger->totals.submits : 0;
     if (!replay || advance(analysis, replay, moment_at_position(UINT64_MAX), "reading") < 0) {
         trace_replay_close(&replay);
         return -1;
     }
     analysis->ledger = trace_replay_take_ledger(&replay);
-
-    const struct trace_totals *totals = analysis_totals(analysis);
-    analysis->steps = totals->now.frame ? totals->now.frame - analysis->start.frame
-                                        : totals->submits - submits_before;
-    analysis->step_name = totals->now.frame ? "frame" : "submit";
     analysis_write_notes(analysis);
     return 0;
 }
@@ -200,6 +201,9 @@ void analysis_close(struct analysis *analysis)
         state_free(&analysis->states[i]);
     for (size_t i = 0; i < analysis->note_count; i++)
         free(analysis->notes[i]);
+    if (analysis->trends)
+        trends_close(analysis->trends);
+    free(analysis->trends);
     free(analysis->states);
     free(analysis->notes);
     free(analysis->consumers);

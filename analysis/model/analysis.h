@@ -4,6 +4,7 @@
 
 #include "analysis/model/moment.h"
 #include "analysis/model/state.h"
+#include "analysis/model/trends.h"
 
 /* Zeros are good defaults. */
 struct analysis_options {
@@ -25,15 +26,14 @@ struct analysis {
     /* From analysis_read(). */
     struct trace_ledger *ledger; /* At the end: totals, snapshots and failed allocations. */
     struct trace_place start;    /* Of the history: zero unless some of it has been folded. */
-    uint64_t steps;              /* The history's frames, or its submits if nothing presents... */
-    const char *step_name;       /* ...and which of the two: "frame" or "submit". */
     char **notes;                /* Sentences on what the capture lacks, and on what is assumed. */
     size_t note_count;
     size_t warning_count; /* So many of the first notes bear on how far to trust the figures. */
 
-    struct state *end;    /* From analysis_take_end(): what leaked, and what is still live. */
-    struct moment moment; /* From analysis_look_at()... */
-    struct state *at;     /* ...and, after the next replay, what is there. */
+    struct trends *trends; /* From analysis_follow_trends(), or NULL. */
+    struct state *end;     /* From analysis_take_end(): what leaked, and what is still live. */
+    struct moment moment;  /* From analysis_look_at()... */
+    struct state *at;      /* ...and, after the next replay, what is there. */
 
     /* Private. */
     void (*progress)(const char *verb, uint64_t done, uint64_t total);
@@ -49,6 +49,9 @@ void analysis_open(struct analysis *analysis, const char *path, struct trace_cap
 
 /* The consumer will follow the next replay, from the start of the history to its end. */
 void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer);
+
+/* Has the first replay fill in `trends`. */
+void analysis_follow_trends(struct analysis *analysis);
 
 /* The first replay. Returns 0 or -1. */
 int analysis_read(struct analysis *analysis);
@@ -95,6 +98,19 @@ static inline bool analysis_is_folded(const struct analysis *analysis)
 static inline bool analysis_is_foreign(const struct analysis *analysis)
 {
     return analysis->capture->origin == TRACE_FROM_FOREIGN_RMV;
+}
+
+/* False for captures that lack views, samplers, fences and the like. */
+static inline bool analysis_has_all_objects(const struct analysis *analysis)
+{
+    return analysis->capture->info.process.all_objects;
+}
+
+/* Frames, or submits if nothing presents. */
+static inline const struct clock *analysis_clock(const struct analysis *analysis)
+{
+    return analysis_totals(analysis)->now.frame ? &analysis->trends->frames
+                                                : &analysis->trends->submits;
 }
 
 static inline bool analysis_has_stacks(const struct analysis *analysis)

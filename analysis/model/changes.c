@@ -67,9 +67,12 @@ static enum grouping choose_match(const struct side *side, const struct item *it
     return item->name ? GROUP_BY_NAME : GROUP_BY_KIND;
 }
 
-static void count_match(struct side *side, const struct item *item)
+static bool sort_by_match(const struct item *item, const void *side, struct group_key *key)
 {
-    grouper_add(&side->matches, match_key(item, choose_match(side, item)), item, item->bytes);
+    if (!item_is_live(item, NULL))
+        return false;
+    *key = match_key(item, choose_match(side, item));
+    return true;
 }
 
 static void visit(struct side sides[2], void (*visitor)(struct side *, const struct item *))
@@ -87,7 +90,8 @@ struct changes changes_find(const struct state *old, const struct state *new, bo
     struct side sides[2] = {{old, &sides[1], use_sites}, {new, &sides[0], use_sites}};
     visit(sides, count_name);
     visit(sides, count_site);
-    visit(sides, count_match);
+    for (struct side *side = sides; side < sides + 2; side++)
+        grouper_add_state(&side->matches, side->state, sort_by_match, side);
 
     const struct changes changes = changes_between(&sides[0].matches, &sides[1].matches);
     for (struct side *side = sides; side < sides + 2; side++) {

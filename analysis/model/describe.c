@@ -89,6 +89,11 @@ struct phrase item_describe(const struct item *item)
         describe_image(&description, item);
     else if (item_kind(item) == TRACE_KIND_BUFFER)
         describe_buffer(&description, item->as.create_buffer.usage);
+    else if (item_kind(item) == TRACE_KIND_SWAPCHAIN)
+        description = phrase("%ux%u, %u images", item->as.create_object.width,
+                             item->as.create_object.height, item->as.create_object.count);
+    if (item->opaque)
+        phrase_append(&description, "opaque");
     for (const struct flag_name *flag = item_flag_names; flag->name; flag++) {
         if (item_has(item, flag->flag))
             phrase_append(&description, flag->name);

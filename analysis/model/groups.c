@@ -10,6 +10,7 @@
 /* A key as the bytes that are interned. */
 struct flat_key {
     uintptr_t parts[3];
+    uint64_t size;
     char text[TEXTS_MAX + 1];
 };
 
@@ -26,19 +27,24 @@ static const struct group no_group;
 static size_t flatten(struct flat_key *flat, const struct group_key *key)
 {
     size_t length = 0;
+    memset(flat, 0, offsetof(struct flat_key, text));
     memcpy(flat->parts, key->parts, sizeof flat->parts);
+    flat->size = key->size;
     for (const char *at = key->text; at && *at && length < TEXTS_MAX; at++) {
         if (key->digits == DIGITS_KEPT || !ascii_is_digit(*at))
             flat->text[length++] = *at;
         else if (key->digits == DIGITS_MASKED && !ascii_is_digit(at[1]))
             flat->text[length++] = '#';
     }
-    return sizeof flat->parts + length;
+    return offsetof(struct flat_key, text) + length;
 }
 
 static void count_item(struct group *group, const struct item *item, uint64_t bytes)
 {
-    tally_add(item->role == ROLE_ALLOCATION ? &group->allocations : &group->resources, bytes);
+    struct trace_tally *tally =
+        item->role == ROLE_ALLOCATION ? &group->allocations : &group->resources;
+    tally->count += item->count;
+    tally->bytes += bytes;
 }
 
 static const struct item *copy_item(struct grouper *grouper, struct item *copy,
@@ -46,6 +52,8 @@ static const struct item *copy_item(struct grouper *grouper, struct item *copy,
 {
     intern_release(&grouper->names, copy->name);
     *copy = *item;
+    copy->memory = NULL;
+    copy->layout = NULL;
     copy->name = intern_text(&grouper->names, item->name);
     return copy;
 }
@@ -89,6 +97,41 @@ const struct group *grouper_find(const struct grouper *grouper, struct group_key
 const struct group *grouper_match(const struct grouper *grouper, const struct group *other)
 {
     return find_flat(grouper, other->key, intern_size(other->key));
+}
+
+/* Placements are in order of offset, so it is enough to know how far each group has come. */
+static void discount_aliases(struct grouper *grouper, const struct layout *layout,
+                             item_sorter *sorter, const void *data)
+{
+    struct map reached = {0};
+    struct group_key key;
+    for (const struct placement *at = layout->at; at < layout->at + layout->count; at++) {
+        if (!at->aliased || !sorter(at->resource, data, &key))
+            continue;
+        struct group *group = (struct group *)grouper_find(grouper, key);
+        uint64_t *end = map_entry(&reached, (uintptr_t)group, sizeof *end);
+        uint64_t shared = *end > at->offset ? *end - at->offset : 0;
+        shared = shared < at->size ? shared : at->size;
+        shared = shared < group->resources.bytes ? shared : group->resources.bytes;
+        group->resources.bytes -= shared;
+        group->shared += shared;
+        *end = *end > at->offset + at->size ? *end : at->offset + at->size;
+    }
+    map_clear(&reached, free);
+}
+
+void grouper_add_state(struct grouper *grouper, const struct state *state, item_sorter *sorter,
+                       const void *data)
+{
+    struct group_key key;
+    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+        if (sorter(item, data, &key))
+            grouper_add(grouper, key, item, item->bytes);
+    }
+    for (size_t i = 0; i < state->count && state->items[i].layout; i++) {
+        if (state->items[i].layout->occupancy.aliased)
+            discount_aliases(grouper, state->items[i].layout, sorter, data);
+    }
 }
 
 void grouper_clear(struct grouper *grouper)
@@ -144,21 +187,12 @@ struct group_key group_key(const struct item *item, enum grouping by)
     if (by != GROUP_BY_ORIGIN) /* Equal ones are the same pointer. */
         return (struct group_key){{(uintptr_t)item_property(item, by)}};
 
-    const char *detail = item_property(item, item->layout ? GROUP_BY_HEAP : GROUP_BY_FORMAT);
+    const char *detail = item_property(
+        item, trace_kind_is_memory(item_kind(item)) ? GROUP_BY_HEAP : GROUP_BY_FORMAT);
     return (struct group_key){
         {(uintptr_t)item->stack->identity, (uintptr_t)item_kind_name(item), (uintptr_t)detail},
         item->name,
         DIGITS_DROPPED};
-}
-
-static uint64_t slack_of(const struct item *item)
-{
-    return item->bytes - item->layout->occupancy.used;
-}
-
-static bool has_slack(const struct item *item, const void *data)
-{
-    return item_is_live_allocation(item, NULL) && slack_of(item);
 }
 
 static int compare_groups(const void *first, const void *second)
@@ -169,40 +203,78 @@ static int compare_groups(const void *first, const void *second)
                               : GREATER_FIRST(b->largest->id, a->largest->id);
 }
 
-static void subtract(struct trace_tally *tally, const struct trace_tally *part)
+static int compare_counts(const void *first, const void *second)
 {
-    tally->count -= part->count;
-    tally->bytes -= part->bytes;
+    const uint64_t a = group_tally(first).count, b = group_tally(second).count;
+    return a != b ? GREATER_FIRST(a, b) : compare_groups(first, second);
+}
+
+static void add_group(struct group *sum, const struct group *group, int sign)
+{
+    sum->allocations.count += sign * group->allocations.count;
+    sum->allocations.bytes += sign * group->allocations.bytes;
+    sum->resources.count += sign * group->resources.count;
+    sum->resources.bytes += sign * group->resources.bytes;
+}
+
+/* Fills in the list, and clears the grouper. */
+static struct groups rank(struct groups groups, struct grouper *grouper, size_t limit)
+{
+    groups.at = new_array(grouper->count + 1, sizeof *groups.at);
+    for (size_t i = 0; i < grouper->count; i++) {
+        groups.at[i] = *grouper->at[i];
+        add_group(&groups.rest, &groups.at[i], 1);
+    }
+    groups.count = rank_first(groups.at, grouper->count, sizeof *groups.at, limit,
+                              groups.by_count ? compare_counts : compare_groups);
+    groups.omitted = grouper->count - groups.count;
+    for (size_t i = 0; i < groups.count; i++)
+        add_group(&groups.rest, &groups.at[i], -1);
+    grouper_clear(grouper);
+    return groups;
+}
+
+struct choice {
+    enum grouping by;
+    item_filter *filter;
+    const void *data;
+};
+
+static bool sort_chosen(const struct item *item, const void *data, struct group_key *key)
+{
+    const struct choice *choice = data;
+    if (!choice->filter(item, choice->data))
+        return false;
+    *key = group_key(item, choice->by);
+    return true;
 }
 
 struct groups groups_find(const struct state *state, enum grouping by, item_filter *filter,
                           const void *data, size_t limit)
 {
-    struct groups groups = {.of_slack = filter == has_slack};
     struct grouper grouper = {0};
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
-        if (!filter(item, data))
-            continue;
-        uint64_t bytes = groups.of_slack ? slack_of(item) : item->bytes;
-        grouper_add(&grouper, group_key(item, by), item, bytes);
-        count_item(&groups.rest, item, bytes);
-    }
+    grouper_add_state(&grouper, state, sort_chosen, &(struct choice){by, filter, data});
+    for (size_t i = 0; by != GROUP_BY_SITE && by != GROUP_BY_ORIGIN && i < grouper.count; i++)
+        grouper.at[i]->resources.bytes += grouper.at[i]->shared;
+    return rank((struct groups){0}, &grouper, limit);
+}
 
-    groups.at = new_array(grouper.count + 1, sizeof *groups.at);
-    for (size_t i = 0; i < grouper.count; i++)
-        groups.at[i] = *grouper.at[i];
-    groups.count = rank_first(groups.at, grouper.count, sizeof *groups.at, limit, compare_groups);
-    groups.omitted = grouper.count - groups.count;
-    grouper_clear(&grouper);
-
-    for (size_t i = 0; i < groups.count; i++) {
-        subtract(&groups.rest.allocations, &groups.at[i].allocations);
-        subtract(&groups.rest.resources, &groups.at[i].resources);
-    }
-    return groups;
+struct groups groups_find_by_count(const struct state *state, item_filter *filter, const void *data,
+                                   size_t limit)
+{
+    struct grouper grouper = {0};
+    grouper_add_state(&grouper, state, sort_chosen,
+                      &(struct choice){GROUP_BY_ORIGIN, filter, data});
+    return rank((struct groups){.by_count = true}, &grouper, limit);
 }
 
 struct groups groups_find_slack(const struct state *state, size_t limit)
 {
-    return groups_find(state, GROUP_BY_ORIGIN, has_slack, NULL, limit);
+    struct grouper grouper = {0};
+    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+        if (item_is_live_allocation(item, NULL) && occupancy_slack(&item->layout->occupancy))
+            grouper_add(&grouper, group_key(item, GROUP_BY_ORIGIN), item,
+                        occupancy_slack(&item->layout->occupancy));
+    }
+    return rank((struct groups){.of_slack = true}, &grouper, limit);
 }

@@ -27,11 +27,13 @@ struct group_key {
         DIGITS_DROPPED,
         DIGITS_MASKED, /* Each number counts as a '#'. */
     } digits;          /* ...after this. */
+    uint64_t size;
 };
 
 /* Allocations and resources are summed apart, as the second lie in the first. */
 struct group {
     struct trace_tally allocations, resources;
+    uint64_t shared; /* Bytes left out of `resources`, as several of them cover the same. */
     const struct item *largest;
     bool names_differ; /* In their digits, if the key masks those. */
     const char *key;   /* Private. */
@@ -39,7 +41,7 @@ struct group {
 
 /* Gathers groups. A zeroed one is empty, and borrows the items that are added. */
 struct grouper {
-    bool copies_items; /* Set it if they do not outlive the grouper. Only the largest are kept. */
+    bool copies_items; /* Set it if they do not outlive it. A copy has no `memory` or `layout`. */
     struct group **at; /* In order of arrival. */
     size_t count;
     struct interner keys, names;
@@ -48,6 +50,13 @@ struct grouper {
 /* Counts the item, with so many bytes, in the group of that key. */
 struct group *grouper_add(struct grouper *grouper, struct group_key key, const struct item *item,
                           uint64_t bytes);
+
+/* Gives an item's key, or returns false to leave it out. */
+typedef bool item_sorter(const struct item *item, const void *data, struct group_key *key);
+
+/* Adds the items of a state. Bytes that several resources of one group cover count once. */
+void grouper_add_state(struct grouper *grouper, const struct state *state, item_sorter *sorter,
+                       const void *data);
 
 /* Each returns an empty group if there is none: with that key, or with that of another's group. */
 const struct group *grouper_find(const struct grouper *grouper, struct group_key key);
@@ -75,11 +84,17 @@ struct groups {
     size_t omitted;    /* Groups past the limit... */
     struct group rest; /* ...and their sum. */
     bool of_slack;     /* Bytes are only the unused ones. */
+    bool by_count;
 };
 
-/* The `limit` largest groups among the items that `filter` chooses. */
+/* The `limit` largest groups among the items that `filter` chooses. Sites and origins count
+ * each byte once. */
 struct groups groups_find(const struct state *state, enum grouping by, item_filter *filter,
                           const void *data, size_t limit);
+
+/* The same by origin, with the most objects first. */
+struct groups groups_find_by_count(const struct state *state, item_filter *filter, const void *data,
+                                   size_t limit);
 
 /* The live allocations that have unused bytes, by origin. */
 struct groups groups_find_slack(const struct state *state, size_t limit);

@@ -27,8 +27,8 @@ static struct version *add_version(struct history *history, const struct trace_l
         .from = history->stop_count,
         .to = to,
         .gone = to,
-        .placed =
-            memory && object->host == memory && object->as.created.kind != TRACE_KIND_RMT_HEAP,
+        .placed = memory && object->host == memory &&
+                  object->as.created.kind != TRACE_KIND_RMT_HEAP && !trace_object_is_opaque(object),
     };
     if (trace_object_is_range(object))
         version->item = (struct item){.as.created.kind = TRACE_KIND_RANGE,

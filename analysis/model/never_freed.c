@@ -1,91 +1,91 @@
 #include "analysis/model/never_freed.h"
 
-#include <stdlib.h>
-
-#include "base/program/memory.h"
+#include "base/program/maps.h"
 
 #define LEAST_OBJECTS 4 /* Fewer from one stack are no habit. */
 
-struct census {
-    const struct trace_ledger *ledger;
-    uint64_t (
-        *kept)[TRACE_CORE_KINDS]; /* By stack: how many of its objects were never destroyed. */
-};
-
-static const struct trace_call_stack *stack_of(const struct census *census,
-                                               const struct trace_object *object)
+static const struct trace_call_stack *stack_of(const struct never_freed *set,
+                                               const struct trace_created *created)
 {
-    const struct trace_created *created = &object->as.created;
-    return created->kind < TRACE_CORE_KINDS ? trace_ledger_stack(census->ledger, created->stack)
-                                            : NULL;
+    return trace_kind_is_core(created->kind) ? trace_ledger_stack(set->ledger, created->stack)
+                                             : NULL;
 }
 
-static struct census census_take(const struct trace_ledger *ledger)
+struct never_freed never_freed_find(const struct trace_ledger *end)
 {
-    struct census census = {ledger, new_array(ledger->stack_count, sizeof *census.kept)};
+    struct never_freed set = {end, new_array(end->stack_count + 1, sizeof *set.kept)};
     const struct trace_object *object;
-    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-        const struct trace_call_stack *stack = stack_of(&census, object);
+    for (size_t cursor = 0; (object = trace_ledger_next(end, &cursor));) {
+        const struct trace_call_stack *stack = stack_of(&set, &object->as.created);
         if (stack)
-            census.kept[stack->index][object->as.created.kind]++;
+            set.kept[stack->index][object->as.created.kind]++;
     }
-    return census;
+    return set;
 }
 
-/* Walks as trace_ledger_next() does. */
-static const struct trace_object *next_never_freed(const struct census *census, size_t *cursor)
+bool never_freed_includes(const struct never_freed *set, const struct trace_created *created)
 {
-    const struct trace_object *object;
-    while ((object = trace_ledger_next(census->ledger, cursor))) {
-        const struct trace_call_stack *stack = stack_of(census, object);
-        const uint32_t kind = object->as.created.kind;
-        const uint64_t kept = stack ? census->kept[stack->index][kind] : 0;
-        if (kept >= LEAST_OBJECTS && kept == stack->created[kind].count &&
-            (kind == TRACE_KIND_ALLOCATION ||
-             (object->host && object->host->as.created.kind == TRACE_KIND_ALLOCATION)))
-            break;
-    }
-    return object;
+    const struct trace_call_stack *stack = stack_of(set, created);
+    const uint64_t kept = stack ? set->kept[stack->index][created->kind] : 0;
+    return kept >= LEAST_OBJECTS && kept == stack->created[created->kind].count;
 }
 
-void never_freed_add_growth(struct growth *growth, const struct trace_ledger *end)
+/* What a resource adds to those before it in the same allocation. */
+static uint64_t newly_covered(struct interval_pool *pool, struct map *hosts,
+                              const struct trace_object *resource)
 {
-    const uint64_t frames = end->totals.now.frame;
-    if (growth->rate || !growth->known || frames < GROWTH_MIN_STEPS || !end->stack_count)
-        return;
+    const struct trace_object *host = resource->host;
+    if (!host || host->as.created.kind != TRACE_KIND_ALLOCATION || trace_object_is_opaque(resource))
+        return 0;
+    struct intervals *covered = map_entry(hosts, host->number, sizeof *covered);
+    const uint64_t before = intervals_covered(pool, covered);
+    uint64_t start, end;
+    tenant_interval(resource, &start, &end);
+    intervals_add(pool, covered, start, end);
+    return intervals_covered(pool, covered) - before;
+}
 
-    const uint64_t width = (frames - 1) / SERIES_BUCKETS + 1, count = frames / width;
-    struct bucket(*buckets)[SERIES_BUCKETS] = new_array(GROWTH_MEASURES, sizeof *buckets);
-    struct census census = census_take(end);
-    const struct trace_object *object;
-    for (size_t cursor = 0; (object = next_never_freed(&census, &cursor));) {
-        const int measure = object->host ? GROWTH_BOUND : GROWTH_ALLOCATED;
-        if (object->frame / width < count)
-            buckets[measure][object->frame / width].high.bytes += object->as.created.size;
-    }
-
-    for (int measure = 0; measure < GROWTH_MEASURES; measure++) {
-        for (uint64_t i = 0, bytes = 0; i < count; i++) {
-            bytes += buckets[measure][i].high.bytes;
-            buckets[measure][i] = (struct bucket){{bytes, (i + 1) * width - 1}, {bytes}};
+/* Their allocated and used bytes, at the end of every `width` frames. */
+static void plot(struct series series[2], const struct trace_ledger *end, uint64_t width)
+{
+    const struct never_freed set = never_freed_find(end);
+    struct interval_pool pool = {0};
+    struct map hosts = {0};
+    uint64_t bytes[2] = {0};
+    size_t count, next = 0;
+    struct trace_object **objects = must(trace_ledger_list(end, &count));
+    for (uint64_t frame = width - 1; frame < end->totals.now.frame; frame += width) {
+        for (; next < count && objects[next]->frame <= frame; next++) {
+            const struct trace_created *created = &objects[next]->as.created;
+            if (never_freed_includes(&set, created) && created->kind == TRACE_KIND_ALLOCATION)
+                bytes[QUANTITY_ALLOCATED] += created->size;
+            else if (never_freed_includes(&set, created))
+                bytes[QUANTITY_USED] += newly_covered(&pool, &hosts, objects[next]);
         }
-        growth_measure(growth, measure, buckets[measure], count);
+        for (size_t i = 0; i < 2; i++) {
+            const struct point point = {bytes[i], frame};
+            *APPEND(series[i].at, series[i].count) = (struct bucket){point, point};
+        }
     }
-    growth->of_never_freed = growth->rate != 0;
-    free(census.kept);
-    free(buckets);
+    free(objects);
+    map_clear(&hosts, free);
+    interval_pool_free(&pool);
+    free(set.kept);
 }
 
-void never_freed_group(struct grouper *origins, const struct trace_ledger *end, uint64_t frame,
-                       struct symbols *symbols)
+struct growth growth_with_never_freed(const struct trends *trends, const struct trace_ledger *end)
 {
-    struct census census = census_take(end);
-    const struct trace_object *object;
-    for (size_t cursor = 0; (object = next_never_freed(&census, &cursor));) {
-        if (object->frame > frame)
-            continue;
-        const struct item item = item_of(object, end, symbols);
-        grouper_add(origins, group_key(&item, GROUP_BY_ORIGIN), &item, item.bytes);
+    struct growth growth = trends_growth(trends);
+    if (growth.rate || !growth.known || growth.clock != &trends->frames || !end->stack_count)
+        return growth;
+
+    struct series series[2] = {0};
+    plot(series, end, (end->totals.now.frame - 1) / SERIES_BUCKETS + 1);
+    for (size_t i = 0; i < 2; i++) {
+        growth.rises[i] = rise_find(&series[i]);
+        growth.rate = growth.rises[i].rate > growth.rate ? growth.rises[i].rate : growth.rate;
+        series_free(&series[i]);
     }
-    free(census.kept);
+    growth.of_never_freed = growth.rate != 0;
+    return growth;
 }

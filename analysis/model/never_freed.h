@@ -1,15 +1,19 @@
-/* Objects from stacks that create again and again and never destroy. Their sum can only rise,
- * so it shows a leak that loading and unloading hide in the totals. */
+/* Objects from stacks that create again and again and never destroy. Their sum can only rise, so it
+ * shows a leak that loading and unloading hide in the totals. All of it is found from the ledger at
+ * the end of the run, and so covers folded history too. */
 #pragma once
 
-#include "analysis/model/groups.h"
-#include "analysis/model/growth.h"
+#include "analysis/model/trends.h"
 
-/* Both take the ledger at the end of the run, and so cover folded history too. */
+struct never_freed {
+    const struct trace_ledger *ledger;
+    uint64_t (*kept)[TRACE_CORE_KINDS]; /* By stack: how many were never destroyed. To be freed. */
+};
 
-/* Raises `growth` where that sum rises steadily and the totals do not. */
-void never_freed_add_growth(struct growth *growth, const struct trace_ledger *end);
+struct never_freed never_freed_find(const struct trace_ledger *end);
 
-/* Groups by origin those that existed at the end of a frame. */
-void never_freed_group(struct grouper *origins, const struct trace_ledger *end, uint64_t frame,
-                       struct symbols *symbols);
+/* Whether an object that is live or leaked at the end is one of them. */
+bool never_freed_includes(const struct never_freed *set, const struct trace_created *created);
+
+/* trends_growth(), raised where their sum rises steadily and the totals do not. */
+struct growth growth_with_never_freed(const struct trends *trends, const struct trace_ledger *end);

@@ -19,9 +19,12 @@ static void write_warnings(struct analysis *analysis)
         NOTE("The process had not ended when this was read or written: it is the run so far.");
     else if (extent->ended == TRACE_ENDED_TRIGGER)
         NOTE("A trigger wrote this file: it is the run up to that moment.");
+    if (analysis->trends && trends_swapchains(analysis->trends) > 1)
+        NOTE("%u swapchains are presented in turn, and each present counts as a frame.",
+             trends_swapchains(analysis->trends));
     if (analysis_is_folded(analysis))
         NOTE("The first %s events (%s) are folded. The peak, totals and leaks cover the whole run; "
-             "growth and churn cover the rest.",
+             "growth, churn, used bytes and lasting slack cover the rest.",
              show_count(extent->first_position).text, show_duration(analysis->start.time).text);
 }
 
@@ -43,6 +46,9 @@ static void write_assumptions(struct analysis *analysis)
     NOTE("Sizes, offsets and lifetimes are measured. Addresses %s, and residency in RMV is assumed "
          "from the memory type.",
          addresses);
+    if (!analysis_has_all_objects(analysis))
+        NOTE("An older vkrmv recorded this, without views, samplers, fences, descriptor sets and "
+             "the like.");
     if (!totals->devices_with_addresses)
         NOTE("The driver's own memory is not seen, as no addresses were reported.");
     if (capture->info.gpu.source_note[0])

@@ -49,16 +49,24 @@ static void count_all(struct selection *selection, const struct trace_object *ob
         count_tenant(selection, object->parts->at[i], adding);
 }
 
+bool selection_matches(const struct selection *selection, const struct trace_ledger *ledger,
+                       const struct trace_object *object, enum certainty certainty)
+{
+    struct selector *selector = selection->selector;
+    return (object->as.created.kind != TRACE_KIND_RMT_HEAP &&
+            selector_matches(selector, object->name,
+                             selector->by_site ? symbols_of(selection->symbols, ledger, object)
+                                               : NULL)) ||
+           (certainty == POSSIBLY &&
+            selector_might_match(selector, ledger, object->as.created.stack));
+}
+
 static struct matches match(struct selection *selection, const struct trace_object *object)
 {
     const struct trace_ledger *ledger = selection->consumer.ledger;
-    struct selector *selector = selection->selector;
-    const bool surely =
-        object->as.created.kind != TRACE_KIND_RMT_HEAP &&
-        selector_matches(selector, object->name,
-                         selector->by_site ? symbols_of(selection->symbols, ledger, object) : NULL);
-    return (struct matches){
-        {surely, surely || selector_might_match(selector, ledger, object->as.created.stack)}};
+    const bool surely = selection_matches(selection, ledger, object, SURELY);
+    return (struct matches){{surely, surely || selector_might_match(selection->selector, ledger,
+                                                                    object->as.created.stack)}};
 }
 
 static void follow(void *self, enum trace_change change, const struct trace_object *object)

@@ -33,3 +33,6 @@ struct selection {
 
 /* Its consumer is yet to be attached. */
 struct selection selection_make(struct selector *selector, struct symbols *symbols);
+
+bool selection_matches(const struct selection *selection, const struct trace_ledger *ledger,
+                       const struct trace_object *object, enum certainty certainty);

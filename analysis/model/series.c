@@ -1,5 +1,7 @@
 #include "analysis/model/series.h"
 
+#include "base/program/memory.h"
+
 static void merge(struct bucket *bucket, const struct bucket *later)
 {
     if (later->low.bytes <= bucket->low.bytes)
@@ -22,6 +24,8 @@ void series_halve(struct series *series)
 
 void series_add(struct series *series, struct point point)
 {
+    if (!series->at)
+        series->at = must(malloc(SERIES_BUCKETS * sizeof *series->at));
     while (point.step >> series->shift >= SERIES_BUCKETS)
         series_halve(series);
 
@@ -33,4 +37,10 @@ void series_add(struct series *series, struct point point)
     else
         merge(&series->at[index], &(struct bucket){point, point});
     series->last = point;
+}
+
+void series_free(struct series *series)
+{
+    free(series->at);
+    *series = (struct series){0};
 }

@@ -1,4 +1,4 @@
-/* Bytes along an axis, such as frames or time, in constant memory: the lowest and highest point of
+/* Bytes along an axis, such as frames or time, in bounded memory: the lowest and highest point of
  * each bucket. When the buckets run out, neighbours merge. */
 #pragma once
 
@@ -23,7 +23,7 @@ struct series {
     unsigned shift; /* Each bucket stands for 2^shift steps. */
     size_t count;
     struct point last;
-    struct bucket at[SERIES_BUCKETS];
+    struct bucket *at;
 };
 
 /* Steps never go back. The last point holds in the buckets that are skipped. */
@@ -37,3 +37,6 @@ static inline void series_hold(struct series *series, uint64_t step)
 
 /* Merges neighbours. */
 void series_halve(struct series *series);
+
+/* Leaves it empty. */
+void series_free(struct series *series);

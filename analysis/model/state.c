@@ -45,6 +45,7 @@ struct item item_of(const struct trace_object *object, const struct trace_ledger
         .time = object->time,
         .frame = object->frame,
         .bytes = object->as.created.size,
+        .count = trace_object_count(object),
         .name = object->name,
         .stack = symbols_of(symbols, ledger, object),
         .thread = object->thread,
@@ -56,6 +57,8 @@ struct item item_of(const struct trace_object *object, const struct trace_ledger
     memcpy(&item.as, &object->as, sizeof object->as);
     if (memory != object)
         locate_resource(&item, object);
+    if ((item.opaque = trace_object_is_opaque(object)))
+        item.role = ROLE_APART;
     return item;
 }
 
@@ -83,7 +86,9 @@ static void add_memory(struct taking *taking, const struct trace_object *object)
 static void place(struct taking *taking, const struct item *item, const struct trace_object *piece)
 {
     const struct item *memory = map_get(&taking->memories, (uintptr_t)piece->host);
-    if (memory && item_kind(item) != TRACE_KIND_RMT_HEAP)
+    if (memory && item->opaque)
+        memory->layout->occupancy.opaque = memory->bytes; /* Less what is used, later. */
+    else if (memory && item_kind(item) != TRACE_KIND_RMT_HEAP)
         memory->layout->at[memory->layout->count++] =
             (struct placement){item, piece->offset, piece->as.created.size};
 }
@@ -147,12 +152,17 @@ static void measure_layout(struct layout *layout, uint64_t size)
     }
     add_gap(occupancy, size - once);
     occupancy->size = size;
+    if (occupancy->opaque) {
+        occupancy->opaque -= occupancy->used;
+        occupancy->gaps = occupancy->largest_gap = 0;
+    }
 }
 
 static void add_occupancy(struct occupancy *sum, const struct occupancy *more)
 {
     sum->size += more->size;
     sum->used += more->used;
+    sum->opaque += more->opaque;
     sum->aliased += more->aliased;
     sum->largest_gap += more->largest_gap;
     sum->gaps += more->gaps;
@@ -170,7 +180,7 @@ static void add_to_totals(struct state *state, const struct item *item)
     add_occupancy(&state->heaps[item->heap], &item->layout->occupancy);
     if (item_has(item, TRACE_FLAG_IMPORTED))
         tally_add(&state->imported, item->bytes);
-    if (!item->layout->count)
+    if (!item->layout->count && !item->layout->occupancy.opaque)
         tally_add(&state->empty, item->bytes);
 }
 
@@ -254,6 +264,16 @@ bool item_is_live_apart(const struct item *item, const void *data)
     return item->role == ROLE_APART && !item_has(item, TRACE_FLAG_LEAKED);
 }
 
+bool item_is_live_object(const struct item *item, const void *data)
+{
+    return trace_kind_is_own(item_kind(item)) && !item_has(item, TRACE_FLAG_LEAKED);
+}
+
+bool item_is_leaked_object(const struct item *item, const void *data)
+{
+    return item_has(item, TRACE_FLAG_LEAKED);
+}
+
 /* A copy of what orders the items, as following a pointer for each comparison is slow. */
 struct ranked_item {
     uint64_t bytes, id;
@@ -298,6 +318,6 @@ uint64_t state_counted_bytes(const struct state *state, item_filter *filter, con
 
 double occupancy_fragmentation(const struct occupancy *occupancy)
 {
-    uint64_t unused = occupancy->size - occupancy->used;
+    uint64_t unused = occupancy_slack(occupancy);
     return unused ? (double)(unused - occupancy->largest_gap) / (double)unused : 0;
 }

@@ -11,7 +11,7 @@
 enum role {
     ROLE_ALLOCATION, /* The program's own memory. */
     ROLE_RESOURCE,   /* A buffer, an image, or anything else that lies directly in such memory. */
-    ROLE_APART,      /* Swapchain and driver memory, and objects that have none of their own. */
+    ROLE_APART, /* Swapchain and driver memory, opaque buffers, and objects that have no memory. */
 };
 
 /* A resource, or one range of it, inside memory. */
@@ -21,10 +21,11 @@ struct placement {
     bool aliased; /* It shares bytes with another. */
 };
 
-/* How memory is filled. Unused bytes are `size - used`, and include alignment padding. */
+/* How memory is filled. The rest of `size` is slack, which includes alignment padding. */
 struct occupancy {
     uint64_t size;
     uint64_t used;        /* Covered by at least one resource. */
+    uint64_t opaque;      /* Covered only by an opaque buffer, which has no placement. */
     uint64_t aliased;     /* Covered by several. */
     uint64_t largest_gap; /* In a sum of occupancies, the sum of each one's largest. */
     uint64_t gaps;
@@ -41,7 +42,8 @@ struct item {
     uint64_t id, time, frame;
     /* Its size; of a sparse resource, what is backed by memory. */
     uint64_t bytes;
-    const char *name;                 /* Or NULL. */
+    uint64_t count;   /* Of the Vulkan objects that it stands for: nearly always 1. */
+    const char *name; /* Or NULL. */
     const struct symbol_stack *stack; /* Never NULL, but may be empty. */
     const struct item *memory;        /* What it (or its first range) lies in, or NULL. */
     uint64_t offset;                  /* In `memory`. */
@@ -49,6 +51,7 @@ struct item {
     uint32_t thread, device;
     enum role role;
     enum trace_heap heap; /* Its own or its memory's. */
+    bool opaque;          /* See trace_object_is_opaque(). */
 };
 
 struct state {
@@ -83,6 +86,9 @@ typedef bool item_filter(const struct item *item, const void *data);
 item_filter item_is_live, item_is_leaked, item_is_live_allocation, item_is_live_resource,
     item_is_unbound, item_is_live_apart;
 
+/* Objects of every kind that the program has to destroy, or that can pile up in a pool. */
+item_filter item_is_live_object, item_is_leaked_object;
+
 struct item_list {
     const struct item **at; /* Largest first, then oldest first. For the caller to free. */
     size_t count;
@@ -96,6 +102,11 @@ struct item_list state_largest(const struct state *state, item_filter *filter, c
 /* Bytes as limits count them: the chosen allocations, plus the chosen buffers and images whose
  * memory is not itself chosen. */
 uint64_t state_counted_bytes(const struct state *state, item_filter *filter, const void *data);
+
+static inline uint64_t occupancy_slack(const struct occupancy *occupancy)
+{
+    return occupancy->size - occupancy->used - occupancy->opaque;
+}
 
 /* From 0 to 1: the share of unused bytes that lie outside the largest gap. */
 double occupancy_fragmentation(const struct occupancy *occupancy);

@@ -108,3 +108,12 @@ void timeline_choose(struct timeline *timeline, size_t resolution, struct positi
     }
     positions->count = kept;
 }
+
+void timeline_close(struct timeline *timeline)
+{
+    for (enum axis axis = 0; axis < AXES; axis++) {
+        series_free(&timeline->allocated[axis]);
+        series_free(&timeline->bound[axis]);
+    }
+    free(timeline);
+}

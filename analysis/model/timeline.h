@@ -30,8 +30,9 @@ struct timeline {
     unsigned thinnings;
 };
 
-/* For the caller to attach and to free. */
+/* For the caller to attach. */
 struct timeline *timeline_open(void);
+void timeline_close(struct timeline *timeline);
 
 /* After the replay: adds to the positions that must be among them, and sorts the lot, without
  * repeats.

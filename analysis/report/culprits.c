@@ -44,20 +44,30 @@ const char *label_title(const struct analysis *analysis)
     return analysis_has_stacks(analysis) ? "Name or site" : "Name";
 }
 
+struct phrase list_other_kinds(const struct trace_tally *by_kind)
+{
+    struct phrase list = {""};
+    for (enum trace_kind kind = TRACE_CORE_KINDS; kind < TRACE_KIND_COUNT; kind++) {
+        if (by_kind[kind].count && trace_kind_is_own(kind))
+            phrase_append(&list, counted(by_kind[kind].count, trace_kind_name(kind)).text);
+    }
+    return list;
+}
+
 char *describe_origin(struct trace_tally tally, const struct item *example)
 {
     struct phrase details = {""};
-    bool alike = tally.bytes == tally.count * example->bytes;
-    if (tally.count > 1)
+    const bool alike = tally.bytes == tally.count * example->bytes;
+    if (tally.count > 1 && example->bytes)
         details = phrase("%s %s", alike ? "each" : "the largest", show_bytes(example->bytes).text);
     phrase_append(&details, item_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
         phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
-    else if (!example->memory && example->heap == TRACE_HEAP_NONE)
+    else if (example->role == ROLE_RESOURCE && example->heap == TRACE_HEAP_NONE && !example->memory)
         phrase_append(&details, "no memory");
 
     const char *name = example->name;
-    return new_text("%s%s%s%s%s", counted(tally.count, item_kind_name(example)).text,
+    return new_text("%s%s%s%s%s", plural(tally.count, item_kind_name(example)).text,
                     !name             ? ""
                     : tally.count > 1 ? " like \""
                                       : " \"",
@@ -83,14 +93,27 @@ void document_groups(struct document *document, const struct analysis *analysis,
     for (size_t i = 0; i < groups.count; i++) {
         const struct item *item = groups.at[i].largest;
         struct trace_tally tally = group_tally(&groups.at[i]);
-        char *origin = describe_origin(tally, item);
+        const uint64_t shared = groups.at[i].shared;
+        char *origin =
+            describe_origin((struct trace_tally){tally.count, tally.bytes + shared}, item);
         struct phrase remark = {""};
-        if (tally.count == 1)
-            remark = groups.of_slack
-                         ? phrase(" of %s", show_bytes(item->bytes).text)
-                         : phrase(", created %s", when(analysis, item->time, item->frame).text);
-        document_entry(document, show_bytes(tally.bytes).text, "%s%s%s",
-                       groups.of_slack ? "unused in " : "", origin, remark.text);
+        if (tally.count == 1 && groups.of_slack)
+            remark = phrase(" of %s", show_bytes(item->bytes).text);
+        else if (tally.count == 1)
+            remark = phrase(", created %s", when(analysis, item->time, item->frame).text);
+        else if (shared)
+            remark = phrase(", which share memory");
+        if (groups.by_count)
+            document_entry(document, show_count(tally.count).text, "%s%s%s", origin,
+                           tally.bytes ? phrase(", %s%s", show_bytes(tally.bytes).text,
+                                                tally.count > 1 ? " in all" : "")
+                                             .text
+                                       : "",
+                           remark.text);
+        else
+            document_entry(document, show_bytes(tally.bytes).text, "%s%s %s%s",
+                           groups.of_slack ? "unused in " : "", show_count(tally.count).text,
+                           origin, remark.text);
         document_objects(document, item, tally, depth);
         free(origin);
     }
@@ -100,6 +123,8 @@ void document_groups(struct document *document, const struct analysis *analysis,
         phrase_append(&rest, tallied(groups.rest.allocations, "more allocation").text);
     if (groups.rest.resources.count)
         phrase_append(&rest, tallied(groups.rest.resources, "more resource").text);
+    if (groups.by_count)
+        rest = counted(groups.rest.allocations.count + groups.rest.resources.count, "more object");
     if (groups.omitted)
         document_line(document, TONE_FAINT, "and %s", rest.text)->omitted = groups.omitted;
     free(groups.at);

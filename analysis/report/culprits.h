@@ -23,8 +23,12 @@ struct figure bytes_or_blank(uint64_t bytes);
 const char *item_label(const struct item *item);
 const char *label_title(const struct analysis *analysis);
 
-/* "3 buffers like \"mesh 1\" (each 4 KiB, vertex)". For the caller to free. */
+/* "buffers like \"mesh 1\" (each 4 KiB, vertex)", for so many with so many bytes, aliases
+ * included. For the caller to free. */
 char *describe_origin(struct trace_tally tally, const struct item *example);
+
+/* "2 swapchains, 300 image views": the same as list_kinds() for the program's other kinds. */
+struct phrase list_other_kinds(const struct trace_tally *by_kind);
 
 /* Says which objects the last entry stands for, and gives it their stack. A resource and its memory
  * often come from one place, which is then shown once, under the second. */

@@ -8,6 +8,7 @@
 #include "base/program/memory.h"
 
 #define BAR_WIDTH 10
+#define NEIGHBOURS 100 /* Earlier entries that a stack is told apart from. */
 
 void table_add(struct table *table, enum tone tone, const char *const cells[TABLE_COLUMNS])
 {
@@ -41,10 +42,28 @@ void document_set_lead(struct block *entry, const char *lead)
     snprintf(entry->lead.text, sizeof entry->lead.text, "%s", lead);
 }
 
+/* How many frames from the site on it takes to tell two stacks apart; 0 if nothing does. */
+static size_t frames_to_differ(const struct symbol_stack *a, const struct symbol_stack *b)
+{
+    for (size_t i = a->site_frame, j = b->site_frame; i < a->count && j < b->count; i++, j++) {
+        if (a->frames[i].label != b->frames[j].label || a->frames[i].line != b->frames[j].line)
+            return i - a->site_frame + 1;
+    }
+    return 0;
+}
+
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth)
 {
-    document->blocks[document->count - 1].stack = stack;
-    document->blocks[document->count - 1].depth = depth;
+    struct block *entry = &document->blocks[document->count - 1];
+    entry->stack = stack;
+    entry->depth = depth;
+    for (struct block *other = entry; depth && other > document->blocks &&
+                                      entry - other < NEIGHBOURS &&
+                                      other[-1].type == BLOCK_ENTRY;) {
+        const size_t needed = (--other)->stack ? frames_to_differ(stack, other->stack) : 0;
+        entry->depth = needed > entry->depth ? needed : entry->depth;
+        other->depth = needed > other->depth ? needed : other->depth;
+    }
 }
 
 void document_more(struct document *document, size_t shown, size_t count)

@@ -102,7 +102,8 @@ void document_set_lead(struct block *entry, const char *lead);
     document_set_lead(document_add(document, BLOCK_ENTRY, TONE_PLAIN, __VA_ARGS__), lead)
 #define document_gap(document) document_add(document, BLOCK_GAP, TONE_PLAIN, "%s", "")
 
-/* Gives the last entry a stack. */
+/* Gives the last entry a stack. It shows more than `depth` frames, as do the entries before it,
+ * where that is needed to tell them apart. */
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth);
 
 /* "and 3 more", if `count` is more than `shown`. */

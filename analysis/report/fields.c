@@ -93,7 +93,8 @@ json_object *json_add_kinds(json_object *parent, const char *key, const struct t
 void json_set_occupancy(json_object *object, const struct occupancy *occupancy)
 {
     json_put_number(object, "used_bytes", occupancy->used);
-    json_put_number(object, "slack_bytes", occupancy->size - occupancy->used);
+    json_put_number(object, "slack_bytes", occupancy_slack(occupancy));
+    json_put_number(object, "opaque_bytes", occupancy->opaque);
     json_put_number(object, "aliased_bytes", occupancy->aliased);
     json_put_number(object, "gaps", occupancy->gaps);
     json_put_ratio(object, "fragmentation", occupancy_fragmentation(occupancy));
@@ -120,7 +121,7 @@ static void set_memory(json_object *object, const struct item *item)
     json_put_number(object, "largest_gap_bytes", item->layout->occupancy.largest_gap);
 }
 
-static void put_item(json_object *parent, const char *key, const struct item *item)
+void json_put_item(json_object *parent, const char *key, const struct item *item)
 {
     json_object *object = json_add_object(parent, key);
     json_put_number(object, "id", item->id);
@@ -165,7 +166,7 @@ void json_put_items(json_object *parent, const char *key, const struct state *st
     json_put_number(object, "bytes", list.all.bytes);
     json_object *largest = json_add_array(object, "largest");
     for (size_t i = 0; i < list.count; i++)
-        put_item(largest, NULL, list.at[i]);
+        json_put_item(largest, NULL, list.at[i]);
     free(list.at);
 }
 
@@ -176,17 +177,21 @@ json_object *json_add_origin(json_object *array, const struct item *example,
     json_put_text(object, "kind", item_kind_name(example));
     json_put_number(object, "count", tally.count);
     json_put_number(object, "bytes", tally.bytes);
-    put_item(object, "example", example);
+    json_put_item(object, "example", example);
     json_set_stack(object, example->stack);
     return object;
+}
+
+void json_put_groups(json_object *parent, const char *key, struct groups groups)
+{
+    json_object *array = json_add_array(parent, key);
+    for (size_t i = 0; i < groups.count; i++)
+        json_add_origin(array, groups.at[i].largest, group_tally(&groups.at[i]));
+    free(groups.at);
 }
 
 void json_put_origins(json_object *parent, const char *key, const struct state *state,
                       item_filter *filter, size_t top)
 {
-    struct groups groups = origins_of(state, filter, top);
-    json_object *array = json_add_array(parent, key);
-    for (size_t i = 0; i < groups.count; i++)
-        json_add_origin(array, groups.at[i].largest, group_tally(&groups.at[i]));
-    free(groups.at);
+    json_put_groups(parent, key, origins_of(state, filter, top));
 }

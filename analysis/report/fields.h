@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/model/analysis.h"
+#include "analysis/model/groups.h"
 #include "base/program/json.h"
 
 /* A "put" adds a member to the parent, and an "add" returns it too. A "set" fills in an object. */
@@ -17,10 +18,13 @@ void json_set_occupancy(json_object *object, const struct occupancy *occupancy);
 json_object *json_add_kinds(json_object *parent, const char *key,
                             const struct trace_tally *by_kind);
 
+void json_put_item(json_object *parent, const char *key, const struct item *item);
+
 /* The `top` largest of the chosen items, singly or by origin. */
 void json_put_items(json_object *parent, const char *key, const struct state *state,
                     item_filter *filter, size_t top);
 void json_put_origins(json_object *parent, const char *key, const struct state *state,
                       item_filter *filter, size_t top);
+void json_put_groups(json_object *parent, const char *key, struct groups groups); /* Frees them. */
 json_object *json_add_origin(json_object *array, const struct item *example,
                              struct trace_tally tally);

@@ -32,15 +32,19 @@ struct headline {
     struct phrase fault; /* "1.83 MiB leaked" */
     struct phrase doubt; /* A sentence on why the run is not called clean. */
     const char *absent;  /* What was looked for and is not there: "leaks". */
+
+    const char *limit; /* If something is amiss: the key of the limit that would judge it. */
 };
 
-/* Bytes on the two sides of a comparison. */
+/* A figure on the two sides of a comparison. */
 struct total {
     struct phrase title;
     uint64_t old, new;
     enum tone tone;  /* A plain one is left out where both are 0. */
     bool of_the_run; /* And not of the moment, so two moments of one run have the same. */
     const char *key; /* In each side's JSON; or NULL. */
+    bool is_count;   /* And not bytes. */
+    bool unknown[2]; /* On the old side, and on the new. */
 };
 
 struct totals {
@@ -55,6 +59,9 @@ struct finding {
     struct trace_consumer consumer;
     size_t data_size;
     void (*release)(void *data);
+
+    /* After the first replay, to work out what the rest needs. */
+    void (*conclude)(void *data, const struct analysis *analysis);
 
     /* Between the replays, to ask the analysis for the moments that it will describe. */
     void (*revisit)(void *data, struct analysis *analysis);

@@ -2,7 +2,7 @@
  * exact, or bounded, or unknown with a reason; only a known one can pass. */
 #pragma once
 
-#include "analysis/model/selection.h"
+#include "analysis/model/coverage.h"
 #include "analysis/report/culprits.h"
 #include "base/program/amount.h"
 
@@ -28,6 +28,8 @@ struct limit_type {
     void (*measure)(struct measurement *measurement);
     /* The rest may be NULL. Follows the first replay, with the measurement as `self`. */
     void (*change)(void *self, enum trace_change change, const struct trace_object *object);
+    /* Before the first replay, to attach other consumers. */
+    void (*prepare)(struct measurement *measurement);
     /* In place of `measure`, once `state` is there. */
     void (*measure_state)(struct measurement *measurement);
     /* Lists the culprits of an excess. The default is what `scope` chooses in `state`. */
@@ -38,7 +40,8 @@ struct limit_type {
 
 struct measurement {
     struct trace_consumer consumer;
-    struct peak seen; /* For `change` to fill in. */
+    struct peak seen;                           /* For `change` to fill in. */
+    struct coverage coverages[CERTAINTY_COUNT]; /* For `prepare`. The gate frees them. */
 
     /* From the gate. */
     const struct limit_type *type;
@@ -53,6 +56,7 @@ struct measurement {
 
     /* From the limit's type. */
     uint64_t value, suppressed;
+    uint64_t most;   /* The upper bound, if that is above the value. */
     const char *per; /* For a rate: "frame" or "submit". */
     char *reason;    /* Why there is no verdict, or NULL. */
     char *warning;   /* Or NULL. */
@@ -76,17 +80,30 @@ static inline bool measurement_exceeds(const struct measurement *measurement)
 /* The figure cannot be known. Only the first reason is kept. */
 void measurement_unknown(struct measurement *measurement, const char *format, ...) PRINTF_LIKE(2);
 void measurement_lacks_stacks(struct measurement *measurement);
+void measurement_lacks_objects(struct measurement *measurement);
 
-/* The figure lies between `value` and `most`, as frames are missing from stacks. */
-void measurement_bound(struct measurement *measurement, uint64_t most);
+/* The figure lies between `value` and `most`. `why` follows "as". */
+void measurement_bound(struct measurement *measurement, uint64_t most, const char *why);
+
+#define AS_STACKS_ARE_CUT                                                                       \
+    "some stacks were cut short or left out and their missing frames could match; limit these " \
+    "objects by name, or see \"Whole and cut stacks\" in stacks.md"
+#define AS_HISTORY_IS_FOLDED "part of the history is folded; record with a larger max_history"
+#define AS_BYTES_ARE_OPAQUE \
+    "a buffer spans blocks that it shares, and whether its bytes are in use cannot be seen"
+
+/* For `measure`: the rate of a growth, or why there is none. `overrun` is its overrun in words. */
+void measure_growth(struct measurement *measurement, const struct growth *growth,
+                    const char *overrun);
 
 /* Whether the same objects have the limit with this key too. */
 bool measurement_is_beside(const struct measurement *measurement, const char *key);
 
-/* Bytes at the end that the scope chooses; with `doubts`, all that its pattern might match. */
-uint64_t measurement_bytes(const struct measurement *measurement, struct scope scope, bool doubts);
+/* The bytes at the end that the scope chooses, or for a limit on a count the objects; with
+ * `doubts`, all that its pattern might match. */
+uint64_t measurement_at_end(const struct measurement *measurement, struct scope scope, bool doubts);
 
-/* For `measure`: the bytes of the scope at the end, without known leaks. */
+/* For `measure`: the figure of the scope at the end, without known leaks. */
 void measure_at_end(struct measurement *measurement);
 
 /* For `explain`: the default, with so many frames. */

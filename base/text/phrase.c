@@ -20,15 +20,27 @@ void phrase_append(struct phrase *list, const char *more)
         *list = phrase("%s%s%s", list->text, list->text[0] ? ", " : "", more);
 }
 
-struct phrase counted(uint64_t count, const char *noun)
+struct phrase plural(uint64_t count, const char *noun)
 {
-    struct phrase result = phrase("%s %s%s", show_count(count).text, noun, count == 1 ? "" : "s");
-    size_t length = strlen(result.text);
-    if (count != 1 && (result.text[length - 2] == 's' || strstr(noun, "memory")))
-        result.text[length - 1] = '\0';
+    static const char *const endings[][2] = {
+        {"memory", "memory"}, {"ss", "sses"}, {"s", "s"}, {"ry", "ries"}, {"", "s"}};
+    const size_t length = strlen(noun);
+    struct phrase result = phrase("%s", noun);
+    for (size_t i = 0; count != 1 && i < sizeof endings / sizeof *endings; i++) {
+        const size_t stem = length - strlen(endings[i][0]);
+        if (stem <= length && strcmp(noun + stem, endings[i][0]) == 0) {
+            result = phrase("%.*s%s", (int)stem, noun, endings[i][1]);
+            break;
+        }
+    }
     for (char *at = result.text; (at = strchr(at, '_'));)
         *at = ' ';
     return result;
+}
+
+struct phrase counted(uint64_t count, const char *noun)
+{
+    return phrase("%s %s", show_count(count).text, plural(count, noun).text);
 }
 
 struct phrase signed_bytes(uint64_t old, uint64_t new)

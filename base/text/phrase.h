@@ -18,6 +18,9 @@ void phrase_append(struct phrase *list, const char *more);
 /* "1 buffer", "1,200 query pools". Underscores in the noun become spaces. */
 struct phrase counted(uint64_t count, const char *noun);
 
+/* The same without the number. */
+struct phrase plural(uint64_t count, const char *noun);
+
 /* "+1.5 MiB", "-20 B" or "0 B" */
 struct phrase signed_bytes(uint64_t old, uint64_t new);
 

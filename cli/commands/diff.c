@@ -15,6 +15,7 @@
 
 static const struct command_option options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Exit with 1 if allocated bytes grew by more than this"},
+    {"used-tolerance", 0, "SIZE|PERCENT", "The same for the bytes that resources cover"},
     {"at", 0, "MOMENT", "The moment of each side that names none (default: peak)"},
     {0},
 };
@@ -27,7 +28,8 @@ enum side {
 
 struct diff {
     struct view_options view;
-    struct amount tolerance;
+    struct amount amounts[2];
+    const struct amount *tolerances[2]; /* Those of `amounts` that were given. */
     bool judged;
     const char *at;
     struct inputs sides[SIDES];
@@ -109,8 +111,7 @@ static bool compare_pair(struct diff *diff, size_t pair)
             return false;
         }
     }
-    comparison_make(&diff->comparisons[pair], &reports[OLD], &reports[NEW],
-                    diff->judged ? &diff->tolerance : NULL);
+    comparison_make(&diff->comparisons[pair], &reports[OLD], &reports[NEW], diff->tolerances);
 
     struct comparison *comparison = &diff->comparisons[pair];
     for (size_t i = 0; i < diff->unpaired_count; i++)
@@ -195,12 +196,17 @@ static int compare_sides(struct diff *diff)
 
 static int run_diff(const struct arguments *arguments)
 {
-    const char *tolerance = argument(arguments, "tolerance");
-    struct diff diff = {.judged = tolerance != NULL, .at = argument(arguments, "at")};
-    const char *problem =
-        tolerance ? amount_parse(tolerance, AMOUNT_SIZE_OR_PERCENT, &diff.tolerance) : NULL;
-    if (problem)
-        return usage_error(arguments->command, "--tolerance \"%s\": %s", tolerance, problem);
+    struct diff diff = {.at = argument(arguments, "at")};
+    for (size_t i = 0; i < LENGTH(diff.tolerances); i++) { /* They are the first options. */
+        const char *text = argument(arguments, options[i].name);
+        const char *problem =
+            text ? amount_parse(text, AMOUNT_SIZE_OR_PERCENT, &diff.amounts[i]) : NULL;
+        if (problem)
+            return usage_error(arguments->command, "--%s \"%s\": %s", options[i].name, text,
+                               problem);
+        diff.tolerances[i] = text ? &diff.amounts[i] : NULL;
+        diff.judged |= text != NULL;
+    }
 
     int status = STATUS_NO_VERDICT;
     if (view_options_parse(&diff.view, arguments) &&

@@ -111,7 +111,7 @@ static void print_line(const struct target *target)
 {
     const struct trace_totals *totals = target_totals(target);
     const struct growth growth = target_growth(target);
-    const uint64_t milliseconds = target->trend.time / NS_PER_MS;
+    const uint64_t milliseconds = target->chart.time / NS_PER_MS;
     printf("time=%" PRIu64 ".%03" PRIu64 " pid=%d gpu=%u frames=%" PRIu64 " allocated=%" PRIu64
            " bound=%" PRIu64 " peak=%" PRIu64,
            milliseconds / 1000, milliseconds % 1000, target->journal.pid,
@@ -122,7 +122,8 @@ static void print_line(const struct target *target)
     for (enum trace_kind kind = 0; kind < TRACE_CORE_KINDS; kind++)
         printf(" %ss=%" PRIu64, trace_kind_name(kind), totals->live[kind].count);
     printf(" growth=%s state=%s\n",
-           growth.known ? phrase("%" PRIu64 "/%s", growth.rate, growth.unit).text : "unknown",
+           growth.known ? phrase("%" PRIu64 "/%s", growth.rate, growth.clock->unit).text
+                        : "unknown",
            target_why_incomplete(target) ? "incomplete"
            : target->behind              ? "behind"
                                          : trace_ending_name(target->follower->extent.ended));
@@ -219,7 +220,7 @@ static void print_outcome(struct target *target)
     document_paragraph(&document, TONE_PLAIN, "%s (pid %d) on %s %s after %s: %s.",
                        follower->info.process.name, target->journal.pid, follower->info.gpu.name,
                        follower->extent.ended == TRACE_ENDED_KILLED ? "was killed" : "ended",
-                       show_duration(target->trend.time).text, figures.text);
+                       show_duration(target->chart.time).text, figures.text);
     page_flush(&page, &document);
 }
 

@@ -12,7 +12,7 @@
 #include "output/text/text.h"
 
 static const struct command_option other_options[] = {
-    {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but leaked and growth by this much"},
+    {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but those on leaks, growth and failures"},
     {"budget", 0, "FILE", "Read limits and known leaks from an INI file; flags override it"},
     {"junit", 0, "FILE", "Also write the verdict as JUnit XML"},
     {0},

@@ -32,8 +32,10 @@ static bool measure(struct figures *figures, const struct input *input,
         say_error("%s: no budget can be made: %s", input->path, verdict.reason);
     for (size_t i = 0; i < verdict.count; i++) {
         figures->unanswered[i] |= verdict.measurements[i].reason != NULL;
-        if (verdict.measurements[i].value > figures->most[i])
-            figures->most[i] = verdict.measurements[i].value;
+        const struct measurement *measurement = &verdict.measurements[i];
+        const uint64_t most =
+            measurement->most > measurement->value ? measurement->most : measurement->value;
+        figures->most[i] = most > figures->most[i] ? most : figures->most[i];
     }
     bool measured = !verdict.reason;
     verdict_free(&verdict);
@@ -72,7 +74,8 @@ static void write_budget(FILE *stream, const struct figures *figures)
                                      type->key, limit_text(type, figures->most[i]).text);
         fprintf(stream, "%-28s # %s\n", entry.text, type->help);
     }
-    fprintf(stream, "%-28s # Widens every limit but leaked and growth\n", "tolerance = 10%");
+    fprintf(stream, "%-28s # Widens every limit but those on leaks, growth and failures\n",
+            "tolerance = 10%");
     fputs("\n# Limits for the objects with a certain name, or made in a certain function:\n"
           "# [name texture*]\n# peak = 200 MiB\n# [site load_level]\n# peak = 1 GiB\n"
           "\n# Known leaks:\n# [suppress]\n# name = font atlas\n# site = create_cache\n",

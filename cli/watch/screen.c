@@ -50,7 +50,7 @@ static void draw_title(struct drawing *drawing)
     struct canvas *canvas = &drawing->canvas;
     const struct target *target = drawing->target;
     const struct trace_info *info = &target->follower->info;
-    struct phrase status = phrase("%s", show_duration(target->trend.time).text);
+    struct phrase status = phrase("%s", show_duration(target->chart.time).text);
     if (drawing->totals->now.frame)
         phrase_append(&status, counted(drawing->totals->now.frame, "frame").text);
     if (target->behind)
@@ -106,13 +106,14 @@ static void draw_growth(struct drawing *drawing)
     const struct growth growth = target_growth(drawing->target);
     start_row(canvas, STYLE_FAINT, "Growth");
     if (growth.rate)
-        canvas_whole(canvas, STYLE_BAD, "%s per %s", show_bytes(growth.rate).text, growth.unit);
+        canvas_whole(canvas, STYLE_BAD, "%s per %s", show_bytes(growth.rate).text,
+                     growth.clock->unit);
     else
         canvas_whole(canvas, growth.known ? STYLE_GOOD : STYLE_PLAIN, "%s",
                      growth.known ? "none" : "unknown");
 
-    struct trend_level before, after;
-    const unsigned seconds = trend_recent(&drawing->target->trend, &before, &after);
+    struct chart_level before, after;
+    const unsigned seconds = chart_recent(&drawing->target->chart, &before, &after);
     if (seconds) {
         draw_figure(canvas, phrase("in %u s: allocated", seconds).text,
                     change_style(before.allocated, after.allocated),
@@ -150,8 +151,8 @@ static void draw_heap(struct drawing *drawing, enum trace_heap heap)
 
 static uint64_t chart_value(const struct drawing *drawing, unsigned column, unsigned width)
 {
-    const struct trend *trend = &drawing->target->trend;
-    return trend_highest(drawing->screen->chart_bound ? &trend->bound : &trend->allocated, column,
+    const struct chart *chart = &drawing->target->chart;
+    return chart_highest(drawing->screen->chart_bound ? &chart->bound : &chart->allocated, column,
                          width);
 }
 
@@ -183,10 +184,10 @@ static void draw_chart(struct drawing *drawing, unsigned height)
     }
     if (height == 1)
         return;
-    const struct trend *trend = &drawing->target->trend;
+    const struct chart *chart = &drawing->target->chart;
     canvas_pad(canvas, STYLE_PLAIN, MARGIN);
     canvas_whole(canvas, STYLE_FAINT, "%s, last %s", what,
-                 show_duration(trend->time - trend->start).text);
+                 show_duration(chart->time - chart->start).text);
     canvas_end_line(canvas);
 }
 

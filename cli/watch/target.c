@@ -12,15 +12,14 @@
 static void start_over(void *self)
 {
     struct target *target = self;
-    trend_start(&target->trend, target_totals(target));
-    memset(&target->growth, 0, sizeof target->growth);
+    chart_free(&target->chart);
+    chart_start(&target->chart, target_totals(target));
 }
 
 static void follow(void *self, const struct trace_event *event)
 {
     struct target *target = self;
-    trend_add(&target->trend, target_totals(target));
-    growth_track(&target->growth, event, target_totals(target));
+    chart_add(&target->chart, target_totals(target));
 }
 
 struct target *target_open(const struct process_journal *journal,
@@ -28,7 +27,13 @@ struct target *target_open(const struct process_journal *journal,
 {
     struct target *target = new_array(1, sizeof *target);
     target->consumer = (struct trace_consumer){.start = start_over, .after = follow};
-    if (trace_follower_open(&target->follower, journal->path, &target->consumer, error)) {
+    trends_open(&target->trends);
+    target->consumers[0] = &target->consumer;
+    target->consumers[1] = &target->trends.coverage.consumer;
+    target->consumers[2] = &target->trends.consumer;
+    if (trace_follower_open(&target->follower, journal->path, target->consumers, error)) {
+        chart_free(&target->chart);
+        trends_close(&target->trends);
         free(target);
         return NULL;
     }
@@ -48,6 +53,8 @@ void target_close(struct target *target)
     state_free(&target->state);
     symbols_close(&target->symbols);
     trace_follower_close(&target->follower);
+    chart_free(&target->chart);
+    trends_close(&target->trends);
     free(target->journal.path);
     free(target);
 }
@@ -64,13 +71,13 @@ void target_update(struct target *target, uint64_t deadline)
     target->behind = result > 0;
     if (result < 0)
         target->error = error;
-    trend_advance(&target->trend, target_totals(target)->now.time);
+    chart_advance(&target->chart, target_totals(target)->now.time);
     if (result)
         return;
     /* A program that does nothing writes nothing, but its time passes. */
     const uint64_t now = clock_ns(CLOCK_MONOTONIC);
     const uint64_t start = follower->info.process.start_monotonic;
-    trend_advance(&target->trend,
+    chart_advance(&target->chart,
                   target_is_over(target) || now < start ? follower->extent.end_time : now - start);
 }
 
@@ -91,7 +98,7 @@ void target_rank(struct target *target, struct ranking ranking)
     if (!target->has_baseline) {
         top_list_set_baseline(&target->names, target->state);
         top_list_set_baseline(&target->sites, target->state);
-        target->baseline_time = target->trend.time;
+        target->baseline_time = target->chart.time;
         target->has_baseline = !target->behind;
     }
     target->ranking = ranking;
@@ -101,9 +108,7 @@ void target_rank(struct target *target, struct ranking ranking)
 
 struct growth target_growth(const struct target *target)
 {
-    struct growth growth = growth_estimate(&target->growth);
-    never_freed_add_growth(&growth, target->follower->ledger);
-    return growth;
+    return growth_with_never_freed(&target->trends, target->follower->ledger);
 }
 
 const char *target_why_incomplete(const struct target *target)

@@ -1,22 +1,23 @@
 /* One process and GPU that is being watched: its journal, and what is worked out from it. */
 #pragma once
 
-#include "analysis/model/growth.h"
+#include "analysis/model/trends.h"
 #include "cli/input/process.h"
+#include "cli/watch/chart.h"
 #include "cli/watch/top_list.h"
-#include "cli/watch/trend.h"
 #include "trace/journal/journal.h"
 
 struct target {
     struct trace_consumer consumer;
+    struct trace_consumer *consumers[4];
     struct process_journal journal;
     struct trace_follower *follower;
     bool behind;        /* More events are waiting than there was time for. */
     struct error error; /* Why following stopped, if it has a message. */
 
     /* These start over when folding overtakes the follower. */
-    struct trend trend;
-    struct growth_tracker growth;
+    struct chart chart;
+    struct trends trends;
 
     /* As of the last target_rank(). */
     struct state *state;

@@ -39,9 +39,11 @@ VKAPI_ATTR void VKAPI_CALL hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQ
     learn_queue(device, *queue, info->queueFamilyIndex);
 }
 
-static void end_frame(const struct device *device, VkQueue queue, uint32_t swapchains)
+static void end_frame(const struct device *device, VkQueue queue, const VkPresentInfoKHR *present)
 {
-    RECORD(device, FRAME, frame, (uintptr_t)queue, engine_of(device, queue), swapchains);
+    const uint32_t count = present ? present->swapchainCount : 0;
+    RECORD(device, FRAME, frame, (uintptr_t)queue, engine_of(device, queue), count,
+           count ? HANDLE(present->pSwapchains[0]) : 0);
     triggers_end_frame(device->recorder);
 }
 
@@ -55,7 +57,7 @@ static void read_boundaries(struct device *device, VkQueue queue, uint32_t count
         if (boundary && boundary->flags & COMPAT_FRAME_END_BIT) {
             atomic_store(&device->marked_frame_id, boundary->frameID);
             atomic_store(&device->frame_marked, true);
-            end_frame(device, queue, 0);
+            end_frame(device, queue, NULL);
         }
     }
 }
@@ -138,7 +140,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue queue, const VkPrese
     struct device *device = device_from(queue);
     const VkResult result = device->next.QueuePresentKHR(queue, info);
     if (!has_ended_already(device, info))
-        end_frame(device, queue, info->swapchainCount);
+        end_frame(device, queue, info);
     return result;
 }
 

@@ -122,7 +122,7 @@ uint64_t data_shape(struct html *html, const struct item *item)
         html, "shapes",
         CELLS(TEXT(html, "kind", item_kind_name(item)), TEXT(html, "format", item_format(item)),
               TEXT(html, "description", item_describe(item).text), {"role", item->role},
-              {"family", item_family(item)}, {"heap", item->heap},
+              {"family", item_family(item)}, {"heap", item->heap}, {"isOpaque", item->opaque},
               {"isMemory", trace_kind_is_memory(item_kind(item))}));
 }
 

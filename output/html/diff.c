@@ -12,8 +12,9 @@ static void write_side(struct html *html, const struct analysis *analysis)
 
 static void write_summary(struct html *html, const struct comparison *comparison)
 {
-    const struct phrase change = signed_bytes(comparison->old_bytes, comparison->new_bytes);
-    struct phrase verdict = comparison->old_bytes == comparison->new_bytes
+    const struct judgement *allocated = &comparison->judgements[JUDGE_ALLOCATED];
+    const struct phrase change = signed_bytes(allocated->old, allocated->new);
+    struct phrase verdict = allocated->old == allocated->new
                                 ? phrase("Allocated bytes did not change.")
                                 : phrase("Allocated bytes changed by %s.", change.text);
     if (comparison->judged)
@@ -27,9 +28,14 @@ static void write_summary(struct html *html, const struct comparison *comparison
     for (size_t i = 0; i < comparison->totals.count; i++) {
         const struct total *total = &comparison->totals.at[i];
         if (comparison_shows(comparison, total))
-            data_add(html, "totals",
-                     CELLS(TEXT(html, "title", total->title.text), {"before", total->old},
-                           {"after", total->new}));
+            data_add(
+                html, "totals",
+                CELLS(TEXT(html, "title", total->title.text), {"before", total->old},
+                      {"after", total->new},
+                      {"isBytes", !total->is_count && !total->unknown[0] && !total->unknown[1]},
+                      TEXT(html, "change", total_change(total).text),
+                      TEXT(html, "old", total_side(total, false).text),
+                      TEXT(html, "now", total_side(total, true).text)));
     }
 }
 

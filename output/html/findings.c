@@ -83,6 +83,7 @@ void findings_write(struct html *html, const struct report *report)
         data_add(html, "heaps",
                  CELLS({"allocated", analysis->at->heaps[heap].size},
                        {"used", analysis->at->heaps[heap].used},
+                       {"opaque", analysis->at->heaps[heap].opaque},
                        {"peak", analysis_totals(analysis)->heap_peak[heap]},
                        {"capacity", analysis_heap_size(analysis, heap)}));
     write_largest(html, analysis);

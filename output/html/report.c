@@ -29,7 +29,7 @@ static void write_about(const struct part *part)
                    TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
                    TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
                    {"hasStacks", analysis_has_stacks(analysis)},
-                   TEXT(html, "step", analysis->step_name)));
+                   TEXT(html, "step", trends_growth(analysis->trends).clock->unit)));
     for (size_t i = 0; i < analysis->note_count; i++)
         add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
 }
@@ -152,7 +152,7 @@ int html_add_report(struct html *html, struct report *report, const char *moment
         findings_write(html, report);
         history_write(html, &part.history, analysis);
     }
-    free(timeline);
+    timeline_close(timeline);
     history_free(&part.history);
     return result;
 }

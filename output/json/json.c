@@ -83,7 +83,9 @@ static void put_side(json_object *parent, const struct comparison *comparison, b
     json_set_moment(json_add_object(side, "at"), analysis);
     for (size_t i = 0; i < comparison->totals.count; i++) {
         const struct total *total = &comparison->totals.at[i];
-        if (total->key)
+        if (total->key && total->unknown[is_new])
+            json_put_null(side, total->key);
+        else if (total->key)
             json_put_number(side, total->key, is_new ? total->new : total->old);
     }
     json_object *heaps = json_add_object(side, "heaps");
@@ -108,15 +110,18 @@ static void put_comparison(json_object *array, const struct comparison *comparis
     static const char *const verdicts[] = {
         [STATUS_OK] = "passed", [STATUS_EXCEEDED] = "exceeded", [STATUS_NO_VERDICT] = "none"};
     const struct changes *changes = &comparison->changes;
+    const struct judgement *allocated = &comparison->judgements[JUDGE_ALLOCATED],
+                           *used = &comparison->judgements[JUDGE_USED];
     json_object *object = json_add_object(array, NULL);
     put_side(object, comparison, false);
     put_side(object, comparison, true);
-    json_put_signed(object, "change_bytes",
-                    (int64_t)(comparison->new_bytes - comparison->old_bytes));
-    if (comparison->judged) {
-        json_put_number(object, "tolerance_bytes", comparison->allowed);
+    json_put_signed(object, "change_bytes", (int64_t)(allocated->new - allocated->old));
+    if (allocated->judged)
+        json_put_number(object, "tolerance_bytes", allocated->allowed);
+    if (used->judged)
+        json_put_number(object, "used_tolerance_bytes", used->allowed);
+    if (comparison->judged)
         json_put_text(object, "verdict", verdicts[comparison->status]);
-    }
     json_put_tally(object, "unchanged", changes->unchanged);
     json_put_number(object, "change_count", changes->count);
     json_object *list = json_add_array(object, "changes");

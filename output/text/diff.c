@@ -12,7 +12,7 @@ static void write_side(struct document *document, const char *side, const struct
 
 static void write_totals(struct document *document, const struct comparison *comparison)
 {
-    struct table table = {{{"Bytes"},
+    struct table table = {{{"Total"},
                            {"Old", COLUMN_FIGURE},
                            {"New", COLUMN_FIGURE},
                            {"Change", COLUMN_FIGURE},
@@ -20,10 +20,13 @@ static void write_totals(struct document *document, const struct comparison *com
     for (size_t i = 0; i < comparison->totals.count; i++) {
         const struct total *total = &comparison->totals.at[i];
         const uint64_t old = total->old, new = total->new;
+        const bool comparable = !total->unknown[0] && !total->unknown[1];
         if (comparison_shows(comparison, total))
-            TABLE_ADD(&table, total->tone, total->title.text, show_bytes(old).text,
-                      show_bytes(new).text, new == old ? "same" : signed_bytes(old, new).text,
-                      new == old ? NULL : percent(new > old ? new - old : old - new, old).text);
+            TABLE_ADD(&table, total->tone, total->title.text, total_side(total, false).text,
+                      total_side(total, true).text, total_change(total).text,
+                      comparable
+                          ? percent(new > old ? new - old : old - new, new == old ? 0 : old).text
+                          : NULL);
     }
     document_gap(document);
     document_table(document, &table);

@@ -2,10 +2,11 @@
 
 static struct phrase quantity(const struct measurement *measurement, uint64_t value, bool exact)
 {
+    const struct phrase per =
+        measurement->per ? phrase("/%s", measurement->per) : (struct phrase){""};
     if (measurement->type->form == AMOUNT_COUNT)
-        return phrase("%s", show_count(value).text);
-    return phrase("%s%s%s", show_bytes(value).text,
-                  measurement->per ? phrase("/%s", measurement->per).text : "",
+        return phrase("%s%s", show_count(value).text, per.text);
+    return phrase("%s%s%s", show_bytes(value).text, per.text,
                   exact && value >= 1024 ? phrase(" (%s bytes)", show_count(value).text).text : "");
 }
 
@@ -28,8 +29,9 @@ static void add_row(struct table *table, const struct measurement *measurement)
     if (measurement->widened)
         phrase_append(&remark, "with tolerance");
     if (measurement->suppressed)
-        phrase_append(&remark,
-                      phrase("%s suppressed", show_bytes(measurement->suppressed).text).text);
+        phrase_append(&remark, phrase("%s suppressed",
+                                      quantity(measurement, measurement->suppressed, false).text)
+                                   .text);
     TABLE_ADD(table, status_tone(measurement->status), outcomes[measurement->status],
               measurement->title,
               measurement->reason ? "?" : quantity(measurement, measurement->value, false).text,
@@ -58,4 +60,6 @@ void verdict_write(struct page *page, const struct verdict *verdict)
         page_flush(page, &document);
         page_write(page, &measurement->culprits);
     }
+    verdict_list_unlimited(verdict, &document);
+    page_flush(page, &document);
 }

@@ -128,8 +128,8 @@ def test_a_run_is_not_called_clean_while_anything_remains():
         return part["verdict"][0]["text"]
 
     assert verdict(play("allocate a 1MiB; exit")).startswith("No verdict on leaks: 1.00 MiB")
-    assert verdict(capture(built("tour"), "leaked-commands", env=mock.driver())).endswith(
-        "but 1 other object did.")
+    assert verdict(capture(built("tour"), "leaked-commands", env=mock.driver())) == (
+        "1 command pool leaked.")
 
 
 def test_marks_past_the_limit_are_counted():

@@ -34,7 +34,7 @@ def distribution(*packages):
 def test_a_command_that_fails_in_silence_is_named(command):
     name, *arguments = command.split()
     shutil.copytree(SCRIPTS, "scripts")
-    env = distribution()
+    env = {**distribution(), "VKRMV_TEST_DEPS": Path("deps").resolve()}
     for silent in ("apt-get", "mkdir"):
         program(silent, "exit 7")
     said = run(f"scripts/{name}", *arguments, env=env, status=7).stderr.splitlines()[-1]

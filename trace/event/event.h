@@ -69,6 +69,7 @@ enum {
     TRACE_FLAG_MAPPED = 1 << 6,
     TRACE_FLAG_EVER_BOUND = 1 << 7,
     TRACE_FLAG_LEAKED = 1 << 8,
+    TRACE_FLAG_SHARED = 1 << 9, /* An allocation that has held something smaller than itself. */
 };
 
 /* X(constant, name): why a snapshot was taken. */
@@ -219,6 +220,9 @@ enum trace_stack_extent {
     F(uint64_t, queue, HEX)                                                                        \
     F(uint32_t, engine, NUMBER) /* enum trace_engine */                                            \
     F(uint32_t, count, NUMBER)  /* Batches submitted, or swapchains presented. */
+#define TRACE_FRAME(F) TRACE_WORK(F) \
+    F(uint64_t, swapchain, HEX) /* The first that was presented, or 0. */
+
 #define TRACE_MARK(F)                                                                              \
     F(uint32_t, trigger, TRIGGER)                                                                  \
     F(uint32_t, request, NUMBER) /* Which `vkrmv trigger` awaits the file, or 0. */
@@ -279,7 +283,7 @@ enum trace_stack_extent {
     X(TRIM, trim, TRACE_TARGET, NOTHING)                                                           \
     X(ALLOCATE_FAILED, allocate_failed, TRACE_FAILURE, NOTHING)                                    \
     X(SUBMIT, submit, TRACE_WORK, NOTHING)                                                         \
-    X(FRAME, frame, TRACE_WORK, NOTHING)            /* A frame ends: a present or a boundary. */   \
+    X(FRAME, frame, TRACE_FRAME, NOTHING)           /* A frame ends: a present or a boundary. */   \
     X(SNAPSHOT, snapshot, TRACE_MARK, TEXT)                                                        \
     X(SAMPLE, sample, TRACE_SAMPLE, NOTHING)                                                       \
     X(CREATE_DEVICE, create_device, TRACE_DEVICE, TEXT) /* The application's name. */              \
@@ -381,6 +385,14 @@ static inline bool trace_kind_is_memory(uint32_t kind)
 {
     return kind == TRACE_KIND_ALLOCATION || kind == TRACE_KIND_DRIVER_MEMORY ||
            kind == TRACE_KIND_SWAPCHAIN_MEMORY;
+}
+
+/* Whether the program makes such objects itself, rather than the driver or the replay for it. */
+static inline bool trace_kind_is_own(uint32_t kind)
+{
+    return kind != TRACE_KIND_DRIVER_MEMORY && kind != TRACE_KIND_SWAPCHAIN_MEMORY &&
+           kind != TRACE_KIND_SWAPCHAIN_IMAGE && kind != TRACE_KIND_RMT_HEAP &&
+           kind != TRACE_KIND_RANGE;
 }
 
 /* The one event that may create objects of this kind. */

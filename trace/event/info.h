@@ -41,7 +41,8 @@ struct trace_process {
     uint32_t logical_cores;
     int32_t rank, local_rank, node_rank; /* MPI's; -1 if none. */
     uint32_t stacks;                     /* Whether stacks were asked for. */
-    uint8_t reserved[200];
+    uint32_t all_objects;                /* Whether views, samplers and the like are recorded. */
+    uint8_t reserved[196];
 };
 
 struct trace_info {

@@ -30,7 +30,10 @@ static int restart(struct trace_follower *follower, struct error *error)
             trace_replay_close(&follower->replay);
             follower->replay = replay;
             follower->ledger = replay->ledger;
-            return follower->consumer ? trace_replay_attach(replay, follower->consumer, error) : 0;
+            int result = 0;
+            for (struct trace_consumer *const *at = follower->consumers; !result && at && *at; at++)
+                result = trace_replay_attach(replay, *at, error);
+            return result;
         }
         if (error->code != EBADMSG || attempt == RESTART_ATTEMPTS)
             return -1;
@@ -38,7 +41,7 @@ static int restart(struct trace_follower *follower, struct error *error)
 }
 
 int trace_follower_open(struct trace_follower **out, const char *path,
-                        struct trace_consumer *consumer, struct error *error)
+                        struct trace_consumer *const *consumers, struct error *error)
 {
     struct file *file;
     *out = NULL;
@@ -52,7 +55,7 @@ int trace_follower_open(struct trace_follower **out, const char *path,
     }
 
     *out = follower;
-    follower->consumer = consumer;
+    follower->consumers = consumers;
     if (journal_view_load(&follower->view, file, error) || restart(follower, error)) {
         trace_follower_close(out);
         return -1;

@@ -51,14 +51,14 @@ struct trace_follower {
     /* Private. */
     struct journal_view *view;
     struct trace_replay *replay;
-    struct trace_consumer *consumer;
+    struct trace_consumer *const *consumers;
     bool final; /* The process is gone, and the view has everything it left. */
 };
 
-/* `consumer` may be NULL. It starts again with each new ledger, and finishes at each poll that
- * leaves nothing waiting. */
+/* `consumers` ends with NULL, or is NULL, and must outlive the follower. They start again with each
+ * new ledger, and finish at each poll that leaves nothing waiting. */
 int trace_follower_open(struct trace_follower **out, const char *path,
-                        struct trace_consumer *consumer, struct error *error);
+                        struct trace_consumer *const *consumers, struct error *error);
 
 /* Applies what has been written since the last call, but at most about `max_events`. Returns 1 if
  * more is waiting, 0 if not, or -1. */

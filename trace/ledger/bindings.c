@@ -14,11 +14,41 @@ uint64_t bytes_bound_by(const struct trace_object *tenant)
     return counts ? tenant->as.created.size : 0;
 }
 
+static bool spans(const struct trace_object *tenant, const struct trace_object *host)
+{
+    return tenant->offset == 0 && tenant->as.created.size >= host->as.created.size;
+}
+
+bool trace_object_is_opaque(const struct trace_object *object)
+{
+    return object->as.created.kind == TRACE_KIND_BUFFER && object->host &&
+           object->host->as.created.flags & TRACE_FLAG_SHARED && spans(object, object->host);
+}
+
+/* An allocation stays shared when the smaller resources go, unless it is emptied and then filled by
+ * one. Call before the tenant is added. */
+static void note_sharing(struct trace_ledger *ledger, const struct trace_object *tenant,
+                         struct trace_object *host)
+{
+    uint16_t *flags = &host->as.created.flags;
+    if (host->as.created.kind != TRACE_KIND_ALLOCATION ||
+        tenant->as.created.kind == TRACE_KIND_RMT_HEAP)
+        return;
+    if (spans(tenant, host) && !host->first_tenant && !ledger->restoring) {
+        *flags &= ~TRACE_FLAG_SHARED;
+    } else if (!spans(tenant, host) && !(*flags & TRACE_FLAG_SHARED)) {
+        *flags |= TRACE_FLAG_SHARED;
+        trace_foreach_tenant (other, host)
+            notify(ledger, TRACE_CHANGE_UPDATED, other);
+    }
+}
+
 static void attach(struct trace_ledger *ledger, struct trace_object *tenant,
                    struct trace_object *host, uint64_t offset)
 {
     tenant->host = host;
     tenant->offset = offset;
+    note_sharing(ledger, tenant, host);
     tenant->next_tenant = host->first_tenant;
     if (host->first_tenant)
         host->first_tenant->previous_tenant = tenant;

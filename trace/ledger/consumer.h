@@ -10,11 +10,11 @@
  * TRACE_FLAG_LEAKED and stay bound to each other. */
 enum trace_change {
     TRACE_CHANGE_CREATED,
-    TRACE_CHANGE_BOUND,     /* It has just been given a host. Ranges are only bound and unbound. */
-    TRACE_CHANGE_UNBOUND,   /* It is about to lose its host, which may be about to die. */
-    TRACE_CHANGE_NAMED,     /* Its name has changed, possibly to NULL. */
-    TRACE_CHANGE_MAPPED,    /* TRACE_FLAG_MAPPED has been set or cleared. */
-    TRACE_CHANGE_UPDATED,   /* It has a new size, priority or owner, or has been exported. */
+    TRACE_CHANGE_BOUND,   /* It has just been given a host. Ranges are only bound and unbound. */
+    TRACE_CHANGE_UNBOUND, /* It is about to lose its host, which may be about to die. */
+    TRACE_CHANGE_NAMED,   /* Its name has changed, possibly to NULL. */
+    TRACE_CHANGE_MAPPED,  /* TRACE_FLAG_MAPPED has been set or cleared. */
+    TRACE_CHANGE_UPDATED, /* It has a new size, priority or owner, or is now exported or opaque. */
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
 };
 

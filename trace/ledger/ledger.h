@@ -206,3 +206,16 @@ static inline bool trace_object_leaked(const struct trace_object *object)
 {
     return object->as.created.flags & TRACE_FLAG_LEAKED;
 }
+
+/* How many Vulkan objects it stands for. */
+static inline uint64_t trace_object_count(const struct trace_object *object)
+{
+    return 1;
+}
+
+/* Its size, plus that of the memory that dies with it, as a swapchain's does. */
+uint64_t trace_object_bytes(const struct trace_object *object);
+
+/* Whether it is a buffer over the whole of an allocation that it shares with smaller resources. The
+ * program then hands out slices of it that Vulkan never sees, as DXVK does. */
+bool trace_object_is_opaque(const struct trace_object *object);

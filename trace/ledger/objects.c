@@ -211,6 +211,16 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event)
     return 0;
 }
 
+uint64_t trace_object_bytes(const struct trace_object *object)
+{
+    uint64_t bytes = object->as.created.size;
+    for (size_t i = 0; object->parts && i < object->parts->count; i++) {
+        const struct trace_created *part = &object->parts->at[i]->as.created;
+        bytes += trace_kind_is_memory(part->kind) ? part->size : 0;
+    }
+    return bytes;
+}
+
 static void leak(struct trace_ledger *ledger, struct trace_object *object)
 {
     trace_foreach_tenant (tenant, object)
@@ -247,6 +257,11 @@ void objects_destroy_device(struct trace_ledger *ledger, uint32_t device)
             if (object->device != device || trace_object_leaked(object) ||
                 stage_of(object) != stage)
                 continue;
+            /* What leaks keeps the bytes of the memory that it owned. */
+            if (object->owner && trace_kind_is_memory(object->as.created.kind))
+                object_resize(ledger, object->owner,
+                              object->owner->as.created.size + object->as.created.size);
+
             /* Only what the program had to destroy itself can leak. */
             if (stage == STAGE_PARTS ||
                 (stage == STAGE_MEMORY && object->as.created.kind != TRACE_KIND_ALLOCATION))

@@ -6,7 +6,8 @@ import {heading, tiles} from './heading.js';
 import {describe, matchesWords, nameButton, tallyOf} from './objects.js';
 import {Table} from './table.js';
 
-function changeTile({title, before, after}) {
+function changeTile({title, before, after, isBytes, ...texts}) {
+  if (!isBytes) return {title, figure: texts.change, remark: `${texts.old} → ${texts.now}`};
   const change = after - before;
   return {
     title, figure: change ? signedSize(change) : 'same',

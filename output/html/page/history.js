@@ -52,6 +52,14 @@ class Moment {
     return this.byHost.get(memory.id) || [];
   }
 
+  // Whether a buffer spans this shared memory, so that its gaps may be in use.
+  isOpaque(memory) {
+    if (!this.opaque) {
+      this.opaque = new Set(this.objects.filter(({shape}) => shape.isOpaque).map(({host}) => host));
+    }
+    return this.opaque.has(memory.id);
+  }
+
   // Whether the page is sure to have everything that lies in this memory.
   knowsAllIn(memory) {
     const partial = this.history.partials.get(memory.id);

@@ -57,6 +57,7 @@ function memoryDetails(moment, memory) {
       ['Used', `${exactSize(used)}, ${showShare(used, memory.bytes)}`],
       ['Unused', gaps.length && `${plural(gaps.length, 'gap')}, the largest ` +
         showBytes(layout.largestGap)],
+      ['Opaque', layout.opaque && exactSize(memory.bytes - used)],
       ['Aliased', aliased && exactSize(aliased)],
     ],
     extra: [contents],

@@ -50,13 +50,16 @@ function measure(memory, given) {
   };
 }
 
-// Where `exact` is false, resources were left out, and the figures must not be shown.
+// Where `exact` is false, resources were left out, and the figures must not be shown. Where
+// `opaque` is true, what is not known to be used is no gap.
 export function layoutOf(moment, memory) {
   if (!layouts.has(moment)) layouts.set(moment, new Map());
   const known = layouts.get(moment);
   if (!known.has(memory)) {
     const layout = measure(memory, moment.placementsIn(memory));
     layout.exact = moment.knowsAllIn(memory);
+    layout.opaque = moment.isOpaque(memory);
+    if (layout.opaque) layout.gaps = [];
     known.set(memory, layout);
   }
   return known.get(memory);

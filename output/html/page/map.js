@@ -75,7 +75,7 @@ function strip(moment, memory) {
   const open = () => inspect(moment, current && !isGap(current) && current.object || memory);
 
   const node = svg('svg', {
-    class: layout.exact ? 'strip' : 'strip partial',
+    class: layout.exact && !layout.opaque ? 'strip' : 'strip partial',
     viewBox: `0 0 ${STRIP} 24`, preserveAspectRatio: 'none', tabindex: 0, role: 'application',
     'aria-label': `Map of ${titleOf(memory)}. Arrow keys move through it, Enter shows details.`,
     onpointermove: (event) => point(spanUnder(event, memory, layout, contents)),
@@ -112,7 +112,8 @@ function mapColumns(moment) {
     {title: 'Map', type: 'graphic', cell: (memory) => strip(moment, memory)},
     figure('Used', (layout, memory) => layout.used / (memory.bytes || 1),
       (share) => showShare(share, 1)),
-    figure('Unused', (layout, memory) => memory.bytes - layout.used, sizeOrNone),
+    figure('Unused', (layout, memory) => layout.opaque ? 0 : memory.bytes - layout.used,
+      (bytes, memory) => moment.isOpaque(memory) ? 'opaque' : sizeOrNone(bytes)),
     {...figure('Gaps', (layout) => layout.gaps.length, (count) => count ? showCount(count) : ''),
       width: '6%'},
     figure('Aliased', (layout) => layout.aliased, sizeOrNone),

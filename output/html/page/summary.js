@@ -20,7 +20,12 @@ function figureTiles(data, history) {
   const list = data.records('headlines')
     .map((headline) => ({...headline, tone: TONES[headline.tone]}));
   const allocated = history.asked.allocations.bytes;
-  const unused = heapsOf(data).reduce((bytes, heap) => bytes - heap.used, allocated);
+  const unused = heapsOf(data).reduce((bytes, heap) => bytes - heap.used - heap.opaque, allocated);
+  const opaque = heapsOf(data).reduce((bytes, heap) => bytes + heap.opaque, 0);
+  if (opaque) {
+    list.splice(1, 0, {title: 'Opaque', figure: size(opaque),
+      remark: 'under buffers that span shared blocks, so its use cannot be seen'});
+  }
   if (allocated) {
     list.splice(1, 0, {
       title: 'Unused', figure: size(unused),

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/model/growth.h"
+#include "analysis/model/trends.h"
 #include "tests/unit/analysis/support.h"
 
 #define LEAK 256 /* Bytes a frame. */
@@ -80,25 +80,39 @@ static uint64_t leak_cleaned_up_at_exit(uint64_t frame, uint64_t frames)
     return frame < frames - 2 ? LEAK * frame : 0;
 }
 
-static void add_step(struct growth_tracker *tracker, enum trace_event_type type, uint64_t allocated,
-                     uint64_t bound)
+static struct trace_ledger ledger;
+
+static struct trends *open_trends(void)
 {
-    static struct trace_totals totals;
-    totals.live[TRACE_KIND_ALLOCATION].bytes = allocated;
-    totals.bound = bound;
-    totals.now.position++;
-    totals.now.frame = tracker->frames.steps + (type == TRACE_EVENT_FRAME);
-    growth_track(tracker, &(struct trace_event){type}, &totals);
+    struct trends *trends = new_array(1, sizeof *trends);
+    trends_open(trends);
+    trends->consumer.ledger = &ledger;
+    return trends;
+}
+
+static void close_trends(struct trends *trends)
+{
+    trends_close(trends);
+    free(trends);
+}
+
+static void add_step(struct trends *trends, enum trace_event_type type, uint64_t allocated,
+                     uint64_t used)
+{
+    ledger.totals.live[TRACE_KIND_ALLOCATION].bytes = allocated;
+    ledger.totals.now.position++;
+    trends->coverage.used = used;
+    trends->consumer.after(trends, &(struct trace_event){type});
 }
 
 /* Of the sum of two shapes. */
 static uint64_t rate_of(shape *first, shape *second, uint64_t frames)
 {
-    struct growth_tracker *tracker = new_array(1, sizeof *tracker);
+    struct trends *trends = open_trends();
     for (uint64_t frame = 0; frame < frames; frame++)
-        add_step(tracker, TRACE_EVENT_FRAME, first(frame, frames) + second(frame, frames), 0);
-    struct growth growth = growth_estimate(tracker);
-    free(tracker);
+        add_step(trends, TRACE_EVENT_FRAME, first(frame, frames) + second(frame, frames), 0);
+    struct growth growth = trends_growth(trends);
+    close_trends(trends);
     assert_true(growth.known);
     return growth.rate;
 }
@@ -134,17 +148,17 @@ static void a_leak_has_its_exact_rate_whatever_lies_on_top(void **state)
 
 static void no_saw_that_has_fallen_is_growth_at_any_phase(void **state)
 {
-    struct growth_tracker *tracker = new_array(1, sizeof *tracker);
+    struct trends *trends = open_trends();
     for (uint64_t period = 2; period < 150; period++) {
-        *tracker = (struct growth_tracker){0};
+        trends->consumer.start(trends);
         for (uint64_t frame = 0; frame < 4 * period + 40; frame++) {
-            add_step(tracker, TRACE_EVENT_FRAME, KIB * (frame % period), 0);
+            add_step(trends, TRACE_EVENT_FRAME, KIB * (frame % period), 0);
             /* A first fall in the last tenth looks like a leak that is cleaned up at exit. */
-            if (frame * 8 / 9 > period && frame >= 20 && growth_estimate(tracker).rate)
+            if (frame * 8 / 9 > period && frame >= 20 && trends_growth(trends).rate)
                 fail_msg("a saw of period %" PRIu64 " grows at frame %" PRIu64, period, frame);
         }
     }
-    free(tracker);
+    close_trends(trends);
 }
 
 static void noise_is_no_growth_and_hides_no_leak(void **state)
@@ -155,23 +169,23 @@ static void noise_is_no_growth_and_hides_no_leak(void **state)
         assert_in_range(rate_of(noise, leak, 20000 + round), LEAK * 9 / 10, LEAK * 11 / 10);
 }
 
-static void submits_count_only_where_nothing_presents(void **state)
+static void submits_count_until_something_presents(void **state)
 {
-    struct growth_tracker *tracker = new_array(1, sizeof *tracker);
-    for (uint64_t step = 0; step < GROWTH_MIN_STEPS; step++) {
-        assert_false(growth_estimate(tracker).known);
-        add_step(tracker, TRACE_EVENT_SUBMIT, 7 * step, 9 * step);
+    struct trends *trends = open_trends();
+    for (uint64_t step = 0; step < RISE_MIN_STEPS; step++) {
+        assert_false(trends_growth(trends).known);
+        add_step(trends, TRACE_EVENT_SUBMIT, 7 * step, 9 * step);
     }
-    struct growth growth = growth_estimate(tracker);
-    assert_string_equal(growth.unit, "submit");
-    assert_int_equal(growth.rates[GROWTH_ALLOCATED], 7);
+    struct growth growth = trends_growth(trends);
+    assert_string_equal(growth.clock->unit, "submit");
+    assert_int_equal(growth.rises[QUANTITY_ALLOCATED].rate, 7);
     assert_int_equal(growth.rate, 9);
 
-    add_step(tracker, TRACE_EVENT_FRAME, 0, 0);
-    growth = growth_estimate(tracker);
-    assert_string_equal(growth.unit, "frame");
+    add_step(trends, TRACE_EVENT_FRAME, 0, 0);
+    growth = trends_growth(trends);
+    assert_string_equal(growth.clock->unit, "frame");
     assert_false(growth.known);
-    free(tracker);
+    close_trends(trends);
 }
 
 int main(void)
@@ -181,7 +195,7 @@ int main(void)
         cmocka_unit_test(a_leak_has_its_exact_rate_whatever_lies_on_top),
         cmocka_unit_test(no_saw_that_has_fallen_is_growth_at_any_phase),
         cmocka_unit_test(noise_is_no_growth_and_hides_no_leak),
-        cmocka_unit_test(submits_count_only_where_nothing_presents),
+        cmocka_unit_test(submits_count_until_something_presents),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

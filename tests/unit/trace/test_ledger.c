@@ -254,20 +254,29 @@ struct books {
     uint64_t live[TRACE_KIND_COUNT];
 };
 
+struct entry {
+    uint64_t size;
+    bool bound;
+};
+
 static void keep_books(void *data, enum trace_change change, const struct trace_object *object)
 {
     struct books *books = data;
     const struct trace_created *created = &object->as.created;
-    bool *bound = trace_consumer_state(&books->consumer, object);
+    struct entry *entry = trace_consumer_state(&books->consumer, object);
     if (change == TRACE_CHANGE_CREATED) {
-        assert_int_equal(*bound, 0);
-        books->live[created->kind] += created->size;
+        assert_int_equal(entry->bound, 0);
+        books->live[created->kind] += entry->size = created->size;
+    } else if (change == TRACE_CHANGE_UPDATED && !trace_object_is_range(object) &&
+               !trace_object_leaked(object)) {
+        books->live[created->kind] += created->size - entry->size;
+        entry->size = created->size;
     } else if (change == TRACE_CHANGE_DESTROYED) {
         books->live[created->kind] -= created->size;
     } else if (change == TRACE_CHANGE_BOUND || change == TRACE_CHANGE_UNBOUND) {
         assert_non_null(object->host);
-        assert_int_equal(*bound, change == TRACE_CHANGE_UNBOUND);
-        *bound = change == TRACE_CHANGE_BOUND;
+        assert_int_equal(entry->bound, change == TRACE_CHANGE_UNBOUND);
+        entry->bound = change == TRACE_CHANGE_BOUND;
     }
 }
 
@@ -297,7 +306,7 @@ static void totals_and_consumers_agree_with_the_objects(void **state)
     for (int i = 0; i < 20000; i++) {
         if (i == 0 || i == 500) {
             struct trace_consumer *consumer = &books[i != 0].consumer;
-            *consumer = (struct trace_consumer){keep_books, .state_size = sizeof(bool)};
+            *consumer = (struct trace_consumer){keep_books, .state_size = sizeof(struct entry)};
             assert_int_equal(trace_ledger_attach(ledger, consumer), 0);
         }
         draw_event(&seed, &event);

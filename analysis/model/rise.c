@@ -1,7 +1,7 @@
 /* A rise is judged by the floor of the series: at each step, the least value from there on. That is
  * the memory which is never given back. Spikes and the teeth of a saw leave it flat, a warm-up
  * lifts it once, and only a leak keeps lifting it. */
-#include "analysis/model/growth.h"
+#include "analysis/model/rise.h"
 
 #include <stdlib.h>
 
@@ -11,11 +11,6 @@
 #define CORNERS 8     /* Points of the floor that the rate is taken from. */
 #define TAIL_SHARE 10 /* The last tenth of a run may wind down, or stand still. */
 
-struct rise {
-    uint64_t rate;
-    struct point from, to;
-};
-
 /* How the floor of a window behaves. Lengths are in buckets. */
 struct floor {
     size_t corners[SERIES_BUCKETS]; /* The last bucket at each level, from the last one back. */
@@ -23,14 +18,6 @@ struct floor {
     size_t longest_flat; /* Without the final one... */
     size_t final_flat;   /* ...which is this. */
 };
-
-void growth_series_add(struct growth_series *series, const struct trace_totals *totals)
-{
-    const uint64_t step = series->steps++, position = totals->now.position;
-    series_add(&series->of[GROWTH_ALLOCATED],
-               (struct point){totals->live[TRACE_KIND_ALLOCATION].bytes, step, position});
-    series_add(&series->of[GROWTH_BOUND], (struct point){totals->bound, step, position});
-}
 
 /* Where the run ends for our purpose. A program that frees everything and then presents or submits
  * once more would otherwise have a floor of nothing. */
@@ -74,31 +61,43 @@ static void find_floor(struct floor *floor, const struct bucket *buckets, size_t
     }
 }
 
-static int compare_rates(const void *a, const void *b)
+static int compare_rates(const void *first, const void *second)
 {
-    return GREATER_FIRST(*(const uint64_t *)b, *(const uint64_t *)a);
+    const struct rise *a = first, *b = second;
+    return a->rate != b->rate ? GREATER_FIRST(b->rate, a->rate)
+                              : GREATER_FIRST(b->from.step, a->from.step);
 }
 
 /* The median slope between corners spread over the window. Corners of a staircase, and the troughs
  * of a saw, lie exactly on the line of the leak; the median discounts a single large step. */
 static struct rise measure_rise(const struct floor *floor, const struct bucket *buckets,
-                                size_t begin, size_t end)
+                                size_t begin, size_t end, uint64_t *gain)
 {
-    uint64_t rates[CORNERS];
+    struct rise slopes[CORNERS];
     size_t count = 0, corner = floor->count - 1;
-    struct rise rise = {.from = buckets[floor->corners[corner]].low};
-    rise.to = rise.from;
-
+    struct rise slope = {.to = buckets[floor->corners[corner]].low};
     for (size_t i = 1; i < CORNERS; i++) {
         while (corner && floor->corners[corner] < begin + (end - begin) * i / CORNERS)
             corner--;
-        struct point next = buckets[floor->corners[corner]].low;
-        if (next.step != rise.to.step)
-            rates[count++] = (next.bytes - rise.to.bytes - 1) / (next.step - rise.to.step) + 1;
-        rise.to = next;
+        slope = (struct rise){0, slope.to, buckets[floor->corners[corner]].low};
+        if (slope.to.step != slope.from.step) {
+            slope.rate = rise_share(&slope, slope.to.bytes - slope.from.bytes);
+            slopes[count++] = slope;
+        }
     }
-    qsort(rates, count, sizeof *rates, compare_rates);
-    rise.rate = count ? rates[count / 2] : 0;
+    *gain = count ? slopes[count - 1].to.bytes - slopes[0].from.bytes : 0;
+    if (!count)
+        return (struct rise){0};
+
+    /* Its two points reach as far as the slope is the same, so that they agree with the rate. */
+    qsort(slopes, count, sizeof *slopes, compare_rates);
+    struct rise rise = slopes[count / 2];
+    for (size_t i = count / 2;
+         i-- && slopes[i].rate == rise.rate && slopes[i].to.step == rise.from.step;)
+        rise.from = slopes[i].from;
+    for (size_t i = count / 2 + 1;
+         i < count && slopes[i].rate == rise.rate && slopes[i].from.step == rise.to.step; i++)
+        rise.to = slopes[i].to;
     return rise;
 }
 
@@ -119,38 +118,58 @@ static struct rise find_rise(const struct bucket *buckets, size_t count)
 
         /* Noise and the last tooth of a saw lift the floor too, but seldom all through a long
          * window, and never by more than the series has been seen to fall. */
-        struct rise rise = measure_rise(&floor, buckets, begin, end);
+        uint64_t gain;
+        struct rise rise = measure_rise(&floor, buckets, begin, end, &gain);
         size_t flat = floor.longest_flat > floor.final_flat ? floor.longest_flat : floor.final_flat;
         bool throughout = quarters == 1 && flat * 6 <= length;
-        bool outgrows_falls = flat * 3 <= length && rise.to.bytes - rise.from.bytes > fall;
+        bool outgrows_falls = flat * 3 <= length && gain > fall;
         if (throughout || outgrows_falls)
             return rise;
     }
     return (struct rise){0};
 }
 
-void growth_measure(struct growth *growth, enum growth_measure measure,
-                    const struct bucket *buckets, size_t count)
+struct rise rise_find(const struct series *series)
 {
-    struct rise rise = find_rise(buckets, count);
-    growth->rates[measure] = rise.rate;
-    if (rise.rate > growth->rate) {
-        growth->rate = rise.rate;
-        growth->from = rise.from;
-        growth->to = rise.to;
-    }
+    return series->count >= RISE_MIN_STEPS ? find_rise(series->at, series->count)
+                                           : (struct rise){0};
 }
 
-struct growth growth_estimate(const struct growth_tracker *tracker)
+struct rise rise_find_undone(const struct series *series)
 {
-    const struct growth_series *series =
-        tracker->frames.steps ? &tracker->frames : &tracker->submits;
-    struct growth growth = {
-        .known = series->steps >= GROWTH_MIN_STEPS,
-        .unit = series == &tracker->frames ? "frame" : "submit",
-        .steps = series->steps,
-    };
-    for (int measure = 0; growth.known && measure < GROWTH_MEASURES; measure++)
-        growth_measure(&growth, measure, series->of[measure].at, series->of[measure].count);
-    return growth;
+    size_t top = 0;
+    for (size_t i = 0; i < series->count; i++)
+        top = series->at[i].low.bytes > series->at[top].low.bytes ? i : top;
+    size_t foot = top;
+    for (size_t i = top; i--;)
+        foot = series->at[i].low.bytes < series->at[foot].low.bytes ? i : foot;
+    while (foot < top && series->at[foot + 1].low.bytes == series->at[foot].low.bytes)
+        foot++;
+
+    const size_t length = top + 1 - foot;
+    if (length < RISE_MIN_STEPS || length < series->count / 4 ||
+        series->last.bytes > series->at[foot].low.bytes / 2 + series->at[top].low.bytes / 2)
+        return (struct rise){0};
+    return (struct rise){find_rise(series->at + foot, length).rate, series->at[foot].low,
+                         series->at[top].low};
+}
+
+struct plateau plateau_find(const struct series *series, uint64_t steps, uint64_t total)
+{
+    struct plateau best = {0};
+    for (size_t i = 0; i < series->count; i++) {
+        const struct point *low = &series->at[i].low;
+        if (best.steps && low->bytes <= best.lowest.bytes)
+            continue;
+        size_t first = i, end = i + 1;
+        while (first && series->at[first - 1].low.bytes >= low->bytes)
+            first--;
+        while (end < series->count && series->at[end].low.bytes >= low->bytes)
+            end++;
+        const uint64_t length =
+            (end == series->count ? total : end << series->shift) - (first << series->shift);
+        if (length >= steps)
+            best = (struct plateau){*low, length};
+    }
+    return best;
 }
