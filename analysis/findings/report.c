@@ -32,7 +32,8 @@ void report_open(struct report *report, const char *path, struct trace_capture *
             continue;
         struct trace_consumer *consumer = report->data[id] = new_array(1, findings[id]->data_size);
         *consumer = findings[id]->consumer;
-        analysis_attach(&report->analysis, consumer);
+        if (consumer->change || consumer->after)
+            analysis_attach(&report->analysis, consumer);
     }
 }
 

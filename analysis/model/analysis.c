@@ -34,7 +34,6 @@ void analysis_follow_trends(struct analysis *analysis)
 {
     trends_open(analysis->trends = new_array(1, sizeof *analysis->trends));
     analysis_attach(analysis, &analysis->trends->coverage.consumer);
-    analysis_attach(analysis, &analysis->trends->consumer);
 }
 
 /* Returns NULL on failure. */

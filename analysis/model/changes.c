@@ -11,6 +11,7 @@ struct side {
     const struct side *other;
     bool use_sites;
     struct grouper names;
+    bool *name_in_both;                  /* By item. Only if sites are used. */
     struct grouper unnamed, named_apart; /* By site. The other side lacks the names of the last. */
     struct grouper matches;
 };
@@ -37,20 +38,23 @@ static uint64_t count_like(const struct grouper *grouper, const struct item *ite
     return group_tally(grouper_find(grouper, match_key(item, by))).count;
 }
 
-static bool other_has_name(const struct side *side, const struct item *item)
+static bool *name_in_both(const struct side *side, const struct item *item)
 {
-    return item->name && count_like(&side->other->names, item, GROUP_BY_NAME);
+    return &side->name_in_both[item - side->state->items];
 }
 
 static void count_name(struct side *side, const struct item *item)
 {
-    if (item->name)
+    if (item->name && side->use_sites)
         grouper_add(&side->names, match_key(item, GROUP_BY_NAME), item, 0);
 }
 
 static void count_site(struct side *side, const struct item *item)
 {
-    if (side->use_sites && item->stack->site && !other_has_name(side, item))
+    if (!side->use_sites || !item->stack->site)
+        return;
+    *name_in_both(side, item) = item->name && count_like(&side->other->names, item, GROUP_BY_NAME);
+    if (!*name_in_both(side, item))
         grouper_add(item->name ? &side->named_apart : &side->unnamed,
                     match_key(item, GROUP_BY_SITE), item, 0);
 }
@@ -60,7 +64,7 @@ static void count_site(struct side *side, const struct item *item)
 static enum grouping choose_match(const struct side *side, const struct item *item)
 {
     const enum grouping site = GROUP_BY_SITE;
-    if (side->use_sites && item->stack->site && !other_has_name(side, item) &&
+    if (side->use_sites && item->stack->site && !*name_in_both(side, item) &&
         (!item->name || count_like(&side->other->named_apart, item, site) ||
          count_like(&side->other->unnamed, item, site) > count_like(&side->unnamed, item, site)))
         return site;
@@ -88,6 +92,8 @@ static void visit(struct side sides[2], void (*visitor)(struct side *, const str
 struct changes changes_find(const struct state *old, const struct state *new, bool use_sites)
 {
     struct side sides[2] = {{old, &sides[1], use_sites}, {new, &sides[0], use_sites}};
+    for (struct side *side = sides; side < sides + 2; side++)
+        side->name_in_both = new_array(side->state->count, sizeof *side->name_in_both);
     visit(sides, count_name);
     visit(sides, count_site);
     for (struct side *side = sides; side < sides + 2; side++)
@@ -95,6 +101,7 @@ struct changes changes_find(const struct state *old, const struct state *new, bo
 
     const struct changes changes = changes_between(&sides[0].matches, &sides[1].matches);
     for (struct side *side = sides; side < sides + 2; side++) {
+        free(side->name_in_both);
         grouper_clear(&side->names);
         grouper_clear(&side->unnamed);
         grouper_clear(&side->named_apart);
@@ -128,9 +135,13 @@ static void add_change(struct changes *changes, const struct group *old, const s
 struct changes changes_between(const struct grouper *old, const struct grouper *new)
 {
     struct changes changes = {new_array(old->count + new->count + 1, sizeof *changes.at)};
-    for (size_t i = 0; i < new->count; i++)
-        add_change(&changes, grouper_match(old, new->at[i]), new->at[i]);
-    for (size_t i = 0; i < old->count; i++) {
+    size_t paired = 0;
+    for (size_t i = 0; i < new->count; i++) {
+        const struct group *before = grouper_match(old, new->at[i]);
+        paired += before->largest != NULL;
+        add_change(&changes, before, new->at[i]);
+    }
+    for (size_t i = 0; paired < old->count && i < old->count; i++) {
         const struct group *now = grouper_match(new, old->at[i]);
         if (!now->largest)
             add_change(&changes, old->at[i], now);

@@ -67,7 +67,7 @@ static enum counting counting_of(struct coverage *coverage, const struct trace_o
     return trace_object_is_opaque(tenant) ? AS_OPAQUE : AS_USED;
 }
 
-static void follow(void *self, enum trace_change change, const struct trace_object *object)
+void coverage_follow(void *self, enum trace_change change, const struct trace_object *object)
 {
     struct coverage *coverage = self;
     const bool goes = change == TRACE_CHANGE_UNBOUND || change == TRACE_CHANGE_DESTROYED;
@@ -85,7 +85,7 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
 }
 
 /* A follower starts again when folding overtakes it, so this counts everything afresh. */
-static void start(void *self)
+void coverage_start(void *self)
 {
     struct coverage *coverage = self;
     const struct trace_ledger *ledger = coverage->consumer.ledger;
@@ -105,7 +105,7 @@ static void start(void *self)
 
 struct coverage coverage_make(struct selection *selection, enum certainty certainty)
 {
-    return (struct coverage){{follow, start, .state_size = sizeof(struct cover)},
+    return (struct coverage){{coverage_follow, coverage_start, .state_size = sizeof(struct cover)},
                              .selection = selection,
                              .certainty = certainty};
 }

@@ -22,6 +22,10 @@ struct coverage {
 /* With a selection, only the resources that it matches with this certainty count. */
 struct coverage coverage_make(struct selection *selection, enum certainty certainty);
 
+/* The callbacks of its consumer, for one that extends it. */
+void coverage_follow(void *self, enum trace_change change, const struct trace_object *object);
+void coverage_start(void *self);
+
 /* Of `used`, so far. */
 struct peak coverage_peak(const struct coverage *coverage);
 

@@ -8,9 +8,9 @@
 #define LASTING_LEAST RISE_MIN_STEPS
 #define LASTING_MOST 600
 
-static uint64_t value_of(const struct trends *trends, size_t quantity)
+static inline uint64_t value_of(const struct trends *trends, size_t quantity)
 {
-    const struct trace_totals *totals = &trends->consumer.ledger->totals;
+    const struct trace_totals *totals = &trends->coverage.consumer.ledger->totals;
     const uint64_t allocated = totals->live[TRACE_KIND_ALLOCATION].bytes;
     switch (quantity) {
     case QUANTITY_ALLOCATED:
@@ -29,7 +29,7 @@ static uint64_t value_of(const struct trends *trends, size_t quantity)
 /* `counts` is false for a tick that cannot yet measure anything. */
 static void tick(struct trends *trends, struct clock *clock, bool counts)
 {
-    const uint64_t position = trends->consumer.ledger->totals.now.position;
+    const uint64_t position = trends->coverage.consumer.ledger->totals.now.position;
     for (size_t quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
         const uint64_t value = value_of(trends, quantity);
         struct overrun *overrun = &trends->overruns[quantity];
@@ -95,40 +95,41 @@ static void follow(void *self, const struct trace_event *event)
             follow_swapchains(trends, event->as.frame.swapchain);
         rewind_clock(&trends->submits);
         tick(trends, &trends->frames, true);
-    } else if (event->type == TRACE_EVENT_SUBMIT) {
-        tick(trends, &trends->submits, trends->submits.steps + 1 >= RISE_MIN_STEPS);
     } else {
-        follow_overrun(trends, QUANTITY_USED);
+        tick(trends, &trends->submits, trends->submits.steps + 1 >= RISE_MIN_STEPS);
     }
 }
 
 static void follow_change(void *self, enum trace_change change, const struct trace_object *object)
 {
-    if (change != TRACE_CHANGE_CREATED && change != TRACE_CHANGE_UPDATED)
-        return;
-    follow_overrun(self, QUANTITY_ALLOCATED);
-    follow_overrun(self, QUANTITY_OBJECTS + object->as.created.kind);
+    const uint32_t kind = object->as.created.kind;
+    if (change != TRACE_CHANGE_CREATED)
+        coverage_follow(self, change, object);
+    if (change == TRACE_CHANGE_BOUND)
+        follow_overrun(self, QUANTITY_USED);
+    if (change == TRACE_CHANGE_CREATED && kind == TRACE_KIND_ALLOCATION)
+        follow_overrun(self, QUANTITY_ALLOCATED);
+    if (change == TRACE_CHANGE_CREATED || change == TRACE_CHANGE_UPDATED)
+        follow_overrun(self, QUANTITY_OBJECTS + kind);
 }
 
 /* A follower starts again when folding overtakes it. */
 static void start(void *self)
 {
     struct trends *trends = self;
+    coverage_start(self);
     rewind_clock(&trends->frames);
     rewind_clock(&trends->submits);
 }
 
 void trends_open(struct trends *trends)
 {
-    *trends = (struct trends){
-        .consumer = {follow_change, start, .after = follow,
-                     .events = TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SUBMIT) |
-                               TRACE_EVENT_BIT(BIND) | TRACE_EVENT_BIT(BIND_RANGE) |
-                               TRACE_EVENT_BIT(BIND_TILES)},
-        .coverage = coverage_make(NULL, SURELY),
-        .frames.unit = "frame",
-        .submits.unit = "submit",
-    };
+    *trends = (struct trends){coverage_make(NULL, SURELY), {"frame"}, {"submit"}};
+    struct trace_consumer *consumer = &trends->coverage.consumer;
+    consumer->change = follow_change;
+    consumer->start = start;
+    consumer->after = follow;
+    consumer->events = TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SUBMIT);
 }
 
 void trends_close(struct trends *trends)

@@ -30,10 +30,9 @@ struct overrun {
 
 #define TRENDS_RECENT_PRESENTS 8
 
-/* It must not move once its consumers are attached. */
+/* It must not move once its consumer is attached. */
 struct trends {
-    struct trace_consumer consumer;
-    struct coverage coverage;
+    struct coverage coverage; /* Its consumer serves for all of this. */
     struct clock frames;
     struct clock submits; /* Since the last frame. */
 
@@ -44,7 +43,6 @@ struct trends {
     uint64_t gaps[TRENDS_RECENT_PRESENTS];      /* ...and how often the next was each of them. */
 };
 
-/* Attach both `consumer` and that of `coverage`. */
 void trends_open(struct trends *trends);
 void trends_close(struct trends *trends);
 

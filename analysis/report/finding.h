@@ -55,7 +55,7 @@ struct totals {
 /* Any member may be zero. */
 struct finding {
     /* Its data for one capture starts with a copy of this consumer, which follows the first
-     * replay. The rest of the data starts as zeros. */
+     * replay if it has `change` or `after`. The rest of the data starts as zeros. */
     struct trace_consumer consumer;
     size_t data_size;
     void (*release)(void *data);

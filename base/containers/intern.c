@@ -5,10 +5,19 @@
 
 #include "base/containers/hash.h"
 
+#define CHUNK_SIZE 65536
+
+struct intern_chunk {
+    struct intern_chunk *older;
+    size_t size, used;
+    _Alignas(8) char room[];
+};
+
 struct interned {
     struct interned *next; /* With the same hash. */
     uint32_t users, size;
-    char bytes[]; /* Then a NUL, and the value at the next multiple of 8. */
+    uint32_t room; /* What it takes of its chunk. */
+    char bytes[];  /* Then a NUL, and the value at the next multiple of 8. */
 };
 
 static struct interned *entry_of(const char *copy)
@@ -28,17 +37,37 @@ static struct interned *search(struct interned *entry, const void *bytes, size_t
     return entry;
 }
 
+static struct interned *take_room(struct interner *interner, size_t room)
+{
+    struct interned *entry = map_get(&interner->released, room);
+    if (entry) {
+        if (!entry->next || !map_try_put(&interner->released, room, entry->next))
+            map_remove(&interner->released, room);
+        return entry;
+    }
+
+    struct intern_chunk *chunk = interner->chunk;
+    if (!chunk || chunk->size - chunk->used < room) {
+        const size_t size = room + (chunk ? CHUNK_SIZE : CHUNK_SIZE / 64);
+        if (!(chunk = malloc(sizeof *chunk + size)))
+            return NULL;
+        *chunk = (struct intern_chunk){interner->chunk, size};
+        interner->chunk = chunk;
+    }
+    chunk->used += room;
+    return (struct interned *)(chunk->room + chunk->used - room);
+}
+
 const char *intern_try(struct interner *interner, const void *bytes, size_t size, size_t value_size)
 {
     const uint64_t hash = hash_bytes(0, bytes, size);
     struct interned *first = map_get(&interner->by_hash, hash), *entry = search(first, bytes, size);
     if (!entry) {
-        entry = size < UINT32_MAX ? malloc(value_offset(size) + value_size) : NULL;
-        if (!entry || !map_try_put(&interner->by_hash, hash, entry)) {
-            free(entry);
+        const size_t room = (value_offset(size) + value_size + 15) / 16 * 16;
+        entry = size < INT32_MAX ? take_room(interner, room) : NULL;
+        if (!entry || !map_try_put(&interner->by_hash, hash, entry))
             return NULL;
-        }
-        *entry = (struct interned){first, 0, (uint32_t)size};
+        *entry = (struct interned){first, 0, (uint32_t)size, (uint32_t)room};
         memcpy(entry->bytes, bytes, size);
         entry->bytes[size] = 0;
         memset(intern_value(entry->bytes), 0, value_size);
@@ -74,20 +103,18 @@ void intern_release(struct interner *interner, const char *copy)
     while (*link != entry)
         link = &(*link)->next;
     *link = entry->next;
-    free(entry);
+    entry->next = map_get(&interner->released, entry->room);
+    map_try_put(&interner->released, entry->room, entry); /* Or it is not used again. */
     if (first) /* There is room, as it has just been removed. */
         map_try_put(&interner->by_hash, hash, first);
 }
 
-static void free_chain(void *first)
-{
-    for (struct interned *entry = first, *next; entry; entry = next) {
-        next = entry->next;
-        free(entry);
-    }
-}
-
 void intern_clear(struct interner *interner)
 {
-    map_clear(&interner->by_hash, free_chain);
+    for (struct intern_chunk *older; interner->chunk; interner->chunk = older) {
+        older = interner->chunk->older;
+        free(interner->chunk);
+    }
+    map_clear(&interner->by_hash, NULL);
+    map_clear(&interner->released, NULL);
 }

@@ -30,7 +30,6 @@ struct target *target_open(const struct process_journal *journal,
     trends_open(&target->trends);
     target->consumers[0] = &target->consumer;
     target->consumers[1] = &target->trends.coverage.consumer;
-    target->consumers[2] = &target->trends.consumer;
     if (trace_follower_open(&target->follower, journal->path, target->consumers, error)) {
         chart_free(&target->chart);
         trends_close(&target->trends);

@@ -9,7 +9,7 @@
 
 struct target {
     struct trace_consumer consumer;
-    struct trace_consumer *consumers[4];
+    struct trace_consumer *consumers[3];
     struct process_journal journal;
     struct trace_follower *follower;
     bool behind;        /* More events are waiting than there was time for. */

@@ -86,7 +86,7 @@ static struct trends *open_trends(void)
 {
     struct trends *trends = new_array(1, sizeof *trends);
     trends_open(trends);
-    trends->consumer.ledger = &ledger;
+    trends->coverage.consumer.ledger = &ledger;
     return trends;
 }
 
@@ -102,7 +102,7 @@ static void add_step(struct trends *trends, enum trace_event_type type, uint64_t
     ledger.totals.live[TRACE_KIND_ALLOCATION].bytes = allocated;
     ledger.totals.now.position++;
     trends->coverage.used = used;
-    trends->consumer.after(trends, &(struct trace_event){type});
+    trends->coverage.consumer.after(trends, &(struct trace_event){type});
 }
 
 /* Of the sum of two shapes. */
@@ -150,7 +150,7 @@ static void no_saw_that_has_fallen_is_growth_at_any_phase(void **state)
 {
     struct trends *trends = open_trends();
     for (uint64_t period = 2; period < 150; period++) {
-        trends->consumer.start(trends);
+        trends->coverage.consumer.start(trends);
         for (uint64_t frame = 0; frame < 4 * period + 40; frame++) {
             add_step(trends, TRACE_EVENT_FRAME, KIB * (frame % period), 0);
             /* A first fall in the last tenth looks like a leak that is cleaned up at exit. */
