@@ -20,7 +20,8 @@ static void record_made(const struct device *device, const struct batch *batch, 
         memcpy(&event.handle, (const char *)batch->handles + i * sizeof event.handle,
                sizeof event.handle);
         if (event.handle) {
-            batch->describe(batch->infos, i, &event);
+            if (batch->describe)
+                batch->describe(batch->infos, i, &event);
             RECORD_OBJECT(device, &event);
         }
     }
@@ -97,6 +98,16 @@ void batches_release_device(struct device *device)
     pthread_mutex_destroy(&device->pending_lock);
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDeferredOperationKHR(
+    VkDevice handle, const VkAllocationCallbacks *allocator, VkDeferredOperationKHR *operation)
+{
+    const struct device *device = device_from(handle);
+    const VkResult result = device->next.CreateDeferredOperationKHR(handle, allocator, operation);
+    if (result == VK_SUCCESS)
+        record_creation(device, TRACE_KIND_DEFERRED_OPERATION, HANDLE(*operation));
+    return result;
+}
+
 /* A program can learn in three ways that an operation is complete. */
 
 VKAPI_ATTR VkResult VKAPI_CALL hook_DeferredOperationJoinKHR(VkDevice handle,
@@ -138,5 +149,6 @@ VKAPI_ATTR void VKAPI_CALL hook_DestroyDeferredOperationKHR(VkDevice handle,
 {
     struct device *device = device_from(handle);
     end_deferral(device, operation, false);
+    record_destroy(device, TRACE_KIND_DEFERRED_OPERATION, HANDLE(operation));
     device->next.DestroyDeferredOperationKHR(handle, operation, allocator);
 }

@@ -32,7 +32,6 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_ResetCommandPool(VkDevice handle, VkCommandP
         RECORD(device, TRIM, trim, HANDLE(pool), TRACE_KIND_COMMAND_POOL);                   \
     }
 
-/* Command buffers get no stack: programs allocate them every frame, and they die with the pool. */
 VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
                                                            const VkCommandBufferAllocateInfo *info,
                                                            VkCommandBuffer *buffers)
@@ -42,9 +41,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
     VkResult result;
     IN_SCOPE(&scope, device, COMMAND_BUFFER,
              result = device->next.AllocateCommandBuffers(handle, info, buffers));
+    const uint32_t stack = result == VK_SUCCESS ? current_stack(device) : 0;
     for (uint32_t i = 0; i < info->commandBufferCount && result == VK_SUCCESS; i++) {
         const uint64_t buffer = (uintptr_t)buffers[i];
-        RECORD(device, CREATE_OBJECT, create_object, .handle = buffer,
+        RECORD(device, CREATE_OBJECT, create_object, .handle = buffer, .stack = stack,
                .kind = TRACE_KIND_COMMAND_BUFFER, .subtype = info->level);
         record_adopt(device, TRACE_KIND_COMMAND_BUFFER, buffer, TRACE_KIND_COMMAND_POOL,
                      HANDLE(info->commandPool));

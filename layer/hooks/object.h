@@ -3,30 +3,38 @@
 
 #include "layer/hooks/record.h"
 
+#define PLAIN_TYPE(X, name, kind, type, marker_type) X(kind, type, marker_type)
+
 /* X(enum trace_kind, VkObjectType, VkDebugReportObjectTypeEXT), the most often named first. */
-#define OBJECT_TYPES(X)                                                       \
-    X(BUFFER, VK_OBJECT_TYPE_BUFFER, BUFFER)                                  \
-    X(IMAGE, VK_OBJECT_TYPE_IMAGE, IMAGE)                                     \
-    X(ALLOCATION, VK_OBJECT_TYPE_DEVICE_MEMORY, DEVICE_MEMORY)                \
-    X(COMMAND_BUFFER, VK_OBJECT_TYPE_COMMAND_BUFFER, COMMAND_BUFFER)          \
-    X(PIPELINE, VK_OBJECT_TYPE_PIPELINE, PIPELINE)                            \
-    X(SHADER, COMPAT_OBJECT_SHADER, UNKNOWN)                                  \
-    X(COMMAND_POOL, VK_OBJECT_TYPE_COMMAND_POOL, COMMAND_POOL)                \
-    X(DESCRIPTOR_POOL, VK_OBJECT_TYPE_DESCRIPTOR_POOL, DESCRIPTOR_POOL)       \
-    X(QUERY_POOL, VK_OBJECT_TYPE_QUERY_POOL, QUERY_POOL)                      \
-    X(GPU_EVENT, VK_OBJECT_TYPE_EVENT, EVENT)                                 \
-    X(SWAPCHAIN, VK_OBJECT_TYPE_SWAPCHAIN_KHR, SWAPCHAIN_KHR)                 \
-    X(ACCELERATION_STRUCTURE, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR,      \
-      ACCELERATION_STRUCTURE_KHR)                                             \
-    X(ACCELERATION_STRUCTURE_NV, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_NV,    \
-      ACCELERATION_STRUCTURE_NV)                                              \
-    X(MICROMAP, VK_OBJECT_TYPE_MICROMAP_EXT, UNKNOWN)                         \
-    X(VIDEO_SESSION, VK_OBJECT_TYPE_VIDEO_SESSION_KHR, UNKNOWN)               \
-    X(VIDEO_PARAMETERS, VK_OBJECT_TYPE_VIDEO_SESSION_PARAMETERS_KHR, UNKNOWN) \
-    X(INDIRECT_LAYOUT, COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT, UNKNOWN)       \
-    X(INDIRECT_SET, COMPAT_OBJECT_INDIRECT_EXECUTION_SET, UNKNOWN)            \
-    X(TENSOR, COMPAT_OBJECT_TENSOR, UNKNOWN)                                  \
-    X(DATA_GRAPH_SESSION, COMPAT_OBJECT_GRAPH_SESSION, UNKNOWN)
+#define OBJECT_TYPES(X)                                                                   \
+    X(BUFFER, VK_OBJECT_TYPE_BUFFER, BUFFER)                                              \
+    X(IMAGE, VK_OBJECT_TYPE_IMAGE, IMAGE)                                                 \
+    X(ALLOCATION, VK_OBJECT_TYPE_DEVICE_MEMORY, DEVICE_MEMORY)                            \
+    X(COMMAND_BUFFER, VK_OBJECT_TYPE_COMMAND_BUFFER, COMMAND_BUFFER)                      \
+    X(PIPELINE, VK_OBJECT_TYPE_PIPELINE, PIPELINE)                                        \
+    X(SHADER, COMPAT_OBJECT_SHADER, UNKNOWN)                                              \
+    X(DESCRIPTOR_SET, VK_OBJECT_TYPE_DESCRIPTOR_SET, DESCRIPTOR_SET)                      \
+    PLAIN_OBJECTS(PLAIN_TYPE, X)                                                          \
+    X(COMMAND_POOL, VK_OBJECT_TYPE_COMMAND_POOL, COMMAND_POOL)                            \
+    X(DESCRIPTOR_POOL, VK_OBJECT_TYPE_DESCRIPTOR_POOL, DESCRIPTOR_POOL)                   \
+    X(QUERY_POOL, VK_OBJECT_TYPE_QUERY_POOL, QUERY_POOL)                                  \
+    X(GPU_EVENT, VK_OBJECT_TYPE_EVENT, EVENT)                                             \
+    X(SWAPCHAIN, VK_OBJECT_TYPE_SWAPCHAIN_KHR, SWAPCHAIN_KHR)                             \
+    X(ACCELERATION_STRUCTURE, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR,                  \
+      ACCELERATION_STRUCTURE_KHR)                                                         \
+    X(ACCELERATION_STRUCTURE_NV, VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_NV,                \
+      ACCELERATION_STRUCTURE_NV)                                                          \
+    X(MICROMAP, VK_OBJECT_TYPE_MICROMAP_EXT, UNKNOWN)                                     \
+    X(VIDEO_SESSION, VK_OBJECT_TYPE_VIDEO_SESSION_KHR, UNKNOWN)                           \
+    X(VIDEO_PARAMETERS, VK_OBJECT_TYPE_VIDEO_SESSION_PARAMETERS_KHR, UNKNOWN)             \
+    X(INDIRECT_LAYOUT, COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT, UNKNOWN)                   \
+    X(INDIRECT_SET, COMPAT_OBJECT_INDIRECT_EXECUTION_SET, UNKNOWN)                        \
+    X(TENSOR, COMPAT_OBJECT_TENSOR, UNKNOWN)                                              \
+    X(DATA_GRAPH_SESSION, COMPAT_OBJECT_GRAPH_SESSION, UNKNOWN)                           \
+    X(DEFERRED_OPERATION, VK_OBJECT_TYPE_DEFERRED_OPERATION_KHR, UNKNOWN)                 \
+    X(PIPELINE_BINARY, COMPAT_OBJECT_PIPELINE_BINARY, UNKNOWN)                            \
+    X(PERFORMANCE_CONFIGURATION, VK_OBJECT_TYPE_PERFORMANCE_CONFIGURATION_INTEL, UNKNOWN) \
+    X(EXTERNAL_COMPUTE_QUEUE, COMPAT_OBJECT_EXTERNAL_COMPUTE_QUEUE, UNKNOWN)
 
 /* OBJECT_TYPE_BUFFER and so on, by the name of the kind. */
 enum {
@@ -84,6 +92,14 @@ static inline void record_plain(const struct device *device, const void *info,
                                 struct trace_create_object *event)
 {
     RECORD_OBJECT(device, event);
+}
+
+/* The same for a command that CREATE_HOOK does not fit. Inlined, to add no frame to the stack. */
+static inline __attribute__((always_inline)) void
+record_creation(const struct device *device, enum trace_kind kind, uint64_t handle)
+{
+    const uint32_t stack = current_stack(device);
+    RECORD(device, CREATE_OBJECT, create_object, .handle = handle, .stack = stack, .kind = kind);
 }
 
 /* The object dies with its owner. */

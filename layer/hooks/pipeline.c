@@ -1,4 +1,5 @@
-/* Pipelines and shader objects. A layer cannot see their size, or where their code lies. */
+/* Pipelines, their binaries and shader objects. A layer cannot see their size, or where their code
+ * lies. */
 #include "layer/hooks/batch.h"
 #include "layer/hooks/object.h"
 
@@ -112,6 +113,21 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t c
     return batch_record(device, &batch, VK_NULL_HANDLE, result);
 }
 
+/* Without an array the call only counts, and if a binary is missing it makes none. */
+VKAPI_ATTR VkResult VKAPI_CALL hook_CreatePipelineBinariesKHR(
+    VkDevice handle, const void *info, const VkAllocationCallbacks *allocator,
+    struct compat_pipeline_binary_handles *binaries)
+{
+    struct device *device = device_from(handle);
+    const VkResult result =
+        device->next.CreatePipelineBinariesKHR(handle, info, allocator, binaries);
+    const struct batch batch = {TRACE_KIND_PIPELINE_BINARY, binaries->pipelineBinaryCount, NULL,
+                                binaries->pPipelineBinaries};
+    if (!batch.handles || result == COMPAT_PIPELINE_BINARY_MISSING)
+        return result;
+    return batch_record(device, &batch, VK_NULL_HANDLE, result);
+}
+
 PIPELINES_HOOK(CreateGraphicsPipelines, IMMEDIATE, VkGraphicsPipelineCreateInfo, describe_graphics)
 PIPELINES_HOOK(CreateComputePipelines, IMMEDIATE, VkComputePipelineCreateInfo, describe_compute)
 PIPELINES_HOOK(CreateRayTracingPipelinesNV, IMMEDIATE, VkRayTracingPipelineCreateInfoNV,
@@ -124,3 +140,4 @@ PIPELINES_HOOK(CreateDataGraphPipelinesARM, DEFERRABLE,
                struct compat_data_graph_pipeline_create_info, describe_data_graph)
 DESTROY_HOOK(DestroyPipeline, VkPipeline, PIPELINE)
 DESTROY_HOOK(DestroyShaderEXT, uint64_t, SHADER)
+DESTROY_HOOK(DestroyPipelineBinaryKHR, uint64_t, PIPELINE_BINARY)

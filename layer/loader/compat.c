@@ -88,7 +88,29 @@ SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateI
 SAME_FIELD(execution_graph_pipeline_create_info, VkExecutionGraphPipelineCreateInfoAMDX, pStages);
 #endif
 
+#ifdef VK_KHR_pipeline_binary
+SAME(COMPAT_OBJECT_PIPELINE_BINARY, VK_OBJECT_TYPE_PIPELINE_BINARY_KHR);
+SAME(COMPAT_PIPELINE_BINARY_MISSING, VK_PIPELINE_BINARY_MISSING_KHR);
+SAME_SIZE(pipeline_binary_handles, VkPipelineBinaryHandlesInfoKHR);
+SAME_FIELD(pipeline_binary_handles, VkPipelineBinaryHandlesInfoKHR, pipelineBinaryCount);
+SAME_FIELD(pipeline_binary_handles, VkPipelineBinaryHandlesInfoKHR, pPipelineBinaries);
+#endif
+
+#ifdef VK_NV_cuda_kernel_launch
+SAME(COMPAT_OBJECT_CUDA_MODULE, VK_OBJECT_TYPE_CUDA_MODULE_NV);
+SAME(COMPAT_OBJECT_CUDA_FUNCTION, VK_OBJECT_TYPE_CUDA_FUNCTION_NV);
+#endif
+
+#ifdef VK_NV_external_compute_queue
+SAME(COMPAT_OBJECT_EXTERNAL_COMPUTE_QUEUE, VK_OBJECT_TYPE_EXTERNAL_COMPUTE_QUEUE_NV);
+#endif
+
+#ifdef VK_ARM_shader_instrumentation
+SAME(COMPAT_OBJECT_INSTRUMENTATION, VK_OBJECT_TYPE_SHADER_INSTRUMENTATION_ARM);
+#endif
+
 #ifdef VK_ARM_tensors
+SAME(COMPAT_OBJECT_TENSOR_VIEW, VK_OBJECT_TYPE_TENSOR_VIEW_ARM);
 SAME(COMPAT_OBJECT_TENSOR, VK_OBJECT_TYPE_TENSOR_ARM);
 SAME_TYPE(TENSOR_MEMORY_REQUIREMENTS_INFO, TENSOR_MEMORY_REQUIREMENTS_INFO_ARM);
 SAME_SIZE(tensor_info, VkTensorMemoryRequirementsInfoARM);

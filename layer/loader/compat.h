@@ -22,16 +22,23 @@
 #define COMPAT_IMAGE_STENCIL_USAGE_2 1000668005
 
 /* Values of VkObjectType. */
+#define COMPAT_OBJECT_CUDA_MODULE 1000307000
+#define COMPAT_OBJECT_CUDA_FUNCTION 1000307001
 #define COMPAT_OBJECT_TENSOR 1000460000
+#define COMPAT_OBJECT_TENSOR_VIEW 1000460001
 #define COMPAT_OBJECT_SHADER 1000482000
+#define COMPAT_OBJECT_PIPELINE_BINARY 1000483000
 #define COMPAT_OBJECT_GRAPH_SESSION 1000507000
+#define COMPAT_OBJECT_EXTERNAL_COMPUTE_QUEUE 1000556000
 #define COMPAT_OBJECT_INDIRECT_COMMANDS_LAYOUT 1000572000
 #define COMPAT_OBJECT_INDIRECT_EXECUTION_SET 1000572001
+#define COMPAT_OBJECT_INSTRUMENTATION 1000607000
 
 /* Values of VkPipelineBindPoint. */
 #define COMPAT_BIND_POINT_EXECUTION_GRAPH 1000134000
 #define COMPAT_BIND_POINT_DATA_GRAPH 1000507000
 
+#define COMPAT_PIPELINE_BINARY_MISSING 1000483000 /* A VkResult. */
 #define COMPAT_FRAME_END_BIT 1
 #define COMPAT_BIND_POINT_TYPE_MEMORY 0
 
@@ -127,6 +134,13 @@ struct compat_data_graph_pipeline_create_info {
     const void *pResourceInfos;
 };
 
+struct compat_pipeline_binary_handles {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t pipelineBinaryCount;
+    uint64_t *pPipelineBinaries;
+};
+
 /* Any structure that holds just a tensor: the memory query and the dedicated allocation. */
 struct compat_tensor_info {
     VkStructureType sType;
@@ -208,3 +222,11 @@ typedef VkResult(VKAPI_PTR *compat_BindDataGraphPipelineSessionMemoryARM)(
 typedef VkResult(VKAPI_PTR *compat_GetDataGraphPipelineSessionBindPointRequirementsARM)(
     VkDevice, const struct compat_graph_session_bind_points_info *, uint32_t *count,
     struct compat_graph_session_bind_point *);
+typedef VkResult(VKAPI_PTR *compat_CreatePipelineBinariesKHR)(
+    VkDevice, const void *info, const VkAllocationCallbacks *,
+    struct compat_pipeline_binary_handles *);
+typedef VkResult(VKAPI_PTR *compat_CreateExternalComputeQueueNV)(VkDevice, const void *info,
+                                                                 const VkAllocationCallbacks *,
+                                                                 void **queue);
+typedef void(VKAPI_PTR *compat_DestroyExternalComputeQueueNV)(VkDevice, void *queue,
+                                                              const VkAllocationCallbacks *);

@@ -46,6 +46,47 @@
 #define DEVICE_LIFE_HOOKS(X)                                                                       \
     KNOWN(X, DestroyDevice)
 
+/* Objects that vkCreateNAME makes and vkDestroyNAME ends, and of which only that is recorded.
+ * Y(X, NAME, enum trace_kind, VkObjectType, VkDebugReportObjectTypeEXT) */
+#define PLAIN_OBJECTS(Y, X)                                                                        \
+    Y(X, ImageView, IMAGE_VIEW, VK_OBJECT_TYPE_IMAGE_VIEW, IMAGE_VIEW)                             \
+    Y(X, BufferView, BUFFER_VIEW, VK_OBJECT_TYPE_BUFFER_VIEW, BUFFER_VIEW)                         \
+    Y(X, TensorViewARM, TENSOR_VIEW, COMPAT_OBJECT_TENSOR_VIEW, UNKNOWN)                           \
+    Y(X, Sampler, SAMPLER, VK_OBJECT_TYPE_SAMPLER, SAMPLER)                                        \
+    Y(X, Framebuffer, FRAMEBUFFER, VK_OBJECT_TYPE_FRAMEBUFFER, FRAMEBUFFER)                        \
+    Y(X, RenderPass, RENDER_PASS, VK_OBJECT_TYPE_RENDER_PASS, RENDER_PASS)                         \
+    Y(X, Semaphore, SEMAPHORE, VK_OBJECT_TYPE_SEMAPHORE, SEMAPHORE)                                \
+    Y(X, Fence, FENCE, VK_OBJECT_TYPE_FENCE, FENCE)                                                \
+    Y(X, ShaderModule, SHADER_MODULE, VK_OBJECT_TYPE_SHADER_MODULE, SHADER_MODULE)                 \
+    Y(X, PipelineLayout, PIPELINE_LAYOUT, VK_OBJECT_TYPE_PIPELINE_LAYOUT, PIPELINE_LAYOUT)         \
+    Y(X, DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT,         \
+      DESCRIPTOR_SET_LAYOUT)                                                                       \
+    Y(X, PipelineCache, PIPELINE_CACHE, VK_OBJECT_TYPE_PIPELINE_CACHE, PIPELINE_CACHE)             \
+    Y(X, ValidationCacheEXT, VALIDATION_CACHE, VK_OBJECT_TYPE_VALIDATION_CACHE_EXT,                \
+      VALIDATION_CACHE_EXT)                                                                        \
+    Y(X, SamplerYcbcrConversion, YCBCR_CONVERSION, VK_OBJECT_TYPE_SAMPLER_YCBCR_CONVERSION,        \
+      SAMPLER_YCBCR_CONVERSION)                                                                    \
+    Y(X, DescriptorUpdateTemplate, UPDATE_TEMPLATE, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE,     \
+      DESCRIPTOR_UPDATE_TEMPLATE)                                                                  \
+    Y(X, PrivateDataSlot, PRIVATE_DATA_SLOT, VK_OBJECT_TYPE_PRIVATE_DATA_SLOT, UNKNOWN)            \
+    Y(X, IndirectCommandsLayoutNV, INDIRECT_LAYOUT_NV, VK_OBJECT_TYPE_INDIRECT_COMMANDS_LAYOUT_NV, \
+      UNKNOWN)                                                                                     \
+    Y(X, CuModuleNVX, CU_MODULE, VK_OBJECT_TYPE_CU_MODULE_NVX, CU_MODULE_NVX)                      \
+    Y(X, CuFunctionNVX, CU_FUNCTION, VK_OBJECT_TYPE_CU_FUNCTION_NVX, CU_FUNCTION_NVX)              \
+    Y(X, CudaModuleNV, CUDA_MODULE, COMPAT_OBJECT_CUDA_MODULE, UNKNOWN)                            \
+    Y(X, CudaFunctionNV, CUDA_FUNCTION, COMPAT_OBJECT_CUDA_FUNCTION, UNKNOWN)                      \
+    Y(X, ShaderInstrumentationARM, SHADER_INSTRUMENTATION, COMPAT_OBJECT_INSTRUMENTATION, UNKNOWN) \
+    Y(X, OpticalFlowSessionNV, OPTICAL_FLOW_SESSION, VK_OBJECT_TYPE_OPTICAL_FLOW_SESSION_NV,       \
+      UNKNOWN)
+
+/* Other names of those commands. Y(X, NAME, enum trace_kind) */
+#define PLAIN_ALIASES(Y, X)                                                                        \
+    Y(X, SamplerYcbcrConversionKHR, YCBCR_CONVERSION)                                              \
+    Y(X, DescriptorUpdateTemplateKHR, UPDATE_TEMPLATE)                                             \
+    Y(X, PrivateDataSlotEXT, PRIVATE_DATA_SLOT)
+
+#define PLAIN_PAIR(X, name, ...) X(Create##name, compat_create) X(Destroy##name, compat_destroy)
+
 #define DEVICE_RECORD_HOOKS(X)                                                                     \
     /* memory.c */                                                                                 \
     KNOWN(X, AllocateMemory)                                                                       \
@@ -108,7 +149,10 @@
     KNOWN(X, DestroyPipeline)                                                                      \
     NEWER(X, CreateShadersEXT)                                                                     \
     X(DestroyShaderEXT, compat_destroy)                                                            \
+    NEWER(X, CreatePipelineBinariesKHR)                                                            \
+    X(DestroyPipelineBinaryKHR, compat_destroy)                                                    \
     /* batch.c */                                                                                  \
+    KNOWN(X, CreateDeferredOperationKHR)                                                           \
     KNOWN(X, DeferredOperationJoinKHR)                                                             \
     KNOWN(X, GetDeferredOperationResultKHR)                                                        \
     KNOWN(X, GetDeferredOperationMaxConcurrencyKHR)                                                \
@@ -132,6 +176,17 @@
     X(DestroyIndirectCommandsLayoutEXT, compat_destroy)                                            \
     X(CreateIndirectExecutionSetEXT, compat_create)                                                \
     X(DestroyIndirectExecutionSetEXT, compat_destroy)                                              \
+    /* plain.c */                                                                                  \
+    PLAIN_OBJECTS(PLAIN_PAIR, X)                                                                   \
+    PLAIN_ALIASES(PLAIN_PAIR, X)                                                                   \
+    X(CreateRenderPass2, compat_create)                                                            \
+    X(CreateRenderPass2KHR, compat_create)                                                         \
+    X(RegisterDeviceEventEXT, compat_create)                                                       \
+    KNOWN(X, RegisterDisplayEventEXT)                                                              \
+    KNOWN(X, AcquirePerformanceConfigurationINTEL)                                                 \
+    KNOWN(X, ReleasePerformanceConfigurationINTEL)                                                 \
+    NEWER(X, CreateExternalComputeQueueNV)                                                         \
+    NEWER(X, DestroyExternalComputeQueueNV)                                                        \
     /* name.c */                                                                                   \
     KNOWN(X, SetDebugUtilsObjectNameEXT)                                                           \
     KNOWN(X, DebugMarkerSetObjectNameEXT)                                                          \

@@ -79,6 +79,7 @@ static int open_journal(struct recorder *recorder, struct error *error)
     struct file *file;
     struct trace_info info = {.gpu = recorder->gpu.info};
     host_describe(&info);
+    info.process.all_objects = true;
     info.process.stacks = recorder->stacks != NULL;
     recorder->id = info.id;
     if (naming_claim(recorder, &file, error) ||

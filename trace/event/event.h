@@ -45,7 +45,35 @@ enum trace_heap {
     X(DATA_GRAPH_SESSION, "data_graph_session", DATA_GRAPH_SESSION)                              \
     X(RMT_HEAP, "heap", RMT_HEAP) /* Another producer's; spans memory, so is not bound bytes. */ \
     X(RMT_OTHER, "other", RMT_OTHER) /* Another producer's; `subtype` is RMT's resource type. */ \
-    X(RANGE, "range", RANGE)         /* One bound piece of its owner. Made by replay. */
+    X(RANGE, "range", RANGE)         /* One bound piece of its owner. Made by replay. */         \
+    X(DESCRIPTOR_SET, "descriptor_set", DESCRIPTOR_SET)                                          \
+    X(IMAGE_VIEW, "image_view", IMAGE_VIEW)                                                      \
+    X(BUFFER_VIEW, "buffer_view", BUFFER_VIEW)                                                   \
+    X(TENSOR_VIEW, "tensor_view", TENSOR_VIEW)                                                   \
+    X(SAMPLER, "sampler", SAMPLER)                                                               \
+    X(YCBCR_CONVERSION, "sampler_ycbcr_conversion", YCBCR_CONVERSION)                            \
+    X(FRAMEBUFFER, "framebuffer", FRAMEBUFFER)                                                   \
+    X(RENDER_PASS, "render_pass", RENDER_PASS)                                                   \
+    X(SEMAPHORE, "semaphore", SEMAPHORE)                                                         \
+    X(FENCE, "fence", FENCE)                                                                     \
+    X(SHADER_MODULE, "shader_module", SHADER_MODULE)                                             \
+    X(PIPELINE_LAYOUT, "pipeline_layout", PIPELINE_LAYOUT)                                       \
+    X(DESCRIPTOR_SET_LAYOUT, "descriptor_set_layout", DESCRIPTOR_SET_LAYOUT)                     \
+    X(PIPELINE_CACHE, "pipeline_cache", PIPELINE_CACHE)                                          \
+    X(VALIDATION_CACHE, "validation_cache", VALIDATION_CACHE)                                    \
+    X(UPDATE_TEMPLATE, "descriptor_update_template", UPDATE_TEMPLATE)                            \
+    X(PRIVATE_DATA_SLOT, "private_data_slot", PRIVATE_DATA_SLOT)                                 \
+    X(DEFERRED_OPERATION, "deferred_operation", DEFERRED_OPERATION)                              \
+    X(PIPELINE_BINARY, "pipeline_binary", PIPELINE_BINARY)                                       \
+    X(INDIRECT_LAYOUT_NV, "indirect_commands_layout_nv", INDIRECT_LAYOUT_NV)                     \
+    X(PERFORMANCE_CONFIGURATION, "performance_configuration", PERFORMANCE_CONFIGURATION)         \
+    X(CU_MODULE, "cu_module", CU_MODULE)                                                         \
+    X(CU_FUNCTION, "cu_function", CU_FUNCTION)                                                   \
+    X(CUDA_MODULE, "cuda_module", CUDA_MODULE)                                                   \
+    X(CUDA_FUNCTION, "cuda_function", CUDA_FUNCTION)                                             \
+    X(OPTICAL_FLOW_SESSION, "optical_flow_session", OPTICAL_FLOW_SESSION)                        \
+    X(EXTERNAL_COMPUTE_QUEUE, "external_compute_queue", EXTERNAL_COMPUTE_QUEUE)                  \
+    X(SHADER_INSTRUMENTATION, "shader_instrumentation", SHADER_INSTRUMENTATION)
 
 enum trace_kind {
 #define X(constant, name, handles) TRACE_KIND_##constant,
@@ -294,7 +322,7 @@ enum trace_stack_extent {
     /* Only in checkpoints: */                                                                     \
     X(RESTORE, restore, TRACE_RESTORE, NOTHING)                                                    \
     X(STACK_TOTALS, stack_totals, TRACE_STACK_TOTALS, NOTHING)                                     \
-    X(TOTALS, run_totals, TRACE_ID, BYTES)          /* struct trace_totals */
+    X(TOTALS, run_totals, TRACE_ID, BYTES)          /* trace_totals with `id` kinds; 0 is 48. */
 // clang-format on
 
 enum trace_event_type {
@@ -393,6 +421,12 @@ static inline bool trace_kind_is_own(uint32_t kind)
     return kind != TRACE_KIND_DRIVER_MEMORY && kind != TRACE_KIND_SWAPCHAIN_MEMORY &&
            kind != TRACE_KIND_SWAPCHAIN_IMAGE && kind != TRACE_KIND_RMT_HEAP &&
            kind != TRACE_KIND_RANGE;
+}
+
+/* Whether such objects never hold or lie in memory that a layer can see, as views and samplers. */
+static inline bool trace_kind_is_plain(uint32_t kind)
+{
+    return kind >= TRACE_KIND_DESCRIPTOR_SET;
 }
 
 /* The one event that may create objects of this kind. */

@@ -6,8 +6,10 @@
 #include "base/text/utf8.h"
 #include "trace/ledger/private.h"
 
-_Static_assert(TRACE_KIND_COUNT <= TRACE_KIND_SLOTS, "stored totals have room for every kind");
-_Static_assert(sizeof(struct trace_totals) == 2824, "on-disk layout");
+#define UNSAID_KINDS 48 /* The length of the lists by kind in stored totals that do not tell. */
+
+_Static_assert(sizeof(struct trace_totals) == 520 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
+_Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
 
 struct trace_ledger *trace_ledger_create(void)
 {
@@ -43,6 +45,27 @@ static void track_peak(struct trace_totals *totals, enum trace_event_type type)
     }
 }
 
+/* An earlier release stored shorter lists by kind, and may have stored fewer fields. */
+static int restore_totals(struct trace_totals *totals, const struct trace_event *event)
+{
+    const uint64_t kinds = event->as.run_totals.id ? event->as.run_totals.id : UNSAID_KINDS;
+    const size_t head = offsetof(struct trace_totals, created);
+    const size_t rest = sizeof *totals - offsetof(struct trace_totals, never_bound);
+    const size_t list = kinds * sizeof(struct trace_tally);
+    char stored[sizeof *totals] = {0};
+    if (kinds > TRACE_KIND_COUNT || !event->tail_size || event->tail_size > head + 3 * list + rest)
+        return -EINVAL;
+
+    memcpy(stored, event->tail, event->tail_size);
+    *totals = (struct trace_totals){0};
+    memcpy(totals, stored, head);
+    memcpy(totals->created, stored + head, list);
+    memcpy(totals->live, stored + head + list, list);
+    memcpy(totals->leaked, stored + head + 2 * list, list);
+    memcpy((char *)totals + sizeof *totals - rest, stored + head + 3 * list, rest);
+    return 0;
+}
+
 static int restore(struct trace_ledger *ledger, const struct trace_event *event)
 {
     struct trace_totals *totals = &ledger->totals;
@@ -59,11 +82,8 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
             return -EINVAL;
         stack->created[given->kind] = (struct trace_tally){given->count, given->bytes};
     } else {
-        if (!event->tail_size || event->tail_size > sizeof *totals)
-            return -EINVAL;
-        *totals = (struct trace_totals){0};
-        memcpy(totals, event->tail, event->tail_size);
         ledger->restoring = false;
+        return restore_totals(totals, event);
     }
     return 0;
 }

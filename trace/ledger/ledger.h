@@ -95,7 +95,6 @@ struct trace_failed_allocation {
     uint32_t thread, device;
 };
 
-#define TRACE_KIND_SLOTS 48     /* Room for later kinds in the stored totals. */
 #define TRACE_MAX_FAILURES 1024 /* The first so many are listed; all are counted. */
 
 /* The most that a ledger holds at once of objects and ranges, of stacks, and of snapshots. */
@@ -111,7 +110,7 @@ struct trace_totals {
     uint64_t devices, devices_destroyed, devices_with_addresses;
 
     /* By kind. A leaked object is no longer live. Ranges are not counted. */
-    struct trace_tally created[TRACE_KIND_SLOTS], live[TRACE_KIND_SLOTS], leaked[TRACE_KIND_SLOTS];
+    struct trace_tally created[TRACE_KIND_COUNT], live[TRACE_KIND_COUNT], leaked[TRACE_KIND_COUNT];
     struct trace_tally never_bound[TRACE_CORE_KINDS]; /* Destroyed without ever being bound. */
 
     /* From here on, only the program's own allocations count. */

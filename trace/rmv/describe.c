@@ -196,7 +196,7 @@ _Static_assert(POOL_PAIRS_OFFSET + sizeof(pool_pairs) <= sizeof(struct trace_cre
 bool trace_kind_is_rmt_resource(uint32_t kind)
 {
     return kind != TRACE_KIND_SWAPCHAIN && kind != TRACE_KIND_COMMAND_BUFFER &&
-           kind != TRACE_KIND_VIDEO_PARAMETERS;
+           kind != TRACE_KIND_VIDEO_PARAMETERS && !trace_kind_is_plain(kind);
 }
 
 enum rmt_resource_type trace_kind_to_rmt(uint32_t kind)

@@ -32,6 +32,7 @@
 
 enum {
     MOCK_SWAPCHAIN_IMAGES = 3,
+    MOCK_PIPELINE_BINARIES = 2, /* Of each pipeline. */
     /* What the objects with a bind call of their own require; part n requires n + 1 times this.
      * A video session has the parts 0 and 5. A data graph session has 0 and 1 at bind point 0, and
      * 0 at a second. */

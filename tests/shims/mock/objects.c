@@ -16,6 +16,35 @@ static void destroy_plain(VkDevice device, uint64_t handle, const VkAllocationCa
     object_destroy(device, KIND_OTHER, handle);
 }
 
+static VkResult register_display_event(VkDevice device, uint64_t display, const void *info,
+                                       const VkAllocationCallbacks *allocator, uint64_t *fence)
+{
+    return create_plain(device, info, allocator, fence);
+}
+
+static VkResult acquire_configuration(VkDevice device, const void *info, uint64_t *configuration)
+{
+    return create_plain(device, info, NULL, configuration);
+}
+
+static VkResult release_configuration(VkDevice device, uint64_t configuration)
+{
+    destroy_plain(device, configuration, NULL);
+    return VK_SUCCESS;
+}
+
+static VkResult create_binaries(VkDevice device, const void *info,
+                                const VkAllocationCallbacks *allocator,
+                                struct compat_pipeline_binary_handles *binaries)
+{
+    VkResult result = fit_count(&binaries->pipelineBinaryCount, MOCK_PIPELINE_BINARIES,
+                                binaries->pPipelineBinaries);
+
+    for (uint32_t i = 0; binaries->pPipelineBinaries && i < binaries->pipelineBinaryCount; i++)
+        create_plain(device, info, allocator, &binaries->pPipelineBinaries[i]);
+    return result;
+}
+
 static VkFlags64 pipeline_flags(const struct batch *batch, const void *info)
 {
     const struct compat_flags_2 *chained = find_chained(info, COMPAT_PIPELINE_CREATE_FLAGS_2);
@@ -250,7 +279,13 @@ static VkResult bind_sessions(VkDevice device, uint32_t count,
     COMMAND(Create##type, create_plain, needs), COMMAND(Destroy##type, destroy_plain, needs)
 
 const struct command object_commands[] = {
+    PLAIN(BufferView, NULL),
     PLAIN(DescriptorPool, NULL),
+    PLAIN(DescriptorSetLayout, NULL),
+    PLAIN(Framebuffer, NULL),
+    PLAIN(ImageView, NULL),
+    PLAIN(PipelineCache, NULL),
+    PLAIN(RenderPass, NULL),
     PLAIN(Event, NULL),
     PLAIN(Fence, NULL),
     PLAIN(PipelineLayout, NULL),
@@ -267,6 +302,31 @@ const struct command object_commands[] = {
     PLAIN(TensorARM, "VK_ARM_tensors"),
     PLAIN(VideoSessionKHR, "VK_KHR_video_queue"),
     PLAIN(VideoSessionParametersKHR, "VK_KHR_video_queue"),
+    PLAIN(CudaFunctionNV, "VK_NV_cuda_kernel_launch"),
+    PLAIN(CudaModuleNV, "VK_NV_cuda_kernel_launch"),
+    PLAIN(CuFunctionNVX, "VK_NVX_binary_import"),
+    PLAIN(CuModuleNVX, "VK_NVX_binary_import"),
+    PLAIN(DescriptorUpdateTemplate, "1.1"),
+    PLAIN(DescriptorUpdateTemplateKHR, "VK_KHR_descriptor_update_template"),
+    PLAIN(ExternalComputeQueueNV, "VK_NV_external_compute_queue"),
+    PLAIN(IndirectCommandsLayoutNV, "VK_NV_device_generated_commands"),
+    PLAIN(OpticalFlowSessionNV, "VK_NV_optical_flow"),
+    PLAIN(PrivateDataSlot, "1.3"),
+    PLAIN(PrivateDataSlotEXT, "VK_EXT_private_data"),
+    PLAIN(SamplerYcbcrConversion, "1.1"),
+    PLAIN(SamplerYcbcrConversionKHR, "VK_KHR_sampler_ycbcr_conversion"),
+    PLAIN(ShaderInstrumentationARM, "VK_ARM_shader_instrumentation"),
+    PLAIN(TensorViewARM, "VK_ARM_tensors"),
+    PLAIN(ValidationCacheEXT, "VK_EXT_validation_cache"),
+    PROMOTED(CreateRenderPass2, create_plain, "1.2", "VK_KHR_create_renderpass2"),
+    COMMAND(RegisterDeviceEventEXT, create_plain, "VK_EXT_display_control"),
+    COMMAND(RegisterDisplayEventEXT, register_display_event, "VK_EXT_display_control"),
+    COMMAND(AcquirePerformanceConfigurationINTEL, acquire_configuration,
+            "VK_INTEL_performance_query"),
+    COMMAND(ReleasePerformanceConfigurationINTEL, release_configuration,
+            "VK_INTEL_performance_query"),
+    COMMAND(CreatePipelineBinariesKHR, create_binaries, "VK_KHR_pipeline_binary"),
+    COMMAND(DestroyPipelineBinaryKHR, destroy_plain, "VK_KHR_pipeline_binary"),
     COMMAND(CreateAccelerationStructure2KHR, create_plain, "VK_KHR_device_address_commands"),
 
     COMMAND(CreateGraphicsPipelines, create_graphics, NULL),
