@@ -35,6 +35,7 @@ enum setting_id {
     SETTING_MAX_HISTORY,
     SETTING_PROCESS,
     SETTING_REAL_ADDRESSES,
+    SETTING_SAMPLING,
     SETTING_LOG_LEVEL,
     SETTING_COUNT,
 };
@@ -64,6 +65,7 @@ struct settings {
     uint64_t max_history;            /* bytes, at least SETTINGS_MIN_HISTORY */
     char process[SETTINGS_TEXT_MAX]; /* see settings_match_process() */
     bool real_addresses;
+    bool sampling;
     enum log_level log_level;
 
     struct setting_origin origin[SETTING_COUNT];

@@ -23,31 +23,51 @@ static struct headline make_headline(const struct view *view)
 {
     const uint64_t count = view->totals->failures;
     if (!count)
-        return (struct headline){.absent = "failed allocations"};
-    return (struct headline){TONE_BAD, "Failed", phrase("%s", show_count(count).text),
+        return (struct headline){
+            .absent = analysis_is_foreign(view->analysis) ? NULL : "failed allocations"};
+    return (struct headline){TONE_BAD,
+                             "Failed",
+                             phrase("%s", show_count(count).text),
                              phrase("allocation%s", count == 1 ? "" : "s"),
-                             counted(count, "failed allocation")};
+                             counted(count, "failed allocation"),
+                             .limit = "failures"};
+}
+
+/* "the local heap", or "local heap 1" if there are several. */
+static struct phrase failed_heap(const struct trace_ledger *ledger,
+                                 const struct trace_allocate_failed *request)
+{
+    const struct trace_heap_totals *heap = trace_ledger_heap(ledger, request->memory_type);
+    return heap && !trace_heap_is_alone(ledger, heap)
+               ? phrase("%s heap %u", trace_heap_name(request->heap), (unsigned)heap->is.index)
+               : phrase("the %s heap", trace_heap_name(request->heap));
+}
+
+static void list_failures(struct document *document, const struct analysis *analysis, size_t most,
+                          size_t depth)
+{
+    const struct trace_ledger *ledger = analysis->ledger;
+    size_t shown = 0;
+    for (; shown < ledger->failure_count && shown < most; shown++) {
+        const struct trace_failed_allocation *failure = ledger->failures[shown];
+        document_entry(document, show_bytes(failure->request.size).text,
+                       "%s in %s (type %u) %s, with %s allocated",
+                       failure_result_name(failure->request.result),
+                       failed_heap(ledger, &failure->request).text, failure->request.memory_type,
+                       when(analysis, failure->place.time, failure->place.frame).text,
+                       show_bytes(failure->allocated).text);
+        document_stack(document, analysis_failure_stack(analysis, failure), depth);
+    }
+    document_more(document, shown, ledger->totals.failures);
 }
 
 static void write_section(const struct view *view, struct document *document)
 {
     const struct analysis *analysis = view->analysis;
-    const struct trace_ledger *ledger = analysis->ledger;
     if (!view->totals->failures)
         return;
     document_heading(document, "Failed allocations");
-    size_t shown = 0;
-    for (; shown < ledger->failure_count && shown < view->few; shown++) {
-        const struct trace_failed_allocation *failure = ledger->failures[shown];
-        document_entry(document, show_bytes(failure->request.size).text,
-                       "%s in the %s heap (type %u) %s, with %s allocated",
-                       failure_result_name(failure->request.result),
-                       trace_heap_name(failure->request.heap), failure->request.memory_type,
-                       when(analysis, failure->place.time, failure->place.frame).text,
-                       show_bytes(failure->allocated).text);
-        document_stack(document, analysis_failure_stack(analysis, failure), view->depth);
-    }
-    document_more(document, shown, view->totals->failures);
+    list_failures(document, analysis, view->few, view->depth);
 
     const struct failure_data *data = view->data;
     if (!data->failure || !list_kinds(data->state->totals.live).text[0])
@@ -80,10 +100,42 @@ static void write_fields(const struct view *view, json_object *capture, json_obj
     }
 }
 
+static void compare(const struct view *old, const struct view *new, struct totals *totals)
+{
+    TOTALS_ADD(totals, {"Failed allocations"}, old->totals->failures, new->totals->failures,
+               .of_the_run = true, .key = "failures", .is_count = true,
+               .unknown = {analysis_is_foreign(old->analysis), analysis_is_foreign(new->analysis)});
+}
+
+static void measure(struct measurement *measurement)
+{
+    measurement->value = analysis_totals(measurement->analysis)->failures;
+    if (analysis_is_foreign(measurement->analysis))
+        measurement_unknown(measurement, "another tool's file does not record failed allocations");
+}
+
+static void explain(const struct measurement *measurement, struct document *document)
+{
+    list_failures(document, measurement->analysis, LIMIT_CULPRITS, STACK_DEPTH / 2);
+}
+
+static struct phrase describe(uint64_t count)
+{
+    return phrase("had %s", counted(count, "failed allocation").text);
+}
+
+static const struct limit_type limits[] = {
+    {"failures", "Failed allocations", AMOUNT_COUNT, LIMIT_EXACT, measure, .explain = explain,
+     .describe = describe},
+    {0},
+};
+
 const struct finding failures_finding = {
     .data_size = sizeof(struct failure_data),
     .revisit = revisit,
     .headline = make_headline,
     .section = write_section,
     .fields = write_fields,
+    .compare = compare,
+    .limits = limits,
 };

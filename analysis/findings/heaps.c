@@ -1,16 +1,17 @@
-/* How full each heap is. */
+/* What is allocated in each of RMV's three heaps. vulkan_heaps.c says how full the GPU's are. */
 #include "analysis/findings/report.h"
 
 static void write_section(const struct view *view, struct document *document)
 {
+    const bool known = view->analysis->ledger->memory.heap_count;
+    if (analysis_heaps_match_rmvs(view->analysis))
+        return;
     struct table table = {{{"Heap"},
                            {"Allocated", COLUMN_FIGURE},
                            {"Count", COLUMN_FIGURE, true},
                            {"Used", COLUMN_FIGURE},
                            {"Own peak", COLUMN_FIGURE, true},
-                           {"Heap size", COLUMN_FIGURE, true},
-                           {"Full", COLUMN_FIGURE, true},
-                           {"", COLUMN_BAR, true}}};
+                           {"Size in RMV", COLUMN_FIGURE, true}}};
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++) {
         const struct occupancy *occupancy = &view->at->heaps[heap];
         uint64_t size = analysis_heap_size(view->analysis, heap);
@@ -18,12 +19,15 @@ static void write_section(const struct view *view, struct document *document)
             TABLE_ADD(&table, TONE_PLAIN, trace_heap_name(heap), show_bytes(occupancy->size).text,
                       show_count(view->at->totals.heap_live[heap].count).text,
                       show_bytes(occupancy->used).text,
-                      show_bytes(view->totals->heap_peak[heap]).text, bytes_or_blank(size).text,
-                      percent(occupancy->size, size).text, table_bar(occupancy->size, size).text);
+                      show_bytes(view->totals->heap_peak[heap]).text, bytes_or_blank(size).text);
     }
-    if (table.count)
-        document_heading(document, "Heaps at %s", view->moment);
+    if (!table.count)
+        return;
+    document_heading(document, "%s at %s", known ? "RMV's heaps" : "Heaps", view->moment);
     document_table(document, &table);
+    if (!known)
+        document_line(document, TONE_PLAIN,
+                      "How full they are is unknown: the capture does not record Vulkan's heaps.");
 }
 
 static void write_fields(const struct view *view, json_object *capture, json_object *at)

@@ -8,6 +8,8 @@
 #define FINDINGS(X)      \
     X(peak, 0)           \
     X(heaps, 50)         \
+    X(vulkan_heaps, 48)  \
+    X(memory_types, 52)  \
     X(resources, 40)     \
     X(leaks, 10)         \
     X(object_leaks, 15)  \
@@ -16,6 +18,7 @@
     X(object_growth, 22) \
     X(undone, 95)        \
     X(failures, 30)      \
+    X(full_heap, 31)     \
     X(groups, 60)        \
     X(allocations, 70)   \
     X(blocks, 35)        \

@@ -212,11 +212,25 @@ void analysis_close(struct analysis *analysis)
     *analysis = (struct analysis){0};
 }
 
+bool analysis_heaps_match_rmvs(const struct analysis *analysis)
+{
+    const struct trace_memory *memory = &analysis->ledger->memory;
+    bool match = memory->heap_count;
+    for (uint32_t i = 0; i < memory->type_count; i++) {
+        const struct trace_heap_totals *heap = trace_ledger_heap(analysis->ledger, i);
+        match &= trace_heap_is_alone(analysis->ledger, heap) &&
+                 memory->types[i].is.heap == heap->is.heap;
+    }
+    return match;
+}
+
 bool analysis_has_real_addresses(const struct analysis *analysis)
 {
     const struct trace_totals *totals = analysis_totals(analysis);
+    const struct trace_memory *memory = &analysis->ledger->memory;
+    const bool any = memory->with_address || totals->created[TRACE_KIND_DRIVER_MEMORY].count;
     return analysis_is_foreign(analysis) ||
-           (totals->devices && totals->devices_with_addresses == totals->devices);
+           (any && !memory->without_address && totals->devices_with_addresses == totals->devices);
 }
 
 uint64_t analysis_leaked_bytes(const struct analysis *analysis)

@@ -136,7 +136,10 @@ analysis_failure_stack(const struct analysis *analysis,
                          trace_ledger_stack(analysis->ledger, failure->request.stack));
 }
 
-/* Whether addresses are the driver's rather than invented. */
+/* Whether each of Vulkan's heaps is known to hold just what one of RMV's does. */
+bool analysis_heaps_match_rmvs(const struct analysis *analysis);
+
+/* Whether the driver reported the address of every allocation, so that none is invented. */
 bool analysis_has_real_addresses(const struct analysis *analysis);
 
 /* Leaked or live bytes at the end as limits count them: allocations, plus the buffers and images

@@ -94,6 +94,8 @@ struct phrase item_describe(const struct item *item)
                              item->as.create_object.height, item->as.create_object.count);
     if (item->opaque)
         phrase_append(&description, "opaque");
+    if (item->lazy)
+        phrase_append(&description, "lazy");
     for (const struct flag_name *flag = item_flag_names; flag->name; flag++) {
         if (item_has(item, flag->flag))
             phrase_append(&description, flag->name);

@@ -22,6 +22,11 @@ static void write_warnings(struct analysis *analysis)
     if (analysis->trends && trends_swapchains(analysis->trends) > 1)
         NOTE("%u swapchains are presented in turn, and each present counts as a frame.",
              trends_swapchains(analysis->trends));
+    if (analysis_totals(analysis)->created[TRACE_KIND_DRIVER_MEMORY].count &&
+        analysis_totals(analysis)->devices_with_addresses &&
+        !trace_gpu_reports_are_tried(&analysis->capture->info.gpu))
+        NOTE("An older vkrmv recorded this with the address reports of a driver on which they "
+             "were never tried. What it shows as the driver's own memory may be wrong.");
     if (analysis_is_folded(analysis))
         NOTE("The first %s events (%s) are folded. The peak, totals and leaks cover the whole run; "
              "growth, churn, used bytes and lasting slack cover the rest.",
@@ -40,8 +45,8 @@ static void write_assumptions(struct analysis *analysis)
         return;
     }
     const char *addresses = analysis_has_real_addresses(analysis) ? "are the driver's"
-                            : totals->devices_with_addresses
-                                ? "are the driver's on some devices and invented on others"
+                            : analysis->ledger->memory.with_address
+                                ? "are the driver's for some allocations and invented for others"
                                 : "are invented";
     NOTE("Sizes, offsets and lifetimes are measured. Addresses %s, and residency in RMV is assumed "
          "from the memory type.",
@@ -49,8 +54,10 @@ static void write_assumptions(struct analysis *analysis)
     if (!analysis_has_all_objects(analysis))
         NOTE("An older vkrmv recorded this, without views, samplers, fences, descriptor sets and "
              "the like.");
-    if (!totals->devices_with_addresses)
-        NOTE("The driver's own memory is not seen, as no addresses were reported.");
+    if (!totals->created[TRACE_KIND_DRIVER_MEMORY].count)
+        NOTE("The driver's own memory is not seen, as %s.", analysis->ledger->memory.with_address
+                                                                ? "it reported only the program's"
+                                                                : "no addresses were reported");
     if (capture->info.gpu.source_note[0])
         NOTE("The GPU is described from Vulkan's properties: %s.", capture->info.gpu.source_note);
     if (totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS ||

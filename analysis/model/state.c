@@ -52,6 +52,7 @@ struct item item_of(const struct trace_object *object, const struct trace_ledger
         .device = object->device,
         .role = object->as.created.kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_APART,
         .heap = memory ? memory->as.memory.heap : TRACE_HEAP_NONE,
+        .lazy = memory && trace_memory_is_lazy(&memory->as.memory),
     };
     _Static_assert(sizeof item.as >= sizeof object->as, "an object is an event's fields");
     memcpy(&item.as, &object->as, sizeof object->as);
@@ -178,6 +179,12 @@ static void add_to_totals(struct state *state, const struct item *item)
         return;
     add_occupancy(&state->occupancy, &item->layout->occupancy);
     add_occupancy(&state->heaps[item->heap], &item->layout->occupancy);
+    const uint32_t type = item->as.create_memory.memory_type;
+    if (type < state->memory.type_count)
+        add_occupancy(&state->vulkan_heaps[state->memory.types[type].is.vulkan_heap],
+                      &item->layout->occupancy);
+    if (item->lazy)
+        tally_add(&state->lazy, item->bytes);
     if (item_has(item, TRACE_FLAG_IMPORTED))
         tally_add(&state->imported, item->bytes);
     if (!item->layout->count && !item->layout->occupancy.opaque)
@@ -194,6 +201,7 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     struct state *state = new_array(1, sizeof *state);
     struct taking taking = {state, ledger, symbols};
     state->totals = ledger->totals;
+    state->memory = ledger->memory;
     obstack_specify_allocation(&state->names, NAME_CHUNK, 1, new_chunk, free);
 
     /* Memory goes first, so that resources can be placed in it. */

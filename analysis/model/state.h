@@ -52,18 +52,22 @@ struct item {
     enum role role;
     enum trace_heap heap; /* Its own or its memory's. */
     bool opaque;          /* See trace_object_is_opaque(). */
+    bool lazy;            /* It is, or lies in, lazily allocated memory. */
 };
 
 struct state {
     struct trace_totals totals; /* totals.now is the moment. */
-    struct item *items;         /* Live and leaked, in no particular order. */
+    struct trace_memory memory;
+    struct item *items; /* Live and leaked, in no particular order. */
     size_t count;
 
     /* Of live objects only: */
     struct occupancy heaps[TRACE_HEAP_COUNT], occupancy; /* Allocations, by heap and in all. */
+    struct occupancy vulkan_heaps[TRACE_MAX_VULKAN_HEAPS];
     struct trace_tally resources;
     struct trace_tally unbound;  /* Buffers and images that have never had memory. */
     struct trace_tally imported; /* Allocations. */
+    struct trace_tally lazy;     /* Allocations. */
     struct trace_tally empty;    /* Allocations with nothing in them. */
 
     struct obstack names; /* Private. */

@@ -34,6 +34,11 @@ struct phrase list_kinds(const struct trace_tally *by_kind)
     return list;
 }
 
+struct phrase heap_title(const struct trace_heap_totals *heap)
+{
+    return phrase("heap %u (%s)", (unsigned)heap->is.index, trace_heap_name(heap->is.heap));
+}
+
 struct figure bytes_or_blank(uint64_t bytes)
 {
     return bytes ? show_bytes(bytes) : (struct figure){""};

@@ -16,6 +16,9 @@ struct phrase list_kinds(const struct trace_tally *by_kind);
 /* "at 1.20 s", with ", frame 71" if the program presents. */
 struct phrase when(const struct analysis *analysis, uint64_t time, uint64_t frame);
 
+/* "heap 1 (local)" */
+struct phrase heap_title(const struct trace_heap_totals *heap);
+
 /* For a table's cell. */
 struct figure bytes_or_blank(uint64_t bytes);
 

@@ -141,6 +141,8 @@ void json_put_item(json_object *parent, const char *key, const struct item *item
         if (item_has(item, flag->flag))
             json_put_text(flags, NULL, flag->name);
     }
+    if (item->lazy)
+        json_put_text(flags, NULL, "lazy");
     if (item->as.created.address)
         json_put_hex(object, "address", item->as.created.address);
     else if (item->memory && item->memory->as.created.address)

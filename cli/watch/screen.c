@@ -125,13 +125,10 @@ static void draw_growth(struct drawing *drawing)
     canvas_end_line(canvas);
 }
 
-static void draw_heap(struct drawing *drawing, enum trace_heap heap)
+/* A `size` of 0 is unknown. */
+static void draw_heap(struct canvas *canvas, const char *title, enum trace_heap heap,
+                      uint64_t bytes, uint64_t peak, uint64_t size)
 {
-    struct canvas *canvas = &drawing->canvas;
-    const uint64_t *sizes = drawing->target->follower->info.gpu.heap_size;
-    const uint64_t size = heap < TRACE_HEAP_NONE ? sizes[heap] : 0;
-    const uint64_t bytes = drawing->totals->heap_live[heap].bytes;
-    const uint64_t peak = drawing->totals->heap_peak[heap];
     if ((!size && !peak) || !rows_left(canvas))
         return;
 
@@ -140,13 +137,28 @@ static void draw_heap(struct drawing *drawing, enum trace_heap heap)
         rest = phrase(" %s %-10s peak %-10s", size ? "of" : "  ", size ? show_bytes(size).text : "",
                       show_bytes(peak).text);
     const unsigned others = MARGIN + FIGURE + strlen(rest.text);
-    start_row(canvas, STYLE_LOCAL + heap, trace_heap_name(heap));
+    start_row(canvas, STYLE_LOCAL + heap, title);
     if (canvas->columns > others)
         canvas_bar(canvas, STYLE_LOCAL + heap, canvas->columns - others, bytes, size ? size : peak);
     canvas_whole(canvas, STYLE_STRONG, "%*s", canvas->columns < others ? 0 : FIGURE,
                  show_bytes(bytes).text);
     canvas_whole(canvas, STYLE_FAINT, "%s", rest.text);
     canvas_end_line(canvas);
+}
+
+/* Vulkan's heaps, numbered where their names are alike; or else RMV's. */
+static void draw_heaps(struct drawing *drawing)
+{
+    const struct trace_ledger *ledger = drawing->target->consumer.ledger;
+    trace_foreach_heap (heap, ledger) {
+        const char *name = trace_heap_name(heap->is.heap);
+        const struct phrase numbered = phrase("%u %.7s", (unsigned)heap->is.index, name);
+        draw_heap(&drawing->canvas, trace_heap_is_alone(ledger, heap) ? name : numbered.text,
+                  heap->is.heap, heap->live.bytes, heap->peak, heap->is.size);
+    }
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT && !ledger->memory.heap_count; heap++)
+        draw_heap(&drawing->canvas, trace_heap_name(heap), heap,
+                  ledger->totals.heap_live[heap].bytes, ledger->totals.heap_peak[heap], 0);
 }
 
 static uint64_t chart_value(const struct drawing *drawing, unsigned column, unsigned width)
@@ -285,8 +297,7 @@ void screen_draw(const struct screen *screen, const struct target *target)
     if (rows_left(canvas))
         draw_growth(&drawing);
     start_section(canvas);
-    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++)
-        draw_heap(&drawing, heap);
+    draw_heaps(&drawing);
 
     if (rows_left(canvas) && canvas->columns > 2 * MARGIN) {
         const unsigned height = rows_left(canvas) < 10 ? 1 : rows_left(canvas) / 4;

@@ -42,13 +42,14 @@ static void describe_identity(struct trace_gpu *info, const struct gpu_access *a
     info->api_version = properties.apiVersion;
 }
 
-static void describe_driver(struct trace_gpu *info, const struct gpu_access *access)
+void gpu_describe_driver(struct trace_gpu *info, const struct gpu_access *access)
 {
     VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
 
     if (get_properties(access, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &driver)) {
         snprintf(info->driver, sizeof(info->driver), "%.46s%s%.80s", driver.driverName,
                  driver.driverName[0] && driver.driverInfo[0] ? " " : "", driver.driverInfo);
+        info->driver_id = driver.driverID;
     }
 }
 
@@ -75,19 +76,25 @@ static void describe_memory(struct gpu *gpu, const struct gpu_access *access)
     VkPhysicalDeviceMemoryProperties memory;
 
     access->GetMemoryProperties(access->physical, &memory);
+    gpu->heap_count = memory.memoryHeapCount;
+    gpu->type_count = memory.memoryTypeCount;
     for (uint32_t i = 0; i < VK_MAX_MEMORY_HEAPS; i++) {
-        gpu->heaps[i] = TRACE_HEAP_NONE;
+        const VkMemoryHeap *heap = &memory.memoryHeaps[i];
+
+        gpu->heaps[i].heap = TRACE_HEAP_NONE;
         if (i < memory.memoryHeapCount) {
-            gpu->heaps[i] = classify_heap(&memory, i, gpu->info.device_type);
-            gpu->info.heap_size[gpu->heaps[i]] += memory.memoryHeaps[i].size;
+            gpu->heaps[i] = (struct trace_vulkan_heap){
+                i, heap->size, heap->flags, classify_heap(&memory, i, gpu->info.device_type)};
+            gpu->info.heap_size[gpu->heaps[i].heap] += heap->size;
         }
     }
     for (uint32_t i = 0; i < VK_MAX_MEMORY_TYPES; i++) {
+        const VkMemoryType *type = &memory.memoryTypes[i];
+
         gpu->types[i].heap = TRACE_HEAP_NONE;
-        if (i < memory.memoryTypeCount) {
-            gpu->types[i].heap = gpu->heaps[memory.memoryTypes[i].heapIndex];
-            gpu->types[i].properties = memory.memoryTypes[i].propertyFlags;
-        }
+        if (i < memory.memoryTypeCount)
+            gpu->types[i] = (struct trace_memory_type){i, type->heapIndex, type->propertyFlags,
+                                                       gpu->heaps[type->heapIndex].heap};
     }
 }
 
@@ -124,8 +131,8 @@ static void follow_segments(struct gpu *gpu)
     bool has_invisible = gpu->info.heap_size[TRACE_HEAP_INVISIBLE] != 0;
 
     for (uint32_t i = 0; i < VK_MAX_MEMORY_HEAPS; i++) {
-        if (gpu->heaps[i] == TRACE_HEAP_INVISIBLE && !has_invisible)
-            gpu->heaps[i] = TRACE_HEAP_LOCAL;
+        if (gpu->heaps[i].heap == TRACE_HEAP_INVISIBLE && !has_invisible)
+            gpu->heaps[i].heap = TRACE_HEAP_LOCAL;
     }
     for (uint32_t i = 0; i < VK_MAX_MEMORY_TYPES; i++) {
         bool mappable = gpu->types[i].properties & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
@@ -158,7 +165,7 @@ void gpu_describe(struct gpu *gpu, const struct gpu_access *access)
 
     memset(gpu, 0, sizeof(*gpu));
     describe_identity(&gpu->info, access);
-    describe_driver(&gpu->info, access);
+    gpu_describe_driver(&gpu->info, access);
     describe_memory(gpu, access);
     gpu->has_budget = access->GetMemoryProperties2 &&
                       gpu_has_extension(access, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
@@ -171,8 +178,9 @@ void gpu_describe(struct gpu *gpu, const struct gpu_access *access)
 }
 
 static void sample_budget(const struct gpu *gpu, const struct gpu_access *access,
-                          struct trace_sample *sample)
+                          struct gpu_sample *whole)
 {
+    struct trace_sample *sample = &whole->totals;
     VkPhysicalDeviceMemoryBudgetPropertiesEXT heaps = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
     VkPhysicalDeviceMemoryProperties2 head = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
@@ -180,9 +188,10 @@ static void sample_budget(const struct gpu *gpu, const struct gpu_access *access
     uint64_t budget[TRACE_HEAP_COUNT] = {0}, usage[TRACE_HEAP_COUNT] = {0};
 
     access->GetMemoryProperties2(access->physical, &head);
-    for (uint32_t i = 0; i < VK_MAX_MEMORY_HEAPS; i++) {
-        budget[gpu->heaps[i]] += heaps.heapBudget[i];
-        usage[gpu->heaps[i]] += heaps.heapUsage[i];
+    for (uint32_t i = 0; i < gpu->heap_count; i++) {
+        whole->heaps[i] = (struct trace_heap_sample){i, heaps.heapBudget[i], heaps.heapUsage[i]};
+        budget[gpu->heaps[i].heap] += heaps.heapBudget[i];
+        usage[gpu->heaps[i].heap] += heaps.heapUsage[i];
         /* No budget at all means that something below ignored the structure. */
         if (heaps.heapBudget[i])
             sample->present |= TRACE_SAMPLE_BUDGET;
@@ -195,10 +204,10 @@ static void sample_budget(const struct gpu *gpu, const struct gpu_access *access
     sample->usage_system = usage[TRACE_HEAP_SYSTEM];
 }
 
-void gpu_sample(struct gpu *gpu, const struct gpu_access *access, struct trace_sample *sample)
+void gpu_sample(struct gpu *gpu, const struct gpu_access *access, struct gpu_sample *sample)
 {
-    *sample = (struct trace_sample){0};
+    *sample = (struct gpu_sample){0};
     if (gpu->has_budget)
         sample_budget(gpu, access, sample);
-    fdinfo_read(&gpu->fdinfo, sample);
+    fdinfo_read(&gpu->fdinfo, &sample->totals);
 }

@@ -271,6 +271,14 @@ static bool listen(struct instance *instance)
     return true;
 }
 
+/* Drivers differ in what they report, and when. AMDVLK's images would count as its own memory. */
+static bool has_tried_reports(const struct gpu_access *access)
+{
+    struct trace_gpu info = {0};
+    gpu_describe_driver(&info, access);
+    return gpu_has_extension(access, EXTENSION) && trace_gpu_reports_are_tried(&info);
+}
+
 void addresses_prepare_device(struct address_setup *setup, struct instance *instance,
                               const struct gpu_access *access, const VkDeviceCreateInfo *info)
 {
@@ -285,7 +293,7 @@ void addresses_prepare_device(struct address_setup *setup, struct instance *inst
 
     const VkPhysicalDeviceAddressBindingReportFeaturesEXT *chained =
         chain_find(info->pNext, setup->feature.sType);
-    if (!instance->real_addresses || !gpu_has_extension(access, EXTENSION) ||
+    if (!instance->real_addresses || !has_tried_reports(access) ||
         (chained && !chained->reportAddressBinding) || !listen(instance))
         return;
     if (!(setup->enabled = extension_list_add(&setup->extensions, EXTENSION)))

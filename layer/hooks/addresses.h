@@ -89,7 +89,7 @@ struct address_setup {
     struct address_ranges ranges;
 };
 
-/* Switches the reports on where the settings ask and the driver can. */
+/* Switches the reports on where the settings ask and the driver's have been tried. */
 void addresses_prepare_device(struct address_setup *setup, struct instance *instance,
                               const struct gpu_access *access, const VkDeviceCreateInfo *info);
 

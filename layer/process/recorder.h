@@ -47,7 +47,7 @@ struct recorder {
     /* The worker's. */
     unsigned triggers;
     uint64_t sampled_position;
-    struct trace_sample sample;
+    struct gpu_sample sample;
 
     /* The converter's. */
     bool output_written;

@@ -137,6 +137,11 @@ static struct recorder *add_recorder_locked(const struct gpu *gpu,
     }
     if (!self.recorder_count++)
         triggers_start();
+    /* Before any other thread can find the recorder and allocate. */
+    for (uint32_t i = 0; i < gpu->heap_count; i++)
+        recorder_append(recorder, TRACE_EVENT_VULKAN_HEAP, 0, &gpu->heaps[i], NULL, 0);
+    for (uint32_t i = 0; i < gpu->type_count; i++)
+        recorder_append(recorder, TRACE_EVENT_MEMORY_TYPE, 0, &gpu->types[i], NULL, 0);
     recorder_add(recorder);
     worker_serve(recorder);
     return recorder;

@@ -57,6 +57,8 @@ static const struct device *device_on(const struct recorder *recorder)
 
 void sampler_add(struct device *device, bool first_on_gpu)
 {
+    if (!process_settings()->sampling)
+        return;
     /* Exit handlers run last to first, so this one runs before those the driver has by now. While
      * the GPU had no device, its driver may have been unloaded and loaded again. */
     if (first_on_gpu && atexit(sampler_stop))
@@ -76,28 +78,34 @@ static void free_slot(struct slot *slot)
     slot->instance = NULL;
 }
 
-static bool read_sample(const struct device *device, struct trace_sample *sample)
+static bool read_sample(const struct device *device, struct gpu_sample *sample)
 {
     struct recorder *recorder = device ? device->recorder : NULL;
     if (!recorder || sampler.stopped || atomic_exchange(&recorder->sampling, true))
         return false;
     gpu_sample(&recorder->gpu, &device->access, sample);
     recorder->sampling = false;
-    return sample->present != 0;
+    return sample->totals.present != 0;
 }
 
 void sampler_remove(struct device *device)
 {
-    struct trace_sample sample;
+    struct gpu_sample sample;
     struct slot *slot = sampler.slots;
     while (slot->device != device) {
         if (++slot == sampler.slots + MAX_DEVICES)
             return;
     }
     free_slot(slot);
-    await_read(GUEST_CALL_WAIT_MS);   /* Giving up is safe: a read needs only the instance. */
-    if (read_sample(device, &sample)) /* So that even the shortest run has one. */
-        recorder_append(device->recorder, TRACE_EVENT_SAMPLE, 0, &sample, NULL, 0);
+    await_read(GUEST_CALL_WAIT_MS);    /* Giving up is safe: a read needs only the instance. */
+    if (!read_sample(device, &sample)) /* So that even the shortest run has one. */
+        return;
+    recorder_append(device->recorder, TRACE_EVENT_SAMPLE, 0, &sample.totals, NULL, 0);
+    for (size_t i = 0; i < VK_MAX_MEMORY_HEAPS; i++) {
+        if (sample.heaps[i].budget)
+            recorder_append(device->recorder, TRACE_EVENT_HEAP_SAMPLE, 0, &sample.heaps[i], NULL,
+                            0);
+    }
 }
 
 void sampler_remove_instance(const struct instance *instance)
@@ -109,7 +117,7 @@ void sampler_remove_instance(const struct instance *instance)
     await_read(UINT64_MAX); /* The driver is about to be unloaded. */
 }
 
-bool sampler_read(struct recorder *recorder, struct trace_sample *sample)
+bool sampler_read(struct recorder *recorder, struct gpu_sample *sample)
 {
     sampler.reads++;
     const bool read = !sampler.pauses && read_sample(device_on(recorder), sample);

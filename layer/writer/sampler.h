@@ -5,6 +5,7 @@
 
 #include "layer/loader/dispatch.h"
 
+/* Does nothing if the `sampling` setting is off. */
 void sampler_add(struct device *device, bool first_on_gpu);
 
 /* Returns once the worker is no longer using the device. */
@@ -14,7 +15,7 @@ void sampler_remove(struct device *device);
 void sampler_remove_instance(const struct instance *instance);
 
 /* For the worker. Returns false if there is nothing to be had. */
-bool sampler_read(struct recorder *recorder, struct trace_sample *sample);
+bool sampler_read(struct recorder *recorder, struct gpu_sample *sample);
 
 /* Keep the worker out of the driver: for good, or during a fork. */
 void sampler_stop(void);

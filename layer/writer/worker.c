@@ -82,12 +82,17 @@ static void add_snapshot(struct recorder *recorder, const struct trigger *trigge
 /* Sampling asks the kernel, which keeps a GPU awake, so an idle program is left alone. */
 static void sample(struct recorder *recorder)
 {
-    struct trace_event event = {.type = TRACE_EVENT_SAMPLE};
+    struct gpu_sample now;
     if (trace_journal_end(recorder->journal).position != recorder->sampled_position &&
-        !atomic_load(&recorder->queue.header->loss) && sampler_read(recorder, &event.as.sample) &&
-        memcmp(&event.as.sample, &recorder->sample, sizeof recorder->sample) != 0) {
-        recorder->sample = event.as.sample;
-        add_event(recorder, &event);
+        !atomic_load(&recorder->queue.header->loss) && sampler_read(recorder, &now) &&
+        memcmp(&now, &recorder->sample, sizeof now) != 0) {
+        recorder->sample = now;
+        add_event(recorder, &(struct trace_event){TRACE_EVENT_SAMPLE, .as.sample = now.totals});
+        for (size_t i = 0; i < VK_MAX_MEMORY_HEAPS; i++) {
+            struct trace_event event = {TRACE_EVENT_HEAP_SAMPLE, .as.heap_sample = now.heaps[i]};
+            if (now.heaps[i].budget)
+                add_event(recorder, &event);
+        }
     }
     recorder->sampled_position = trace_journal_end(recorder->journal).position;
 }

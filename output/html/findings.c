@@ -8,11 +8,17 @@ static const struct {
     bool elsewhere;    /* The timeline, the map or another card says the same. */
     const char *panel; /* The list for its entries. */
 } showings[FINDING_COUNT] = {
-    [FINDING_heaps] = {true},           [FINDING_resources] = {true},
-    [FINDING_failures] = {true},        [FINDING_groups] = {true},
-    [FINDING_allocations] = {true},     [FINDING_snapshots] = {true},
-    [FINDING_about] = {true},           [FINDING_leaks] = {.panel = "leaks"},
-    [FINDING_live] = {.panel = "live"}, [FINDING_growth] = {.panel = "growing"},
+    [FINDING_heaps] = {true},
+    [FINDING_resources] = {true},
+    [FINDING_failures] = {true},
+    [FINDING_groups] = {true},
+    [FINDING_allocations] = {true},
+    [FINDING_snapshots] = {true},
+    [FINDING_about] = {true},
+    [FINDING_vulkan_heaps] = {true},
+    [FINDING_leaks] = {.panel = "leaks"},
+    [FINDING_live] = {.panel = "live"},
+    [FINDING_growth] = {.panel = "growing"},
 };
 
 static void write_panel(struct html *html, const struct analysis *analysis, const char *panel,
@@ -65,6 +71,27 @@ static void write_largest(struct html *html, const struct analysis *analysis)
     free(largest.at);
 }
 
+static void add_heap(struct html *html, const char *title, enum trace_heap heap,
+                     const struct occupancy *occupancy, uint64_t peak, uint64_t size)
+{
+    data_add(html, "heaps",
+             CELLS(TEXT(html, "title", title), {"heap", heap}, {"allocated", occupancy->size},
+                   {"used", occupancy->used}, {"opaque", occupancy->opaque}, {"peak", peak},
+                   {"capacity", size}));
+}
+
+/* Vulkan's heaps; or else RMV's, which do not tell how full the GPU is. */
+static void write_heaps(struct html *html, const struct analysis *analysis)
+{
+    const struct trace_ledger *ledger = analysis->ledger;
+    trace_foreach_heap (heap, ledger)
+        add_heap(html, heap_title(heap).text, heap->is.heap,
+                 &analysis->at->vulkan_heaps[heap->is.index], heap->peak, heap->is.size);
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT && !ledger->memory.heap_count; heap++)
+        add_heap(html, trace_heap_name(heap), heap, &analysis->at->heaps[heap],
+                 ledger->totals.heap_peak[heap], 0);
+}
+
 void findings_write(struct html *html, const struct report *report)
 {
     const struct analysis *analysis = &report->analysis;
@@ -79,13 +106,7 @@ void findings_write(struct html *html, const struct report *report)
                            TEXT(html, "figure", row.figure.text),
                            TEXT(html, "remark", row.remark.text)));
     }
-    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++)
-        data_add(html, "heaps",
-                 CELLS({"allocated", analysis->at->heaps[heap].size},
-                       {"used", analysis->at->heaps[heap].used},
-                       {"opaque", analysis->at->heaps[heap].opaque},
-                       {"peak", analysis_totals(analysis)->heap_peak[heap]},
-                       {"capacity", analysis_heap_size(analysis, heap)}));
+    write_heaps(html, analysis);
     write_largest(html, analysis);
 
     for (size_t place = 0; place < FINDING_COUNT; place++) {

@@ -264,7 +264,7 @@ enum trace_stack_extent {
     F(uint64_t, evicted_vram, NUMBER)
 #define TRACE_DEVICE(F)                                                                            \
     F(uint32_t, api_version, HEX)                                                                  \
-    F(uint32_t, real_addresses, NUMBER) /* Whether the driver reports addresses. */
+    F(uint32_t, real_addresses, NUMBER) /* Whether reports were asked for. */
 /* An executable segment of a loaded file. It hides any earlier one at the same addresses. */
 #define TRACE_MODULE(F)                                                                            \
     F(uint64_t, start, HEX)                                                                        \
@@ -287,6 +287,22 @@ enum trace_stack_extent {
     F(uint64_t, kind, KIND)                                                                        \
     F(uint64_t, count, NUMBER)                                                                     \
     F(uint64_t, bytes, NUMBER)
+/* As in VkPhysicalDeviceMemoryProperties. `heap` is the one that RMV counts it in. */
+#define TRACE_VULKAN_HEAP(F)                                                                       \
+    F(uint64_t, index, NUMBER)                                                                     \
+    F(uint64_t, size, NUMBER)                                                                      \
+    F(uint32_t, flags, HEX)         /* VkMemoryHeapFlags */                                        \
+    F(uint32_t, heap, HEAP)
+#define TRACE_MEMORY_TYPE(F)                                                                       \
+    F(uint32_t, index, NUMBER)                                                                     \
+    F(uint32_t, vulkan_heap, NUMBER)                                                               \
+    F(uint32_t, properties, HEX)    /* VkMemoryPropertyFlags */                                    \
+    F(uint32_t, heap, HEAP)
+/* One Vulkan heap's part of the `sample` before it. */
+#define TRACE_HEAP_SAMPLE(F)                                                                       \
+    F(uint64_t, index, NUMBER)                                                                     \
+    F(uint64_t, budget, NUMBER)                                                                    \
+    F(uint64_t, usage, NUMBER)
 
 /* X(constant, name, fields, what follows the fields) */
 #define TRACE_EVENTS(X)                                                                            \
@@ -322,7 +338,12 @@ enum trace_stack_extent {
     /* Only in checkpoints: */                                                                     \
     X(RESTORE, restore, TRACE_RESTORE, NOTHING)                                                    \
     X(STACK_TOTALS, stack_totals, TRACE_STACK_TOTALS, NOTHING)                                     \
-    X(TOTALS, run_totals, TRACE_ID, BYTES)          /* trace_totals with `id` kinds; 0 is 48. */
+    X(TOTALS, run_totals, TRACE_ID, BYTES)          /* trace_totals with `id` kinds; 0 is 48. */   \
+    /* In the history again: */                                                                    \
+    X(VULKAN_HEAP, vulkan_heap, TRACE_VULKAN_HEAP, NOTHING) /* These two precede allocations. */   \
+    X(MEMORY_TYPE, memory_type, TRACE_MEMORY_TYPE, NOTHING)                                        \
+    X(HEAP_SAMPLE, heap_sample, TRACE_HEAP_SAMPLE, NOTHING)                                        \
+    X(MEMORY_TOTALS, memory_totals, TRACE_ID, BYTES) /* Only in checkpoints: struct trace_memory */
 // clang-format on
 
 enum trace_event_type {
@@ -435,5 +456,6 @@ enum trace_event_type trace_kind_create_event(uint32_t kind);
 /* Whether the event belongs in checkpoints only. */
 static inline bool trace_event_restores(enum trace_event_type type)
 {
-    return type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS;
+    return (type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS) ||
+           type == TRACE_EVENT_MEMORY_TOTALS;
 }

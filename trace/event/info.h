@@ -2,6 +2,7 @@
  * fields take the place of `reserved`, and zero means unknown. Texts are NUL-terminated. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum trace_gpu_source {
@@ -24,8 +25,9 @@ struct trace_gpu {
     uint32_t engine_min_mhz, engine_max_mhz, memory_min_mhz, memory_max_mhz;
     uint32_t memory_type; /* RMT's enumeration. */
     uint32_t memory_ops_per_clock, bus_bits;
-    uint32_t index; /* Among the GPUs the process used, in order of first use. */
-    uint8_t reserved[160];
+    uint32_t index;     /* Among the GPUs the process used, in order of first use. */
+    uint32_t driver_id; /* VkDriverId */
+    uint8_t reserved[156];
 };
 
 struct trace_process {
@@ -57,3 +59,6 @@ _Static_assert(sizeof(struct trace_info) == 2568, "on-disk layout");
 void trace_info_clean(struct trace_info *info);
 
 const char *trace_gpu_source_name(uint32_t source);
+
+/* Whether the driver's address reports have been tried, and mean what the layer takes them to. */
+bool trace_gpu_reports_are_tried(const struct trace_gpu *gpu);

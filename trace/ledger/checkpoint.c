@@ -201,6 +201,8 @@ int trace_checkpoint_write(const struct trace_ledger *ledger,
     free(objects);
     for (size_t i = 0; i < ledger->stack_count; i++)
         put_stack_totals(&writer, ledger->stacks[i]);
+    put(&writer, TRACE_EVENT_MEMORY_TOTALS, &(struct trace_memory_totals){0}, &ledger->memory,
+        sizeof ledger->memory);
     put(&writer, TRACE_EVENT_TOTALS, &(struct trace_run_totals){TRACE_KIND_COUNT}, &ledger->totals,
         sizeof ledger->totals);
     return writer.result;

@@ -81,6 +81,8 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
         if (!stack || !trace_kind_is_core(given->kind))
             return -EINVAL;
         stack->created[given->kind] = (struct trace_tally){given->count, given->bytes};
+    } else if (event->type == TRACE_EVENT_MEMORY_TOTALS) {
+        return memory_restore(ledger, event);
     } else {
         ledger->restoring = false;
         return restore_totals(totals, event);
@@ -141,6 +143,13 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
     case TRACE_EVENT_SAMPLE:
         note_sample(ledger, &event->as.sample);
         return 0;
+    case TRACE_EVENT_HEAP_SAMPLE:
+        memory_sample(ledger, &event->as.heap_sample);
+        return 0;
+    case TRACE_EVENT_VULKAN_HEAP:
+        return memory_add_heap(ledger, &event->as.vulkan_heap);
+    case TRACE_EVENT_MEMORY_TYPE:
+        return memory_add_type(ledger, &event->as.memory_type);
     case TRACE_EVENT_CREATE_DEVICE:
         add_device(ledger, event);
         return 0;

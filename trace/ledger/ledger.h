@@ -129,6 +129,36 @@ struct trace_totals {
     struct trace_sample sample_max; /* The greatest value of each field. */
 };
 
+#define TRACE_MAX_VULKAN_HEAPS 16
+#define TRACE_MAX_MEMORY_TYPES 32
+
+struct trace_heap_totals {
+    struct trace_vulkan_heap is;
+    struct trace_tally live;
+    uint64_t peak;
+    uint64_t backed, peak_backed;       /* The same without lazily allocated memory. */
+    uint64_t failures, most_at_failure; /* The second: of `backed`, when one of them happened. */
+    /* Of the driver's samples: */
+    uint64_t samples, samples_over; /* The second: those with more usage than budget. */
+    uint64_t highest_usage, lowest_budget, most_over;
+};
+
+struct trace_type_totals {
+    struct trace_memory_type is;
+    uint64_t live, peak; /* Bytes. */
+};
+
+/* The program's allocations by Vulkan's heaps and memory types, where the capture records those.
+ * Exact for the whole run, folded or not. Stored on disk: new fields go at the end. */
+struct trace_memory {
+    uint32_t heap_count, type_count;
+    struct trace_heap_totals heaps[TRACE_MAX_VULKAN_HEAPS];
+    struct trace_type_totals types[TRACE_MAX_MEMORY_TYPES];
+    /* Allocations whose address the driver did and did not report. Older checkpoints lack these,
+     * and what was freed before such a one is not counted. */
+    uint64_t with_address, without_address;
+};
+
 /* Where objects live, and the index from device, kind and handle to the newest of them. */
 struct trace_store {
     struct trace_object **slabs, *unused;
@@ -140,6 +170,7 @@ struct trace_store {
 
 struct trace_ledger {
     struct trace_totals totals;
+    struct trace_memory memory;
 
     /* In order of appearance. */
     struct trace_code_module **modules;
@@ -180,6 +211,22 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
                                        uint32_t kind, uint64_t handle);
 const struct trace_call_stack *trace_ledger_stack(const struct trace_ledger *ledger, uint32_t id);
 const char *trace_ledger_thread_name(const struct trace_ledger *ledger, uint32_t thread);
+
+#define trace_foreach_heap(heap, ledger)                                \
+    for (const struct trace_heap_totals *heap = (ledger)->memory.heaps; \
+         heap < (ledger)->memory.heaps + (ledger)->memory.heap_count; heap++)
+
+/* The Vulkan heap of a memory type, or NULL if that is not recorded. */
+const struct trace_heap_totals *trace_ledger_heap(const struct trace_ledger *ledger, uint32_t type);
+
+/* Whether no other Vulkan heap counts in the same one of RMV's. */
+bool trace_heap_is_alone(const struct trace_ledger *ledger, const struct trace_heap_totals *heap);
+
+/* Whether the driver backs the memory only if it has to, as for a tiler's transient attachments. */
+static inline bool trace_memory_is_lazy(const struct trace_create_memory *memory)
+{
+    return memory->properties & 0x10; /* VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT */
+}
 
 /* The memory the object is or lies in, through a buffer or its first range if need be; or NULL. */
 const struct trace_object *trace_object_memory(const struct trace_object *object);

@@ -139,6 +139,7 @@ int note_failure(struct trace_ledger *ledger, const struct trace_event *event)
     if (event->as.allocate_failed.heap >= TRACE_HEAP_COUNT)
         return -EINVAL;
     ledger->totals.failures++;
+    memory_fail(ledger, event->as.allocate_failed.memory_type);
     if (ledger->failure_count >= TRACE_MAX_FAILURES)
         return 0;
 

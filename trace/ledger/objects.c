@@ -41,6 +41,7 @@ static void count_creation(struct trace_ledger *ledger, const struct trace_objec
         tally_add(of_stack, created->size);
     if (created->kind != TRACE_KIND_ALLOCATION)
         return;
+    memory_allocate(ledger, &object->as.memory);
     const uint32_t heap = object->as.memory.heap;
     tally_add(&ledger->totals.heap_created[heap], created->size);
     tally_add(&ledger->totals.heap_live[heap], created->size);
@@ -54,8 +55,10 @@ static void count_destruction(struct trace_ledger *ledger, const struct trace_ob
 {
     const struct trace_created *created = &object->as.created;
     tally_remove(&ledger->totals.live[created->kind], created->size);
-    if (created->kind == TRACE_KIND_ALLOCATION)
-        tally_remove(&ledger->totals.heap_live[object->as.memory.heap], created->size);
+    if (created->kind != TRACE_KIND_ALLOCATION)
+        return;
+    tally_remove(&ledger->totals.heap_live[object->as.memory.heap], created->size);
+    memory_free(ledger, &object->as.memory);
 }
 
 static bool is_valid_creation(const struct trace_ledger *ledger, const struct trace_event *event)

@@ -61,6 +61,15 @@ int bind_whole(struct trace_ledger *ledger, const struct trace_event *event);
 int bind_range(struct trace_ledger *ledger, const struct trace_event *event);
 int bind_tiles(struct trace_ledger *ledger, const struct trace_event *event);
 
+/* memory.c: keeps ledger->memory. */
+int memory_add_heap(struct trace_ledger *ledger, const struct trace_vulkan_heap *heap);
+int memory_add_type(struct trace_ledger *ledger, const struct trace_memory_type *type);
+int memory_restore(struct trace_ledger *ledger, const struct trace_event *event);
+void memory_allocate(struct trace_ledger *ledger, const struct trace_create_memory *allocation);
+void memory_free(struct trace_ledger *ledger, const struct trace_create_memory *allocation);
+void memory_fail(struct trace_ledger *ledger, uint32_t type);
+void memory_sample(struct trace_ledger *ledger, const struct trace_heap_sample *sample);
+
 /* notes.c: everything that is not an object. */
 int note_module(struct trace_ledger *ledger, const struct trace_event *event);
 int note_stack(struct trace_ledger *ledger, const struct trace_event *event);

@@ -12,7 +12,7 @@ const FAILURES_LISTED = 3;
 
 function heapsOf(data) {
   return data.records('heaps')
-    .map((heap, i) => ({...heap, name: HEAPS[i], color: `heap-${i}`}))
+    .map((heap) => ({...heap, color: `heap-${heap.heap}`}))
     .filter((heap) => heap.capacity || heap.peak);
 }
 
@@ -64,9 +64,9 @@ function largestCard(data, history, count) {
 function heapCard(data, history) {
   return card('heaps', ['Heaps', el('span.dim', null, ` at ${history.asked.marks[0].title}`)], null,
     el('ul.heaps', null, heapsOf(data).map((heap) => row(
-      el('span', null, swatch(heap.color), heap.name),
+      el('span', null, swatch(heap.color), heap.title),
       el('span', null, el('b', null, size(heap.allocated)),
-        heap.capacity > 0 && el('span.dim', null, ' of ', size(heap.capacity))),
+        el('span.dim', null, ' of ', heap.capacity ? size(heap.capacity) : 'an unknown size')),
       meter(heap.color, heap.allocated, heap.capacity || heap.peak),
       el('small.dim', null, size(heap.used), ' used'),
       el('small.dim', null, 'own peak ', size(heap.peak))))));

@@ -6,7 +6,6 @@
 #define ARRAYS_PER_ENGINE 2
 #define BACKENDS_PER_ENGINE 4
 #define COPY_ENGINE_VERSION 0x050200
-#define DRM_MINOR_WITH_MIN_CLOCKS 50
 
 /* The kernel's structures, with the fields that older libdrm headers lack. */
 struct engine_info {
@@ -127,8 +126,7 @@ static int reply_device(const struct drm_amdgpu_info *request, const struct prof
     memcpy(bytes + PCIE_GENERATION_OFFSET, &(uint32_t){4}, sizeof(uint32_t));
     memcpy(bytes + PCIE_LANES_OFFSET, &(uint32_t){16}, sizeof(uint32_t));
     memcpy(bytes + MIN_CLOCKS_OFFSET, min_khz, sizeof(min_khz));
-    return reply(request, bytes,
-                 gpu->drm_minor >= DRM_MINOR_WITH_MIN_CLOCKS ? sizeof(bytes) : MIN_CLOCKS_OFFSET);
+    return reply(request, bytes, sizeof(bytes));
 }
 
 /* RADV takes the copy engine for granted when a swapchain has to copy its images. */

@@ -15,7 +15,7 @@
     .vram_type = AMDGPU_VRAM_TYPE_GDDR6, .bus_bits = 256, .vram = 16 * GIB, .gtt = 8 * GIB
 
 static const struct profile profiles[] = {
-    {.name = "discrete", .drm_minor = 49, RADEON_RX_6800_XT, .visible_vram = 256 * MIB},
+    {.name = "discrete", .drm_minor = 54, RADEON_RX_6800_XT, .visible_vram = 256 * MIB},
     {.name = "rebar", .drm_minor = 61, RADEON_RX_6800_XT, .visible_vram = 16 * GIB},
     {
         .name = "apu", /* Radeon 680M */

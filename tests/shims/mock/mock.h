@@ -8,6 +8,10 @@
  *                                      2 local (256 MiB). The default.
  *                          huge        the same with 127.75 GiB invisible and 128 GiB system
  *                          integrated  one type, local and visible, in one heap of 4 GiB
+ *                          two-heaps   integrated: types 0 local (3840 MiB) and 1 also visible
+ *                                      (256 MiB)
+ *                          tiler       integrated: types 0 local and visible, and 1 lazy
+ *   MOCK_DRIVER_ID       The VkDriverId. Address reports are offered, but none is ever sent.
  *   MOCK_HANDLES           reused      a freed value goes to the next object of any type (default)
  *                          per-type    each device counts each type from the same start
  *                          same        every object has the same value

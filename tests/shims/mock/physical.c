@@ -11,6 +11,7 @@
 enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
     VISIBLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+    LAZY = VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT,
     VENDOR_ID = 0xfffe, /* Nobody's. */
     FIRST_DEVICE_ID = 0x100,
 };
@@ -34,6 +35,14 @@ static const struct profile {
      3,
      {{GIB(128) - MIB(256), LOCAL}, {GIB(128), VISIBLE}, {MIB(256), LOCAL | VISIBLE}}},
     {"integrated", VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, 1, {{GIB(4), LOCAL | VISIBLE}}},
+    {"two-heaps",
+     VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+     2,
+     {{MIB(3840), LOCAL}, {MIB(256), LOCAL | VISIBLE}}},
+    {"tiler",
+     VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+     2,
+     {{GIB(4), LOCAL | VISIBLE}, {GIB(4), LOCAL | LAZY}}},
 };
 
 static const struct profile *find_profile(const char *name, size_t length)
@@ -91,8 +100,12 @@ static void get_properties_2(VkPhysicalDevice handle, VkPhysicalDeviceProperties
 {
     VkPhysicalDeviceIDProperties *id =
         (void *)find_chained(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
+    VkPhysicalDeviceDriverProperties *driver =
+        (void *)find_chained(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
 
     get_properties(handle, &properties->properties);
+    if (driver)
+        driver->driverID = number_from_environment("MOCK_DRIVER_ID", 0);
     if (id) {
         *id = (VkPhysicalDeviceIDProperties){id->sType, id->pNext, "mock gpu", "mock driver"};
         id->deviceUUID[VK_UUID_SIZE - 1] = ((struct physical_device *)handle)->index;

@@ -227,7 +227,8 @@ static void budget_eviction_and_memory_apart_are_reported(void **state)
     fclose(page.stream);
 
     static const char *const wanted[] = {
-        "**Peak** | **1.00 MiB**", "Evicted | 10.0 MiB", "**80.0 MiB** | 50.0 MiB | 1 of 3",
+        "**Peak** | **1.00 MiB**",  "**Over budget** | **10.0 MiB**",
+        "10.0 MiB of VRAM evicted", "**80.0 MiB** | 50.0 MiB | 1 of 3",
         "Driver memory | 3.00 MiB", "imported: 1 allocation (1.00 MiB)"};
     for (size_t i = 0; i < LENGTH(wanted); i++) {
         if (!strstr(text, wanted[i]))

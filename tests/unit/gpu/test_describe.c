@@ -108,8 +108,16 @@ static struct gpu describe(struct driver driver, struct trace_sample *sample)
     if (driver.pci_bus)
         extensions[3] = (VkExtensionProperties){VK_EXT_PCI_BUS_INFO_EXTENSION_NAME};
     gpu_describe(&gpu, &access);
-    if (sample)
-        gpu_sample(&gpu, &access, sample);
+    if (sample) {
+        struct gpu_sample whole;
+
+        gpu_sample(&gpu, &access, &whole);
+        for (uint32_t i = 0; i < gpu.heap_count && whole.totals.present; i++) {
+            assert_int_equal(whole.heaps[i].budget, driver.budget[i]);
+            assert_int_equal(whole.heaps[i].usage, driver.usage[i]);
+        }
+        *sample = whole.totals;
+    }
     return gpu;
 }
 
