@@ -98,6 +98,8 @@ enum {
     TRACE_FLAG_EVER_BOUND = 1 << 7,
     TRACE_FLAG_LEAKED = 1 << 8,
     TRACE_FLAG_SHARED = 1 << 9, /* An allocation that has held something smaller than itself. */
+    TRACE_FLAG_EVER_MAPPED = 1 << 10,   /* Memory, or a buffer or image that has lain in such. */
+    TRACE_FLAG_EVER_EXTERNAL = 1 << 11, /* A buffer or image that has lain in shared memory. */
 };
 
 /* X(constant, name): why a snapshot was taken. */
@@ -303,6 +305,15 @@ enum trace_stack_extent {
     F(uint64_t, index, NUMBER)                                                                     \
     F(uint64_t, budget, NUMBER)                                                                    \
     F(uint64_t, usage, NUMBER)
+/* A buffer or image becomes active, gains a bit of trace/event/use.h, or goes idle. While active,
+ * it counts as used by every submit. One that goes idle was last used before the latest `use_step`.
+ * With a null handle, `unknown` applies to every resource of the capture from now on. */
+#define TRACE_USE(F)                                                                               \
+    F(uint64_t, handle, HEX)                                                                       \
+    F(uint16_t, kind, KIND)                                                                        \
+    F(uint16_t, how, HEX)                                                                          \
+    F(uint16_t, unknown, HEX)                                                                      \
+    F(uint16_t, active, NUMBER)
 
 /* X(constant, name, fields, what follows the fields) */
 #define TRACE_EVENTS(X)                                                                            \
@@ -343,7 +354,11 @@ enum trace_stack_extent {
     X(VULKAN_HEAP, vulkan_heap, TRACE_VULKAN_HEAP, NOTHING) /* These two precede allocations. */   \
     X(MEMORY_TYPE, memory_type, TRACE_MEMORY_TYPE, NOTHING)                                        \
     X(HEAP_SAMPLE, heap_sample, TRACE_HEAP_SAMPLE, NOTHING)                                        \
-    X(MEMORY_TOTALS, memory_totals, TRACE_ID, BYTES) /* Only in checkpoints: struct trace_memory */
+    X(MEMORY_TOTALS, memory_totals, TRACE_ID, BYTES) /* Only in checkpoints: struct trace_memory */ \
+    /* With the setting `use`; the last of them only in checkpoints: */                            \
+    X(USE, use, TRACE_USE, NOTHING)                                                                \
+    X(USE_STEP, use_step, TRACE_ID, NOTHING)        /* The layer has looked for idle resources. */ \
+    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* A struct trace_object_use. */
 // clang-format on
 
 enum trace_event_type {
@@ -456,6 +471,7 @@ enum trace_event_type trace_kind_create_event(uint32_t kind);
 /* Whether the event belongs in checkpoints only. */
 static inline bool trace_event_restores(enum trace_event_type type)
 {
-    return (type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS) ||
-           type == TRACE_EVENT_MEMORY_TOTALS;
+    return ((type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS) ||
+            type == TRACE_EVENT_MEMORY_TOTALS) ||
+           type == TRACE_EVENT_USE_STATE;
 }

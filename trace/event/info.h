@@ -44,7 +44,8 @@ struct trace_process {
     int32_t rank, local_rank, node_rank; /* MPI's; -1 if none. */
     uint32_t stacks;                     /* Whether stacks were asked for. */
     uint32_t all_objects;                /* Whether views, samplers and the like are recorded. */
-    uint8_t reserved[196];
+    uint32_t use;                        /* Whether the use of buffers and images is recorded. */
+    uint8_t reserved[192];
 };
 
 struct trace_info {

@@ -57,6 +57,7 @@ static void attach(struct trace_ledger *ledger, struct trace_object *tenant,
     resource->as.created.flags |= TRACE_FLAG_EVER_BOUND;
     ledger->totals.bound += bytes_bound_by(tenant);
     notify(ledger, TRACE_CHANGE_BOUND, tenant);
+    use_inherit(ledger, tenant);
 }
 
 void tenant_detach(struct trace_ledger *ledger, struct trace_object *tenant)

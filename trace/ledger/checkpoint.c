@@ -142,6 +142,10 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
     if (object->name)
         put(writer, TRACE_EVENT_NAME, &(struct trace_name){handle, kind}, object->name,
             strlen(object->name));
+    const struct trace_object_use *use = map_get(&writer->ledger->uses, object->id);
+    if (use)
+        put(writer, TRACE_EVENT_USE_STATE, &(struct trace_use_state){handle, kind}, use,
+            sizeof *use);
     if (object->owner) {
         const struct trace_adopt adopt = {handle, refer_to(writer, object->owner), kind,
                                           object->owner->as.created.kind};

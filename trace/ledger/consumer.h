@@ -16,6 +16,7 @@ enum trace_change {
     TRACE_CHANGE_MAPPED,  /* TRACE_FLAG_MAPPED has been set or cleared. */
     TRACE_CHANGE_UPDATED, /* It has a new size, priority or owner, or is now exported or opaque. */
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
+    TRACE_CHANGE_USE, /* It has a new bit of use, or went active or idle. Needs `follows_use`. */
 };
 
 #define TRACE_EVENT_BIT(constant) (UINT64_C(1) << TRACE_EVENT_##constant)
@@ -23,7 +24,7 @@ enum trace_change {
 /* Each callback may be NULL. */
 struct trace_consumer {
     /* Hears first of what is already live, as in a folded capture: all CREATED, oldest first, and
-     * then for each BOUND, NAMED and MAPPED as they apply. */
+     * then for each BOUND, NAMED and MAPPED as they apply. Their use so far is not announced. */
     void (*change)(void *self, enum trace_change change, const struct trace_object *object);
     void (*start)(void *self); /* After that, and before the first event. */
     void (*before)(void *self, const struct trace_event *event); /* It is not yet applied. */
@@ -32,6 +33,7 @@ struct trace_consumer {
 
     uint64_t events;   /* TRACE_EVENT_BIT()s for `before` and `after`. 0 means all. */
     size_t state_size; /* What it keeps for each object and range. */
+    bool follows_use;  /* Whether `change` also hears of TRACE_CHANGE_USE. */
 
     /* Set when it is attached. */
     const struct trace_ledger *ledger;

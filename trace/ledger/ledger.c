@@ -8,7 +8,7 @@
 
 #define UNSAID_KINDS 48 /* The length of the lists by kind in stored totals that do not tell. */
 
-_Static_assert(sizeof(struct trace_totals) == 520 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
+_Static_assert(sizeof(struct trace_totals) == 656 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
 _Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
 
 struct trace_ledger *trace_ledger_create(void)
@@ -25,6 +25,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     store_clear(&ledger->store);
     intern_clear(&ledger->names);
     notes_clear(ledger);
+    map_clear(&ledger->uses, free);
     free(ledger);
     *handle = NULL;
 }
@@ -83,6 +84,8 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
         stack->created[given->kind] = (struct trace_tally){given->count, given->bytes};
     } else if (event->type == TRACE_EVENT_MEMORY_TOTALS) {
         return memory_restore(ledger, event);
+    } else if (event->type == TRACE_EVENT_USE_STATE) {
+        return use_restore(ledger, event);
     } else {
         ledger->restoring = false;
         return restore_totals(totals, event);
@@ -133,7 +136,13 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
     case TRACE_EVENT_ALLOCATE_FAILED:
         return note_failure(ledger, event);
     case TRACE_EVENT_SUBMIT:
+        use_note_work(ledger);
         totals->submits++;
+        return 0;
+    case TRACE_EVENT_USE:
+        return use_apply(ledger, event);
+    case TRACE_EVENT_USE_STEP:
+        totals->use.step = totals->use.latest;
         return 0;
     case TRACE_EVENT_FRAME:
         totals->now.frame++;

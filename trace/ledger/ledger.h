@@ -7,6 +7,7 @@
 
 #include "base/containers/intern.h"
 #include "trace/event/event.h"
+#include "trace/event/use.h"
 
 struct trace_tally {
     uint64_t count, bytes;
@@ -82,6 +83,37 @@ struct trace_place {
     uint64_t position, time, frame;
 };
 
+/* What is known of the use of a buffer or image. Stored on disk. */
+struct trace_object_use {
+    uint32_t how, unknown; /* TRACE_USE_ and TRACE_UNKNOWN_ bits, gathered over its life. */
+    uint64_t active;       /* Whether it still counts as used by every submit. */
+    /* Valid if trace_use_is_submitted(). `first` may be earlier than the truth and `last` later. */
+    struct trace_place first, last;
+    uint64_t first_submit, last_submit; /* The number of submits before each. */
+};
+
+enum trace_use_class {
+    TRACE_USE_CLASS_NEEDED,
+    TRACE_USE_CLASS_NEVER_USED, /* By submitted work. The CPU may have. */
+    TRACE_USE_CLASS_NEVER_READ, /* Written, and never in mapped memory. */
+    TRACE_USE_CLASS_UNKNOWN,    /* It has an `unknown` bit, whatever else was seen. */
+    TRACE_USE_CLASS_COUNT
+};
+
+/* A submit, or a use outside one. */
+struct trace_work {
+    struct trace_place place;
+    uint64_t submit; /* The number of submits before it. */
+};
+
+/* Means nothing unless the capture's info says that use is recorded. */
+struct trace_use_totals {
+    /* Buffers and images that were ever bound and are destroyed. The leaked are not among them. */
+    struct trace_tally destroyed[TRACE_USE_CLASS_COUNT];
+    uint64_t all_unknown;           /* TRACE_UNKNOWN_ bits that apply to every resource. */
+    struct trace_work latest, step; /* The latest work; and that as of the latest `use_step`. */
+};
+
 struct trace_named_moment {
     struct trace_place place;
     enum trace_trigger trigger;
@@ -127,6 +159,8 @@ struct trace_totals {
 
     struct trace_sample sample;     /* The latest; `present` is 0 if there was none. */
     struct trace_sample sample_max; /* The greatest value of each field. */
+
+    struct trace_use_totals use;
 };
 
 #define TRACE_MAX_VULKAN_HEAPS 16
@@ -184,7 +218,8 @@ struct trace_ledger {
     struct trace_store store;
     struct interner names;
     struct map stacks_by_id, threads;
-    bool restoring; /* Inside a checkpoint. */
+    struct map uses; /* struct trace_object_use, by the id of the object. */
+    bool restoring;  /* Inside a checkpoint. */
     struct trace_restore restore;
 };
 
@@ -265,3 +300,13 @@ uint64_t trace_object_bytes(const struct trace_object *object);
 /* Whether it is a buffer over the whole of an allocation that it shares with smaller resources. The
  * program then hands out slices of it that Vulkan never sees, as DXVK does. */
 bool trace_object_is_opaque(const struct trace_object *object);
+
+/* The use of a buffer or image up to now. */
+struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
+                                         const struct trace_object *object);
+enum trace_use_class trace_use_classify(const struct trace_object_use *use);
+
+static inline bool trace_use_is_submitted(const struct trace_object_use *use)
+{
+    return use->how & ~TRACE_USE_HOST;
+}

@@ -117,6 +117,7 @@ static void destroy_alone(struct trace_ledger *ledger, struct trace_object *obje
     notify(ledger, TRACE_CHANGE_DESTROYED, object);
 
     count_destruction(ledger, object);
+    use_end(ledger, object);
     if ((created->kind == TRACE_KIND_BUFFER || created->kind == TRACE_KIND_IMAGE) &&
         !(created->flags & TRACE_FLAG_EVER_BOUND))
         tally_add(&ledger->totals.never_bound[created->kind], created->size);
@@ -188,6 +189,7 @@ static void set_mapped(struct trace_ledger *ledger, struct trace_object *memory,
     if (mapped == !!(memory->as.created.flags & TRACE_FLAG_MAPPED))
         return;
     memory->as.created.flags ^= TRACE_FLAG_MAPPED;
+    use_flag_memory(ledger, memory, TRACE_FLAG_EVER_MAPPED);
     notify(ledger, TRACE_CHANGE_MAPPED, memory);
 }
 
@@ -207,7 +209,7 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event)
         return 0;
     }
     if (event->type == TRACE_EVENT_EXPORT)
-        object->as.created.flags |= TRACE_FLAG_EXPORTED;
+        use_flag_memory(ledger, object, TRACE_FLAG_EXPORTED);
     else
         object->as.memory.priority = target->value;
     notify(ledger, TRACE_CHANGE_UPDATED, object);

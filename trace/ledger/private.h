@@ -70,6 +70,15 @@ void memory_free(struct trace_ledger *ledger, const struct trace_create_memory *
 void memory_fail(struct trace_ledger *ledger, uint32_t type);
 void memory_sample(struct trace_ledger *ledger, const struct trace_heap_sample *sample);
 
+/* use.c */
+int use_apply(struct trace_ledger *ledger, const struct trace_event *event);
+int use_restore(struct trace_ledger *ledger, const struct trace_event *event);
+void use_note_work(struct trace_ledger *ledger);
+/* What lies in mapped or external memory is flagged so: at its bind, or when the memory is. */
+void use_inherit(struct trace_ledger *ledger, struct trace_object *tenant);
+void use_flag_memory(struct trace_ledger *ledger, struct trace_object *memory, uint16_t flag);
+void use_end(struct trace_ledger *ledger, const struct trace_object *object);
+
 /* notes.c: everything that is not an object. */
 int note_module(struct trace_ledger *ledger, const struct trace_event *event);
 int note_stack(struct trace_ledger *ledger, const struct trace_event *event);

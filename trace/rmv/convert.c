@@ -506,6 +506,7 @@ static void on_change(void *data, enum trace_change change, const struct trace_o
                 !(object->as.created.flags & TRACE_FLAG_MAPPED));
         break;
     case TRACE_CHANGE_UPDATED:
+    case TRACE_CHANGE_USE:
         break;
     case TRACE_CHANGE_DESTROYED:
         on_destroyed(converter, object);

@@ -236,6 +236,48 @@ static void run_churn(struct call *call)
     }
 }
 
+static void run_fill(struct call *call)
+{
+    static const VkImageSubresourceRange whole = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    const struct object *target = live_object(call, 1);
+    struct gpu_work work = gpu_begin(current_gpu());
+
+    if (target->type == VK_OBJECT_TYPE_BUFFER) {
+        vkCmdFillBuffer(work.commands, target->buffer, 0, VK_WHOLE_SIZE, 0);
+    } else {
+        gpu_make_general(work.commands, target->image, VK_IMAGE_ASPECT_COLOR_BIT);
+        vkCmdClearColorImage(work.commands, target->image, VK_IMAGE_LAYOUT_GENERAL,
+                             &(VkClearColorValue){{0}}, 1, &whole);
+    }
+    gpu_finish(current_gpu(), work);
+}
+
+static void run_copy(struct call *call)
+{
+    const VkImageSubresourceLayers layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    const VkBufferImageCopy texel = {.imageSubresource = layer, .imageExtent = {1, 1, 1}};
+    const VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+    const struct object *from = live_object(call, 1), *to = live_object(call, 2);
+    const bool from_image = from->type == VK_OBJECT_TYPE_IMAGE;
+    const bool to_image = to->type == VK_OBJECT_TYPE_IMAGE;
+    struct gpu_work work = gpu_begin(current_gpu());
+
+    if (from_image)
+        gpu_make_general(work.commands, from->image, layer.aspectMask);
+    if (to_image)
+        gpu_make_general(work.commands, to->image, layer.aspectMask);
+    if (from_image && to_image)
+        vkCmdCopyImage(work.commands, from->image, general, to->image, general, 1,
+                       &(VkImageCopy){layer, {0}, layer, {0}, texel.imageExtent});
+    else if (from_image)
+        vkCmdCopyImageToBuffer(work.commands, from->image, general, to->buffer, 1, &texel);
+    else if (to_image)
+        vkCmdCopyBufferToImage(work.commands, from->buffer, to->image, general, 1, &texel);
+    else
+        vkCmdCopyBuffer(work.commands, from->buffer, to->buffer, 1, &(VkBufferCopy){.size = 4});
+    gpu_finish(current_gpu(), work);
+}
+
 const struct command object_commands[] = {
     {"allocate", "ID SIZE [type=0|INDEX|local|invisible|system]", run_allocate},
     {"fail-allocate", "SIZE [type=...]: the driver must refuse it", run_fail_allocate},
@@ -252,6 +294,8 @@ const struct command object_commands[] = {
     {"unmap", "MEMORY", run_unmap},
     {"flush", "MEMORY", run_flush},
     {"invalidate", "MEMORY", run_invalidate},
+    {"fill", "ID: one submit that writes a buffer or image", run_fill},
+    {"copy", "FROM TO: one submit that copies four bytes between buffers or images", run_copy},
     {"churn", "COUNT [SIZE=4KiB]: allocate, buffer, bind, destroy, free, at full speed", run_churn},
     {0},
 };

@@ -88,6 +88,22 @@ void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const c
 /* Submits an empty batch. */
 void gpu_submit(struct gpu *gpu);
 
+/* A command buffer in a pool of its own. */
+struct gpu_work {
+    VkCommandPool pool;
+    VkCommandBuffer commands;
+};
+
+/* Begins one; and ends it, submits it, waits for it and destroys it. */
+struct gpu_work gpu_begin(const struct gpu *gpu);
+void gpu_finish(struct gpu *gpu, struct gpu_work work);
+
+/* Submits commands that have been ended, and waits for them. */
+void gpu_run(struct gpu *gpu, VkCommandBuffer commands);
+
+/* Records a barrier that discards an image's contents and gives it the general layout. */
+void gpu_make_general(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspects);
+
 /* Inserts a debug-utils label into the queue. */
 void gpu_label(struct gpu *gpu, const char *text);
 

@@ -10,6 +10,61 @@ void gpu_submit(struct gpu *gpu)
     pthread_mutex_unlock(&gpu->queue_lock);
 }
 
+struct gpu_work gpu_begin(const struct gpu *gpu)
+{
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+    };
+    VkCommandBufferAllocateInfo buffer = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandBufferCount = 1,
+    };
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    struct gpu_work work;
+
+    CHECK_VK(vkCreateCommandPool(gpu->device, &pool, NULL, &work.pool));
+    buffer.commandPool = work.pool;
+    CHECK_VK(vkAllocateCommandBuffers(gpu->device, &buffer, &work.commands));
+    CHECK_VK(vkBeginCommandBuffer(work.commands, &begin));
+    return work;
+}
+
+void gpu_run(struct gpu *gpu, VkCommandBuffer commands)
+{
+    VkSubmitInfo batch = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &commands,
+    };
+
+    pthread_mutex_lock(&gpu->queue_lock);
+    CHECK_VK(vkQueueSubmit(gpu->queue, 1, &batch, VK_NULL_HANDLE));
+    CHECK_VK(vkQueueWaitIdle(gpu->queue));
+    pthread_mutex_unlock(&gpu->queue_lock);
+}
+
+void gpu_finish(struct gpu *gpu, struct gpu_work work)
+{
+    CHECK_VK(vkEndCommandBuffer(work.commands));
+    gpu_run(gpu, work.commands);
+    vkDestroyCommandPool(gpu->device, work.pool, NULL);
+}
+
+void gpu_make_general(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspects)
+{
+    VkImageMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+        .image = image,
+        .subresourceRange = {aspects, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS},
+    };
+
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+}
+
 void gpu_label(struct gpu *gpu, const char *text)
 {
     VkDebugUtilsLabelEXT label = {

@@ -85,6 +85,10 @@ void draw_event(uint64_t *seed, struct trace_event *event)
     } else if (choice < 88) {
         *event = *EVENT(ADOPT, adopt, handle, other, kind,
                         draw(seed, 2) ? TRACE_KIND_SWAPCHAIN : TRACE_KIND_COMMAND_POOL);
+    } else if (choice < 91) {
+        *event = other == 0   ? *EVENT(USE_STEP, use_step, 0)
+                 : other == 1 ? *EVENT(SUBMIT, submit, 0)
+                              : *EVENT(USE, use, handle, TRACE_KIND_BUFFER, size % 4, 0, other % 2);
     } else if (choice < 94) {
         *event = *with_text(EVENT(NAME, name, handle, kind), names[draw(seed, LENGTH(names))]);
     } else if (choice < 96) {
@@ -156,8 +160,12 @@ void assert_same_ledger(const struct trace_ledger *a, const struct trace_ledger 
     struct trace_object **b_list = trace_ledger_list(b, &b_count);
     assert_memory_equal(&a->totals, &b->totals, sizeof a->totals);
     assert_int_equal(a_count, b_count);
-    for (size_t i = 0; i < a_count && i < b_count; i++)
+    for (size_t i = 0; i < a_count && i < b_count; i++) {
+        const struct trace_object_use left = trace_object_use(a, a_list[i]);
+        const struct trace_object_use right = trace_object_use(b, b_list[i]);
         assert_same_object(a_list[i], b_list[i]);
+        assert_memory_equal(&left, &right, sizeof left);
+    }
     free(a_list);
     free(b_list);
 

@@ -317,6 +317,55 @@ static void totals_and_consumers_agree_with_the_objects(void **state)
     assert_true(ledger->totals.peak_bound > 0);
 }
 
+static struct trace_object_use use_of(uint64_t buffer)
+{
+    return trace_object_use(ledger, find(TRACE_KIND_BUFFER, buffer));
+}
+
+static void use_lasts_until_the_step_before_it_went_idle(void **state)
+{
+    create(TRACE_KIND_BUFFER, 1, 100);
+    for (int frame = 0; frame < 6; frame++) {
+        if (frame == 1)
+            apply(EVENT(USE, use, 1, TRACE_KIND_BUFFER, TRACE_USE_READ, .active = 1));
+        apply(EVENT(SUBMIT, submit, 0));
+        apply(EVENT(FRAME, frame, 0));
+        if (frame == 4) {
+            assert_int_equal(use_of(1).last.frame, 4);
+            apply(EVENT(USE, use, 1, TRACE_KIND_BUFFER));
+        }
+        apply(EVENT(USE_STEP, use_step, 0));
+    }
+    assert_int_equal(use_of(1).how, TRACE_USE_READ);
+    assert_int_equal(use_of(1).first.frame, 1);
+    assert_int_equal(use_of(1).first_submit, 1);
+    assert_int_equal(use_of(1).last.frame, 3);
+    assert_int_equal(use_of(1).last_submit, 3);
+}
+
+static void destroyed_resources_are_tallied_by_their_use(void **state)
+{
+    for (uint64_t i = 1; i <= 5; i++) {
+        create(TRACE_KIND_ALLOCATION, i, 100);
+        create(TRACE_KIND_BUFFER, i, 1 << i);
+        bind_buffer(i, i);
+        if (i > 1)
+            apply(EVENT(USE, use, i, TRACE_KIND_BUFFER, TRACE_USE_WRITTEN, .active = 1));
+    }
+    apply(EVENT(MAP, map_memory, 3));
+    apply(EVENT(EXPORT, export_memory, 4));
+    for (uint64_t i = 1; i <= 4; i++)
+        apply(EVENT(DESTROY, destroy, i, TRACE_KIND_BUFFER));
+    apply(EVENT(USE, use, .unknown = TRACE_UNKNOWN_GAVE_UP));
+    apply(EVENT(DESTROY, destroy, 5, TRACE_KIND_BUFFER));
+
+    const struct trace_tally *destroyed = ledger->totals.use.destroyed;
+    assert_tally(destroyed[TRACE_USE_CLASS_NEVER_USED], 1, 2);
+    assert_tally(destroyed[TRACE_USE_CLASS_NEVER_READ], 1, 4);
+    assert_tally(destroyed[TRACE_USE_CLASS_NEEDED], 1, 8);
+    assert_tally(destroyed[TRACE_USE_CLASS_UNKNOWN], 2, 16 + 32);
+}
+
 static int apply_to(void *copy, const struct trace_event *event)
 {
     return trace_ledger_apply(copy, event);
@@ -355,6 +404,8 @@ int main(void)
         TEST(many_objects_with_names_of_every_length_are_all_found),
         TEST(impossible_events_are_refused),
         TEST(a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits),
+        TEST(use_lasts_until_the_step_before_it_went_idle),
+        TEST(destroyed_resources_are_tallied_by_their_use),
         TEST(totals_and_consumers_agree_with_the_objects),
         TEST(a_checkpoint_gives_a_ledger_that_goes_on_alike),
     };
