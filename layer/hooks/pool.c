@@ -1,4 +1,4 @@
-/* Descriptor pools, query pools and events. */
+/* Descriptor pools and their sets, query pools and events. */
 #include "base/containers/array.h"
 #include "layer/hooks/object.h"
 #include "rmt/token.h"
@@ -68,6 +68,38 @@ static void record_descriptor_pool(const struct device *device,
                                       .max_sets = info->maxSets};
     add_sizes(&event, info);
     record(device, TRACE_EVENT_CREATE_POOL, &event, sizeof event);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
+                                                           const VkDescriptorSetAllocateInfo *info,
+                                                           VkDescriptorSet *sets)
+{
+    const struct device *device = device_from(handle);
+    const VkResult result = device->next.AllocateDescriptorSets(handle, info, sets);
+    if (result != VK_SUCCESS)
+        return result;
+    const uint32_t stack = current_stack(device);
+    for (uint32_t i = 0; i < info->descriptorSetCount; i++)
+        RECORD(device, ALLOCATE_SET, allocate_set, HANDLE(sets[i]), HANDLE(info->descriptorPool),
+               stack);
+    return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, VkDescriptorPool pool,
+                                                       uint32_t count, const VkDescriptorSet *sets)
+{
+    const struct device *device = device_from(handle);
+    for (uint32_t i = 0; i < count; i++)
+        record_destroy(device, TRACE_KIND_DESCRIPTOR_SET, HANDLE(sets[i]));
+    return device->next.FreeDescriptorSets(handle, pool, count, sets);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                        VkDescriptorPoolResetFlags flags)
+{
+    const struct device *device = device_from(handle);
+    RECORD(device, RESET, reset, HANDLE(pool), TRACE_KIND_DESCRIPTOR_POOL, flags);
+    return device->next.ResetDescriptorPool(handle, pool, flags);
 }
 
 static void record_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info,

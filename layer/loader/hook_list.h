@@ -160,6 +160,9 @@
     /* pool.c */                                                                                   \
     KNOWN(X, CreateDescriptorPool)                                                                 \
     KNOWN(X, DestroyDescriptorPool)                                                                \
+    KNOWN(X, ResetDescriptorPool)                                                                  \
+    KNOWN(X, AllocateDescriptorSets)                                                               \
+    KNOWN(X, FreeDescriptorSets)                                                                   \
     KNOWN(X, CreateQueryPool)                                                                      \
     KNOWN(X, DestroyQueryPool)                                                                     \
     KNOWN(X, CreateEvent)                                                                          \

@@ -100,6 +100,7 @@ enum {
     TRACE_FLAG_SHARED = 1 << 9, /* An allocation that has held something smaller than itself. */
     TRACE_FLAG_EVER_MAPPED = 1 << 10,   /* Memory, or a buffer or image that has lain in such. */
     TRACE_FLAG_EVER_EXTERNAL = 1 << 11, /* A buffer or image that has lain in shared memory. */
+    TRACE_FLAG_FREES_SETS = 1 << 12, /* A descriptor pool from which a set has been freed. */
 };
 
 /* X(constant, name): why a snapshot was taken. */
@@ -314,6 +315,11 @@ enum trace_stack_extent {
     F(uint16_t, how, HEX)                                                                          \
     F(uint16_t, unknown, HEX)                                                                      \
     F(uint16_t, active, NUMBER)
+/* A descriptor set. In a checkpoint, one of those that the object before it stands for. */
+#define TRACE_SET(F)                                                                               \
+    F(uint64_t, handle, HEX)                                                                       \
+    F(uint64_t, pool, HEX)                                                                         \
+    F(uint64_t, stack, NUMBER)
 
 /* X(constant, name, fields, what follows the fields) */
 #define TRACE_EVENTS(X)                                                                            \
@@ -358,7 +364,8 @@ enum trace_stack_extent {
     /* With the setting `use`; the last of them only in checkpoints: */                            \
     X(USE, use, TRACE_USE, NOTHING)                                                                \
     X(USE_STEP, use_step, TRACE_ID, NOTHING)        /* The layer has looked for idle resources. */ \
-    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* A struct trace_object_use. */
+    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* A struct trace_object_use. */\
+    X(ALLOCATE_SET, allocate_set, TRACE_SET, NOTHING)
 // clang-format on
 
 enum trace_event_type {
@@ -464,6 +471,9 @@ static inline bool trace_kind_is_plain(uint32_t kind)
 {
     return kind >= TRACE_KIND_DESCRIPTOR_SET;
 }
+
+/* Whether the event concerns only objects of such kinds. */
+bool trace_event_is_plain(const struct trace_event *event);
 
 /* The one event that may create objects of this kind. */
 enum trace_event_type trace_kind_create_event(uint32_t kind);

@@ -87,7 +87,8 @@ static bool may_hold(uint32_t host, uint32_t tenant)
 {
     if (host == TRACE_KIND_BUFFER)
         return tenant == TRACE_KIND_ACCELERATION_STRUCTURE || tenant == TRACE_KIND_MICROMAP;
-    return trace_kind_is_memory(host) && tenant != TRACE_KIND_SWAPCHAIN;
+    return trace_kind_is_memory(host) && tenant != TRACE_KIND_SWAPCHAIN &&
+           !trace_kind_is_plain(tenant);
 }
 
 static struct trace_object *find_resource(struct trace_ledger *ledger, uint32_t device,

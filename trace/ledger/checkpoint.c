@@ -103,7 +103,7 @@ static void put_notes(struct checkpoint_writer *writer)
     }
 }
 
-/* Returns the handle of a host or owner, for the event that is written next. Live objects may share
+/* Returns the handle of an earlier object, for the event that is written next. Live objects may share
  * a handle; a `restore` event then goes first, to say by id which of them is meant. */
 static uint64_t refer_to(struct checkpoint_writer *writer, const struct trace_object *object)
 {
@@ -146,9 +146,16 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
     if (use)
         put(writer, TRACE_EVENT_USE_STATE, &(struct trace_use_state){handle, kind}, use,
             sizeof *use);
-    if (object->owner) {
+    if (object->owner && kind != TRACE_KIND_DRIVER_MEMORY) {
         const struct trace_adopt adopt = {handle, refer_to(writer, object->owner), kind,
                                           object->owner->as.created.kind};
+        put(writer, TRACE_EVENT_ADOPT, &adopt, NULL, 0);
+    }
+    for (size_t i = 0; object->parts && i < object->parts->count; i++) {
+        const struct trace_object *part = object->parts->at[i];
+        if (part->as.created.kind != TRACE_KIND_DRIVER_MEMORY)
+            continue;
+        const struct trace_adopt adopt = {refer_to(writer, part), handle, TRACE_KIND_DRIVER_MEMORY, kind};
         put(writer, TRACE_EVENT_ADOPT, &adopt, NULL, 0);
     }
     if (object->host) {
@@ -163,9 +170,14 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
     }
     for (size_t i = 0; i < trace_object_range_count(object); i++)
         put_range(writer, object->parts->at[i]);
+    for (size_t i = 0; object->sets && i < object->sets->count; i++) {
+        const struct trace_allocate_set set = {object->sets->at[i]};
+        if (map_get(&writer->ledger->set_groups, set.handle) == object)
+            put(writer, TRACE_EVENT_ALLOCATE_SET, &set, NULL, 0);
+    }
 }
 
-/* Owners and hosts come before what refers to them. */
+/* Owners and hosts come before what refers to them, but command memory before its owner. */
 enum stage {
     STAGE_SWAPCHAINS,
     STAGE_MEMORY,
@@ -180,7 +192,7 @@ static enum stage stage_of(uint32_t kind)
         return STAGE_SWAPCHAINS;
     if (trace_kind_is_memory(kind))
         return STAGE_MEMORY;
-    const bool holds_others = kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_COMMAND_POOL;
+    const bool holds_others = kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_COMMAND_POOL || kind == TRACE_KIND_DESCRIPTOR_POOL;
     return holds_others ? STAGE_HOLDERS : STAGE_REST;
 }
 

@@ -14,7 +14,8 @@ enum trace_change {
     TRACE_CHANGE_UNBOUND, /* It is about to lose its host, which may be about to die. */
     TRACE_CHANGE_NAMED,   /* Its name has changed, possibly to NULL. */
     TRACE_CHANGE_MAPPED,  /* TRACE_FLAG_MAPPED has been set or cleared. */
-    TRACE_CHANGE_UPDATED, /* It has a new size, priority or owner, or is now exported or opaque. */
+    TRACE_CHANGE_UPDATED, /* Its size, count, priority or owner is new, or it is exported or opaque.
+                           */
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
     TRACE_CHANGE_USE, /* It has a new bit of use, or went active or idle. Needs `follows_use`. */
 };

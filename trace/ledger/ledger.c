@@ -8,7 +8,7 @@
 
 #define UNSAID_KINDS 48 /* The length of the lists by kind in stored totals that do not tell. */
 
-_Static_assert(sizeof(struct trace_totals) == 656 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
+_Static_assert(sizeof(struct trace_totals) == 664 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
 _Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
 
 struct trace_ledger *trace_ledger_create(void)
@@ -24,6 +24,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     trace_ledger_detach(ledger);
     store_clear(&ledger->store);
     intern_clear(&ledger->names);
+    map_clear(&ledger->set_groups, NULL);
     notes_clear(ledger);
     map_clear(&ledger->uses, free);
     free(ledger);
@@ -113,13 +114,23 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
     case TRACE_EVENT_CREATE_OBJECT:
     case TRACE_EVENT_CREATE_POOL:
         return object_create(ledger, event);
+    case TRACE_EVENT_ALLOCATE_SET:
+        return set_allocate(ledger, event);
+    case TRACE_EVENT_RESET:
+        sets_reset(ledger, event);
+        return 0;
     case TRACE_EVENT_DESTROY:
+        if (event->as.destroy.kind == TRACE_KIND_DESCRIPTOR_SET)
+            return set_free(ledger, event);
         object =
             object_find(ledger, event->device, event->as.destroy.kind, event->as.destroy.handle);
         if (object)
             object_destroy(ledger, object);
         return 0;
     case TRACE_EVENT_NAME:
+        if (event->as.name.kind == TRACE_KIND_DESCRIPTOR_SET)
+            return set_name(ledger, event);
+        return object_update(ledger, event);
     case TRACE_EVENT_MAP:
     case TRACE_EVENT_UNMAP:
     case TRACE_EVENT_EXPORT:
@@ -184,6 +195,7 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
 
     ledger->totals.now.position++;
     ledger->totals.now.time = event->time;
+    ledger->totals.plain_events += trace_event_is_plain(event);
     const int result = dispatch(ledger, event);
     track_peak(&ledger->totals, event->type);
     return result;

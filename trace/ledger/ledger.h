@@ -52,6 +52,8 @@ struct trace_object {
     struct trace_object *owner; /* What it dies with, or NULL. */
     struct trace_parts *parts;  /* What dies with it, or NULL. Ranges are sorted by offset. */
 
+    struct trace_set_handles *sets; /* Private: those of a group of descriptor sets, or NULL. */
+
     /* Private: the next older object with the same handle, or the next unused one. */
     struct trace_object *older;
     uint32_t number; /* Its slot in the ledger, which a later object may get. */
@@ -161,6 +163,7 @@ struct trace_totals {
     struct trace_sample sample_max; /* The greatest value of each field. */
 
     struct trace_use_totals use;
+    uint64_t plain_events; /* Those of trace_event_is_plain(). */
 };
 
 #define TRACE_MAX_VULKAN_HEAPS 16
@@ -219,7 +222,8 @@ struct trace_ledger {
     struct interner names;
     struct map stacks_by_id, threads;
     struct map uses; /* struct trace_object_use, by the id of the object. */
-    bool restoring;  /* Inside a checkpoint. */
+    struct map set_groups; /* By the handle of a descriptor set, the group that it is in. */
+    bool restoring;        /* Inside a checkpoint. */
     struct trace_restore restore;
 };
 
@@ -288,13 +292,21 @@ static inline bool trace_object_leaked(const struct trace_object *object)
     return object->as.created.flags & TRACE_FLAG_LEAKED;
 }
 
-/* How many Vulkan objects it stands for. */
-static inline uint64_t trace_object_count(const struct trace_object *object)
+/* Whether it stands for unnamed descriptor sets of one pool and one stack. Its handle, time and
+ * frame are those of the first. */
+static inline bool trace_object_is_group(const struct trace_object *object)
 {
-    return 1;
+    return object->as.created.kind == TRACE_KIND_DESCRIPTOR_SET && object->as.object.count;
 }
 
-/* Its size, plus that of the memory that dies with it, as a swapchain's does. */
+/* How many Vulkan objects it stands for: more than one only for a group of descriptor sets. */
+static inline uint64_t trace_object_count(const struct trace_object *object)
+{
+    return trace_object_is_group(object) ? object->as.object.count : 1;
+}
+
+/* Its size, plus that of the memory that it or its parts own, as a swapchain or command pool does.
+ */
 uint64_t trace_object_bytes(const struct trace_object *object);
 
 /* Whether it is a buffer over the whole of an allocation that it shares with smaller resources. The

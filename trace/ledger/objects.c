@@ -33,8 +33,10 @@ static struct trace_tally *stack_tally(struct trace_ledger *ledger,
 static void count_creation(struct trace_ledger *ledger, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
-    tally_add(&ledger->totals.created[created->kind], created->size);
-    tally_add(&ledger->totals.live[created->kind], created->size);
+    ledger->totals.created[created->kind].count += trace_object_count(object);
+    ledger->totals.created[created->kind].bytes += created->size;
+    ledger->totals.live[created->kind].count += trace_object_count(object);
+    ledger->totals.live[created->kind].bytes += created->size;
 
     struct trace_tally *of_stack = stack_tally(ledger, created);
     if (of_stack)
@@ -54,7 +56,8 @@ static void count_creation(struct trace_ledger *ledger, const struct trace_objec
 static void count_destruction(struct trace_ledger *ledger, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
-    tally_remove(&ledger->totals.live[created->kind], created->size);
+    ledger->totals.live[created->kind].count -= trace_object_count(object);
+    ledger->totals.live[created->kind].bytes -= created->size;
     if (created->kind != TRACE_KIND_ALLOCATION)
         return;
     tally_remove(&ledger->totals.heap_live[object->as.memory.heap], created->size);
@@ -125,29 +128,57 @@ static void destroy_alone(struct trace_ledger *ledger, struct trace_object *obje
         tenant_detach(ledger, object);
     if (object->owner)
         parts_remove(object);
+    if (object->sets)
+        sets_forget(ledger, object);
     intern_release(&ledger->names, object->name);
     store_unindex(&ledger->store, object);
     store_release(&ledger->store, object);
 }
 
-void object_destroy(struct trace_ledger *ledger, struct trace_object *object)
+/* Command memory lasts until the driver reports its end. What a freed command buffer still has is
+ * kept by its pool. */
+static void pass_on(struct trace_ledger *ledger, struct trace_object *memory)
+{
+    struct trace_object *heir = memory->owner->owner;
+    parts_remove(memory);
+    if (heir) /* Should this fail for want of memory, it has no owner. */
+        parts_add(heir, memory);
+    notify(ledger, TRACE_CHANGE_UPDATED, memory);
+}
+
+void object_end_parts(struct trace_ledger *ledger, struct trace_object *object)
 {
     while (object->parts) {
         struct trace_object *part = object->parts->at[object->parts->count - 1];
         if (trace_object_is_range(part))
             tenant_unbind(ledger, part);
+        else if (part->as.created.kind == TRACE_KIND_DRIVER_MEMORY)
+            pass_on(ledger, part);
         else
-            destroy_alone(ledger, part);
+            object_destroy(ledger, part);
     }
+}
+
+void object_destroy(struct trace_ledger *ledger, struct trace_object *object)
+{
+    object_end_parts(ledger, object);
     destroy_alone(ledger, object);
 }
 
 static bool may_own(uint32_t owner, uint32_t part)
 {
-    if (owner == TRACE_KIND_COMMAND_POOL)
-        return part == TRACE_KIND_COMMAND_BUFFER;
-    return owner == TRACE_KIND_SWAPCHAIN &&
-           (part == TRACE_KIND_SWAPCHAIN_IMAGE || part == TRACE_KIND_SWAPCHAIN_MEMORY);
+    switch (owner) {
+    case TRACE_KIND_COMMAND_POOL:
+        return part == TRACE_KIND_COMMAND_BUFFER || part == TRACE_KIND_DRIVER_MEMORY;
+    case TRACE_KIND_COMMAND_BUFFER:
+        return part == TRACE_KIND_DRIVER_MEMORY;
+    case TRACE_KIND_DESCRIPTOR_POOL:
+        return part == TRACE_KIND_DESCRIPTOR_SET;
+    case TRACE_KIND_SWAPCHAIN:
+        return part == TRACE_KIND_SWAPCHAIN_IMAGE || part == TRACE_KIND_SWAPCHAIN_MEMORY;
+    default:
+        return false;
+    }
 }
 
 int object_adopt(struct trace_ledger *ledger, const struct trace_event *event)
@@ -164,8 +195,8 @@ int object_adopt(struct trace_ledger *ledger, const struct trace_event *event)
     return result;
 }
 
-static int rename_object(struct trace_ledger *ledger, struct trace_object *object,
-                         const struct trace_event *event)
+int object_rename(struct trace_ledger *ledger, struct trace_object *object,
+                  const struct trace_event *event)
 {
     const char *old = object->name;
     const char *text = event->tail;
@@ -203,7 +234,7 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event)
         return 0;
 
     if (event->type == TRACE_EVENT_NAME)
-        return rename_object(ledger, object, event);
+        return object_rename(ledger, object, event);
     if (event->type == TRACE_EVENT_MAP || event->type == TRACE_EVENT_UNMAP) {
         set_mapped(ledger, object, event->type == TRACE_EVENT_MAP);
         return 0;
@@ -220,8 +251,10 @@ uint64_t trace_object_bytes(const struct trace_object *object)
 {
     uint64_t bytes = object->as.created.size;
     for (size_t i = 0; object->parts && i < object->parts->count; i++) {
-        const struct trace_created *part = &object->parts->at[i]->as.created;
-        bytes += trace_kind_is_memory(part->kind) ? part->size : 0;
+        const struct trace_object *part = object->parts->at[i];
+        if (trace_kind_is_memory(part->as.created.kind) ||
+            part->as.created.kind == TRACE_KIND_COMMAND_BUFFER)
+            bytes += trace_object_bytes(part);
     }
     return bytes;
 }
@@ -239,6 +272,7 @@ static void leak(struct trace_ledger *ledger, struct trace_object *object)
 /* The order in which a device's objects go: nothing outlives what it lies in or belongs to. */
 enum stage {
     STAGE_PARTS,
+    STAGE_OWNED_MEMORY,
     STAGE_RESOURCES,
     STAGE_BUFFERS,
     STAGE_MEMORY,
@@ -248,7 +282,7 @@ enum stage {
 static enum stage stage_of(const struct trace_object *object)
 {
     if (object->owner)
-        return STAGE_PARTS;
+        return trace_kind_is_memory(object->as.created.kind) ? STAGE_OWNED_MEMORY : STAGE_PARTS;
     if (trace_kind_is_memory(object->as.created.kind))
         return STAGE_MEMORY;
     return object->as.created.kind == TRACE_KIND_BUFFER ? STAGE_BUFFERS : STAGE_RESOURCES;
@@ -263,12 +297,12 @@ void objects_destroy_device(struct trace_ledger *ledger, uint32_t device)
                 stage_of(object) != stage)
                 continue;
             /* What leaks keeps the bytes of the memory that it owned. */
-            if (object->owner && trace_kind_is_memory(object->as.created.kind))
+            if (stage == STAGE_OWNED_MEMORY)
                 object_resize(ledger, object->owner,
                               object->owner->as.created.size + object->as.created.size);
 
             /* Only what the program had to destroy itself can leak. */
-            if (stage == STAGE_PARTS ||
+            if (object->owner ||
                 (stage == STAGE_MEMORY && object->as.created.kind != TRACE_KIND_ALLOCATION))
                 object_destroy(ledger, object);
             else

@@ -41,11 +41,25 @@ void store_clear(struct trace_store *store);
 struct trace_object *object_find(struct trace_ledger *ledger, uint32_t device, uint64_t kind,
                                  uint64_t handle);
 int object_create(struct trace_ledger *ledger, const struct trace_event *event);
+void object_end_parts(struct trace_ledger *ledger, struct trace_object *object);
 void object_destroy(struct trace_ledger *ledger, struct trace_object *object);
 void object_resize(struct trace_ledger *ledger, struct trace_object *object, uint64_t size);
 int object_adopt(struct trace_ledger *ledger, const struct trace_event *event);
+int object_rename(struct trace_ledger *ledger, struct trace_object *object,
+                  const struct trace_event *event);
 int object_update(struct trace_ledger *ledger, const struct trace_event *event);
 void objects_destroy_device(struct trace_ledger *ledger, uint32_t device);
+
+/* sets.c */
+struct trace_set_handles {
+    size_t count;
+    uint64_t at[]; /* Also those that have left the group. */
+};
+int set_allocate(struct trace_ledger *ledger, const struct trace_event *event);
+int set_name(struct trace_ledger *ledger, const struct trace_event *event);
+int set_free(struct trace_ledger *ledger, const struct trace_event *event);
+void sets_reset(struct trace_ledger *ledger, const struct trace_event *event);
+void sets_forget(struct trace_ledger *ledger, struct trace_object *group); /* As it ends. */
 
 /* parts.c. Parts are sorted by key: a range's offset in its owner, or any other part's id. */
 uint32_t parts_search(const struct trace_object *owner, uint64_t key); /* First not below it. */

@@ -201,8 +201,10 @@ void store_unindex(struct trace_store *store, struct trace_object *object)
 void store_clear(struct trace_store *store)
 {
     for (size_t i = 0; i < store->slab_count; i++) {
-        for (size_t j = 0; j < SLAB_OBJECTS; j++)
+        for (size_t j = 0; j < SLAB_OBJECTS; j++) {
             free(store->slabs[i][j].parts);
+            free(store->slabs[i][j].sets);
+        }
         free(store->slabs[i]);
     }
     free(store->slabs);

@@ -37,7 +37,7 @@ struct batch {
 struct object {
     VK_LOADER_DATA loader; /* A command buffer is a pointer to its object. */
     uint64_t handle;       /* 0 while free. */
-    struct object *next;   /* In the list of free objects, or of a pool's command buffers. */
+    struct object *next;   /* In the list of free objects, or of those in a pool. */
     uint32_t index;
     union {
         struct {

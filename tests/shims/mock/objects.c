@@ -166,26 +166,52 @@ static VkResult create_shaders(VkDevice device, uint32_t count,
     return result;
 }
 
-static VkResult create_command_pool(VkDevice device, const void *info,
-                                    const VkAllocationCallbacks *allocator, uint64_t *pool)
+static VkResult create_pool(VkDevice device, const void *info,
+                            const VkAllocationCallbacks *allocator, uint64_t *pool)
 {
     look_for_probe(info);
     return create_operation(device, allocator, pool);
 }
 
+static struct object *add_to_pool(VkDevice device, uint64_t handle)
+{
+    struct object *pool = object_find(device, KIND_STATEFUL, handle);
+    struct object *object = object_create(device, KIND_STATEFUL);
+
+    object->next = pool->next;
+    return pool->next = object;
+}
+
+static void remove_from_pool(VkDevice device, uint64_t pool, const struct object *object)
+{
+    struct object *before = object_find(device, KIND_STATEFUL, pool);
+
+    while (before->next != object)
+        before = before->next;
+    before->next = object->next;
+    object_destroy(device, KIND_STATEFUL, object->handle);
+}
+
+static VkResult empty_pool(VkDevice device, uint64_t pool, VkFlags flags)
+{
+    for (struct object *first; pool && (first = object_find(device, KIND_STATEFUL, pool)->next);)
+        remove_from_pool(device, pool, first);
+    return VK_SUCCESS;
+}
+
+static void destroy_pool(VkDevice device, uint64_t pool, const VkAllocationCallbacks *allocator)
+{
+    empty_pool(device, pool, 0);
+    object_destroy(device, KIND_STATEFUL, pool);
+}
+
 static VkResult allocate_command_buffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
                                          VkCommandBuffer *buffers)
 {
-    struct object *pool = object_find(device, KIND_STATEFUL, (uint64_t)info->commandPool);
-
     look_for_probe(info);
     for (uint32_t i = 0; i < info->commandBufferCount; i++) {
-        struct object *buffer = object_create(device, KIND_STATEFUL);
-
-        set_loader_magic_value(buffer);
-        buffer->next = pool->next;
-        pool->next = buffer;
-        buffers[i] = (VkCommandBuffer)buffer;
+        buffers[i] = (VkCommandBuffer)add_to_pool(device, (uint64_t)info->commandPool);
+        set_loader_magic_value(buffers[i]);
     }
     return VK_SUCCESS;
 }
@@ -194,24 +220,26 @@ static void free_command_buffers(VkDevice device, uint64_t pool, uint32_t count,
                                  const VkCommandBuffer *buffers)
 {
     for (uint32_t i = 0; i < count; i++) {
-        struct object *buffer = (struct object *)buffers[i];
-        struct object *before = object_find(device, KIND_STATEFUL, pool);
-
-        if (!buffer)
-            continue;
-        while (before->next != buffer)
-            before = before->next;
-        before->next = buffer->next;
-        object_destroy(device, KIND_STATEFUL, buffer->handle);
+        if (buffers[i])
+            remove_from_pool(device, pool, (struct object *)buffers[i]);
     }
 }
 
-static void destroy_command_pool(VkDevice device, uint64_t pool,
-                                 const VkAllocationCallbacks *allocator)
+static VkResult allocate_sets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
+                              uint64_t *sets)
 {
-    for (struct object *first; pool && (first = object_find(device, KIND_STATEFUL, pool)->next);)
-        free_command_buffers(device, pool, 1, &(VkCommandBuffer){(VkCommandBuffer)first});
-    object_destroy(device, KIND_STATEFUL, pool);
+    for (uint32_t i = 0; i < info->descriptorSetCount; i++)
+        sets[i] = add_to_pool(device, (uint64_t)info->descriptorPool)->handle;
+    return VK_SUCCESS;
+}
+
+static VkResult free_sets(VkDevice device, uint64_t pool, uint32_t count, const uint64_t *sets)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (sets[i])
+            remove_from_pool(device, pool, object_find(device, KIND_STATEFUL, sets[i]));
+    }
+    return VK_SUCCESS;
 }
 
 static VkResult get_video_requirements(VkDevice device, uint64_t session, uint32_t *count,
@@ -280,7 +308,6 @@ static VkResult bind_sessions(VkDevice device, uint32_t count,
 
 const struct command object_commands[] = {
     PLAIN(BufferView, NULL),
-    PLAIN(DescriptorPool, NULL),
     PLAIN(DescriptorSetLayout, NULL),
     PLAIN(Framebuffer, NULL),
     PLAIN(ImageView, NULL),
@@ -345,8 +372,13 @@ const struct command object_commands[] = {
             "VK_KHR_deferred_host_operations"),
     COMMAND(GetDeferredOperationResultKHR, get_operation_result, "VK_KHR_deferred_host_operations"),
 
-    COMMAND(CreateCommandPool, create_command_pool, NULL),
-    COMMAND(DestroyCommandPool, destroy_command_pool, NULL),
+    COMMAND(CreateDescriptorPool, create_pool, NULL),
+    COMMAND(DestroyDescriptorPool, destroy_pool, NULL),
+    COMMAND(ResetDescriptorPool, empty_pool, NULL),
+    COMMAND(AllocateDescriptorSets, allocate_sets, NULL),
+    COMMAND(FreeDescriptorSets, free_sets, NULL),
+    COMMAND(CreateCommandPool, create_pool, NULL),
+    COMMAND(DestroyCommandPool, destroy_pool, NULL),
     COMMAND(ResetCommandPool, succeed, NULL),
     PROMOTED(TrimCommandPool, succeed, "1.1", "VK_KHR_maintenance1"),
     COMMAND(AllocateCommandBuffers, allocate_command_buffers, NULL),
