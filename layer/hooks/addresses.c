@@ -65,12 +65,17 @@ static void record_memory(struct owner owner, enum trace_kind kind, enum trace_h
 /* An unbind is reported before the address can be reused, so these are in the right order. */
 static void record_driver_memory(struct owner owner, const struct address_range *range, bool bind)
 {
-    if (bind)
-        record_memory(owner, TRACE_KIND_DRIVER_MEMORY, usual_heap(&owner.recorder->gpu, range),
-                      range);
-    else
+    if (!bind) {
         recorder_append(owner.recorder, TRACE_EVENT_DESTROY, owner.device,
                         &(struct trace_destroy){range->address, TRACE_KIND_DRIVER_MEMORY}, NULL, 0);
+        return;
+    }
+    record_memory(owner, TRACE_KIND_DRIVER_MEMORY, usual_heap(&owner.recorder->gpu, range), range);
+    /* Layers do not wrap dispatchable handles, so a command buffer's is the program's. */
+    const struct trace_adopt adopt = {range->address, range->handle, TRACE_KIND_DRIVER_MEMORY,
+                                      TRACE_KIND_COMMAND_BUFFER};
+    if (range->type == VK_OBJECT_TYPE_COMMAND_BUFFER)
+        recorder_append(owner.recorder, TRACE_EVENT_ADOPT, owner.device, &adopt, NULL, 0);
 }
 
 /* Buffers and images lie in memory, and are not memory themselves. */
@@ -139,9 +144,10 @@ static void report_to_instance(struct instance *instance, const struct address_r
 }
 
 /* From a call that is not hooked, such as vkCmdDraw, or from one of the driver's own threads. */
-static void report_out_of_scope(struct instance *instance, uint64_t handle,
-                                const struct address_range *range, bool bind)
+static void report_out_of_scope(struct instance *instance, const struct address_range *range,
+                                bool bind)
 {
+    const uint64_t handle = range->handle;
     const bool dispatchable = handle && (range->type == VK_OBJECT_TYPE_DEVICE ||
                                          range->type == VK_OBJECT_TYPE_COMMAND_BUFFER);
     const struct device *device = dispatchable ? device_from((void *)(uintptr_t)handle) : NULL;
@@ -164,12 +170,13 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_report(VkDebugUtilsMessageSeverityFlagB
         return VK_FALSE;
 
     const struct address_range range = {report->baseAddress, report->size,
-                                        data->pObjects[0].objectType};
+                                        data->pObjects[0].objectType,
+                                        data->pObjects[0].objectHandle};
     const bool bind = report->bindingType == VK_DEVICE_ADDRESS_BINDING_TYPE_BIND_EXT;
     if (this_thread.address_scope)
         report_in_scope(this_thread.address_scope, &range, bind);
     else if (!is_resource(range.type))
-        report_out_of_scope(instance, data->pObjects[0].objectHandle, &range, bind);
+        report_out_of_scope(instance, &range, bind);
     return VK_FALSE;
 }
 

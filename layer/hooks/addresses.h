@@ -14,6 +14,7 @@
 struct address_range {
     uint64_t address, size;
     VkObjectType type; /* Of the object that the driver named. */
+    uint64_t handle;   /* Likewise. */
 };
 
 #define MAX_HELD_RANGES 64

@@ -70,6 +70,18 @@ static void record_descriptor_pool(const struct device *device,
     record(device, TRACE_EVENT_CREATE_POOL, &event, sizeof event);
 }
 
+/* Exact times would be nearly all that sets add to a compressed capture, so theirs are rounded down
+ * to this many ticks: a millisecond or less on most machines. */
+#define SET_TICKS (UINT64_C(1) << 20)
+
+static inline __attribute__((always_inline)) void
+record_set(const struct device *device, enum trace_event_type type, const void *fields, size_t size)
+{
+    struct recorder *recorder = device->recorder;
+    trace_queue_append_rounded(&recorder->queue, type, recorder_origin(recorder, device->id),
+                               fields, size, SET_TICKS);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
                                                            const VkDescriptorSetAllocateInfo *info,
                                                            VkDescriptorSet *sets)
@@ -79,9 +91,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
     if (result != VK_SUCCESS)
         return result;
     const uint32_t stack = current_stack(device);
-    for (uint32_t i = 0; i < info->descriptorSetCount; i++)
-        RECORD(device, ALLOCATE_SET, allocate_set, HANDLE(sets[i]), HANDLE(info->descriptorPool),
-               stack);
+    for (uint32_t i = 0; i < info->descriptorSetCount; i++) {
+        const struct trace_allocate_set set = {HANDLE(sets[i]), HANDLE(info->descriptorPool),
+                                               stack};
+        record_set(device, TRACE_EVENT_ALLOCATE_SET, &set, sizeof set);
+    }
     return result;
 }
 
@@ -89,8 +103,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, VkDescri
                                                        uint32_t count, const VkDescriptorSet *sets)
 {
     const struct device *device = device_from(handle);
-    for (uint32_t i = 0; i < count; i++)
-        record_destroy(device, TRACE_KIND_DESCRIPTOR_SET, HANDLE(sets[i]));
+    for (uint32_t i = 0; i < count; i++) {
+        const struct trace_destroy set = {HANDLE(sets[i]), TRACE_KIND_DESCRIPTOR_SET};
+        if (set.handle)
+            record_set(device, TRACE_EVENT_DESTROY, &set, sizeof set);
+    }
     return device->next.FreeDescriptorSets(handle, pool, count, sets);
 }
 

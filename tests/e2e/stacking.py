@@ -1,10 +1,14 @@
 """Running a program with our layer above or below one of the system's."""
 
+import collections
 import re
+from pathlib import Path
 
-from harness import LAYER, LAYER_PATH, layered, run
+from harness import LAYER, LAYER_PATH, layered, report, run
 
 SYSTEM_LAYERS = "/usr/share/vulkan/explicit_layer.d"
+# What dies with a pool, and what belongs to no device.
+NOT_LEAKS = {"DescriptorSet", "CommandBuffer", "Device", "Surface", "DebugUtilsMessenger"}
 
 
 def run_stacked(layers, *command, env=None):
@@ -25,3 +29,20 @@ def complaints(done):
     between its releases, so a test compares them with each other and spells out none."""
     return re.findall(r"Validation (?:Error|Warning|Performance Warning): \[ (\S+) \]",
                       done.stdout + done.stderr)
+
+
+def leaks_that_validation_confirms(*command, env=None):
+    """Runs a command, and returns how many objects of each kind it leaks, once that is seen to be
+    the validation layer's list. That also has the sets and command buffers of leaked pools."""
+    Path("vk_layer_settings.txt").write_text("khronos_validation.duplicate_message_limit = 0\n"
+                                             "khronos_validation.enable_message_limit = false\n")
+    done = run_stacked([LAYER, "VK_LAYER_KHRONOS_validation"], *command, env=env)
+    undestroyed = re.findall(r", Vk(\w+?)(?:KHR|EXT)? 0x\w+(?:\[.*?\])? has not been destroyed",
+                             done.stdout + done.stderr)
+    theirs = collections.Counter(
+        re.sub("(?<=.)(?=[A-Z])", "_", name).lower().replace("device_memory", "allocation")
+        for name in undestroyed if name not in NOT_LEAKS)
+    ours = {kind: each["count"]
+            for kind, each in report("capture.rmv")["leaked_objects"]["kinds"].items()}
+    assert ours == theirs
+    return ours

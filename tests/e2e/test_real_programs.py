@@ -1,4 +1,5 @@
-"""Real programs, against the figures that gfxreconstruct takes of the very same run."""
+"""Real programs, against the figures that gfxreconstruct takes of the very same run, and
+against the validation layer's list of leaks."""
 
 import collections
 import json
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import LAYER, LAYER_ON, need, report, rmvcheck, run, vkrmv
-from stacking import run_stacked
+from stacking import leaks_that_validation_confirms, run_stacked
 
 ZINK = {"LIBGL_ALWAYS_SOFTWARE": 1, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"}
 PATTERN = "testsrc2=s=320x240:r=10"
@@ -63,6 +64,7 @@ def true_figures(calls):
 def agreed_figures(program, *arguments, env=None):
     """Runs a program under both recorders, and returns the figures once they are seen to agree.
     Ours is the nearer to the program, so that it does not see the other's own calls."""
+    leaks_that_validation_confirms(need(program), *arguments, env=env)
     convert = need("gfxrecon-convert")
     run_stacked([LAYER, "VK_LAYER_LUNARG_gfxreconstruct"], need(program), *arguments, env={
         "GFXRECON_CAPTURE_FILE": "peer/run.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false",

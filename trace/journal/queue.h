@@ -105,18 +105,27 @@ static inline void trace_queue_commit(uint64_t *record, uint64_t first_word)
                           memory_order_release);
 }
 
-/* Appends an event that has no tail. */
+/* Appends an event that has no tail, with its time rounded down to `step` ticks, a power of two. */
 static inline __attribute__((always_inline)) void
-trace_queue_append(struct trace_queue *queue, enum trace_event_type type, uint64_t origin,
-                   const void *fields, size_t fields_size)
+trace_queue_append_rounded(struct trace_queue *queue, enum trace_event_type type, uint64_t origin,
+                           const void *fields, size_t fields_size, uint64_t step)
 {
     const size_t size = 16 + fields_size;
     const uint64_t first_word = origin | size / 8 << TRACE_RECORD_WORDS_SHIFT | type;
     uint64_t *record = trace_queue_reserve(queue, first_word, size);
     if (record) {
+        if (step > 1)
+            record[1] &= -step;
         memcpy(record + 2, fields, fields_size);
         trace_queue_commit(record, first_word);
     }
+}
+
+static inline __attribute__((always_inline)) void
+trace_queue_append(struct trace_queue *queue, enum trace_event_type type, uint64_t origin,
+                   const void *fields, size_t fields_size)
+{
+    trace_queue_append_rounded(queue, type, origin, fields, fields_size, 1);
 }
 
 /* Appends any event. A tail is cut to TRACE_MAX_TAIL. */

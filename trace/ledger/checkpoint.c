@@ -103,8 +103,8 @@ static void put_notes(struct checkpoint_writer *writer)
     }
 }
 
-/* Returns the handle of an earlier object, for the event that is written next. Live objects may share
- * a handle; a `restore` event then goes first, to say by id which of them is meant. */
+/* Returns the handle of an earlier object, for the event that is written next. Live objects may
+ * share a handle; a `restore` event then goes first, to say by id which of them is meant. */
 static uint64_t refer_to(struct checkpoint_writer *writer, const struct trace_object *object)
 {
     const struct trace_created *created = &object->as.created;
@@ -155,7 +155,8 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
         const struct trace_object *part = object->parts->at[i];
         if (part->as.created.kind != TRACE_KIND_DRIVER_MEMORY)
             continue;
-        const struct trace_adopt adopt = {refer_to(writer, part), handle, TRACE_KIND_DRIVER_MEMORY, kind};
+        const struct trace_adopt adopt = {refer_to(writer, part), handle, TRACE_KIND_DRIVER_MEMORY,
+                                          kind};
         put(writer, TRACE_EVENT_ADOPT, &adopt, NULL, 0);
     }
     if (object->host) {
@@ -192,7 +193,8 @@ static enum stage stage_of(uint32_t kind)
         return STAGE_SWAPCHAINS;
     if (trace_kind_is_memory(kind))
         return STAGE_MEMORY;
-    const bool holds_others = kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_COMMAND_POOL || kind == TRACE_KIND_DESCRIPTOR_POOL;
+    const bool holds_others = kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_COMMAND_POOL ||
+                              kind == TRACE_KIND_DESCRIPTOR_POOL;
     return holds_others ? STAGE_HOLDERS : STAGE_REST;
 }
 

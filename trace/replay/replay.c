@@ -94,6 +94,13 @@ int trace_replay_step(struct trace_replay *replay, struct error *error)
     return 1;
 }
 
+int trace_replay_skip(struct trace_replay *replay, struct error *error)
+{
+    const int result = decode(replay, &replay->event, error);
+    replay->ledger->totals.now.position += result > 0;
+    return result;
+}
+
 int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,
                         struct error *error)
 {

@@ -33,6 +33,9 @@ int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *cons
 /* Applies one event. Returns 1, 0 at the end, or -1 with `error` set. */
 int trace_replay_step(struct trace_replay *replay, struct error *error);
 
+/* Reads one event without applying it, after which only more can be skipped. Returns as a step. */
+int trace_replay_skip(struct trace_replay *replay, struct error *error);
+
 /* Steps until `position` or the end, whichever is first. Returns 0 or -1. */
 int trace_replay_until(struct trace_replay *replay, uint64_t position, struct error *error);
 

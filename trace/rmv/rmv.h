@@ -10,7 +10,8 @@
 #include "trace/replay/capture.h"
 
 /* RMV's memory and load time grow with both, so the RMT stream holds only the last so many events
- * and hours, and opens with whatever was live at that point. The private chunks hold everything. */
+ * and hours, and opens with whatever was live at that point. The private chunks hold everything.
+ * Events of trace_event_is_plain() are neither in the stream nor counted. */
 #define TRACE_RMT_MAX_EVENTS 5000000
 #define TRACE_RMT_MAX_HOURS 12
 

@@ -38,17 +38,45 @@ static uint64_t subtract_or_zero(uint64_t a, uint64_t b)
     return a > b ? a - b : 0;
 }
 
+static uint64_t events_shown(const struct trace_totals *totals)
+{
+    return totals->now.position - totals->plain_events;
+}
+
+/* How many events of the history are more than the RMT stream holds. Plain ones do not count. */
+static int count_surplus(struct write_job *job, uint64_t *surplus)
+{
+    const struct trace_extent *extent = &job->capture->extent;
+    uint64_t count = subtract_or_zero(extent->end_position, extent->first_position);
+    struct trace_replay *replay = NULL;
+    int result = 0;
+
+    if (count > TRACE_RMT_MAX_EVENTS && job->capture->info.process.all_objects &&
+        !(result = trace_replay_open(&replay, job->capture, job->error))) {
+        for (uint64_t i = 1; (result = trace_replay_skip(replay, job->error)) > 0; i++) {
+            count -= trace_event_is_plain(&replay->event);
+            if (i % EVENTS_BETWEEN_POLLS == 0 && (result = poll_job(job)))
+                break;
+        }
+    }
+    trace_replay_close(&replay);
+    *surplus = subtract_or_zero(count, TRACE_RMT_MAX_EVENTS);
+    return result;
+}
+
 /* Replays what comes before the RMT stream, and gives the time at which that starts. */
 static int skip_to_window(struct write_job *job, uint64_t *time)
 {
     const struct trace_extent *extent = &job->capture->extent;
-    const struct trace_place *now = &job->converter.replay->ledger->totals.now;
-    uint64_t position = subtract_or_zero(extent->end_position, TRACE_RMT_MAX_EVENTS);
+    const struct trace_totals *totals = &job->converter.replay->ledger->totals;
+    const struct trace_place *now = &totals->now;
+    const uint64_t folded = events_shown(totals);
     const struct trace_event *next;
-    int result = 1;
+    uint64_t surplus;
+    int result = count_surplus(job, &surplus) ? -1 : 1;
 
     *time = subtract_or_zero(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND);
-    while (result > 0 && now->position < position)
+    while (result > 0 && events_shown(totals) - folded < surplus)
         result = step(job);
     while (result > 0 &&
            (result = trace_replay_peek(job->converter.replay, &next, job->error)) > 0 &&

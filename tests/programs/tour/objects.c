@@ -315,7 +315,100 @@ static void names(struct gpu *gpu)
 #define STRUCTURE_FEATURES \
     FEATURES(ACCELERATION_STRUCTURE_FEATURES_KHR), FEATURES(BUFFER_DEVICE_ADDRESS_FEATURES)
 
+static void name_as(struct gpu *gpu, uint32_t type, uint64_t handle, const char *kind,
+                    const char *command)
+{
+    char name[128];
+
+    snprintf(name, sizeof name, "%s from %s", kind, command);
+    gpu_name(gpu, (VkObjectType)type, handle, name);
+}
+
+/* Leaks one object from each of these commands, named after its kind, and destroys another. */
+static void visit_plain_objects(struct gpu *gpu)
+{
+#define ROW(name, type, kind)                           \
+    {                                                   \
+        "vkCreate" #name, "vkDestroy" #name, type, kind \
+    }
+    static const struct {
+        const char *create, *destroy;
+        uint32_t type;
+        const char *kind;
+    } rows[] = {
+        ROW(TensorViewARM, COMPAT_OBJECT_TENSOR_VIEW, "tensor_view"),
+        ROW(SamplerYcbcrConversion, VK_OBJECT_TYPE_SAMPLER_YCBCR_CONVERSION,
+            "sampler_ycbcr_conversion"),
+        ROW(SamplerYcbcrConversionKHR, VK_OBJECT_TYPE_SAMPLER_YCBCR_CONVERSION,
+            "sampler_ycbcr_conversion"),
+        ROW(DescriptorUpdateTemplateKHR, VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE,
+            "descriptor_update_template"),
+        ROW(PrivateDataSlotEXT, VK_OBJECT_TYPE_PRIVATE_DATA_SLOT, "private_data_slot"),
+        ROW(ValidationCacheEXT, VK_OBJECT_TYPE_VALIDATION_CACHE_EXT, "validation_cache"),
+        ROW(IndirectCommandsLayoutNV, VK_OBJECT_TYPE_INDIRECT_COMMANDS_LAYOUT_NV,
+            "indirect_commands_layout_nv"),
+        ROW(CuModuleNVX, VK_OBJECT_TYPE_CU_MODULE_NVX, "cu_module"),
+        ROW(CuFunctionNVX, VK_OBJECT_TYPE_CU_FUNCTION_NVX, "cu_function"),
+        ROW(CudaModuleNV, COMPAT_OBJECT_CUDA_MODULE, "cuda_module"),
+        ROW(CudaFunctionNV, COMPAT_OBJECT_CUDA_FUNCTION, "cuda_function"),
+        ROW(OpticalFlowSessionNV, VK_OBJECT_TYPE_OPTICAL_FLOW_SESSION_NV, "optical_flow_session"),
+        ROW(ExternalComputeQueueNV, COMPAT_OBJECT_EXTERNAL_COMPUTE_QUEUE, "external_compute_queue"),
+        ROW(ShaderInstrumentationARM, COMPAT_OBJECT_INSTRUMENTATION, "shader_instrumentation"),
+        {"vkCreateRenderPass2", "vkDestroyRenderPass", VK_OBJECT_TYPE_RENDER_PASS, "render_pass"},
+        {"vkCreateRenderPass2KHR", "vkDestroyRenderPass", VK_OBJECT_TYPE_RENDER_PASS,
+         "render_pass"},
+        {"vkRegisterDeviceEventEXT", "vkDestroyFence", VK_OBJECT_TYPE_FENCE, "fence"},
+    };
+#undef ROW
+    const VkBaseInStructure info = {0};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        uint64_t handles[2] = {0};
+
+        for (int n = 0; n < 2; n++)
+            CHECK_VK(((compat_create)gpu_proc(gpu, rows[i].create))(gpu->device, &info, NULL,
+                                                                    &handles[n]));
+        name_as(gpu, rows[i].type, handles[0], rows[i].kind, rows[i].create);
+        ((compat_destroy)gpu_proc(gpu, rows[i].destroy))(gpu->device, handles[1], NULL);
+    }
+
+    VkFence fence;
+    CHECK_VK(DEVICE_PROC(gpu, vkRegisterDisplayEventEXT)(
+        gpu->device, VK_NULL_HANDLE, &(VkDisplayEventInfoEXT){0}, NULL, &fence));
+    NAME(gpu, FENCE, fence, "fence");
+
+    VkDeferredOperationKHR operations[2];
+    VkPerformanceConfigurationINTEL configurations[2];
+    for (int n = 0; n < 2; n++) {
+        CHECK_VK(DEVICE_PROC(gpu, vkCreateDeferredOperationKHR)(gpu->device, NULL, &operations[n]));
+        CHECK_VK(DEVICE_PROC(gpu, vkAcquirePerformanceConfigurationINTEL)(
+            gpu->device, &(VkPerformanceConfigurationAcquireInfoINTEL){0}, &configurations[n]));
+    }
+    NAME(gpu, DEFERRED_OPERATION_KHR, operations[0], "deferred_operation");
+    NAME(gpu, PERFORMANCE_CONFIGURATION_INTEL, configurations[0], "performance_configuration");
+    DEVICE_PROC(gpu, vkDestroyDeferredOperationKHR)(gpu->device, operations[1], NULL);
+    CHECK_VK(
+        DEVICE_PROC(gpu, vkReleasePerformanceConfigurationINTEL)(gpu->device, configurations[1]));
+
+    const compat_CreatePipelineBinariesKHR create_binaries =
+        (compat_CreatePipelineBinariesKHR)gpu_proc(gpu, "vkCreatePipelineBinariesKHR");
+    struct compat_pipeline_binary_handles out = {0};
+    uint64_t binaries[MOCK_PIPELINE_BINARIES];
+    CHECK_VK(create_binaries(gpu->device, &info, NULL, &out));
+    out.pPipelineBinaries = binaries;
+    CHECK_VK(create_binaries(gpu->device, &info, NULL, &out));
+    gpu_name(gpu, COMPAT_OBJECT_PIPELINE_BINARY, binaries[0], "pipeline_binary");
+    ((compat_destroy)gpu_proc(gpu, "vkDestroyPipelineBinaryKHR"))(gpu->device, binaries[1], NULL);
+}
+
 const struct stop object_stops[] = {
+    {"plain-objects", visit_plain_objects, .minor = 3,
+     .extensions = NAMES(
+         "VK_ARM_tensors", "VK_KHR_sampler_ycbcr_conversion", "VK_KHR_deferred_host_operations",
+         "VK_ARM_shader_instrumentation", "VK_EXT_display_control", "VK_EXT_private_data",
+         "VK_EXT_validation_cache", "VK_INTEL_performance_query", "VK_KHR_create_renderpass2",
+         "VK_KHR_descriptor_update_template", "VK_KHR_pipeline_binary", "VK_NVX_binary_import",
+         "VK_NV_cuda_kernel_launch", "VK_NV_device_generated_commands",
+         "VK_NV_external_compute_queue", "VK_NV_optical_flow")},
     {"pools", pools, 0},
     {"commands", commands, 1, {"VK_KHR_maintenance1"}},
     {"leaked-commands", leaked_commands, 0},

@@ -23,11 +23,11 @@ uint64_t draw(uint64_t *seed, uint64_t below)
 static uint16_t draw_kind(uint64_t *seed)
 {
     static const uint16_t kinds[] = {
-        TRACE_KIND_ALLOCATION,     TRACE_KIND_ALLOCATION,      TRACE_KIND_BUFFER,
-        TRACE_KIND_BUFFER,         TRACE_KIND_IMAGE,           TRACE_KIND_DRIVER_MEMORY,
-        TRACE_KIND_SWAPCHAIN,      TRACE_KIND_SWAPCHAIN_IMAGE, TRACE_KIND_SWAPCHAIN_MEMORY,
-        TRACE_KIND_COMMAND_POOL,   TRACE_KIND_COMMAND_BUFFER,  TRACE_KIND_ACCELERATION_STRUCTURE,
-        TRACE_KIND_DESCRIPTOR_POOL};
+        TRACE_KIND_ALLOCATION,      TRACE_KIND_ALLOCATION,      TRACE_KIND_BUFFER,
+        TRACE_KIND_BUFFER,          TRACE_KIND_IMAGE,           TRACE_KIND_DRIVER_MEMORY,
+        TRACE_KIND_SWAPCHAIN,       TRACE_KIND_SWAPCHAIN_IMAGE, TRACE_KIND_SWAPCHAIN_MEMORY,
+        TRACE_KIND_COMMAND_POOL,    TRACE_KIND_COMMAND_BUFFER,  TRACE_KIND_ACCELERATION_STRUCTURE,
+        TRACE_KIND_DESCRIPTOR_POOL, TRACE_KIND_DESCRIPTOR_SET};
     return kinds[draw(seed, LENGTH(kinds))];
 }
 
@@ -77,14 +77,20 @@ void draw_event(uint64_t *seed, struct trace_event *event)
             event->as.create_memory.heap = draw(seed, 3);
     } else if (choice < 50) {
         *event = *EVENT(DESTROY, destroy, handle, kind);
+    } else if (choice < 55) {
+        *event =
+            *EVENT(ALLOCATE_SET, allocate_set, handle + 6 * draw(seed, 3), other, draw(seed, 2));
+        if (!draw(seed, 20))
+            *event = *EVENT(RESET, reset, other, TRACE_KIND_DESCRIPTOR_POOL);
     } else if (choice < 70) {
         *event = *EVENT(BIND, bind, handle, other, size, 0, kind, draw_kind(seed));
     } else if (choice < 78) {
         *event =
             *EVENT(BIND_RANGE, bind_range, handle, other, size, size / 4, draw(seed, 3000), kind);
     } else if (choice < 88) {
-        *event = *EVENT(ADOPT, adopt, handle, other, kind,
-                        draw(seed, 2) ? TRACE_KIND_SWAPCHAIN : TRACE_KIND_COMMAND_POOL);
+        static const uint16_t owners[] = {TRACE_KIND_SWAPCHAIN, TRACE_KIND_COMMAND_POOL,
+                                          TRACE_KIND_COMMAND_BUFFER};
+        *event = *EVENT(ADOPT, adopt, handle, other, kind, owners[draw(seed, LENGTH(owners))]);
     } else if (choice < 91) {
         *event = other == 0   ? *EVENT(USE_STEP, use_step, 0)
                  : other == 1 ? *EVENT(SUBMIT, submit, 0)
