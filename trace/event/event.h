@@ -100,7 +100,7 @@ enum {
     TRACE_FLAG_SHARED = 1 << 9, /* An allocation that has held something smaller than itself. */
     TRACE_FLAG_EVER_MAPPED = 1 << 10,   /* Memory, or a buffer or image that has lain in such. */
     TRACE_FLAG_EVER_EXTERNAL = 1 << 11, /* A buffer or image that has lain in shared memory. */
-    TRACE_FLAG_FREES_SETS = 1 << 12, /* A descriptor pool from which a set has been freed. */
+    TRACE_FLAG_FREES_SETS = 1 << 12,    /* A descriptor pool from which a set has been freed. */
 };
 
 /* X(constant, name): why a snapshot was taken. */

@@ -221,7 +221,7 @@ struct trace_ledger {
     struct trace_store store;
     struct interner names;
     struct map stacks_by_id, threads;
-    struct map uses; /* struct trace_object_use, by the id of the object. */
+    struct map uses;       /* struct trace_object_use, by the id of the object. */
     struct map set_groups; /* By the handle of a descriptor set, the group that it is in. */
     bool restoring;        /* Inside a checkpoint. */
     struct trace_restore restore;

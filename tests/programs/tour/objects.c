@@ -402,13 +402,14 @@ static void visit_plain_objects(struct gpu *gpu)
 
 const struct stop object_stops[] = {
     {"plain-objects", visit_plain_objects, .minor = 3,
-     .extensions = NAMES(
-         "VK_ARM_tensors", "VK_KHR_sampler_ycbcr_conversion", "VK_KHR_deferred_host_operations",
-         "VK_ARM_shader_instrumentation", "VK_EXT_display_control", "VK_EXT_private_data",
-         "VK_EXT_validation_cache", "VK_INTEL_performance_query", "VK_KHR_create_renderpass2",
-         "VK_KHR_descriptor_update_template", "VK_KHR_pipeline_binary", "VK_NVX_binary_import",
-         "VK_NV_cuda_kernel_launch", "VK_NV_device_generated_commands",
-         "VK_NV_external_compute_queue", "VK_NV_optical_flow")},
+     .extensions = {"VK_ARM_tensors", "VK_KHR_sampler_ycbcr_conversion",
+                    "VK_KHR_deferred_host_operations", "VK_ARM_shader_instrumentation",
+                    "VK_EXT_display_control", "VK_EXT_private_data", "VK_EXT_validation_cache",
+                    "VK_INTEL_performance_query", "VK_KHR_create_renderpass2",
+                    "VK_KHR_descriptor_update_template", "VK_KHR_pipeline_binary",
+                    "VK_NVX_binary_import", "VK_NV_cuda_kernel_launch",
+                    "VK_NV_device_generated_commands", "VK_NV_external_compute_queue",
+                    "VK_NV_optical_flow"}},
     {"pools", pools, 0},
     {"commands", commands, 1, {"VK_KHR_maintenance1"}},
     {"leaked-commands", leaked_commands, 0},

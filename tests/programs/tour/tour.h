@@ -9,7 +9,7 @@ struct stop {
     const char *name;
     void (*run)(struct gpu *gpu);
     uint32_t minor; /* Of the Vulkan version. */
-    const char *extensions[10];
+    const char *extensions[17];
     uint32_t features[6]; /* Structure types. */
     const char *instance_extensions[3];
 };

@@ -384,6 +384,7 @@ const struct command object_commands[] = {
     COMMAND(AllocateCommandBuffers, allocate_command_buffers, NULL),
     COMMAND(FreeCommandBuffers, free_command_buffers, NULL),
     COMMAND(BeginCommandBuffer, accept_info, NULL),
+    COMMAND(CmdUpdateBuffer, succeed, NULL),
     COMMAND(EndCommandBuffer, succeed, NULL),
     COMMAND(ResetCommandBuffer, succeed, NULL),
 
