@@ -47,23 +47,31 @@ backports_source() {
     echo "deb $mirror $release-backports main"
 }
 
-# download_mesa FOLDER: leaves the drivers' package in FOLDER/archives, with those of the libraries
-# they need that the system lacks or has in an older version.
-download_mesa() {
-    local state=$1 suite newest
+# own_apt FOLDER: reads a sources.list from stdin, fetches its lists into FOLDER, and sets `options`
+# to what makes apt use those and prefer the last line's suite.
+own_apt() {
+    local state=$1 suite
     mkdir -p "$state"/{lists,archives}/partial
-    backports_source >"$state/sources.list"
+    cat >"$state/sources.list"
     suite=$(awk 'END { print $3 }' "$state/sources.list")
-    local options=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+    options=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
         -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Debug::NoLocking=true
         -o "APT::Sandbox::User=$(id -un)" --target-release "$suite")
 
     # The system's hooks would act on the system's own lists and cache.
     printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$state/apt.conf"
     apt-get -c "$state/apt.conf" "${options[@]}" -qq --error-on=any update
+}
+
+# download_mesa FOLDER: leaves the drivers' package in FOLDER/archives, with those of the libraries
+# they need that the system lacks or has in an older version.
+download_mesa() {
+    local sources options newest
+    sources=$(backports_source)
+    own_apt "$1" <<<"$sources"
     newest=$(apt-cache "${options[@]}" policy mesa-vulkan-drivers | sed -n 's/^ *Candidate: //p')
     if ! dpkg --compare-versions "$newest" ge "$MESA_OLDEST"; then
-        echo "$suite has Mesa $newest; the tests need $MESA_OLDEST or later" >&2
+        echo "The backports have Mesa $newest; the tests need $MESA_OLDEST or later" >&2
         return 1
     fi
     apt-get "${options[@]}" -qq --yes --download-only --no-install-recommends \
@@ -93,6 +101,25 @@ unpack_mesa() {
             "$work/root/usr/share/vulkan/icd.d/${driver}_icd"*.json >"$work/mesa/$driver.json"
     done
     mv "$work/mesa" "$1"
+    rm -rf "$work"
+}
+
+# unpack_nvk FOLDER: makes FOLDER, whole or not at all, with Debian 13's NVK and Mesa's stand-in for
+# its kernel driver. The backport has no NVK, so the C library that these need comes too.
+unpack_nvk() {
+    local work=$1.part options package
+    echo "Unpacking NVK into $1" >&2
+    rm -rf "$work"
+    own_apt "$work/apt" <<<"deb $(debian_mirror) trixie main" >&2
+    (cd "$work" && apt-get "${options[@]}" -qq download \
+        {mesa-vulkan-drivers,mesa-drm-shim,libc6}/trixie >&2)
+    for package in "$work"/*.deb; do
+        dpkg-deb --extract "$package" "$work/root"
+    done
+    mkdir "$work/nvk"
+    cp "$work"/root/usr/lib/*-linux-gnu/{ld-linux*,lib{c,m,dl,rt,pthread}.so.*,lib*nouveau*.so} \
+        "$work"/root/usr/share/vulkan/icd.d/nouveau_icd.json "$work/nvk"
+    mv "$work/nvk" "$1"
     rm -rf "$work"
 }
 
@@ -128,4 +155,13 @@ use_mesa() {
     fi
     export VK_ICD_FILENAMES
     unset VK_DRIVER_FILES VK_ADD_DRIVER_FILES
+}
+
+# exec_on_nvk PROGRAM ARGUMENT...: becomes PROGRAM, on NVK with a simulated Turing GPU.
+exec_on_nvk() {
+    local folder=$MESA_DEPS/nvk
+    make_once "$folder" unpack_nvk
+    unset VK_DRIVER_FILES VK_ADD_DRIVER_FILES
+    VK_ICD_FILENAMES=$folder/nouveau_icd.json NOUVEAU_CHIPSET=160 exec "$folder"/ld-linux* \
+        --library-path "$folder" --preload libnouveau_noop_drm_shim.so "$@"
 }

@@ -2,8 +2,9 @@
 
     harness.capture(program, env=amdgpu.node("rebar"))
     harness.capture(program, env=amdgpu.new_lavapipe())
+    harness.capture(*amdgpu.on_nvk(), program)
 
-The first use may download Mesa, so a test that uses either is marked `large`.
+The first use may download Mesa, so a test that uses one is marked `large`.
 """
 
 import functools
@@ -11,6 +12,8 @@ import re
 import shutil
 import uuid
 from pathlib import Path
+
+import pytest
 
 import harness
 
@@ -33,11 +36,22 @@ def node(profile="discrete", fault="", log=None):
             "AMDGPU_NODE_FAULT": fault, "AMDGPU_NODE_LOG": Path(log).resolve() if log else ""}
 
 
+def with_mesa_functions(script):
+    return ("bash", "-euo", "pipefail", "-c", f'. "$0/packages.sh"; . "$0/mesa.sh"; {script}',
+            harness.SOURCE / "scripts/lib")
+
+
 def new_lavapipe():
     """A lavapipe with sparse binding, ray tracing, headless surfaces and the 1.4 entry points."""
-    script = '. "$0/packages.sh"; . "$0/mesa.sh"; use_mesa lvp; exec "$@"'
-    return dict(exported_by("bash", "-euo", "pipefail", "-c", script,
-                            harness.SOURCE / "scripts/lib"))
+    return dict(exported_by(*with_mesa_functions('use_mesa lvp; exec "$@"')))
+
+
+@functools.cache
+def on_nvk():
+    """What goes before a command, to run it on NVK over Mesa's drm shim."""
+    if not harness.run(*with_mesa_functions("debian_mirror")).stdout:
+        pytest.skip("NVK comes from Debian's archive")
+    return with_mesa_functions('exec_on_nvk "$@"')
 
 
 def radv_tracer(frame):

@@ -23,8 +23,9 @@ DRIVERS = {
     "lavapipe": dict,
     "new-lavapipe": amdgpu.new_lavapipe,
     "radv": amdgpu.node,
+    "nvk": dict,
 }
-NEW_DRIVERS = ("mock", "new-lavapipe", "radv")
+NEW_DRIVERS = ("mock", "new-lavapipe", "radv", "nvk")
 ALL_DRIVERS = ("lavapipe", *NEW_DRIVERS)
 
 
@@ -63,7 +64,8 @@ def tour(stop, driver, leaks=False, env=None):
     """Also checks that unknown structures reach the driver, and that every object was seen to go.
     The result's `told` has what the program printed."""
     path = f"{stop}.rmv"
-    done = run(built("tour"), stop, env=layered({**DRIVERS[driver](), **(env or {})}, output=path))
+    done = run(*(amdgpu.on_nvk() if driver == "nvk" else ()), built("tour"), stop,
+               env=layered({**DRIVERS[driver](), **(env or {})}, output=path))
     seen = Inventory(path)
     seen.told = {key: int(value) for key, value in
                  (line.rsplit(" ", 1) for line in done.stdout.splitlines())}
@@ -118,7 +120,7 @@ def test_a_disjoint_image_with_a_drm_modifier_is_sized_when_it_is_bound(driver):
         (96 * KIB, [["luma", 0, 64 * KIB], ["chroma", 256 * KIB, 32 * KIB]])
 
 
-@on(*ALL_DRIVERS)
+@on("lavapipe", "mock", "new-lavapipe", "radv")  # NVK cannot import host memory.
 def test_dedicated_imported_and_exported_memory(driver):
     seen = tour("external", driver)
     mask = DEDICATED | IMPORTED | EXTERNAL | EXPORTED
@@ -277,7 +279,7 @@ def test_whole_and_partial_batches_of_pipelines(driver):
             [(name, VERTEX if name == "graphics" else COMPUTE)] * count
 
 
-@on(*NEW_DRIVERS)
+@on("mock", "new-lavapipe", "radv")  # NVK has no ray tracing.
 def test_deferred_pipelines_appear_when_they_are_complete(driver):
     seen = tour("ray-tracing", driver)
     for name in ("direct", "deferred", "again"):

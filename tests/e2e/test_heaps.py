@@ -1,7 +1,6 @@
 """Vulkan's own heaps and memory types, failed allocations, and which drivers are believed."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -64,7 +63,7 @@ def test_a_failure_in_an_empty_heap_does_not_make_it_full():
 def test_heaps_are_exact_when_folded():
     script = "allocate big 300MiB type=1; fail-allocate 2GiB type=1; free big; churn 300000;" \
              "allocate last 1MiB type=1"
-    path = play(script, "folded.capture.rmv", {**TWO_HEAPS, "max_allocation": GIB},
+    path = play(script, "folded.rmv", {**TWO_HEAPS, "max_allocation": GIB},
                 max_history="1MiB")
     entry = report(path)
     shown = text("check", path, "--max-peak", "1GiB")
@@ -84,7 +83,7 @@ def test_lazily_allocated_memory_is_marked():
     assert [at[group]["largest"][0]["flags"] for group in ("allocations", "resources")] == \
         [["lazy"], ["lazy"]]
     assert "Lazily allocated: 1 allocation (29.5 MiB)" in text("report", lazy)
-    assert "lazy" not in text("report", eager).lower().replace(str(Path.cwd()).lower(), "")
+    assert report(eager)["at"]["lazy"]["bytes"] == 0 and "Lazily" not in text("report", eager)
     assert "Lazily allocated 0 B 29.5 MiB" in text("diff", eager, lazy)
     assert "Over size" not in text("report", play("allocate a 5GiB type=1", driver=TILER))
 

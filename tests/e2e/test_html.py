@@ -203,6 +203,12 @@ def test_the_pointer_chooses_moments_and_ranges(page):
     assert page.facts()["Result"] == "VK_ERROR_OUT_OF_DEVICE_MEMORY"
 
 
+def test_the_heaps_card_shows_vulkans_heaps(page):
+    page.open("report", play("allocate a 192MiB type=1", driver={"gpus": "two-heaps"}))
+    assert page.texts("#heaps li > span:not(.meter)") == [
+        "heap 0 (local)", "0 B of 3.75 GiB", "heap 1 (local)", "192.0 MiB of 256.0 MiB"]
+
+
 def test_the_keyboard_reaches_everything(page):
     page.open("report", play(STORY), "--at", "after")
 

@@ -238,6 +238,34 @@ static void budget_eviction_and_memory_apart_are_reported(void **state)
     finish(&report);
 }
 
+/* Checks the notes of a device with address reports and this one block of memory. */
+static void assert_notes(enum trace_kind kind, uint64_t address, const char *driver, bool real,
+                         const char *wanted)
+{
+    struct trace_capture *capture = script_begin();
+    snprintf(capture->info.gpu.driver, sizeof capture->info.gpu.driver, "%s", driver);
+    play((struct trace_event){TRACE_EVENT_CREATE_DEVICE, .as.create_device.real_addresses = 1});
+    play((struct trace_event){TRACE_EVENT_CREATE_MEMORY,
+                              .as.create_memory = {1, MIB, address, .kind = kind}});
+    struct report report;
+    explain(&report, capture, NULL);
+    bool found = false;
+    for (size_t i = 0; i < report.analysis.note_count; i++)
+        found |= strstr(report.analysis.notes[i], wanted) != NULL;
+    assert_true(found);
+    assert_int_equal(analysis_has_real_addresses(&report.analysis), real);
+    assert_int_equal(report.analysis.warning_count > 0, strcmp(driver, "AMD open-source") == 0);
+    finish(&report);
+}
+
+static void only_addresses_that_arrived_are_the_drivers(void **state)
+{
+    assert_notes(TRACE_KIND_ALLOCATION, 0, "Intel", false, "Addresses are invented");
+    assert_notes(TRACE_KIND_ALLOCATION, 4096, "NVIDIA 580", true, "own memory is not seen");
+    assert_notes(TRACE_KIND_DRIVER_MEMORY, 4096, "radv Mesa", true, "are the driver's,");
+    assert_notes(TRACE_KIND_DRIVER_MEMORY, 4096, "AMD open-source", true, "never tried");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +274,7 @@ int main(void)
         cmocka_unit_test(the_peak_of_a_pattern_agrees_with_summing_after_every_event),
         cmocka_unit_test(a_sparse_buffer_weighs_what_is_backed),
         cmocka_unit_test(a_time_holds_every_event_up_to_it),
+        cmocka_unit_test(only_addresses_that_arrived_are_the_drivers),
         cmocka_unit_test(budget_eviction_and_memory_apart_are_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
