@@ -58,7 +58,8 @@ def test_each_profile_gives_its_segments(profile, vram, allocated):
 
 
 @pytest.mark.parametrize("profile, chip, ids, engine, memory, bus", [
-    ("discrete", "NAVI21", (143, 0x73bf, 0xc1), (500, 2250), (96, 1000), ("GDDR6", 16, 256, 512000)),
+    ("discrete", "NAVI21", (143, 0x73bf, 0xc1), (500, 2250), (96, 1000),
+     ("GDDR6", 16, 256, 512000)),
     ("rebar", "NAVI21", (143, 0x73bf, 0xc1), (500, 2250), (96, 1000), ("GDDR6", 16, 256, 512000)),
     ("apu", "REMBRANDT", (146, 0x1681, 0xc8), (200, 2200), (1000, 2400), ("DDR5", 4, 128, 153600)),
 ])

@@ -51,7 +51,8 @@ def test_failures_are_listed_limited_and_compared():
 
     fixed = play("allocate a 64MiB type=1; free a", "fixed.rmv", TWO_HEAPS)
     shown = text("diff", fixed, path)
-    assert "Failed allocations 0 12 +12" in shown and "In heap 1 (local) 64.0 MiB 256.0 MiB" in shown
+    assert "Failed allocations 0 12 +12" in shown
+    assert "In heap 1 (local) 64.0 MiB 256.0 MiB" in shown
     assert valid_json("diff", fixed, path)["comparisons"][0]["new"]["failures"] == 12
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import mock
 from harness import KIB, MIB, TIMEOUT, VKRMV, built, layered, need, report, run, vkrmv
 from life import PLAY, Running, faults, on_mock_driver, wait_until  # noqa: F401
 
@@ -145,6 +146,14 @@ def terminal():
         started = Terminal(f"{folder}/tmux")
         yield started
         started.tmux("kill-server")
+
+
+def test_the_screen_has_a_bar_for_each_of_vulkans_heaps(terminal):
+    with Running(PLAY, env=layered(mock.driver(gpus="two-heaps"), output="game.rmv")) as running:
+        running.do("allocate a 256MiB type=1")
+        terminal.watch(running.pid)
+        screen = terminal.shows(r"1 local +▇+ +256\.0 MiB of 256\.0 MiB")
+    assert re.search(r"0 local +·+ +0 B of 3\.75 GiB", screen)
 
 
 @pytest.mark.sanitized
