@@ -229,8 +229,7 @@ bool analysis_has_real_addresses(const struct analysis *analysis)
     const struct trace_totals *totals = analysis_totals(analysis);
     const struct trace_memory *memory = &analysis->ledger->memory;
     const bool any = memory->with_address || totals->created[TRACE_KIND_DRIVER_MEMORY].count;
-    return analysis_is_foreign(analysis) ||
-           (any && !memory->without_address && totals->devices_with_addresses == totals->devices);
+    return analysis_is_foreign(analysis) || (any && !memory->without_address);
 }
 
 uint64_t analysis_leaked_bytes(const struct analysis *analysis)

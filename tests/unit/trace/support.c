@@ -165,6 +165,7 @@ void assert_same_ledger(const struct trace_ledger *a, const struct trace_ledger 
     struct trace_object **a_list = trace_ledger_list(a, &a_count);
     struct trace_object **b_list = trace_ledger_list(b, &b_count);
     assert_memory_equal(&a->totals, &b->totals, sizeof a->totals);
+    assert_memory_equal(&a->memory, &b->memory, sizeof a->memory);
     assert_int_equal(a_count, b_count);
     for (size_t i = 0; i < a_count && i < b_count; i++) {
         const struct trace_object_use left = trace_object_use(a, a_list[i]);
