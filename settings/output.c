@@ -1,6 +1,7 @@
 #include "settings/output.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static bool append_placeholder(struct path_builder *out, char letter,
         append(out, "%%");
         return true;
     case 'e':
-        append_name(out, context->program ? context->program : output_program_name());
+        append_name(out, context->program ? context->program : output_program_name().text);
         return true;
     case 'p':
         snprintf(text, sizeof(text), "%ld", (long)context->pid);
@@ -203,16 +204,34 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
     return out.used < out.size;
 }
 
-const char *output_program_name(void)
+/* Programs such as Chromium overwrite argv[0] with their whole command line. The program ends at
+ * the first space that comes before an option, or after the path of a file. */
+static void cut_arguments(char *title)
 {
-    const char *name = program_invocation_name ? program_invocation_name : "";
+    struct stat status;
+    for (char *space = title; (space = strchr(space, ' ')); *space++ = ' ') {
+        const bool before_option = space[1] == '-' && space[2] != ' ';
+        *space = '\0';
+        if (before_option ||
+            (strchr(title, '/') && !stat(title, &status) && S_ISREG(status.st_mode)))
+            return;
+    }
+}
 
-    /* Wine sets the name to the program's Windows path. */
-    for (const char *at = name; *at; at++) {
+struct phrase output_program_name(void)
+{
+    char title[PATH_MAX];
+    snprintf(title, sizeof title, "%s", program_invocation_name ? program_invocation_name : "");
+    if (!title[0] ||
+        !starts_with(title + 1, ":\\")) /* Wine sets the name to the program's Windows path. */
+        cut_arguments(title);
+
+    const char *name = title;
+    for (const char *at = title; *at; at++) {
         if (*at == '/' || *at == '\\')
             name = at + 1;
     }
-    return *name ? name : "unknown";
+    return phrase("%s", *name ? name : "unknown");
 }
 
 /* The first of these variables that holds a rank, or -1. */

@@ -8,6 +8,8 @@
 #include <sys/types.h>
 #include <time.h>
 
+#include "base/text/phrase.h"
+
 #define OUTPUT_DEFAULT_NAME "%e_%t_%p.rmv"
 
 /* What a path depends on, besides the environment and the host's name. */
@@ -48,7 +50,7 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
                          const struct output_variant *variant);
 
 /* This program's name without its folder, also under Wine (`Game.exe`). Never NULL or empty. */
-const char *output_program_name(void);
+struct phrase output_program_name(void);
 
 /* A process's place in an MPI or Slurm job; -1 for what the environment does not say. */
 struct job_ranks {

@@ -31,6 +31,16 @@ static void write_grouping(const struct view *view, struct document *document, e
     free(groups.at);
 }
 
+/* Of most of the resources. */
+static bool stacks_say_something(const struct state *state)
+{
+    size_t count = 0;
+    for (const struct item *item = state->items; item < state->items + state->count; item++)
+        count +=
+            item_is_live_resource(item, NULL) && item->stack->site && !item->stack->says_nothing;
+    return count > state->resources.count / 2;
+}
+
 static void write_section(const struct view *view, struct document *document)
 {
     for (enum grouping by = 0; by < GROUPING_COUNT; by++) {
@@ -39,8 +49,8 @@ static void write_section(const struct view *view, struct document *document)
     }
     if (view->groupings || view->at->resources.count <= view->top)
         return;
-    /* Without stacks, names that differ only in their digits are the best sign of a purpose. */
-    if (analysis_has_stacks(view->analysis)) {
+    /* Otherwise names, sizes and usage are the best sign of a purpose. */
+    if (stacks_say_something(view->at)) {
         write_grouping(view, document, GROUP_BY_SITE);
     } else {
         document_heading(document, "Similar resources together, at %s", view->moment);

@@ -4,26 +4,14 @@
 
 struct growth_data {
     struct trace_consumer consumer;
-    struct growth growth;
     struct gains gains[2]; /* As the growth's rises. */
 };
-
-static const struct growth *growth_in(const struct view *view)
-{
-    return &((const struct growth_data *)view->data)->growth;
-}
-
-static void conclude(void *data, const struct analysis *analysis)
-{
-    ((struct growth_data *)data)->growth =
-        growth_with_never_freed(analysis->trends, analysis->ledger);
-}
 
 static void revisit(void *self, struct analysis *analysis)
 {
     struct growth_data *data = self;
     for (enum quantity quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++)
-        gains_request(&data->gains[quantity], analysis, &data->growth, quantity);
+        gains_request(&data->gains[quantity], analysis, &analysis->growth, quantity);
 }
 
 static void release(void *self)
@@ -35,7 +23,7 @@ static void release(void *self)
 
 static struct headline make_headline(const struct view *view)
 {
-    const struct growth *growth = growth_in(view);
+    const struct growth *growth = &view->analysis->growth;
     const char *unit = growth->clock->unit;
     const struct phrase steps = counted(growth->clock->steps, unit);
     const struct figure rate = show_bytes(growth->rate), overrun = show_bytes(growth->overrun);
@@ -82,22 +70,23 @@ static void write_section(const struct view *view, struct document *document)
     static const char *const names[] = {
         [QUANTITY_ALLOCATED] = "allocated", [QUANTITY_USED] = "used"};
     const struct growth_data *data = view->data;
+    const struct growth *growth = &view->analysis->growth;
     struct phrase rates = {""};
     for (size_t i = 0; i < LENGTH(names); i++) {
-        if (data->growth.rises[i].rate)
+        if (growth->rises[i].rate)
             rates = phrase("%s%s%s %s", rates.text, rates.text[0] ? " and " : "",
-                           show_bytes(data->growth.rises[i].rate).text, names[i]);
+                           show_bytes(growth->rises[i].rate).text, names[i]);
     }
     if (!rates.text[0])
         return;
-    document_heading(document, "Growing: %s per %s", rates.text, data->growth.clock->unit);
+    document_heading(document, "Growing: %s per %s", rates.text, growth->clock->unit);
     document_gains(document, data->gains, LENGTH(data->gains), view->few, view->depth);
 }
 
 static void write_fields(const struct view *view, json_object *capture, json_object *at)
 {
     const struct growth_data *data = view->data;
-    const struct growth *growth = &data->growth;
+    const struct growth *growth = &view->analysis->growth;
     const unsigned swapchains = trends_swapchains(view->analysis->trends);
     if (swapchains)
         json_put_number(capture, "swapchains_in_turn", swapchains);
@@ -118,7 +107,7 @@ static void write_fields(const struct view *view, json_object *capture, json_obj
 
 static void compare(const struct view *old, const struct view *new, struct totals *totals)
 {
-    const struct growth *before = growth_in(old), *after = growth_in(new);
+    const struct growth *before = &old->analysis->growth, *after = &new->analysis->growth;
     const char *unit = (before->rate ? before : after)->clock->unit;
     if (after->rate && after->clock->unit != unit)
         unit = "frame or submit";
@@ -128,7 +117,7 @@ static void compare(const struct view *old, const struct view *new, struct total
 
 static void measure(struct measurement *measurement)
 {
-    const struct growth *growth = &((const struct growth_data *)measurement->data)->growth;
+    const struct growth *growth = &measurement->analysis->growth;
     measure_growth(measurement, growth, show_bytes(growth->overrun).text);
     if (measurement_exceeds(measurement))
         revisit(measurement->data, measurement->analysis);
@@ -154,7 +143,6 @@ static const struct limit_type limits[] = {
 const struct finding growth_finding = {
     .data_size = sizeof(struct growth_data),
     .release = release,
-    .conclude = conclude,
     .revisit = revisit,
     .headline = make_headline,
     .section = write_section,

@@ -23,8 +23,7 @@ static double slope_of(const struct growth *growth)
 static void conclude(void *self, const struct analysis *analysis)
 {
     struct object_growth *data = self;
-    const struct growth bytes = trends_growth(analysis->trends);
-    data->bytes_grow = bytes.rate || bytes.overrun;
+    data->bytes_grow = analysis->growth.rate || analysis->growth.overrun;
     for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++) {
         const struct growth *growth = &data->kinds[kind], *steepest = &data->kinds[data->steepest];
         data->kinds[kind] = trends_object_growth(analysis->trends, kind);

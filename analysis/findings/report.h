@@ -27,6 +27,7 @@
     X(overhead, 110)     \
     X(samples, 120)      \
     X(snapshots, 130)    \
+    X(stripped, 135)     \
     X(about, 140)
 
 enum finding_id {

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
+#include "analysis/model/never_freed.h"
 #include "base/program/memory.h"
 #include "base/text/units.h"
 
@@ -95,6 +96,8 @@ static struct state *keep_state(struct analysis *analysis, const struct trace_le
 void analysis_take_end(struct analysis *analysis)
 {
     analysis->end = keep_state(analysis, analysis->ledger);
+    if (analysis->trends)
+        analysis->growth = growth_with_never_freed(analysis->trends, analysis->ledger);
 }
 
 void analysis_visit(struct analysis *analysis, struct moment moment, ledger_visitor *visit,

@@ -32,6 +32,7 @@ struct analysis {
 
     struct trends *trends; /* From analysis_follow_trends(), or NULL. */
     struct state *end;     /* From analysis_take_end(): what leaked, and what is still live. */
+    struct growth growth;  /* The same, with trends. */
     struct moment moment;  /* From analysis_look_at()... */
     struct state *at;      /* ...and, after the next replay, what is there. */
 

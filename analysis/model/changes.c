@@ -10,32 +10,38 @@ struct side {
     const struct state *state;
     const struct side *other;
     bool use_sites;
-    struct grouper names;
+    struct grouper names, paths;
+    struct grouper lone_paths;           /* By site: the paths that the other side lacks. */
     bool *name_in_both;                  /* By item. Only if sites are used. */
-    struct grouper unnamed, named_apart; /* By site. The other side lacks the names of the last. */
+    struct grouper unnamed, named_apart; /* By place. The other side lacks the names of the last. */
     struct grouper matches;
 };
 
-static const char *match_text(const struct item *item, enum grouping by)
+/* Without a name or a site to go by. */
+static const char *kind_detail(const struct item *item)
 {
-    if (by == GROUP_BY_KIND)
-        by = item->role == ROLE_ALLOCATION ? GROUP_BY_HEAP : GROUP_BY_FORMAT;
-    return item_property(item, by);
+    return item_property(item, item->role == ROLE_ALLOCATION ? GROUP_BY_HEAP : GROUP_BY_FORMAT);
 }
 
 const char *change_key(const struct change *change)
 {
-    return match_text(change_item(change), change->match);
+    const struct item *item = change_item(change);
+    return change->match == GROUP_BY_KIND ? kind_detail(item) : item_property(item, change->match);
 }
 
-static struct group_key match_key(const struct item *item, enum grouping by)
+static struct group_key key_of(const struct item *item, enum grouping match, const char *text)
 {
-    return (struct group_key){{by, (uintptr_t)item_kind_name(item)}, match_text(item, by)};
+    return (struct group_key){{match, (uintptr_t)item_kind_name(item)}, text};
 }
 
-static uint64_t count_like(const struct grouper *grouper, const struct item *item, enum grouping by)
+static uint64_t count_in(const struct grouper *grouper, struct group_key key)
 {
-    return group_tally(grouper_find(grouper, match_key(item, by))).count;
+    return group_tally(grouper_find(grouper, key)).count;
+}
+
+static bool has_site(const struct side *side, const struct item *item)
+{
+    return side->use_sites && item->stack->site && !item->stack->says_nothing;
 }
 
 static bool *name_in_both(const struct side *side, const struct item *item)
@@ -43,39 +49,66 @@ static bool *name_in_both(const struct side *side, const struct item *item)
     return &side->name_in_both[item - side->state->items];
 }
 
-static void count_name(struct side *side, const struct item *item)
+static void count_name_and_path(struct side *side, const struct item *item)
 {
-    if (item->name && side->use_sites)
-        grouper_add(&side->names, match_key(item, GROUP_BY_NAME), item, 0);
+    if (side->use_sites && item->name)
+        grouper_add(&side->names, key_of(item, GROUP_BY_NAME, item->name), item, 0);
+    if (has_site(side, item))
+        grouper_add(&side->paths, key_of(item, GROUP_BY_SITE, item->stack->path), item, 0);
 }
 
-static void count_site(struct side *side, const struct item *item)
+static void count_lone_paths(struct side *side)
 {
-    if (!side->use_sites || !item->stack->site)
+    for (size_t i = 0; i < side->paths.count; i++) {
+        const struct item *item = side->paths.at[i]->largest;
+        if (!grouper_match(&side->other->paths, side->paths.at[i])->largest)
+            grouper_add(&side->lone_paths, key_of(item, GROUP_BY_SITE, item->stack->site), item, 0);
+    }
+}
+
+/* Where an object was made: its whole path. If each side has one path at a site that the other
+ * lacks, the callers have been rearranged, and the site stands for both. */
+static struct group_key place_of(const struct side *side, const struct item *item)
+{
+    const struct group_key path = key_of(item, GROUP_BY_SITE, item->stack->path);
+    struct group_key site = key_of(item, GROUP_BY_SITE, item->stack->site);
+    if (!side->lone_paths.count || count_in(&side->other->paths, path) ||
+        count_in(&side->lone_paths, site) != 1 || count_in(&side->other->lone_paths, site) != 1)
+        return path;
+    site.parts[2] = true; /* Another path may be as short as the site. */
+    return site;
+}
+
+static void count_place(struct side *side, const struct item *item)
+{
+    if (!has_site(side, item))
         return;
-    *name_in_both(side, item) = item->name && count_like(&side->other->names, item, GROUP_BY_NAME);
+    *name_in_both(side, item) =
+        item->name && count_in(&side->other->names, key_of(item, GROUP_BY_NAME, item->name));
     if (!*name_in_both(side, item))
-        grouper_add(item->name ? &side->named_apart : &side->unnamed,
-                    match_key(item, GROUP_BY_SITE), item, 0);
+        grouper_add(item->name ? &side->named_apart : &side->unnamed, place_of(side, item), item,
+                    0);
 }
 
-/* A name that one side lacks is a renaming if that side has objects to spare at the same site.
+/* A name that one side lacks is a renaming if that side has objects to spare from the same place.
  * Otherwise it is something added or removed, and its name says the most about it. */
-static enum grouping choose_match(const struct side *side, const struct item *item)
+static bool sort_by_match(const struct item *item, const void *data, struct group_key *key)
 {
-    const enum grouping site = GROUP_BY_SITE;
-    if (side->use_sites && item->stack->site && !*name_in_both(side, item) &&
-        (!item->name || count_like(&side->other->named_apart, item, site) ||
-         count_like(&side->other->unnamed, item, site) > count_like(&side->unnamed, item, site)))
-        return site;
-    return item->name ? GROUP_BY_NAME : GROUP_BY_KIND;
-}
-
-static bool sort_by_match(const struct item *item, const void *side, struct group_key *key)
-{
+    const struct side *side = data;
     if (!item_is_live(item, NULL))
         return false;
-    *key = match_key(item, choose_match(side, item));
+    if (has_site(side, item) && !*name_in_both(side, item)) {
+        *key = place_of(side, item);
+        if (!item->name || count_in(&side->other->named_apart, *key) ||
+            count_in(&side->other->unnamed, *key) > count_in(&side->unnamed, *key))
+            return true;
+    }
+    *key = item->name ? key_of(item, GROUP_BY_NAME, item->name)
+                      : key_of(item, GROUP_BY_KIND, kind_detail(item));
+    if (!item->name && side->use_sites && item->stack->says_nothing) {
+        key->size = item->bytes;
+        key->usage = item_usage(item);
+    }
     return true;
 }
 
@@ -94,8 +127,10 @@ struct changes changes_find(const struct state *old, const struct state *new, bo
     struct side sides[2] = {{old, &sides[1], use_sites}, {new, &sides[0], use_sites}};
     for (struct side *side = sides; side < sides + 2; side++)
         side->name_in_both = new_array(side->state->count, sizeof *side->name_in_both);
-    visit(sides, count_name);
-    visit(sides, count_site);
+    visit(sides, count_name_and_path);
+    count_lone_paths(&sides[0]);
+    count_lone_paths(&sides[1]);
+    visit(sides, count_place);
     for (struct side *side = sides; side < sides + 2; side++)
         grouper_add_state(&side->matches, side->state, sort_by_match, side);
 
@@ -103,6 +138,8 @@ struct changes changes_find(const struct state *old, const struct state *new, bo
     for (struct side *side = sides; side < sides + 2; side++) {
         free(side->name_in_both);
         grouper_clear(&side->names);
+        grouper_clear(&side->paths);
+        grouper_clear(&side->lone_paths);
         grouper_clear(&side->unnamed);
         grouper_clear(&side->named_apart);
         grouper_clear(&side->matches);

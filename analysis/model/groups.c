@@ -10,7 +10,7 @@
 /* A key as the bytes that are interned. */
 struct flat_key {
     uintptr_t parts[3];
-    uint64_t size;
+    uint64_t size, usage;
     char text[TEXTS_MAX + 1];
 };
 
@@ -30,6 +30,7 @@ static size_t flatten(struct flat_key *flat, const struct group_key *key)
     memset(flat, 0, offsetof(struct flat_key, text));
     memcpy(flat->parts, key->parts, sizeof flat->parts);
     flat->size = key->size;
+    flat->usage = key->usage;
     for (const char *at = key->text; at && *at && length < TEXTS_MAX; at++) {
         if (key->digits == DIGITS_KEPT || !ascii_is_digit(*at))
             flat->text[length++] = *at;
@@ -168,7 +169,7 @@ const char *item_property(const struct item *item, enum grouping by)
     case GROUP_BY_NAME:
         return item->name;
     case GROUP_BY_SITE:
-        return item->stack->site;
+        return symbol_stack_label(item->stack);
     case GROUP_BY_KIND:
         return item_kind_name(item);
     case GROUP_BY_FORMAT:
@@ -184,6 +185,8 @@ struct group_key group_key(const struct item *item, enum grouping by)
 {
     if (by == GROUP_BY_NAME)
         return (struct group_key){.text = item->name};
+    if (by == GROUP_BY_SITE)
+        return (struct group_key){{(uintptr_t)item->stack->path}};
     if (by != GROUP_BY_ORIGIN) /* Equal ones are the same pointer. */
         return (struct group_key){{(uintptr_t)item_property(item, by)}};
 
@@ -192,7 +195,9 @@ struct group_key group_key(const struct item *item, enum grouping by)
     return (struct group_key){
         {(uintptr_t)item->stack->identity, (uintptr_t)item_kind_name(item), (uintptr_t)detail},
         item->name,
-        DIGITS_DROPPED};
+        DIGITS_DROPPED,
+        item->stack->says_nothing ? item->bytes : 0,
+        item->stack->says_nothing ? item_usage(item) : 0};
 }
 
 static int compare_groups(const void *first, const void *second)
@@ -253,9 +258,14 @@ struct groups groups_find(const struct state *state, enum grouping by, item_filt
                           const void *data, size_t limit)
 {
     struct grouper grouper = {0};
-    grouper_add_state(&grouper, state, sort_chosen, &(struct choice){by, filter, data});
-    for (size_t i = 0; by != GROUP_BY_SITE && by != GROUP_BY_ORIGIN && i < grouper.count; i++)
-        grouper.at[i]->resources.bytes += grouper.at[i]->shared;
+    if (by == GROUP_BY_SITE || by == GROUP_BY_ORIGIN) {
+        grouper_add_state(&grouper, state, sort_chosen, &(struct choice){by, filter, data});
+    } else {
+        for (const struct item *item = state->items; item < state->items + state->count; item++) {
+            if (filter(item, data))
+                grouper_add(&grouper, group_key(item, by), item, item->bytes);
+        }
+    }
     return rank((struct groups){0}, &grouper, limit);
 }
 

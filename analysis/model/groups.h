@@ -14,7 +14,8 @@ enum grouping {
 #undef X
     GROUPING_COUNT,
     /* Objects that one line of the program made for one purpose: the same stack and kind, format or
-     * heap, and name but for its digits. Leaks and culprits are listed this way. */
+     * heap, and name but for its digits; and size and usage, if the stack says nothing. Leaks and
+     * culprits are listed this way. */
     GROUP_BY_ORIGIN = GROUPING_COUNT,
 };
 
@@ -27,7 +28,7 @@ struct group_key {
         DIGITS_DROPPED,
         DIGITS_MASKED, /* Each number counts as a '#'. */
     } digits;          /* ...after this. */
-    uint64_t size;
+    uint64_t size, usage;
 };
 
 /* Allocations and resources are summed apart, as the second lie in the first. */

@@ -1,5 +1,6 @@
 #include "analysis/model/never_freed.h"
 
+#include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
 #define LEAST_OBJECTS 4 /* Fewer from one stack are no habit. */
@@ -45,21 +46,42 @@ static uint64_t newly_covered(struct interval_pool *pool, struct map *hosts,
     return intervals_covered(pool, covered) - before;
 }
 
+static int compare_frames(const void *first, const void *second)
+{
+    const struct trace_object *const *a = first, *const *b = second;
+    return GREATER_FIRST((*b)->frame, (*a)->frame);
+}
+
+/* Oldest first, for the caller to free. */
+static const struct trace_object **list_objects(const struct trace_ledger *end, size_t *count)
+{
+    const struct never_freed set = never_freed_find(end);
+    const struct trace_object **objects = NULL, *object;
+    *count = 0;
+    for (size_t cursor = 0; (object = trace_ledger_next(end, &cursor));) {
+        if (never_freed_includes(&set, &object->as.created))
+            *APPEND(objects, *count) = object;
+    }
+    if (objects)
+        qsort(objects, *count, sizeof *objects, compare_frames);
+    free(set.kept);
+    return objects;
+}
+
 /* Their allocated and used bytes, at the end of every `width` frames. */
 static void plot(struct series series[2], const struct trace_ledger *end, uint64_t width)
 {
-    const struct never_freed set = never_freed_find(end);
     struct interval_pool pool = {0};
     struct map hosts = {0};
     uint64_t bytes[2] = {0};
     size_t count, next = 0;
-    struct trace_object **objects = must(trace_ledger_list(end, &count));
-    for (uint64_t frame = width - 1; frame < end->totals.now.frame; frame += width) {
+    const struct trace_object **objects = list_objects(end, &count);
+    for (uint64_t step = 1; step <= end->totals.now.frame / width; step++) {
+        const uint64_t frame = step * width - 1;
         for (; next < count && objects[next]->frame <= frame; next++) {
-            const struct trace_created *created = &objects[next]->as.created;
-            if (never_freed_includes(&set, created) && created->kind == TRACE_KIND_ALLOCATION)
-                bytes[QUANTITY_ALLOCATED] += created->size;
-            else if (never_freed_includes(&set, created))
+            if (objects[next]->as.created.kind == TRACE_KIND_ALLOCATION)
+                bytes[QUANTITY_ALLOCATED] += objects[next]->as.created.size;
+            else
                 bytes[QUANTITY_USED] += newly_covered(&pool, &hosts, objects[next]);
         }
         for (size_t i = 0; i < 2; i++) {
@@ -70,7 +92,6 @@ static void plot(struct series series[2], const struct trace_ledger *end, uint64
     free(objects);
     map_clear(&hosts, free);
     interval_pool_free(&pool);
-    free(set.kept);
 }
 
 struct growth growth_with_never_freed(const struct trends *trends, const struct trace_ledger *end)

@@ -130,6 +130,14 @@ static inline bool item_is_image(const struct item *item)
     return item_kind(item) == TRACE_KIND_IMAGE || item_kind(item) == TRACE_KIND_SWAPCHAIN_IMAGE;
 }
 
+/* Vulkan's usage flags of a buffer or image; else 0. */
+static inline uint64_t item_usage(const struct item *item)
+{
+    if (item_kind(item) == TRACE_KIND_BUFFER)
+        return item->as.create_buffer.usage;
+    return item_is_image(item) ? item->as.create_image.usage : 0;
+}
+
 /* The order of lists: larger, or else older. */
 static inline bool item_goes_before(const struct item *a, const struct item *b)
 {

@@ -21,7 +21,7 @@ struct phrase when(const struct analysis *analysis, uint64_t time, uint64_t fram
 
 const char *item_label(const struct item *item)
 {
-    return item->name ? item->name : item->stack->site;
+    return item->name ? item->name : symbol_stack_label(item->stack);
 }
 
 struct phrase list_kinds(const struct trace_tally *by_kind)

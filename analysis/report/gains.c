@@ -190,7 +190,9 @@ static char *describe_added(const struct gain *gain)
     if (!alike)
         example.bytes = 0;
     char *origin = describe_origin((struct trace_tally){count, count * example.bytes}, &example);
-    char *text = new_text("%s%s", origin, alike ? "" : " of several sizes");
+    char *text = new_text(
+        "%s%s%s", origin, alike ? "" : " of several sizes",
+        gain->added.bytes > gain->after.bytes - gain->before.bytes ? ", which share memory," : "");
     free(origin);
     return text;
 }

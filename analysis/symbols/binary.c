@@ -1,4 +1,4 @@
-/* Files are found here rather than by libdwfl, which may ask a debuginfod server for them. */
+/* Files are found here rather than by libdwfl, which would ask debuginfod servers unbidden. */
 #include "analysis/symbols/binary.h"
 
 #include <elfutils/libdwelf.h>
@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "analysis/symbols/debug_info.h"
+#include "analysis/symbols/debuginfod.h"
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/ranges.h"
 
@@ -164,6 +165,13 @@ struct binary *binary_open(const struct trace_code_module *module,
     for (size_t i = 0; i < options->folder_count; i++) {
         search_folder(&search, options->folders[i]);
         search_by_build_id(&search, options->folders[i]);
+    }
+    if (module->segment.build_id_size) {
+        consider(&search, debuginfod_cached_path(build_id_text(module).text));
+        if (options->debuginfod && !binary->debug_info) {
+            debuginfod_fetch(module);
+            consider(&search, debuginfod_cached_path(build_id_text(module).text));
+        }
     }
     free(home);
     free(mirror);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/program/bytes.h"
+
 #define DEFAULT_SITE_DEPTH 3
 
 /* Code that allocates on behalf of its caller. A prefix that programs also use for themselves, such
@@ -20,12 +22,31 @@ static const char *const default_allocators[] = {
     "ash::*", "vulkano::*", "<vulkano::*", "gpu_alloc*::*", "<gpu_alloc*",
     /* Zink, ANGLE and the OpenGL libraries above them */
     "*_dri.so", "libgallium*.so", "libGL*.so*", "libEGL*.so*", "libOpenGL.so*", "libglapi.so*",
+    /* ANGLE and Skia, where they are linked into a program */
+    "rx::*", "gl::*", "egl::*", "angle::*", "GL_*", "EGL_*",
+    "libskia*.so*", "libSkiaSharp.so*", "skgpu::*", "GrVk*::*", "GrGpu*::*", "GrResourceProvider::*",
+    "GrSurfaceProxy*::*", "GrResourceAllocator::*",
+    /* ggml, libplacebo and SDL */
+    "libggml*.so*", "ggml_*", "libplacebo.so*", "libSDL?*.so*", "SDL_*",
     /* Mesa's Vulkan drivers */
     "libvulkan_*.so",
     /* The standard libraries of C++ and Rust */
     "std::*", "__gnu_cxx::*", "libstdc++.so*", "libc++.so*", "/rustc/*",
 };
 // clang-format on
+
+/* Through these, an interpreter makes all its calls. */
+static const char *const interfaces[] = {"libffi*.so*", "_ctypes*.so", "_cffi_backend*.so",
+                                         "ffi_call*"};
+
+/* A function name in the tree of paths, whose root is the innermost. */
+struct caller {
+    const struct caller *callee; /* NULL for a site, which stands for its first few names. */
+    const char *label;
+    const char *first_caller;
+    bool forks; /* Paths go on from here in several ways, or end here and go on. */
+    struct texts *texts;
+};
 
 static bool matches_any(const struct symbol_frame *frame, const char *const *patterns, size_t count)
 {
@@ -83,4 +104,81 @@ void find_site(struct symbol_stack *stack, const struct symbol_options *options,
     if (!site)
         site = join_labels(stack, false, depth);
     stack->site = site ? texts_take(texts, site) : NULL;
+}
+
+bool is_programs_frame(const struct symbol_frame *frame)
+{
+    return !frame->is_allocator && !is_runtime(frame);
+}
+
+static void note_caller(struct caller *callee, const char *label)
+{
+    callee->forks |= callee->first_caller && callee->first_caller != label;
+    callee->first_caller = label;
+}
+
+static struct caller *add_caller(struct interner *callers, struct caller *callee, const char *label,
+                                 struct texts *texts)
+{
+    const void *key[] = {callee, label};
+    struct caller *caller = intern_entry(callers, key, sizeof key, sizeof *caller);
+    if (!caller->label)
+        *caller = (struct caller){callee, label, .texts = texts};
+    if (callee)
+        note_caller(callee, label);
+    return caller;
+}
+
+void find_path(struct symbol_stack *stack, const struct symbol_options *options,
+               struct interner *callers, struct texts *texts)
+{
+    if (!(stack->path = stack->site))
+        return;
+    stack->says_nothing =
+        matches_any(&stack->frames[stack->site_frame], interfaces, LENGTH(interfaces));
+    if (options->site_depth || stack->says_nothing)
+        return;
+
+    struct caller *last = add_caller(callers, NULL, stack->site, texts);
+    struct bytes path = {0};
+    const char *previous = NULL;
+    unsigned depth = 0;
+    put_bytes(&path, stack->site, strlen(stack->site));
+    for (size_t i = stack->site_frame; i < stack->count && !is_runtime(&stack->frames[i]); i++) {
+        const char *label = stack->frames[i].label;
+        if (stack->frames[i].is_allocator)
+            continue;
+        if (++depth > DEFAULT_SITE_DEPTH && label != previous) { /* Recursion counts once. */
+            last = add_caller(callers, last, label, texts);
+            put_bytes(&path, " < ", 3);
+            put_bytes(&path, label, strlen(label));
+        }
+        previous = label;
+    }
+    note_caller(last, "");
+    put_text(&path, "");
+    stack->outermost = last;
+    stack->path = texts_take(texts, (char *)path.at);
+}
+
+/* For the caller to free. */
+static char *label_of(const struct caller *caller)
+{
+    while (caller->callee && !caller->callee->forks)
+        caller = caller->callee;
+    if (!caller->callee)
+        return new_text("%s", caller->label);
+
+    const struct caller *callee = caller->callee;
+    char *inner = label_of(callee);
+    char *label = new_text("%s < %s%s", inner,
+                           !callee->callee || callee->callee->forks ? "" : "... < ", caller->label);
+    free(inner);
+    return label;
+}
+
+const char *symbol_stack_label(const struct symbol_stack *stack)
+{
+    return stack->outermost ? texts_take(stack->outermost->texts, label_of(stack->outermost))
+                            : stack->site;
 }

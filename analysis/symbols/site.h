@@ -9,3 +9,11 @@ bool is_allocator_frame(const struct symbol_frame *frame, const struct symbol_op
 /* Sets `site` and `site_frame` from the frames. */
 void find_site(struct symbol_stack *stack, const struct symbol_options *options,
                struct texts *texts);
+
+/* Whether the frame is one that sites are named after. */
+bool is_programs_frame(const struct symbol_frame *frame);
+
+/* After find_site(): sets `path`, `says_nothing` and `outermost`. `callers` is the tree of all
+ * paths so far. */
+void find_path(struct symbol_stack *stack, const struct symbol_options *options,
+               struct interner *callers, struct texts *texts);

@@ -19,6 +19,7 @@ struct location {
 struct module_cache {
     struct binary *binary;
     bool searched;
+    bool stripped;        /* It is in that list. */
     struct map locations; /* By address in the ELF file. */
 };
 
@@ -27,7 +28,9 @@ struct symbols {
     struct symbol_options options;
     struct stored_symbols stored;
     struct texts texts;
-    struct interner identities;
+    struct interner identities, callers;
+    struct stripped_module *stripped;
+    size_t stripped_count;
     struct map modules; /* By stored_binary_key(). */
     struct known_stack {
         struct symbol_stack *stack; /* NULL if only the site was asked for. */
@@ -81,11 +84,14 @@ void symbols_close(struct symbols **symbols)
     map_clear(&closing->modules, free_module_cache);
     texts_clear(&closing->texts);
     intern_clear(&closing->identities);
+    intern_clear(&closing->callers);
+    free(closing->stripped);
     free(closing);
     *symbols = NULL;
 }
 
-/* Stored symbols win, unless they have no lines and the user has pointed to more files. */
+/* Stored symbols win, unless they have no name, or no line and the user has pointed to more files.
+ */
 static bool look_up(struct symbols *symbols, struct module_cache *cache,
                     const struct trace_code_module *module, uint64_t offset,
                     struct inline_chain *chain)
@@ -93,7 +99,8 @@ static bool look_up(struct symbols *symbols, struct module_cache *cache,
     bool stored = stored_symbols_find(&symbols->stored, stored_binary_key(module), offset, chain);
     const char *why_not;
 
-    if (stored && (chain->at[0].file || !symbols->options.folder_count))
+    if (stored && (chain->at[0].file || (chain->at[0].function && !symbols->options.folder_count &&
+                                         !symbols->options.debuginfod)))
         return true;
     if (!cache->searched) {
         cache->searched = true;
@@ -148,6 +155,11 @@ static struct location *locate(struct symbols *symbols, const struct trace_code_
                            : texts_take(texts, new_text("%s+0x%" PRIx64, frame->module, offset));
         frame->is_allocator = is_allocator_frame(frame, &symbols->options);
     }
+    if (!location->frames->function && is_programs_frame(location->frames) && !cache->stripped) {
+        cache->stripped = true;
+        *APPEND(symbols->stripped, symbols->stripped_count) = (struct stripped_module){
+            location->frames->module_path, texts_keep(texts, build_id_text(module).text)};
+    }
     map_put(&cache->locations, offset, location);
     return location;
 }
@@ -183,8 +195,8 @@ static struct symbol_stack *symbolise(struct symbols *symbols, const struct trac
 /* Interns the site together with the addresses from its first frame outwards. */
 static const void *identify(struct symbols *symbols, const struct symbol_stack *stack)
 {
-    if (!stack->count)
-        return NULL;
+    if (!stack->count || stack->says_nothing)
+        return stack->site;
     const size_t count = stack->count - stack->site_frame;
     uint64_t *key = new_array(count + 1, sizeof *key);
     for (size_t i = 0; i < count; i++)
@@ -214,6 +226,7 @@ const struct symbol_stack *symbols_stack(struct symbols *symbols,
     struct known_stack *known = known_stack(symbols, stack);
     if (!known->stack) {
         known->stack = symbolise(symbols, stack);
+        find_path(known->stack, &symbols->options, &symbols->callers, &symbols->texts);
         known->stack->identity = identify(symbols, known->stack);
         known->site = known->stack->site;
     }
@@ -233,6 +246,12 @@ const char *symbols_site(struct symbols *symbols, const struct trace_call_stack 
         free_stack(whole);
     }
     return known->site;
+}
+
+const struct stripped_module *symbols_stripped(const struct symbols *symbols, size_t *count)
+{
+    *count = symbols->stripped_count;
+    return symbols->stripped;
 }
 
 void *symbols_store(const struct symbols *symbols, size_t *size)

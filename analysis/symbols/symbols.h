@@ -2,7 +2,8 @@
  *
  * Symbols come from the capture if they were stored in it, and otherwise from files on this machine
  * whose build-id is the recorded one. Nothing is looked up before it is asked for, or twice, and
- * the network is never used. Nothing here fails: code without symbols shows as module+offset.
+ * the network is used only if the options say so. Nothing here fails: code without symbols shows as
+ * module+offset.
  *
  * Every text is valid UTF-8, but not escaped for any output. Not thread-safe. */
 #pragma once
@@ -16,7 +17,9 @@ struct symbol_options {
     const char **folders;    /* More places to look for binaries and debug files. */
     size_t allocator_count, folder_count;
     bool no_default_allocators;
-    unsigned site_depth; /* Function names in a site. 0 means 3. */
+    unsigned
+        site_depth;  /* Function names in a site. 0 means 3, and more where sites differ beyond. */
+    bool debuginfod; /* The servers in DEBUGINFOD_URLS may be asked. */
     /* If set, hears of stored symbols that are damaged, and once of each binary that is missing or
      * has changed. */
     void (*warn)(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -46,6 +49,20 @@ struct symbol_stack {
     size_t site_frame; /* Where the site starts: the frames before it are an allocator's. */
     /* The same pointer for stacks that differ only within allocators. */
     const void *identity;
+    /* All its function names, as the site has the first few. NULL only if that is. */
+    const char *path;
+    bool says_nothing; /* It starts in a foreign-function interface, whatever the program did. */
+    const struct caller *outermost; /* Private. */
+};
+
+/* The site, and then the further names that tell the stack from the others that have been looked
+ * up: "allocate < create < upload < ... < load_weights". Lasts as the stack does. */
+const char *symbol_stack_label(const struct symbol_stack *stack);
+
+/* A binary with code that has no names, which sites therefore show as offsets. */
+struct stripped_module {
+    const char *path;
+    const char *build_id; /* In hexadecimal. May be empty. */
 };
 
 struct symbols;
@@ -65,6 +82,9 @@ const struct symbol_stack *symbols_stack(struct symbols *symbols,
 
 /* The same stack's site, without keeping its frames in memory. */
 const char *symbols_site(struct symbols *symbols, const struct trace_call_stack *stack);
+
+/* Those among the stacks that have been looked up so far. */
+const struct stripped_module *symbols_stripped(const struct symbols *symbols, size_t *count);
 
 /* The creation stack of an object of that ledger. */
 static inline const struct symbol_stack *symbols_of(struct symbols *symbols,

@@ -12,8 +12,9 @@
 const struct command_option symbol_option_table[] = {
     {"allocator", 0, "PATTERN", "Skip matching frames when naming a site; may be repeated"},
     {"no-default-allocators", 0, NULL, "Do not skip VMA, wgpu, Zink and the like"},
-    {"site-depth", 0, "N", "Function names in a site (default 3)"},
+    {"site-depth", 0, "N", "Function names in a site (default: 3, and more where stacks differ)"},
     {"symbol-folder", 0, "FOLDER", "Also look here for binaries and debug files; may be repeated"},
+    {"debuginfod", 0, NULL, "Ask the servers in DEBUGINFOD_URLS for missing debug files"},
     {0},
 };
 
@@ -26,6 +27,10 @@ static int parse_option(struct symbol_options *options, const char *name, const 
         *APPEND(options->allocators, options->allocator_count) = value;
     } else if (strcmp(name, "no-default-allocators") == 0) {
         options->no_default_allocators = true;
+    } else if (strcmp(name, "debuginfod") == 0) {
+        if (!getenv("DEBUGINFOD_URLS") || !*getenv("DEBUGINFOD_URLS"))
+            return say_error("--debuginfod needs the address of a server in DEBUGINFOD_URLS");
+        options->debuginfod = true;
     } else if (strcmp(name, "site-depth") == 0) {
         unsigned long depth = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
         if (depth < 1 || depth > MAX_SITE_DEPTH)

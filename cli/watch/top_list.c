@@ -9,7 +9,7 @@
 static struct group_key entry_key(const struct item *item, enum grouping by)
 {
     if (by == GROUP_BY_SITE)
-        return (struct group_key){{item->role, (uintptr_t)item->stack->site}};
+        return (struct group_key){{item->role, (uintptr_t)item->stack->path}};
     return (struct group_key){{item->role}, item->name, DIGITS_MASKED};
 }
 

@@ -54,7 +54,7 @@ const struct settings *process_settings(void)
 
 bool process_is_selected(void)
 {
-    return settings_match_process(&settings, output_program_name());
+    return settings_match_process(&settings, output_program_name().text);
 }
 
 struct output_context process_path_context(void)

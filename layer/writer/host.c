@@ -38,7 +38,7 @@ void host_describe(struct trace_info *info)
         info->id = hash_word(clock_ns(CLOCK_REALTIME)) + getpid();
 
     process->pid = getpid();
-    snprintf(process->name, sizeof process->name, "%s", output_program_name());
+    snprintf(process->name, sizeof process->name, "%.255s", output_program_name().text);
     if (readlink("/proc/self/exe", process->path, sizeof process->path - 1) < 0)
         process->path[0] = 0;
 

@@ -56,7 +56,7 @@ static void configure_locked(const void *chain)
     if (!self.pid) {
         self.pid = getpid();
         supervisor_tell(self.selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED,
-                        output_program_name());
+                        output_program_name().text);
     }
 }
 
@@ -247,7 +247,7 @@ static void finish(int status, void *unused)
         worker_finish();
     else if (self.selected && !self.failed && !supervisor_exists())
         log_message(LOG_LEVEL_INFO, "%s created no Vulkan device, so there is no capture",
-                    output_program_name());
+                    output_program_name().text);
     guest_leave(guest);
 }
 

@@ -101,7 +101,7 @@ uint64_t data_stack(struct html *html, const struct symbol_stack *stack)
         for (size_t i = 0; i < stack->count; i++)
             json_put_number(frames, NULL, add_frame(html, &stack->frames[i]));
         *known = 1 + data_add(html, "stacks",
-                              CELLS(TEXT(html, "site", stack->site),
+                              CELLS(TEXT(html, "site", symbol_stack_label(stack)),
                                     {"siteFrame", stack->site_frame}, {"frames", .json = frames}));
     }
     return *known - 1;

@@ -29,7 +29,7 @@ static void write_about(const struct part *part)
                    TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
                    TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
                    {"hasStacks", analysis_has_stacks(analysis)},
-                   TEXT(html, "step", trends_growth(analysis->trends).clock->unit)));
+                   TEXT(html, "step", analysis->growth.clock->unit)));
     for (size_t i = 0; i < analysis->note_count; i++)
         add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
 }

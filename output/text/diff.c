@@ -36,6 +36,9 @@ static void write_totals(struct document *document, const struct comparison *com
 static char *change_label(const struct change *change)
 {
     const struct item *old = change->old_item, *new = change->new_item;
+    if (change->match == GROUP_BY_KIND && change_item(change)->stack->says_nothing)
+        return new_text("(unnamed, each %s, %s)", show_bytes(change_item(change)->bytes).text,
+                        item_describe(change_item(change)).text);
     if (change->match == GROUP_BY_KIND && change_item(change)->role == ROLE_ALLOCATION)
         return new_text("(unnamed, %s heap)", change_key(change));
     if (change->match == GROUP_BY_KIND)

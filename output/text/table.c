@@ -4,6 +4,7 @@
 
 #include "base/program/columns.h"
 #include "base/program/memory.h"
+#include "base/text/slice.h"
 #include "output/text/render.h"
 
 #define GUTTER 2
@@ -60,6 +61,26 @@ static struct widths fit_widths(const struct table *table, struct widths widths,
     return fitted;
 }
 
+/* A site ends with the names that tell it from others, so it loses its middle, then its start. */
+static void fit_site(char *cell, size_t width)
+{
+    const char *first_end = strstr(cell, " < ");
+    if (!first_end || text_columns(cell) <= width || cell[strlen(cell) - 1] == ')')
+        return;
+    for (const char *tail = first_end, *next;; tail = next) {
+        next = strstr(tail + 3, " < ");
+        char *shorter = new_text("%.*s < ...%s", (int)(first_end - cell), cell, tail);
+        if (!next && text_columns(shorter) > width)
+            sprintf(shorter, "...%s", tail);
+        const bool done = !next || (text_columns(shorter) <= width && !starts_with(tail, " < ..."));
+        if (done && strlen(shorter) < strlen(cell))
+            memcpy(cell, shorter, strlen(shorter) + 1);
+        free(shorter);
+        if (done)
+            return;
+    }
+}
+
 static void write_text_row(struct page *page, const struct table *table,
                            const struct widths *widths, const struct table_row *row, bool is_header)
 {
@@ -75,6 +96,8 @@ static void write_text_row(struct page *page, const struct table *table,
             return;
         }
         if (width && *cell) {
+            if (style == COLUMN_CODE)
+                fit_site(cell, width);
             text_fit(cell, width);
             size_t columns = text_columns(cell);
             size_t at = style == COLUMN_FIGURE ? start + width - columns : start;

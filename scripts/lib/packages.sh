@@ -8,7 +8,7 @@
     DEMO_PACKAGES=(vulkan-tools mesa-vulkan-drivers xvfb xauth)
     TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-jsonschema
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct
-        tmux babeltrace2 man-db bash-completion time)
+        tmux babeltrace2 man-db bash-completion time libdebuginfod1)
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
     # Clang compiles for AArch64, as the cross GCC cannot be installed beside gcc-multilib.
     LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 mesa-utils ffmpeg mpv

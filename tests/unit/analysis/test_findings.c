@@ -105,7 +105,7 @@ static void names_with_equal_hashes_stay_apart(void **state)
     static const char name[] = "terrainHeightmap";
     char others[2][17];
     collide(name, others[0], 0);                    /* As a text... */
-    collide(name, others[1], 4 * sizeof(uint64_t)); /* ...and as a group's key. */
+    collide(name, others[1], 5 * sizeof(uint64_t)); /* ...and as a group's key. */
     assert_int_equal(hash_bytes(0, name, 16), hash_bytes(0, others[0], 16));
 
     struct trace_capture *capture = script_begin();

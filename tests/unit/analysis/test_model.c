@@ -87,6 +87,30 @@ static void a_layout_agrees_with_counting_every_byte(void **state)
     }
 }
 
+static void intervals_cover_what_counting_every_byte_gives(void **state)
+{
+    struct interval_pool pool = {0};
+    struct intervals set = {0};
+    uint64_t seed = 5, starts[12] = {0}, ends[12] = {0};
+    int cover[BLOCK] = {0};
+    for (int round = 0; round < 20000; round++) {
+        const size_t i = random_below(&seed, round % 2000 < 300 ? 2 : LENGTH(starts));
+        const bool adding = starts[i] == ends[i];
+        if (adding) {
+            starts[i] = 10 * random_below(&seed, BLOCK / 10);
+            ends[i] = starts[i] + random_below(&seed, (BLOCK - starts[i]) / 10 + 1) * 10;
+        }
+        (adding ? intervals_add : intervals_remove)(&pool, &set, starts[i], ends[i]);
+        for (uint64_t byte = starts[i]; byte < ends[i]; byte++)
+            cover[byte] += adding ? 1 : -1;
+        if (!adding)
+            ends[i] = starts[i];
+        assert_int_equal(intervals_covered(&pool, &set), count_bytes(cover).used);
+    }
+    assert_true(pool.count <= 2 * LENGTH(starts) + 2);
+    interval_pool_free(&pool);
+}
+
 /* Allocations, then as many buffers. A size of 0 is an empty slot. */
 struct world {
     struct {
@@ -160,6 +184,26 @@ static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **s
         budget_free(&budget);
         script_end();
     }
+}
+
+static void used_and_opaque_bytes_agree_with_the_layouts_at_the_end(void **state)
+{
+    uint64_t opaque = 0;
+    for (uint64_t round = 0, seed = 6; round < 300; round++) {
+        struct trace_capture *capture = script_begin();
+        struct world world = {0};
+        for (uint64_t step = 0; step < round; step++)
+            change_at_random(&world, &seed);
+
+        struct report report;
+        explain(&report, capture, "end");
+        const struct coverage *coverage = &report.analysis.trends->coverage;
+        assert_int_equal(coverage->used, report.analysis.end->occupancy.used);
+        assert_int_equal(coverage->opaque, report.analysis.end->occupancy.opaque);
+        opaque += coverage->opaque;
+        finish(&report);
+    }
+    assert_true(opaque);
 }
 
 static void a_sparse_buffer_weighs_what_is_backed(void **state)
@@ -272,6 +316,8 @@ int main(void)
         cmocka_unit_test(ranking_gives_what_sorting_gives),
         cmocka_unit_test(a_layout_agrees_with_counting_every_byte),
         cmocka_unit_test(the_peak_of_a_pattern_agrees_with_summing_after_every_event),
+        cmocka_unit_test(intervals_cover_what_counting_every_byte_gives),
+        cmocka_unit_test(used_and_opaque_bytes_agree_with_the_layouts_at_the_end),
         cmocka_unit_test(a_sparse_buffer_weighs_what_is_backed),
         cmocka_unit_test(a_time_holds_every_event_up_to_it),
         cmocka_unit_test(only_addresses_that_arrived_are_the_drivers),

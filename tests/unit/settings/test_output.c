@@ -1,3 +1,4 @@
+#include "base/containers/array.h"
 #include "settings/output.h"
 
 #include <errno.h>
@@ -86,9 +87,26 @@ static void wine_programs_are_named_without_their_folder(void **state)
 {
     char *own = program_invocation_name;
 
-    assert_string_equal(output_program_name(), "settings_test_output");
+    assert_string_equal(output_program_name().text, "settings_test_output");
     program_invocation_name = "Z:\\games\\My Game.exe";
-    assert_string_equal(output_program_name(), "My Game.exe");
+    assert_string_equal(output_program_name().text, "My Game.exe");
+    program_invocation_name = own;
+}
+
+static void a_rewritten_title_names_the_program_and_not_its_arguments(void **state)
+{
+    static const char *const cases[][2] = {
+        {"/usr/lib/chromium/chromium --type=gpu-process --user-data-dir=/tmp/x", "chromium"},
+        {"/opt/My App/app --log=C:\\x", "app"},
+        {"/bin/sh /srv/script", "sh"},
+        {"/opt/My App/My Game - Deluxe", "My Game - Deluxe"},
+        {"Z:\\games\\Racer -GT.exe", "Racer -GT.exe"},
+    };
+    char *own = program_invocation_name;
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        program_invocation_name = (char *)cases[i][0];
+        assert_string_equal(output_program_name().text, cases[i][1]);
+    }
     program_invocation_name = own;
 }
 
@@ -150,6 +168,7 @@ int main(void)
         scratch_test(an_existing_folder_gets_the_default_name),
         scratch_test(a_program_name_is_one_harmless_file_name),
         scratch_test(wine_programs_are_named_without_their_folder),
+        scratch_test(a_rewritten_title_names_the_program_and_not_its_arguments),
         scratch_test(failures_are_reported_and_overrun_nothing),
         scratch_test(variants_are_marked_before_the_extension),
         scratch_test(ranks_come_from_the_launcher_before_slurm),

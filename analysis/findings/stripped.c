@@ -1,0 +1,39 @@
+/* Binaries whose code has no names, and how to get them. */
+#include "analysis/findings/report.h"
+
+static void write_section(const struct view *view, struct document *document)
+{
+    size_t count;
+    const struct stripped_module *modules = symbols_stripped(view->analysis->symbols, &count);
+    struct table table = {{{"Build-id", COLUMN_FIGURE}, {"Binary", COLUMN_CODE}}};
+    for (size_t i = 0; i < count && i < view->top; i++)
+        TABLE_ADD(&table, TONE_PLAIN, modules[i].build_id[0] ? modules[i].build_id : "none",
+                  modules[i].path);
+    if (!count)
+        return;
+
+    document_heading(document, "Without symbols, so their frames show as offsets");
+    document_table(document, &table);
+    document_more(document, view->top, count);
+    document_line(
+        document, TONE_FAINT,
+        "Build your own code with -g, or name its debug files with --symbol-folder. For a "
+        "distribution's, install its debug symbols, or set DEBUGINFOD_URLS and add --debuginfod.");
+}
+
+static void write_fields(const struct view *view, json_object *capture, json_object *at)
+{
+    size_t count;
+    const struct stripped_module *modules = symbols_stripped(view->analysis->symbols, &count);
+    json_object *array = json_add_array(capture, "modules_without_symbols");
+    for (size_t i = 0; i < count; i++) {
+        json_object *module = json_add_object(array, NULL);
+        json_put_text(module, "path", modules[i].path);
+        json_put_text(module, "build_id", modules[i].build_id[0] ? modules[i].build_id : NULL);
+    }
+}
+
+const struct finding stripped_finding = {
+    .section = write_section,
+    .fields = write_fields,
+};

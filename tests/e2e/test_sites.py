@@ -1,0 +1,101 @@
+"""Sites that tell things apart, and code without symbols."""
+
+import http.server
+import os
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import mock
+from harness import MIB, SOURCE, built, capture, need, run, vkrmv
+from reports import report, valid_json, words
+
+STACKS = SOURCE / "tests/programs/stacks"
+WRAPPERS = "gpu_allocate < backend_allocate < context_allocate"
+
+
+def wrapped(*counts, output="capture.rmv"):
+    return capture(built("wrapped"), *counts, env=mock.driver(), stacks=True, output=output)
+
+
+def sites(path, *arguments):
+    return {group["key"]: group["allocations"]["count"]
+            for group in report(path, *arguments)["at"]["groups"]["site"]["largest"]}
+
+
+def changes(old, new):
+    [comparison] = valid_json("diff", old, new)["comparisons"]
+    return [(change["key"], change["change_bytes"]) for change in comparison["changes"]]
+
+
+@pytest.mark.sanitized
+def test_callers_of_one_wrapper_are_listed_apart_with_the_frame_that_differs():
+    path = wrapped(5, 2)
+    assert sites(path) == {f"{WRAPPERS} < load_weights": 5, f"{WRAPPERS} < make_cache": 2}
+    assert sites(path, "--site-depth", "3") == {WRAPPERS: 7}
+    narrow = vkrmv("report", path, "-g", "site", env={"COLUMNS": 70}).stdout
+    assert "< load_weights" in narrow.split("By site")[1]
+    culprits = vkrmv("check", path, "--max-peak", "0", status=1).stdout
+    assert "load_weights" in culprits and "make_cache" in culprits
+    assert sites(wrapped(5, 0)) == {WRAPPERS: 5}
+
+
+@pytest.mark.sanitized
+def test_a_diff_blames_the_caller_that_grew_and_not_the_largest():
+    old = wrapped(50, 2, output="old.rmv")
+    assert changes(old, wrapped(50, 3)) == [(f"{WRAPPERS} < make_cache", MIB)]
+    assert changes(old, wrapped(50, 2, 4)) == [(f"{WRAPPERS} < make_scratch", 4 * MIB)]
+    # One caller in place of another is the same code, rearranged.
+    assert changes(old, wrapped(50, 0, 2)) == []
+
+
+def test_objects_made_through_ffi_are_grouped_by_size_and_usage():
+    def buffers(*kinds, output):
+        return capture(sys.executable, STACKS / "through_ffi.py", *kinds, env=mock.driver(),
+                       stacks=True, output=output)
+
+    old = buffers("4096:128:20", "4096:16:3", "65536:128:2", output="old.rmv")
+    assert [(row["count"], row["example"]["size"], row["example"]["usage"])
+            for row in report(old)["live_origins"]] == [(2, 65536, 128), (20, 4096, 128),
+                                                        (3, 4096, 16)]
+    new = buffers("4096:128:20", "4096:16:9", "65536:128:2", output="new.rmv")
+    assert "3 to 9 buffer (unnamed, each 4.00 KiB, uniform)" in words(
+        vkrmv("diff", f"{old}@end", f"{new}@end").stdout)
+
+
+def test_a_stripped_program_is_named_and_debuginfod_is_asked_only_on_request():
+    build_id = "0123456789abcdef" * 2
+    run("gcc", "-O2", "-g", f"-Wl,--build-id=0x{build_id}", "-I", SOURCE, STACKS / "game.c",
+        "-o", "game", "-lvulkan")
+    served = Path("buildid", build_id, "debuginfo")
+    served.parent.mkdir(parents=True)
+    run(need("objcopy"), "--only-keep-debug", "game", served)
+    run("objcopy", "--strip-all", "game")
+    vkrmv("run", "-o", "game.rmv", "--", "./game")
+    assert report("game.rmv")["modules_without_symbols"] == [
+        {"path": os.path.abspath("game"), "build_id": build_id}]
+    assert build_id in vkrmv("report", "game.rmv").stdout
+
+    asked = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.path)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{server.server_port}", "no_proxy": "*",
+               "XDG_CACHE_HOME": os.path.abspath("cache"), "HOME": os.getcwd(),
+               "DEBUGINFOD_CACHE_PATH": None}
+
+        def site(*arguments):
+            return report("game.rmv", *arguments, env=env)["leaked_origins"][0]["site"]
+
+        assert site().startswith("game+0x") and not asked
+        assert site("--debuginfod") == "allocate < make_texture < load_level"
+        server.shutdown()
+    assert site() == "allocate < make_texture < load_level"
+    assert "DEBUGINFOD_URLS" in vkrmv("report", "game.rmv", "--debuginfod", status=2,
+                                      env={"DEBUGINFOD_URLS": None}).stderr
