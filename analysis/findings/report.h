@@ -28,6 +28,7 @@
     X(samples, 120)      \
     X(snapshots, 130)    \
     X(stripped, 135)     \
+    X(translation, 133)  \
     X(about, 140)
 
 enum finding_id {

@@ -6,6 +6,15 @@
 
 #define NOTE(...) (*APPEND(analysis->notes, analysis->note_count) = new_text(__VA_ARGS__))
 
+static bool has_stack_that_is(const struct trace_ledger *ledger, enum trace_stack_extent extent)
+{
+    for (size_t i = 0; i < ledger->stack_count; i++) {
+        if (ledger->stacks[i]->extent == extent)
+            return true;
+    }
+    return false;
+}
+
 static void write_warnings(struct analysis *analysis)
 {
     const struct trace_extent *extent = &analysis->capture->extent;
@@ -27,6 +36,12 @@ static void write_warnings(struct analysis *analysis)
         !trace_gpu_reports_are_tried(&analysis->capture->info.gpu))
         NOTE("An older vkrmv recorded this with the address reports of a driver on which they "
              "were never tried. What it shows as the driver's own memory may be wrong.");
+    if (has_stack_that_is(analysis->ledger, TRACE_STACK_WINE_32_BIT))
+        NOTE("Stacks end at Wine's ntdll.so: this is a 32-bit Windows program, and only 64-bit "
+             "Windows code is followed.");
+    if (has_stack_that_is(analysis->ledger, TRACE_STACK_WINE_UNKNOWN))
+        NOTE("Some stacks end at Wine's ntdll.so: the way in which this Wine saves the Windows "
+             "caller was not recognised.");
     if (analysis_is_folded(analysis))
         NOTE("The first %s events (%s) are folded. The peak, totals and leaks cover the whole run; "
              "growth, churn, used bytes and lasting slack cover the rest.",

@@ -13,6 +13,7 @@
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/debuginfod.h"
 #include "analysis/symbols/names.h"
+#include "analysis/symbols/pe_file.h"
 #include "analysis/symbols/ranges.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
@@ -21,6 +22,7 @@ struct binary {
     struct binary *next; /* In open_binaries. */
     char *key;           /* The module's build-id and path. */
     size_t users;
+    struct pe_file *windows; /* In place of all that follows. */
     Elf **files;
     size_t file_count;
     struct debug_info *debug_info; /* Of the first file that has any. */
@@ -153,6 +155,13 @@ struct binary *binary_open(const struct trace_code_module *module,
     struct binary *binary = new_array(1, sizeof *binary);
     *binary = (struct binary){open_binaries, key, .users = 1};
     open_binaries = binary;
+    if (module->segment.windows) {
+        if ((binary->windows = pe_file_open(module, options, why_not)))
+            return binary;
+        binary_close(binary);
+        return NULL;
+    }
+
     struct file_search search = {binary, module, process->start_realtime};
     int home_length = basename(module->path) - module->path;
     char *home = new_text("%.*s.", home_length, module->path);
@@ -191,6 +200,7 @@ void binary_close(struct binary *binary)
         link = &(*link)->next;
     *link = binary->next;
     free(binary->key);
+    pe_file_close(binary->windows);
     debug_info_close(binary->debug_info);
     for (size_t i = 0; i < binary->file_count; i++)
         elf_end(binary->files[i]);
@@ -238,6 +248,8 @@ void binary_look_up(struct binary *binary, uint64_t address, struct texts *texts
 {
     chain->count = 1;
     chain->at[0] = (struct source_place){0};
+    if (binary->windows)
+        pe_file_look_up(binary->windows, address, texts, chain);
     if (binary->debug_info)
         debug_info_look_up(binary->debug_info, address, texts, chain);
 

@@ -52,7 +52,8 @@ static bool is_qualifier(const char *at)
 }
 
 /* "void ns::f<int>(int) const" becomes "ns::f<int>". The name starts after the last space outside
- * brackets, and ends at the last parenthesis opened there. */
+ * brackets, and ends at the last parenthesis opened there. Microsoft's names have `such
+ * brackets' too. */
 static void trim_signature(char *name)
 {
     char *start = name, *end = NULL;
@@ -65,10 +66,10 @@ static void trim_signature(char *name)
         if (length) {
             in_operator |= depth == 0;
             at += length - 1;
-        } else if (strchr("<([{", *at)) {
+        } else if (strchr("<([{`", *at)) {
             if (depth++ == 0 && *at == '(')
                 end = at;
-        } else if (strchr(">)]}", *at)) {
+        } else if (strchr(">)]}'", *at)) {
             depth -= depth > 0 && !(*at == '>' && at[-1] == '-');
         } else if (*at == ' ' && depth == 0 && !in_operator && !is_qualifier(at + 1)) {
             start = at + 1;
@@ -138,7 +139,8 @@ char *function_name(const char *symbol)
 {
     char *plain = must(strdup(symbol));
 
-    cut_suffixes(plain);
+    if (*plain != '?') /* Microsoft's mangling, which is full of "@". */
+        cut_suffixes(plain);
     char *name = starts_with(plain, "_Z") ? demangle(plain) : NULL;
     if (!name)
         return plain;
@@ -146,6 +148,17 @@ char *function_name(const char *symbol)
     if (cut_rust_hash(name))
         unescape_rust(name);
     else
+        trim_signature(name);
+    return name;
+}
+
+char *function_name_of_signature(const char *signature)
+{
+    char *name = function_name(signature), *clone = strstr(name, " [clone");
+
+    if (clone)
+        *clone = '\0';
+    if (!cut_rust_hash(name))
         trim_signature(name);
     return name;
 }

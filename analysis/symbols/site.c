@@ -30,6 +30,10 @@ static const char *const default_allocators[] = {
     "libggml*.so*", "ggml_*", "libplacebo.so*", "libSDL?*.so*", "SDL_*",
     /* Mesa's Vulkan drivers */
     "libvulkan_*.so",
+    /* Wine's graphics, and Direct3D on Vulkan: DXVK, vkd3d, vkd3d-proton and wined3d */
+    "vulkan-1.dll", "opengl32.*", "win32u.dll",
+    "d3d8.dll*", "d3d9.dll*", "d3d10*.dll*", "d3d11.dll*", "d3d12*.dll*", "dxgi.dll*", "ddraw.dll",
+    "wined3d.dll", "libvkd3d*", "dxvk::*", "libdxvk_*",
     /* The standard libraries of C++ and Rust */
     "std::*", "__gnu_cxx::*", "libstdc++.so*", "libc++.so*", "/rustc/*",
 };
@@ -67,8 +71,10 @@ bool is_allocator_frame(const struct symbol_frame *frame, const struct symbol_op
 /* What starts a program or a thread says nothing of it, and differs between machines. */
 static bool is_runtime(const struct symbol_frame *frame)
 {
-    return frame->module && (pattern_matches("libc.so*", frame->module) ||
-                             pattern_matches("ld-linux*", frame->module));
+    static const char *const runtimes[] = {"libc.so*",  "ld-linux*",   "kernel32.dll",
+                                           "ntdll.dll", "*CRTStartup", "__scrt_common_main*"};
+
+    return matches_any(frame, runtimes, LENGTH(runtimes));
 }
 
 /* Returns NULL if no frame is left. Unless allocators are skipped, the innermost one counts. */

@@ -110,6 +110,14 @@ static void warn_of_replaced(void *context, const char *message)
     }
 }
 
+/* DXVK and vkd3d-proton give Direct3D's names to Vulkan only when asked. A variable that the user
+ * has set stays as it is, even if it is empty. */
+static void ask_for_names(void)
+{
+    if (setenv("DXVK_DEBUG", "capture", 0) || setenv("VKD3D_CONFIG", "debug_utils", 0))
+        must(NULL);
+}
+
 bool environment_prepare(const struct arguments *arguments, struct settings *settings)
 {
     /* Unless the user says otherwise, and whatever the program itself asks for. */
@@ -133,6 +141,8 @@ bool environment_prepare(const struct arguments *arguments, struct settings *set
     if (!pass_on_path(SETTING_OUTPUT, settings->output) ||
         (*settings->trigger_file && !pass_on_path(SETTING_TRIGGER_FILE, settings->trigger_file)))
         return false;
+
+    ask_for_names();
 
     struct layer_location layer;
     const char *problem = locate_layer(&layer);

@@ -132,7 +132,8 @@ static void start_recording(struct device *device)
     device->id = id;
     learn_engines(device);
     const bool first_on_gpu = atomic_fetch_add(&recorder->live_devices, 1) == 0;
-    const struct trace_create_device event = {instance->api_version, device->real_addresses};
+    const struct trace_create_device event = {instance->api_version, device->real_addresses,
+                                              instance->translators};
     recorder_append(recorder, TRACE_EVENT_CREATE_DEVICE, id, &event, instance->application,
                     strlen(instance->application));
     sampler_add(device, first_on_gpu);

@@ -32,6 +32,13 @@ static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info, str
     return ours->pfnNextGetInstanceProcAddr;
 }
 
+static uint64_t translators_named(const char *engine)
+{
+#define X(constant, name) | (uint64_t)!strcmp(engine, name) << TRACE_TRANSLATOR_##constant
+    return 0 TRACE_TRANSLATORS(X);
+#undef X
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
                                                    const VkAllocationCallbacks *allocator,
                                                    VkInstance *handle)
@@ -86,6 +93,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     if (application && application->pApplicationName)
         text_clean(instance->application, sizeof instance->application,
                    application->pApplicationName, SIZE_MAX);
+    if (application && application->pEngineName)
+        instance->translators = translators_named(application->pEngineName);
 
 #define LOAD(name, type) instance->next.name = (type)lookup(*handle, "vk" #name);
     INSTANCE_CALLS(LOAD)

@@ -27,6 +27,7 @@ struct instance {
     uint32_t api_version;
     bool recorded, real_addresses;
     char application[256];
+    uint64_t translators; /* As in struct trace_create_device. */
 
     /* addresses.c's. */
     struct {

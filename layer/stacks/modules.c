@@ -152,9 +152,12 @@ static struct file_stamp stamp_of(const char *path)
                                status.st_mtim.tv_nsec};
 }
 
+/* Code that only passes a Vulkan call on. */
 static bool is_loader_or_layer(const char *path)
 {
-    static const char *const prefixes[] = {"libvulkan.so", "libVkLayer"};
+    static const char *const prefixes[] = {"libvulkan.so",   "libVkLayer",     "winevulkan.",
+                                           "win32u.so",      "winewayland.so", "winex11.so",
+                                           WINE_UNIX_LIBRARY};
 
     for (size_t i = 0; i < LENGTH(prefixes); i++) {
         if (strncmp(basename(path), prefixes[i], strlen(prefixes[i])) == 0)
@@ -207,28 +210,96 @@ static uintptr_t first_page_of(const struct loaded_file *file)
     return 0;
 }
 
-static uint16_t add_module(const struct loaded_file *file, const char *path,
-                           struct file_stamp stamp)
+/* The module with the number `module_count`, for the caller to finish; or NULL. */
+static struct code_module *new_module(struct trace_module segment, const void *build_id,
+                                      const char *path)
 {
     size_t path_size = strnlen(path, TRACE_MAX_TAIL - MAX_BUILD_ID);
     struct code_module *module;
 
     if (module_count == MAX_MODULES - 1 ||
-        !(module = stacks_allocate_locked(sizeof *module + file->build_id_size + path_size)))
-        return NO_MODULE;
-    module->segment = segment_of(file);
-    find_unwind_data(module, &file->info);
+        !(module = stacks_allocate_locked(sizeof *module + segment.build_id_size + path_size)))
+        return NULL;
+    module->segment = segment;
     module->hidden = is_loader_or_layer(path);
+    module->tail_size = segment.build_id_size + path_size;
+    if (build_id)
+        memcpy(module->tail, build_id, segment.build_id_size);
+    memcpy(module->tail + segment.build_id_size, path, path_size);
+    return code_modules[++module_count] = module;
+}
+
+static uint16_t add_module(const struct loaded_file *file, const char *path,
+                           struct file_stamp stamp)
+{
+    struct code_module *module = new_module(segment_of(file), file->build_id, path);
+
+    if (!module)
+        return NO_MODULE;
+    find_unwind_data(module, &file->info);
+    module->enters_unix = strcmp(basename(path), WINE_UNIX_LIBRARY) == 0;
     module->permanent = is_permanent(&file->info);
     if ((module->first_page = first_page_of(file)))
         module->build_id_at = (uintptr_t)file->build_id;
     module->stamp = stamp;
-    module->tail_size = file->build_id_size + path_size;
-    if (file->build_id)
-        memcpy(module->tail, file->build_id, file->build_id_size);
-    memcpy(module->tail + file->build_id_size, path, path_size);
-    code_modules[++module_count] = module;
     return module_count;
+}
+
+/* Wine maps an image's first page from its file, where the file system allows. Otherwise only the
+ * loader's name for it is known. */
+static const char *windows_path_locked(const struct wine_image *image)
+{
+    static char name[WINE_MAX_NAME + 1];
+    const char *path = mapped_path_locked(image->base);
+
+    for (size_t i = 0; i < WINE_MAX_NAME; i++)
+        name[i] = (char)(image->name[i] < 0x80 ? image->name[i] : '?');
+    return path ? path : name;
+}
+
+/* An image whose headers the program has wiped gets a name, but no identity and no rules. */
+static uint16_t add_windows_module(const struct wine_image *image)
+{
+    struct memory_range readable = {0};
+    struct pe_headers headers = {0};
+    uint32_t offset;
+    const bool valid =
+        memory_read(&readable, image->base + PE_HEADERS_OFFSET_AT, &offset, sizeof offset) &&
+        offset < image->size &&
+        memory_read(&readable, image->base + offset, &headers, sizeof headers) &&
+        pe_is_x86_64(&headers);
+    const struct pe_identity identity = pe_identity_of(&headers);
+    const struct trace_module segment = {image->base, image->base + image->size, image->base,
+                                         .build_id_size = valid ? sizeof identity : 0,
+                                         .windows = true};
+    struct wine_image *kept;
+    struct code_module *module;
+
+    if (module_count == MAX_MODULES - 1 || !(kept = stacks_allocate_locked(sizeof *kept)) ||
+        !(module = new_module(segment, &identity, windows_path_locked(image))))
+        return NO_MODULE;
+    *kept = *image;
+    module->image = kept;
+    module->unwind_data = (struct memory_range){segment.start, segment.end};
+    module->permanent = image->is_program;
+    if (valid)
+        module->functions = headers.functions;
+    return module_count;
+}
+
+static uint16_t windows_module_at_locked(uintptr_t address)
+{
+    struct wine_image image;
+
+    if (!wine_find_image(address, &image))
+        return NO_MODULE;
+    for (uint16_t number = module_count; number != NO_MODULE; number--) {
+        const struct wine_image *known = code_modules[number]->image;
+
+        if (known && known->base == image.base && wine_image_is_loaded(known))
+            return number;
+    }
+    return add_windows_module(&image);
 }
 
 static bool has_file(const struct code_module *module, const char *path,
@@ -304,7 +375,7 @@ uint16_t module_at_locked(uintptr_t address)
             find_build_id(&file);
     }
     if (!file.code)
-        return NO_MODULE;
+        return windows_module_at_locked(address);
 
     uint16_t number = find_known(&file, NULL, NULL);
     if (number == NO_MODULE) {
@@ -337,6 +408,9 @@ bool module_is_loaded(const struct code_module *module, uintptr_t address)
                memcmp((void *)module->build_id_at, module->tail, module->segment.build_id_size) ==
                    0;
 #endif
+    if (module->image)
+        return wine_image_is_loaded(module->image);
+
     uint64_t unloads = 0;
 
     /* Under our lock, which others give up on if this thread is stopped inside the linker's. */
@@ -352,7 +426,7 @@ bool module_may_be_at(uintptr_t address)
 #if HAVE_FIND_OBJECT
     struct dl_find_object found;
 
-    return _dl_find_object((void *)address, &found) == 0;
+    return _dl_find_object((void *)address, &found) == 0 || wine_has_image_at(address);
 #else
     return true;
 #endif

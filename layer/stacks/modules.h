@@ -1,11 +1,13 @@
-/* The executable segments that stacks of this process have passed through. Each is described once
- * and never forgotten, so a library that is loaded again at the same place is the same module, and
- * another library there is not. */
+/* The executable segments and Windows images that stacks of this process have passed through. Each
+ * is described once and never forgotten, so a library that is loaded again at the same place is the
+ * same module, and another library there is not. */
 #pragma once
 
 #include <stdatomic.h>
 
+#include "base/system/pe.h"
 #include "layer/stacks/memory.h"
+#include "layer/stacks/wine.h"
 #include "trace/event/event.h"
 
 #define MAX_MODULES 4096
@@ -21,7 +23,10 @@ struct code_module {
     struct trace_module segment;
     uintptr_t unwind_index;            /* .eh_frame_hdr, or 0. */
     struct memory_range unwind_data;   /* The readable segment that holds it. */
-    bool hidden;                       /* The Vulkan loader or a layer. */
+    struct pe_directory functions;     /* Of a Windows module, in place of the index. */
+    const struct wine_image *image;    /* Of a Windows module; otherwise NULL. */
+    bool enters_unix;                  /* Its frames were called by Windows code. */
+    bool hidden;                       /* The Vulkan loader, a layer, or Wine's relay to them. */
     bool permanent;                    /* Cannot be unloaded before this code is. */
     uintptr_t first_page, build_id_at; /* Both 0 unless the build-id lies in the first page. */
     struct file_stamp stamp;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "layer/stacks/lock.h"
+#include "layer/stacks/pe_rule.h"
 
 /* Beyond these, rules are worked out each time. */
 #define MAX_RULES (RULE_SLOTS / 4 * 3)
@@ -17,6 +18,15 @@ static struct value_rule below_cfa(int words)
     return (struct value_rule){-words * (int)WORD, BASE_CFA, true};
 }
 
+/* Windows has no signal frames, so there an address that follows no call is no frame's. */
+static struct frame_rule rule_before(const struct code_module *module, uintptr_t address)
+{
+    if (!module->segment.windows)
+        return frame_rule_at(module, address - 1);
+    return follows_call(address) ? pe_rule_at(module, address - 1)
+                                 : (struct frame_rule){FRAME_UNKNOWN};
+}
+
 struct frame_rule rule_cache_expand(struct cached_rule rule, uintptr_t address)
 {
     switch (rule.kind) {
@@ -29,9 +39,8 @@ struct frame_rule rule_cache_expand(struct cached_rule rule, uintptr_t address)
             .fp = rule.fp_slot ? below_cfa(rule.fp_slot) : (struct value_rule){.base = BASE_FP},
             .pc = below_cfa(return_slot(rule))};
     case CACHED_UNUSUAL:
-        return rule.offset < MAX_UNUSUAL_RULES
-                   ? unusual_rules[rule.offset]
-                   : frame_rule_at(code_modules[rule.module], address - 1);
+        return rule.offset < MAX_UNUSUAL_RULES ? unusual_rules[rule.offset]
+                                               : rule_before(code_modules[rule.module], address);
     default:
         return (struct frame_rule){rule.kind == CACHED_LAST ? FRAME_LAST : FRAME_UNKNOWN};
     }
@@ -71,11 +80,13 @@ union rule_word rule_cache_learn(uintptr_t address)
 
     uint16_t module = module_at_locked(call);
     if (module != NO_MODULE) {
-        struct frame_rule whole = frame_rule_at(code_modules[module], call);
+        struct frame_rule whole = rule_before(code_modules[module], address);
         bool found;
         struct rule_slot *slot = rule_cache_slot(address, &found);
 
         learnt.rule = abridge_locked(&whole);
+        if (code_modules[module]->enters_unix)
+            learnt.rule.kind = CACHED_WINE;
         learnt.rule.module = module;
         learnt.rule.follows_call = follows_call(address);
         if (found || rule_count < MAX_RULES) {

@@ -12,6 +12,7 @@ enum cached_kind {
     CACHED_LAST,
     CACHED_UNKNOWN,
     CACHED_UNUSUAL,     /* Too much for a word; `offset` says where the whole rule is kept. */
+    CACHED_WINE,        /* Its caller is Windows code, on another stack. */
     CACHED_UNAVAILABLE, /* The lock could not be had, so not even the module is known. */
 };
 

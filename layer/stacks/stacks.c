@@ -18,7 +18,7 @@
 struct recorded_stack {
     uint32_t id;
     uint16_t depth;
-    bool cut;
+    uint8_t extent;
     uint64_t addresses[]; /* Followed by the number of each one's module. */
 };
 
@@ -47,7 +47,7 @@ static bool is_same(const struct recorded_stack *known, const struct unwound_sta
 {
     const size_t depth = stack->depth;
 
-    return known->depth == depth && known->cut == stack->cut &&
+    return known->depth == depth && known->extent == stack->extent &&
            memcmp(known->addresses, stack->addresses, depth * sizeof *stack->addresses) == 0 &&
            memcmp(known->addresses + depth, stack->modules, depth * sizeof *stack->modules) == 0;
 }
@@ -73,7 +73,7 @@ static struct recorded_stack *copy_locked(const struct unwound_stack *stack)
 
     if (known) {
         known->depth = stack->depth;
-        known->cut = stack->cut;
+        known->extent = stack->extent;
         memcpy(known->addresses, stack->addresses, addresses_size);
         memcpy(known->addresses + stack->depth, stack->modules, modules_size);
     }
@@ -115,7 +115,7 @@ static bool was_in_module_locked(const struct stack_table *table, uint64_t addre
 static uint32_t record_stack_locked(struct stack_table *table, struct recorder *recorder,
                                     struct unwound_stack *stack)
 {
-    struct trace_stack event = {++table->count, stack->cut ? TRACE_STACK_CUT : TRACE_STACK_WHOLE};
+    struct trace_stack event = {++table->count, stack->extent};
 
     for (uint32_t i = 0; i < stack->depth; i++) {
         uint16_t module = stack->modules[i];
@@ -161,7 +161,7 @@ static void shorten(struct unwound_stack *stack)
 {
     if (stack->depth > SHORT_STACK_DEPTH) {
         stack->depth = SHORT_STACK_DEPTH;
-        stack->cut = true;
+        stack->extent = TRACE_STACK_CUT;
     }
     stack->hash = 0;
     for (uint32_t i = 0; i < stack->depth; i++)

@@ -11,6 +11,8 @@
 #define MAX_GUESSED_FRAME_SIZE (1u << 20)
 #define MAX_CAREFUL_STEPS 256     /* Signal frames can form a circle. */
 #define MAX_OWN_STACK (64u << 20) /* Without a limit, glibc reports all down to the heap. */
+#define MAX_WINE_UNIX_STACK (1u << 20)
+#define WINDOWS_START_SIZE 64 /* What lies above the outermost frame of a Windows stack. */
 
 /* initial-exec: any other model may allocate, and abort if that fails, on a thread's first call. */
 static _Thread_local struct memory_range own_stack __attribute__((tls_model("initial-exec")));
@@ -55,6 +57,8 @@ struct walk {
     bool interrupted; /* This frame, by a signal. */
     bool passed_signal;
     bool guessed; /* A frame pointer has been followed, which may pass over frames. */
+    bool in_windows;
+    enum trace_stack_extent extent;
 };
 
 static bool evaluate(struct walk *walk, struct value_rule rule, uintptr_t cfa, uintptr_t *value)
@@ -154,6 +158,46 @@ static __attribute__((noinline, cold)) bool step_carefully(struct walk *walk,
     return !walk->guessed || walk->interrupted || is_plausible(&caller, cached.module);
 }
 
+/* Wine moves its first thread to a stack that glibc does not know, and leaves it there. */
+static __attribute__((noinline, cold)) void adopt_stack(uintptr_t start, uintptr_t end)
+{
+    volatile struct memory_range *own = &own_stack;
+    struct memory_range found = {0};
+
+    if (end - start > MAX_WINE_UNIX_STACK || !memory_is_readable(&found, start, end - start))
+        return;
+    own->start = UINTPTR_MAX; /* Empty until the last store, as above. */
+    own->end = found.end;
+    own->start = found.start;
+}
+
+/* Steps from Wine's Unix code to the Windows code that called it, and leaves that in walk->at. */
+static __attribute__((noinline)) bool enter_windows(struct walk *walk, uintptr_t sp,
+                                                    uint16_t module)
+{
+    struct memory_range known = walk->trusted;
+    struct wine_caller caller;
+
+    if (walk->in_windows)
+        return false;
+    if (!range_contains(known, sp) || known.end % SMALLEST_PAGE)
+        known = (struct memory_range){0};
+
+    enum trace_stack_extent extent = wine_find_caller(sp, &known, &caller);
+    if (extent == TRACE_STACK_WHOLE && !rule_cache_get(caller.pc, module).follows_call)
+        extent = TRACE_STACK_WINE_UNKNOWN;
+    if (extent != TRACE_STACK_WHOLE) {
+        walk->extent = extent;
+        return false;
+    }
+    if (!range_contains(own_stack, walk->trusted.start) && !walk->passed_signal)
+        adopt_stack(walk->trusted.start, known.end);
+    walk->at = (struct registers){caller.pc, caller.sp, caller.fp};
+    walk->trusted = walk->readable = caller.stack;
+    walk->interrupted = false;
+    return walk->in_windows = true;
+}
+
 /* Up to where the stack can be read without checks; 0 if each step must be careful. */
 static uintptr_t unchecked_end(const struct walk *walk)
 {
@@ -181,9 +225,8 @@ bool unwind_from(struct unwound_stack *stack, const struct registers *start, uin
     uint32_t depth = 0;
     uint16_t module = NO_MODULE;
     bool hidden = false;
-    struct walk walk = {.trusted = {sp, end}};
+    struct walk walk = {.trusted = {sp, end}, .extent = TRACE_STACK_CUT};
 
-    stack->cut = true;
     while (pc && depth < MAX_STACK_DEPTH) {
         struct cached_rule rule = rule_cache_get(pc, module);
         uintptr_t cfa = sp + rule.offset;
@@ -206,9 +249,13 @@ bool unwind_from(struct unwound_stack *stack, const struct registers *start, uin
         if (__builtin_expect(cfa - 1 >= end ||
                                  cfa < sp + WORD * (rule.fp_slot ? rule.fp_slot : 1) || cfa % WORD,
                              false)) {
-            if (rule.kind == CACHED_LAST)
-                stack->cut = walk.guessed;
-            if (rule.kind == CACHED_LAST || !step_carefully(&walk, rule, pc, sp, fp))
+            if (rule.kind == CACHED_LAST) {
+                if (!walk.guessed && !walk.in_windows)
+                    walk.extent = TRACE_STACK_WHOLE;
+                break;
+            }
+            if (rule.kind == CACHED_WINE ? !enter_windows(&walk, sp, module)
+                                         : !step_carefully(&walk, rule, pc, sp, fp))
                 break;
             pc = walk.at.pc;
             sp = walk.at.sp;
@@ -221,6 +268,16 @@ bool unwind_from(struct unwound_stack *stack, const struct registers *start, uin
         pc = plain_address(word_below(cfa, return_slot(rule)));
         sp = cfa;
     }
+    /* Hidden frames may be all there is, and an empty stack could not say why it ends. */
+    if (walk.extent >= TRACE_STACK_WINE_UNKNOWN && depth < MAX_STACK_DEPTH) {
+        hash = hash_frame(hash, pc);
+        stack->addresses[depth] = pc;
+        stack->modules[depth++] = module;
+    }
+    /* The outermost Windows frame returns to 0. */
+    if (walk.in_windows && !pc && !walk.guessed && walk.trusted.end - sp <= WINDOWS_START_SIZE)
+        walk.extent = TRACE_STACK_WHOLE;
+    stack->extent = walk.extent;
     stack->depth = depth;
     stack->hash = hash;
     return walk.passed_signal;

@@ -12,8 +12,8 @@
 /* Innermost first, without the frames of hidden modules. */
 struct unwound_stack {
     uint32_t depth;
-    bool cut;      /* Unless unwind tables led all the way to the outermost frame. */
-    uint64_t hash; /* From 0, hash_frame() of each address in turn. */
+    enum trace_stack_extent extent; /* Whole if unwind tables led to the outermost frame. */
+    uint64_t hash;                  /* From 0, hash_frame() of each address in turn. */
     /* Of a frame that a signal interrupted, one more than the address of its next instruction. */
     uint64_t addresses[MAX_STACK_DEPTH];
     uint16_t modules[MAX_STACK_DEPTH];

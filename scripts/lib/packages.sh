@@ -10,10 +10,11 @@
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct
         tmux babeltrace2 man-db bash-completion time libdebuginfod1)
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
+    WINE_PACKAGES=(wine wine64 dxvk-wine64 gcc-mingw-w64-x86-64-win32 clang lld llvm)
     # Clang compiles for AArch64, as the cross GCC cannot be installed beside gcc-multilib.
     LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 mesa-utils ffmpeg mpv
         chromium chromium-driver python3-selenium golang-go linux-perf gcc-multilib
-        wine wine64 gcc-mingw-w64-x86-64-win32
+        "${WINE_PACKAGES[@]}"
         lld libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu-user)
 }
 

@@ -1,3 +1,6 @@
 add_executable(workload workload.c)
 target_link_libraries(workload PRIVATE program_support)
 add_executable(bare_append bare_append.c)
+add_executable(deep deep.c)
+target_link_libraries(deep PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(deep PRIVATE ${VULKAN_INCLUDE_DIRS})

@@ -9,8 +9,9 @@ import statistics
 import subprocess
 from collections.abc import Callable
 
-from runs import (BUILD, RECORDERS, VKRMV, Figures, compare, driver, measure, report, run_workload,
-                  scratch)
+from runs import (BUILD, RECORDERS, SOURCE, VKRMV, Figures, check_depth, compare, driver, measure,
+                  report, run_workload, scratch)
+from wine import build, wine_prefix
 
 MIB = 1 << 20
 
@@ -103,6 +104,31 @@ def stacks(bench: Bench) -> None:
                  ratio_added(results, "vkrmv with stacks", "gfxreconstruct"), 1)
 
 
+def windows(bench: Bench) -> None:
+    """A stack 20 frames deep in a Windows program under Wine, beside a native one."""
+    heading("Stacks 20 frames deep, on lavapipe", "Program", "Round without ns", "Round with ns",
+            "Stack ns")
+    with scratch() as home, wine_prefix(home / "prefix") as prefix:
+        programs = {"native": [BUILD / "tests/deep"],
+                    "Windows": ["wine", build(home / "deep.exe", SOURCE / "tests/bench/deep.c")]}
+        times: dict[tuple[str, str], list[float]] = {
+            (name, recorder): [] for name in programs for recorder in ("vkrmv", "vkrmv with stacks")}
+        for _ in range(bench.repeats):
+            for (name, recorder), taken in times.items():
+                with scratch() as folder:
+                    env = {**prefix, **driver("lavapipe"), **RECORDERS[recorder]}
+                    taken.append(float(
+                        measure([*programs[name], bench.rounds(500000)], env, folder)[1]))
+                    if "VKRMV_STACKS" in env:
+                        check_depth(folder / "capture.rmv", 20)
+    costs = {}
+    for name in programs:
+        plain, stacked = min(times[name, "vkrmv"]), min(times[name, "vkrmv with stacks"])
+        costs[name] = stacked - plain
+        row(name, f"{plain:.0f}", f"{stacked:.0f}", f"{costs[name]:.0f}")
+    bench.target("A Windows stack / a native one", costs["Windows"] / costs["native"], 2)
+
+
 def radv(bench: Bench) -> None:
     """On RADV over the simulated node, beside RADV's own tracer."""
     cost_heading("On RADV, over the simulated node")
@@ -192,7 +218,8 @@ def long_runs(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (calls, stacks, radv, startup, trigger, reading, long_runs)}
+    part.__name__: part
+    for part in (calls, stacks, windows, radv, startup, trigger, reading, long_runs)}
 
 
 def main() -> None:

@@ -110,6 +110,14 @@ def check_counts(path: Path, made: Figures) -> None:
         raise SystemExit(f"the capture has {recorded} and {left} left over, of {made}")
 
 
+def check_depth(path: Path, depth: int) -> None:
+    """The capture's one stack must be whole, and of that depth."""
+    [stack] = [line for line in subprocess.check_output([VKRMV, "dump", path], text=True).split("\n")
+               if " stack " in line]
+    if " extent=1 " not in stack or stack.count(",") + 1 != depth:
+        raise SystemExit(f"not a whole stack of {depth} frames: {stack}")
+
+
 def run_workload(arguments: Sequence[object], env: Env, folder: Path,
                  watch_disk: bool = False) -> Figures:
     figures, printed = measure([BUILD / "tests/workload", *arguments], env, folder, watch_disk)

@@ -22,7 +22,8 @@ KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 TIMEOUT = 300  # Seconds. Catches hangs; no test measures speed.
 # The programs that are not named after their packages in scripts/lib/packages.sh.
 PACKAGE_OF = {"chromedriver": "chromium-driver", "gfxrecon-convert": "gfxreconstruct",
-              "glmark2": "glmark2-x11", "go": "golang-go", "ld.lld": "lld", "man": "man-db",
+              "glmark2": "glmark2-x11", "go": "golang-go", "ld.lld": "lld",
+              "llvm-strip": "llvm", "llvm-symbolizer": "llvm", "man": "man-db",
               "perf": "linux-perf", "qemu-aarch64": "qemu-user",
               "x86_64-w64-mingw32-gcc": "gcc-mingw-w64-x86-64-win32"}
 

@@ -1,6 +1,7 @@
 """The 32-bit layer beside the 64-bit one, read by the 64-bit command."""
 
 import platform
+import shutil
 import signal
 from pathlib import Path
 
@@ -70,6 +71,12 @@ def test_the_journal_of_a_killed_program_is_read(prefix, env32):
     assert (entry["ended"], entry["complete"]) == ("killed", True)
     assert entry["created"]["allocations"]["count"] == 1001
     assert entry["live"]["allocations"] == {"count": 1, "bytes": MIB}
+
+
+def test_the_report_says_that_stacks_end_in_a_32_bit_wine(prefix, env32):
+    shutil.copy(PLAY32, "ntdll.so")
+    done = run(prefix / "bin/vkrmv", "run", "--", "./ntdll.so", ALLOCATE, env=env32)
+    assert "this is a 32-bit Windows program" in " ".join(done.stderr.split())
 
 
 def test_doctor_tries_both(prefix, env32):

@@ -324,3 +324,10 @@ def test_a_child_of_another_user_is_heard_of():
 def test_a_child_without_a_network_is_judged():
     child = in_namespace("-rn", '"$0" "allocate a 2MiB"')
     shell(f'"$0" "{ONE}"; {shlex.join(child)} "$0"', "--max-peak", "1MiB", status=1)
+
+
+def test_direct3d_is_asked_for_names_unless_the_user_has_chosen():
+    show = ("run", "--", "sh", "-c", 'echo "$DXVK_DEBUG/$VKD3D_CONFIG"')
+    for dxvk, vkd3d, shown in (None, None, "capture/debug_utils\n"), ("", "dxr", "/dxr\n"):
+        env = {"DXVK_DEBUG": dxvk, "VKD3D_CONFIG": vkd3d}
+        assert vkrmv(*show, env=env, status=2).stdout == shown

@@ -256,3 +256,11 @@ def test_so_has_the_peak_of_a_site():
 def test_stacks_are_off_unless_asked_for():
     [row], said = objects(capture(ODD, "deep"))
     assert row["site"] == "" and "VKRMV_STACKS" in said
+
+
+def test_a_stack_that_ends_in_an_unknown_wine_is_cut_and_says_why():
+    shutil.copy(built("play"), "ntdll.so")
+    vkrmv("run", "-o", "wine.rmv", "--", "./ntdll.so", "allocate a 1MiB")
+    assert any("was not recognised" in note for note in report("wine.rmv")["notes"])
+    Path("budget.ini").write_text("[site game.exe]\nleaked = 0\nlive = 0\n")
+    assert "cut short" in vkrmv("check", "wine.rmv", "--budget", "budget.ini", status=2).stderr

@@ -1,12 +1,11 @@
-"""The walk of stacks on other processors, and under Wine."""
+"""The walk of stacks on other processors."""
 
 import platform
-import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import MIB, SOURCE, need, report, run, vkrmv
+from harness import SOURCE, need, run
 
 pytestmark = [pytest.mark.large,
               pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 machine")]
@@ -39,23 +38,3 @@ def test_the_unit_tests_pass_on(compiler, emulator):
           "-I", SOURCE, "-I", UNIT / "cross", UNIT / "test_walk.c", UNIT / "no_sandbox.c", *parts,
           "-pthread")
     run(*emulator.split(), "./test_walk")
-
-
-def test_a_windows_program_allocates_on_a_second_thread(display):
-    for folder in "vulkan", "vk_video":  # Apart from the system's headers, which are not mingw's.
-        shutil.copytree(f"/usr/include/{folder}", f"include/{folder}")
-    run(need("x86_64-w64-mingw32-gcc"), "-O2", "-I", "include",
-        SOURCE / "tests/programs/stacks/windows.c", "-o", "game.exe")
-    env = {"WINEPREFIX": Path("prefix").resolve(), "WINEDEBUG": "-all",
-           "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe="}
-    try:
-        vkrmv("run", "-o", "game.rmv", "--", need("wine"), "game.exe", env=env)
-    finally:
-        run("wineserver", "--kill", env=env, status=None)  # That of this prefix alone.
-        run("wineserver", "--wait", env=env)
-        shutil.rmtree("prefix")
-    assert report("game.rmv")["leaked"]["allocations"] == {"count": 2, "bytes": 8 * MIB}
-
-    # The program's own frames are missing, so no limit can clear it.
-    Path("budget.ini").write_text("[site game.exe]\nleaked = 0\n")
-    assert "cut short" in vkrmv("check", "game.rmv", "--budget", "budget.ini", status=2).stderr

@@ -22,6 +22,6 @@ foreach(source ${targets})
 endforeach()
 
 # The layer's walk, without the part that asks the dynamic linker.
-foreach(part frame_rule lock memory processor rule_cache unwind)
+foreach(part frame_rule lock memory pe_rule processor rule_cache unwind wine)
     target_sources(fuzz_unwind PRIVATE ${PROJECT_SOURCE_DIR}/layer/stacks/${part}.c)
 endforeach()

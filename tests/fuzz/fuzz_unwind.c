@@ -1,11 +1,18 @@
 /* The input is a module's unwind tables, its code, a stack and registers. Each area lies between
- * pages that cannot be read, and the tables claim to go on into those. */
+ * pages that cannot be read, and the tables claim to go on into those. The module may be a Windows
+ * one, and the walk may start in Wine, whose structures are input too. */
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "layer/process/sandbox.h"
 #include "layer/stacks/unwind.h"
 #include "tests/fuzz/support.h"
+
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
 
 #define PAGE SMALLEST_PAGE
 #define CODE_SIZE 256
@@ -17,11 +24,18 @@ enum {
     TABLES = 3 * PAGE,
     STACK = 5 * PAGE,
     OTHER_STACK = 7 * PAGE,
-    ALL = 9 * PAGE,
+    TEB = 9 * PAGE, /* Two pages, which also hold the PEB and the head of the loader's list. */
+    ALL = 12 * PAGE,
+};
+
+enum {
+    WRAPPED = 1, /* `tables` is only what describes one function. */
+    WINDOWS = 2,
+    FROM_WINE = 4,
 };
 
 struct input {
-    uint8_t wrapped; /* If odd, `tables` is only the instructions of one function. */
+    uint8_t flags;
     uint8_t signal_frame;
     uint16_t pc, sp, fp;
     uint16_t stack[STACK_WORDS];
@@ -30,19 +44,19 @@ struct input {
 };
 
 static unsigned char *area;
-static struct code_module module;
+static struct code_module module, wine = {.enters_unix = true};
 
-/* In place of modules.c: one module, which is new to every look-up. */
-struct code_module *code_modules[MAX_MODULES] = {NULL, &module};
+/* In place of modules.c: two modules, which are new to every look-up. */
+struct code_module *code_modules[MAX_MODULES] = {NULL, &module, &wine};
 
 uint16_t module_at_locked(uintptr_t address)
 {
-    return module_may_be_at(address) ? 1 : NO_MODULE;
+    return address == (uintptr_t)area ? 2 : module_may_be_at(address) ? 1 : NO_MODULE;
 }
 
 bool module_may_be_at(uintptr_t address)
 {
-    return address - (uintptr_t)(area + CODE) < CODE_SIZE;
+    return address - (uintptr_t)(area + CODE) < CODE_SIZE || address == (uintptr_t)area;
 }
 
 bool module_is_loaded(const struct code_module *known, uintptr_t address)
@@ -95,6 +109,34 @@ static void wrap(const struct input *input)
     memcpy(area + TABLES + sizeof head, input->tables, MAX_PROGRAM);
 }
 
+/* A directory of one function that covers all the code. */
+static void wrap_for_windows(const struct input *input)
+{
+    const struct pe_function function = {CODE, CODE + CODE_SIZE, TABLES + sizeof function};
+
+    memcpy(area + TABLES, &function, sizeof function);
+    memcpy(area + TABLES + sizeof function, input->tables, PAGE - sizeof function);
+}
+
+/* The saved registers and the loader's entries lie on the stacks, whose words are input. */
+static void fill_teb(const struct input *input, uintptr_t sp)
+{
+    uintptr_t *teb = (uintptr_t *)(area + TEB);
+    const uintptr_t peb = (uintptr_t)teb + PAGE, loader = peb + 0x100;
+
+    teb[0x08 / WORD] = word_of(input->stack[0]);
+    teb[0x10 / WORD] = word_of(input->stack[1]);
+    teb[0x30 / WORD] = (uintptr_t)teb;
+    teb[0x60 / WORD] = peb;
+    teb[0x328 / WORD] = word_of(input->stack[2]);
+    teb[0x378 / WORD] = sp;
+    *(uintptr_t *)(peb + 0x18) = loader;
+    *(uintptr_t *)(loader + 0x10) = word_of(input->stack[3]);
+#ifdef __x86_64__
+    syscall(SYS_arch_prctl, ARCH_SET_GS, teb);
+#endif
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct input input = {0};
@@ -104,6 +146,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         area = mmap(NULL, ALL, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         for (size_t page = CODE; page < ALL; page += 2 * PAGE)
             REQUIRE(mprotect(area + page, PAGE, PROT_READ | PROT_WRITE) == 0);
+        REQUIRE(mprotect(area + TEB, 2 * PAGE, PROT_READ | PROT_WRITE) == 0);
+        REQUIRE(mprotect(area + ALL - PAGE, PAGE, PROT_NONE) == 0);
         module.unwind_index = (uintptr_t)area + TABLES;
         module.unwind_data = (struct memory_range){(uintptr_t)area, (uintptr_t)area + ALL};
     }
@@ -111,19 +155,29 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < CODE_SIZE; i++)
         area[CODE + i] = input.code[i % sizeof input.code];
     memcpy(area + TABLES, input.tables, PAGE);
-    if (input.wrapped & 1)
-        wrap(&input);
+    module.segment.windows = input.flags & WINDOWS;
+    module.functions = (struct pe_directory){
+        TABLES, input.flags & WRAPPED ? sizeof(struct pe_function) : 64u * input.signal_frame};
+    if (input.flags & WRAPPED)
+        (input.flags & WINDOWS ? wrap_for_windows : wrap)(&input);
 
     uintptr_t *top = (uintptr_t *)(area + STACK + PAGE), *other = (uintptr_t *)(area + OTHER_STACK);
     for (int i = 0; i < STACK_WORDS; i++)
         top[i - STACK_WORDS] = other[i] = word_of(input.stack[i]);
 
-    const struct registers start = {word_of(input.pc),
-                                    (uintptr_t)(top - STACK_WORDS + input.sp % (STACK_WORDS + 1)),
-                                    word_of(input.fp)};
+    const struct registers start = {
+        input.flags & FROM_WINE ? (uintptr_t)area + 1 : word_of(input.pc),
+        (uintptr_t)(top - STACK_WORDS + input.sp % (STACK_WORDS + 1)), word_of(input.fp)};
+    fill_teb(&input, start.sp);
     unwind_from(&stack, &start, (uintptr_t)top);
     REQUIRE(stack.depth <= MAX_STACK_DEPTH);
     for (uint32_t i = 0; i < stack.depth; i++)
         REQUIRE(stack.modules[i] == module_at_locked(stack.addresses[i] - 1));
+
+    struct wine_image image;
+    if (wine_find_image(word_of(input.pc), &image)) {
+        REQUIRE(word_of(input.pc) - image.base < image.size);
+        wine_image_is_loaded(&image);
+    }
     return 0;
 }

@@ -78,6 +78,14 @@ def make(build: Path) -> Iterator[tuple[str, bytes]]:
                            (b"\1\0", b"\x10\6\2\x76\0"), (b"\0\0", b"\1\x1b\3\x3b" + bytes(64))):
         yield "unwind", flags + start + program
 
+    # The same of Windows code, alone and called from Wine: the stack's base and limit, no older
+    # layout, a loader's entry, and the saved stack pointer.
+    words = [1, 64 << 2 | 1, 3, 40 << 2 | 1, *13 * [64], 32 << 2 | 1, *46 * [64]]
+    start = start[:6] + b"".join(word.to_bytes(2, "little") for word in words) + start[-32:]
+    for program in b"\1\4\1\0\4\x02", b"\1\4\2\5\4\3\1\x50", b"\x21\0\2\0\0\x54\1\0":
+        for flags in b"\3\0", b"\7\0":
+            yield "unwind", flags + start + program
+
 
 def main() -> None:
     build, corpus = (Path(argument).resolve() for argument in sys.argv[1:])

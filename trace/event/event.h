@@ -139,6 +139,19 @@ enum trace_stack_extent {
     TRACE_STACK_UNSAID, /* Recorded by a release that did not tell. */
     TRACE_STACK_WHOLE,
     TRACE_STACK_CUT, /* Frames may be missing. */
+    /* Cut where Wine called from Windows code into Unix code: */
+    TRACE_STACK_WINE_UNKNOWN, /* Wine's layout was not recognised. */
+    TRACE_STACK_WINE_32_BIT,  /* The Windows program is a 32-bit one. */
+};
+
+/* X(constant, its pEngineName): libraries that turn Direct3D into Vulkan. */
+#define TRACE_TRANSLATORS(X) X(DXVK, "DXVK") X(VKD3D, "vkd3d") X(WINED3D, "Damavand")
+
+enum trace_translator {
+#define X(constant, engine) TRACE_TRANSLATOR_##constant,
+    TRACE_TRANSLATORS(X)
+#undef X
+    TRACE_TRANSLATOR_COUNT
 };
 
 /* The plane of an image, or the bind index of a session, as a `bind_range` resource_offset. */
@@ -267,14 +280,16 @@ enum trace_stack_extent {
     F(uint64_t, evicted_vram, NUMBER)
 #define TRACE_DEVICE(F)                                                                            \
     F(uint32_t, api_version, HEX)                                                                  \
-    F(uint32_t, real_addresses, NUMBER) /* Whether reports were asked for. */
+    F(uint32_t, real_addresses, NUMBER) /* Whether reports were asked for. */                      \
+    F(uint64_t, translators, HEX)       /* A bit for each enum trace_translator that made it. */
 /* An executable segment of a loaded file. It hides any earlier one at the same addresses. */
 #define TRACE_MODULE(F)                                                                            \
     F(uint64_t, start, HEX)                                                                        \
     F(uint64_t, end, HEX)                                                                          \
     F(uint64_t, bias, HEX)          /* Run-time address less the address in the ELF file. */       \
     F(uint64_t, file_offset, HEX)   /* Of `start`. */                                              \
-    F(uint64_t, build_id_size, NUMBER)
+    F(uint64_t, build_id_size, NUMBER)                                                             \
+    F(uint64_t, windows, NUMBER)    /* A whole PE file, whose build-id is a struct pe_identity. */
 #define TRACE_ID(F) F(uint64_t, id, NUMBER)
 #define TRACE_STACK(F)                                                                             \
     F(uint32_t, id, NUMBER)                                                                        \

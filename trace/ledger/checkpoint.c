@@ -56,7 +56,7 @@ static void put_stacks(struct checkpoint_writer *writer)
             put_module(writer, ledger->modules[modules++]);
         for (uint32_t frame = 0; frame < stack->depth; frame++)
             writer->tail[frame] = stack->frames[frame].address;
-        struct trace_stack event = {stack->id, stack->cut ? TRACE_STACK_CUT : TRACE_STACK_WHOLE};
+        struct trace_stack event = {stack->id, stack->extent};
         put(writer, TRACE_EVENT_STACK, &event, writer->tail, 8 * stack->depth);
     }
     while (modules < ledger->module_count)
@@ -77,7 +77,8 @@ static void put_notes(struct checkpoint_writer *writer)
 {
     const struct trace_ledger *ledger = writer->ledger;
     const struct map *threads = &ledger->threads;
-    put(writer, TRACE_EVENT_CREATE_DEVICE, &(struct trace_create_device){0}, ledger->application,
+    put(writer, TRACE_EVENT_CREATE_DEVICE,
+        &(struct trace_create_device){.translators = ledger->translators}, ledger->application,
         strlen(ledger->application));
     for (size_t i = 0; i < threads->capacity; i++) {
         const struct map_slot *slot = &threads->slots[i];

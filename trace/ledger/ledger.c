@@ -96,6 +96,7 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
 
 static void add_device(struct trace_ledger *ledger, const struct trace_event *event)
 {
+    ledger->translators |= event->as.create_device.translators;
     ledger->totals.devices++;
     ledger->totals.devices_with_addresses += event->as.create_device.real_addresses != 0;
     if (event->tail_size)

@@ -76,6 +76,7 @@ struct trace_call_stack {
     uint32_t index;         /* In ledger->stacks, and the same in every replay of the capture. */
     uint32_t modules_known; /* How many had been recorded before it. */
     bool cut;               /* Frames may be missing. */
+    uint32_t extent;        /* As recorded: enum trace_stack_extent, which may say why. */
     /* Over the whole run, by kind: allocations, buffers and images. */
     struct trace_tally created[TRACE_CORE_KINDS];
     struct trace_stack_frame frames[]; /* Innermost first. */
@@ -215,6 +216,7 @@ struct trace_ledger {
     struct trace_named_moment **snapshots; /* Of the folded ones, only the last 1024. */
     struct trace_failed_allocation **failures;
     size_t module_count, stack_count, snapshot_count, failure_count;
+    uint64_t translators;  /* Of all devices, as in struct trace_create_device. */
     char application[256]; /* VkApplicationInfo's name at the last device that had one. */
 
     /* Private to the ledger and the replay: */

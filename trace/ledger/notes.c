@@ -97,6 +97,7 @@ int note_stack(struct trace_ledger *ledger, const struct trace_event *event)
             module = NULL;
         stack->frames[i] = (struct trace_stack_frame){address, module};
     }
+    stack->extent = extent;
     stack->cut = extent == TRACE_STACK_UNSAID ? looks_cut(stack) : extent != TRACE_STACK_WHOLE;
     return 0;
 }

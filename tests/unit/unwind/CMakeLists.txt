@@ -1,5 +1,6 @@
 # The unwinder alone, as built and as it is built for a glibc without _dl_find_object().
-set(unwinder frame_rule.c lock.c memory.c modules.c processor.c rule_cache.c unwind.c)
+set(unwinder frame_rule.c lock.c memory.c modules.c pe_rule.c processor.c rule_cache.c unwind.c
+             wine.c)
 list(TRANSFORM unwinder PREPEND ${PROJECT_SOURCE_DIR}/layer/stacks/)
 
 # Two libraries that differ only in the size of a frame, with build-ids and without.
@@ -32,4 +33,5 @@ target_compile_definitions(unwind_test_walk_old_glibc PRIVATE VKRMV_OLD_GLIBC)
 
 if(VKRMV_BUILD_CLI AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     unwind_test(unwind_test_rules test_rules.c dw elf)
+    unwind_test(unwind_test_windows test_windows.c)
 endif()

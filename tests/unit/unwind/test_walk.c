@@ -32,6 +32,11 @@ static volatile long zero;
 static _Thread_local struct unwound_stack last;
 static _Thread_local int signal_frames;
 
+static bool is_cut(const struct unwound_stack *stack)
+{
+    return stack->extent != TRACE_STACK_WHOLE;
+}
+
 /* The part of `last` from the given return address outwards. */
 static uint32_t depth_of(const void *return_address)
 {
@@ -64,7 +69,7 @@ static NOINLINE long compare(void)
             interrupted += last.addresses[at] == (uintptr_t)expected[i] + 1;
             differences += last.addresses[at] - (uintptr_t)expected[i] > 1;
         }
-        differences += interrupted != signal_frames || last.cut != (i < count);
+        differences += interrupted != signal_frames || is_cut(&last) != (i < count);
         differences += at < last.depth || (i < count && last.depth < MAX_STACK_DEPTH);
     }
     return differences;
@@ -332,7 +337,7 @@ static NOINLINE void follows_frame_pointers_where_there_are_no_tables(void **sta
             first = count++ ? first : i;
     }
     assert_int_equal(count, 5);
-    assert_true(last.cut && last.depth > first + 5);
+    assert_true(is_cut(&last) && last.depth > first + 5);
     /* Tables take over again, where a frame record tells the stack pointer. */
     if (CALLS_PUSH)
         assert_int_equal(depth_of(__builtin_return_address(0)), first + 6);
@@ -351,7 +356,7 @@ static void *hold_the_lock(void *semaphores)
 }
 
 /* Each use is a new return address, which takes the lock. */
-#define WALK_IS_CUT() (only_unwind(), last.cut)
+#define WALK_IS_CUT() (only_unwind(), is_cut(&last))
 
 static void does_without_a_lock_that_it_cannot_get(void **state)
 {
@@ -436,11 +441,11 @@ static void invents_no_frame_past_a_rule_that_cannot_be_followed(void **state)
 
     for (size_t i = 0; i < sizeof records / sizeof *records; i++) {
         lost_frame(only_unwind, records[i]);
-        assert_true(last.depth == 2 && last.cut);
+        assert_true(last.depth == 2 && is_cut(&last));
     }
     _Alignas(16) const uintptr_t plausible[] = {0, real};
     lost_frame(only_unwind, plausible);
-    assert_true(last.depth == 3 && last.cut);
+    assert_true(last.depth == 3 && is_cut(&last));
     lost_frame(only_unwind, (void *)-16);
     assert_int_equal(last.depth, 2);
 }
