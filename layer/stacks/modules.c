@@ -238,7 +238,7 @@ static uint16_t add_module(const struct loaded_file *file, const char *path,
         return NO_MODULE;
     find_unwind_data(module, &file->info);
     module->enters_unix = strcmp(basename(path), WINE_UNIX_LIBRARY) == 0;
-    module->permanent = is_permanent(&file->info);
+    module->permanent = is_permanent(&file->info) || module->enters_unix;
     if ((module->first_page = first_page_of(file)))
         module->build_id_at = (uintptr_t)file->build_id;
     module->stamp = stamp;
@@ -257,6 +257,12 @@ static const char *windows_path_locked(const struct wine_image *image)
     return path ? path : name;
 }
 
+/* Every Windows process has these from its start to its end. */
+static bool is_pinned(const char *path)
+{
+    return strcmp(basename(path), "ntdll.dll") == 0 || strcmp(basename(path), "kernel32.dll") == 0;
+}
+
 /* An image whose headers the program has wiped gets a name, but no identity and no rules. */
 static uint16_t add_windows_module(const struct wine_image *image)
 {
@@ -272,16 +278,17 @@ static uint16_t add_windows_module(const struct wine_image *image)
     const struct trace_module segment = {image->base, image->base + image->size, image->base,
                                          .build_id_size = valid ? sizeof identity : 0,
                                          .windows = true};
+    const char *path = windows_path_locked(image);
     struct wine_image *kept;
     struct code_module *module;
 
     if (module_count == MAX_MODULES - 1 || !(kept = stacks_allocate_locked(sizeof *kept)) ||
-        !(module = new_module(segment, &identity, windows_path_locked(image))))
+        !(module = new_module(segment, &identity, path)))
         return NO_MODULE;
     *kept = *image;
     module->image = kept;
     module->unwind_data = (struct memory_range){segment.start, segment.end};
-    module->permanent = image->is_program;
+    module->permanent = image->is_program || is_pinned(path);
     if (valid)
         module->functions = headers.functions;
     return module_count;

@@ -171,31 +171,36 @@ static __attribute__((noinline, cold)) void adopt_stack(uintptr_t start, uintptr
     own->start = found.start;
 }
 
-/* Steps from Wine's Unix code to the Windows code that called it, and leaves that in walk->at. */
-static __attribute__((noinline)) bool enter_windows(struct walk *walk, uintptr_t sp,
-                                                    uint16_t module)
+/* Steps from Wine's Unix code to the Windows code that called it, and leaves that in walk->at.
+ * Returns its module, or NO_MODULE if the stack ends here. */
+static __attribute__((noinline)) uint16_t enter_windows(struct walk *walk, uintptr_t sp)
 {
     struct memory_range known = walk->trusted;
     struct wine_caller caller;
 
     if (walk->in_windows)
-        return false;
+        return NO_MODULE;
     if (!range_contains(known, sp) || known.end % SMALLEST_PAGE)
         known = (struct memory_range){0};
 
-    enum trace_stack_extent extent = wine_find_caller(sp, &known, &caller);
-    if (extent == TRACE_STACK_WHOLE && !rule_cache_get(caller.pc, module).follows_call)
-        extent = TRACE_STACK_WINE_UNKNOWN;
+    const enum trace_stack_extent extent = wine_find_caller(sp, &known, &caller);
     if (extent != TRACE_STACK_WHOLE) {
         walk->extent = extent;
-        return false;
+        return NO_MODULE;
+    }
+    const struct cached_rule rule = rule_cache_get(caller.pc, NO_MODULE);
+    if (!rule.follows_call) {
+        if (rule.kind != CACHED_UNAVAILABLE)
+            walk->extent = TRACE_STACK_WINE_UNKNOWN;
+        return NO_MODULE;
     }
     if (!range_contains(own_stack, walk->trusted.start) && !walk->passed_signal)
         adopt_stack(walk->trusted.start, known.end);
     walk->at = (struct registers){caller.pc, caller.sp, caller.fp};
     walk->trusted = walk->readable = caller.stack;
     walk->interrupted = false;
-    return walk->in_windows = true;
+    walk->in_windows = true;
+    return rule.module;
 }
 
 /* Up to where the stack can be read without checks; 0 if each step must be careful. */
@@ -254,9 +259,16 @@ bool unwind_from(struct unwound_stack *stack, const struct registers *start, uin
                     walk.extent = TRACE_STACK_WHOLE;
                 break;
             }
-            if (rule.kind == CACHED_WINE ? !enter_windows(&walk, sp, module)
-                                         : !step_carefully(&walk, rule, pc, sp, fp))
+            if (rule.kind == CACHED_WINE) {
+                const uint16_t caller = enter_windows(&walk, sp);
+
+                if (caller == NO_MODULE)
+                    break;
+                module = caller;
+                hidden = code_modules[module]->hidden;
+            } else if (!step_carefully(&walk, rule, pc, sp, fp)) {
                 break;
+            }
             pc = walk.at.pc;
             sp = walk.at.sp;
             fp = walk.at.fp;

@@ -62,7 +62,7 @@ static _Atomic uintptr_t checked_entries[MAX_IMAGES];
 
 static bool can_read(uintptr_t address, size_t size)
 {
-    return address % sizeof(uintptr_t) == 0 &&
+    return address && address % sizeof(uintptr_t) == 0 &&
            memory_is_readable(&(struct memory_range){0}, address, size);
 }
 
@@ -135,11 +135,15 @@ static UNSANITIZED uintptr_t entry_at(uintptr_t address)
     const uintptr_t head = list_head;
     uintptr_t entry = head;
 
-    for (size_t i = 0; head && i < MAX_IMAGES && (entry = FIELD(uintptr_t, entry)) != head; i++) {
-        if (!entry || entry != atomic_load_explicit(&checked_entries[i], memory_order_relaxed)) {
-            if (!can_read(entry, ENTRY_SIZE))
+    for (size_t i = 0; head && i < MAX_IMAGES; i++) {
+        const uintptr_t next = FIELD(uintptr_t, entry);
+
+        /* Going on from the copy, not from `next`, lets the processor load many entries at once. */
+        entry = atomic_load_explicit(&checked_entries[i], memory_order_relaxed);
+        if (__builtin_expect(entry != next || !entry, false)) {
+            if (next == head || !can_read(next, ENTRY_SIZE))
                 return 0;
-            atomic_store_explicit(&checked_entries[i], entry, memory_order_relaxed);
+            atomic_store_explicit(&checked_entries[i], entry = next, memory_order_relaxed);
         }
         if (address - FIELD(uintptr_t, entry + ENTRY_BASE) <
             FIELD(uint32_t, entry + ENTRY_IMAGE_SIZE))

@@ -5,6 +5,7 @@ does not change the exit status; a capture with wrong counts does.
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 from collections.abc import Callable
@@ -108,11 +109,13 @@ def windows(bench: Bench) -> None:
     """A stack 20 frames deep in a Windows program under Wine, beside a native one."""
     heading("Stacks 20 frames deep, on lavapipe", "Program", "Round without ns", "Round with ns",
             "Stack ns")
-    with scratch() as home, wine_prefix(home / "prefix") as prefix:
-        programs = {"native": [BUILD / "tests/deep"],
-                    "Windows": ["wine", build(home / "deep.exe", SOURCE / "tests/bench/deep.c")]}
+    with scratch() as home, wine_prefix(home / "prefix", os.environ["DISPLAY"]) as prefix:
+        programs: dict[str, list[object]] = {
+            "native": [BUILD / "tests/deep"],
+            "Windows": ["wine", build(home / "deep.exe", SOURCE / "tests/bench/deep.c")]}
         times: dict[tuple[str, str], list[float]] = {
-            (name, recorder): [] for name in programs for recorder in ("vkrmv", "vkrmv with stacks")}
+            (name, recorder): [] for name in programs
+            for recorder in ("vkrmv", "vkrmv with stacks")}
         for _ in range(bench.repeats):
             for (name, recorder), taken in times.items():
                 with scratch() as folder:

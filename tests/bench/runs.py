@@ -112,8 +112,8 @@ def check_counts(path: Path, made: Figures) -> None:
 
 def check_depth(path: Path, depth: int) -> None:
     """The capture's one stack must be whole, and of that depth."""
-    [stack] = [line for line in subprocess.check_output([VKRMV, "dump", path], text=True).split("\n")
-               if " stack " in line]
+    events = subprocess.check_output([VKRMV, "dump", path], text=True).splitlines()
+    [stack] = [line for line in events if " stack " in line]
     if " extent=1 " not in stack or stack.count(",") + 1 != depth:
         raise SystemExit(f"not a whole stack of {depth} frames: {stack}")
 

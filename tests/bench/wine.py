@@ -34,7 +34,7 @@ def build(name: str | Path, *sources: str | Path, flags: Sequence[str] = (),
 
 
 @contextmanager
-def wine_prefix(folder: Path, display: str = "") -> Iterator[dict[str, str]]:
+def wine_prefix(folder: Path, display: str) -> Iterator[dict[str, str]]:
     """Yields the variables for a new prefix. Its server and services stay until the end, so that no
     later run starts them or waits for them."""
     env = {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "DXVK_LOG_LEVEL": "none",

@@ -81,7 +81,8 @@ def test_binutils_does_without_llvm_and_a_changed_file_is_not_read(prefix, game)
     build("game.exe", "game.c", "vulkan.c", flags=["-O0"])
     assert "game.exe has changed" in vkrmv("report", "game.rmv").stderr
     assert all(site.startswith("game.exe+0x") for site in sites())
-    assert_decals(report("game.rmv", "--symbol-folder", game.parent)["leaked_origins"], "allocation")
+    entry = report("game.rmv", "--symbol-folder", game.parent)
+    assert_decals(entry["leaked_origins"], "allocation")
 
 
 def test_vulkan_with_a_pdb(prefix):
