@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,10 +155,14 @@ char *function_name(const char *symbol)
 
 char *function_name_of_signature(const char *signature)
 {
-    char *name = function_name(signature), *clone = strstr(name, " [clone");
+    /* How GNU's and LLVM's demanglers show a suffix such as ".isra.0". */
+    const char *suffix = strstr(signature, " [clone");
+    if (!suffix)
+        suffix = strstr(signature, " (.");
 
-    if (clone)
-        *clone = '\0';
+    char *plain = must(strndup(signature, suffix ? (size_t)(suffix - signature) : SIZE_MAX));
+    char *name = function_name(plain);
+    free(plain);
     if (!cut_rust_hash(name))
         trim_signature(name);
     return name;

@@ -43,6 +43,24 @@ static void names_lose_what_changes_between_builds(void **state)
     }
 }
 
+static void names_that_a_tool_demangled_lose_the_same(void **state)
+{
+    static const char *const cases[][2] = {
+        {"load.isra.0", "load"},
+        {"game::Pool<long>::grow(long, int) const (.isra.0)", "game::Pool<long>::grow"},
+        {"void game::make<int>(int) [clone .part.0]", "game::make<int>"},
+        {"`anonymous namespace'::make(int)", "`anonymous namespace'::make"},
+        {"?load@game@@YAXH@Z", "?load@game@@YAXH@Z"},
+    };
+
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        char *name = function_name_of_signature(cases[i][0]);
+
+        assert_string_equal(name, cases[i][1]);
+        free(name);
+    }
+}
+
 static void patterns_cover_the_whole_text(void **state)
 {
     static const struct {
@@ -128,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_lose_what_changes_between_builds),
+        cmocka_unit_test(names_that_a_tool_demangled_lose_the_same),
         cmocka_unit_test(patterns_cover_the_whole_text),
         cmocka_unit_test(patterns_match_any_frame),
         cmocka_unit_test(sites_skip_allocators),
