@@ -76,7 +76,11 @@ static bool append_placeholder(struct path_builder *out, char letter,
         append(out, "%%");
         return true;
     case 'e':
-        append_name(out, context->program ? context->program : output_program_name().text);
+    case 'l':
+        if (letter == 'l' && context->label && *context->label)
+            append_name(out, context->label);
+        else
+            append_name(out, context->program ? context->program : output_program_name().text);
         return true;
     case 'p':
         snprintf(text, sizeof(text), "%ld", (long)context->pid);

@@ -18,9 +18,10 @@ struct output_context {
     const char *program; /* %e. NULL for output_program_name() */
     pid_t pid;           /* %p */
     time_t time;         /* %t, written as local time: 20260131-235959 */
+    const char *label;   /* %l. NULL or empty for the same as %e */
 };
 
-/* Makes `pattern` absolute, expanding a leading `~` and %e, %p, %t, %h (host), %r (MPI rank, 0
+/* Makes `pattern` absolute, expanding a leading `~` and %e, %l, %p, %t, %h (host), %r (MPI rank, 0
  * without one) and %%. Any other % stands for itself. What a placeholder adds is always a harmless
  * part of one file name, whatever the program is called.
  *

@@ -36,6 +36,8 @@ enum setting_id {
     SETTING_PROCESS,
     SETTING_REAL_ADDRESSES,
     SETTING_SAMPLING,
+    SETTING_LABEL,
+    SETTING_COMMAND_LINE,
     SETTING_LOG_LEVEL,
     SETTING_COUNT,
 };
@@ -54,7 +56,7 @@ struct setting_origin {
     const char *variable; /* its name, for the environment; static */
 };
 
-/* Owns nothing and may be copied. About 20 KiB: in the layer, keep it off the stack. */
+/* Owns nothing and may be copied. About 24 KiB: in the layer, keep it off the stack. */
 struct settings {
     char output[SETTINGS_TEXT_MAX]; /* as typed: see output_path() */
     bool capture_at_exit;
@@ -66,6 +68,8 @@ struct settings {
     char process[SETTINGS_TEXT_MAX]; /* see settings_match_process() */
     bool real_addresses;
     bool sampling;
+    char label[SETTINGS_TEXT_MAX];
+    bool command_line;
     enum log_level log_level;
 
     struct setting_origin origin[SETTING_COUNT];
@@ -80,6 +84,7 @@ enum setting_type {
     SETTING_TYPE_SIZE,
     SETTING_TYPE_PATTERNS,
     SETTING_TYPE_LEVEL,
+    SETTING_TYPE_TEXT,
 };
 
 /* One row of the table. Every string is static. */

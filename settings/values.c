@@ -190,6 +190,7 @@ const char *setting_store(const struct setting *setting, const char *text,
         return parse_level(word, value);
     case SETTING_TYPE_PATH:
     case SETTING_TYPE_PATTERNS:
+    case SETTING_TYPE_TEXT:
         memcpy(value, text, strlen(text) + 1);
     }
     return setting->type == SETTING_TYPE_PATTERNS ? check_patterns(text) : NULL;
@@ -223,6 +224,7 @@ void setting_format(const struct setting *setting, const struct settings *settin
         break;
     case SETTING_TYPE_PATH:
     case SETTING_TYPE_PATTERNS:
+    case SETTING_TYPE_TEXT:
         snprintf(text, size, "%s", (const char *)value);
     }
 }

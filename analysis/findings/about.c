@@ -1,6 +1,17 @@
 /* What the run created in all, and what the capture lacks or assumes. */
 #include "analysis/findings/report.h"
 
+static void write_command(const struct trace_info *info, struct document *document)
+{
+    const struct trace_identity *identity = &info->identity;
+    char line[sizeof identity->command] = "";
+    for (size_t i = 0; i + 1 < identity->command_size; i++)
+        line[i] = identity->command[i] ? identity->command[i] : ' ';
+    if (*line)
+        document_line(document, TONE_PLAIN, "Command: %s%s", line,
+                      identity->command_cut ? "..." : "");
+}
+
 static void write_section(const struct view *view, struct document *document)
 {
     const struct analysis *analysis = view->analysis;
@@ -9,6 +20,7 @@ static void write_section(const struct view *view, struct document *document)
         phrase_append(&created, tallied(view->totals->created[kind], trace_kind_name(kind)).text);
 
     document_heading(document, "About this capture");
+    write_command(&analysis->capture->info, document);
     document_line(document, TONE_PLAIN, "Created: %s.", created.text);
     if (view->totals->imported.count)
         document_line(document, TONE_PLAIN, "Of those, imported: %s.",

@@ -139,7 +139,7 @@ void report_heading(const struct report *report, struct document *document)
 {
     const struct analysis *analysis = &report->analysis;
     const struct trace_info *info = &analysis->capture->info;
-    document_title(document, "%s%s on %s", info->process.name[0] ? info->process.name : "A program",
+    document_title(document, "%s%s on %s", *analysis->name ? analysis->name : "A program",
                    info->process.pid ? phrase(" (pid %u)", info->process.pid).text : "",
                    info->gpu.name[0] ? info->gpu.name : "an unknown GPU");
     document_paragraph(document, TONE_FAINT, "%s: %s", analysis->path, describe_run(analysis).text);

@@ -21,9 +21,10 @@ struct stop {
 void analysis_open(struct analysis *analysis, const char *path, struct trace_capture *capture,
                    const struct analysis_options *options)
 {
-    *analysis =
-        (struct analysis){path, capture, symbols_open(capture, options ? options->symbols : NULL),
-                          .progress = options ? options->progress : NULL};
+    *analysis = (struct analysis){
+        path, capture, symbols_open(capture, options ? options->symbols : NULL),
+        options && options->name ? options->name : trace_info_name(&capture->info),
+        .progress = options ? options->progress : NULL};
 }
 
 void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer)

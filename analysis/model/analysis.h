@@ -12,6 +12,7 @@ struct analysis_options {
     /* Hears now and then how far a long replay has come; `total` is 0 if it is not
      * known. When the replay ends, `verb` is NULL. */
     void (*progress)(const char *verb, uint64_t done, uint64_t total);
+    const char *name; /* What views call the capture. The default is trace_info_name(). */
 };
 
 /* The ledger is valid only during the call. */
@@ -21,6 +22,7 @@ struct analysis {
     const char *path; /* Borrowed, as is the capture. */
     struct trace_capture *capture;
     struct symbols *symbols;
+    const char *name;   /* Borrowed: see the options. May be empty. */
     struct error error; /* Why a function below returned -1. */
 
     /* From analysis_read(). */

@@ -51,6 +51,8 @@ void json_set_identity(json_object *object, const struct analysis *analysis)
 {
     const struct trace_info *info = &analysis->capture->info;
     json_put_text(object, "file", analysis->path);
+    json_put_text(object, "name", analysis->name);
+    json_put_text(object, "label", *info->identity.label ? info->identity.label : NULL);
 
     json_object *process = json_add_object(object, "process");
     json_put_text(process, "name", info->process.name);
@@ -62,6 +64,11 @@ void json_set_identity(json_object *object, const struct analysis *analysis)
         json_put_number(process, "rank", info->process.rank);
     else
         json_put_null(process, "rank");
+    json_put_null(process, "command");
+    json_object *command = info->identity.command_size ? json_add_array(process, "command") : NULL;
+    for (const char *word = NULL; (word = trace_next_argument(info, word));)
+        json_put_text(command, NULL, word);
+    json_put_bool(process, "command_cut", info->identity.command_cut);
 
     json_object *gpu = json_add_object(object, "gpu");
     json_put_text(gpu, "name", info->gpu.name);

@@ -95,6 +95,10 @@ static void print_heading(const struct input *input)
     print_quoted(input->path, strnlen(input->path, TRACE_MAX_TAIL));
     fputs(" process=", stdout);
     print_quoted(capture->info.process.name, strlen(capture->info.process.name));
+    if (*capture->info.identity.label) {
+        fputs(" label=", stdout);
+        print_quoted(capture->info.identity.label, strlen(capture->info.identity.label));
+    }
     printf(" pid=%u gpu=", capture->info.process.pid);
     print_quoted(capture->info.gpu.name, strlen(capture->info.gpu.name));
     printf(" ended=%s complete=%s folded=%" PRIu64 "\n", trace_ending_name(capture->extent.ended),

@@ -39,6 +39,7 @@ static int judge(struct run_log *log, const struct settings *settings, struct ga
     struct inputs inputs = {0};
     bool whole = collect_captures(log, settings->capture_at_exit, gate, &inputs);
     int status = STATUS_OK;
+    inputs_name(&inputs);
     if (inputs.count)
         status = gate_judge(gate, &inputs, stderr, true);
     else if (whole)

@@ -218,7 +218,8 @@ static void print_outcome(struct target *target)
     struct page page = page_open(stdout, false);
     struct document document = {0};
     document_paragraph(&document, TONE_PLAIN, "%s (pid %d) on %s %s after %s: %s.",
-                       follower->info.process.name, target->journal.pid, follower->info.gpu.name,
+                       trace_info_name(&follower->info), target->journal.pid,
+                       follower->info.gpu.name,
                        follower->extent.ended == TRACE_ENDED_KILLED ? "was killed" : "ended",
                        show_duration(target->chart.time).text, figures.text);
     page_flush(&page, &document);

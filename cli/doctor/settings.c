@@ -68,7 +68,7 @@ static int could_create(const char *path)
 
 static void check_output(const struct settings *settings)
 {
-    const struct output_context example = {NULL, "PROGRAM", getpid(), time(NULL)};
+    const struct output_context example = {NULL, "PROGRAM", getpid(), time(NULL), settings->label};
     char path[PATH_MAX];
     int error = -output_path(path, sizeof(path), settings->output, &example);
     const char *shown = error ? settings->output : path;

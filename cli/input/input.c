@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,6 +29,7 @@ static void input_close(struct input *input)
 {
     trace_capture_close(&input->capture);
     free(input->path);
+    free(input->name);
 }
 
 static bool is_same_run(const struct trace_capture *a, const struct trace_capture *b)
@@ -51,18 +53,9 @@ static bool is_later(const struct trace_capture *a, const struct trace_capture *
     return a->origin != TRACE_FROM_JOURNAL && b->origin == TRACE_FROM_JOURNAL;
 }
 
-bool inputs_add(struct inputs *inputs, const char *path)
+/* Takes over the input. */
+static void keep_latest(struct inputs *inputs, struct input input)
 {
-    struct error error;
-    struct input input = {.path = new_text("%s", path)};
-    if (trace_capture_open(&input.capture, path, &error)) {
-        input_error(&input, &error);
-        input_close(&input);
-        return false;
-    }
-    if (input.capture->damage.code)
-        input_error(&input, &input.capture->damage);
-
     for (size_t i = 0; i < inputs->count; i++) {
         struct input *known = &inputs->at[i];
         if (!is_same_run(known->capture, input.capture))
@@ -73,9 +66,32 @@ bool inputs_add(struct inputs *inputs, const char *path)
         } else {
             input_close(&input);
         }
-        return true;
+        return;
     }
     *APPEND(inputs->at, inputs->count) = input;
+}
+
+/* Each capture keeps its file open, and a suite may have thousands. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < limit.rlim_max)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+bool inputs_add(struct inputs *inputs, const char *path)
+{
+    struct error error;
+    struct input input = {.path = new_text("%s", path)};
+    allow_many_files();
+    if (trace_capture_open(&input.capture, path, &error)) {
+        input_error(&input, &error);
+        input_close(&input);
+        return false;
+    }
+    if (input.capture->damage.code)
+        input_error(&input, &input.capture->damage);
+    keep_latest(inputs, input);
     return true;
 }
 
@@ -251,7 +267,26 @@ bool inputs_open(struct inputs *inputs, const char *operand)
     free(path);
     if (!good)
         inputs_close(inputs);
+    inputs_name(inputs);
     return good;
+}
+
+bool inputs_open_all(struct inputs *inputs, char *const *operands)
+{
+    *inputs = (struct inputs){0};
+    for (struct inputs more; *operands; operands++) {
+        if (!inputs_open(&more, *operands)) {
+            inputs_close(inputs);
+            return false;
+        }
+        for (size_t i = 0; i < more.count; i++)
+            keep_latest(inputs, more.at[i]);
+        inputs->moment = more.moment ? more.moment : inputs->moment;
+        inputs->outdated |= more.outdated;
+        free(more.at);
+    }
+    inputs_name(inputs);
+    return true;
 }
 
 bool inputs_open_one(struct inputs *inputs, const char *operand)

@@ -6,6 +6,7 @@
 struct input {
     char *path;
     struct trace_capture *capture;
+    char *name; /* From inputs_name(), or NULL. */
 };
 
 struct inputs {
@@ -21,12 +22,19 @@ struct inputs {
  * and so does an outdated file. A file whose run went on gives way to that run's journal. */
 bool inputs_open(struct inputs *inputs, const char *operand);
 
-/* The same, but several captures are an error that lists them. */
+/* The same for a list that ends with NULL, in its order. `moment` is the last one named. */
+bool inputs_open_all(struct inputs *inputs, char *const *operands);
+
+/* As inputs_open(), but several captures are an error that lists them. */
 bool inputs_open_one(struct inputs *inputs, const char *operand);
 
 /* Adds one file to `inputs`, which starts zeroed. Of two from the same process and GPU, only the
  * later stays. Returns false after saying why. */
 bool inputs_add(struct inputs *inputs, const char *path);
+
+/* Names each by its label, else its program, and by the arguments that tell it from others of that
+ * name. The functions that open operands do this themselves. */
+void inputs_name(struct inputs *inputs);
 
 /* Whether any is outdated, or a cut or corrupt journal, which makes every command's status 2. */
 bool inputs_damaged(const struct inputs *inputs);

@@ -26,5 +26,5 @@ void input_open_report(struct report *report, const struct input *input,
                        const struct symbol_options *symbols)
 {
     report_open(report, input->path, input->capture,
-                &(struct analysis_options){symbols, progress_show});
+                &(struct analysis_options){symbols, progress_show, input->name});
 }

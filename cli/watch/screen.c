@@ -64,8 +64,8 @@ static void draw_title(struct drawing *drawing)
     if (drawing->screen->count > 1)
         canvas_text(canvas, STYLE_BANNER, " [%zu/%zu]", drawing->screen->index + 1,
                     drawing->screen->count);
-    canvas_text(canvas, STYLE_BANNER, " %s (pid %d) on %s", info->process.name, target->journal.pid,
-                info->gpu.name);
+    canvas_text(canvas, STYLE_BANNER, " %s (pid %d) on %s", trace_info_name(info),
+                target->journal.pid, info->gpu.name);
     canvas_pad(canvas, STYLE_BANNER, canvas->columns);
     canvas->columns = columns;
     canvas_whole(canvas, STYLE_BANNER, "  %s ", status.text);

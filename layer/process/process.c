@@ -63,6 +63,7 @@ struct output_context process_path_context(void)
         .folder = *starting_folder ? starting_folder : NULL,
         .pid = getpid(),
         .time = time(NULL),
+        .label = settings.label,
     };
 }
 

@@ -13,6 +13,8 @@
 
 #include "base/containers/hash.h"
 #include "base/system/clock.h"
+#include "base/text/utf8.h"
+#include "layer/process/process.h"
 #include "settings/output.h"
 
 #define START_TIME_FIELD 22 /* Of /proc/self/stat, counting from 1. */
@@ -31,6 +33,20 @@ static void describe_cpu(char name[static 49])
 #endif
 }
 
+static void read_command(struct trace_identity *identity)
+{
+    const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    char more;
+    const ssize_t size = read(file, identity->command, sizeof identity->command - 1);
+    if (size > 0) {
+        identity->command_cut = read(file, &more, 1) > 0;
+        identity->command_size = size + (identity->command[size - 1] != 0);
+    }
+    close(file);
+}
+
 void host_describe(struct trace_info *info)
 {
     struct trace_process *process = &info->process;
@@ -41,6 +57,12 @@ void host_describe(struct trace_info *info)
     snprintf(process->name, sizeof process->name, "%.255s", output_program_name().text);
     if (readlink("/proc/self/exe", process->path, sizeof process->path - 1) < 0)
         process->path[0] = 0;
+
+    const struct settings *settings = process_settings();
+    text_clean(info->identity.label, sizeof info->identity.label, settings->label,
+               strlen(settings->label));
+    if (settings->command_line)
+        read_command(&info->identity);
 
     struct utsname system;
     if (!uname(&system)) {

@@ -5,8 +5,8 @@ static void write_side(struct html *html, const struct analysis *analysis)
 {
     char *moment = analysis_moment_title(analysis);
     data_add(html, "sides",
-             CELLS(TEXT(html, "program", analysis->capture->info.process.name),
-                   TEXT(html, "file", analysis->path), TEXT(html, "moment", moment)));
+             CELLS(TEXT(html, "program", analysis->name), TEXT(html, "file", analysis->path),
+                   TEXT(html, "moment", moment)));
     free(moment);
 }
 

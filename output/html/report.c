@@ -25,7 +25,7 @@ static void write_about(const struct part *part)
     const struct analysis *analysis = part->analysis;
     const struct trace_info *info = &analysis->capture->info;
     data_add(html, "about",
-             CELLS(TEXT(html, "program", info->process.name), {"pid", info->process.pid},
+             CELLS(TEXT(html, "program", analysis->name), {"pid", info->process.pid},
                    TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
                    TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
                    {"hasStacks", analysis_has_stacks(analysis)},

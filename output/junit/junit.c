@@ -99,7 +99,7 @@ void junit_add(struct junit *junit, const struct verdict *verdict)
         cases[verdict->measurements[i].status]++;
 
     /* Viewers take cases with the same class and name for one, and follow them from run to run. */
-    const char *program = analysis->capture->info.process.name;
+    const char *program = analysis->name;
     uint64_t *seen = intern_entry(&junit->programs, program, strlen(program), sizeof *seen);
     char *class = ++*seen == 1 ? new_text("vkrmv.%s", program)
                                : new_text("vkrmv.%s.%" PRIu64, program, *seen);

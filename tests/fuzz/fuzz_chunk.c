@@ -67,7 +67,7 @@ static size_t write_sections(struct rmt_writer *writer, struct trace_rmv_info *i
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static uint8_t symbols[TRACE_RMV_CHUNK_BYTES];
-    struct trace_rmv_info info = {.info.gpu.heap_size = {1 << 28, 1 << 30, 1 << 30}};
+    struct trace_rmv_info info = {.gpu.heap_size = {1 << 28, 1 << 30, 1 << 30}};
     struct rmt_writer *writer;
     if (size > sizeof symbols)
         return 0;

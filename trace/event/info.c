@@ -24,6 +24,36 @@ void trace_info_clean(struct trace_info *info)
     CLEAN(gpu.name);
     CLEAN(gpu.driver);
     CLEAN(gpu.source_note);
+    CLEAN(identity.label);
+
+    struct trace_identity *identity = &info->identity;
+    if (identity->command_size > sizeof identity->command)
+        identity->command_size = 0;
+    if (identity->command_size)
+        identity->command[identity->command_size - 1] = 0;
+}
+
+const char *trace_info_name(const struct trace_info *info)
+{
+    return *info->identity.label ? info->identity.label : info->process.name;
+}
+
+const char *trace_next_argument(const struct trace_info *info, const char *previous)
+{
+    const char *next = previous ? previous + strlen(previous) + 1 : info->identity.command;
+    return next < info->identity.command + info->identity.command_size ? next : NULL;
+}
+
+bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b)
+{
+    const char *left = trace_next_argument(a, NULL), *right = trace_next_argument(b, NULL);
+    while (left && right) {
+        left = trace_next_argument(a, left);
+        right = trace_next_argument(b, right);
+        if (left && right && strcmp(left, right) != 0)
+            return false;
+    }
+    return !left && !right;
 }
 
 const char *trace_gpu_source_name(uint32_t source)

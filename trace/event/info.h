@@ -48,16 +48,34 @@ struct trace_process {
     uint8_t reserved[192];
 };
 
+/* What tells a capture from others of the same program. The first release stored none of it. */
+struct trace_identity {
+    char label[256];
+    char command[980];     /* The arguments from the program's name on, each with its NUL. */
+    uint16_t command_size; /* 0 if they were not stored. */
+    uint16_t command_cut;  /* Whether they did not all fit. */
+};
+
 struct trace_info {
     uint64_t id; /* Random; the same in a journal and in every file written from it. */
     struct trace_process process;
     struct trace_gpu gpu;
+    struct trace_identity identity;
 };
 
-_Static_assert(sizeof(struct trace_info) == 2568, "on-disk layout");
+_Static_assert(sizeof(struct trace_info) == 3808, "on-disk layout");
 
 /* Makes every text terminated and valid UTF-8. For an info read from a file or from a driver. */
 void trace_info_clean(struct trace_info *info);
+
+/* The label, else the program's name. Empty if neither is known. */
+const char *trace_info_name(const struct trace_info *info);
+
+/* The argument after `previous`, or the first for NULL. Past the last, NULL. */
+const char *trace_next_argument(const struct trace_info *info, const char *previous);
+
+/* Whether both have the same arguments after the program's name, or both stored none. */
+bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b);
 
 const char *trace_gpu_source_name(uint32_t source);
 

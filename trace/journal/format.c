@@ -25,8 +25,10 @@ static bool differs(uint64_t stored, uint64_t computed)
 
 uint64_t journal_preamble_checksum(const struct journal_preamble *preamble)
 {
+    const struct trace_identity *identity = &preamble->info.identity;
+    const bool has_identity = *identity->label || identity->command_size;
     return checksum(preamble->queue_size, preamble, offsetof(struct journal_preamble, queue_inside),
-                    sizeof *preamble);
+                    sizeof *preamble - (has_identity ? 0 : sizeof *identity));
 }
 
 uint64_t journal_root_checksum(const struct journal_root *root, uint64_t id)

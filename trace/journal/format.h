@@ -29,7 +29,7 @@ struct journal_preamble {
     char magic[8];
     uint32_t version;
     uint32_t queue_size;
-    uint64_t checksum;     /* Of what follows. */
+    uint64_t checksum;     /* Of what follows, without an empty identity. */
     uint64_t queue_inside; /* Else it is at journal_queue_path(). */
     char output_name[TRACE_REQUEST_NAME_SIZE];
     struct trace_info info;
@@ -74,7 +74,8 @@ struct journal_reply {
     char name[TRACE_REQUEST_NAME_SIZE];
 };
 
-_Static_assert(sizeof(struct journal_preamble) == 2856 && sizeof(struct journal_root) == 144,
+_Static_assert(sizeof(struct journal_preamble) == JOURNAL_ROOT_OFFSET &&
+                   sizeof(struct journal_root) == 144,
                "on-disk layout");
 _Static_assert(sizeof(struct journal_record_buffer) <= JOURNAL_SEGMENT_SIZE, "a record fits");
 

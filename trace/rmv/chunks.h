@@ -24,10 +24,13 @@
 
 /* New fields go at the end. The sizes let a reader notice a chunk that has gone missing. */
 struct trace_rmv_info {
-    struct trace_info info;
+    uint64_t id;
+    struct trace_process process;
+    struct trace_gpu gpu;
     struct trace_extent extent;
     uint64_t section_bytes[TRACE_SECTION_COUNT];
     uint64_t symbols_bytes;
+    struct trace_identity identity; /* The first release's chunk ends before it. */
 };
 
 static inline const char *trace_rmv_section_name(enum trace_section section)

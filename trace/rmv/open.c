@@ -179,7 +179,7 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
                          "the chunk at offset %" PRIu64 " is in version %" PRIu32
                          " of the format, and this vkrmv reads version %d",
                          chunk->offset, chunk->version, TRACE_RMV_VERSION);
-    if (chunk->size < sizeof(struct trace_rmv_info))
+    if (chunk->size < offsetof(struct trace_rmv_info, identity))
         return refuse(error, EBADMSG, chunk, "is too short");
 
     struct trace_rmv_info *info = calloc(1, TRACE_RMV_CHUNK_BYTES);
@@ -190,7 +190,7 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
                   check_info(file, chunk, info, error) ||
                   load_symbols(capture, reader, info->symbols_bytes, error);
     if (!failed) {
-        capture->info = info->info;
+        capture->info = (struct trace_info){info->id, info->process, info->gpu, info->identity};
         capture->extent = info->extent;
         trace_info_clean(&capture->info);
     }

@@ -249,7 +249,10 @@ int trace_packer_finish(struct trace_packer *packer, struct error *error)
                     RMT_PACK_COMPRESS, error))
         return -1;
 
-    packer->info.info = capture->info;
+    packer->info.id = capture->info.id;
+    packer->info.process = capture->info.process;
+    packer->info.gpu = capture->info.gpu;
+    packer->info.identity = capture->info.identity;
     packer->info.extent = capture->extent;
     chunk = chunk_named(TRACE_RMV_INFO);
     return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,

@@ -92,6 +92,8 @@ static void write_environment(const struct trace_capture *capture, FILE *out)
     write_text_entry(out, "tracer_version", VKRMV_VERSION);
     write_text_entry(out, "hostname", process->host);
     write_text_entry(out, "procname", process->name);
+    if (*capture->info.identity.label)
+        write_text_entry(out, "label", capture->info.identity.label);
     write_number_entry(out, "vpid", process->pid);
     write_number_entry(out, "rank", process->rank);
     write_number_entry(out, "local_rank", process->local_rank);

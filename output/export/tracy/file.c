@@ -97,7 +97,7 @@ static void put_header(struct tracy *tracy)
              tracy->first_frame ? tracy->first_frame + 1 : 0); /* Tracy numbers frames from 1. */
     put_word(out, process->pid);
     put_zeros(out, 8 + 1 + 4 + 12 + 1); /* Sampling period; architecture, id, vendor; on demand. */
-    put_counted(out, process->name, MAX_HEADER_TEXT); /* Of the capture, */
+    put_counted(out, trace_info_name(&job->capture->info), MAX_HEADER_TEXT); /* Of the capture, */
     put_counted(out, process->name, MAX_HEADER_TEXT); /* and of the program. */
     put_word(out, process->start_realtime / 1000000000);
     put_word(out, 0); /* The executable's date. */
