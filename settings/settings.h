@@ -32,6 +32,7 @@ enum setting_id {
     SETTING_TRIGGER_FILE,
     SETTING_TRIGGER_SIGNAL,
     SETTING_STACKS,
+    SETTING_USE,
     SETTING_MAX_HISTORY,
     SETTING_PROCESS,
     SETTING_REAL_ADDRESSES,
@@ -64,6 +65,7 @@ struct settings {
     char trigger_file[SETTINGS_TEXT_MAX]; /* as typed, "" for none: see output_expand() */
     int trigger_signal;                   /* 0 for none; otherwise one that can be handled */
     bool stacks;
+    bool use;
     uint64_t max_history;            /* bytes, at least SETTINGS_MIN_HISTORY */
     char process[SETTINGS_TEXT_MAX]; /* see settings_match_process() */
     bool real_addresses;

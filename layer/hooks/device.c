@@ -5,6 +5,7 @@
 #include "layer/hooks/batch.h"
 #include "layer/hooks/record.h"
 #include "layer/process/guest.h"
+#include "layer/use/use.h"
 #include "layer/writer/lifecycle.h"
 #include "layer/writer/sampler.h"
 
@@ -79,7 +80,10 @@ static struct gpu_identity identity_of(const struct instance *instance, VkPhysic
 static void load_functions(struct device *device)
 {
 #define LOAD(name, type) \
-    device->next.name = (type)device->GetDeviceProcAddr(device->handle, "vk" #name);
+    device->below.name = (type)device->GetDeviceProcAddr(device->handle, "vk" #name);
+    USE_HOOKS(LOAD)
+#undef LOAD
+#define LOAD(name, type) device->next.name = (type)use_lookup(device, "vk" #name);
     DEVICE_HOOKS(LOAD)
     DEVICE_CALLS(LOAD)
 #undef LOAD
@@ -168,9 +172,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,
         device->access = access;
         note_extensions(device, info);
         pthread_mutex_init(&device->pending_lock, NULL);
-        load_functions(device);
         if (instance->recorded)
             start_recording(device);
+        if (device->recorder->use)
+            use_start(device, info);
+        load_functions(device);
         device->access.extensions = NULL;
         device->access.extension_count = 0;
     }
@@ -190,6 +196,7 @@ static void stop_recording(struct device *device)
     struct recorder *recorder = device->recorder;
     const struct guest guest = guest_enter();
     sampler_remove(device);
+    use_stop(device);
     addresses_release_device(device);
     RECORD(device, DESTROY_DEVICE, destroy_device, device->id);
 

@@ -7,6 +7,8 @@
 #include <vulkan/vk_layer.h>
 
 #include "layer/loader/dispatch.h"
+#include "layer/process/process.h"
+#include "layer/use/use.h"
 
 #define LOADER_INTERFACE_VERSION 2
 
@@ -68,7 +70,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice 
     const struct device *device = handle ? device_from(handle) : NULL;
     if (!device)
         return NULL;
-    PFN_vkVoidFunction next = device->GetDeviceProcAddr(handle, name);
+    PFN_vkVoidFunction next = use_lookup(device, name);
     if (!next && device->debug_marker)
         next = find(marker_stubs, name);
     const PFN_vkVoidFunction hook = device_hook(name, device->recorder != &recorder_none);
@@ -90,6 +92,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetInstanceProcAddr(VkInsta
     /* Device commands too: the loader finds the debug-utils ones this way. */
     if (!hook)
         hook = device_hook(name, instance->recorded);
+    if (!hook && instance->recorded && process_settings()->use)
+        hook = use_hook(name);
     const PFN_vkVoidFunction next = instance->GetInstanceProcAddr(handle, name);
     return next && hook ? hook : next;
 }

@@ -1,5 +1,6 @@
 /* Queues: submits, presents, sparse binds and labels. */
 #include "layer/hooks/record.h"
+#include "layer/use/use.h"
 #include "layer/writer/triggers.h"
 
 static void learn_queue(struct device *device, VkQueue queue, uint32_t family)
@@ -44,6 +45,8 @@ static void end_frame(const struct device *device, VkQueue queue, const VkPresen
     const uint32_t count = present ? present->swapchainCount : 0;
     RECORD(device, FRAME, frame, (uintptr_t)queue, engine_of(device, queue), count,
            count ? HANDLE(present->pSwapchains[0]) : 0);
+    if (device->use)
+        use_after_frame(device);
     triggers_end_frame(device->recorder);
 }
 
@@ -77,10 +80,12 @@ static bool has_ended_already(struct device *device, const VkPresentInfoKHR *inf
     {                                                                                          \
         struct device *device = device_from(queue);                                            \
         const VkResult result = device->next.command(queue, count, submits, fence);            \
-        if (result == VK_SUCCESS) {                                                            \
+        if (result == VK_SUCCESS)                                                              \
             RECORD(device, SUBMIT, submit, (uintptr_t)queue, engine_of(device, queue), count); \
+        if (device->use)                                                                       \
+            use_after_submit(device);                                                          \
+        if (result == VK_SUCCESS)                                                              \
             read_boundaries(device, queue, count, submits, sizeof *submits);                   \
-        }                                                                                      \
         return result;                                                                         \
     }
 

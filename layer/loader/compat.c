@@ -41,7 +41,31 @@ SAME_TYPE(IMAGE_STENCIL_USAGE_2, IMAGE_STENCIL_USAGE_2_CREATE_INFO_KHR);
 SAME_FLAGS_2(VkImageStencilUsage2CreateInfoKHR, stencilUsage);
 #endif
 
+#ifdef VK_EXT_host_image_copy
+SAME_FIELD_AS(host_image_copy, image, VkCopyMemoryToImageInfoEXT, dstImage);
+SAME_FIELD_AS(host_image_copy, image, VkCopyImageToMemoryInfoEXT, srcImage);
+SAME_FIELD_AS(host_image_copy, image, VkCopyImageToImageInfoEXT, srcImage);
+SAME_FIELD(host_image_copy, VkCopyImageToImageInfoEXT, dstImage);
+#endif
+
+#ifdef VK_KHR_copy_memory_indirect
+SAME_FIELD(indirect_image_copy, VkCopyMemoryToImageIndirectInfoKHR, dstImage);
+#endif
+
+#ifdef VK_EXT_descriptor_heap
+SAME_SIZE(resource_descriptor, VkResourceDescriptorInfoEXT);
+SAME_FIELD(resource_descriptor, VkResourceDescriptorInfoEXT, type);
+SAME_FIELD_AS(resource_descriptor, pImage, VkResourceDescriptorInfoEXT, data);
+SAME_FIELD(image_descriptor, VkImageDescriptorInfoEXT, pView);
+#endif
+
 #ifdef VK_KHR_maintenance6
+SAME_FIELD(bind_descriptor_sets, VkBindDescriptorSetsInfoKHR, descriptorSetCount);
+SAME_FIELD(bind_descriptor_sets, VkBindDescriptorSetsInfoKHR, pDescriptorSets);
+SAME_FIELD(push_descriptors, VkPushDescriptorSetInfoKHR, descriptorWriteCount);
+SAME_FIELD(push_descriptors, VkPushDescriptorSetInfoKHR, pDescriptorWrites);
+SAME_FIELD(push_template, VkPushDescriptorSetWithTemplateInfoKHR, descriptorUpdateTemplate);
+SAME_FIELD(push_template, VkPushDescriptorSetWithTemplateInfoKHR, pData);
 SAME_TYPE(BIND_MEMORY_STATUS, BIND_MEMORY_STATUS_KHR);
 SAME_SIZE(bind_memory_status, VkBindMemoryStatusKHR);
 SAME_FIELD(bind_memory_status, VkBindMemoryStatusKHR, pResult);

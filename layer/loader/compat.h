@@ -230,3 +230,72 @@ typedef VkResult(VKAPI_PTR *compat_CreateExternalComputeQueueNV)(VkDevice, const
                                                                  void **queue);
 typedef void(VKAPI_PTR *compat_DestroyExternalComputeQueueNV)(VkDevice, void *queue,
                                                               const VkAllocationCallbacks *);
+
+/* For layer/use/. A structure that is never in an array ends at the last member that is read. */
+
+struct compat_bind_descriptor_sets {
+    VkStructureType sType;
+    const void *pNext;
+    VkShaderStageFlags stageFlags;
+    VkPipelineLayout layout;
+    uint32_t firstSet, descriptorSetCount;
+    const VkDescriptorSet *pDescriptorSets;
+};
+
+struct compat_push_descriptors {
+    VkStructureType sType;
+    const void *pNext;
+    VkShaderStageFlags stageFlags;
+    VkPipelineLayout layout;
+    uint32_t set, descriptorWriteCount;
+    const VkWriteDescriptorSet *pDescriptorWrites;
+};
+
+struct compat_push_template {
+    VkStructureType sType;
+    const void *pNext;
+    VkDescriptorUpdateTemplate descriptorUpdateTemplate;
+    VkPipelineLayout layout;
+    uint32_t set;
+    const void *pData;
+};
+
+struct compat_host_image_copy {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkImage image; /* The only one, or the source. */
+    VkImageLayout layout;
+    VkImage dstImage; /* Only between two images. */
+};
+
+struct compat_indirect_image_copy {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags srcCopyFlags;
+    uint32_t copyCount;
+    VkDeviceSize copyAddressRange[3];
+    VkImage dstImage;
+};
+
+struct compat_image_descriptor {
+    VkStructureType sType;
+    const void *pNext;
+    const VkImageViewCreateInfo *pView;
+};
+
+struct compat_resource_descriptor {
+    VkStructureType sType;
+    const void *pNext;
+    VkDescriptorType type;
+    const struct compat_image_descriptor *pImage;
+};
+
+typedef void(VKAPI_PTR *compat_command)(VkCommandBuffer, const void *info);
+typedef VkResult(VKAPI_PTR *compat_host_copy)(VkDevice, const struct compat_host_image_copy *);
+typedef void(VKAPI_PTR *compat_CmdBindIndexBuffer2)(VkCommandBuffer, VkBuffer, VkDeviceSize offset,
+                                                    VkDeviceSize size, VkIndexType);
+typedef uint64_t(VKAPI_PTR *compat_GetImageViewHandle64NVX)(VkDevice,
+                                                            const VkImageViewHandleInfoNVX *);
+typedef VkResult(VKAPI_PTR *compat_WriteResourceDescriptorsEXT)(
+    VkDevice, uint32_t count, const struct compat_resource_descriptor *, const void *descriptors);

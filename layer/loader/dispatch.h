@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "layer/loader/hook_list.h"
+#include "layer/loader/use_list.h"
 #include "layer/process/recorder.h"
 
 /* An entry of a table. Entries are reused and never freed, so a lookup may pass through one that
@@ -55,6 +55,10 @@ struct device {
         DEVICE_HOOKS(DISPATCH_MEMBER)
         DEVICE_CALLS(DISPATCH_MEMBER)
     } next;
+    struct tracker *use; /* NULL unless use is followed. `next` then has the hooks of layer/use/. */
+    struct {
+        USE_HOOKS(DISPATCH_MEMBER)
+    } below; /* What those call. */
     PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
     VkDevice handle;
     struct instance *instance;

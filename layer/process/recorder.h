@@ -24,6 +24,7 @@ struct recorder {
     struct trace_queue queue;
     uint32_t bit;               /* Its own, in thread_state.announced. */
     struct stack_table *stacks; /* NULL unless stacks are recorded. */
+    bool use;                   /* Whether the use of resources is. */
     struct gpu gpu;
     struct gpu_identity identity;
     _Atomic(struct recorder *) next; /* In order of creation. */

@@ -80,6 +80,7 @@ static int open_journal(struct recorder *recorder, struct error *error)
     struct trace_info info = {.gpu = recorder->gpu.info};
     host_describe(&info);
     info.process.all_objects = true;
+    info.process.use = recorder->use;
     info.process.stacks = recorder->stacks != NULL;
     recorder->id = info.id;
     if (naming_claim(recorder, &file, error) ||
@@ -115,6 +116,7 @@ static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_
     *recorder = (struct recorder){.bit = 1u << index, .gpu = *gpu, .identity = *identity};
     recorder->gpu.info.index = index;
     recorder->queue.reader_wakeups = &worker_wakeups;
+    recorder->use = process_settings()->use;
     if (process_settings()->stacks && !(recorder->stacks = stack_table_create()))
         log_message(LOG_LEVEL_WARNING, "out of memory; recording without stacks");
     if (!open_journal(recorder, error))

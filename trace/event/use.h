@@ -16,13 +16,13 @@ enum {
 };
 
 /* X(constant, phrase): why a resource may be used unseen. */
-#define TRACE_USE_UNKNOWNS(X)                                              \
-    X(DEVICE_ADDRESS, "it can be reached by its device address")           \
-    X(DESCRIPTOR_BUFFER, "it is in a descriptor buffer or heap")           \
-    X(EXTERNAL, "its memory is shared outside the device")                 \
-    X(EXTENSION, "the device has an extension that vkrmv does not follow") \
-    X(COMMAND, "it was passed to a command that vkrmv does not follow")    \
-    X(SHARED_HANDLE, "the driver gave two objects one handle")             \
+#define TRACE_USE_UNKNOWNS(X)                                               \
+    X(DEVICE_ADDRESS, "it can be reached by its device address")            \
+    X(DESCRIPTOR_BUFFER, "it is in a descriptor buffer or heap")            \
+    X(EXTERNAL, "its memory is shared outside the device")                  \
+    X(EXTENSION, "the device has an extension that vkrmv does not follow")  \
+    X(COMMAND, "video or other work that vkrmv does not follow may use it") \
+    X(SHARED_HANDLE, "the driver gave two objects one handle")              \
     X(GAVE_UP, "the layer ran out of memory or time to follow use")
 
 enum {

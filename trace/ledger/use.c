@@ -14,6 +14,21 @@ static bool has_use(const struct trace_object *object)
     return kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_IMAGE;
 }
 
+/* Video commands are not followed, and an address that is replayed need never be asked for. */
+static uint32_t unknown_by_creation(const struct trace_object *object)
+{
+    enum { /* Of VkBufferUsageFlags, VkImageUsageFlags and VkBufferCreateFlags. */
+        VIDEO_BUFFER = 0x1e000,
+        VIDEO_IMAGE = 0x600fc00,
+        REPLAYED_ADDRESS = 0x10,
+    };
+    const struct trace_create_buffer *buffer = &object->as.buffer;
+    if (object->as.created.kind != TRACE_KIND_BUFFER)
+        return has_use(object) && object->as.image.usage & VIDEO_IMAGE ? TRACE_UNKNOWN_COMMAND : 0;
+    return (buffer->usage & VIDEO_BUFFER ? TRACE_UNKNOWN_COMMAND : 0) |
+           (buffer->create_flags & REPLAYED_ADDRESS ? TRACE_UNKNOWN_DEVICE_ADDRESS : 0);
+}
+
 struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
                                          const struct trace_object *object)
 {
@@ -28,7 +43,7 @@ struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
     }
     use.how |= flags & TRACE_FLAG_EVER_MAPPED ? TRACE_USE_HOST : 0;
     use.unknown |= flags & TRACE_FLAG_EVER_EXTERNAL ? TRACE_UNKNOWN_EXTERNAL : 0;
-    use.unknown |= (uint32_t)totals->all_unknown;
+    use.unknown |= (uint32_t)totals->all_unknown | unknown_by_creation(object);
     return use;
 }
 

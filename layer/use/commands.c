@@ -1,0 +1,106 @@
+/* Binds and indirect draws. What is bound counts as used, so a direct draw needs no hook. */
+#include "layer/use/hooks.h"
+
+static void add_buffers(struct command_list *list, uint32_t count, const VkBuffer *buffers,
+                        uint16_t how)
+{
+    for (uint32_t i = 0; buffers && i < count; i++)
+        list_add(list, BUFFER, KEY(buffers[i]), how);
+}
+
+static void add_sets(struct command_list *list, uint32_t count, const VkDescriptorSet *sets)
+{
+    for (uint32_t i = 0; i < count; i++)
+        list_add(list, SET, KEY(sets[i]), READS);
+}
+
+static void add_sets_2(struct command_list *list, const struct compat_bind_descriptor_sets *info)
+{
+    add_sets(list, info->descriptorSetCount, info->pDescriptorSets);
+}
+
+static void add_secondaries(struct command_list *list, uint32_t count,
+                            const VkCommandBuffer *secondaries)
+{
+    for (uint32_t i = 0; i < count; i++)
+        list_add(list, COMMAND_BUFFER, (uintptr_t)secondaries[i], READS);
+}
+
+#define READ(buffer) list_add(list, BUFFER, KEY(buffer), READS)
+
+// clang-format off
+#define BIND_SETS_2(command) COMMAND_HOOK(command, (const void *info), (info), add_sets_2(list, info))
+#define BIND_INDICES_2(command) \
+    COMMAND_HOOK(command, (VkBuffer buffer, VkDeviceSize at, VkDeviceSize size, VkIndexType type), \
+                 (buffer, at, size, type), READ(buffer))
+#define BIND_VERTICES_2(command) \
+    COMMAND_HOOK(command, \
+                 (uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *at, \
+                  const VkDeviceSize *sizes, const VkDeviceSize *strides), \
+                 (first, count, buffers, at, sizes, strides), \
+                 add_buffers(list, count, buffers, READS))
+#define ONE_INDIRECT(command) \
+    COMMAND_HOOK(command, (VkBuffer buffer, VkDeviceSize at), (buffer, at), READ(buffer))
+#define INDIRECT(command) \
+    COMMAND_HOOK(command, (VkBuffer buffer, VkDeviceSize at, uint32_t count, uint32_t stride), \
+                 (buffer, at, count, stride), READ(buffer))
+#define INDIRECT_COUNT(command) \
+    COMMAND_HOOK(command, \
+                 (VkBuffer buffer, VkDeviceSize at, VkBuffer count, VkDeviceSize count_at, \
+                  uint32_t most, uint32_t stride), \
+                 (buffer, at, count, count_at, most, stride), (READ(buffer), READ(count)))
+#define COUNTERS(command) \
+    COMMAND_HOOK(command, \
+                 (uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *at), \
+                 (first, count, buffers, at), add_buffers(list, count, buffers, READS | WRITES))
+#define BIND_VIEW(command) \
+    COMMAND_HOOK(command, (VkImageView view, VkImageLayout layout), (view, layout), \
+                 list_add(list, IMAGE_VIEW, KEY(view), READS))
+
+COMMAND_HOOK(CmdExecuteCommands, (uint32_t count, const VkCommandBuffer *secondaries),
+             (count, secondaries), add_secondaries(list, count, secondaries))
+COMMAND_HOOK(CmdBindDescriptorSets,
+             (VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t first, uint32_t count,
+              const VkDescriptorSet *sets, uint32_t offset_count, const uint32_t *offsets),
+             (point, layout, first, count, sets, offset_count, offsets),
+             add_sets(list, count, sets))
+BIND_SETS_2(CmdBindDescriptorSets2)
+BIND_SETS_2(CmdBindDescriptorSets2KHR)
+COMMAND_HOOK(CmdBindIndexBuffer, (VkBuffer buffer, VkDeviceSize at, VkIndexType type),
+             (buffer, at, type), READ(buffer))
+BIND_INDICES_2(CmdBindIndexBuffer2)
+BIND_INDICES_2(CmdBindIndexBuffer2KHR)
+COMMAND_HOOK(CmdBindVertexBuffers,
+             (uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *at),
+             (first, count, buffers, at), add_buffers(list, count, buffers, READS))
+BIND_VERTICES_2(CmdBindVertexBuffers2)
+BIND_VERTICES_2(CmdBindVertexBuffers2EXT)
+ONE_INDIRECT(CmdDispatchIndirect)
+ONE_INDIRECT(CmdDrawClusterIndirectHUAWEI)
+INDIRECT(CmdDrawIndirect)
+INDIRECT(CmdDrawIndexedIndirect)
+INDIRECT(CmdDrawMeshTasksIndirectEXT)
+INDIRECT(CmdDrawMeshTasksIndirectNV)
+INDIRECT_COUNT(CmdDrawIndirectCount)
+INDIRECT_COUNT(CmdDrawIndirectCountKHR)
+INDIRECT_COUNT(CmdDrawIndirectCountAMD)
+INDIRECT_COUNT(CmdDrawIndexedIndirectCount)
+INDIRECT_COUNT(CmdDrawIndexedIndirectCountKHR)
+INDIRECT_COUNT(CmdDrawIndexedIndirectCountAMD)
+INDIRECT_COUNT(CmdDrawMeshTasksIndirectCountEXT)
+INDIRECT_COUNT(CmdDrawMeshTasksIndirectCountNV)
+COMMAND_HOOK(CmdDrawIndirectByteCountEXT,
+             (uint32_t instances, uint32_t first, VkBuffer counter, VkDeviceSize at,
+              uint32_t offset, uint32_t stride),
+             (instances, first, counter, at, offset, stride), READ(counter))
+COMMAND_HOOK(CmdBindTransformFeedbackBuffersEXT,
+             (uint32_t first, uint32_t count, const VkBuffer *buffers, const VkDeviceSize *at,
+              const VkDeviceSize *sizes),
+             (first, count, buffers, at, sizes), add_buffers(list, count, buffers, WRITES))
+COUNTERS(CmdBeginTransformFeedbackEXT)
+COUNTERS(CmdEndTransformFeedbackEXT)
+COMMAND_HOOK(CmdBeginConditionalRenderingEXT, (const VkConditionalRenderingBeginInfoEXT *info),
+             (info), READ(info->buffer))
+BIND_VIEW(CmdBindShadingRateImageNV)
+BIND_VIEW(CmdBindInvocationMaskHUAWEI)
+// clang-format on
