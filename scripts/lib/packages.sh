@@ -10,7 +10,7 @@
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct
         tmux babeltrace2 man-db bash-completion time libdebuginfod1)
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
-    WINE_PACKAGES=(wine wine64 dxvk-wine64 gcc-mingw-w64-x86-64-win32 clang lld llvm)
+    WINE_PACKAGES=(wine wine64 vkd3d-demos dxvk-wine64 gcc-mingw-w64-x86-64-win32 clang lld llvm)
     # Clang compiles for AArch64, as the cross GCC cannot be installed beside gcc-multilib.
     LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 mesa-utils ffmpeg mpv
         chromium chromium-driver python3-selenium golang-go linux-perf gcc-multilib

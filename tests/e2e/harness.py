@@ -24,7 +24,7 @@ TIMEOUT = 300  # Seconds. Catches hangs; no test measures speed.
 PACKAGE_OF = {"chromedriver": "chromium-driver", "gfxrecon-convert": "gfxreconstruct",
               "glmark2": "glmark2-x11", "go": "golang-go", "ld.lld": "lld",
               "llvm-strip": "llvm", "llvm-symbolizer": "llvm", "man": "man-db",
-              "perf": "linux-perf", "qemu-aarch64": "qemu-user",
+              "perf": "linux-perf", "qemu-aarch64": "qemu-user", "vkd3d-gears": "vkd3d-demos",
               "x86_64-w64-mingw32-gcc": "gcc-mingw-w64-x86-64-win32"}
 
 

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import pytest
 
+import use
 from harness import LAYER, LAYER_ON, need, report, rmvcheck, run, vkrmv
 from stacking import leaks_that_validation_confirms, run_stacked
 
 ZINK = {"LIBGL_ALWAYS_SOFTWARE": 1, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"}
 PATTERN = "testsrc2=s=320x240:r=10"
+PEER = {"GFXRECON_CAPTURE_FILE": "peer/run.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false",
+        "GFXRECON_CAPTURE_FILE_FLUSH": "true", "GFXRECON_MEMORY_TRACKING_MODE": "assisted"}
 KINDS = ("allocations", "buffers", "images")
 
 # The kind of object, and the argument that holds its handle.
@@ -66,12 +69,11 @@ def agreed_figures(program, *arguments, env=None):
     Ours is the nearer to the program, so that it does not see the other's own calls."""
     leaks_that_validation_confirms(need(program), *arguments, env=env)
     convert = need("gfxrecon-convert")
-    run_stacked([LAYER, "VK_LAYER_LUNARG_gfxreconstruct"], need(program), *arguments, env={
-        "GFXRECON_CAPTURE_FILE": "peer/run.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false",
-        "GFXRECON_CAPTURE_FILE_FLUSH": "true", "GFXRECON_MEMORY_TRACKING_MODE": "assisted",
-        **(env or {})})
+    run_stacked([LAYER, "VK_LAYER_LUNARG_gfxreconstruct"], need(program), *arguments,
+                env={**PEER, "VKRMV_USE": "true", **(env or {})})
     ours = report("capture.rmv")
     run(convert, "--output", "peer/run.jsonl", "peer/run.gfxr")
+    use.assert_same_never_used("capture.rmv", "peer/run.jsonl")
     # Only these lines are parsed, as it writes broken JSON for some queries.
     lines = [line for line in Path("peer/run.jsonl").read_text().splitlines()
              if re.search(f'"name":"({"|".join([*CREATES, *DESTROYS, *OTHER_CALLS])})"', line)]
@@ -129,6 +131,18 @@ def test_mpv(display):
         "mpv", "--no-config", "--ao=null", "--vo=gpu", "--gpu-api=vulkan", "--gpu-context=x11vk",
         f"--vulkan-device={name}", "--untimed", "--frames=10", f"av://lavfi:{PATTERN}")
     assert figures["frames"] > 0 and figures["peak_bytes"] > 0
+
+
+@pytest.mark.large
+def test_direct3d_12_on_vkd3d(display):
+    # The demo runs until it is killed, so the capture is the one that frame 20 triggers.
+    convert = need("gfxrecon-convert")
+    run_stacked([LAYER, "VK_LAYER_LUNARG_gfxreconstruct"], "bash", "-c",
+                '"$0" & until compgen -G "*.rmv" || ! kill -0 $!; do sleep 0.05; done; kill $!; wait',
+                need("vkd3d-gears"), env={**PEER, "VKRMV_USE": "true", "VKRMV_FRAMES": 20})
+    run(convert, "--output", "peer/run.jsonl", "peer/run.gfxr", status=None)
+    [capture] = Path().glob("*.rmv")
+    use.assert_same_never_used(capture, "peer/run.jsonl")
 
 
 def test_the_layer_alone_leaves_one_file_and_says_where(display):

@@ -13,3 +13,4 @@ foreach(source ${programs})
 endforeach()
 
 target_link_libraries(inventory PRIVATE vkrmv_trace)
+target_link_libraries(use_table PRIVATE vkrmv_trace)
