@@ -6,6 +6,7 @@ does not change the exit status; a capture with wrong counts does.
 
 import argparse
 import os
+import json
 import statistics
 import subprocess
 from collections.abc import Callable
@@ -142,6 +143,40 @@ def radv(bench: Bench) -> None:
                      ratio_added(results, "vkrmv", "RADV's tracer"), 1 / 4)
 
 
+def draw(arguments: list[object], on: str, recorder: str) -> Figures:
+    with scratch() as folder:
+        figures, printed = measure([BUILD / "tests/draws", *arguments],
+                                   {**driver(on), **RECORDERS[recorder]}, folder)
+    return {**figures, **json.loads(printed.splitlines()[-1])}
+
+
+def use(bench: Bench) -> None:
+    """With `use`: 10,000 draws a frame with 5,000 textures, beside gfxreconstruct."""
+    heading("10,000 draws a frame with 5,000 textures, on RADV over the simulated node", "Sets",
+            "Recorder", "Frame µs", "Memory MiB")
+    frames, costs = max(10, int(200 * bench.scale)), {}
+    for label, size, peers in (("5,000 of one descriptor", [], ["vkrmv", "gfxreconstruct"]),
+                               ("one of a million", [1000000], [])):
+        names = ["none", "vkrmv with use", *peers]
+        runs = [{name: draw([frames, *size], "radv", name) for name in names}
+                for _ in range(bench.repeats)]
+        results = costs[label] = {
+            name: min((run[name] for run in runs), key=lambda figures: figures["frame_ns"])
+            for name in names}
+        for name, figures in results.items():
+            row(label if name == "none" else "", name, f"{figures['frame_ns'] / 1000:.0f}",
+                f"{figures['memory'] / MIB:.0f}")
+    many, large = costs.values()
+    ours = added(many, "vkrmv with use", "frame_ns")
+    bench.target("Added time with use / gfxreconstruct's",
+                 ours / added(many, "gfxreconstruct", "frame_ns"), 1 / 5)
+    bench.target("Added time with a million descriptors / with 5,000 sets",
+                 added(large, "vkrmv with use", "frame_ns") / ours, 1)
+    longer = draw([5 * frames], "radv", "vkrmv with use")
+    bench.target("File for each steady frame, with use",
+                 (longer["file"] - many["vkrmv with use"]["file"]) / (4 * frames), 1024, " B")
+
+
 def startup(bench: Bench) -> None:
     """vkcube's start-up and exit."""
     times: dict[str, list[float]] = {"none": [], "vkrmv": []}
@@ -222,7 +257,7 @@ def long_runs(bench: Bench) -> None:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (calls, stacks, windows, radv, startup, trigger, reading, long_runs)}
+    for part in (calls, stacks, windows, radv, use, startup, trigger, reading, long_runs)}
 
 
 def main() -> None:

@@ -33,6 +33,7 @@ RECORDERS: dict[str, Env] = {
     "RADV's tracer": {"MESA_VK_TRACE": "rmv"},
 }
 RECORDERS["vkrmv with stacks"] = {**RECORDERS["vkrmv"], "VKRMV_STACKS": "true"}
+RECORDERS["vkrmv with use"] = {**RECORDERS["vkrmv"], "VKRMV_USE": "true"}
 RECORDERS["vkrmv, invented addresses"] = {**RECORDERS["vkrmv"], "VKRMV_REAL_ADDRESSES": "false"}
 
 
