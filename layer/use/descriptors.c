@@ -71,15 +71,15 @@ static uint64_t handle_at(const VkDescriptorUpdateTemplateEntry *entry, const ch
 static void write_entry(struct tracker *tracker, VkDescriptorSet handle,
                         const VkDescriptorUpdateTemplateEntry *entry, const void *data)
 {
-    const struct descriptor_class class = descriptor_class_of(entry->descriptorType);
+    const struct descriptor_class kind = descriptor_class_of(entry->descriptorType);
     struct set *set = object_find(tracker, SET, KEY(handle));
-    if (!set || !class.how)
+    if (!set || !kind.how)
         return;
     size_t index = set_index(set, entry->dstBinding, entry->dstArrayElement);
     for (uint32_t i = 0; i < entry->descriptorCount && index < set->count; i++, index++) {
         struct resource *resource =
-            resource_find(tracker, class.type, handle_at(entry, data, class.type, i));
-        set_write(tracker, set, index, (struct descriptor){resource, class.how});
+            resource_find(tracker, kind.type, handle_at(entry, data, kind.type, i));
+        set_write(tracker, set, index, (struct descriptor){resource, kind.how});
     }
 }
 
@@ -116,13 +116,12 @@ static void add_template(struct tracker *tracker, const VkDescriptorUpdateTempla
                          uint64_t handle)
 {
     const size_t size = info->descriptorUpdateEntryCount * sizeof *info->pDescriptorUpdateEntries;
-    struct update_template *template =
-        object_new(tracker, TEMPLATE, handle, sizeof *template + size);
-    if (!template)
+    struct update_template *update = object_new(tracker, TEMPLATE, handle, sizeof *update + size);
+    if (!update)
         return;
-    for (; template->count < info->descriptorUpdateEntryCount; template->count++)
-        template->entries[template->count] = info->pDescriptorUpdateEntries[template->count];
-    object_add(tracker, &template->object, 0);
+    for (; update->count < info->descriptorUpdateEntryCount; update->count++)
+        update->entries[update->count] = info->pDescriptorUpdateEntries[update->count];
+    object_add(tracker, &update->object, 0);
 }
 
 #define TEMPLATE_HOOKS(suffix)                                                                   \
@@ -134,9 +133,9 @@ static void add_template(struct tracker *tracker, const VkDescriptorUpdateTempla
     {                                                                                            \
         const struct device *device = device_from(handle);                                       \
         WITH_TRACKER (tracker, device) {                                                         \
-            const struct update_template *template = object_find(tracker, TEMPLATE, KEY(with));  \
-            for (uint32_t i = 0; template && i < template->count; i++)                           \
-                write_entry(tracker, set, &template->entries[i], data);                          \
+            const struct update_template *update = object_find(tracker, TEMPLATE, KEY(with));    \
+            for (uint32_t i = 0; update && i < update->count; i++)                               \
+                write_entry(tracker, set, &update->entries[i], data);                            \
         }                                                                                        \
         device->below.UpdateDescriptorSetWithTemplate##suffix(handle, set, with, data);          \
     }
@@ -144,9 +143,9 @@ static void add_template(struct tracker *tracker, const VkDescriptorUpdateTempla
 static void push_entry(struct command_list *list, const VkDescriptorUpdateTemplateEntry *entry,
                        const void *data)
 {
-    const struct descriptor_class class = descriptor_class_of(entry->descriptorType);
-    for (uint32_t i = 0; class.how && i < entry->descriptorCount; i++)
-        list_add(list, class.type, handle_at(entry, data, class.type, i), class.how);
+    const struct descriptor_class kind = descriptor_class_of(entry->descriptorType);
+    for (uint32_t i = 0; kind.how && i < entry->descriptorCount; i++)
+        list_add(list, kind.type, handle_at(entry, data, kind.type, i), kind.how);
 }
 
 static void push(struct command_list *list, uint32_t count, const VkWriteDescriptorSet *writes)
@@ -160,9 +159,9 @@ static void push_template(const struct device *device, struct command_list *list
                           VkDescriptorUpdateTemplate handle, const void *data)
 {
     WITH_TRACKER (tracker, device) {
-        const struct update_template *template = object_find(tracker, TEMPLATE, KEY(handle));
-        for (uint32_t i = 0; template && i < template->count; i++)
-            push_entry(list, &template->entries[i], data);
+        const struct update_template *update = object_find(tracker, TEMPLATE, KEY(handle));
+        for (uint32_t i = 0; update && i < update->count; i++)
+            push_entry(list, &update->entries[i], data);
     }
 }
 

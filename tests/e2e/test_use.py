@@ -106,6 +106,12 @@ def test_use_survives_a_kill_and_folding():
     assert rows == {"early": (WRITES, [0, 0]), "late": (WRITES, [3, 3]), "never": (0, [0, 0])}
 
 
+def test_a_forked_child_leaves_the_use_of_its_parent_alone():
+    path = capture(PLAY, "buffer a 4; name a a; submit; fork; submit; destroy a; end", use="true",
+                   env=mock.driver())
+    assert by_name(path, "unknown") == {"a": 0}
+
+
 def test_a_handle_for_two_buffers_makes_use_unknown():
     path = capture(PLAY, "buffer a 4; buffer b 4", use="true", env=mock.driver(handles="same"))
     assert [row["unknown"] for row in resources(path)] == [SHARED_HANDLE] * 2

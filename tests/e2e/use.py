@@ -80,12 +80,13 @@ def used_by_gfxreconstruct(path):
 
 
 def assert_same_never_used(capture, peer):
+    """Resources in external memory are compared too: what is seen of them must be right."""
     ours, truth = resources(capture), used_by_gfxreconstruct(peer)
     assert len(ours) == len(truth)
     differing = [(row, used) for row, used in zip(ours, truth)
-                 if not row["unknown"] and bool(row["how"] & ~HOST) != used]
+                 if not row["unknown"] & ~EXTERNAL and bool(row["how"] & ~HOST) != used]
     # Its JSON leaves out the data of templates, so it may miss what a descriptor refers to.
     if "WithTemplate" in Path(peer).read_text():
         differing = [(row, used) for row, used in differing if used]
     assert differing == []
-    assert not all(row["unknown"] for row in ours)
+    assert not any(row["unknown"] & (EXTENSION | GAVE_UP) for row in ours)
