@@ -155,8 +155,10 @@ def use(bench: Bench) -> None:
     heading("10,000 draws a frame with 5,000 textures, on RADV over the simulated node", "Sets",
             "Recorder", "Frame µs", "Memory MiB")
     frames, costs = max(10, int(200 * bench.scale)), {}
-    for label, size, peers in (("5,000 of one descriptor", [], ["vkrmv", "gfxreconstruct"]),
-                               ("one of a million", [1000000], [])):
+    cases: list[tuple[str, list[int], list[str]]] = [
+        ("5,000 of one descriptor", [], ["vkrmv", "gfxreconstruct"]),
+        ("one of a million", [1000000], [])]
+    for label, size, peers in cases:
         names = ["none", "vkrmv with use", *peers]
         runs = [{name: draw([frames, *size], "radv", name) for name in names}
                 for _ in range(bench.repeats)]

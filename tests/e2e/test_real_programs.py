@@ -138,7 +138,8 @@ def test_direct3d_12_on_vkd3d(display):
     # The demo runs until it is killed, so the capture is the one that frame 20 triggers.
     convert = need("gfxrecon-convert")
     run_stacked([LAYER, "VK_LAYER_LUNARG_gfxreconstruct"], "bash", "-c",
-                '"$0" & until compgen -G "*.rmv" || ! kill -0 $!; do sleep 0.05; done; kill $!; wait',
+                '"$0" & until compgen -G "*.rmv" || ! kill -0 $!; do sleep 0.05; done; '
+                "kill $!; wait",
                 need("vkd3d-gears"), env={**PEER, "VKRMV_USE": "true", "VKRMV_FRAMES": 20})
     run(convert, "--output", "peer/run.jsonl", "peer/run.gfxr", status=None)
     [capture] = Path().glob("*.rmv")

@@ -12,8 +12,8 @@ import mock
 import vulkan14
 from harness import SOURCE, built, capture, layered, report, run, vkrmv
 from life import PLAY, faults
-from use import (ADDRESS, ATTACHMENT, COMMAND, EXTENSION, GAVE_UP, HOST, READ, READS, SAMPLED,
-                 SHARED_HANDLE, WRITES, WRITTEN, by_name, resources)
+from use import (ADDRESS, ATTACHMENT, COMMAND, DESCRIPTOR_BUFFER, EXTENSION, GAVE_UP, HOST, READ,
+                 READS, SAMPLED, SHARED_HANDLE, WRITES, WRITTEN, by_name, resources)
 
 USES = built("uses")
 
@@ -62,6 +62,20 @@ def test_updates_after_binding_and_a_descriptor_that_outlives_its_buffer():
     assert by_name(path, "how") == {"first": READS | WRITES, "second": READS | WRITES,
                                     "successor": 0}
     assert by_name(path, "submits") == {"first": [0, 0], "second": [1, 2], "successor": [0, 0]}
+
+
+@pytest.mark.large
+def test_newer_commands_host_copies_and_descriptor_buffers():
+    path = capture(USES, "newer", use="true", env=amdgpu.new_lavapipe())
+    assert {row["name"]: (row["how"], row["unknown"]) for row in resources(path)} == {
+        "bound": (READS | WRITES, 0), "host source": (READS, 0), "host target": (WRITES, 0),
+        "described": (0, DESCRIPTOR_BUFFER)}
+
+
+@pytest.mark.large
+def test_a_lock_that_is_never_released_costs_the_use_and_not_the_program():
+    path = capture(USES, "interrupted", use="true")
+    assert by_name(path, "unknown") == {"before": GAVE_UP, "in the handler": GAVE_UP}
 
 
 @pytest.mark.sanitized
@@ -202,7 +216,8 @@ def test_every_command_that_names_a_resource_is_followed_or_declared(version):
     sources += [each for each in registry.iterfind("extensions/extension")
                 if each.get("name") in followed or each.get("type") == "instance"]
     reachable = {command.get("name") for each in sources for command in each.iter("command")}
-    hooks = re.findall(r"(?:KNOWN\(X, |\bX\()(\w+)", (SOURCE / "layer/loader/use_list.h").read_text())
+    listed = (SOURCE / "layer/loader/use_list.h").read_text()
+    hooks = re.findall(r"(?:KNOWN\(X, |\bX\()(\w+)", listed)
 
     left = commands_that_name_resources(registry) & reachable - {f"vk{name}" for name in hooks}
     declared = re.compile(f"({'|'.join(DECLARED.values())})(KHR|EXT|QCOM)?", re.VERBOSE)

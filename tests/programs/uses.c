@@ -1,10 +1,13 @@
-/* Uses buffers and images in each of the ways that Vulkan 1.3 has, and names each for the way.
+/* Uses buffers and images in each of the ways that Vulkan has, and names each for the way.
  *
- *     uses commands|descriptors|attachments|after-bind|threads
+ *     uses commands|descriptors|attachments|after-bind|newer|threads|interrupted
  *
  * Nothing is drawn: what is bound counts as used. Buffers and images are left to leak. */
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 
+#include "layer/loader/compat.h"
 #include "tests/programs/support/gpu.h"
 
 #define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
@@ -361,6 +364,83 @@ static void attachments(void)
     render_pass("imageless and loaded", "imageless depth", true, true);
 }
 
+/* What came after the oldest headers, and descriptor buffers. */
+static void newer(void)
+{
+    enum {
+        BIND_DESCRIPTOR_SETS_INFO = 1000545003,
+        COPY_IMAGE_TO_IMAGE_INFO = 1000270007,
+        HOST_TRANSFER = 0x400000,
+    };
+    const VkDescriptorSetLayoutBinding binding = {0, STORAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+    struct layouts layouts =
+        make_layouts((VkDescriptorSetLayoutCreateInfo){.bindingCount = 1, .pBindings = &binding});
+    VkDescriptorSet set = make_set(layouts, 0);
+    const struct {
+        struct compat_bind_descriptor_sets start;
+        uint64_t no_offsets[2];
+    } sets = {{(VkStructureType)BIND_DESCRIPTOR_SETS_INFO, NULL, binding.stageFlags,
+               layouts.pipeline, 0, 1, &set}};
+    struct gpu_work work = gpu_begin(&gpu);
+
+    write_buffer(set, 0, STORAGE, "bound");
+    ((compat_command)gpu_proc(&gpu, "vkCmdBindDescriptorSets2KHR"))(work.commands, &sets);
+    gpu_finish(&gpu, work);
+
+    VkImage images[2];
+    VkImageCreateInfo info = gpu_image_info(4, 4);
+    info.usage = HOST_TRANSFER;
+    for (int i = 0; i < 2; i++) {
+        CHECK_VK(vkCreateImage(gpu.device, &info, NULL, &images[i]));
+        gpu_back_image(&gpu, images[i]);
+        gpu_name(&gpu, VK_OBJECT_TYPE_IMAGE, HANDLE(images[i]), i ? "host target" : "host source");
+    }
+    const struct {
+        struct compat_host_image_copy start;
+        VkImageLayout layout;
+        uint32_t region_count;
+        const void *regions;
+    } copy = {{(VkStructureType)COPY_IMAGE_TO_IMAGE_INFO, NULL, 0, images[0], GENERAL, images[1]},
+              GENERAL};
+    CHECK_VK(((compat_host_copy)gpu_proc(&gpu, "vkCopyImageToImageEXT"))(gpu.device, &copy.start));
+
+    VkDescriptorImageInfo image = {.imageView = view("described", COLOR, 1),
+                                   .imageLayout = GENERAL};
+    VkDescriptorGetInfoEXT get = {TYPE(DESCRIPTOR_GET_INFO_EXT),
+                                  .type = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+                                  .data.pSampledImage = &image};
+    uint64_t descriptor[64];
+    DEVICE_PROC(&gpu, vkGetDescriptorEXT)(gpu.device, &get, sizeof descriptor, descriptor);
+}
+
+static VkDescriptorBufferInfo *guarded;
+
+static void call_from_handler(int number)
+{
+    buffer("in the handler");
+    CHECK(!mprotect(guarded, sizeof *guarded, PROT_READ));
+}
+
+/* The layer faults on the program's data with its lock held, and the handler calls Vulkan. */
+static void interrupted(void)
+{
+    const VkDescriptorSetLayoutBinding binding = {0, STORAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSet set = make_set(
+        make_layouts((VkDescriptorSetLayoutCreateInfo){.bindingCount = 1, .pBindings = &binding}),
+        0);
+
+    guarded =
+        mmap(NULL, sizeof *guarded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(guarded != MAP_FAILED);
+    *guarded = (VkDescriptorBufferInfo){buffer("before"), 0, 16};
+    CHECK(!mprotect(guarded, sizeof *guarded, PROT_NONE));
+    CHECK(!sigaction(SIGSEGV, &(struct sigaction){.sa_handler = call_from_handler}, NULL));
+    vkUpdateDescriptorSets(gpu.device, 1,
+                           &(VkWriteDescriptorSet){TYPE(WRITE_DESCRIPTOR_SET), NULL, set, 0, 0, 1,
+                                                   STORAGE, .pBufferInfo = guarded},
+                           0, NULL);
+}
+
 static void *fill_many(void *unused)
 {
     for (int i = 0; i < 200; i++) {
@@ -392,7 +472,9 @@ int main(int argc, char **argv)
                   {"descriptors", descriptors},
                   {"attachments", attachments},
                   {"after-bind", after_bind},
-                  {"threads", threads}};
+                  {"newer", newer},
+                  {"threads", threads},
+                  {"interrupted", interrupted}};
     size_t scene = 0;
 
     CHECK(argc == 2);
@@ -409,9 +491,14 @@ int main(int argc, char **argv)
                                                    .descriptorBindingStorageBufferUpdateAfterBind =
                                                        late,
                                                    .descriptorBindingPartiallyBound = late};
-    gpu_open(&gpu, &(struct gpu_options){.api_version = VK_API_VERSION_1_3,
-                                         .device_extensions = NAMES("VK_KHR_push_descriptor"),
-                                         .device_next = &features12});
+    gpu_open(&gpu,
+             &(struct gpu_options){.api_version = VK_API_VERSION_1_3,
+                                   .device_extensions =
+                                       scenes[scene].run == newer
+                                           ? NAMES("VK_KHR_maintenance6", "VK_EXT_host_image_copy",
+                                                   "VK_EXT_descriptor_buffer")
+                                           : NAMES("VK_KHR_push_descriptor"),
+                                   .device_next = &features12});
     scenes[scene].run();
     gpu_close(&gpu);
     return 0;
