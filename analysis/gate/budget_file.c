@@ -1,12 +1,14 @@
 /* Reads a budget file. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "analysis/gate/budget.h"
 #include "base/text/lines.h"
+#include "base/text/utf8.h"
 
-#define MAX_FILE_SIZE (1 << 20)
+#define MAX_FILE_SIZE (16 << 20)
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* For printf's "%.*s". */
@@ -15,6 +17,7 @@
 enum section {
     SECTION_LIMITS, /* Also before any section. */
     SECTION_GROUP,
+    SECTION_PROCESS,
     SECTION_SUPPRESS,
     SECTION_SITES,
 };
@@ -119,9 +122,13 @@ static int take_limit(struct reader *reader, struct slice key, const char *value
         return refuse(reader, "unknown key \"%.*s\"; [limits] has %s, and tolerance", SHOW(key),
                       list_keys(0, ", ").text);
 
-    struct limit *limits =
-        in_group ? budget->groups[budget->group_count - 1].limits : budget->limits;
-    struct limit *limit = type ? &limits[index] : &budget->tolerance;
+    struct limit *limit = type ? &budget->limits[index] : &budget->tolerance;
+    if (in_group) {
+        limit = &budget->groups[budget->group_count - 1].limits[index];
+    } else if (reader->section == SECTION_PROCESS) {
+        struct budget_process *process = &budget->processes[budget->process_count - 1];
+        limit = type ? &process->limits[index] : &process->tolerance;
+    }
     if (limit->given)
         return refuse(reader, "%.*s is given twice", SHOW(key));
     const char *problem = type ? limit_parse(limit, type, value) : tolerance_parse(limit, value);
@@ -168,12 +175,17 @@ static int take_entry(struct reader *reader, struct slice line)
 static int end_section(struct reader *reader)
 {
     const struct budget *budget = reader->budget;
-    if (reader->section != SECTION_GROUP ||
-        limits_any(budget->groups[budget->group_count - 1].limits))
+    const bool in_group = reader->section == SECTION_GROUP;
+    if (reader->section == SECTION_PROCESS) {
+        const struct budget_process *process = &budget->processes[budget->process_count - 1];
+        if (limits_any(process->limits) || process->tolerance.given)
+            return 0;
+    } else if (!in_group || limits_any(budget->groups[budget->group_count - 1].limits)) {
         return 0;
+    }
     reader->number = reader->section_number;
     return refuse(reader, "this section has no limit; give it %s",
-                  list_keys(LIMIT_BY_PATTERN, " or ").text);
+                  list_keys(in_group ? LIMIT_BY_PATTERN : 0, " or ").text);
 }
 
 static int begin_group(struct reader *reader, struct slice kind, struct slice pattern)
@@ -181,6 +193,11 @@ static int begin_group(struct reader *reader, struct slice kind, struct slice pa
     struct budget *budget = reader->budget;
     if (lines_unquote(&pattern, ";#") == BADLY_QUOTED || !slice_length(pattern))
         return refuse(reader, "this section needs one pattern, as in [%.*s texture*]", SHOW(kind));
+    if (is_word(kind, "process")) {
+        APPEND(budget->processes, budget->process_count)->pattern = copy_of(pattern);
+        reader->section = SECTION_PROCESS;
+        return 0;
+    }
     if (budget->group_count == BUDGET_MAX_GROUPS)
         return refuse(reader, "a budget has at most %d name and site sections", BUDGET_MAX_GROUPS);
     APPEND(budget->groups, budget->group_count)->selector =
@@ -220,12 +237,34 @@ static int begin_section(struct reader *reader, struct slice line)
     rest = slice_trim((struct slice){kind.end, name.end});
     if (!slice_take(&rest, ":"))
         slice_take(&rest, "=");
-    if (is_word(kind, "name") || is_word(kind, "site"))
+    if (is_word(kind, "name") || is_word(kind, "site") || is_word(kind, "process"))
         return begin_group(reader, kind, slice_trim(rest));
     return refuse(reader,
-                  "unknown section [%.*s]; there are [limits], [name PATTERN], [site PATTERN], "
-                  "[suppress] and [sites]",
+                  "unknown section [%.*s]; there are [limits], [process PATTERN], [name PATTERN], "
+                  "[site PATTERN], [suppress] and [sites]",
                   SHOW(name));
+}
+
+char *budget_pattern_of(const char *name)
+{
+    char *pattern = new_array(2 * strlen(name) + 2, 1), *end = pattern;
+    for (struct slice rest = slice_of(name); rest.at < rest.end;) {
+        uint32_t code = 0;
+        const size_t length = utf8_decode(rest.at, slice_length(rest), &code);
+        const struct slice one = {rest.at, rest.at + (length ? length : 1)};
+        const bool is_lost = !slice_length(slice_trim(one)) && (code != ' ' || one.end == rest.end);
+        if (is_lost || !character_is_printable(code)) {
+            *end++ = '?';
+        } else {
+            /* At the start, quotes and what may follow the section's kind need it too. */
+            if (is_one_of(*one.at, "*?\\#;") ||
+                (one.at == name && !isalnum((unsigned char)*name) && !is_one_of(*name, "./_")))
+                *end++ = '\\';
+            end = mempcpy(end, one.at, slice_length(one));
+        }
+        rest.at = one.end;
+    }
+    return pattern;
 }
 
 static int read_lines(struct reader *reader, struct slice rest)
@@ -270,7 +309,7 @@ int budget_read(struct budget *budget, const char *path, struct error *error)
     if (ferror(file))
         result = error_set_errno(error, errno, "cannot read the budget %s", path);
     else if (size > MAX_FILE_SIZE)
-        result = error_set(error, EFBIG, "%s: too large for a budget, at over 1 MiB", path);
+        result = error_set(error, EFBIG, "%s: too large for a budget, at over 16 MiB", path);
     else
         result = budget_parse(budget, path, content, size, error);
     free(content);

@@ -71,6 +71,21 @@ void comparison_make(struct comparison *comparison, const struct report *old_rep
     }
 }
 
+bool judgement_exceeds(const struct judgement *judgement)
+{
+    return judgement->judged && excess_of(judgement);
+}
+
+bool comparison_is_notable(const struct comparison *comparison)
+{
+    bool notable = comparison->status != STATUS_OK || comparison->changes.count;
+    for (size_t i = 0; i < comparison->totals.count; i++) {
+        const struct total *total = &comparison->totals.at[i];
+        notable |= total->old != total->new || total->unknown[0] != total->unknown[1];
+    }
+    return notable;
+}
+
 bool comparison_shows(const struct comparison *comparison, const struct total *total)
 {
     const bool of_one_run = memcmp(&comparison->old->capture->info, &comparison->new->capture->info,

@@ -32,6 +32,12 @@ struct comparison {
 void comparison_make(struct comparison *comparison, const struct report *old,
                      const struct report *new, const struct amount *const tolerances[2]);
 
+/* Whether anything changed, or there is no verdict. */
+bool comparison_is_notable(const struct comparison *comparison);
+
+/* Whether that figure grew past its tolerance. */
+bool judgement_exceeds(const struct judgement *judgement);
+
 /* Whether a view for people shows the total. */
 bool comparison_shows(const struct comparison *comparison, const struct total *total);
 

@@ -9,7 +9,7 @@ static void add_measurements(struct verdict *verdict, struct budget *budget,
     const struct limit_type *type;
     enum finding_id finding;
     for (size_t i = 0; (type = limit_type_at(i, &finding)); i++) {
-        if (!limits[i].given)
+        if (!limits[i].given || limits[i].lifted)
             continue;
         struct measurement *measurement = &verdict->measurements[verdict->count++];
         *measurement = (struct measurement){
@@ -21,6 +21,7 @@ static void add_measurements(struct verdict *verdict, struct budget *budget,
             .suppressions = &budget->suppressions,
             .all = verdict->measurements,
             .limit = limits[i].amount,
+            .if_known = limits[i].if_known,
             .scope = {item_is_live, selector},
             .title = selector ? new_text("%s [%s %s]", type->key, selector_kind(selector),
                                          selector->pattern)
@@ -71,7 +72,11 @@ static void conclude(struct measurement *measurement)
     const struct limit_type *type = measurement->type;
     if (type->measure_state)
         type->measure_state(measurement);
-    measurement->status = measurement->reason ? STATUS_NO_VERDICT : STATUS_OK;
+    /* What is known of the figure may be too much already. */
+    measurement->passed_over =
+        measurement->reason && measurement->if_known && measurement->value <= measurement->allowed;
+    measurement->status =
+        measurement->reason && !measurement->passed_over ? STATUS_NO_VERDICT : STATUS_OK;
     if (!measurement_exceeds(measurement))
         return;
 
@@ -82,7 +87,7 @@ static void conclude(struct measurement *measurement)
         explain_scope(measurement, &measurement->culprits, STACK_DEPTH / 2);
 }
 
-static int judge(struct verdict *verdict, struct budget *budget)
+static int judge(struct verdict *verdict, struct budget *budget, const struct budget_process *own)
 {
     struct analysis *analysis = &verdict->report.analysis;
     if (report_read(&verdict->report))
@@ -93,9 +98,15 @@ static int judge(struct verdict *verdict, struct budget *budget)
         return 0;
     }
 
+    if (budget->process_count && !own->matched && !verdict->count) {
+        verdict->reason = new_text("no limit applies: no [process] section matches it, and the "
+                                   "budget has no [limits]");
+        return 0;
+    }
+
     suppressions_apply(&budget->suppressions, analysis->end);
     for (size_t i = 0; i < verdict->count; i++) {
-        set_allowed(&verdict->measurements[i], &budget->tolerance);
+        set_allowed(&verdict->measurements[i], &own->tolerance);
         measure(&verdict->measurements[i]);
     }
     if (analysis_replay(analysis, "revisiting"))
@@ -126,14 +137,15 @@ int verdict_reach(struct verdict *verdict, struct budget *budget)
     struct selection *selections = new_array(budget->group_count + 1, sizeof *selections);
     verdict->measurements =
         new_array((1 + budget->group_count) * MAX_LIMITS + 1, sizeof *verdict->measurements);
-    add_measurements(verdict, budget, budget->limits, NULL);
+    const struct budget_process own = budget_for(budget, &analysis->capture->info);
+    add_measurements(verdict, budget, own.limits, NULL);
     for (size_t i = 0; i < budget->group_count; i++) {
         selections[i] = selection_make(&budget->groups[i].selector, analysis->symbols);
         analysis_attach(analysis, &selections[i].consumer);
         add_measurements(verdict, budget, budget->groups[i].limits, &selections[i]);
     }
 
-    const int result = judge(verdict, budget);
+    const int result = judge(verdict, budget, &own);
     if (result)
         verdict->reason = new_text("%s", analysis->error.message);
     if (verdict->reason) {

@@ -25,6 +25,7 @@ enum column_style {
     COLUMN_FIGURE, /* Aligned right, and never cut. */
     COLUMN_CODE,   /* Names from the program. */
     COLUMN_PROSE,  /* Wrapped instead of cut. Only as the last column. */
+    COLUMN_NAME,   /* As code, but what is cut is its start. */
     COLUMN_BAR,    /* Made by table_bar(). */
 };
 

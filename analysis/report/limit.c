@@ -35,6 +35,9 @@ void measure_growth(struct measurement *measurement, const struct growth *growth
 {
     measurement->value = growth->rate;
     measurement->state = measurement->analysis->end; /* So that the peak is not visited. */
+    const struct rise *rise = &growth->rises[growth->rises[0].rate != growth->rate];
+    measurement->uneven =
+        growth->rate && 2 * (rise->to.step - rise->from.step) < growth->clock->steps;
     if (growth->known)
         measurement->per = growth->clock->unit;
     else

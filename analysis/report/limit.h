@@ -51,6 +51,7 @@ struct measurement {
     const struct suppressions *suppressions;
     const struct measurement *all; /* Of this capture. A zeroed one ends the list. */
     struct amount limit;
+    bool if_known;    /* Without a figure, the limit is passed over. */
     uint64_t allowed; /* What that comes to, with the tolerance. */
     bool widened;     /* By the tolerance. */
 
@@ -58,6 +59,7 @@ struct measurement {
     uint64_t value, suppressed;
     uint64_t most;   /* The upper bound, if that is above the value. */
     const char *per; /* For a rate: "frame" or "submit". */
+    bool uneven;     /* For a rate: it holds for less than half of the run, as loading does. */
     char *reason;    /* Why there is no verdict, or NULL. */
     char *warning;   /* Or NULL. */
 
@@ -69,6 +71,7 @@ struct measurement {
     /* The outcome. */
     char *title; /* "peak", or "leaked [name cache*]" */
     enum status status;
+    bool passed_over; /* It is unknown, and its status is STATUS_OK. */
     struct document culprits;
 };
 

@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "base/program/message.h"
-#include "base/program/output.h"
 #include "cli/commands/commands.h"
 #include "cli/options/symbols.h"
 
 static const struct command_option options[] = {
-    {"init", 0, NULL, "Write a budget that this run passes, to --budget FILE or to stdout"},
+    {"init", 0, NULL, "Write a budget that these runs pass, to --budget FILE or to stdout"},
+    VIEW_FORMAT_OPTION("text|json|markdown"),
+    VIEW_OUTPUT_OPTION,
     {0},
 };
 
@@ -22,10 +23,13 @@ static int run_init(const struct arguments *arguments)
             return usage_error(arguments->command,
                                "--init checks nothing, so --%s would be ignored", option->name);
     }
+    if (argument(arguments, "format") || argument(arguments, "output"))
+        return usage_error(arguments->command, "--init writes only a budget, to --budget FILE");
     struct symbol_options symbols = {0};
     struct inputs inputs;
     int status = STATUS_NO_VERDICT;
-    if (symbol_options_parse(&symbols, arguments) && inputs_open(&inputs, arguments->operands[0])) {
+    if (symbol_options_parse(&symbols, arguments) &&
+        inputs_open_all(&inputs, arguments->operands)) {
         if (inputs.moment)
             usage_error(arguments->command, WHOLE_RUN);
         else if (inputs.outdated)
@@ -38,26 +42,18 @@ static int run_init(const struct arguments *arguments)
     return status;
 }
 
-static int judge(struct gate *gate, const char *operand)
+static int judge(struct gate *gate, char *const *operands)
 {
     struct inputs inputs;
-    struct output output;
     if (!gate_has_limits(gate))
         return gate_refuse(gate, "no limits were given, so nothing would be checked; add --budget "
                                  "FILE or a flag such as --max-peak. --init writes a budget");
-    if (!inputs_open(&inputs, operand))
+    if (!inputs_open_all(&inputs, operands))
         return gate_refuse(gate, "no verdict: there is no capture that can be read");
 
-    int status = STATUS_NO_VERDICT;
-    if (inputs.moment) {
-        gate_refuse(gate, WHOLE_RUN);
-    } else if (inputs.outdated) {
-        gate_refuse(gate, "no verdict: " OUTDATED);
-    } else if (output_open(&output, NULL)) {
-        status = gate_judge(gate, &inputs, output.stream, false);
-        if (!output_finish(&output))
-            status = STATUS_NO_VERDICT;
-    }
+    const int status = inputs.moment     ? gate_refuse(gate, WHOLE_RUN)
+                       : inputs.outdated ? gate_refuse(gate, "no verdict: " OUTDATED)
+                                         : gate_judge(gate, &inputs);
     inputs_close(&inputs);
     return status;
 }
@@ -66,24 +62,27 @@ static int run_check(const struct arguments *arguments)
 {
     if (argument(arguments, "init"))
         return run_init(arguments);
-    struct gate *gate = gate_open(arguments);
-    int status = gate ? judge(gate, arguments->operands[0]) : STATUS_NO_VERDICT;
+    struct view_options view;
+    struct gate *gate =
+        view_options_parse(&view, arguments, VIEW_MARKDOWN) ? gate_open(arguments, &view) : NULL;
+    const int status = gate ? judge(gate, arguments->operands) : STATUS_NO_VERDICT;
     gate_close(&gate);
     return status;
 }
 
 const struct command check_command = {
     .name = "check",
-    .operands = "CAPTURE",
-    .summary = "Judge a capture against limits on peak, leaks and growth",
-    .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them, where\n"
-               "the limits apply to each. A SIZE is written like 4096, 512MiB or 1.5GB.\n"
+    .operands = "CAPTURE...",
+    .summary = "Judge captures against limits on peak, leaks and growth",
+    .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them. The\n"
+               "limits apply to each. A SIZE is written like 4096, 512MiB or 1.5GB. A limit\n"
+               "such as '0 if known' is passed over where a capture cannot answer it.\n"
                "\n"
                "The exit status is 0 if every limit is met, 1 if one is exceeded, and 2 if\n"
                "there is no verdict: no limits, no capture, an incomplete one, or a limit that\n"
                "the capture cannot answer.",
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = SIZE_MAX,
     .options = {limit_option_table, options, symbol_option_table},
     .prepare = limit_options_prepare,
     .run = run_check,

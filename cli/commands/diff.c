@@ -5,11 +5,13 @@
 #include "base/program/message.h"
 #include "base/program/output.h"
 #include "cli/commands/commands.h"
+#include "cli/input/pairs.h"
 #include "cli/input/report.h"
 #include "cli/options/symbols.h"
 #include "cli/options/view.h"
 #include "output/html/html.h"
 #include "output/json/json.h"
+#include "output/junit/junit.h"
 #include "output/text/page.h"
 #include "output/text/text.h"
 
@@ -17,6 +19,10 @@ static const struct command_option options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Exit with 1 if allocated bytes grew by more than this"},
     {"used-tolerance", 0, "SIZE|PERCENT", "The same for the bytes that resources cover"},
     {"at", 0, "MOMENT", "The moment of each side that names none (default: peak)"},
+    {"junit", 0, "FILE", "Also write the verdict as JUnit XML"},
+    VIEW_FORMAT_OPTION("text|json|markdown|html"),
+    VIEW_OUTPUT_OPTION,
+    VIEW_TOP_OPTION,
     {0},
 };
 
@@ -33,6 +39,7 @@ struct diff {
     bool judged;
     const char *at;
     struct inputs sides[SIDES];
+    struct junit junit;
 
     /* By pair: */
     const struct input *(*pairs)[SIDES];
@@ -43,32 +50,6 @@ struct diff {
     char **unpaired; /* Borrowed paths. */
     size_t unpaired_count;
 };
-
-/* Ranks of one MPI job, and the GPUs of one process, are told apart. */
-static bool same_program(const struct input *first, const struct input *second)
-{
-    const struct trace_info *a = &first->capture->info, *b = &second->capture->info;
-    return strcmp(a->process.name, b->process.name) == 0 && a->process.rank == b->process.rank &&
-           a->gpu.index == b->gpu.index;
-}
-
-/* Sets `*found` to the capture of that program among `inputs`, or NULL. Several are an error. */
-static bool find_partner(const struct input *input, const struct inputs *inputs,
-                         const struct input **found)
-{
-    *found = NULL;
-    for (const struct input *other = inputs->at; other < inputs->at + inputs->count; other++) {
-        if (!same_program(input, other))
-            continue;
-        if (*found) {
-            say_error("%s ran more than once, in %s and %s; name one file on each side",
-                      input->capture->info.process.name, (*found)->path, other->path);
-            return false;
-        }
-        *found = other;
-    }
-    return true;
-}
 
 static void add_pair(struct diff *diff, const struct input *old, const struct input *new)
 {
@@ -82,19 +63,21 @@ static bool pair_captures(struct diff *diff)
         add_pair(diff, diff->sides[OLD].at, diff->sides[NEW].at);
         return true;
     }
+    const struct input **partners[SIDES];
+    const bool clear = inputs_pair(diff->sides, partners);
     for (enum side side = OLD; side < SIDES; side++) {
-        for (size_t i = 0; i < diff->sides[side].count; i++) {
-            const struct input *input = &diff->sides[side].at[i], *partner;
-            if (!find_partner(input, &diff->sides[!side], &partner))
-                return false;
-            if (!partner)
+        for (size_t i = 0; clear && i < diff->sides[side].count; i++) {
+            const struct input *input = &diff->sides[side].at[i];
+            if (!partners[side][i])
                 *APPEND(diff->unpaired, diff->unpaired_count) = input->path;
             else if (side == OLD)
-                add_pair(diff, input, partner);
+                add_pair(diff, input, partners[side][i]);
         }
+        free(partners[side]);
     }
-    if (!diff->count)
-        say_error("the two sides have no program in common; name one file on each side");
+    if (clear && !diff->count)
+        say_error("the two sides have no program in common with the same label, arguments or file "
+                  "name; name one file on each side");
     return diff->count;
 }
 
@@ -114,11 +97,31 @@ static bool compare_pair(struct diff *diff, size_t pair)
     comparison_make(&diff->comparisons[pair], &reports[OLD], &reports[NEW], diff->tolerances);
 
     struct comparison *comparison = &diff->comparisons[pair];
-    for (size_t i = 0; i < diff->unpaired_count; i++)
+    for (size_t i = 0; !pair && i < diff->unpaired_count; i++)
         *APPEND(comparison->notes, comparison->note_count) =
             new_text("%s has no counterpart on the other side%s.", diff->unpaired[i],
                      diff->judged ? ", so there is no verdict on the whole" : "");
     return true;
+}
+
+/* Of many pairs, only those that changed are shown; the first also has the notes on what is
+ * unpaired. A log is read from its end, and a comment from its start. */
+static void write_pages(const struct diff *diff, FILE *stream)
+{
+    struct page page = page_open(stream, diff->view.format == VIEW_MARKDOWN);
+    struct document document = {0};
+    if (diff->count > 1 && page.markdown)
+        diff_overview(&document, diff->comparisons, diff->count);
+    for (size_t i = 0; i < diff->count; i++) {
+        const struct comparison *comparison = &diff->comparisons[i];
+        if (diff->count == 1 || comparison_is_notable(comparison) || (!i && diff->unpaired_count))
+            diff_document(&document, comparison, diff->view.top);
+    }
+    if (diff->count > 1 && !page.markdown)
+        diff_overview(&document, diff->comparisons, diff->count);
+    page_hold(&page);
+    page_flush(&page, &document);
+    page_release(&page, diff->view.fit);
 }
 
 static bool write_diff(const struct diff *diff)
@@ -136,21 +139,19 @@ static bool write_diff(const struct diff *diff)
         html_write(html, output.stream);
         html_close(html);
     } else {
-        struct page page = page_open(output.stream, diff->view.format == VIEW_MARKDOWN);
-        struct document document = {0};
-        for (size_t i = 0; i < diff->count; i++)
-            diff_document(&document, &diff->comparisons[i], diff->view.top);
-        page_flush(&page, &document);
+        write_pages(diff, output.stream);
     }
     return output_finish(&output);
 }
 
 /* A tolerance is a gate, so whatever could not be compared leaves no verdict. */
-static int conclude(const struct diff *diff)
+static int conclude(struct diff *diff)
 {
     int status = STATUS_OK;
     for (size_t i = 0; i < diff->count; i++) {
         const struct comparison *comparison = &diff->comparisons[i];
+        if (diff->judged)
+            junit_add_comparison(&diff->junit, comparison, diff->view.top);
         if (comparison->status == STATUS_NO_VERDICT)
             status = say_error(
                 "no verdict: %s is incomplete",
@@ -159,11 +160,14 @@ static int conclude(const struct diff *diff)
             status = comparison->status;
     }
     for (size_t i = 0; i < diff->unpaired_count; i++) {
+        char *why =
+            new_text("the other side has no capture of the program in %s", diff->unpaired[i]);
+        junit_add_remark(&diff->junit, STATUS_NO_VERDICT, why);
         if (diff->judged)
-            status = say_error("no verdict: the other side has no capture of the program in %s",
-                               diff->unpaired[i]);
+            status = say_error("no verdict: %s", why);
         else
-            say_warning("the other side has no capture of the program in %s", diff->unpaired[i]);
+            say_warning("%s", why);
+        free(why);
     }
     return inputs_damaged(&diff->sides[OLD]) || inputs_damaged(&diff->sides[NEW])
                ? STATUS_NO_VERDICT
@@ -208,15 +212,24 @@ static int run_diff(const struct arguments *arguments)
         diff.judged |= text != NULL;
     }
 
+    const char *junit = argument(arguments, "junit");
     int status = STATUS_NO_VERDICT;
-    if (view_options_parse(&diff.view, arguments) &&
-        inputs_open(&diff.sides[OLD], arguments->operands[OLD])) {
+    if (junit && !diff.judged)
+        usage_error(arguments->command, "--junit needs --tolerance or --used-tolerance");
+    else if (view_options_parse(&diff.view, arguments, VIEW_HTML) &&
+             symbol_options_parse(&diff.view.symbols, arguments) &&
+             inputs_open(&diff.sides[OLD], arguments->operands[OLD])) {
         if (inputs_open(&diff.sides[NEW], arguments->operands[NEW])) {
             status = compare_sides(&diff);
             inputs_close(&diff.sides[NEW]);
         }
         inputs_close(&diff.sides[OLD]);
     }
+    if (status == STATUS_NO_VERDICT && !diff.junit.cases[STATUS_NO_VERDICT])
+        junit_add_remark(&diff.junit, status, "no verdict: the command's messages say why");
+    if (junit && !junit_write(&diff.junit, junit))
+        status = STATUS_NO_VERDICT;
+    junit_free(&diff.junit);
     symbol_options_free(&diff.view.symbols);
     return status;
 }
@@ -226,10 +239,11 @@ const struct command diff_command = {
     .operands = "OLD[@MOMENT] NEW[@MOMENT]",
     .summary = "Compare two runs, or two moments of one",
     .details = "Objects are matched by name and then by creation site, never by address, so a\n"
-               "comparison holds across rebuilds. Captures in folders are paired by program.\n"
+               "comparison holds across rebuilds. Captures in folders are paired by label,\n"
+               "then by command line, file name or program.\n"
                "A MOMENT is spelt as for `vkrmv report --at`.",
     .min_operands = 2,
     .max_operands = 2,
-    .options = {options, view_option_table, symbol_option_table},
+    .options = {options, symbol_option_table},
     .run = run_diff,
 };

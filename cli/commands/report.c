@@ -3,6 +3,7 @@
 #include "base/program/memory.h"
 #include "base/program/output.h"
 #include "cli/commands/commands.h"
+#include "cli/gate/gate.h"
 #include "cli/input/report.h"
 #include "cli/options/symbols.h"
 #include "cli/options/view.h"
@@ -13,6 +14,12 @@
 static const struct command_option options[] = {
     {"at", 0, "MOMENT", "peak (default), end, a time, frame:N, failure:N or a snapshot's name"},
     {"group-by", 'g', "name|site|kind|format|heap", "Sum what is live by that; may be repeated"},
+    {"summary", 0, NULL, "One row for each of many captures"},
+    {"order", 0, "worst|given",
+     "Of those rows (default: given for one program's series, else worst)"},
+    VIEW_FORMAT_OPTION("text|json|markdown|html|csv"),
+    VIEW_OUTPUT_OPTION,
+    VIEW_TOP_OPTION,
     {0},
 };
 
@@ -43,11 +50,13 @@ static bool write_report(const struct report *reports, size_t count, const struc
         html_write(html, output.stream);
     } else {
         struct page page = page_open(output.stream, view->format == VIEW_MARKDOWN);
+        page_hold(&page);
         for (size_t i = 0; i < count; i++) {
             struct document document = {0};
             report_document(&reports[i], &(struct report_options){view->top, groupings}, &document);
             page_flush(&page, &document);
         }
+        page_release(&page, view->fit);
     }
     return output_finish(&output);
 }
@@ -83,7 +92,20 @@ static int run_report(const struct arguments *arguments)
     unsigned groupings = 0;
     int status = STATUS_NO_VERDICT;
 
-    if (view_options_parse(&view, arguments) && parse_groupings(arguments, &groupings) &&
+    if (argument(arguments, "summary"))
+        return report_summarise(arguments);
+    if (arguments->operand_count > 1)
+        return usage_error(arguments->command,
+                           "unexpected argument '%s'; several captures need --summary",
+                           arguments->operands[1]);
+    const int format = argument_choice(arguments, "format");
+    if (format < 0)
+        return STATUS_NO_VERDICT;
+    if (argument(arguments, "order") || format == VIEW_CSV)
+        return usage_error(arguments->command, "--order and --format csv need --summary");
+
+    if (view_options_parse(&view, arguments, VIEW_HTML) &&
+        symbol_options_parse(&view.symbols, arguments) && parse_groupings(arguments, &groupings) &&
         inputs_open(&inputs, arguments->operands[0])) {
         status =
             at && inputs.moment
@@ -97,13 +119,16 @@ static int run_report(const struct arguments *arguments)
 
 const struct command report_command = {
     .name = "report",
-    .operands = "CAPTURE[@MOMENT]",
+    .operands = "CAPTURE[@MOMENT]...",
     .summary = "Explain a capture: peak, leaks, growth and largest resources",
     .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them.\n"
                "Leaks and growth cover the whole run. Resources, heaps, groups and allocations\n"
-               "are shown at one moment: the peak, unless another is named.",
+               "are shown at one moment: the peak, unless another is named.\n"
+               "\n"
+               "--summary takes several, and lists a test suite worst first, or one program\n"
+               "over many commits in order. Only it can write CSV.",
     .min_operands = 1,
-    .max_operands = 1,
-    .options = {options, view_option_table, symbol_option_table},
+    .max_operands = SIZE_MAX,
+    .options = {options, symbol_option_table},
     .run = run_report,
 };

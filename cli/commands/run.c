@@ -41,7 +41,7 @@ static int judge(struct run_log *log, const struct settings *settings, struct ga
     int status = STATUS_OK;
     inputs_name(&inputs);
     if (inputs.count)
-        status = gate_judge(gate, &inputs, stderr, true);
+        status = gate_judge(gate, &inputs);
     else if (whole)
         say("nothing was written: no trigger fired, and capture_at_exit is false");
     for (size_t i = 0; i < inputs.count; i++)
@@ -51,7 +51,7 @@ static int judge(struct run_log *log, const struct settings *settings, struct ga
 }
 
 static int supervise(const struct child_options *options, const struct settings *settings,
-                     struct gate *gate)
+                     struct gate *gate, bool allow_no_vulkan)
 {
     struct run_log log;
     if (!run_log_create(&log))
@@ -64,14 +64,20 @@ static int supervise(const struct child_options *options, const struct settings 
         say("%s was ended by signal %d (%s)", command, child.signal, strsignal(child.signal));
 
     char *why = NULL;
+    const bool began = run_log_find(&log, TRACE_RUN_JOURNAL, 0) ||
+                       run_log_find(&log, TRACE_RUN_FAILED, 0) ||
+                       run_log_find(&log, TRACE_RUN_UNLOGGED, 0);
     if (child.start_error)
         why = new_text("cannot run %s: %s", command, strerror(child.start_error));
     else if (unread)
         why = new_text("cannot tell what was captured: %s: %s", log.path, strerror(unread));
-    else if (!run_log_find(&log, TRACE_RUN_JOURNAL, 0) &&
-             !run_log_find(&log, TRACE_RUN_FAILED, 0) && !run_log_find(&log, TRACE_RUN_UNLOGGED, 0))
+    else if (!began &&
+             (!allow_no_vulkan || child.left_some || run_log_find(&log, TRACE_RUN_SKIPPED, 0)))
         why = why_nothing(&log, settings, command, &child);
-    const int status = why ? gate_refuse(gate, why) : judge(&log, settings, gate);
+    const int status = why     ? gate_refuse(gate, why)
+                       : began ? judge(&log, settings, gate)
+                               : gate_skip(gate, "no process was seen to create a Vulkan device, "
+                                                 "which --allow-no-vulkan allows");
     free(why);
     run_log_free(&log);
     return child.status ? child.status : status;
@@ -81,7 +87,7 @@ static int run(const struct arguments *arguments)
 {
     static struct settings settings;
     const int wait = argument_choice(arguments, "wait");
-    struct gate *gate = wait < 0 ? NULL : gate_open(arguments);
+    struct gate *gate = wait < 0 ? NULL : gate_open(arguments, NULL);
     if (!gate)
         return STATUS_NO_VERDICT;
 
@@ -96,7 +102,7 @@ static int run(const struct arguments *arguments)
         status =
             supervise(&(struct child_options){arguments->operands, wait, settings.trigger_signal,
                                               gate_symbol_options(gate)},
-                      &settings, gate);
+                      &settings, gate, argument(arguments, "allow-no-vulkan"));
     gate_close(&gate);
     return status;
 }
@@ -104,6 +110,7 @@ static int run(const struct arguments *arguments)
 static const struct command_option options[] = {
     {"wait", 0, "recording|all|none",
      "Which of the processes that outlive COMMAND to wait for (default: recording)"},
+    {"allow-no-vulkan", 0, NULL, "Succeed if COMMAND creates no Vulkan device"},
     {0},
 };
 

@@ -7,9 +7,14 @@
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/program/output.h"
 #include "cli/input/report.h"
+#include "output/json/json.h"
 #include "output/junit/junit.h"
 #include "output/text/text.h"
+
+#define MOST_DETAILED 10 /* Of several captures, so many of each status are explained. */
+#define MARKDOWN_OFFENDERS 100
 
 static const struct command_option other_options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but those on leaks, growth and failures"},
@@ -42,7 +47,21 @@ struct gate {
     struct symbol_options symbols;
     struct junit junit;
     const char *junit_path;
-    bool refused;
+    const struct view_options *view;
+    char **refusals;
+    size_t refusal_count;
+    bool written;
+};
+
+/* What has come of the captures so far. */
+struct judging {
+    struct summary summary;
+    struct page details; /* Held. */
+    json_object *captures;
+    size_t by_status[STATUS_NO_VERDICT + 1];
+    size_t failures;
+    bool any_judged;
+    enum status status;
 };
 
 static int read_limits(struct gate *gate, const struct arguments *arguments, struct error *error)
@@ -66,6 +85,9 @@ static int read_limits(struct gate *gate, const struct arguments *arguments, str
                                      : tolerance_parse(&budget->tolerance, value);
         if (problem)
             return error_set(error, EINVAL, "--%s \"%s\": %s", flag, value, problem);
+        for (size_t j = 0; value && j < budget->process_count; j++)
+            (type ? &budget->processes[j].limits[i] : &budget->processes[j].tolerance)->given =
+                false;
     }
 
     if (!gate_has_limits(gate) && path)
@@ -77,10 +99,11 @@ static int read_limits(struct gate *gate, const struct arguments *arguments, str
     return 0;
 }
 
-struct gate *gate_open(const struct arguments *arguments)
+struct gate *gate_open(const struct arguments *arguments, const struct view_options *view)
 {
     struct gate *gate = new_array(1, sizeof *gate);
     struct error error;
+    gate->view = view;
     gate->junit_path = argument(arguments, "junit");
     if (read_limits(gate, arguments, &error))
         gate_refuse(gate, error.message);
@@ -89,7 +112,7 @@ struct gate *gate_open(const struct arguments *arguments)
     for (size_t i = 0; i < gate->budget.allocator_count; i++)
         *APPEND(gate->symbols.allocators, gate->symbols.allocator_count) =
             gate->budget.allocators[i];
-    if (gate->refused)
+    if (gate->refusal_count)
         gate_close(&gate);
     return gate;
 }
@@ -98,6 +121,12 @@ void gate_close(struct gate **gate)
 {
     if (!*gate)
         return;
+    if ((*gate)->refusal_count && !(*gate)->written && (*gate)->view &&
+        (*gate)->view->format != VIEW_TEXT)
+        gate_judge(*gate, &(struct inputs){0});
+    for (size_t i = 0; i < (*gate)->refusal_count; i++)
+        free((*gate)->refusals[i]);
+    free((*gate)->refusals);
     symbol_options_free(&(*gate)->symbols);
     budget_free(&(*gate)->budget);
     junit_free(&(*gate)->junit);
@@ -105,9 +134,23 @@ void gate_close(struct gate **gate)
     *gate = NULL;
 }
 
+static bool limits_bind(const struct limit limits[MAX_LIMITS])
+{
+    bool any = false;
+    for (size_t i = 0; i < MAX_LIMITS; i++)
+        any |= limits[i].given && !limits[i].lifted;
+    return any;
+}
+
 bool gate_has_limits(const struct gate *gate)
 {
-    return limits_any(gate->budget.limits) || gate->budget.group_count;
+    const struct budget *budget = &gate->budget;
+    bool any = limits_bind(budget->limits);
+    for (size_t i = 0; i < budget->group_count; i++)
+        any |= limits_bind(budget->groups[i].limits);
+    for (size_t i = 0; i < budget->process_count; i++)
+        any |= limits_bind(budget->processes[i].limits);
+    return any;
 }
 
 const struct symbol_options *gate_symbol_options(const struct gate *gate)
@@ -117,39 +160,103 @@ const struct symbol_options *gate_symbol_options(const struct gate *gate)
 
 int gate_refuse(struct gate *gate, const char *why)
 {
-    gate->refused = true;
-    junit_add_refusal(&gate->junit, why);
+    *APPEND(gate->refusals, gate->refusal_count) = new_text("%s", why);
+    junit_add_remark(&gate->junit, STATUS_NO_VERDICT, why);
     say_error("%s", why);
     if (gate->junit_path)
         junit_write(&gate->junit, gate->junit_path);
     return STATUS_NO_VERDICT;
 }
 
-static void write_verdict(struct gate *gate, struct page *page, const struct verdict *verdict,
-                          bool summarise)
+int gate_skip(struct gate *gate, const char *why)
 {
-    struct document document = {0};
-    (summarise ? report_summary : report_heading)(&verdict->report, &document);
-    if (!gate_has_limits(gate))
-        report_brief(&verdict->report, &document);
-    page_flush(page, &document);
-    if (!gate_has_limits(gate))
-        return;
+    junit_add_remark(&gate->junit, JUNIT_SKIPPED, why);
+    say("%s", why);
+    return !gate->junit_path || junit_write(&gate->junit, gate->junit_path) ? STATUS_OK
+                                                                            : STATUS_NO_VERDICT;
+}
 
-    verdict_write(page, verdict);
-    fflush(page->stream);
+static void say_doubts(const struct verdict *verdict)
+{
     const char *path = verdict->report.analysis.path;
     if (verdict->reason)
         say_error("%s: no verdict: %s", path, verdict->reason);
-    for (const struct measurement *at = verdict->measurements;
-         at < verdict->measurements + verdict->count; at++) {
-        if (at->reason)
-            say_error("%s: no verdict on %s: %s", path, at->title, at->reason);
-    }
     for (size_t i = 0; i < verdict->count; i++) {
-        if (verdict->measurements[i].warning)
-            say_warning("%s: %s", path, verdict->measurements[i].warning);
+        const struct measurement *at = &verdict->measurements[i];
+        if (at->status == STATUS_NO_VERDICT)
+            say_error("%s: no verdict on %s: %s", path, at->title, at->reason);
+        if (at->warning)
+            say_warning("%s: %s", path, at->warning);
     }
+}
+
+static void write_details(const struct gate *gate, struct page *page, const struct verdict *verdict,
+                          bool alone)
+{
+    const bool limited = gate_has_limits(gate);
+    struct document document = {0};
+    (!gate->view && (alone || !limited) ? report_summary : report_heading)(&verdict->report,
+                                                                           &document);
+    if (!limited)
+        report_brief(&verdict->report, &document);
+    page_flush(page, &document);
+    if (limited)
+        verdict_write(page, verdict, !alone);
+}
+
+/* Whether a capture among several deserves more than its row. */
+static bool has_failed(const struct gate *gate, const struct verdict *verdict,
+                       const struct summary_row *row)
+{
+    if (!gate_has_limits(gate))
+        return row->tone == TONE_BAD || !row->complete;
+    bool exceeded = false;
+    for (size_t i = 0; i < verdict->count; i++)
+        exceeded |= verdict->measurements[i].status == STATUS_EXCEEDED;
+    return exceeded;
+}
+
+static void judge_capture(struct gate *gate, struct judging *judging, const struct input *input,
+                          bool alone)
+{
+    const bool limited = gate_has_limits(gate);
+    struct verdict verdict = {0};
+    input_open_report(&verdict.report, input, &gate->symbols);
+    const bool read = verdict_reach(&verdict, &gate->budget) == 0;
+    struct summary_row *row = summary_add(&judging->summary, &verdict);
+    if (limited || !read) {
+        row->offence = describe_offence(&verdict);
+        judging->status = worse_status(judging->status, verdict.status);
+    }
+
+    const bool json = gate->view && gate->view->format == VIEW_JSON;
+    if (!read)
+        input_error(input, &verdict.report.analysis.error);
+    else if (!json &&
+             (alone || (has_failed(gate, &verdict, row) && judging->failures++ < MOST_DETAILED)))
+        write_details(gate, &judging->details, &verdict, alone);
+    if (read && limited && judging->by_status[verdict.status]++ < MOST_DETAILED)
+        say_doubts(&verdict);
+    judging->any_judged |= !verdict.reason;
+    junit_add(&gate->junit, &verdict);
+    if (json)
+        json_add_verdict(judging->captures, &verdict);
+    verdict_free(&verdict);
+}
+
+/* One test that is judged alone leaves the sections of all others idle, as it should. */
+static void warn_of_idle_processes(const struct budget *budget, size_t captures)
+{
+    const char *example = NULL;
+    size_t idle = 0;
+    for (size_t i = 0; i < budget->process_count; i++) {
+        if (!budget->processes[i].matched && !idle++)
+            example = budget->processes[i].pattern;
+    }
+    if (idle && (captures > 1 || idle == budget->process_count))
+        say_warning("the budget's [process %s] matches nothing%s", example,
+                    idle > 1 ? phrase(", and neither do %s more", show_count(idle - 1).text).text
+                             : "");
 }
 
 static void warn_of_idle_patterns(const struct budget *budget)
@@ -168,52 +275,115 @@ static void warn_of_idle_patterns(const struct budget *budget)
     }
 }
 
-static void write_conclusion(struct page *page, const struct junit *junit, enum status status)
+static void add_conclusion(struct document *document, const struct gate *gate,
+                           const struct judging *judging)
 {
-    const size_t exceeded = junit->cases[STATUS_EXCEEDED], passed = junit->cases[STATUS_OK];
-    struct phrase sentence = {"No verdict."};
-    if (status == STATUS_OK)
-        sentence = phrase("Passed: %s met.", counted(passed, "limit").text);
-    else if (status == STATUS_EXCEEDED)
-        sentence = phrase("Failed: %zu of %s exceeded.", exceeded,
+    const size_t *cases = gate->junit.cases, captures = judging->summary.count;
+    const size_t exceeded = cases[STATUS_EXCEEDED], passed = cases[STATUS_OK];
+    const struct phrase all = counted(captures, "capture");
+    struct phrase sentence = {"No verdict"};
+    if (judging->status == STATUS_OK)
+        sentence = phrase("Passed: %s met%s%s", counted(passed, "limit").text,
+                          captures > 1 ? " in " : "", captures > 1 ? all.text : "");
+    else if (judging->status == STATUS_EXCEEDED)
+        sentence = phrase("Failed: %zu of %s exceeded", exceeded,
                           counted(exceeded + passed, "limit").text);
     else if (exceeded)
         sentence =
-            phrase("No verdict on the whole, and %s exceeded.", counted(exceeded, "limit").text);
+            phrase("No verdict on the whole, and %s exceeded", counted(exceeded, "limit").text);
+    if (exceeded && captures > 1)
+        sentence =
+            phrase("%s, in %s of %s", sentence.text, show_count(judging->failures).text, all.text);
+    if (cases[JUNIT_SKIPPED])
+        sentence = phrase("%s. %s passed over as unknown", sentence.text,
+                          counted(cases[JUNIT_SKIPPED], "limit").text);
 
-    struct document document = {0};
-    document_gap(&document);
-    document_paragraph(&document, status_tone(status), "%s", sentence.text);
-    page_flush(page, &document);
+    document_gap(document);
+    document_paragraph(document, status_tone(judging->status), "%s.", sentence.text);
 }
 
-int gate_judge(struct gate *gate, const struct inputs *inputs, FILE *stream, bool summarise)
+/* A log is read from its end, and a comment from its start. */
+static void write_pages(const struct gate *gate, struct judging *judging, struct page *page)
 {
-    bool judging = gate_has_limits(gate), any_judged = false;
-    if (!inputs->count && judging && !gate->refused)
-        return gate_refuse(gate, "there is no capture to judge");
+    const struct summary *summary = &judging->summary;
+    const bool limited = gate_has_limits(gate) || gate->view, several = summary->count > 1;
+    const bool verdict_first = several && page->markdown;
+    struct document before = {0}, after = {0};
+    if (several)
+        summary_title(&before, summary);
+    if (verdict_first)
+        add_conclusion(&before, gate, judging);
+    for (size_t i = 0; page->markdown && i < gate->refusal_count; i++)
+        document_paragraph(several ? &before : &after, TONE_WARNING, "%s", gate->refusals[i]);
+    if (verdict_first)
+        summary_offenders(&before, summary, MARKDOWN_OFFENDERS);
+    if (several)
+        summary_short_table(&before, summary, limited);
 
-    struct page page = page_open(stream, false);
-    enum status status = gate->refused ? STATUS_NO_VERDICT : STATUS_OK;
-    for (size_t i = 0; i < inputs->count; i++) {
-        struct verdict verdict = {0};
-        input_open_report(&verdict.report, &inputs->at[i], &gate->symbols);
-        const bool read = verdict_reach(&verdict, &gate->budget) == 0;
-        if (read)
-            write_verdict(gate, &page, &verdict, summarise);
-        else
-            input_error(&inputs->at[i], &verdict.report.analysis.error);
-        if (judging || !read)
-            status = worse_status(status, verdict.status);
-        any_judged |= !verdict.reason;
-        junit_add(&gate->junit, &verdict);
-        verdict_free(&verdict);
+    if (judging->failures > MOST_DETAILED) {
+        document_gap(&after);
+        document_paragraph(
+            &after, TONE_FAINT, "For the details of %s more, give a capture's file to 'vkrmv %s'.",
+            show_count(judging->failures - MOST_DETAILED).text, limited ? "check" : "report");
     }
-    if (any_judged)
+    if (several && !verdict_first)
+        summary_offenders(&after, summary, SIZE_MAX);
+    if (limited && !verdict_first) {
+        add_conclusion(&after, gate, judging);
+    } else if (several && !limited) {
+        enum tone tone;
+        const struct phrase sentence = summary_sentence(summary, &tone);
+        document_gap(&after);
+        document_paragraph(&after, tone, "%s", sentence.text);
+    }
+
+    page_flush(page, &before);
+    page_release(&judging->details, false);
+    page->started = true;
+    page_flush(page, &after);
+}
+
+static void judge_all(struct gate *gate, struct judging *judging, const struct inputs *inputs,
+                      FILE *stream)
+{
+    const enum view_format format = gate->view ? gate->view->format : VIEW_TEXT;
+    struct page page = page_open(stream, format == VIEW_MARKDOWN);
+    page_hold(&page);
+    judging->details = page;
+    judging->details.started = inputs->count > 1;
+    page_hold(&judging->details);
+
+    for (size_t i = 0; i < inputs->count; i++)
+        judge_capture(gate, judging, &inputs->at[i], inputs->count == 1);
+    if (judging->any_judged) {
         warn_of_idle_patterns(&gate->budget);
-    if (gate->junit_path && !junit_write(&gate->junit, gate->junit_path))
-        status = STATUS_NO_VERDICT;
-    if (judging)
-        write_conclusion(&page, &gate->junit, status);
-    return status;
+        warn_of_idle_processes(&gate->budget, inputs->count);
+    }
+    if (inputs->count && gate->junit_path && !junit_write(&gate->junit, gate->junit_path))
+        judging->status = STATUS_NO_VERDICT;
+
+    summary_sort(&judging->summary, gate_has_limits(gate));
+    if (format == VIEW_JSON) {
+        page_release(&judging->details, false);
+        json_write_check(page.stream, judging->status, judging->captures, gate->refusals,
+                         gate->refusal_count);
+    } else {
+        write_pages(gate, judging, &page);
+    }
+    page_release(&page, true);
+}
+
+int gate_judge(struct gate *gate, const struct inputs *inputs)
+{
+    struct output output = {stderr};
+    gate->written = true;
+    if (gate->view && !output_open(&output, gate->view->path))
+        return gate_refuse(gate, "no verdict: it cannot be written");
+
+    struct judging judging = {.captures = must(json_object_new_array()),
+                              .status = gate->refusal_count ? STATUS_NO_VERDICT : STATUS_OK};
+    judge_all(gate, &judging, inputs, output.stream);
+    json_object_put(judging.captures);
+    summary_free(&judging.summary);
+    return !gate->view || output_finish(&output) ? (int)judging.status : STATUS_NO_VERDICT;
 }

@@ -1,8 +1,9 @@
 /* Judging captures against limits: what `check` does, and `run` after its command. */
 #pragma once
 
+#include "analysis/gate/summary.h"
 #include "cli/input/input.h"
-#include "cli/options/symbols.h"
+#include "cli/options/view.h"
 
 /* --max-peak and the other limits, --tolerance, --budget and --junit, once limit_options_prepare()
  * has been called. */
@@ -12,10 +13,11 @@ void limit_options_prepare(void);
 struct gate;
 
 /* Reads the options of that table, the budget file, and the options of symbol_option_table if the
- * command has them. Returns NULL after saying why. `arguments` must outlive the gate. */
-struct gate *gate_open(const struct arguments *arguments);
+ * command has them. Returns NULL after saying why. `view` says where `check` writes; with NULL the
+ * gate writes text to stderr, and sums up each capture too. Both must outlive the gate. */
+struct gate *gate_open(const struct arguments *arguments, const struct view_options *view);
 
-/* Accepts NULL. */
+/* Accepts NULL. If a refusal is all that came of it, JSON and Markdown are written with that. */
 void gate_close(struct gate **gate);
 
 bool gate_has_limits(const struct gate *gate);
@@ -23,10 +25,14 @@ bool gate_has_limits(const struct gate *gate);
 /* Those of the command line and of the budget together. */
 const struct symbol_options *gate_symbol_options(const struct gate *gate);
 
-/* For each capture prints a summary of a few lines if `summarise`, and then its verdict if there
- * are limits. Writes the JUnit file if one was asked for. Returns the exit status: without limits,
- * STATUS_OK unless a capture cannot be read. */
-int gate_judge(struct gate *gate, const struct inputs *inputs, FILE *stream, bool summarise);
+/* Writes the verdict of one capture; or of several, a table, the failures and the list of those.
+ * Writes the JUnit file if one was asked for. Returns the exit status: without limits, STATUS_OK
+ * unless a capture cannot be read. */
+int gate_judge(struct gate *gate, const struct inputs *inputs);
+
+/* For when there is nothing to judge and that is allowed: says `why`, and has JUnit skip the run.
+ * Returns the exit status. */
+int gate_skip(struct gate *gate, const char *why);
 
 /* For when there is nothing to judge, or something is missing from what will be: says `why` as an
  * error, and puts it in the JUnit file, so that an older file cannot pass for this run's. Returns
@@ -37,3 +43,11 @@ int gate_refuse(struct gate *gate, const char *why);
  * stdout if that is NULL. Returns the exit status. */
 int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
                   const char *path);
+
+/* For `report --summary`. Returns the exit status. */
+int report_summarise(const struct arguments *arguments);
+
+/* Adds a row with every figure for each capture, as `check` measures them, and unless `identities`
+ * is NULL, an object to that array. A capture that cannot be read gets an error and a row. */
+void summary_measure(struct summary *summary, const struct inputs *inputs,
+                     const struct symbol_options *symbols, json_object *identities);

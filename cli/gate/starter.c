@@ -1,45 +1,66 @@
+/* `check --init`: a first budget, from one or more runs of one or more tests. */
 #include "cli/gate/gate.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/gate/verdict.h"
 #include "base/program/message.h"
 #include "base/program/output.h"
-#include "cli/input/report.h"
 
 #define KIB 1024ull
+#define TOLERANCE_PERCENT 10
+#define NOISE_PERCENT 8  /* More room for noisy runs. With both, a rise of 20% still fails. */
+#define SMALL_COUNT 30   /* Below it, the tolerance comes to less than... */
+#define COUNT_HEADROOM 3 /* ...this. */
 
-/* For each limit: the most that any capture has, and whether one of them could not tell. */
-struct figures {
-    uint64_t most[MAX_LIMITS];
-    bool unanswered[MAX_LIMITS];
+/* Some rows of a summary: the captures with one label or program, or all. */
+struct runs {
+    const struct summary_row *rows;
+    size_t count;
 };
 
-/* Measures as `check` itself does, against limits that nothing exceeds. */
-static bool measure(struct figures *figures, const struct input *input,
-                    const struct symbol_options *symbols)
-{
-    struct budget budget = {0};
-    for (size_t i = 0; i < MAX_LIMITS; i++)
-        budget.limits[i] = (struct limit){true, {UINT64_MAX}};
+/* What they measured for one limit. */
+struct range {
+    size_t answers;
+    uint64_t least, most;
+    bool uneven;
+};
 
-    struct verdict verdict = {0};
-    input_open_report(&verdict.report, input, symbols);
-    if (verdict_reach(&verdict, &budget))
-        input_error(input, &verdict.report.analysis.error);
-    else if (verdict.reason)
-        say_error("%s: no budget can be made: %s", input->path, verdict.reason);
-    for (size_t i = 0; i < verdict.count; i++) {
-        figures->unanswered[i] |= verdict.measurements[i].reason != NULL;
-        const struct measurement *measurement = &verdict.measurements[i];
-        const uint64_t most =
-            measurement->most > measurement->value ? measurement->most : measurement->value;
-        figures->most[i] = most > figures->most[i] ? most : figures->most[i];
+/* A line of the budget. */
+struct choice {
+    bool written, if_known;
+    uint64_t value;
+    struct phrase unsteady; /* If set, the line is commented out with this reason. */
+};
+
+static struct range range_of(struct runs runs, size_t limit)
+{
+    struct range range = {.least = UINT64_MAX};
+    for (size_t i = 0; i < runs.count; i++) {
+        const struct summary_figure *figure = &runs.rows[i].figures[limit];
+        if (!figure->answered)
+            continue;
+        range.answers++;
+        range.least = figure->most < range.least ? figure->most : range.least;
+        range.most = figure->most > range.most ? figure->most : range.most;
+        range.uneven |= figure->uneven;
     }
-    bool measured = !verdict.reason;
-    verdict_free(&verdict);
-    return measured;
+    return range;
+}
+
+/* Whether they are runs of the same thing, so that their differences are noise. */
+static bool are_reruns(struct runs runs)
+{
+    const struct trace_info *first = runs.rows[0].info;
+    for (size_t i = 1; i < runs.count; i++) {
+        const struct trace_info *info = runs.rows[i].info;
+        if (strcmp(info->process.name, first->process.name) != 0 ||
+            info->process.rank != first->process.rank || info->gpu.index != first->gpu.index ||
+            (!*info->identity.label && !trace_same_arguments(info, first)))
+            return false;
+    }
+    return true;
 }
 
 /* Rounded up by at most 1%, unless even the smallest rise is to fail. */
@@ -56,30 +77,218 @@ static struct phrase limit_text(const struct limit_type *type, uint64_t value)
     return phrase("%" PRIu64 " %s", value, units[unit]);
 }
 
-static void write_budget(FILE *stream, const struct figures *figures)
+static bool any_killed(struct runs runs)
+{
+    bool killed = false;
+    for (size_t i = 0; i < runs.count; i++)
+        killed |= runs.rows[i].killed;
+    return killed;
+}
+
+/* Whether timing plays a part in the figures, so that the next run may be unlike any of these. */
+static bool are_noisy(struct runs runs)
+{
+    bool noisy = any_killed(runs);
+    for (size_t i = 0; limit_type_at(i, NULL); i++)
+        noisy |= range_of(runs, i).least < range_of(runs, i).most;
+    return noisy;
+}
+
+static struct phrase why_unsteady(const struct limit_type *type, struct runs runs,
+                                  struct range range, bool reruns, bool noisy)
+{
+    const uint64_t spread = range.most - range.least;
+    const bool too_wide =
+        type->traits & LIMIT_EXACT
+            ? spread != 0
+            : type->form != AMOUNT_COUNT && spread > range.most / 100 * TOLERANCE_PERCENT;
+    /* A budget without a peak would let almost anything through. */
+    if (reruns && too_wide && strcmp(type->key, "peak") != 0)
+        return phrase("from %s to %s in %s", limit_text(type, range.least).text,
+                      limit_text(type, range.most).text, counted(range.answers, "run").text);
+    if (range.uneven && (range.answers == 1 || spread))
+        return phrase("the rise is uneven, and may be only loading");
+    if (noisy && any_killed(runs) && strcmp(type->key, "live") == 0)
+        return phrase("the process was killed, so timing decides what is left");
+    if (noisy && strcmp(type->key, "held-slack") == 0)
+        return phrase("timing plays a part in these runs, and decides what lasts");
+    return phrase("%s",
+                  type->traits & LIMIT_UNSTEADY ? "it also rises when a resource shrinks" : "");
+}
+
+static uint64_t with_headroom(const struct limit_type *type, struct range range, bool noisy)
+{
+    if (type->traits & LIMIT_EXACT)
+        return range.most;
+    if (type->form == AMOUNT_COUNT)
+        return range.most + (noisy ? range.most - range.least : 0) +
+               (range.most < SMALL_COUNT ? COUNT_HEADROOM : 0);
+    const uint64_t roomy = range.least + range.least / 100 * NOISE_PERCENT;
+    return noisy && roomy > range.most ? roomy : range.most;
+}
+
+static void choose(struct choice choices[MAX_LIMITS], struct runs runs, bool reruns)
 {
     const struct limit_type *type;
     enum finding_id finding;
     unsigned parts[FINDING_COUNT] = {0};
     for (size_t i = 0; (type = limit_type_at(i, &finding)); i++)
-        parts[finding] += type->traits & LIMIT_PART && !figures->unanswered[i];
+        parts[finding] += type->traits & LIMIT_PART && range_of(runs, i).answers;
 
-    fputs(
-        "# A GPU memory budget for `vkrmv check --budget` and `vkrmv run --budget`.\n\n[limits]\n",
-        stream);
+    const bool noisy = reruns && are_noisy(runs);
     for (size_t i = 0; (type = limit_type_at(i, &finding)); i++) {
-        if (figures->unanswered[i] || (type->traits & LIMIT_PART && parts[finding] < 2))
+        const struct range range = range_of(runs, i);
+        choices[i] = (struct choice){0};
+        if (range.answers && !(type->traits & LIMIT_PART && parts[finding] < 2))
+            choices[i] =
+                (struct choice){true, range.answers < runs.count, with_headroom(type, range, noisy),
+                                why_unsteady(type, runs, range, reruns, noisy)};
+    }
+    /* Without a limit on what is live, there is no telling whether that is leaked too. */
+    if (*choices[limit_index("live")].unsteady.text)
+        choices[limit_index("leaked")].if_known = choices[limit_index("leaked-objects")].if_known =
+            true;
+}
+
+static void write_limit(FILE *stream, const struct limit_type *type, const struct choice *choice,
+                        const char *remark)
+{
+    const bool unsteady = *choice->unsteady.text;
+    const struct phrase entry =
+        phrase("%s%s = %s%s", unsteady ? "# " : "", type->key, limit_text(type, choice->value).text,
+               choice->if_known ? " " LIMIT_IF_KNOWN : "");
+    if (unsteady)
+        fprintf(stream, "%-28s # Unsteady: %s\n", entry.text, choice->unsteady.text);
+    else if (remark)
+        fprintf(stream, "%-28s # %s\n", entry.text, remark);
+    else
+        fprintf(stream, "%s\n", entry.text);
+}
+
+/* A new test may be as large as any, but may not leak or grow, and may be short. */
+static void choose_for_new_tests(struct choice choices[MAX_LIMITS], struct runs all)
+{
+    const struct limit_type *type;
+    choose(choices, all, false);
+    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+        if (type->traits & LIMIT_RATE)
+            choices[i] = (struct choice){true, true};
+        else if (type->traits & LIMIT_EXACT)
+            choices[i].value = 0;
+    }
+    choices[limit_index("held-slack")].if_known = true;
+}
+
+static void write_section(FILE *stream, struct runs runs, const struct choice general[MAX_LIMITS])
+{
+    const struct limit_type *type;
+    struct choice choices[MAX_LIMITS];
+    char *pattern = budget_pattern_of(trace_info_name(runs.rows[0].info));
+    fprintf(stream, "\n[process %s]\n", pattern);
+    free(pattern);
+    choose(choices, runs, are_reruns(runs));
+    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+        const struct choice *own = &choices[i];
+        const bool inherited = type->traits & LIMIT_EXACT && !own->value && !*own->unsteady.text &&
+                               general[i].if_known >= own->if_known;
+        if (!own->written || inherited || type->traits & LIMIT_UNSTEADY)
             continue;
-        struct phrase entry = phrase("%s%s = %s", type->traits & LIMIT_UNSTEADY ? "# " : "",
-                                     type->key, limit_text(type, figures->most[i]).text);
-        fprintf(stream, "%-28s # %s\n", entry.text, type->help);
+        write_limit(stream, type, own, NULL);
+        if (*own->unsteady.text)
+            fprintf(stream, "%s = " LIMIT_NONE "\n", type->key);
+    }
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct summary_row *a = left, *b = right;
+    return strverscmp(trace_info_name(a->info), trace_info_name(b->info));
+}
+
+/* Those at the start that have one name. */
+static struct runs first_runs(struct runs rest)
+{
+    struct runs runs = {rest.rows, 1};
+    while (runs.count < rest.count && !by_name(rest.rows, &rest.rows[runs.count]))
+        runs.count++;
+    return runs;
+}
+
+static void write_budget(FILE *stream, struct runs all)
+{
+    const struct limit_type *type;
+    const bool is_suite = first_runs(all).count < all.count;
+    struct choice choices[MAX_LIMITS];
+    if (is_suite)
+        choose_for_new_tests(choices, all);
+    else
+        choose(choices, all, are_reruns(all));
+
+    fprintf(stream,
+            "# A GPU memory budget for `vkrmv check --budget` and `vkrmv run "
+            "--budget`.\n\n[limits]%s\n",
+            is_suite
+                ? "                     # For new tests, and what a [process] section leaves out"
+                : "");
+    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+        if (choices[i].written)
+            write_limit(stream, type, &choices[i], type->help);
     }
     fprintf(stream, "%-28s # Widens every limit but those on leaks, growth and failures\n",
-            "tolerance = 10%");
+            phrase("tolerance = %d%%", TOLERANCE_PERCENT).text);
+    for (struct runs rest = all; is_suite && rest.count;) {
+        const struct runs runs = first_runs(rest);
+        if (*trace_info_name(runs.rows[0].info))
+            write_section(stream, runs, choices);
+        rest = (struct runs){rest.rows + runs.count, rest.count - runs.count};
+    }
     fputs("\n# Limits for the objects with a certain name, or made in a certain function:\n"
           "# [name texture*]\n# peak = 200 MiB\n# [site load_level]\n# peak = 1 GiB\n"
           "\n# Known leaks:\n# [suppress]\n# name = font atlas\n# site = create_cache\n",
           stream);
+}
+
+static void warn_of_faults(struct runs all)
+{
+    const struct limit_type *type;
+    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+        const uint64_t most = range_of(all, i).most;
+        const struct summary_row *worst = all.rows;
+        size_t others = 0;
+        for (const struct summary_row *row = all.rows; row < all.rows + all.count; row++) {
+            others += row->figures[i].most != 0;
+            worst = row->figures[i].most == most ? row : worst;
+        }
+        if (most && type->describe)
+            say_warning("%s %s, and the budget allows it%s",
+                        all.count > 1 ? worst->name : "this run", type->describe(most).text,
+                        --others
+                            ? phrase("; likewise %s", counted(others, "other capture").text).text
+                            : "");
+    }
+    const struct runs first = first_runs(all);
+    if (first.count == all.count && !are_reruns(all))
+        say_warning("these captures differ but have one name, so each is held to the largest; "
+                    "to give each test its own limits, set VKRMV_LABEL");
+}
+
+static int write_file(struct runs all, const char *path)
+{
+    for (size_t i = 0; i < all.count; i++) {
+        if (!all.rows[i].complete)
+            return say_error("%s: no budget can be made. %s", all.rows[i].path,
+                             all.rows[i].sentence);
+    }
+    struct output output;
+    if (!output_open(&output, path))
+        return STATUS_NO_VERDICT;
+    write_budget(output.stream, all);
+    if (!output_finish(&output))
+        return STATUS_NO_VERDICT;
+    warn_of_faults(all);
+    if (path)
+        say("wrote %s", path);
+    return STATUS_OK;
 }
 
 int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
@@ -88,25 +297,11 @@ int starter_write(const struct inputs *inputs, const struct symbol_options *symb
     struct stat existing;
     if (path && stat(path, &existing) == 0 && S_ISREG(existing.st_mode) && existing.st_size)
         return say_error("%s exists, and --init would lose what is in it; remove it first", path);
-    struct figures figures = {0};
-    for (size_t i = 0; i < inputs->count; i++) {
-        if (!measure(&figures, &inputs->at[i], symbols))
-            return STATUS_NO_VERDICT;
-    }
 
-    struct output output;
-    if (!output_open(&output, path))
-        return STATUS_NO_VERDICT;
-    write_budget(output.stream, &figures);
-    if (!output_finish(&output))
-        return STATUS_NO_VERDICT;
-    const struct limit_type *type;
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
-        if (figures.most[i] && type->describe)
-            say_warning("this run %s, and the budget allows it",
-                        type->describe(figures.most[i]).text);
-    }
-    if (path)
-        say("wrote %s", path);
-    return STATUS_OK;
+    struct summary summary = {0};
+    summary_measure(&summary, inputs, symbols, NULL);
+    qsort(summary.rows, summary.count, sizeof *summary.rows, by_name);
+    const int status = write_file((struct runs){summary.rows, summary.count}, path);
+    summary_free(&summary);
+    return status;
 }

@@ -34,13 +34,12 @@ static void note(struct interner *usages, const struct input *input, struct slic
     usage->last = input;
 }
 
-/* Steps through the words after the program's, from a zeroed slice. Spaces part words too, since
- * some programs join their arguments into one. */
+/* Steps through the words of the arguments, from a zeroed slice. */
 static bool next_word(const struct input *input, struct slice *word)
 {
     const struct trace_identity *identity = &input->capture->info.identity;
     const char *end = identity->command + identity->command_size;
-    word->at = word->end ? word->end : identity->command + strcspn(identity->command, " ");
+    word->at = word->end ? word->end : identity->command + strlen(identity->command);
     while (word->at < end && (!*word->at || *word->at == ' '))
         word->at++;
     if (word->at >= end)

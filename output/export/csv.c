@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/program/csv.h"
 #include "base/text/utf8.h"
 #include "output/export/export.h"
 
@@ -35,16 +36,7 @@ static void put_text_cell(struct csv *csv, const char *text)
         text_printable(printable, sizeof printable, text, strlen(text));
         text = printable;
     }
-    putc_unlocked('"', csv->out);
-    /* Spreadsheets evaluate such a cell even in quotes, but not after an apostrophe. */
-    if (strchr("\t\r\n", text[0]) || strspn(text + strspn(text, " \t\r\n"), "=+-@") > 0)
-        putc_unlocked('\'', csv->out);
-    for (; *text; text++) {
-        if (*text == '"')
-            putc_unlocked('"', csv->out);
-        putc_unlocked(*text, csv->out);
-    }
-    putc_unlocked('"', csv->out);
+    csv_put_text(csv->out, text);
 }
 
 static struct last_memory memory_of(const struct csv *csv, const struct trace_object *object)

@@ -5,10 +5,11 @@
 #include <stdio.h>
 
 #include "analysis/gate/comparison.h"
+#include "analysis/gate/summary.h"
 
 struct html;
 
-/* `kind` is "report" or "diff", and so many of those must be added. */
+/* `kind` is "report", "diff" or "summary", and so many of those must be added. */
 struct html *html_open(const char *kind, size_t parts);
 
 /* Takes a report that is open and not yet read through its two replays, at `moment`. Returns 0, or
@@ -16,6 +17,8 @@ struct html *html_open(const char *kind, size_t parts);
 int html_add_report(struct html *html, struct report *report, const char *moment);
 
 void html_add_comparison(struct html *html, const struct comparison *comparison);
+
+void html_add_summary(struct html *html, const struct summary *summary);
 
 /* Write errors are left in the stream. */
 void html_write(const struct html *html, FILE *stream);

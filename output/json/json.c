@@ -1,6 +1,8 @@
 /* A field that has been released is never renamed or removed. */
 #include "output/json/json.h"
 
+#include <string.h>
+
 #define JSON_SCHEMA 1 /* Fields may be added without changing it. */
 
 /* The order in which the findings' fields were released. Later ones follow by themselves. */
@@ -14,6 +16,9 @@ static const char *const moment_keys[] = {
     "used_bytes",  "slack_bytes", "aliased_bytes",    "gaps",          "fragmentation",
     "live",        "imported",    "swapchain_memory", "driver_memory", "heaps",
     "allocations", "resources",   "unbound",          "others",        "groups"};
+
+static const char *const verdicts[] = {
+    [STATUS_OK] = "passed", [STATUS_EXCEEDED] = "exceeded", [STATUS_NO_VERDICT] = "none"};
 
 static json_object *json_begin(void)
 {
@@ -107,8 +112,6 @@ static void put_change(json_object *array, const struct change *change)
 
 static void put_comparison(json_object *array, const struct comparison *comparison, size_t top)
 {
-    static const char *const verdicts[] = {
-        [STATUS_OK] = "passed", [STATUS_EXCEEDED] = "exceeded", [STATUS_NO_VERDICT] = "none"};
     const struct changes *changes = &comparison->changes;
     const struct judgement *allocated = &comparison->judgements[JUDGE_ALLOCATED],
                            *used = &comparison->judgements[JUDGE_USED];
@@ -139,5 +142,100 @@ void json_write_diff(FILE *stream, const struct comparison *comparisons, size_t 
     for (size_t i = 0; i < count; i++)
         put_comparison(array, &comparisons[i], top);
     json_put_texts(document, "unpaired", unpaired, unpaired_count);
+    json_finish(stream, document);
+}
+
+json_object *json_of_capture(const struct analysis *analysis)
+{
+    json_object *capture = must(json_object_new_object());
+    if (analysis->ledger) {
+        json_set_identity(capture, analysis);
+    } else {
+        json_put_text(capture, "file", analysis->path);
+        json_put_text(capture, "name", analysis->name);
+    }
+    return capture;
+}
+
+struct phrase json_figure_key(const struct limit_type *type)
+{
+    struct phrase key = phrase("%s%s", type->key, type->form == AMOUNT_COUNT ? "" : "_bytes");
+    for (char *dash = key.text; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return key;
+}
+
+void json_write_summary(FILE *stream, const struct summary *summary, json_object *captures)
+{
+    json_object *document = json_begin();
+    json_put_text(document, "order", summary->worst_first ? "worst" : "given");
+    json_object *rows = json_add_array(document, "captures");
+    for (const struct summary_row *row = summary->rows; row < summary->rows + summary->count;
+         row++) {
+        json_object *object =
+            json_put(rows, NULL, json_object_get(json_object_array_get_idx(captures, row->index)));
+        const struct limit_type *type;
+        for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+            const struct summary_figure *figure = summary_figure(row, type->key);
+            if (figure)
+                json_put_number(object, json_figure_key(type).text, figure->most);
+            else
+                json_put_null(object, json_figure_key(type).text);
+        }
+        const struct summary_figure *growth = summary_figure(row, "growth");
+        json_put_text(object, "growth_per", growth ? growth->per : NULL);
+        json_put_bool(object, "faults", row->tone == TONE_BAD);
+        json_put_text(object, "findings", row->sentence);
+    }
+    json_finish(stream, document);
+}
+
+static void put_measurement(json_object *limits, const struct measurement *measurement)
+{
+    json_object *object = json_add_object(limits, NULL);
+    json_put_text(object, "key", measurement->type->key);
+    json_put_text(object, "title", measurement->title);
+    json_put_text(object, "verdict",
+                  measurement->passed_over ? "skipped" : verdicts[measurement->status]);
+    json_put_text(object, "unit", measurement->type->form == AMOUNT_COUNT ? "count" : "bytes");
+    json_put_text(object, "per", measurement->per);
+    if (measurement->reason)
+        json_put_null(object, "actual");
+    else
+        json_put_number(object, "actual", measurement->value);
+    json_put_number(object, "limit", measurement->allowed);
+    json_put_number(object, "suppressed", measurement->suppressed);
+    json_put_text(object, "reason", measurement->reason);
+
+    json_object *culprits = json_add_array(object, "culprits");
+    for (size_t i = 0; i < measurement->culprits.count; i++) {
+        const struct block *block = &measurement->culprits.blocks[i];
+        if (block->type != BLOCK_ENTRY)
+            continue;
+        json_object *culprit = json_add_object(culprits, NULL);
+        json_put_text(culprit, "figure", block->lead.text);
+        json_put_text(culprit, "text", block->text);
+        if (block->stack)
+            json_set_stack(culprit, block->stack);
+    }
+}
+
+void json_add_verdict(json_object *captures, const struct verdict *verdict)
+{
+    json_object *capture = json_put(captures, NULL, json_of_capture(&verdict->report.analysis));
+    json_put_text(capture, "verdict", verdicts[verdict->status]);
+    json_put_text(capture, "reason", verdict->reason);
+    json_object *limits = json_add_array(capture, "limits");
+    for (size_t i = 0; i < verdict->count; i++)
+        put_measurement(limits, &verdict->measurements[i]);
+}
+
+void json_write_check(FILE *stream, enum status status, json_object *captures, char *const *errors,
+                      size_t error_count)
+{
+    json_object *document = json_begin();
+    json_put_text(document, "verdict", verdicts[status]);
+    json_put_texts(document, "errors", errors, error_count);
+    json_put(document, "captures", json_object_get(captures));
     json_finish(stream, document);
 }

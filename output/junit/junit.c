@@ -37,9 +37,10 @@ static void write_attribute(FILE *stream, const char *name, const char *value)
 
 static void write_counts(FILE *stream, const size_t *cases)
 {
-    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
-            cases[STATUS_OK] + cases[STATUS_EXCEEDED] + cases[STATUS_NO_VERDICT],
-            cases[STATUS_EXCEEDED], cases[STATUS_NO_VERDICT]);
+    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+            cases[STATUS_OK] + cases[STATUS_EXCEEDED] + cases[STATUS_NO_VERDICT] +
+                cases[JUNIT_SKIPPED],
+            cases[STATUS_EXCEEDED], cases[STATUS_NO_VERDICT], cases[JUNIT_SKIPPED]);
 }
 
 static void begin_suite(struct junit *junit, const char *name, const size_t *cases)
@@ -53,7 +54,7 @@ static void begin_suite(struct junit *junit, const char *name, const size_t *cas
     write_counts(junit->suites, cases);
 }
 
-static void write_case(FILE *stream, const char *class, const char *name, enum status status,
+static void write_case(FILE *stream, const char *class, const char *name, int status,
                        const char *message, const char *details)
 {
     fputs("    <testcase", stream);
@@ -61,6 +62,12 @@ static void write_case(FILE *stream, const char *class, const char *name, enum s
     write_attribute(stream, "name", name);
     if (status == STATUS_OK) {
         fputs("/>\n", stream);
+        return;
+    }
+    if (status == JUNIT_SKIPPED) {
+        fputs(">\n      <skipped", stream);
+        write_attribute(stream, "message", message);
+        fputs("/>\n    </testcase>\n", stream);
         return;
     }
     const char *element = status == STATUS_EXCEEDED ? "failure" : "error";
@@ -77,45 +84,89 @@ static void write_case(FILE *stream, const char *class, const char *name, enum s
     fprintf(stream, "</%s>\n    </testcase>\n", element);
 }
 
-static void write_measurement(FILE *stream, const char *class,
-                              const struct measurement *measurement)
+/* For the caller to free. */
+static char *text_of(const struct document *document)
 {
-    char *details = NULL;
+    char *text = NULL;
     size_t size;
-    struct page page = {must(open_memstream(&details, &size)), BODY_WIDTH};
-    page_write(&page, &measurement->culprits);
+    struct page page = {must(open_memstream(&text, &size)), BODY_WIDTH};
+    page_write(&page, document);
     fclose(page.stream);
-    write_case(stream, class, measurement->title, measurement->status,
-               measurement->reason ? measurement->reason : describe_excess(measurement).text,
-               must(details));
-    free(details);
+    return must(text);
+}
+
+/* Returns the class of the capture's cases, for the caller to free. */
+static char *begin_capture(struct junit *junit, const struct analysis *analysis,
+                           const size_t *cases)
+{
+    const char *name = analysis->name;
+    begin_suite(junit, *analysis->capture->info.identity.label ? name : analysis->path, cases);
+
+    /* Viewers take cases with the same class and name for one, and follow them from run to run. */
+    uint64_t *seen = intern_entry(&junit->programs, name, strlen(name), sizeof *seen);
+    return ++*seen == 1 ? new_text("vkrmv.%s", name) : new_text("vkrmv.%s.%" PRIu64, name, *seen);
+}
+
+static int outcome_of(const struct measurement *measurement)
+{
+    return measurement->passed_over ? JUNIT_SKIPPED : (int)measurement->status;
 }
 
 void junit_add(struct junit *junit, const struct verdict *verdict)
 {
-    const struct analysis *analysis = &verdict->report.analysis;
-    size_t cases[LENGTH(junit->cases)] = {[STATUS_NO_VERDICT] = verdict->reason != NULL};
+    size_t cases[JUNIT_OUTCOMES] = {[STATUS_NO_VERDICT] = verdict->reason != NULL};
     for (size_t i = 0; i < verdict->count; i++)
-        cases[verdict->measurements[i].status]++;
+        cases[outcome_of(&verdict->measurements[i])]++;
 
-    /* Viewers take cases with the same class and name for one, and follow them from run to run. */
-    const char *program = analysis->name;
-    uint64_t *seen = intern_entry(&junit->programs, program, strlen(program), sizeof *seen);
-    char *class = ++*seen == 1 ? new_text("vkrmv.%s", program)
-                               : new_text("vkrmv.%s.%" PRIu64, program, *seen);
-    begin_suite(junit, analysis->path, cases);
+    char *class = begin_capture(junit, &verdict->report.analysis, cases);
     if (verdict->reason)
         write_case(junit->suites, class, "capture", STATUS_NO_VERDICT, verdict->reason, "");
-    for (size_t i = 0; i < verdict->count; i++)
-        write_measurement(junit->suites, class, &verdict->measurements[i]);
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct measurement *at = &verdict->measurements[i];
+        char *details = text_of(&at->culprits);
+        write_case(junit->suites, class, at->title, outcome_of(at),
+                   at->reason ? at->reason : describe_excess(at).text, details);
+        free(details);
+    }
     fputs("  </testsuite>\n", junit->suites);
     free(class);
 }
 
-void junit_add_refusal(struct junit *junit, const char *why)
+static enum status status_of(const struct comparison *comparison, const struct judgement *judgement)
 {
-    begin_suite(junit, "vkrmv", (size_t[LENGTH(junit->cases)]){[STATUS_NO_VERDICT] = 1});
-    write_case(junit->suites, "vkrmv", "verdict", STATUS_NO_VERDICT, why, "");
+    if (comparison->status == STATUS_NO_VERDICT)
+        return STATUS_NO_VERDICT;
+    return judgement_exceeds(judgement) ? STATUS_EXCEEDED : STATUS_OK;
+}
+
+void junit_add_comparison(struct junit *junit, const struct comparison *comparison, size_t top)
+{
+    const struct judgement *judgements = comparison->judgements;
+    size_t cases[JUNIT_OUTCOMES] = {0};
+    for (size_t i = 0; i < LENGTH(comparison->judgements); i++)
+        cases[status_of(comparison, &judgements[i])] += judgements[i].judged;
+
+    struct document document = {0};
+    diff_document(&document, comparison, top);
+    char *class = begin_capture(junit, comparison->new, cases), *details = text_of(&document);
+    for (size_t i = 0; i < LENGTH(comparison->judgements); i++) {
+        if (judgements[i].judged)
+            write_case(junit->suites, class, judgements[i].what,
+                       status_of(comparison, &judgements[i]), comparison_verdict(comparison).text,
+                       details);
+    }
+    fputs("  </testsuite>\n", junit->suites);
+    free(details);
+    free(class);
+    document_free(&document);
+}
+
+void junit_add_remark(struct junit *junit, int outcome, const char *why)
+{
+    size_t cases[JUNIT_OUTCOMES] = {0};
+    cases[outcome] = 1;
+    begin_suite(junit, "vkrmv", cases);
+    write_case(junit->suites, "vkrmv", "verdict", outcome, why, "");
     fputs("  </testsuite>\n", junit->suites);
 }
 

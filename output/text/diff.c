@@ -112,3 +112,28 @@ void diff_document(struct document *document, const struct comparison *compariso
         document_paragraph(document, status_tone(comparison->status), "%s",
                            comparison_verdict(comparison).text);
 }
+
+void diff_overview(struct document *document, const struct comparison *comparisons, size_t count)
+{
+    struct table table = {{{"Result"},
+                           {"Capture", COLUMN_NAME},
+                           {"Allocated", COLUMN_FIGURE},
+                           {"Change", COLUMN_FIGURE},
+                           {"Used", COLUMN_FIGURE},
+                           {"Change", COLUMN_FIGURE}}};
+    for (int passed = 0; passed < 2; passed++) {
+        for (const struct comparison *at = comparisons; at < comparisons + count; at++) {
+            const struct judgement *allocated = &at->judgements[JUDGE_ALLOCATED],
+                                   *used = &at->judgements[JUDGE_USED];
+            if ((at->status == STATUS_OK) == passed && comparison_is_notable(at))
+                TABLE_ADD(&table, at->judged ? status_tone(at->status) : TONE_PLAIN,
+                          at->judged ? status_word(at->status) : "", at->new->name,
+                          show_bytes(allocated->new).text,
+                          signed_bytes(allocated->old, allocated->new).text,
+                          show_bytes(used->new).text, signed_bytes(used->old, used->new).text);
+        }
+    }
+    document_title(document, "%s of %s changed", show_count(table.count).text,
+                   counted(count, "capture").text);
+    document_table(document, &table);
+}

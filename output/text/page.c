@@ -12,6 +12,7 @@
 
 #define DEFAULT_WIDTH 100 /* Also the most that prose takes. */
 #define MIN_WIDTH 40
+#define COMMENT_BYTES 65000 /* A comment on GitHub holds 65,536 characters. */
 #define LEAD_WIDTH 10
 #define STACK_INDENT (PAGE_INDENT + LEAD_WIDTH + 4)
 
@@ -271,4 +272,29 @@ void page_flush(struct page *page, struct document *document)
 {
     page_write(page, document);
     document_free(document);
+}
+
+void page_hold(struct page *page)
+{
+    page->target = page->stream;
+    page->stream = must(open_memstream(&page->text, &page->size));
+}
+
+void page_release(struct page *page, bool fit)
+{
+    must(fclose(page->stream) ? NULL : page->text);
+    page->stream = page->target;
+    size_t kept = page->size, lines = 0;
+    if (fit && page->markdown && kept > COMMENT_BYTES) {
+        const char *last = memrchr(page->text, '\n', COMMENT_BYTES);
+        kept = last ? (size_t)(last + 1 - page->text) : 0;
+    }
+    for (size_t i = kept; i < page->size; i++)
+        lines += page->text[i] == '\n';
+    fwrite(page->text, 1, kept, page->stream);
+    if (lines)
+        fprintf(page->stream,
+                "\n> To fit a comment, the last %s left out. Other formats have everything.\n",
+                phrase("%s %s", counted(lines, "line").text, lines == 1 ? "is" : "are").text);
+    free(page->text);
 }

@@ -12,6 +12,11 @@ struct page {
     bool blocks;  /* Bars may be drawn with block characters. */
     bool started; /* Something has been written. */
     bool in_list;
+
+    /* While it is held: where it goes afterwards, and what has been written. */
+    FILE *target;
+    char *text;
+    size_t size;
 };
 
 /* Text is as wide as COLUMNS, else as the terminal. It has colour only on a terminal, and not with
@@ -22,3 +27,10 @@ void page_write(struct page *page, const struct document *document);
 
 /* The same, and frees the document. */
 void page_flush(struct page *page, struct document *document);
+
+/* Keeps what is written in memory until the page is released. It must not move meanwhile. */
+void page_hold(struct page *page);
+
+/* Writes it out. With `fit`, Markdown that is too long for a pull request's comment loses its last
+ * lines, and says so. */
+void page_release(struct page *page, bool fit);

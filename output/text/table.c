@@ -81,6 +81,16 @@ static void fit_site(char *cell, size_t width)
     }
 }
 
+static void fit_end(char *cell, size_t width)
+{
+    if (text_columns(cell) <= width)
+        return;
+    const char *tail = cell + 3;
+    while (*tail && ((*tail & 0xc0) == 0x80 || text_columns(tail) + 3 > width))
+        tail++;
+    memmove(mempcpy(cell, "...", 3), tail, strlen(tail) + 1);
+}
+
 static void write_text_row(struct page *page, const struct table *table,
                            const struct widths *widths, const struct table_row *row, bool is_header)
 {
@@ -98,6 +108,8 @@ static void write_text_row(struct page *page, const struct table *table,
         if (width && *cell) {
             if (style == COLUMN_CODE)
                 fit_site(cell, width);
+            else if (style == COLUMN_NAME)
+                fit_end(cell, width);
             text_fit(cell, width);
             size_t columns = text_columns(cell);
             size_t at = style == COLUMN_FIGURE ? start + width - columns : start;
@@ -116,10 +128,11 @@ static void write_markdown_row(struct page *page, const struct table *table,
 {
     for (size_t i = 0; i < widths->count; i++) {
         const char *cell = row->cells[i];
+        const enum column_style style = table->columns[i].style;
         if (!widths->of[i])
             continue;
         fputs("| ", page->stream);
-        if (*cell && !is_header && table->columns[i].style == COLUMN_CODE)
+        if (*cell && !is_header && (style == COLUMN_CODE || style == COLUMN_NAME))
             render_code(page, cell);
         else
             render_text(page, i < 2 ? row->tone : TONE_PLAIN, cell, strlen(cell));

@@ -1,15 +1,34 @@
-/* Verdicts and comparisons in words, for a terminal, Markdown and JUnit. */
+/* Verdicts, summaries and comparisons in words, for a terminal, Markdown and JUnit. */
 #pragma once
 
 #include "analysis/gate/comparison.h"
-#include "analysis/gate/verdict.h"
+#include "analysis/gate/summary.h"
 #include "output/text/page.h"
 
-/* Verdicts and comparisons in words, for a terminal, Markdown and JUnit. */
-void verdict_write(struct page *page, const struct verdict *verdict);
+/* "pass", "FAIL" or "no verdict" */
+const char *status_word(enum status status);
 
-/* Verdicts and comparisons in words, for a terminal, Markdown and JUnit. */
+/* A table of the limits, and the culprits of those that are exceeded. With `only_failures`, just
+ * the latter. */
+void verdict_write(struct page *page, const struct verdict *verdict, bool only_failures);
+
+/* "peak is 2 MiB (2,097,152 bytes), over the limit of 1 MiB (1,048,576 bytes)" */
 struct phrase describe_excess(const struct measurement *measurement);
 
-/* Verdicts and comparisons in words, for a terminal, Markdown and JUnit. */
+/* In one line, what keeps the capture from passing; or NULL. For the caller to free. */
+char *describe_offence(const struct verdict *verdict);
+
+/* For `report --summary`: the figures of at most `top` captures. */
+void summary_document(struct document *document, const struct summary *summary, size_t top,
+                      bool markdown);
+
+/* For `check` and `run`: a title and the first few rows; and the list of those that did not pass.
+ */
+void summary_title(struct document *document, const struct summary *summary);
+void summary_short_table(struct document *document, const struct summary *summary, bool judged);
+void summary_offenders(struct document *document, const struct summary *summary, size_t top);
+
 void diff_document(struct document *document, const struct comparison *comparison, size_t top);
+
+/* A row for each of several comparisons that changed. */
+void diff_overview(struct document *document, const struct comparison *comparisons, size_t count);

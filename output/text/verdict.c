@@ -17,10 +17,35 @@ struct phrase describe_excess(const struct measurement *measurement)
                   quantity(measurement, measurement->allowed, true).text);
 }
 
+const char *status_word(enum status status)
+{
+    static const char *const words[] = {
+        [STATUS_OK] = "pass", [STATUS_EXCEEDED] = "FAIL", [STATUS_NO_VERDICT] = "no verdict"};
+    return words[status];
+}
+
+char *describe_offence(const struct verdict *verdict)
+{
+    if (verdict->status == STATUS_OK)
+        return NULL;
+    char *line = new_text("%s", verdict->reason ? verdict->reason : "");
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct measurement *at = &verdict->measurements[i];
+        if (at->status == STATUS_OK)
+            continue;
+        const struct phrase figure =
+            at->reason ? phrase("unknown")
+                       : phrase("%s (limit %s)", quantity(at, at->value, false).text,
+                                quantity(at, at->allowed, false).text);
+        char *longer = new_text("%s%s%s is %s", line, *line ? ", " : "", at->title, figure.text);
+        free(line);
+        line = longer;
+    }
+    return line;
+}
+
 static void add_row(struct table *table, const struct measurement *measurement)
 {
-    static const char *const outcomes[] = {
-        [STATUS_OK] = "pass", [STATUS_EXCEEDED] = "FAIL", [STATUS_NO_VERDICT] = "no verdict"};
     struct phrase remark = {""};
     if (measurement->status == STATUS_EXCEEDED)
         remark =
@@ -32,13 +57,14 @@ static void add_row(struct table *table, const struct measurement *measurement)
         phrase_append(&remark, phrase("%s suppressed",
                                       quantity(measurement, measurement->suppressed, false).text)
                                    .text);
-    TABLE_ADD(table, status_tone(measurement->status), outcomes[measurement->status],
+    TABLE_ADD(table, measurement->passed_over ? TONE_FAINT : status_tone(measurement->status),
+              measurement->passed_over ? "passed over" : status_word(measurement->status),
               measurement->title,
               measurement->reason ? "?" : quantity(measurement, measurement->value, false).text,
               quantity(measurement, measurement->allowed, false).text, remark.text);
 }
 
-void verdict_write(struct page *page, const struct verdict *verdict)
+void verdict_write(struct page *page, const struct verdict *verdict, bool only_failures)
 {
     struct document document = {0};
     struct table table = {{{"Result"},
@@ -46,7 +72,7 @@ void verdict_write(struct page *page, const struct verdict *verdict)
                            {"Actual", COLUMN_FIGURE},
                            {"Limit", COLUMN_FIGURE},
                            {"", .optional = true}}};
-    for (size_t i = 0; i < verdict->count; i++)
+    for (size_t i = 0; !only_failures && i < verdict->count; i++)
         add_row(&table, &verdict->measurements[i]);
     if (table.count)
         document_gap(&document);
@@ -60,6 +86,7 @@ void verdict_write(struct page *page, const struct verdict *verdict)
         page_flush(page, &document);
         page_write(page, &measurement->culprits);
     }
-    verdict_list_unlimited(verdict, &document);
+    if (!only_failures)
+        verdict_list_unlimited(verdict, &document);
     page_flush(page, &document);
 }

@@ -40,9 +40,10 @@ def closed(schema):
 
 
 def valid_json(command, *arguments, **options):
-    """The JSON of `report` or `diff`, checked against its schema."""
+    """The JSON of `report`, `check` or `diff`, checked against its schema."""
     document = json.loads(vkrmv(command, *arguments, "--format", "json", **options).stdout)
-    schema = json.loads((SOURCE / f"json/{command}.schema.json").read_text())
+    name = "summary" if "--summary" in arguments else command
+    schema = json.loads((SOURCE / f"json/{name}.schema.json").read_text())
     jsonschema.Draft202012Validator(closed(schema)).validate(document)
     return document
 

@@ -2,14 +2,16 @@
 
 import os
 import re
+import shutil
 import textwrap
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from harness import BUILD, SOURCE, need, run, vkrmv
-from reports import play
+import mock
+from harness import BUILD, SOURCE, built, need, run, vkrmv
+from reports import play, words
 
 PAGE = (SOURCE / "docs/ci.md").read_text()
 
@@ -31,11 +33,12 @@ def scripts(workflow):
     return [textwrap.dedent(block) for _, block in blocks]
 
 
-def shell(script, path, status=0):
+def shell(script, path, status=0, driver=None):
     return run("bash", "-e", "-c", script, status=status, env={
         "PATH": f"{path}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary.md",
         "VK_ICD_FILENAMES": None,  # As on a runner.
         "CMAKE_BUILD_TYPE": "None",  # Unoptimised, which builds several times faster.
+        **(driver or {}),
     })
 
 
@@ -43,6 +46,43 @@ def test_the_budget_in_the_manual_is_valid():
     Path("budget.ini").write_text(example("The budget file", "ini"))
     path = play("allocate m 1MiB; name m texture; free m; submit 20", stacks=1)
     assert "Passed" in vkrmv("check", path, "--budget", "budget.ini").stdout
+
+
+def write_suite(grower=None):
+    """Each of 100 cases makes a buffer for each submit in one block. One may keep them all."""
+    lines = ["cmake_minimum_required(VERSION 3.16)", "project(suite NONE)", "enable_testing()",
+             "add_test(NAME no-vulkan COMMAND true)"]
+    for number in range(100):
+        kept = number == grower
+        script = (f"allocate block {16 + number}MiB; repeat {3 if number % 10 == 0 else 16}; "
+                  "buffer b%i 64KiB; bind b%i block %iMiB; name b%i particles; submit; "
+                  f"{'end; repeat 16; ' * kept}destroy b%i; end; free block")
+        commands = " ".join(f'"{command}"' for command in script.split("; "))
+        lines.append(f"add_test(NAME case-{number} COMMAND {built('play')} {commands})")
+    Path("CMakeLists.txt").write_text("\n".join(lines) + "\n" + example("A test suite", "cmake"))
+    run(need("cmake"), "-S", ".", "-B", "build")
+
+
+def test_a_ctest_suite_fails_and_names_the_one_case_that_grows_inside_its_block():
+    first, gate = re.findall(r"```sh\n(.*?)```", PAGE.split("## A test suite")[1], re.DOTALL)[:2]
+    write_suite()
+    shell(first.replace("1 2 3", "1"), BUILD / "bin", driver=mock.driver())
+    write_suite(grower=37)
+    run_step, *publish = gate.replace("\\\n", "").splitlines()
+    printed = shell(run_step, BUILD / "bin", status=1, driver=mock.driver()).stderr.splitlines()
+    assert len(printed) < 80
+    assert "case-37: growth is 64.0 KiB/submit" in words(" ".join(printed[-6:]))
+    assert "in 1 of 100 captures. 30 limits passed over" in words(" ".join(printed[-2:]))
+
+    failed = ElementTree.parse("gpu/junit.xml").findall(".//testcase[failure]")
+    assert {case.get("classname") for case in failed} == {"vkrmv.case-37"}
+    for step in publish:
+        shell(step, BUILD / "bin", status=int(" check " in step))
+    assert "case-37" in Path("gpu/verdict.md").read_text()[:300]
+    assert "particles" in Path("gpu/verdict.md").read_text()
+    assert "case-37" in vkrmv("report", "--summary", "gpu", "-f", "markdown").stdout[:300]
+    for folder in ("runs", "gpu"):  # Decoding each capture would take longer than the test.
+        shutil.rmtree(folder)
 
 
 @pytest.mark.large

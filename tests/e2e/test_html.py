@@ -348,3 +348,19 @@ def test_a_diff_shows_what_grew(page):
     page.click("#resources", "Shrank")
     page.click("#resources", "goes")
     assert page.facts()["Matched by"] == "name" and len(page.rows("#resources")) == 1
+
+
+def test_a_summary_lists_a_suite_and_draws_the_trend_of_a_series(page):
+    paths = [play(f"allocate m {size}MiB; {end}", output=f"all/{size}.rmv", label=f"<c{size}>")
+             for size, end in ((2, "free m"), (1, ""), (4, "free m"))]
+    page.open("report", "--summary", "all")
+    assert [row["Capture"] for row in page.rows("#captures")] == ["<c1>", "<c4>", "<c2>"]
+    assert "<c1>" in page.text("#verdict") and not page.texts("#trend")
+
+    page.open("report", "--summary", *paths)
+    assert [(row["Peak"], row["Change"], row["Growth"]) for row in page.rows("#captures")] == \
+        [(2 << 20, "", "unknown"), (1 << 20, -1 << 20, "unknown"), (4 << 20, 3 << 20, "unknown")]
+    two, one, four = page.each("#trend circle", "e.cy.baseVal.value")
+    assert two - four == pytest.approx(2 * (one - two)) and four < two
+    page.click("#trend", "Growth")
+    assert not page.texts("#trend circle")

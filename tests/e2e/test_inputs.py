@@ -139,7 +139,7 @@ def test_many_captures_without_stored_symbols_share_their_binaries():
 
     for _ in range(60):
         capture(PLAY, LARGE, output="out/%p.rmv", stacks=1)
-    for *command, status in (["report", "--format", "json", 0], ["check", *LIMIT, 1]):
+    for *command, status in (["report", "-f", "json", 0], ["check", *LIMIT, "-f", "json", 1]):
         done = vkrmv(*command, "out", status=status, preexec_fn=lower_limits)
         assert done.stderr == "" and done.stdout.count("play.c") >= 60
         assert done.stdout == vkrmv(*command, "out", status=status).stdout

@@ -74,7 +74,8 @@ const char *trace_info_name(const struct trace_info *info);
 /* The argument after `previous`, or the first for NULL. Past the last, NULL. */
 const char *trace_next_argument(const struct trace_info *info, const char *previous);
 
-/* Whether both have the same arguments after the program's name, or both stored none. */
+/* Whether both have the same arguments after the program's name, or both stored none. A process
+ * that has joined its arguments to its name, as Chromium's do, counts as having none. */
 bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b);
 
 const char *trace_gpu_source_name(uint32_t source);

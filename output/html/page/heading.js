@@ -1,4 +1,4 @@
-// What both kinds of page open with.
+// What every kind of page opens with.
 import {el} from './dom.js';
 import {TONES} from './objects.js';
 

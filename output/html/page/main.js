@@ -1,13 +1,15 @@
-// Starts the page: one report or comparison at a time, of those it holds.
+// Starts the page: one report, comparison or summary at a time, of those it holds.
 import {closeDetails, installDetails} from './details.js';
 import {diffPage, diffTitle} from './diff.js';
 import {el, fill, hideTip, menu, toggle} from './dom.js';
 import {Data, TONES} from './objects.js';
 import {reportPage, reportTitle} from './report.js';
+import {suitePage, suiteTitle} from './suite.js';
 
 const PAGES = {
   report: {render: reportPage, title: reportTitle},
   diff: {render: diffPage, title: diffTitle},
+  summary: {render: suitePage, title: suiteTitle},
 };
 
 function start({kind, version, parts}) {

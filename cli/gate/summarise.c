@@ -1,0 +1,107 @@
+/* `report --summary`, and the measuring that `check --init` shares with it. */
+#include "cli/gate/gate.h"
+
+#include <string.h>
+
+#include "base/program/output.h"
+#include "cli/input/report.h"
+#include "output/csv/summary.h"
+#include "output/html/html.h"
+#include "output/json/json.h"
+#include "output/text/text.h"
+
+void summary_measure(struct summary *summary, const struct inputs *inputs,
+                     const struct symbol_options *symbols, json_object *identities)
+{
+    struct budget budget = budget_unlimited();
+    for (const struct input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        struct verdict verdict = {0};
+        input_open_report(&verdict.report, input, symbols);
+        if (verdict_reach(&verdict, &budget))
+            input_error(input, &verdict.report.analysis.error);
+        summary_add(summary, &verdict);
+        if (identities)
+            json_put(identities, NULL, json_of_capture(&verdict.report.analysis));
+        verdict_free(&verdict);
+    }
+}
+
+/* One program, whose captures were named one by one or all have the same arguments. */
+static bool is_series(const struct inputs *inputs, size_t operands)
+{
+    const struct trace_info *first = &inputs->at[0].capture->info;
+    for (size_t i = 1; i < inputs->count; i++) {
+        const struct trace_info *info = &inputs->at[i].capture->info;
+        if (strcmp(info->process.name, first->process.name) != 0 ||
+            (operands < inputs->count && !trace_same_arguments(info, first)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_summary(const struct summary *summary, json_object *identities,
+                          const struct view_options *view)
+{
+    struct output output;
+    if (!output_open(&output, view->path))
+        return false;
+
+    if (view->format == VIEW_JSON) {
+        json_write_summary(output.stream, summary, identities);
+    } else if (view->format == VIEW_CSV) {
+        csv_write_summary(output.stream, summary);
+    } else if (view->format == VIEW_HTML) {
+        struct html *html = html_open("summary", 1);
+        html_add_summary(html, summary);
+        html_write(html, output.stream);
+        html_close(html);
+    } else {
+        struct page page = page_open(output.stream, view->format == VIEW_MARKDOWN);
+        struct document document = {0};
+        summary_document(&document, summary, view->fit ? SIZE_MAX : view->top,
+                         view->fit && page.markdown);
+        page_hold(&page);
+        page_flush(&page, &document);
+        page_release(&page, view->fit);
+    }
+    return output_finish(&output);
+}
+
+static int summarise(const struct inputs *inputs, const struct view_options *view, bool in_order)
+{
+    struct summary summary = {0};
+    json_object *identities = must(json_object_new_array());
+    summary_measure(&summary, inputs, &view->symbols, identities);
+    if (!in_order)
+        summary_sort(&summary, false);
+
+    bool fine = write_summary(&summary, identities, view) && !inputs_damaged(inputs);
+    for (size_t i = 0; i < summary.count; i++)
+        fine &= summary.rows[i].complete || inputs->at[summary.rows[i].index].capture->extent.loss;
+    json_object_put(identities);
+    summary_free(&summary);
+    return fine ? STATUS_OK : STATUS_NO_VERDICT;
+}
+
+int report_summarise(const struct arguments *arguments)
+{
+    const int order = argument_choice(arguments, "order");
+    struct view_options view = {0};
+    struct inputs inputs;
+    int status = STATUS_NO_VERDICT;
+    if (order >= 0 && view_options_parse(&view, arguments, VIEW_CSV) &&
+        symbol_options_parse(&view.symbols, arguments) &&
+        inputs_open_all(&inputs, arguments->operands)) {
+        if (inputs.moment || argument(arguments, "at") || argument(arguments, "group-by"))
+            usage_error(arguments->command,
+                        "a summary is of whole runs, so it has no moment or groups");
+        else
+            status = summarise(&inputs, &view,
+                               argument(arguments, "order")
+                                   ? order
+                                   : is_series(&inputs, arguments->operand_count));
+        inputs_close(&inputs);
+    }
+    symbol_options_free(&view.symbols);
+    return status;
+}

@@ -1,0 +1,139 @@
+/* Many captures as text or Markdown. */
+#include <string.h>
+
+#include "base/program/maps.h"
+#include "output/text/text.h"
+
+#define SHORT_TABLE_ROWS 20
+#define SERIES_BYTES 48000 /* For the rows of a series in Markdown, before escaping... */
+#define ROW_BYTES 100      /* ...of which so many go to the figures of each. */
+
+/* Then only their files tell some captures apart. */
+static bool names_repeat(const struct summary *summary)
+{
+    struct interner names = {0};
+    bool repeat = false;
+    for (size_t i = 0; !repeat && i < summary->count; i++) {
+        const char *name = summary->rows[i].name;
+        bool *seen = intern_entry(&names, name, strlen(name), sizeof *seen);
+        repeat = *seen;
+        *seen = true;
+    }
+    intern_clear(&names);
+    return repeat;
+}
+
+static struct phrase show_figure(const struct summary_row *row, const char *key)
+{
+    const struct summary_figure *figure = summary_figure(row, key);
+    if (!figure)
+        return phrase("?");
+    if (!figure->most)
+        return phrase("0");
+    return phrase("%s%s%s", show_bytes(figure->most).text, figure->per ? "/" : "",
+                  figure->per ? figure->per : "");
+}
+
+static const char *remark_of(const struct summary_row *row)
+{
+    return row->tone == TONE_BAD || !row->complete ? row->sentence : "";
+}
+
+void summary_title(struct document *document, const struct summary *summary)
+{
+    const size_t folder = summary_folder_length(summary);
+    document_title(document, "GPU memory of %s%s%.*s", counted(summary->count, "capture").text,
+                   folder ? " in " : "", (int)folder, folder ? summary->rows[0].path : "");
+}
+
+/* Of a series that is too long, the end matters most. */
+static size_t first_shown(const struct summary *summary, size_t top, bool markdown)
+{
+    size_t first = summary->count;
+    for (size_t bytes = 0; first && summary->count - first < top; first--) {
+        const struct summary_row *row = &summary->rows[first - 1];
+        bytes += strlen(row->name) + strlen(row->path) + strlen(remark_of(row)) + ROW_BYTES;
+        if (markdown && bytes > SERIES_BYTES)
+            break;
+    }
+    return first;
+}
+
+void summary_document(struct document *document, const struct summary *summary, size_t top,
+                      bool markdown)
+{
+    const size_t folder = summary_folder_length(summary);
+    const size_t first = summary->worst_first ? 0 : first_shown(summary, top, markdown);
+    const bool with_files = names_repeat(summary);
+    struct table table = {{{"Capture", COLUMN_NAME},
+                           {"File", COLUMN_NAME},
+                           {"Peak", COLUMN_FIGURE},
+                           {"Change", COLUMN_FIGURE},
+                           {"Used", COLUMN_FIGURE},
+                           {"Leaked", COLUMN_FIGURE},
+                           {"Growth", COLUMN_FIGURE},
+                           {"Findings", COLUMN_PROSE}}};
+    for (size_t i = first; i < summary->count && i - first < top; i++) {
+        const struct summary_row *row = &summary->rows[i];
+        const bool changed = !summary->worst_first && i && row->complete && row[-1].complete &&
+                             row->peak != row[-1].peak;
+        TABLE_ADD(&table, row->tone == TONE_BAD ? TONE_BAD : TONE_PLAIN, row->name,
+                  with_files ? row->path + folder : "", show_figure(row, "peak").text,
+                  changed ? signed_bytes(row[-1].peak, row->peak).text : "",
+                  show_figure(row, "used").text, show_figure(row, "leaked").text,
+                  show_figure(row, "growth").text, remark_of(row));
+    }
+
+    enum tone tone;
+    const struct phrase sentence = summary_sentence(summary, &tone);
+    summary_title(document, summary);
+    document_paragraph(document, tone, "%s", sentence.text);
+    document_gap(document);
+    document_paragraph(document, TONE_FAINT,
+                       "%s%s:", summary->worst_first ? "Worst first" : "In order",
+                       first ? phrase(", without the first %s", show_count(first).text).text : "");
+    document_table(document, &table);
+    document_more(document, first + table.count, summary->count);
+}
+
+void summary_short_table(struct document *document, const struct summary *summary, bool judged)
+{
+    const size_t folder = summary_folder_length(summary);
+    struct table table = {{{"Result"},
+                           {"Capture", COLUMN_NAME},
+                           {"Peak", COLUMN_FIGURE},
+                           {"Limits met", COLUMN_FIGURE},
+                           {"File", COLUMN_NAME, !names_repeat(summary)},
+                           {"Findings", COLUMN_PROSE}}};
+    for (size_t i = 0; i < summary->count && i < SHORT_TABLE_ROWS; i++) {
+        const struct summary_row *row = &summary->rows[i];
+        TABLE_ADD(&table, judged ? status_tone(row->status) : row->tone,
+                  judged ? status_word(row->status) : "", row->name,
+                  row->complete ? show_bytes(row->peak).text : "?",
+                  row->limits ? phrase("%zu of %zu", row->met, row->limits).text : "",
+                  row->path + folder, judged ? "" : remark_of(row));
+    }
+    document_gap(document);
+    document_table(document, &table);
+    if (summary->count > table.count)
+        document_line(document, TONE_FAINT, "and %s more, which 'vkrmv report --summary' lists",
+                      show_count(summary->count - table.count).text);
+}
+
+void summary_offenders(struct document *document, const struct summary *summary, size_t top)
+{
+    const size_t folder = summary_folder_length(summary);
+    const bool with_files = names_repeat(summary);
+    size_t count = 0;
+    for (const struct summary_row *row = summary->rows; row < summary->rows + summary->count;
+         row++) {
+        if (!row->offence || count++ >= top)
+            continue;
+        if (count == 1)
+            document_heading(document, "Captures that did not pass");
+        document_entry(document, status_word(row->status), "%s%s%s: %s", row->name,
+                       with_files ? " in " : "", with_files ? row->path + folder : "",
+                       row->offence);
+    }
+    document_more(document, top, count);
+}
