@@ -6,9 +6,11 @@ static struct headline make_headline(const struct view *view)
     const struct trace_totals *totals = view->totals;
     struct phrase remark = phrase("no memory was allocated");
     if (totals->peak_bytes)
-        remark = phrase("allocated %s, with %s bound",
-                        when(view->analysis, totals->peak.time, totals->peak.frame).text,
-                        show_bytes(totals->peak_bound).text);
+        remark = phrase("allocated %s",
+                        when(view->analysis, totals->peak.time, totals->peak.frame).text);
+    /* More is bound only where buffers overlap, and the sum then says nothing. */
+    if (totals->peak_bytes && totals->peak_bound <= totals->peak_bytes)
+        phrase_append(&remark, phrase("with %s bound", show_bytes(totals->peak_bound).text).text);
     return (struct headline){TONE_STRONG, "Peak", phrase("%s", show_bytes(totals->peak_bytes).text),
                              remark};
 }

@@ -34,6 +34,8 @@ void report_open(struct report *report, const char *path, struct trace_capture *
         *consumer = findings[id]->consumer;
         if (consumer->change || consumer->after)
             analysis_attach(&report->analysis, consumer);
+        if (findings[id]->prepare)
+            findings[id]->prepare(consumer, &report->analysis);
     }
 }
 

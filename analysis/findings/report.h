@@ -22,6 +22,7 @@
     X(groups, 60)        \
     X(allocations, 70)   \
     X(blocks, 35)        \
+    X(savings, 5)        \
     X(unbound, 90)       \
     X(churn, 100)        \
     X(overhead, 110)     \

@@ -8,12 +8,13 @@ static void write_section(const struct view *view, struct document *document)
                            {"Kind"},
                            {"Heap", .optional = true},
                            {"Details"},
+                           {"Last use", .optional = true},
                            {label_title(view->analysis), COLUMN_CODE}}};
     for (size_t i = 0; i < list.count; i++) {
         const struct item *item = list.at[i];
         TABLE_ADD(&table, TONE_PLAIN, show_bytes(item->bytes).text, item_kind_name(item),
                   item->memory ? trace_heap_name(item->heap) : "unbound", item_describe(item).text,
-                  item_label(item));
+                  item_describe_use(item, !view->totals->now.frame).text, item_label(item));
     }
     if (list.count)
         document_heading(document, "Largest resources at %s", view->moment);

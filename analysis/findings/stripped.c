@@ -15,10 +15,20 @@ static void write_section(const struct view *view, struct document *document)
     document_heading(document, "Without symbols, so their frames show as offsets");
     document_table(document, &table);
     document_more(document, view->top, count);
-    document_line(
-        document, TONE_FAINT,
-        "Build your own code with -g, or name its debug files with --symbol-folder. For a "
-        "distribution's, install its debug symbols, or set DEBUGINFOD_URLS and add --debuginfod.");
+
+    size_t windows = 0;
+    for (size_t i = 0; i < count; i++)
+        windows += modules[i].windows;
+    if (windows < count)
+        document_line(
+            document, TONE_FAINT,
+            "Build your own code with -g, or name its debug files with --symbol-folder. For a "
+            "distribution's, install its debug symbols, or set DEBUGINFOD_URLS and add "
+            "--debuginfod.");
+    if (windows)
+        document_line(
+            document, TONE_FAINT,
+            "For a Windows binary, install llvm-symbolizer and put the PDB file beside it.");
 }
 
 static void write_fields(const struct view *view, json_object *capture, json_object *at)

@@ -1,4 +1,5 @@
 /* Words for an item's properties. */
+#include <inttypes.h>
 #include <vulkan/vulkan_core.h>
 
 #include "analysis/model/state.h"
@@ -21,6 +22,18 @@ static const struct word buffer_usages[] = {
     {VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR, "acceleration structure"},
     {VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR, "binding table"},
     {VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, "transfer"},
+    {0},
+};
+
+static const struct word image_usages[] = {
+    {VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, "color"},
+    {VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, "depth"},
+    {VK_IMAGE_USAGE_SAMPLED_BIT, "sampled"},
+    {VK_IMAGE_USAGE_STORAGE_BIT, "storage"},
+    {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, "input"},
+    {VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT, "transient"},
+    {VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT, "transfer"},
+    {0},
 };
 
 const struct flag_name item_flag_names[] = {
@@ -70,16 +83,30 @@ static void describe_image(struct phrase *description, const struct item *item)
         phrase_append(description, phrase("%u samples", image->samples).text);
 }
 
-static void describe_buffer(struct phrase *description, uint64_t usage)
+static void describe_usage(struct phrase *description, uint64_t usage, const struct word *words)
 {
     unsigned found = 0;
-    for (size_t i = 0; i < LENGTH(buffer_usages); i++) {
-        bool is_transfer = i + 1 == LENGTH(buffer_usages);
-        if ((usage & buffer_usages[i].value) && !(is_transfer && found) && found++ < USAGES_SHOWN)
-            phrase_append(description, buffer_usages[i].text);
+    for (; words->text; words++) {
+        const bool is_transfer = !words[1].text;
+        if ((usage & words->value) && !(is_transfer && found) && found++ < USAGES_SHOWN)
+            phrase_append(description, words->text);
     }
     if (found > USAGES_SHOWN)
         phrase_append(description, phrase("+%u", found - USAGES_SHOWN).text);
+}
+
+const char *item_use_state_name(enum item_use_state state)
+{
+    return (const char *[]){"", "unknown", "not_yet", "idle", "active"}[state];
+}
+
+struct phrase item_describe_use(const struct item *item, bool by_submits)
+{
+    if (item->use.state != USE_IDLE)
+        return phrase("%s",
+                      (const char *[]){"", "unknown", "not yet", "", "in use"}[item->use.state]);
+    return by_submits ? phrase("submit %" PRIu64, item->use.last_submit)
+                      : phrase("frame %" PRIu64, item->use.last_frame);
 }
 
 struct phrase item_describe(const struct item *item)
@@ -88,10 +115,12 @@ struct phrase item_describe(const struct item *item)
     if (item_is_image(item))
         describe_image(&description, item);
     else if (item_kind(item) == TRACE_KIND_BUFFER)
-        describe_buffer(&description, item->as.create_buffer.usage);
+        describe_usage(&description, item->as.create_buffer.usage, buffer_usages);
     else if (item_kind(item) == TRACE_KIND_SWAPCHAIN)
         description = phrase("%ux%u, %u images", item->as.create_object.width,
                              item->as.create_object.height, item->as.create_object.count);
+    if (item_is_image(item))
+        describe_usage(&description, item_usage(item), image_usages);
     if (item->opaque)
         phrase_append(&description, "opaque");
     if (item->lazy)

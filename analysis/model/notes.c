@@ -75,7 +75,8 @@ static void write_assumptions(struct analysis *analysis)
                                                                 : "no addresses were reported");
     if (capture->info.gpu.source_note[0])
         NOTE("The GPU is described from Vulkan's properties: %s.", capture->info.gpu.source_note);
-    if (totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS ||
+    if ((totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS &&
+         totals->now.position - totals->plain_events > TRACE_RMT_MAX_EVENTS) ||
         totals->now.time - analysis->start.time > TRACE_RMT_MAX_HOURS * 3600ull * 1000000000)
         NOTE("RMV shows only the last %s events or %d hours of this capture; this report reads all "
              "of it.",

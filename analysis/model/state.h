@@ -37,6 +37,19 @@ struct layout {
     struct placement at[]; /* By offset. */
 };
 
+/* What submitted work has done with a buffer or image so far. */
+struct item_use {
+    enum item_use_state {
+        USE_NOT_RECORDED, /* The capture has no use, or the item is of another kind. */
+        USE_UNKNOWN,
+        USE_NOT_YET,
+        USE_IDLE, /* Since `last_frame` and `last_submit`. */
+        USE_ACTIVE,
+    } state;
+    uint16_t how, unknown; /* As in struct trace_object_use. */
+    uint64_t last_frame, last_submit;
+};
+
 struct item {
     union trace_fields as; /* The event that created it, with the flags it has now. */
     uint64_t id, time, frame;
@@ -48,6 +61,7 @@ struct item {
     const struct item *memory;        /* What it (or its first range) lies in, or NULL. */
     uint64_t offset;                  /* In `memory`. */
     struct layout *layout;            /* Of memory of any kind; otherwise NULL. */
+    struct item_use use;
     uint32_t thread, device;
     enum role role;
     enum trace_heap heap; /* Its own or its memory's. */
@@ -157,6 +171,13 @@ struct flag_name {
 
 /* The flags that are worth showing. */
 extern const struct flag_name item_flag_names[];
+
+/* "unknown", "not_yet", "idle" or "active"; else empty. */
+const char *item_use_state_name(enum item_use_state state);
+
+/* "in use", "not yet", "unknown", or when it was last used: "frame 12", or with `by_submits`
+ * "submit 12". Empty if use is not recorded. */
+struct phrase item_describe_use(const struct item *item, bool by_submits);
 
 /* What tells it from others of its kind: "800x600 B8G8R8A8_UNORM, 4 mips", "vertex, index" or
  * "dedicated, mapped". May be empty. */

@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/program/memory.h"
 #include "base/text/units.h"
+
+#define LIST_LENGTH 100 /* Past so many letters, a list of kinds sums up the rest. */
 
 struct phrase tallied(struct trace_tally tally, const char *noun)
 {
@@ -52,10 +55,17 @@ const char *label_title(const struct analysis *analysis)
 struct phrase list_other_kinds(const struct trace_tally *by_kind)
 {
     struct phrase list = {""};
+    uint64_t rest = 0;
     for (enum trace_kind kind = TRACE_CORE_KINDS; kind < TRACE_KIND_COUNT; kind++) {
-        if (by_kind[kind].count && trace_kind_is_own(kind))
+        if (!by_kind[kind].count || !trace_kind_is_own(kind))
+            continue;
+        if (strlen(list.text) < LIST_LENGTH)
             phrase_append(&list, counted(by_kind[kind].count, trace_kind_name(kind)).text);
+        else
+            rest += by_kind[kind].count;
     }
+    if (rest)
+        phrase_append(&list, counted(rest, "other object").text);
     return list;
 }
 

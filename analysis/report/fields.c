@@ -128,6 +128,19 @@ static void set_memory(json_object *object, const struct item *item)
     json_put_number(object, "largest_gap_bytes", item->layout->occupancy.largest_gap);
 }
 
+static void set_use(json_object *object, const struct item_use *use)
+{
+    json_put_text(object, "state", item_use_state_name(use->state));
+    json_put_bool(object, "read", use->how & TRACE_USE_READ);
+    json_put_bool(object, "written", use->how & TRACE_USE_WRITTEN);
+    if (use->state == USE_UNKNOWN) {
+        json_put_text(object, "reason", trace_use_unknown_reason(use->unknown));
+    } else if (use->state != USE_NOT_YET) {
+        json_put_number(object, "last_frame", use->last_frame);
+        json_put_number(object, "last_submit", use->last_submit);
+    }
+}
+
 void json_put_item(json_object *parent, const char *key, const struct item *item)
 {
     json_object *object = json_add_object(parent, key);
@@ -158,6 +171,8 @@ void json_put_item(json_object *parent, const char *key, const struct item *item
         json_put_number(object, "memory", item->memory->id);
         json_put_number(object, "offset", item->offset);
     }
+    if (item->use.state)
+        set_use(json_add_object(object, "use"), &item->use);
     if (item->layout)
         set_memory(object, item);
     else if (item_is_image(item))

@@ -60,6 +60,9 @@ struct finding {
     size_t data_size;
     void (*release)(void *data);
 
+    /* Before the first replay, to attach other consumers. */
+    void (*prepare)(void *data, struct analysis *analysis);
+
     /* After the first replay, to work out what the rest needs. */
     void (*conclude)(void *data, const struct analysis *analysis);
 

@@ -164,6 +164,17 @@ static struct gain_list list_all(const struct gains *gains, size_t count)
     struct gain_list list = {0};
     for (size_t i = 0; i < count; i++)
         list_gains(&list, &gains[i]);
+
+    /* Beside what piles up, one object that was made on the way is no growth. */
+    size_t kept = 0;
+    bool piles_up = false;
+    for (size_t i = 0; i < list.count; i++)
+        piles_up |= list.at[i].after.count > list.at[i].before.count + 1;
+    for (size_t i = 0; i < list.count; i++) {
+        if (!piles_up || list.at[i].before.count || list.at[i].after.count > 1)
+            list.at[kept++] = list.at[i];
+    }
+    list.count = kept;
     if (list.count)
         qsort(list.at, list.count, sizeof *list.at, compare_gains);
     return list;

@@ -158,7 +158,8 @@ static struct location *locate(struct symbols *symbols, const struct trace_code_
     if (!location->frames->function && is_programs_frame(location->frames) && !cache->stripped) {
         cache->stripped = true;
         *APPEND(symbols->stripped, symbols->stripped_count) = (struct stripped_module){
-            location->frames->module_path, texts_keep(texts, build_id_text(module).text)};
+            location->frames->module_path, texts_keep(texts, build_id_text(module).text),
+            module->segment.windows};
     }
     map_put(&cache->locations, offset, location);
     return location;

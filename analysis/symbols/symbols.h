@@ -63,6 +63,7 @@ const char *symbol_stack_label(const struct symbol_stack *stack);
 struct stripped_module {
     const char *path;
     const char *build_id; /* In hexadecimal. May be empty. */
+    bool windows;
 };
 
 struct symbols;

@@ -37,12 +37,22 @@ static struct interned *search(struct interned *entry, const void *bytes, size_t
     return entry;
 }
 
+/* Sizes go in steps of 16 bytes, and from 1024 on in powers of two. */
+static size_t room_for(size_t size)
+{
+    return size <= 1024 ? (size + 15) / 16 * 16 : (size_t)2 << (63 - __builtin_clzll(size - 1));
+}
+
+static struct interned **released_list(struct interner *interner, size_t room)
+{
+    return &interner->released[room <= 1024 ? room / 16 - 1 : 53 + (size_t)__builtin_ctzll(room)];
+}
+
 static struct interned *take_room(struct interner *interner, size_t room)
 {
-    struct interned *entry = map_get(&interner->released, room);
+    struct interned *entry = *released_list(interner, room);
     if (entry) {
-        if (!entry->next || !map_try_put(&interner->released, room, entry->next))
-            map_remove(&interner->released, room);
+        *released_list(interner, room) = entry->next;
         return entry;
     }
 
@@ -63,8 +73,8 @@ const char *intern_try(struct interner *interner, const void *bytes, size_t size
     const uint64_t hash = hash_bytes(0, bytes, size);
     struct interned *first = map_get(&interner->by_hash, hash), *entry = search(first, bytes, size);
     if (!entry) {
-        const size_t room = (value_offset(size) + value_size + 15) / 16 * 16;
-        entry = size < INT32_MAX ? take_room(interner, room) : NULL;
+        const size_t room = room_for(value_offset(size) + value_size);
+        entry = size < INT32_MAX / 2 ? take_room(interner, room) : NULL;
         if (!entry || !map_try_put(&interner->by_hash, hash, entry))
             return NULL;
         *entry = (struct interned){first, 0, (uint32_t)size, (uint32_t)room};
@@ -103,8 +113,8 @@ void intern_release(struct interner *interner, const char *copy)
     while (*link != entry)
         link = &(*link)->next;
     *link = entry->next;
-    entry->next = map_get(&interner->released, entry->room);
-    map_try_put(&interner->released, entry->room, entry); /* Or it is not used again. */
+    entry->next = *released_list(interner, entry->room);
+    *released_list(interner, entry->room) = entry;
     if (first) /* There is room, as it has just been removed. */
         map_try_put(&interner->by_hash, hash, first);
 }
@@ -116,5 +126,5 @@ void intern_clear(struct interner *interner)
         free(interner->chunk);
     }
     map_clear(&interner->by_hash, NULL);
-    map_clear(&interner->released, NULL);
+    memset(interner->released, 0, sizeof interner->released);
 }

@@ -8,7 +8,7 @@
 struct interner {
     struct map by_hash;
     struct intern_chunk *chunk; /* The newest. Copies are cut from chunks, and freed with them. */
-    struct map released;        /* From a size to a list of released copies that took that much. */
+    struct interned *released[85]; /* Lists of released copies, by the room that they took. */
 };
 
 /* The interner's copy of the bytes, followed by a NUL; or NULL when out of memory. A new copy gets

@@ -189,6 +189,8 @@ static void sample_budget(const struct gpu *gpu, const struct gpu_access *access
 
     access->GetMemoryProperties2(access->physical, &head);
     for (uint32_t i = 0; i < gpu->heap_count; i++) {
+        if (heaps.heapUsage[i] > INT64_MAX) /* A negative one, as from 32-bit lavapipe. */
+            heaps.heapBudget[i] = heaps.heapUsage[i] = 0;
         whole->heaps[i] = (struct trace_heap_sample){i, heaps.heapBudget[i], heaps.heapUsage[i]};
         budget[gpu->heaps[i].heap] += heaps.heapBudget[i];
         usage[gpu->heaps[i].heap] += heaps.heapUsage[i];

@@ -10,7 +10,7 @@
 #define COLUMNS                                                                                 \
     "id,kind,name,bytes,state,heap,memory_id,offset,format,width,height,depth,mips,layers,"     \
     "samples,usage,created_ns,created_frame,destroyed_ns,destroyed_frame,thread,device,handle," \
-    "site,file,line"
+    "site,file,line,count,use,first_use_frame,first_use_submit,last_use_frame,last_use_submit"
 
 /* Kept for each object: the memory it was last in, which may die first. */
 struct last_memory {
@@ -23,6 +23,7 @@ struct csv {
     struct export_job *job;
     FILE *out;
     bool terminal;
+    const struct trace_ledger *ledger; /* Of the objects that are being written. */
 };
 
 static void put_text_cell(struct csv *csv, const char *text)
@@ -89,6 +90,24 @@ static void put_site(struct csv *csv, const struct trace_object *object)
         fprintf(csv->out, "%u", frame->line);
 }
 
+static void put_use(struct csv *csv, const struct trace_object *object)
+{
+    static const char *const words[] = {"never", "read", "written", "read_written"};
+    const struct trace_ledger *ledger = csv->ledger;
+    if (!ledger->records_use || !trace_object_has_use(object)) {
+        fputs(",,,,,", csv->out);
+        return;
+    }
+    const struct trace_object_use use = trace_object_use(ledger, object);
+    fprintf(csv->out, ",%s",
+            use.unknown ? "unknown" : words[use.how & (TRACE_USE_READ | TRACE_USE_WRITTEN)]);
+    if (trace_use_is_submitted(&use) && !use.unknown)
+        fprintf(csv->out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, use.first.frame,
+                use.first_submit, use.last.frame, use.last_submit);
+    else
+        fputs(",,,,", csv->out);
+}
+
 /* `destroyed` is NULL for an object that is live or leaked. */
 static void put_row(struct csv *csv, const struct trace_object *object,
                     const struct trace_place *destroyed)
@@ -108,6 +127,8 @@ static void put_row(struct csv *csv, const struct trace_object *object,
         fputs(",,", csv->out);
     fprintf(csv->out, ",%u,%u,0x%" PRIx64, object->thread, object->device, created->handle);
     put_site(csv, object);
+    fprintf(csv->out, ",%" PRIu64, trace_object_count(object));
+    put_use(csv, object);
     putc_unlocked('\n', csv->out);
 }
 
@@ -124,14 +145,21 @@ static void change(void *self, enum trace_change what, const struct trace_object
         struct last_memory *memory = trace_consumer_state(self, trace_tenant_resource(object));
         *memory = memory_of(csv, object);
     } else if (what == TRACE_CHANGE_DESTROYED && !trace_object_leaked(object)) {
+        csv->ledger = csv->consumer.ledger;
         put_row(csv, object, &csv->consumer.ledger->totals.now);
     }
 }
 
-static void finish(void *self)
+static void put_all(void *self, const struct trace_ledger *ledger)
 {
     struct csv *csv = self;
-    export_each(csv->consumer.ledger, put_remaining, csv);
+    csv->ledger = ledger;
+    export_each(ledger, put_remaining, csv);
+}
+
+static void finish(void *self)
+{
+    put_all(self, ((struct csv *)self)->consumer.ledger);
 }
 
 int export_csv(struct export_job *job)
@@ -142,6 +170,8 @@ int export_csv(struct export_job *job)
                       isatty(fileno(job->stream))};
 
     fputs(COLUMNS "\n", csv.out);
-    return job->moment ? export_each_at(job, job->moment, put_remaining, &csv)
-                       : export_replay(job, &csv.consumer);
+    if (!job->moment)
+        return export_replay(job, &csv.consumer);
+    analysis_visit(job->analysis, *job->moment, put_all, &csv);
+    return analysis_replay(job->analysis, "exporting");
 }

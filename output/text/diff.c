@@ -106,7 +106,7 @@ void diff_document(struct document *document, const struct comparison *compariso
                       1, changes->count - gains - losses, top);
     document_gap(document);
     document_paragraph(document, TONE_PLAIN, "%s: %s stayed the same.",
-                       changes->count ? "The rest" : "No differences",
+                       changes->count ? "The rest" : "No differences among the objects",
                        counted(changes->unchanged.count, "object").text);
     if (comparison->judged)
         document_paragraph(document, status_tone(comparison->status), "%s",

@@ -217,6 +217,7 @@ struct trace_ledger {
     struct trace_failed_allocation **failures;
     size_t module_count, stack_count, snapshot_count, failure_count;
     uint64_t translators;  /* Of all devices, as in struct trace_create_device. */
+    bool records_use;      /* From the capture's info, in a replay. */
     char application[256]; /* VkApplicationInfo's name at the last device that had one. */
 
     /* Private to the ledger and the replay: */
@@ -315,9 +316,24 @@ uint64_t trace_object_bytes(const struct trace_object *object);
  * program then hands out slices of it that Vulkan never sees, as DXVK does. */
 bool trace_object_is_opaque(const struct trace_object *object);
 
+static inline bool trace_object_has_use(const struct trace_object *object)
+{
+    const uint32_t kind = object->as.created.kind;
+    return kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_IMAGE;
+}
+
+/* The bytes of an image with optimal tiling mean nothing to the CPU, mapped or not. */
+static inline bool trace_host_can_read(const struct trace_object *resource)
+{
+    return resource->as.created.kind != TRACE_KIND_IMAGE || resource->as.image.tiling != 0;
+}
+
 /* The use of a buffer or image up to now. */
 struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
                                          const struct trace_object *object);
+/* Of the buffers and images that were ever bound, destroyed or not. */
+struct trace_tally trace_use_tally(const struct trace_ledger *ledger,
+                                   enum trace_use_class of_class);
 enum trace_use_class trace_use_classify(const struct trace_object_use *use);
 
 static inline bool trace_use_is_submitted(const struct trace_object_use *use)

@@ -25,7 +25,7 @@ static struct trace_object *group_of(const struct trace_ledger *ledger, uint32_t
                                      uint64_t handle)
 {
     struct trace_object *group = map_get(&ledger->set_groups, handle);
-    return group && group->device == device ? group : NULL;
+    return group && group->device == device && !trace_object_leaked(group) ? group : NULL;
 }
 
 /* The newest set with this handle that is an object of its own. */

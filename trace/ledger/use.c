@@ -8,12 +8,6 @@
 
 _Static_assert(sizeof(struct trace_object_use) == 80, "on-disk layout");
 
-static bool has_use(const struct trace_object *object)
-{
-    const uint32_t kind = object->as.created.kind;
-    return kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_IMAGE;
-}
-
 /* Video commands are not followed, and an address that is replayed need never be asked for. */
 static uint32_t unknown_by_creation(const struct trace_object *object)
 {
@@ -24,7 +18,9 @@ static uint32_t unknown_by_creation(const struct trace_object *object)
     };
     const struct trace_create_buffer *buffer = &object->as.buffer;
     if (object->as.created.kind != TRACE_KIND_BUFFER)
-        return has_use(object) && object->as.image.usage & VIDEO_IMAGE ? TRACE_UNKNOWN_COMMAND : 0;
+        return trace_object_has_use(object) && object->as.image.usage & VIDEO_IMAGE
+                   ? TRACE_UNKNOWN_COMMAND
+                   : 0;
     return (buffer->usage & VIDEO_BUFFER ? TRACE_UNKNOWN_COMMAND : 0) |
            (buffer->create_flags & REPLAYED_ADDRESS ? TRACE_UNKNOWN_DEVICE_ADDRESS : 0);
 }
@@ -41,7 +37,7 @@ struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
         use.last = totals->latest.place;
         use.last_submit = totals->latest.submit;
     }
-    use.how |= flags & TRACE_FLAG_EVER_MAPPED ? TRACE_USE_HOST : 0;
+    use.how |= flags & TRACE_FLAG_EVER_MAPPED && trace_host_can_read(object) ? TRACE_USE_HOST : 0;
     use.unknown |= flags & TRACE_FLAG_EVER_EXTERNAL ? TRACE_UNKNOWN_EXTERNAL : 0;
     use.unknown |= (uint32_t)totals->all_unknown | unknown_by_creation(object);
     return use;
@@ -55,6 +51,20 @@ enum trace_use_class trace_use_classify(const struct trace_object_use *use)
         return TRACE_USE_CLASS_NEVER_USED;
     return use->how & (TRACE_USE_READ | TRACE_USE_HOST) ? TRACE_USE_CLASS_NEEDED
                                                         : TRACE_USE_CLASS_NEVER_READ;
+}
+
+struct trace_tally trace_use_tally(const struct trace_ledger *ledger, enum trace_use_class of_class)
+{
+    struct trace_tally tally = ledger->totals.use.destroyed[of_class];
+    const struct trace_object *object;
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        if (!trace_object_has_use(object) || !(object->as.created.flags & TRACE_FLAG_EVER_BOUND))
+            continue;
+        const struct trace_object_use use = trace_object_use(ledger, object);
+        if (trace_use_classify(&use) == of_class)
+            tally_add(&tally, object->as.created.size);
+    }
+    return tally;
 }
 
 static void announce(struct trace_ledger *ledger, const struct trace_object *object)
@@ -72,7 +82,7 @@ static void make_all_unknown(struct trace_ledger *ledger, uint32_t reasons)
         return;
     ledger->totals.use.all_unknown |= reasons;
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-        if (has_use(object))
+        if (trace_object_has_use(object))
             announce(ledger, object);
     }
 }
@@ -112,7 +122,7 @@ int use_apply(struct trace_ledger *ledger, const struct trace_event *event)
         return 0;
     }
     struct trace_object *object = object_find(ledger, event->device, given->kind, given->handle);
-    if (!object || !has_use(object))
+    if (!object || !trace_object_has_use(object))
         return 0;
     struct trace_object_use *use = record_of(ledger, object);
     if (!use)
@@ -157,7 +167,7 @@ void use_inherit(struct trace_ledger *ledger, struct trace_object *tenant)
         memory->kind == TRACE_KIND_SWAPCHAIN_MEMORY)
         flags |= TRACE_FLAG_EVER_EXTERNAL;
 
-    if (!has_use(resource) || !(flags & ~resource->as.created.flags))
+    if (!trace_object_has_use(resource) || !(flags & ~resource->as.created.flags))
         return;
     resource->as.created.flags |= flags;
     announce(ledger, resource);
@@ -174,7 +184,7 @@ void use_flag_memory(struct trace_ledger *ledger, struct trace_object *memory, u
 
 void use_end(struct trace_ledger *ledger, const struct trace_object *object)
 {
-    if (has_use(object) && object->as.created.flags & TRACE_FLAG_EVER_BOUND) {
+    if (trace_object_has_use(object) && object->as.created.flags & TRACE_FLAG_EVER_BOUND) {
         const struct trace_object_use use = trace_object_use(ledger, object);
         tally_add(&ledger->totals.use.destroyed[trace_use_classify(&use)], object->as.created.size);
     }

@@ -150,6 +150,7 @@ static int restore(struct trace_replay **out, struct trace_capture *capture,
         return -1;
     }
     replay->capture = capture;
+    replay->ledger->records_use = capture->info.process.use;
     if (enter(replay, section, error))
         return -1;
 

@@ -77,6 +77,12 @@ static void forget_times(struct trace_ledger *ledger)
 {
     struct trace_object *object;
     ledger->totals.now.time = ledger->totals.peak.time = 0;
+    ledger->totals.use.latest.place.time = ledger->totals.use.step.place.time = 0;
+    for (size_t i = 0; i < ledger->uses.capacity; i++) {
+        struct trace_object_use *use = ledger->uses.slots[i].value;
+        if (use)
+            use->first.time = use->last.time = 0;
+    }
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));)
         object->time = 0;
     for (size_t i = 0; i < ledger->snapshot_count; i++)
