@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The Vulkan 1.4 loader, headers and registry, for tests on a system whose own are older.
 
+# shellcheck source=scripts/lib/conda.sh
+. "$(dirname "${BASH_SOURCE[0]}")/conda.sh"
+
 # Prints the minor version of the Vulkan headers in the include folder $1.
 vulkan_minor() {
     sed -n 's/^#define VK_HEADER_VERSION_COMPLETE VK_MAKE_API_VERSION(0, 1, \([0-9]*\),.*/\1/p' \
@@ -16,16 +19,8 @@ link_vulkan14() {
 }
 
 install_vulkan14() {
-    local folder=$1 tool
-    tool=$(command -v micromamba || command -v mamba || command -v conda) || {
-        echo "The system's Vulkan is older than 1.4, and there is no micromamba, mamba or conda" \
-            "to install libvulkan-loader and libvulkan-headers from conda-forge." >&2
-        return 1
-    }
-    echo "Installing the Vulkan 1.4 loader and headers in $folder" >&2
-    rm -rf "$folder/conda"
-    "$tool" create --yes --prefix "$folder/conda" --override-channels \
-        --channel conda-forge 'libvulkan-loader>=1.4' 'libvulkan-headers>=1.4' >&2 || return
+    local folder=$1
+    conda_create "$folder/conda" 'libvulkan-loader>=1.4' 'libvulkan-headers>=1.4' || return
     link_vulkan14 "$folder" "$folder/conda/include" "$folder/conda/lib" \
         "$folder/conda/share/vulkan/registry/vk.xml"
 }
