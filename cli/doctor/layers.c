@@ -23,6 +23,7 @@ struct installed_layer {
     const struct layer_location *location;
     char library[PATH_MAX];
     char *probe;
+    bool old_loader; /* It may lack VK_ADD_LAYER_PATH. */
 };
 
 /* Repeats what the loader and the layer had to say. */
@@ -153,7 +154,8 @@ static void check_other_ways(const struct installed_layer *layer)
 {
     char *fix = getenv("VK_LAYER_PATH")
                     ? new_text("add %s to VK_LAYER_PATH", layer->location->folder)
-                    : new_text("set VK_ADD_LAYER_PATH=%s, or " INSTALL_WHERE_SEARCHED,
+                    : new_text("set %s=%s, or " INSTALL_WHERE_SEARCHED,
+                               layer->old_loader ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
                                layer->location->folder);
     struct probe_result result;
 
@@ -241,6 +243,9 @@ static void check_layer(struct installed_layer *layer)
     probe_run(&result, layer->probe, layer->location, PROBE_AS_RUN);
     if (check_start(layer, &result) && check_driver(layer, &result) &&
         check_loaded(layer, &result)) {
+        const char *loader = probe_fact(&result, "loader");
+
+        layer->old_loader = loader && strverscmp(loader, "1.3.207") < 0;
         check_other_ways(layer);
         if (probe_fact(&result, "vkrmv:")) {
             diagnose(DIAGNOSIS_PROBLEM, "the layer reports an error");

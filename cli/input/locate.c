@@ -129,6 +129,28 @@ static bool holds_other_copy(const char *folders, const char *below, const char 
     return found;
 }
 
+static const char *data_folders(void)
+{
+    return variable_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+}
+
+/* For loaders without VK_ADD_LAYER_PATH, such as 1.3.204. Later ones drop the repeated folder. */
+static void add_data_folder(const struct layer_location *location)
+{
+    const int length = (int)(strlen(location->folder) - strlen(MANIFEST_FOLDER));
+    char *ours = new_text(":%.*s:", length, location->folder);
+    char *all = new_text(":%s:", data_folders());
+
+    if (length > 0 && !strstr(all, ours)) {
+        char *list = new_text("%s:%.*s", data_folders(), length, location->folder);
+
+        setenv("XDG_DATA_DIRS", list, 1);
+        free(list);
+    }
+    free(all);
+    free(ours);
+}
+
 /* Of two manifests with one name, loader 1.4 takes the first it finds and 1.3.239 the last, so ours
  * must be at both ends of the search. The second mention is spelt differently, since the loader
  * drops a repeated folder. It is made only when needed: 1.3.239 also orders layers as it finds
@@ -136,7 +158,7 @@ static bool holds_other_copy(const char *folders, const char *below, const char 
 static void outrank_other_copies(const struct layer_location *location)
 {
     const char *home = variable_or("HOME", ""), *only = getenv("VK_LAYER_PATH");
-    const char *data = variable_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+    const char *data = data_folders();
     char *standard = new_text(
         "%s:%s/.config:%s:/etc:%s:%s/.local/share:%s", variable_or("XDG_CONFIG_HOME", ""), home,
         variable_or("XDG_CONFIG_DIRS", "/etc/xdg"), variable_or("XDG_DATA_HOME", ""), home, data);
@@ -164,6 +186,8 @@ const char *locate_enable_layer(const struct layer_location *location)
     /* This one replaces the whole search, VK_ADD_LAYER_PATH included. */
     if (getenv("VK_LAYER_PATH"))
         put(FRONT, "VK_LAYER_PATH", location->folder, ":");
+    else
+        add_data_folder(location);
     outrank_other_copies(location);
     /* Loaders before 1.3.262 make an exception for ENABLE, later ones for ALLOW. */
     if (getenv("VK_LOADER_LAYERS_DISABLE")) {

@@ -9,8 +9,6 @@
 #include "layer/writer/lifecycle.h"
 #include "layer/writer/sampler.h"
 
-#define MAX_PHYSICAL_DEVICES 64
-
 /* As for an instance: takes our link, and cuts out any second copy of the layer. */
 static const VkLayerDeviceLink *take_link(const VkDeviceCreateInfo *info)
 {
@@ -62,14 +60,36 @@ static struct gpu_identity model_of(const struct instance *instance, VkPhysicalD
     return model;
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL hook_EnumeratePhysicalDevices(VkInstance handle, uint32_t *count,
+                                                             VkPhysicalDevice *all)
+{
+    struct instance *instance = instance_from(handle);
+    const VkResult result = instance->next.EnumeratePhysicalDevices(handle, count, all);
+    for (uint32_t i = 0; result >= 0 && all && i < *count && i < MAX_PHYSICAL_DEVICES; i++)
+        instance->enumerated[i] = all[i];
+    return result;
+}
+
+/* Lists the GPUs, at least as far as `physical`. The program's own list is used if it has that one,
+ * because loader 1.3.204 frees the program's handles when it is asked again. */
+static uint32_t list_gpus(const struct instance *instance, VkPhysicalDevice physical,
+                          VkPhysicalDevice all[MAX_PHYSICAL_DEVICES])
+{
+    uint32_t count = 0;
+    while (count < MAX_PHYSICAL_DEVICES) {
+        all[count] = instance->enumerated[count];
+        if (all[count++] == physical)
+            return count;
+    }
+    return instance->next.EnumeratePhysicalDevices(instance->handle, &count, all) < 0 ? 0 : count;
+}
+
 static struct gpu_identity identity_of(const struct instance *instance, VkPhysicalDevice physical)
 {
     VkPhysicalDevice all[MAX_PHYSICAL_DEVICES];
-    uint32_t count = MAX_PHYSICAL_DEVICES;
+    const uint32_t count = list_gpus(instance, physical, all);
     const struct gpu_identity model = model_of(instance, physical);
     struct gpu_identity identity = model;
-    if (instance->next.EnumeratePhysicalDevices(instance->handle, &count, all) < 0)
-        count = 0;
     for (uint32_t i = 0; i < count && all[i] != physical; i++) {
         const struct gpu_identity earlier = model_of(instance, all[i]);
         identity.ordinal += !memcmp(&earlier, &model, sizeof model);

@@ -1,9 +1,9 @@
 /* Compares compat.h with the real declarations, as far as the headers have them. Makes no code. */
 #define VK_ENABLE_BETA_EXTENSIONS
-#include "layer/loader/compat.h"
-
 #include <stddef.h>
 #include <vulkan/vulkan.h>
+
+#include "layer/loader/compat.h"
 
 #define SAME(ours, real) _Static_assert((ours) == (real), #ours " differs from " #real)
 #define SAME_TYPE(ours, real) SAME(COMPAT_##ours, VK_STRUCTURE_TYPE_##real)

@@ -28,6 +28,8 @@ struct instance {
     bool recorded, real_addresses;
     char application[256];
     uint64_t translators; /* As in struct trace_create_device. */
+#define MAX_PHYSICAL_DEVICES 64
+    _Atomic(VkPhysicalDevice) enumerated[MAX_PHYSICAL_DEVICES]; /* As the program was told. */
 
     /* addresses.c's. */
     struct {

@@ -5,8 +5,8 @@
 
 #include "layer/loader/compat.h"
 
-/* X(name, function pointer type) for a command that the oldest headers have, and for one that
- * compat.h declares. */
+/* X(name, function pointer type) for a command of Vulkan 1.3.239, and for one that compat.h
+ * declares. */
 #define KNOWN(X, name) X(name, PFN_vk##name)
 #define NEWER(X, name) X(name, compat_##name)
 
@@ -14,7 +14,6 @@
 
 /* Called, and not intercepted. */
 #define INSTANCE_CALLS(X)                                                                          \
-    KNOWN(X, EnumeratePhysicalDevices)                                                             \
     KNOWN(X, EnumerateDeviceExtensionProperties)                                                   \
     KNOWN(X, GetPhysicalDeviceProperties)                                                          \
     KNOWN(X, GetPhysicalDeviceProperties2)                                                         \
@@ -38,6 +37,7 @@
 
 #define INSTANCE_HOOKS(X)                                                                          \
     KNOWN(X, DestroyInstance)                                                                      \
+    KNOWN(X, EnumeratePhysicalDevices)                                                             \
     KNOWN(X, CreateDevice)                                                                         \
     KNOWN(X, GetPhysicalDeviceToolProperties)                                                      \
     KNOWN(X, GetPhysicalDeviceToolPropertiesEXT)

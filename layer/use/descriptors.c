@@ -15,7 +15,7 @@ struct descriptor_class descriptor_class_of(VkDescriptorType type)
     enum {
         SAMPLES = READS | TRACE_USE_SAMPLED
     };
-    switch (type) {
+    switch ((int)type) { /* Older headers lack some of the values. */
     case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
     case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
     case VK_DESCRIPTOR_TYPE_SAMPLE_WEIGHT_IMAGE_QCOM:

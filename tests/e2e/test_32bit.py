@@ -18,7 +18,7 @@ pytestmark = [pytest.mark.large,
 BUILD32 = BUILD / "i386"
 PLAY32 = BUILD32 / "tests/play"
 BUILD_SCRIPT = """
-    . scripts/lib/packages.sh; . scripts/lib/mesa.sh; . scripts/lib/i386.sh
+    . scripts/lib/packages.sh; . scripts/lib/mesa.sh; . scripts/lib/cross.sh
     use_i386
     cmake -S . -B "$0" -DCMAKE_TOOLCHAIN_FILE=cmake/i386.cmake -DCMAKE_BUILD_TYPE=None \\
         -DVKRMV_WERROR=ON -DBUILD_TESTING=ON -DCMAKE_RULE_MESSAGES=OFF >&2

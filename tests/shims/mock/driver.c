@@ -208,6 +208,8 @@ static VkResult list_gpus(VkInstance handle, uint32_t *count, VkPhysicalDevice *
     struct instance *instance = (struct instance *)handle;
     VkResult result = fit_count(count, instance->gpu_count, gpus);
 
+    if (number_from_environment("MOCK_SAY_LISTED", 0))
+        puts("mock: GPUs listed");
     for (uint32_t i = 0; gpus && i < *count; i++)
         gpus[i] = (VkPhysicalDevice)&instance->gpus[i];
     return result;

@@ -20,6 +20,7 @@
  *   MOCK_JOIN_RESULT     The VkResult of the join that completes a deferred operation.
  *   MOCK_API_MINOR       The GPUs support Vulkan 1.MINOR. Default: 4.
  *   MOCK_HIDE            Device extensions not to offer, with commas between.
+ *   MOCK_SAY_LISTED      If 1, each vkEnumeratePhysicalDevices prints a line.
  *
  * Rules:
  *   - A buffer requires its size rounded up to 256. An image requires 4 bytes a texel over all its
