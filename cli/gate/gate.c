@@ -270,7 +270,7 @@ static void warn_of_idle_patterns(const struct budget *budget)
     for (size_t i = 0; i < budget->suppressions.count; i++) {
         const struct selector *selector = &budget->suppressions.at[i];
         if (!selector->matched)
-            say_warning("the budget's suppression %s = %s matches nothing that is leaked or live",
+            say_warning("the budget's suppression %s = %s matches nothing that could be suppressed",
                         selector_kind(selector), selector->pattern);
     }
 }

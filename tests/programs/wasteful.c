@@ -9,6 +9,8 @@
 
 #define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
 #define GENERAL VK_IMAGE_LAYOUT_GENERAL
+#define RGBA VK_FORMAT_R8G8B8A8_UNORM
+#define DEPTH VK_FORMAT_D32_SFLOAT
 #define TARGET (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT)
 #define TEXTURE \
     (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
@@ -20,7 +22,11 @@ enum {
     LEVEL_ENDS = 160,
     CREDITS_START = 300,
     FRAMES = 400,
-    SCREEN_BYTES = 65536,
+    SCREEN_BYTES = 131072,
+    STRIDE = 64, /* From one thing on the screen to the next. */
+    MESHES = 100,
+    PROPS = 4,
+    PIECE_BYTES = 4096, /* Of a mesh or prop. */
 };
 
 struct resource {
@@ -51,15 +57,31 @@ static struct resource make_buffer(const char *name, VkDeviceSize size)
     return made;
 }
 
-/* Of 1 MiB for each 256 rows. It gets memory of its own unless `shared` is given. */
-static struct resource make_image(const char *name, uint32_t rows, VkImageUsageFlags usage,
-                                  const struct resource *shared)
+/* Vertex buffers, each in a block of its own or, if the size of that is 0, all in one. */
+static void make_pieces(struct resource *pieces, size_t count, const char *name,
+                        VkDeviceSize block_size)
 {
+    for (size_t i = 0; i < count; i++) {
+        pieces[i].buffer = gpu_buffer(&gpu, PIECE_BYTES, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
+        if (block_size || i == 0)
+            pieces[i].memory = gpu_allocate(&gpu, block_size ? block_size : count * PIECE_BYTES, 0);
+        CHECK_VK(vkBindBufferMemory(gpu.device, pieces[i].buffer, pieces[block_size ? i : 0].memory,
+                                    block_size ? 0 : i * PIECE_BYTES));
+        gpu_name(&gpu, VK_OBJECT_TYPE_BUFFER, HANDLE(pieces[i].buffer), name);
+    }
+}
+
+/* Uncompressed, 256 rows are 1 MiB. It gets memory of its own unless `shared` is given. */
+static struct resource make_image(const char *name, VkFormat format, uint32_t rows,
+                                  VkImageUsageFlags usage, const struct resource *shared)
+{
+    const VkImageAspectFlags aspect =
+        format == DEPTH ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     VkImageCreateInfo info = gpu_image_info(1024, rows);
     VkImageViewCreateInfo view = {TYPE(IMAGE_VIEW_CREATE_INFO), .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                  .format = info.format,
-                                  .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+                                  .format = format, .subresourceRange = {aspect, 0, 1, 0, 1}};
     struct resource made = {0};
+    info.format = format;
     info.usage = usage;
     CHECK_VK(vkCreateImage(gpu.device, &info, NULL, &made.image));
     if (shared)
@@ -96,17 +118,18 @@ static void wait_for_all(VkCommandBuffer commands)
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &all, 0, NULL, 0, NULL);
 }
 
-/* Adds its first four bytes to the screen. */
+/* Adds its first four bytes to the screen. Of an image it copies a whole block, in case it has
+ * them. */
 static void show(VkCommandBuffer commands, const struct resource *resource)
 {
-    const VkBufferImageCopy texel = {
-        drawn, .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = {1, 1, 1}};
+    const VkBufferImageCopy block = {
+        drawn, .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = {4, 4, 1}};
     wait_for_all(commands);
     if (resource->image)
-        vkCmdCopyImageToBuffer(commands, resource->image, GENERAL, screen.buffer, 1, &texel);
+        vkCmdCopyImageToBuffer(commands, resource->image, GENERAL, screen.buffer, 1, &block);
     else
         vkCmdCopyBuffer(commands, resource->buffer, screen.buffer, 1, &(VkBufferCopy){0, drawn, 4});
-    drawn += 4;
+    drawn += STRIDE;
 }
 
 static void fill_and_show(VkCommandBuffer commands, const struct resource *buffer, uint32_t value)
@@ -132,6 +155,21 @@ static void render(VkCommandBuffer commands, const struct resource *target, uint
     show(commands, target);
 }
 
+static void test_depth(VkCommandBuffer commands, const struct resource *depth)
+{
+    const VkRenderingAttachmentInfo attachment = {TYPE(RENDERING_ATTACHMENT_INFO),
+                                                  NULL,
+                                                  depth->view,
+                                                  GENERAL,
+                                                  .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                                  .storeOp = VK_ATTACHMENT_STORE_OP_DONT_CARE};
+    const VkRenderingInfo info = {TYPE(RENDERING_INFO), .renderArea.extent = {4, 4},
+                                  .layerCount = 1, .pDepthAttachment = &attachment};
+    gpu_make_general(commands, depth->image, VK_IMAGE_ASPECT_DEPTH_BIT);
+    vkCmdBeginRendering(commands, &info);
+    vkCmdEndRendering(commands);
+}
+
 static void upload(const struct resource *staging, const struct resource *texture)
 {
     const VkBufferImageCopy all = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
@@ -144,12 +182,13 @@ static void upload(const struct resource *staging, const struct resource *textur
 }
 
 static struct resource shadow, trace, staging, texture, menu, credits, level, intro, outro, spare;
+static struct resource depth, pieces[MESHES + PROPS];
 
 static void load(void)
 {
     screen = make_buffer("screen", SCREEN_BYTES);
     if (!fixed("never_used"))
-        shadow = make_image("shadow map", 1024, TARGET, NULL);
+        shadow = make_image("shadow map", RGBA, 1024, TARGET, NULL);
     if (!fixed("never_read"))
         trace = make_buffer("debug trace", 2 * MIB);
     if (!fixed("created_before_first_use"))
@@ -157,7 +196,16 @@ static void load(void)
     if (!fixed("empty_blocks"))
         spare.memory = gpu_allocate(&gpu, 6 * MIB, 0);
     menu = make_buffer("menu", MIB);
-    texture = make_image("texture", 2048, TEXTURE, NULL);
+    make_pieces(pieces, MESHES, "mesh", fixed("tiny_allocations") ? 0 : PIECE_BYTES);
+    make_pieces(pieces + MESHES, PROPS, "prop", fixed("pinned_blocks") ? 0 : 4 * MIB);
+    depth =
+        make_image("depth", DEPTH, 256,
+                   VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
+                       (fixed("could_be_transient") ? VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT : 0),
+                   NULL);
+    texture =
+        make_image("texture", fixed("uncompressed_textures") ? VK_FORMAT_BC7_UNORM_BLOCK : RGBA,
+                   2048, TEXTURE, NULL);
     staging = make_buffer("staging", 8 * MIB);
     upload(&staging, &texture);
     if (fixed("kept_after_last_use"))
@@ -170,8 +218,8 @@ static void change_scene(uint32_t frame)
         destroy(&menu);
     } else if (frame == LEVEL_STARTS) {
         level = make_buffer("level", 16 * MIB);
-        intro = make_image("intro", 1280, TARGET, NULL);
-        outro = make_image("outro", 1280, TARGET, fixed("could_share") ? &intro : NULL);
+        intro = make_image("intro", RGBA, 1280, TARGET, NULL);
+        outro = make_image("outro", RGBA, 1280, TARGET, fixed("could_share") ? &intro : NULL);
     } else if (frame == LEVEL_ENDS) {
         destroy(&level);
         destroy(&outro);
@@ -185,6 +233,9 @@ static void change_scene(uint32_t frame)
 static void draw(uint32_t frame)
 {
     struct gpu_work work = gpu_begin(&gpu);
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        vkCmdBindVertexBuffers(work.commands, 0, 1, &pieces[i].buffer, &(VkDeviceSize){0});
+    test_depth(work.commands, &depth);
     show(work.commands, &texture);
     if (trace.buffer)
         vkCmdFillBuffer(work.commands, trace.buffer, 0, 4, frame);
@@ -211,16 +262,18 @@ int main(int argc, char **argv)
         draw(frame);
     }
 
-    const uint8_t *pixels = map(&screen);
+    const uint32_t *pixels = map(&screen);
     uint32_t checksum = 0;
-    for (VkDeviceSize i = 0; i < drawn; i++)
-        checksum = checksum * 31 + pixels[i];
+    for (VkDeviceSize i = 0; i < drawn; i += STRIDE)
+        checksum = checksum * 31 + pixels[i / sizeof *pixels];
     printf("%08x\n", checksum);
 
-    struct resource *const all[] = {&screen,  &shadow, &trace,   &staging,
-                                    &texture, &menu,   &credits, &spare};
+    struct resource *const all[] = {&screen, &shadow,  &trace, &staging, &texture,
+                                    &menu,   &credits, &spare, &depth};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         destroy(all[i]);
+    for (size_t i = COUNT_OF(pieces); i--;)
+        destroy(&pieces[i]);
     gpu_close(&gpu);
     return 0;
 }

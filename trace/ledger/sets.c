@@ -35,7 +35,7 @@ static struct trace_object *find_single(struct trace_ledger *ledger, uint32_t de
     struct trace_object *set = object_find(ledger, device, TRACE_KIND_DESCRIPTOR_SET, handle);
     while (set && trace_object_is_group(set))
         set = set->older;
-    return set;
+    return set && trace_object_leaked(set) && !ledger->restoring ? NULL : set;
 }
 
 static int add_handle(struct trace_ledger *ledger, struct trace_object *group, uint64_t handle)
