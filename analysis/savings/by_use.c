@@ -50,7 +50,7 @@ static void weigh(struct weighing *weighing, bool certain, struct savings *savin
         const uint64_t before = weighing->sweep.peak.value;
         const struct sweep_result result = sweep_try(&weighing->sweep, index, certain);
         weighing->done[index] = true;
-        if (certain ? result.frees != 0 : saving_is_worthwhile(result.frees, before))
+        if (certain ? result.frees != 0 : saving_is_worthwhile(before - result.peak.value, before))
             *APPEND(savings->at, savings->count) =
                 (struct saving){proposal->pattern,
                                 before - result.peak.value,

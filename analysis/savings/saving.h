@@ -61,10 +61,10 @@ struct savings {
     size_t count;
 };
 
-/* A possible saving is worth the reader's time if it frees this share of the peak. */
-static inline bool saving_is_worthwhile(uint64_t frees, uint64_t peak)
+/* A possible saving is worth the reader's time if it is this share of the peak. */
+static inline bool saving_is_worthwhile(uint64_t bytes, uint64_t peak)
 {
-    return frees && frees >= peak / 100;
+    return bytes && bytes >= peak / 100;
 }
 
 /* The certain ones first, and then the largest. */

@@ -178,7 +178,7 @@ def test_advice_survives_a_kill_and_folding():
     assert accused(journal).items() >= {"staging": "kept_after_last_use",
                                         "unused": "never_used"}.items()
     check(journal, "--max-waste", "1000KiB", status=1)
-    assert "folded" in check(journal, "--max-waste", "2MiB", status=2)
+    assert "folded" in check(journal, "--max-waste", "2054KiB", status=2)  # Below the peak.
 
 
 def test_csv_has_the_use_of_each_resource():
