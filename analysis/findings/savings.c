@@ -266,7 +266,7 @@ static void explain(const struct measurement *measurement, struct document *docu
 }
 
 static const struct limit_type limits[] = {
-    {"waste", "The certain savings; needs a capture made with --use", AMOUNT_SIZE, 0, measure,
+    {"waste", "The certain savings, in a capture that has recorded use", AMOUNT_SIZE, 0, measure,
      .explain = explain},
     {0},
 };

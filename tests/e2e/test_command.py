@@ -51,8 +51,9 @@ def test_dump_has_a_line_for_each_event_and_keeps_names_as_text():
     heading, *lines = vkrmv("dump", path).stdout.splitlines()
     assert 'process="play"' in heading and "ended=exit complete=true" in heading
     events = [line.split()[1] for line in lines if line.split()[1] != "sample"]
-    assert events == ["thread", "create_device", "create_memory", "create_buffer", "bind", "name",
-                      "destroy", "destroy", "destroy_device", "snapshot"]
+    assert events == ["thread", "vulkan_heap", "memory_type", "create_device", "create_memory",
+                      "create_buffer", "bind", "name", "destroy", "destroy", "destroy_device",
+                      "snapshot"]
     assert any(line.endswith(r'text="a\"b\x0a\x1b[0m"') for line in lines)
     times = [float(line.split()[0]) for line in lines]
     assert times == sorted(times)

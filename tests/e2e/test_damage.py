@@ -17,6 +17,8 @@ SCRIPT = ("repeat 200; allocate m%i 64KiB; buffer b%i 1000; bind b%i m%i; name b
 COMMANDS = [["report"], ["report", "--format=html"], ["check", "--max-peak=1GiB"], ["dump"],
             ["diff", "damaged"], ["export", "--to=csv"], ["export", "--to=rmv-legacy", "-o", "out"]]
 
+IDENTITY_BYTES = 1240  # struct trace_identity
+
 
 def own():
     return capture(built("play"), SCRIPT, env=mock.driver()).read_bytes()
@@ -118,9 +120,10 @@ def replaced(chunks, name, data, full_size=0):
 
 
 def with_history(chunks, data, events, full_size=0):
-    """Replaces the history, and makes vkrmv.info agree: it ends in the extent and four sizes."""
+    """Replaces the history, and makes vkrmv.info agree. Without the identity, as in the first
+    release, that ends in the extent and four sizes."""
     [info] = [chunk for chunk in chunks if chunk.name == "vkrmv.info"]
-    info.data = info.data[:-64] + struct.pack("<QQQIIQQQQ", 0, events, 0, 1, 0, 0, 0,
+    info.data = info.data[:-64 - IDENTITY_BYTES] + struct.pack("<QQQIIQQQQ", 0, events, 0, 1, 0, 0, 0,
                                               full_size or len(data), 0)
     return replaced(chunks, "vkrmv.history", data, full_size)
 

@@ -146,7 +146,8 @@ def test_a_buffer_over_a_shared_block_is_opaque():
     at = entry["at"]
     assert [at[f"{key}_bytes"] for key in ("used", "opaque", "slack", "aliased")] == [
         5 * MIB, 61 * MIB, 0, 0]
-    assert entry["peak_used_bytes"] == 5 * MIB and "Global buffer" not in text(path)
+    assert entry["peak_used_bytes"] == 5 * MIB
+    assert "Global buffer" not in text(path).split("Command:")[0]
     for limit in ("slack", "held-slack"):
         assert "cannot be seen" in check(path, f"--max-{limit}", "60MiB", status=2)
         check(path, f"--max-{limit}", "61MiB")

@@ -24,7 +24,7 @@ OWN_COMMANDS = re.compile(r"vk(Cmd)?DebugMarker\w+EXT|vkGetPhysicalDeviceToolPro
 GPU_NODES = ("dri", "nvidiactl", "dxg", "mali0", "kgsl-3d0")
 # Those that are not the device's, or for which the loader may hand out a function of its own.
 LOADER_COMMANDS = re.compile("Instance|Device(Tool|Queue|Proc|$)|AllocateCommand|SetObjectName|"
-                             "SetDebugUtils")
+                             "SetDebugUtils|EnumeratePhysicalDevices")
 
 
 def is_switched_on_by_the_layer(name, minor, env):

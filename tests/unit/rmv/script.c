@@ -7,6 +7,7 @@
 
 #include "trace/event/batch.h"
 #include "trace/ledger/checkpoint.h"
+#include "trace/replay/replay.h"
 #include "trace/replay/source.h"
 
 struct section {
@@ -133,12 +134,20 @@ static void set_field(struct trace_event *event, char *word)
     fail_msg("unknown field %s", name);
 }
 
+/* Like a journal, it keeps the ledger at the peak. */
 static void fold(struct script *script)
 {
-    for (size_t i = 0; i < TRACE_SECTION_COUNT; i++) {
+    struct trace_ledger *peak;
+    struct error error;
+    for (size_t i = 0; i < TRACE_SECTION_COUNT; i++)
         seal(&script->sections[i]);
+    assert_int_equal(
+        trace_ledger_at(&peak, &script->capture, script->ledger->totals.peak.position, &error), 0);
+
+    for (size_t i = 0; i < TRACE_SECTION_COUNT; i++)
         script->sections[i].size = 0;
-    }
+    trace_checkpoint_write(peak, store, &script->sections[TRACE_SECTION_PEAK]);
+    trace_ledger_destroy(&peak);
     trace_checkpoint_write(script->ledger, store, &script->sections[TRACE_SECTION_CHECKPOINT]);
     script->capture.extent.first_position = script->capture.extent.end_position;
 }
