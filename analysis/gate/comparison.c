@@ -56,6 +56,7 @@ void comparison_make(struct comparison *comparison, const struct report *old_rep
         .judgements = {{"allocated", old->at->occupancy.size, new->at->occupancy.size},
                        {"used", old->at->occupancy.used, new->at->occupancy.used}},
     };
+    comparison->merged = changes_merge_numbered(&comparison->changes);
     write_notes(comparison);
 
     for (size_t i = 0; i < LENGTH(comparison->judgements); i++) {
@@ -138,6 +139,7 @@ void comparison_free(struct comparison *comparison)
         free(comparison->notes[i]);
     free(comparison->notes);
     free(comparison->totals.at);
-    free(comparison->changes.at);
+    changes_free(&comparison->changes);
+    changes_free(&comparison->merged);
     *comparison = (struct comparison){0};
 }

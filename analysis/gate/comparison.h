@@ -20,6 +20,7 @@ struct comparison {
     const struct analysis *old, *new; /* Borrowed. The states compared are their `at`. */
     struct totals totals;
     struct changes changes;
+    struct changes merged;          /* The same for people, with numbered names as one. */
     struct judgement judgements[2]; /* Of allocated bytes, and of used ones. */
     bool judged;                    /* Whether either has a tolerance. */
     enum status status;

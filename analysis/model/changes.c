@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/containers/ranking.h"
-#include "base/program/memory.h"
+#include "base/program/maps.h"
 
 /* What one of two states has. */
 struct side {
@@ -15,6 +15,7 @@ struct side {
     bool *name_in_both;                  /* By item. Only if sites are used. */
     struct grouper unnamed, named_apart; /* By place. The other side lacks the names of the last. */
     struct grouper matches;
+    struct grouper match_paths, match_sizes; /* Parts of matches: by path, and by that and size. */
 };
 
 /* Without a name or a site to go by. */
@@ -26,6 +27,8 @@ static const char *kind_detail(const struct item *item)
 const char *change_key(const struct change *change)
 {
     const struct item *item = change_item(change);
+    if (change->names)
+        return change->names;
     return change->match == GROUP_BY_KIND ? kind_detail(item) : item_property(item, change->match);
 }
 
@@ -112,6 +115,55 @@ static bool sort_by_match(const struct item *item, const void *data, struct grou
     return true;
 }
 
+/* `match` is the same group for both sides. */
+static struct group_key part_key(uintptr_t match, const struct item *item, bool by_size)
+{
+    return (struct group_key){{match}, item->stack->path, .size = by_size ? item->bytes : 0};
+}
+
+static void count_parts(struct side *side, const struct item *item)
+{
+    struct group_key key;
+    sort_by_match(item, side, &key);
+    const struct group *own = grouper_find(&side->matches, key);
+    const struct group *other = grouper_match(&side->other->matches, own);
+    if (group_tally(own).count < 2 && group_tally(other).count < 2)
+        return;
+    const uintptr_t match = (uintptr_t)(other->largest && side > side->other ? other : own);
+    grouper_add(&side->match_paths, part_key(match, item, false), item, item->bytes);
+    grouper_add(&side->match_sizes, part_key(match, item, true), item, item->bytes);
+}
+
+/* How many more bytes this side has than the other, in the item's part of a match. */
+static int64_t excess(const struct side *side, uintptr_t match, const struct item *item,
+                      bool by_size)
+{
+    const struct group_key key = part_key(match, item, by_size);
+    const struct side *other = side->other;
+    return (
+        int64_t)(group_tally(grouper_find(by_size ? &side->match_sizes : &side->match_paths, key))
+                     .bytes -
+                 group_tally(grouper_find(by_size ? &other->match_sizes : &other->match_paths, key))
+                     .bytes);
+}
+
+/* The largest object of a match need not be one that changed. In its place comes one of the path,
+ * and there of the size, that this side has most in excess. */
+static void choose_examples(struct side *side)
+{
+    for (size_t i = 0; i < side->match_sizes.count; i++) {
+        const uintptr_t match = group_key_part(side->match_sizes.at[i], 0);
+        const struct item *item = side->match_sizes.at[i]->largest;
+        struct group_key key;
+        sort_by_match(item, side, &key);
+        struct group *own = (struct group *)grouper_find(&side->matches, key);
+        const bool by_size =
+            excess(side, match, item, false) == excess(side, match, own->largest, false);
+        if (excess(side, match, item, by_size) > excess(side, match, own->largest, by_size))
+            own->largest = item;
+    }
+}
+
 static void visit(struct side sides[2], void (*visitor)(struct side *, const struct item *))
 {
     for (struct side *side = sides; side < sides + 2; side++) {
@@ -120,31 +172,6 @@ static void visit(struct side sides[2], void (*visitor)(struct side *, const str
                 visitor(side, &side->state->items[i]);
         }
     }
-}
-
-struct changes changes_find(const struct state *old, const struct state *new, bool use_sites)
-{
-    struct side sides[2] = {{old, &sides[1], use_sites}, {new, &sides[0], use_sites}};
-    for (struct side *side = sides; side < sides + 2; side++)
-        side->name_in_both = new_array(side->state->count, sizeof *side->name_in_both);
-    visit(sides, count_name_and_path);
-    count_lone_paths(&sides[0]);
-    count_lone_paths(&sides[1]);
-    visit(sides, count_place);
-    for (struct side *side = sides; side < sides + 2; side++)
-        grouper_add_state(&side->matches, side->state, sort_by_match, side);
-
-    const struct changes changes = changes_between(&sides[0].matches, &sides[1].matches);
-    for (struct side *side = sides; side < sides + 2; side++) {
-        free(side->name_in_both);
-        grouper_clear(&side->names);
-        grouper_clear(&side->paths);
-        grouper_clear(&side->lone_paths);
-        grouper_clear(&side->unnamed);
-        grouper_clear(&side->named_apart);
-        grouper_clear(&side->matches);
-    }
-    return changes;
 }
 
 static int compare_changes(const void *first, const void *second)
@@ -160,7 +187,8 @@ static int compare_changes(const void *first, const void *second)
 static void add_change(struct changes *changes, const struct group *old, const struct group *new)
 {
     const struct change change = {group_tally(old), group_tally(new), old->largest, new->largest,
-                                  (enum grouping)group_key_part(new->largest ? new : old, 0)};
+                                  .match =
+                                      (enum grouping)group_key_part(new->largest ? new : old, 0)};
     if (change_bytes(&change) || change.old.count != change.new.count) {
         changes->at[changes->count++] = change;
     } else {
@@ -169,7 +197,8 @@ static void add_change(struct changes *changes, const struct group *old, const s
     }
 }
 
-struct changes changes_between(const struct grouper *old, const struct grouper *new)
+/* Pairs groups with equal keys, and borrows their items. */
+static struct changes changes_between(const struct grouper *old, const struct grouper *new)
 {
     struct changes changes = {new_array(old->count + new->count + 1, sizeof *changes.at)};
     size_t paired = 0;
@@ -185,4 +214,83 @@ struct changes changes_between(const struct grouper *old, const struct grouper *
     }
     qsort(changes.at, changes.count, sizeof *changes.at, compare_changes);
     return changes;
+}
+
+struct changes changes_find(const struct state *old, const struct state *new, bool use_sites)
+{
+    struct side sides[2] = {{old, &sides[1], use_sites}, {new, &sides[0], use_sites}};
+    for (struct side *side = sides; side < sides + 2; side++)
+        side->name_in_both = new_array(side->state->count, sizeof *side->name_in_both);
+    visit(sides, count_name_and_path);
+    count_lone_paths(&sides[0]);
+    count_lone_paths(&sides[1]);
+    visit(sides, count_place);
+    for (struct side *side = sides; side < sides + 2; side++)
+        grouper_add_state(&side->matches, side->state, sort_by_match, side);
+    visit(sides, count_parts);
+    choose_examples(&sides[0]);
+    choose_examples(&sides[1]);
+
+    const struct changes changes = changes_between(&sides[0].matches, &sides[1].matches);
+    for (struct side *side = sides; side < sides + 2; side++) {
+        free(side->name_in_both);
+        grouper_clear(&side->names);
+        grouper_clear(&side->paths);
+        grouper_clear(&side->lone_paths);
+        grouper_clear(&side->unnamed);
+        grouper_clear(&side->named_apart);
+        grouper_clear(&side->matches);
+        grouper_clear(&side->match_paths);
+        grouper_clear(&side->match_sizes);
+    }
+    return changes;
+}
+
+static void merge(struct change *sum, const struct change *one, const char *names)
+{
+    const bool is_greater = llabs(change_bytes(one)) > llabs(change_bytes(sum));
+    if (is_greater || !sum->old_item)
+        sum->old_item = one->old_item ? one->old_item : sum->old_item;
+    if (is_greater || !sum->new_item)
+        sum->new_item = one->new_item ? one->new_item : sum->new_item;
+    sum->old =
+        (struct trace_tally){sum->old.count + one->old.count, sum->old.bytes + one->old.bytes};
+    sum->new =
+        (struct trace_tally){sum->new.count + one->new.count, sum->new.bytes + one->new.bytes};
+    sum->names = names;
+}
+
+struct changes changes_merge_numbered(const struct changes *changes)
+{
+    struct changes all = {new_array(changes->count + 1, sizeof *all.at), 0, changes->unchanged};
+    struct map places = {0}; /* From a group to its change. */
+    for (const struct change *one = changes->at; one < changes->at + changes->count; one++) {
+        if (one->match != GROUP_BY_NAME) {
+            all.at[all.count++] = *one;
+            continue;
+        }
+        const struct item *item = change_item(one);
+        const unsigned direction = (change_bytes(one) > 0) + (change_bytes(one) >= 0);
+        const struct group_key key = {
+            {direction, (uintptr_t)item_kind_name(item), (uintptr_t)item->stack->path},
+            item->name,
+            DIGITS_MASKED};
+        const struct group *group = grouper_add(&all.merged, key, item, 0);
+        struct change *sum = map_get(&places, (uintptr_t)group);
+        if (sum) {
+            merge(sum, one, group_key_text(group));
+        } else {
+            all.at[all.count] = *one;
+            map_put(&places, (uintptr_t)group, &all.at[all.count++]);
+        }
+    }
+    map_clear(&places, NULL);
+    qsort(all.at, all.count, sizeof *all.at, compare_changes);
+    return all;
+}
+
+void changes_free(struct changes *changes)
+{
+    free(changes->at);
+    grouper_clear(&changes->merged);
 }

@@ -5,35 +5,43 @@
 
 struct change {
     struct trace_tally old, new;
-    const struct item *old_item, *new_item; /* The largest on each side, or NULL. */
+    const struct item *old_item, *new_item; /* An example of what each side has more of, or NULL. */
+    const char *names; /* Of merged changes: their name with a '#' for each number. Or NULL. */
     /* Of two states: what the objects share beside their kind. By kind it is the format, or the
      * heap of memory. */
     enum grouping match;
 };
 
 struct changes {
-    struct change *at; /* Greatest gain first, greatest loss last. For the caller to free. */
+    struct change *at; /* Greatest gain first, greatest loss last. */
     size_t count;
     struct trace_tally unchanged; /* Objects whose group has the same count and bytes in both. */
+    struct grouper merged;        /* Private. */
 };
-
-/* Pairs groups with equal keys, and borrows their items. */
-struct changes changes_between(const struct grouper *old, const struct grouper *new);
 
 /* For the live allocations and resources in states of any two captures. Objects are matched by
  * name. Those without one, and those that were renamed, are matched by site if `use_sites`, and
  * what is left by kind and format. */
 struct changes changes_find(const struct state *old, const struct state *new, bool use_sites);
 
+/* For people to read: changes in one direction to objects from one stack, whose names differ only
+ * in their numbers, become one. */
+struct changes changes_merge_numbered(const struct changes *changes);
+
+/* Accepts zeroed changes. */
+void changes_free(struct changes *changes);
+
 /* The name, site, format or heap by which the change's objects were matched; or NULL. */
 const char *change_key(const struct change *change);
-
-static inline const struct item *change_item(const struct change *change)
-{
-    return change->new_item ? change->new_item : change->old_item;
-}
 
 static inline int64_t change_bytes(const struct change *change)
 {
     return (int64_t)(change->new.bytes - change->old.bytes);
+}
+
+/* An example of what changed. Of several objects that shrank, it is on the old side. */
+static inline const struct item *change_item(const struct change *change)
+{
+    const bool is_old = !change->new_item || (change_bytes(change) < 0 && change->old.count > 1);
+    return is_old ? change->old_item : change->new_item;
 }

@@ -53,7 +53,8 @@ static void add_lone_stop(struct history *history, const struct trace_ledger *le
 {
     const struct trace_object *object;
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-        if (trace_object_leaked(object) != leaked)
+        if (trace_object_leaked(object) != leaked ||
+            (!leaked && trace_kind_is_plain(object->as.created.kind)))
             continue;
         add_version(history, ledger, object, history->stop_count + 1);
         for (size_t i = 0; i < trace_object_range_count(object); i++)
@@ -90,8 +91,10 @@ static void note_end(struct history *history, const struct trace_object *object)
         history->versions[tracking->version - 1].to = history->stop_count;
     }
     for (uint32_t number = tracking->version; number;
-         number = history->versions[number - 1].previous)
+         number = history->versions[number - 1].previous) {
         history->versions[number - 1].gone = history->stop_count;
+        history->versions[number - 1].leaked = trace_object_leaked(object);
+    }
     *tracking = (struct tracking){0};
 }
 
@@ -101,6 +104,8 @@ static void follow_change(void *history, enum trace_change change,
     if (trace_object_is_range(object)) {
         note_change(history, object->owner);
         (change == TRACE_CHANGE_UNBOUND ? note_end : note_change)(history, object);
+    } else if (trace_kind_is_plain(object->as.created.kind)) {
+        return;
     } else if (change != TRACE_CHANGE_DESTROYED) {
         note_change(history, object);
     } else {

@@ -3,7 +3,8 @@
  *
  * An object that changes (it is named, bound, mapped) is a series of versions, each unchanged over
  * a run of stops. What is live at a stop is exactly the versions that cover it. One more stop,
- * after the end, stands for no moment: the leaked objects cover it. */
+ * after the end, stands for no moment: the leaked objects cover it. Objects of the plain kinds,
+ * such as views, come by the thousand and hold no memory, so they have a version only there. */
 #pragma once
 
 #include "analysis/model/analysis.h"
@@ -18,6 +19,7 @@ struct version {
     uint32_t gone;     /* The first stop without the object. */
     uint32_t previous; /* 1 + the index of the object's version before this, or 0. */
     bool placed;       /* It takes up its bytes in the memory; a sparse resource does not. */
+    bool leaked;       /* The object is gone only because its device is. */
 };
 
 struct history_stop {

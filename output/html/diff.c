@@ -42,7 +42,8 @@ static void write_summary(struct html *html, const struct comparison *comparison
 static void write_change(struct html *html, const struct comparison *comparison,
                          const struct change *change)
 {
-    const struct analysis *side = change->new_item ? comparison->new : comparison->old;
+    const struct analysis *side =
+        change_item(change) == change->new_item ? comparison->new : comparison->old;
     data_add_object(html, "changes", change_item(change), side->ledger,
                     CELLS(TEXT(html, "match", grouping_name(change->match)),
                           TEXT(html, "key", change_key(change)), {"oldCount", change->old.count},
@@ -52,7 +53,7 @@ static void write_change(struct html *html, const struct comparison *comparison,
 
 void html_add_comparison(struct html *html, const struct comparison *comparison)
 {
-    const struct changes *changes = &comparison->changes;
+    const struct changes *changes = &comparison->merged;
     data_begin_part(html);
     write_side(html, comparison->old);
     write_side(html, comparison->new);

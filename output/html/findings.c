@@ -7,6 +7,7 @@
 static const struct {
     bool elsewhere;    /* The timeline, the map or another card says the same. */
     const char *panel; /* The list for its entries. */
+    const char *card;  /* A name for its card, if the page does more with that. */
 } showings[FINDING_COUNT] = {
     [FINDING_heaps] = {true},
     [FINDING_resources] = {true},
@@ -19,6 +20,7 @@ static const struct {
     [FINDING_leaks] = {.panel = "leaks"},
     [FINDING_live] = {.panel = "live"},
     [FINDING_growth] = {.panel = "growing"},
+    [FINDING_object_leaks] = {.card = "other-leaks"},
 };
 
 static void write_panel(struct html *html, const struct analysis *analysis, const char *panel,
@@ -49,13 +51,14 @@ static json_object *table_texts(struct html *html, const struct table *table)
     return rows;
 }
 
-static void write_blocks(struct html *html, const struct document *section)
+static void write_blocks(struct html *html, const char *card, const struct document *section)
 {
     for (size_t i = 0; i < section->count && data_room(html); i++) {
         const struct block *block = &section->blocks[i];
         data_add(html, "blocks",
                  CELLS({"isHeading", block->type == BLOCK_HEADING}, {"tone", block->tone},
                        TEXT(html, "text", block->text), TEXT(html, "lead", block->lead.text),
+                       TEXT(html, "card", card),
                        {"stack",
                         data_stack(html, block->stack ? block->stack : symbols_stack(NULL, NULL))},
                        {"table", .json = table_texts(html, block->table)}));
@@ -117,7 +120,7 @@ void findings_write(struct html *html, const struct report *report)
         if (showings[id].panel)
             write_panel(html, analysis, showings[id].panel, &section);
         else
-            write_blocks(html, &section);
+            write_blocks(html, showings[id].card, &section);
         document_free(&section);
     }
 }

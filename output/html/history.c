@@ -69,7 +69,7 @@ static void count_version(struct writing *writing, const struct version *version
     const size_t bytes_sum[] = {[ROLE_ALLOCATION] = SUM_HEAPS + item->heap,
                                 [ROLE_RESOURCE] = SUM_FAMILIES + item_family(item),
                                 [ROLE_APART] = SUM_APART_BYTES};
-    add_to_sum(writing, version, SUM_COUNTS + item->role, 1);
+    add_to_sum(writing, version, SUM_COUNTS + item->role, item->count);
     add_to_sum(writing, version, bytes_sum[item->role], version->item.bytes);
 }
 
@@ -124,7 +124,8 @@ static void write_version(struct writing *writing, const struct version *version
     data_add_object(writing->html, "versions", item, writing->ledger,
                     CELLS({"from", version->from}, {"to", version->to}, {"gone", version->gone},
                           {"host", version->host}, {"placed", version->placed},
-                          {"offset", version->offset}));
+                          {"offset", version->offset}, {"leaked", version->leaked},
+                          {"count", item->count}));
     if (trace_kind_is_memory(item_kind(item)))
         map_entry(&writing->partials, item->id, sizeof(struct partial));
 }

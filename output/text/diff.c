@@ -83,7 +83,7 @@ static void write_changes(struct document *document, const char *heading,
 
 void diff_document(struct document *document, const struct comparison *comparison, size_t top)
 {
-    const struct changes *changes = &comparison->changes;
+    const struct changes *changes = &comparison->merged;
     const char *program = comparison->new->name;
     document_title(document, "What changed in %s", *program ? program : "the program");
     write_side(document, "Old", comparison->old);

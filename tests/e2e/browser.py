@@ -1,9 +1,10 @@
-"""Headless Chromium on a page from disk, driven as a user would."""
+"""A headless browser on a page from disk, driven as a user would."""
 
 import importlib.util
 import os
 from pathlib import Path
 
+import firefox
 import harness
 
 FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
@@ -11,11 +12,13 @@ FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-dev-shm-usage", "--disable-smooth-scrolling", "--window-size=1366,900")
 
 
-def start(profile):
+def start(name, profile):
     """A WebDriver. The paths are explicit, so that Selenium downloads nothing."""
-    chromium, chromedriver = harness.need("chromium"), harness.need("chromedriver")
     if not importlib.util.find_spec("selenium"):
         harness.missing("python3-selenium")
+    if name == "firefox":
+        return firefox.start(profile)
+    chromium, chromedriver = harness.need("chromium"), harness.need("chromedriver")
     from selenium import webdriver
     from selenium.webdriver.chrome.service import Service
 
@@ -34,7 +37,16 @@ class Page:
     def open(self, *arguments, status=0):
         """Runs a vkrmv command with --format html, and shows what it wrote."""
         harness.vkrmv(*arguments, "--format", "html", "-o", "page.html", status=status)
-        self.driver.get(Path("page.html").resolve().as_uri())
+        self.visit(Path("page.html").resolve().as_uri())
+
+    def visit(self, address):
+        self.driver.get("about:blank")
+        self.driver.get(address)
+
+    def address(self):
+        """The page writes it on a timer, which fires before a later and longer one."""
+        return self.driver.execute_async_script(
+            "setTimeout(() => arguments[0](location.href), 150)")
 
     def script(self, code, *arguments):
         return self.driver.execute_script(code, *arguments)
@@ -102,5 +114,7 @@ class Page:
         return ActionChains(self.driver, duration=0)
 
     def console(self):
-        """What has been logged since the last call."""
+        """What has been logged since the last call. Firefox does not tell."""
+        if self.driver.name == "firefox":
+            return []
         return [entry["message"] for entry in self.driver.get_log("browser")]

@@ -68,6 +68,28 @@ def test_a_renamed_object_is_matched_by_site_and_a_new_one_by_its_name():
     assert "cache 0x55aa, was cache 0x7f01" in vkrmv("diff", old, new, env={"COLUMNS": 200}).stdout
 
 
+def test_numbered_names_are_one_row_for_people_and_apart_in_json():
+    old = play("buffer a 1MiB; name a tex_1; buffer b 4MiB; name b tex_2; allocate m 1", "old.rmv")
+    new = play("repeat 3; buffer a 2MiB; name a tex_1%i; end; buffer a 2MiB; name a tex_1;"
+               "allocate m 1", "new.rmv")
+    text = words(vkrmv("diff", old, new).stdout)
+    assert "+7.00 MiB 1.00 MiB 8.00 MiB 1 to 4 buffer tex_#" in text
+    assert "-4.00 MiB 4.00 MiB gone 1 to 0 buffer tex_2" in text
+    assert len(changes(diff(old, new))) == 5
+
+
+def test_a_change_has_the_stack_of_what_changed_not_of_the_largest():
+    def record(count):
+        return play(f"buffer a 9MiB; name a staging; threads {count}; buffer b%t 1MiB;"
+                    "name b%t staging; end; allocate m 1", f"{count}.rmv", stacks=1)
+
+    few, many = record(1), record(3)
+    for pair in (few, many), (many, few):
+        [change] = diff(*pair)["changes"]
+        assert "main" not in [frame["function"] for frame in change["stack"]]
+        assert change["stack"] and abs(change["change_bytes"]) == 2 * MIB
+
+
 def test_sites_hold_across_a_rebuild():
     source = (SOURCE / "tests/programs/leaky.c").read_text()
     support = list((SOURCE / "tests/programs/support").glob("*.c"))

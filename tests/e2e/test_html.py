@@ -1,5 +1,8 @@
-"""The web pages in headless Chromium. What they show is compared with the JSON report."""
+"""The web pages in headless Chromium, and some in Firefox. What they show is compared with the
+JSON report."""
 
+import contextlib
+import functools
 import json
 import re
 
@@ -18,15 +21,19 @@ TAB, ENTER, SHIFT, ESCAPE, END, HOME, LEFT, RIGHT, DOWN = \
 
 
 @pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    started = browser.start(tmp_path_factory.mktemp("profile"))
-    yield started
-    started.quit()
+def driver_of(tmp_path_factory):
+    """Starts each browser when it is first asked for."""
+    with contextlib.ExitStack() as started:
+        yield functools.cache(lambda name: started.enter_context(
+            browser.start(name, tmp_path_factory.mktemp("profile"))))
+
+
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 
 
 @pytest.fixture
-def page(driver):
-    page = browser.Page(driver)
+def page(driver_of, request):
+    page = browser.Page(driver_of(getattr(request, "param", "chromium")))
     yield page
     assert page.console() == []
 
@@ -59,7 +66,8 @@ def compare_summary(page, path, expected):
     assert page.sizes("#figures") == [at["slack_bytes"]]
     assert list(zip(page.texts("#largest button"), page.sizes("#largest"))) == \
         listed(at["resources"]["largest"][:8])
-    assert page.sizes("#heaps b") == [heap["allocations"]["bytes"] for heap in at["heaps"].values()]
+    assert page.sizes("#heaps b") == ([heap["allocated_bytes"] for heap in at["vulkan_heaps"]] or
+                                      [heap["allocations"]["bytes"] for heap in at["heaps"].values()])
     bottom = page.each("#largest", "e.getBoundingClientRect().bottom")
     assert bottom[0] < page.script("return innerHeight"), "they must show without scrolling"
 
@@ -77,6 +85,7 @@ def compare_moment(page, at):
                for item in at["allocations"]["largest"])
 
 
+@in_both_browsers
 def test_our_capture_at_its_named_moments(page, adventure):
     expected = report(adventure)
     assert expected["at"]["aliased_bytes"] and expected["at"]["gaps"] > 5
@@ -119,6 +128,7 @@ def test_amds_sample(page):
     assert page.sizes("#choice")[0] == report(path, "--at", name)["at"]["allocated_bytes"]
 
 
+@in_both_browsers
 def test_the_table_sorts_filters_groups_and_opens_details(page, adventure):
     at = report(adventure)["at"]
     resources = at["resources"]["largest"]
@@ -156,7 +166,7 @@ def test_the_flame_graph_sums_by_call_and_zooms(page, adventure):
     assert page.sizes("#choice")[0] == report(adventure, "--at", "frame:3")["at"]["allocated_bytes"]
 
     def boxes():
-        return dict(page.each(".flame button", "[e.firstChild.firstChild.data, Number(e.value)]"))
+        return dict(page.each(".flame button", "[e.firstChild.textContent, Number(e.value)]"))
 
     page.click("#flame", "Peak")
     assert boxes()["load_mesh"] == sum(
@@ -176,6 +186,7 @@ STORY = ("allocate block 8MiB; name block block; buffer old 2MiB; name old old; 
          "churn 20 256; destroy new twin stays block more")
 
 
+@in_both_browsers
 def test_the_pointer_chooses_moments_and_ranges(page):
     path = play(STORY)
     page.open("report", path)
@@ -190,8 +201,8 @@ def test_the_pointer_chooses_moments_and_ranges(page):
     after, before = page.each(".plot .mark.snapshot", "e")
     page.actions().drag_and_drop(after, before).perform()
     assert page.sizes("#choice") == [MIB, (1152 + 64) * KIB - 2 * MIB]
-    assert [(row["Name"], row["Change"], row["Size"]) for row in page.rows("#resources")] == [
-        ("new", "new", 1152 * KIB), ("twin", "new", 64 * KIB), ("old", "gone", -2 * MIB)]
+    assert [(row["Name"], row["Change"], row["Size"]) for row in page.rows("#resources")[:3]] == [
+        ("old", "gone", -2 * MIB), ("new", "new", 1152 * KIB), ("twin", "new", 64 * KIB)]
     assert "+1.12 MiB" in page.texts("#resources data"), "1.125 rounds as in the text report"
     assert "43 created" in page.text("#choice")
     page.click("#timeline", "Zoom to the range")
@@ -364,3 +375,174 @@ def test_a_summary_lists_a_suite_and_draws_the_trend_of_a_series(page):
     assert two - four == pytest.approx(2 * (one - two)) and four < two
     page.click("#trend", "Growth")
     assert not page.texts("#trend circle")
+
+
+@in_both_browsers
+def test_a_diff_shows_the_stack_that_grew_and_numbered_names_as_one(page):
+    old, new = (capture(built("adventure"), frames, env=mock.driver(), stacks=1,
+                        output=f"{frames}.rmv") for frames in (120, 300))
+    page.open("diff", old, new)
+    page.reveal(page.find("#allocations td button")).click()
+    assert "spawn_decal" in page.texts("#details .stack code")
+    decals = page.rows("#resources")[0]
+    assert (decals["Name or site"], decals["Count"]) == ("decal_#", "0 → 105")
+    assert decals["Change"] == page.rows("#allocations")[0]["Change"]
+
+    page.type("#resources input", "decal_#")
+    page.click("#resources", "decal_#")
+    page.visit(page.address())
+    assert page.rows("#resources") == [decals] and page.text("#details h2") == "decal_#"
+
+
+RANGE = ("buffer old 2MiB; name old old; back old m; buffer kept 3MiB; name kept kept; back kept k;"
+         "label vkrmv:snapshot start; buffer s 96MiB; name s staging; back s u; destroy s u old m;"
+         "buffer l 4MiB; name l late; back l n; destroy-device; device;"
+         "buffer new 1MiB; name new new; back new o; label vkrmv:snapshot stop; churn 3")
+
+
+def drag_between_snapshots(page):
+    page.click("#timeline", "Events")
+    page.reveal(page.find(".plot"))
+    page.actions().drag_and_drop(*page.each(".plot .mark.snapshot", "e")).perform()
+
+
+@in_both_browsers
+def test_a_range_tells_new_gone_passing_and_leaked_apart(page):
+    page.open("report", play(RANGE))
+    drag_between_snapshots(page)
+    assert [(row["Name"], row["Change"], row["Size"]) for row in page.rows("#resources")] == [
+        ("staging", "passing", 96 * MIB), ("late", "leaked", 4 * MIB), ("kept", "leaked", 3 * MIB),
+        ("old", "gone", -2 * MIB), ("new", "new", MIB)]
+    assert page.text("#resources .status") == (
+        "Listed: +1.00 MiB in 1 new; −2.00 MiB in 1 gone; 96.0 MiB in 1 passing; "
+        "7.00 MiB in 2 leaked")
+    assert page.texts("#resources td .loss") == ["−2.00 MiB"]
+    page.click("#resources", "staging")
+    assert page.facts()["Memory"].startswith("allocation")
+    page.actions().send_keys(ESCAPE).perform()
+    page.click("#resources", "By kind")
+    assert page.rows("#resources") == [
+        {"Kind": "buffer", "New": MIB, "Gone": -2 * MIB, "Passing": 96 * MIB, "Leaked": 7 * MIB}]
+
+
+def test_a_range_with_moments_left_out_says_that_more_may_have_passed(page):
+    page.open("report", play("label vkrmv:snapshot a; churn 3000; label vkrmv:snapshot b"))
+    drag_between_snapshots(page)
+    assert "More may have passed" in page.text("#resources .status")
+
+
+@in_both_browsers
+def test_the_address_holds_what_is_shown(page):
+    def view():
+        return (page.each("select, input", "e.value"), page.text("#choice p"), page.tiles(),
+                page.rows("#resources"), page.text("#resources .status"),
+                page.texts("#details:not([hidden])"))
+
+    play("allocate a 1MiB", output="runs/a.rmv")
+    play(RANGE, output="runs/b.rmv")
+    page.open("report", "runs")
+    first = view()
+    page.click(".top", "2 of 2")
+    drag_between_snapshots(page)
+    page.click("#resources", "By name")
+    page.type("#resources input", "g buffer")
+    page.click("#resources", "staging")
+    page.click("#resources td", "staging")
+    second, address = view(), page.address()
+    assert page.text("#details h2") == "staging" and page.tiles()["Peak"] == "101.0 MiB"
+
+    page.driver.refresh()
+    assert view() == second
+    page.driver.get("about:blank")
+    page.driver.back()
+    assert view() == second
+    page.driver.back()
+    page.address()
+    assert view() == first
+    page.visit(address)
+    assert view() == second
+    page.visit(address.split("#")[0] + "#capture=9&at=x&since=3000&by=z&list=y&open=object-99-1")
+    assert view() == first
+
+
+@in_both_browsers
+def test_list_all_drops_the_filter_and_takes_the_focus(page, adventure):
+    page.open("report", adventure)
+    page.type("#resources input", "crate_mesh_#")
+    assert {row["Name"][:-2] for row in page.all_rows("#resources")} == {"crate_mesh_"}
+    page.click("#resources", "By heap")
+    page.click("#resources", "Other")
+    page.click("#leaks", "List all")
+    assert len(page.rows("#resources")) == 12 and page.texts("#resources:focus")
+    assert page.each("#resources :is(input, select)", "e.value") == ["", ""]
+    page.type("#resources input", "adventure.c")
+    assert len(page.rows("#resources")) == 12
+    page.type("#resources input", "x")
+    assert page.rows("#resources") == []
+
+
+def test_leaked_descriptor_sets_are_listed_with_their_count(page):
+    path = capture(built("kinds"), "leak", env=mock.driver())
+    page.open("report", path)
+    page.click("#other-leaks", "List all")
+    page.click("#resources", "By kind")
+    assert {row["Kind"].replace(" ", "_"): int(row["Count"]) for row in page.all_rows("#resources")} \
+        == {kind: tally["count"] for kind, tally in report(path)["leaked_objects"]["kinds"].items()
+            if kind not in ("allocation", "buffer", "image")}
+
+
+@in_both_browsers
+def test_a_long_path_keeps_its_end(page):
+    name = "/Game/" + "Environment/" * 12 + "rock.ktx"
+    page.open("report", play(f"buffer b 1MiB; back b a; name b {name}"))
+    assert page.script("""
+        return ['#largest', '#leaks', '#resources', '#map'].map((scope) => {
+          const text = document.querySelector(`${scope} bdi`);
+          const [inner, outer] = [text, text.closest('button')].map(e => e.getBoundingClientRect());
+          return inner.left < outer.left && inner.right < outer.right + 1;
+        })""") == [True] * 4
+
+
+@pytest.mark.parametrize("theme", ["Light", "Dark"])
+def test_the_flame_graphs_text_has_contrast(page, adventure, theme):
+    page.open("report", adventure)
+    page.click(".top", theme)
+    assert min(page.script("""
+        const canvas = new OffscreenCanvas(1, 1).getContext('2d', {willReadFrequently: true});
+        const luminance = (...layers) => {
+          for (const [fillStyle, globalAlpha] of layers) {
+            Object.assign(canvas, {fillStyle, globalAlpha}).fillRect(0, 0, 1, 1);
+          }
+          const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data]
+            .map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
+          return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+        };
+        return [...document.querySelectorAll('.flame small')].map((text) => {
+          const back = [getComputedStyle(text.closest('button')).backgroundColor, 1];
+          const {color, opacity} = getComputedStyle(text);
+          const ratio = luminance(back, [color, opacity]) / luminance(back);
+          return Math.max(ratio, 1 / ratio);
+        })""")) > 5.5
+
+
+def test_a_phone_shows_sizes_and_changes_without_scrolling_sideways(page, adventure):
+    def check(*titles):
+        assert page.each("html, .card, .scroll", "e.scrollWidth > e.clientWidth").count(True) == 0
+        assert set(titles) <= set(page.each("#resources th", "e.offsetWidth > 50 && e.textContent"))
+        assert not any(page.each("td.number", "e.scrollWidth > e.clientWidth"))
+
+    command = page.driver.execute_cdp_cmd
+    command("Emulation.setDeviceMetricsOverride",
+            {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+    try:
+        page.open("report", adventure)
+        check("Name", "Size")
+        page.open("report", play(RANGE, output="range.rmv"))
+        drag_between_snapshots(page)
+        check("Name", "Change", "Size")
+        page.click("#resources", "By name")
+        check("New", "Gone", "Passing", "Leaked")
+        page.open("diff", "range.rmv", adventure)
+        check("Name or site", "New", "Change")
+    finally:
+        command("Emulation.clearDeviceMetricsOverride", {})

@@ -12,6 +12,8 @@ import mock
 from harness import MIB, built, capture, outside, report, vkrmv
 from reports import play, words
 
+PLAIN_KINDS = ("fence", "semaphore", "image_view")  # Those that these programs make.
+
 
 def records(part, name):
     """The rows of a list as dictionaries, with their texts looked up."""
@@ -36,7 +38,7 @@ def compare_stop(part, stop, at):
     """Every object and sum of a stop equals that of the report at the same moment."""
     shapes, heaps = part["shapes"], ("local", "invisible", "system", "none")
     expected = [item for role in ("allocations", "resources", "others")
-                for item in at[role]["largest"]]
+                for item in at[role]["largest"] if item["kind"] not in PLAIN_KINDS]
     rows = live_at(part, stop)
     assert sorted((row["id"], row["bytes"], row["name"], row["host"],
                    heaps[shapes[row["shape"]]["heap"]],
@@ -122,6 +124,16 @@ def test_sections_without_a_card_of_their_own_are_those_of_the_text():
     assert all(block["text"] in text for block in part["blocks"])
 
 
+def test_views_and_the_like_are_kept_only_if_they_leak():
+    def kinds(*arguments):
+        [part] = page_parts("report", capture(built("kinds"), *arguments, env=mock.driver()))
+        return {(part["shapes"][row["shape"]]["kind"], row["from"] == len(part["stops"]) - 1)
+                for row in part["versions"]}
+
+    assert not {"descriptor_set", "sampler"} & {kind for kind, _ in kinds("sets", 20, 5)}
+    assert {is_leak for kind, is_leak in kinds("leak") if kind == "sampler"} == {True}
+
+
 def test_a_run_is_not_called_clean_while_anything_remains():
     def verdict(path):
         [part] = page_parts("report", path)
@@ -152,8 +164,9 @@ def test_long_names_in_several_captures_share_the_size_limit():
 
 def test_a_diff_counts_the_changes_it_leaves_out():
     old = play("device", output="old.rmv")
-    new = play("repeat 600; buffer b%i 256; name b%i %i" + "<" * 3000 + "; end;"
-               "allocate peak 1MiB; exit", output="new.rmv")
+    names = (f"{chr(97 + i // 26)}{chr(97 + i % 26)}" + "<" * 3000 for i in range(600))
+    new = capture(built("play"), *(f"buffer b 256; name b {name}" for name in names),
+                  "allocate peak 1MiB; exit", env=mock.driver(), output="new.rmv")
     [part] = page_parts("diff", old, new)
     [rest] = part["rest"]
     assert len(part["changes"]) == 601 - rest["count"] < 601

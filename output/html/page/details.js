@@ -1,4 +1,5 @@
 // The panel that tells everything about one object.
+import {address} from './address.js';
 import {el, fill, onKeys, swatch} from './dom.js';
 import {showBytes, showDuration, showExactBytes} from './format.js';
 import {titleOf} from './objects.js';
@@ -11,6 +12,18 @@ let opener = null;
 export function closeDetails() {
   if (panel.contains(document.activeElement) && opener) opener.focus({preventScroll: true});
   panel.hidden = true;
+  address.set({open: null});
+}
+
+// Makes an action that opens a panel, and puts `key` in the address. If the address has the key
+// already, the panel opens with the page.
+export function addressed(key, open) {
+  const action = () => {
+    open();
+    address.set({open: key});
+  };
+  if (address.get('open') === key) queueMicrotask(action);
+  return action;
 }
 
 export function installDetails() {
@@ -55,7 +68,7 @@ export function openPanel(title, content, stack) {
 export function openDetails(object, {facts = [], extra = [], group = null}) {
   const {shape} = object;
   openPanel([swatch(shape.color), group ? group.title : titleOf(object)], [
-    group && [factList(group.facts), el('h3', null, `The largest: ${titleOf(object)}`)],
+    group && [factList(group.facts), el('h3', null, `For example: ${titleOf(object)}`)],
     factList([
       ['Kind', shape.kind],
       ['Size', exactSize(object.bytes)],

@@ -1,6 +1,7 @@
 // The page of a comparison.
-import {exactSize, openDetails} from './details.js';
-import {card, el, fill, percentOf, searchBox, toggle} from './dom.js';
+import {address} from './address.js';
+import {addressed, exactSize, openDetails} from './details.js';
+import {card, el, fill, filterWords, percentOf, searchBox, toggle} from './dom.js';
 import {plural, showBytes, showCount, showShare, signedSize, size} from './format.js';
 import {heading, tiles} from './heading.js';
 import {describe, matchesWords, nameButton, tallyOf} from './objects.js';
@@ -16,25 +17,40 @@ function changeTile({title, before, after, isBytes, ...texts}) {
   };
 }
 
-// A change is the largest of its objects, with the figures of all.
-function changeColumns(changes) {
-  const delta = (change) => change.newBytes - change.oldBytes;
-  const most = (sign) => changes.reduce((bytes, one) => Math.max(bytes, sign * delta(one)), 0);
-  const [mostLost, span] = [most(-1), most(-1) + most(1)];
-  const label = ({match, key}) => match !== 'kind' ? key : `unnamed${key ? `, ${key}` : ''}`;
-  const kind = (change) => (change.newCount || change.oldCount) > 1 ? change.shape.kind
-    : describe(change);
+// A change is an example of the objects that changed, with the figures of all.
+function delta(change) {
+  return change.newBytes - change.oldBytes;
+}
+
+function changeLabel({match, key}) {
+  return match !== 'kind' ? key : `unnamed${key ? `, ${key}` : ''}`;
+}
+
+function openChange(change) {
   const side = (count, bytes) => `${exactSize(bytes)} in ${plural(count, 'object')}`;
-  const open = (change) => openDetails(change, {group: {title: label(change), facts: [
+  openDetails(change, {group: {title: changeLabel(change), facts: [
     ['Matched by', change.match],
     ['Old', side(change.oldCount, change.oldBytes)],
     ['New', side(change.newCount, change.newBytes)],
   ]}});
-  const number = (title, key, cell) => ({title, type: 'number', width: '9%', key, cell});
+}
+
+function changeColumns(changes) {
+  const most = (sign) => changes.reduce((bytes, one) => Math.max(bytes, sign * delta(one)), 0);
+  const [mostLost, span] = [most(-1), most(-1) + most(1)];
+  const kind = (change) => (change.newCount || change.oldCount) > 1 ? change.shape.kind
+    : describe(change);
+  const number = (title, key, cell) =>
+    ({title, type: 'number', width: '9%', isMinor: ['Count', 'Old'].includes(title), key, cell});
+  const bar = (change) => el('span.meter.bare', null,
+    delta(change) !== 0 && el(delta(change) > 0 ? 'i.gain' : 'i.loss', {style: {
+      marginLeft: percentOf(mostLost + Math.min(0, delta(change)), span),
+      width: percentOf(Math.abs(delta(change)), span),
+    }}));
   return [
-    {title: 'Name or site', width: '25%', key: label,
-      cell: (change) => nameButton(change, () => open(change), label(change))},
-    {title: 'Kind', key: kind, cell: kind},
+    {title: 'Name or site', width: '34%', key: changeLabel,
+      cell: (change) => nameButton(change, change.open, changeLabel(change))},
+    {title: 'Kind', isMinor: true, key: kind, cell: kind},
     number('Count', (change) => change.newCount - change.oldCount, ({oldCount, newCount}) =>
       (oldCount === newCount ? '' : `${showCount(oldCount)} → `) + showCount(newCount)),
     number('Old', (change) => change.oldBytes,
@@ -42,31 +58,31 @@ function changeColumns(changes) {
     number('New', (change) => change.newBytes,
       (change) => change.newCount ? size(change.newBytes) : el('span.tag', null, 'gone')),
     {...number('Change', delta, (change) => signedSize(delta(change))), width: '10%'},
-    {title: '', type: 'graphic', width: '14%', cell: (change) => el('span.meter.bare', null,
-      delta(change) !== 0 && el(delta(change) > 0 ? 'i.gain' : 'i.loss', {style: {
-        marginLeft: percentOf(mostLost + Math.min(0, delta(change)), span),
-        width: percentOf(Math.abs(delta(change)), span),
-      }}))},
+    {title: '', type: 'graphic', width: '12%', isMinor: true, cell: bar},
   ];
 }
 
 function changeCard(id, title, changes) {
   const table = new Table(15);
   const status = el('p.status', {'aria-live': 'polite'});
-  const settings = {sign: 'all', words: []};
-  const update = (more) => {
-    const {sign, words} = Object.assign(settings, more);
+  const sign = () => ({grew: 1, shrank: -1})[address.get(`${id}-that`)];
+  const update = () => {
+    const [words, wanted] = [filterWords(id), sign()];
     const rows = changes.filter((change) => matchesWords(change, words) &&
-      (sign === 'all' || Math.sign(change.newBytes - change.oldBytes) === Number(sign)));
-    const net = tallyOf(rows.map(({oldBytes, newBytes}) => ({bytes: newBytes - oldBytes})));
+      (!wanted || Math.sign(delta(change)) === wanted));
+    if (wanted < 0) rows.reverse();
+    const net = tallyOf(rows.map((change) => ({bytes: delta(change)})));
     fill(status, 'Listed: ', signedSize(net.bytes), ` in ${plural(net.count, 'change')}`);
     table.show(changeColumns(rows), rows, 'No differences.');
   };
-  update({});
+  update();
   return card(id, title, [
-    toggle('Changes to list', {'all': 'All', '+1': 'Grew', '-1': 'Shrank'}, 'all',
-      (sign) => update({sign})),
-    searchBox('Filter', (words) => update({words})),
+    toggle('Changes to list', {all: 'All', grew: 'Grew', shrank: 'Shrank'},
+      sign() ? address.get(`${id}-that`) : 'all', (that) => {
+        address.set({[`${id}-that`]: that});
+        update();
+      }),
+    searchBox(id, update),
   ], status, table.node);
 }
 
@@ -79,7 +95,10 @@ export function diffPage(data) {
   const sides = data.records('sides');
   const [rest] = data.records('rest');
   const changes = data.records('changes')
-    .sort((a, b) => b.newBytes - b.oldBytes - (a.newBytes - a.oldBytes));
+    .sort((a, b) => delta(b) - delta(a));
+  changes.forEach((change, i) => {
+    change.open = addressed(`change-${i}`, () => openChange(change));
+  });
   const having = (role) => changes.filter((change) => change.shape.role === role);
   return [
     heading(data, `What changed in ${sides[1].program || 'the program'}`,

@@ -1,4 +1,5 @@
 // Making elements. Strings only ever become text nodes or attribute values, never markup.
+import {address} from './address.js';
 
 function furnish(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes || {})) {
@@ -60,16 +61,32 @@ export function toggle(label, options, chosen, onChange) {
 
 // `options` is a list of [value, label].
 export function menu(label, options, onChange) {
-  return el('select', {'aria-label': label, onchange: (event) => onChange(event.target.value)},
-    options.map(([value, text]) => el('option', {value}, text)));
+  return el('select', {
+    'aria-label': label, onchange: (event) => onChange(event.target.value),
+    autocomplete: 'off', // Or Back would restore its value, and nothing else of the page.
+  }, options.map(([value, text]) => el('option', {value}, text)));
 }
 
-export function searchBox(label, onChange) {
-  const words = (input) => input.value.toLowerCase().split(/\s+/).filter(Boolean);
+// The words of the filter that the address has under this key.
+export function filterWords(key) {
+  return (address.get(key) || '').toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+export function searchBox(key, onChange) {
   return el('input', {
-    type: 'search', placeholder: label, 'aria-label': label,
-    oninput: (event) => onChange(words(event.target)),
+    type: 'search', placeholder: 'Filter', 'aria-label': 'Filter', autocomplete: 'off',
+    value: address.get(key),
+    oninput: ({target}) => {
+      address.set({[key]: target.value || null});
+      onChange(filterWords(key));
+    },
   });
+}
+
+// A name that is cut if it does not fit: at its start if it is like a path, else at its end.
+export function nameText(name) {
+  return /[/\\]|^\S+[.:]\S+$/.test(name) && !name.includes(' < ')
+    ? el('span.cut', {dir: 'rtl'}, el('bdi', {dir: 'ltr'}, name)) : el('span.cut', null, name);
 }
 
 // `color` is a class that sets --color.

@@ -1,7 +1,9 @@
 // The flame graph: bytes by creation stack, outermost call on top.
-import {card, el, fill, hideTip, onKeys, percentOf, showTip, toggle} from './dom.js';
+import {card, el, fill, hideTip, nameText, onKeys, percentOf, showTip, toggle} from './dom.js';
 import {plural, showBytes, showShare} from './format.js';
+import {sharedBytes} from './layout.js';
 import {ROLE_NOUNS} from './notice.js';
+import {maskNumbers} from './objects.js';
 import {RolePicker} from './roles.js';
 
 const FLAME_ROW = 22; // Pixels.
@@ -44,7 +46,7 @@ function buildTree(moment, role) {
     let node = branch(byStack.get(stack), shape.kind, shape.color);
     const sort = shape.isMemory ? `${shape.heap} heap` : shape.format;
     if (sort && !stack.frames.length) node = branch(node, sort, shape.color);
-    addTo(name ? branch(node, name.replace(/\d+/g, '#'), shape.color) : node, {count, bytes});
+    addTo(name ? branch(node, maskNumbers(name), shape.color) : node, {count, bytes});
   };
   moment.byRole[role].forEach((object) => add(object, 1));
   moment.remainders(role).forEach((sum) => add({...sum, name: LEFT_OUT}, sum.count));
@@ -78,7 +80,7 @@ function arrangeBoxes(focus) {
 class Flame {
   constructor(history, choice) {
     Object.assign(this, {history, choice, when: 'chosen', boxes: []});
-    this.roles = new RolePicker({}, () => this.change({}));
+    this.roles = new RolePicker('flame', {}, () => this.change({}));
     this.subtitle = el('span.dim');
     const beside = (box, by) => {
       const row = this.boxes.filter((other) => other.depth === box.depth);
@@ -103,9 +105,11 @@ class Flame {
   change(settings) {
     const {history, choice, when} = Object.assign(this, settings);
     const stop = {chosen: choice.stop, peak: history.peak, leaked: history.leaked}[when];
-    const role = this.role = this.roles.roleFor(stop);
+    const role = this.role = this.roles.roleFor([stop]);
     this.root = buildTree(history.at(stop), role);
-    fill(this.subtitle, ` of ${role} ${history.phrase(stop)}`);
+    fill(this.subtitle, ` of ${role} ${history.phrase(stop)}`,
+      role === 'resources' && sharedBytes(history.at(stop), () => role).size > 0 &&
+        ', with aliases counted in full');
     this.zoom(this.root);
   }
 
@@ -127,7 +131,7 @@ class Flame {
         target.getBoundingClientRect().bottom - 10),
       onpointerleave: hideTip,
       onblur: hideTip,
-    }, el('span', null, node.label, el('small', null, ` ${showBytes(node.bytes)}`)));
+    }, nameText(node.label), el('small', null, ` ${showBytes(node.bytes)}`));
   }
 
   // Returns the button of the node that now fills the width.

@@ -1,6 +1,10 @@
 // A capture's history as the page holds it; analysis/model/history.h describes the model.
+import {address} from './address.js';
 import {showDuration} from './format.js';
 import {ROLES, groupBy, tallyOf} from './objects.js';
+
+// What is passing was created and freed within a range.
+export const CHANGES = ['new', 'resized', 'gone', 'passing', 'leaked'];
 
 function decodeStops(data) {
   const sum = (values) => values.reduce((a, b) => a + b);
@@ -102,23 +106,44 @@ export class History {
     return moment;
   }
 
-  // The objects of a role that differ between two stops, as {object, moment, change, bytes}.
+  // What happened to objects of a role between two stops, as {object, change, bytes}. The change
+  // is one of CHANGES. The bytes of what is gone are negative.
   changes(since, stop, role) {
     const before = this.at(since);
-    const after = this.at(stop);
     const changes = [];
-    for (const object of after.byRole[role]) {
+    for (const object of this.at(stop).byRole[role]) {
       const old = before.find(object.id);
       if (object.id > since.lastId) {
-        changes.push({object, moment: after, change: 'new', bytes: object.bytes});
+        changes.push({object, change: 'new', bytes: object.bytes});
       } else if (old && old.bytes !== object.bytes) {
-        changes.push({object, moment: after, change: 'resized', bytes: object.bytes - old.bytes});
+        changes.push({object, change: 'resized', bytes: object.bytes - old.bytes});
       }
     }
-    for (const object of before.byRole[role].filter((old) => old.gone <= stop.index)) {
-      changes.push({object, moment: before, change: 'gone', bytes: -object.bytes});
+    const ended = (object) => object.gone <= stop.index && object.shape.role === role;
+    const passed = groupBy(this.versions.filter((object) => object.id > since.lastId &&
+      object.gone <= stop.index), ({id}) => id);
+    const latest = (versions) => versions.reduce((a, b) => a.from > b.from ? a : b);
+    for (const object of [...before.byRole[role], ...Array.from(passed.values(), latest)]) {
+      if (!ended(object)) continue;
+      const change = object.leaked ? 'leaked' : object.id > since.lastId ? 'passing' : 'gone';
+      changes.push({object, change, bytes: change === 'gone' ? -object.bytes : object.bytes});
     }
     return changes;
+  }
+
+  // Whether the page has every object that was live at any time between two stops.
+  knowsAllBetween(since, stop) {
+    return stop.position - since.position === stop.index - since.index &&
+      this.stops.slice(since.index, stop.index + 1).every(({isWhole}) => isWhole);
+  }
+
+  // How the address names a stop, and back. A key that names none gives undefined.
+  keyOf(stop) {
+    return stop === this.leaked ? 'leaked' : String(stop.position);
+  }
+
+  stopOf(key) {
+    return [...this.stops, this.leaked].find((stop) => this.keyOf(stop) === key);
   }
 
   // "1.20 s, frame 12", counting frames as --at does.
@@ -137,10 +162,14 @@ export class History {
 
 // The chosen stop, or the range from `since` to it. Views listen for changes.
 export class Choice {
-  constructor(stop) {
-    this.stop = stop;
-    this.since = null;
+  constructor(history) {
+    this.history = history;
     this.listeners = [];
+    this.stop = history.stopOf(address.get('at')) || history.asked;
+    const since = history.stopOf(address.get('since'));
+    const isRange = since && this.stop !== history.leaked &&
+      history.first.index <= since.index && since.index < this.stop.index;
+    this.since = isRange ? since : null;
   }
 
   // The two ends of a range may come in either order.
@@ -148,12 +177,18 @@ export class Choice {
     const ends = other && other !== stop ? [other, stop].sort((a, b) => a.index - b.index)
       : [null, stop];
     [this.since, this.stop] = ends;
+    const [since, at] = ends.map((end) => end && this.history.keyOf(end));
+    address.set({since, at});
     this.listeners.forEach((listener) => listener());
+  }
+
+  listen(listener) {
+    this.listeners.push(listener);
   }
 
   // Calls the listener now, too.
   follow(listener) {
-    this.listeners.push(listener);
+    this.listen(listener);
     listener();
   }
 }

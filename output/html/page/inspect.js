@@ -1,4 +1,5 @@
 // The details of an object at a moment: where it lies, or what lies in it.
+import {address} from './address.js';
 import {exactSize, openDetails} from './details.js';
 import {el} from './dom.js';
 import {plural, showBytes, showCount, showShare, size} from './format.js';
@@ -66,6 +67,16 @@ function memoryDetails(moment, memory) {
 
 export function inspect(moment, object) {
   const details = (object.shape.isMemory ? memoryDetails : resourceDetails)(moment, object);
-  details.facts.unshift(['State', moment.history.phrase(moment.stop)]);
+  details.facts.unshift(['Count', object.count > 1 && showCount(object.count)],
+    ['State', moment.history.phrase(moment.stop)]);
   openDetails(object, details);
+  address.set({open: `object-${object.id}-${moment.history.keyOf(moment.stop)}`});
+}
+
+// Opens the object that the address names, if any.
+export function inspectAddressed(history) {
+  const [type, id, key] = (address.get('open') || '').split('-');
+  const stop = type === 'object' && history.stopOf(key);
+  const object = stop && history.at(stop).find(Number(id));
+  if (object) inspect(history.at(stop), object);
 }

@@ -65,6 +65,25 @@ export function layoutOf(moment, memory) {
   return known.get(memory);
 }
 
+// A Map from each key to the bytes by which its resources exceed what they cover, as aliases of
+// each other. Keys without any are absent, and so are resources whose key is undefined.
+export function sharedBytes(moment, keyOf) {
+  const shared = new Map();
+  for (const memory of moment.objects) {
+    if (!memory.shape.isMemory || moment.placementsIn(memory).length < 2) continue;
+    const reached = new Map();
+    for (const {object, offset, end, aliased} of layoutOf(moment, memory).placements) {
+      const key = aliased && object ? keyOf(object) : undefined;
+      if (key === undefined) continue;
+      const covered = reached.get(key) || 0;
+      const twice = Math.min(covered, end) - offset;
+      if (twice > 0) shared.set(key, (shared.get(key) || 0) + twice);
+      reached.set(key, Math.max(covered, end));
+    }
+  }
+  return shared;
+}
+
 // The resources and, if they are known, the gaps, by offset.
 export function contentsOf(layout) {
   return layout.placements.concat(layout.exact ? layout.gaps : [])

@@ -1,4 +1,5 @@
 // Starts the page: one report, comparison or summary at a time, of those it holds.
+import {address} from './address.js';
 import {closeDetails, installDetails} from './details.js';
 import {diffPage, diffTitle} from './diff.js';
 import {el, fill, hideTip, menu, toggle} from './dom.js';
@@ -12,20 +13,30 @@ const PAGES = {
   summary: {render: suitePage, title: suiteTitle},
 };
 
+// A part's banner may speak for the whole page.
+function isBad(data) {
+  const [{tone, ownTone = tone}] = data.records('verdict');
+  return TONES[ownTone] === 'bad';
+}
+
 function start({kind, version, parts}) {
   const {render, title} = PAGES[kind];
   const all = parts.map((lists) => new Data(lists));
-  const isBad = (data) => TONES[data.records('verdict')[0].tone] === 'bad';
   const content = el('div');
-  const show = (index) => {
-    closeDetails();
-    fill(content, render(all[index]));
-  };
   // A fault must not hide behind a menu.
   const first = Math.max(0, all.findIndex(isBad));
   const picker = menu('Capture', all.map((data, i) =>
-    [i, `${i + 1} of ${all.length}: ${isBad(data) ? '✕ ' : ''}${title(data)}`]), show);
-  picker.value = first;
+    [i, `${i + 1} of ${all.length}: ${isBad(data) ? '✕ ' : ''}${title(data)}`]), (i) => {
+    address.go({capture: Number(i) + 1});
+    show();
+  });
+  const show = () => {
+    closeDetails();
+    address.read();
+    const index = Number(address.get('capture')) - 1;
+    picker.value = all[index] ? index : first;
+    fill(content, render(all[picker.value]));
+  };
 
   fill(document.getElementById('page'),
     el('div.top', null,
@@ -36,7 +47,8 @@ function start({kind, version, parts}) {
     content);
   installDetails();
   addEventListener('wheel', hideTip, {passive: true});
-  show(first);
+  addEventListener('hashchange', show);
+  show();
 }
 
 start(JSON.parse(document.getElementById('data').textContent));

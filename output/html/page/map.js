@@ -1,5 +1,7 @@
 // The map: a strip for each allocation, with its resources, gaps and aliases.
-import {card, el, fill, hideTip, onKeys, searchBox, showTip, svg, swatch} from './dom.js';
+import {
+  card, el, fill, filterWords, hideTip, onKeys, searchBox, showTip, svg, swatch,
+} from './dom.js';
 import {showBytes, showCount, showShare, size} from './format.js';
 import {inspect, spanTitle} from './inspect.js';
 import {contentsOf, isGap, layoutOf} from './layout.js';
@@ -89,7 +91,7 @@ function strip(moment, memory) {
 
 function mapColumns(moment) {
   const figure = (title, key, show) => ({
-    title, type: 'number', width: '8.5%',
+    title, type: 'number', width: '8.5%', isMinor: title !== 'Used',
     key: (memory) => layoutOf(moment, memory).exact ? key(layoutOf(moment, memory), memory) : -1,
     cell: (memory) => {
       const layout = layoutOf(moment, memory);
@@ -124,9 +126,9 @@ export function mapCard(history, choice) {
   const table = new Table(10);
   const subtitle = el('span.dim');
   const notice = el('div');
-  let words = [];
   const update = () => {
     const moment = history.at(choice.stop);
+    const words = filterWords('map');
     const wanted = (memory) => matchesWords(memory, words) || moment.placementsIn(memory)
       .some(({object}) => object && matchesWords(object, words));
     fill(subtitle, ` ${history.phrase(choice.stop)}`);
@@ -142,8 +144,6 @@ export function mapCard(history, choice) {
   const legend = el('div.legend', null,
     FAMILIES.map((name, i) => el('span', null, swatch(`family-${i}`), name)),
     el('span', null, swatch('unused'), 'unused'), el('span', null, swatch('alias'), 'aliased'));
-  return card('map', ['Allocations', subtitle], [legend, searchBox('Filter', (given) => {
-    words = given;
-    update();
-  })], notice, table.node);
+  return card('map', ['Allocations', subtitle], [legend, searchBox('map', update)], notice,
+    table.node);
 }

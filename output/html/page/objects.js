@@ -1,5 +1,5 @@
 // Objects, stacks and texts, decoded from the tables that output/html/data.c writes.
-import {el, swatch} from './dom.js';
+import {el, nameText, swatch} from './dom.js';
 
 // In the order of enum trace_heap, enum role, enum family and enum tone.
 export const HEAPS = ['local', 'invisible', 'system', 'none'];
@@ -45,9 +45,19 @@ export function titleOf(object) {
 }
 
 // What a table shows for an object: its colour, and a button that opens its details.
-export function nameButton(object, onclick, title = titleOf(object)) {
-  return el(object.name ? 'button.name' : 'button.name.dim', {title, onclick},
-    swatch(object.shape.color), title);
+export function nameButton(object, onclick, title = titleOf(object), lead = '') {
+  return el(object.name ? 'button.name' : 'button.name.dim', {title: lead + title, onclick},
+    swatch(object.shape.color), lead, nameText(title));
+}
+
+// "tex_#" for "tex_12".
+export function maskNumbers(name) {
+  return name.replace(/\d+/g, '#');
+}
+
+// "mesh.c:12", or empty.
+export function sourceOf({file, line}) {
+  return file && file.split(/[/\\]/).pop() + (line ? `:${line}` : '');
 }
 
 export function describe(object) {
@@ -58,15 +68,23 @@ export function matchesWords(object, words) {
   if (!words.length) return true;
   if (!object.search) {
     const {shape, stack} = object;
-    object.search =
-      [titleOf(object), describe(object), shape.heap, stack.site, object.key].join('\n')
-        .toLowerCase();
+    object.search = [titleOf(object), maskNumbers(object.name), describe(object), shape.heap,
+      object.key].join('\n').toLowerCase();
+    if (!stack.search) {
+      stack.search = [stack.site, ...stack.frames.map(sourceOf)].join('\n').toLowerCase();
+    }
   }
-  return words.every((word) => object.search.includes(word));
+  return words.every((word) => object.search.includes(word) || object.stack.search.includes(word));
 }
 
+// One with a `count`, such as a group of descriptor sets, stands for so many.
 export function tallyOf(objects) {
-  return {count: objects.length, bytes: objects.reduce((sum, object) => sum + object.bytes, 0)};
+  const tally = {count: 0, bytes: 0};
+  for (const {count = 1, bytes} of objects) {
+    tally.count += count;
+    tally.bytes += bytes;
+  }
+  return tally;
 }
 
 // A Map from each key to the list of those that have it.

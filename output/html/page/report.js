@@ -5,8 +5,9 @@ import {flameCard} from './flame.js';
 import {plural, showCount, showDuration, showTally, signedSize} from './format.js';
 import {heading, notesOf} from './heading.js';
 import {Choice, History} from './history.js';
+import {inspectAddressed} from './inspect.js';
 import {mapCard} from './map.js';
-import {resourceCard} from './resources.js';
+import {ResourceTable} from './resources.js';
 import {summary} from './summary.js';
 import {timelineCard} from './timeline.js';
 
@@ -72,21 +73,23 @@ export function reportTitle(data) {
 export function reportPage(data) {
   const about = aboutOf(data);
   const history = new History(data);
-  const choice = new Choice(history.asked);
+  const choice = new Choice(history);
   const {frame, position} = history.last;
   const hasStacks = Boolean(about.hasStacks);
   // A leak inside a block leaves the heaps level.
   const resourcesGrow = data.records('growing').some(({shape}) => shape.role === 'resources');
-  choice.follow(closeDetails);
+  const objects = new ResourceTable(history, choice, hasStacks);
+  choice.listen(closeDetails);
+  queueMicrotask(() => inspectAddressed(history));
   return [
     heading(data, about.program || about.file.split('/').pop(), [
       about.gpu, about.driver, showDuration(about.duration), frame && plural(frame, 'frame'),
       plural(position, 'event'), about.pid && `pid ${about.pid}`, about.file,
     ]),
-    summary(data, history, choice),
+    summary(data, history, objects),
     el('div', null, timelineCard(history, choice, resourcesGrow ? 'families' : 'heaps'),
       choiceBar(history, choice), mapCard(history, choice),
-      resourceCard(history, choice, hasStacks), flameCard(history, choice, hasStacks)),
+      objects.node, flameCard(history, choice, hasStacks)),
     el('footer', {id: 'notes'}, samplingNote(history), notesOf(data, 'plain', 'faint')),
   ];
 }

@@ -1,7 +1,7 @@
 // The top of a report: figures, largest resources, heaps and faults. The command works these out,
 // so they are exact whatever the page leaves out.
-import {exactSize, factList, openDetails, openPanel} from './details.js';
-import {card, el, meter, swatch} from './dom.js';
+import {addressed, exactSize, factList, openDetails, openPanel} from './details.js';
+import {card, el, meter, nameText, swatch} from './dom.js';
 import {plural, showBytes, showCount, showShare, size} from './format.js';
 import {tiles} from './heading.js';
 import {inspect} from './inspect.js';
@@ -53,8 +53,8 @@ function largestCard(data, history, count) {
   };
   return card('largest', ['Largest resources',
     el('span.dim', null, ` at ${history.asked.marks[0].title}`)], null,
-  el('ol.rows.ranking', null, objects.map((object) => row(
-    nameButton(object, () => open(object)),
+  el('ol.rows.ranking', null, objects.map((object, i) => row(
+    nameButton(object, addressed(`largest-${i}`, () => open(object))),
     el('span.dim', {title: describe(object)}, object.shape.description || object.shape.kind),
     meter(object.shape.color, object.bytes, objects[0].bytes),
     size(object.bytes)))),
@@ -77,14 +77,15 @@ function originCard(data, {list, title, count, per, control}) {
   const groups = data.records(list);
   const amount = per ? `Growth per ${per}` : 'Size in all';
   return groups.length > 0 && card(list, title, control,
-    el('ol.rows.origins', null, groups.map((object) => {
-      const label = object.count === 1 ? titleOf(object)
-        : plural(object.count, object.shape.kind) + (object.name ? ` like ${object.name}` : '');
+    el('ol.rows.origins', null, groups.map((object, i) => {
+      const [lead, name] = object.count === 1 ? ['', titleOf(object)]
+        : [plural(object.count, object.shape.kind) + (object.name && ' like '), object.name];
       const facts = [['Objects', showCount(object.count)], [amount, exactSize(object.total)]];
-      return row(nameButton(object, () => openDetails(object, {group: {title: label, facts}}),
-        label), size(object.total),
-      el('small.dim', null, object.stack.site ||
-        [object.shape.description, `${object.shape.heap} heap`].filter(Boolean).join(', ')));
+      const open =
+        addressed(`${list}-${i}`, () => openDetails(object, {group: {title: lead + name, facts}}));
+      return row(nameButton(object, open, name, lead), size(object.total),
+        el('small.dim', null, object.stack.site ||
+          [object.shape.description, `${object.shape.heap} heap`].filter(Boolean).join(', ')));
     })), andMore(count - groups.length, 'origin'));
 }
 
@@ -92,7 +93,7 @@ function failureCard(data, history, show) {
   const failures = data.records('failures');
   return failures.length > 0 && card('failures', 'Failed allocations',
     show(history.stops[failures[0].index], 'What was live'),
-    el('ol.rows.origins', null, failures.slice(0, FAILURES_LISTED).map((failure) => {
+    el('ol.rows.origins', null, failures.slice(0, FAILURES_LISTED).map((failure, i) => {
       const stop = history.stops[failure.index];
       const {stack} = failure;
       const facts = factList([
@@ -101,24 +102,25 @@ function failureCard(data, history, show) {
         ['Allocated', exactSize(stop.allocations.bytes)],
       ]);
       return row(el('button.name', {
-        onclick: () => openPanel(`${showBytes(failure.bytes)} failed`, facts, stack),
-      }, swatch('failure'), `${HEAPS[failure.heap]} heap at ${history.place(stop)}`),
+        onclick: addressed(`failure-${i}`,
+          () => openPanel(`${showBytes(failure.bytes)} failed`, facts, stack)),
+      }, swatch('failure'), nameText(`${HEAPS[failure.heap]} heap at ${history.place(stop)}`)),
       size(failure.bytes), el('small.dim', null, stack.site || failure.result));
     })), failures.length > FAILURES_LISTED && el('p.dim.more', null, 'and more on the timeline'));
 }
 
-export function summary(data, history, choice) {
+// `objects` is the table of objects.
+export function summary(data, history, objects) {
   const counts = Object.fromEntries(data.records('panels').map(({list, count}) => [list, count]));
   const [{step}] = data.records('about');
-  const show = (stop, label) => el('button', {
-    onclick: () => {
-      choice.set(stop);
-      document.getElementById('resources').scrollIntoView();
-    },
-  }, label);
+  const show = (stop, label, role) =>
+    el('button', {onclick: () => objects.listAll(stop, role)}, label);
+  const sections = sectionCards(data, {'other-leaks': show(history.leaked, 'List all', 'apart')});
+  const named = (id) => sections.filter((section) => section.id === id);
   const faults = [
     originCard(data, {list: 'leaks', title: 'Leaked', count: counts.leaks,
       control: show(history.leaked, 'List all')}),
+    named('other-leaks'),
     originCard(data, {list: 'growing', count: counts.growing, per: step,
       title: ['Growing', el('span.dim', null, ` per ${step}`)]}),
     failureCard(data, history, show),
@@ -128,6 +130,6 @@ export function summary(data, history, choice) {
   return [
     figureTiles(data, history),
     el('div.overview', null, largestCard(data, history, counts.largest), faults,
-      heapCard(data, history), sectionCards(data)),
+      heapCard(data, history), sections.filter(({id}) => id.startsWith('section'))),
   ];
 }

@@ -1,7 +1,8 @@
 // A sortable table that shows one page of its rows at a time.
 //
-// A column is {title, cell(row), key(row), type, width}. Without a key it cannot be sorted.
-// The type is a class for its cells; a 'number' column sorts from the largest.
+// A column is {title, cell(row), key(row), type, width, isMinor}. Without a key it cannot be
+// sorted. The type is a class for its cells; a 'number' column sorts from the largest. A narrow
+// window leaves out the minor ones.
 import {el, fill} from './dom.js';
 import {showCount} from './format.js';
 
@@ -16,6 +17,10 @@ function sortRows(rows, column, descending) {
   }
   const sign = descending ? -1 : 1;
   return Array.from(rows.keys()).sort((a, b) => sign * (keys[a] - keys[b])).map((i) => rows[i]);
+}
+
+function classesOf({type = 'text', isMinor}) {
+  return isMinor ? `${type}.minor` : type;
 }
 
 export class Table {
@@ -35,7 +40,7 @@ export class Table {
 
   show(columns, rows, whenEmpty = 'Nothing.') {
     Object.assign(this, {columns, given: rows, whenEmpty});
-    fill(this.head, columns.map((column) => el(`th.${column.type || 'text'}`,
+    fill(this.head, columns.map((column) => el(`th.${classesOf(column)}`,
       {scope: 'col', style: {width: column.width || 'auto'}},
       column.key ? el('button', {onclick: () => this.sortBy(column)}, column.title)
         : column.title)));
@@ -70,7 +75,7 @@ export class Table {
     fill(this.body, rows.slice(start, end).map((row) => el('tr', null, columns.map((column) => {
       const content = column.cell(row);
       const title = typeof content === 'string' && content ? content : null;
-      return el(`td.${column.type || 'text'}`, {title}, content);
+      return el(`td.${classesOf(column)}`, {title}, content);
     }))), !rows.length && el('tr', null, el('td.empty', {colspan: columns.length},
       this.whenEmpty)));
     fill(this.position, `${showCount(start + 1)}–${showCount(end)} of ${showCount(rows.length)}`);
