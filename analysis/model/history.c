@@ -8,6 +8,7 @@
 struct tracking {
     uint32_t version; /* Its last. */
     uint32_t changed; /* Its place in that list. */
+    uint32_t use;     /* Its last span. */
 };
 
 static struct tracking *tracking_of(struct history *history, const struct trace_object *object)
@@ -40,10 +41,35 @@ static struct version *add_version(struct history *history, const struct trace_l
     return version;
 }
 
+/* From the next stop up to stop `to`. Returns 1 + its index, or 0 for what has no use. */
+static uint32_t add_use(struct history *history, const struct trace_ledger *ledger,
+                        const struct trace_object *object, uint32_t to)
+{
+    const struct item_use use = item_use_of(object, ledger);
+    if (use.state == USE_NOT_RECORDED)
+        return 0;
+    *APPEND(history->uses, history->use_count) =
+        (struct use_span){object->id, history->stop_count, to, use};
+    return history->use_count;
+}
+
+/* An object gets its first span at its first stop. */
+static void note_use(struct history *history, const struct trace_object *object)
+{
+    struct tracking *tracking = tracking_of(history, object);
+    struct use_span *last = tracking->use ? &history->uses[tracking->use - 1] : NULL;
+    if (last && last->from == history->stop_count) {
+        last->use = item_use_of(object, history->consumer.ledger);
+    } else if (last) {
+        last->to = history->stop_count;
+        tracking->use = add_use(history, history->consumer.ledger, object, OPEN);
+    }
+}
+
 static void add_stop(struct history *history, const struct trace_totals *totals, bool ends_frame)
 {
     struct history_stop *stop = APPEND(history->stops, history->stop_count);
-    *stop = (struct history_stop){totals->now, totals->objects, 0, ends_frame};
+    *stop = (struct history_stop){totals->now, totals->objects, 0, totals->submits, ends_frame};
     for (enum trace_kind kind = 0; kind < TRACE_CORE_KINDS; kind++)
         stop->created += totals->created[kind].count;
 }
@@ -57,6 +83,7 @@ static void add_lone_stop(struct history *history, const struct trace_ledger *le
             (!leaked && trace_kind_is_plain(object->as.created.kind)))
             continue;
         add_version(history, ledger, object, history->stop_count + 1);
+        add_use(history, ledger, object, history->stop_count + 1);
         for (size_t i = 0; i < trace_object_range_count(object); i++)
             add_version(history, ledger, object->parts->at[i], history->stop_count + 1);
     }
@@ -90,6 +117,8 @@ static void note_end(struct history *history, const struct trace_object *object)
     } else if (tracking->version) {
         history->versions[tracking->version - 1].to = history->stop_count;
     }
+    if (tracking->use)
+        history->uses[tracking->use - 1].to = history->stop_count;
     for (uint32_t number = tracking->version; number;
          number = history->versions[number - 1].previous) {
         history->versions[number - 1].gone = history->stop_count;
@@ -106,6 +135,8 @@ static void follow_change(void *history, enum trace_change change,
         (change == TRACE_CHANGE_UNBOUND ? note_end : note_change)(history, object);
     } else if (trace_kind_is_plain(object->as.created.kind)) {
         return;
+    } else if (change == TRACE_CHANGE_USE) {
+        note_use(history, object);
     } else if (change != TRACE_CHANGE_DESTROYED) {
         note_change(history, object);
     } else {
@@ -124,7 +155,10 @@ static void stop_here(void *self, const struct trace_ledger *ledger)
     for (size_t i = 0; i < history->changed_count; i++) {
         struct tracking *tracking = tracking_of(history, history->changed[i]);
         add_version(history, ledger, history->changed[i], OPEN)->previous = tracking->version;
-        *tracking = (struct tracking){history->version_count};
+        tracking->version = history->version_count;
+        tracking->changed = 0;
+        if (!tracking->use)
+            tracking->use = add_use(history, ledger, history->changed[i], OPEN);
     }
     history->changed_count = 0;
     add_stop(history, &ledger->totals, history->ends_frame);
@@ -154,6 +188,10 @@ static void finish(void *self)
         version->to = version->to == OPEN ? history->stop_count : version->to;
         version->gone = version->gone == OPEN ? history->stop_count : version->gone;
     }
+    for (size_t i = 0; i < history->use_count; i++) {
+        if (history->uses[i].to == OPEN)
+            history->uses[i].to = history->stop_count;
+    }
     add_lone_stop(history, history->consumer.ledger, true);
 }
 
@@ -166,7 +204,7 @@ void history_follow(struct history *history, struct analysis *analysis, struct p
 {
     *history = (struct history){
         {follow_change, stop_if_wanted, NULL, follow_event, finish,
-         .state_size = sizeof(struct tracking)},
+         .state_size = sizeof(struct tracking), .follows_use = true},
         .symbols = analysis->symbols,
         .wanted = positions,
     };
@@ -190,6 +228,7 @@ void history_free(struct history *history)
 {
     free(history->stops);
     free(history->versions);
+    free(history->uses);
     free(history->wanted.at);
     free(history->changed);
     intern_clear(&history->names);

@@ -22,10 +22,19 @@ struct version {
     bool leaked;       /* The object is gone only because its device is. */
 };
 
+/* The use of a buffer or image over a run of stops. It may change every frame, so it makes no
+ * version of its own, and that in a version's item is not to be relied on. */
+struct use_span {
+    uint64_t id;
+    uint32_t from, to; /* They may be equal. */
+    struct item_use use;
+};
+
 struct history_stop {
     struct trace_place place;
     uint64_t last_id; /* Objects with a greater one do not exist yet. */
     uint64_t created; /* Allocations, buffers and images so far. */
+    uint64_t submits;
     bool ends_frame;
 };
 
@@ -33,7 +42,8 @@ struct history {
     struct trace_consumer consumer;
     struct history_stop *stops; /* With the one for leaks. */
     struct version *versions;
-    size_t stop_count, version_count;
+    struct use_span *uses; /* None unless use is recorded. */
+    size_t stop_count, version_count, use_count;
 
     /* Private. */
     struct symbols *symbols;

@@ -36,7 +36,7 @@ static void locate_resource(struct item *item, const struct trace_object *object
             first->offset + (trace_kind_is_memory(host->as.created.kind) ? 0 : host->offset);
 }
 
-static struct item_use use_of(const struct trace_object *object, const struct trace_ledger *ledger)
+struct item_use item_use_of(const struct trace_object *object, const struct trace_ledger *ledger)
 {
     if (!ledger->records_use || !trace_object_has_use(object))
         return (struct item_use){0};
@@ -61,7 +61,7 @@ struct item item_of(const struct trace_object *object, const struct trace_ledger
         .count = trace_object_count(object),
         .name = object->name,
         .stack = symbols_of(symbols, ledger, object),
-        .use = use_of(object, ledger),
+        .use = item_use_of(object, ledger),
         .thread = object->thread,
         .device = object->device,
         .role = object->as.created.kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_APART,

@@ -90,6 +90,7 @@ struct state {
 /* One object by itself: `name` is borrowed from it, and `memory` and `layout` are NULL. */
 struct item item_of(const struct trace_object *object, const struct trace_ledger *ledger,
                     struct symbols *symbols);
+struct item_use item_use_of(const struct trace_object *object, const struct trace_ledger *ledger);
 
 /* `symbols` must outlive the state. */
 struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols);

@@ -123,6 +123,7 @@ uint64_t data_shape(struct html *html, const struct item *item)
         CELLS(TEXT(html, "kind", item_kind_name(item)), TEXT(html, "format", item_format(item)),
               TEXT(html, "description", item_describe(item).text), {"role", item->role},
               {"family", item_family(item)}, {"heap", item->heap}, {"isOpaque", item->opaque},
+              {"hasUse", item->use.state != USE_NOT_RECORDED},
               {"isMemory", trace_kind_is_memory(item_kind(item))}));
 }
 

@@ -7,7 +7,7 @@
 static const struct {
     bool elsewhere;    /* The timeline, the map or another card says the same. */
     const char *panel; /* The list for its entries. */
-    const char *card;  /* A name for its card, if the page does more with that. */
+    const char *card;  /* A name for its card, if that belongs at the top of the page. */
 } showings[FINDING_COUNT] = {
     [FINDING_heaps] = {true},
     [FINDING_resources] = {true},
@@ -20,7 +20,10 @@ static const struct {
     [FINDING_leaks] = {.panel = "leaks"},
     [FINDING_live] = {.panel = "live"},
     [FINDING_growth] = {.panel = "growing"},
+    [FINDING_savings] = {.card = "savings"},
     [FINDING_object_leaks] = {.card = "other-leaks"},
+    [FINDING_object_growth] = {.card = "other-growth"},
+    [FINDING_full_heap] = {.card = "full-heap"},
 };
 
 static void write_panel(struct html *html, const struct analysis *analysis, const char *panel,
@@ -37,18 +40,18 @@ static void write_panel(struct html *html, const struct analysis *analysis, cons
     data_add(html, "panels", CELLS(TEXT(html, "list", panel), {"count", count}));
 }
 
-/* Indices of texts: the titles, then each row. */
+/* For each column: whether it has figures, and then the texts of its title and its cells. */
 static json_object *table_texts(struct html *html, const struct table *table)
 {
-    json_object *rows = must(json_object_new_array());
-    for (size_t row = 0; table && row <= table->count; row++) {
-        json_object *cells = json_add_array(rows, NULL);
-        for (size_t i = 0; table->columns[i].title; i++)
-            json_put_number(
-                cells, NULL,
-                data_text(html, row ? table->rows[row - 1].cells[i] : table->columns[i].title));
+    json_object *columns = must(json_object_new_array());
+    for (size_t i = 0; table && table->columns[i].title; i++) {
+        json_object *cells = json_add_array(columns, NULL);
+        json_put_number(cells, NULL, table->columns[i].style == COLUMN_FIGURE);
+        json_put_number(cells, NULL, data_text(html, table->columns[i].title));
+        for (size_t row = 0; row < table->count; row++)
+            json_put_number(cells, NULL, data_text(html, table->rows[row].cells[i]));
     }
-    return rows;
+    return columns;
 }
 
 static void write_blocks(struct html *html, const char *card, const struct document *section)
@@ -68,8 +71,12 @@ static void write_blocks(struct html *html, const char *card, const struct docum
 static void write_largest(struct html *html, const struct analysis *analysis)
 {
     struct item_list largest = state_largest(analysis->at, item_is_live_resource, NULL, PANEL_ROWS);
+    const bool by_submits = !analysis_totals(analysis)->now.frame;
     for (size_t i = 0; i < largest.count && data_room(html); i++)
-        data_add_object(html, "largest", largest.at[i], analysis->ledger, NULL, 0);
+        data_add_object(
+            html, "largest", largest.at[i], analysis->ledger,
+            CELLS({"useState", largest.at[i]->use.state},
+                  TEXT(html, "lastUse", item_describe_use(largest.at[i], by_submits).text)));
     data_add(html, "panels", CELLS(TEXT(html, "list", "largest"), {"count", largest.all.count}));
     free(largest.at);
 }

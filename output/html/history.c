@@ -6,6 +6,7 @@
 
 #define MAIN_STOPS 4
 #define PARTIAL_ROW_SIZE 24 /* Kept free for each memory that is written. */
+#define USE_ROW_SIZE 40     /* The same for each span of use, up to a third of the room. */
 
 /* A stop's sums. */
 enum {
@@ -43,6 +44,7 @@ struct writing {
     struct share_queue queues[SHARE_COUNT];
     uint64_t (*steps)[SUMS]; /* By stop: how the sums differ from those of the stop before. */
     struct map partials;
+    struct map listed;         /* The ids of the objects that are written, if there is use. */
     struct grouper remainders; /* Left out at a main stop, by stop, stack and shape. */
 };
 
@@ -73,15 +75,20 @@ static void count_version(struct writing *writing, const struct version *version
     add_to_sum(writing, version, bytes_sum[item->role], version->item.bytes);
 }
 
+static bool has_main_stop(const struct writing *writing, size_t from, size_t to)
+{
+    for (size_t i = 0; i < MAIN_STOPS; i++) {
+        if (from <= writing->main_stops[i] && writing->main_stops[i] < to)
+            return true;
+    }
+    return false;
+}
+
 static enum share share_of(const struct writing *writing, const struct version *version)
 {
     if (covers(version, writing->history->stop_count - 1))
         return SHARE_LEAKED;
-    for (size_t i = 0; i < MAIN_STOPS; i++) {
-        if (covers(version, writing->main_stops[i]))
-            return SHARE_MAIN;
-    }
-    return SHARE_OTHER;
+    return has_main_stop(writing, version->from, version->to) ? SHARE_MAIN : SHARE_OTHER;
 }
 
 static int compare_versions(const void *first, const void *second)
@@ -128,6 +135,8 @@ static void write_version(struct writing *writing, const struct version *version
                           {"count", item->count}));
     if (trace_kind_is_memory(item_kind(item)))
         map_entry(&writing->partials, item->id, sizeof(struct partial));
+    if (writing->history->use_count)
+        map_put(&writing->listed, item->id, writing);
 }
 
 static void write_versions(struct writing *writing, size_t kept_free)
@@ -142,6 +151,34 @@ static void write_versions(struct writing *writing, size_t kept_free)
                 more = true;
             }
         }
+    }
+}
+
+static void write_use(struct html *html, const struct use_span *span, bool by_submits)
+{
+    const struct item_use *use = &span->use;
+    const uint64_t last = by_submits ? use->last_submit : use->last_frame;
+    const char *remark = use->unknown ? trace_use_unknown_reason(use->unknown)
+                         : use->state == USE_NOT_YET && use->how & TRACE_USE_HOST
+                             ? "the CPU may have used it"
+                             : NULL;
+    data_add(
+        html, "uses",
+        CELLS({"id", span->id}, {"from", span->from}, {"to", span->to}, {"state", use->state},
+              {"last", use->state == USE_IDLE ? last : 0},
+              TEXT(html, "text", item_describe_use(&(struct item){.use = *use}, by_submits).text),
+              TEXT(html, "remark", remark)));
+}
+
+/* Those that cover a main stop, or else the others. */
+static void write_uses(struct writing *writing, bool of_main_stops, size_t kept_free)
+{
+    const struct history *history = writing->history;
+    for (size_t i = 0; i < history->use_count && data_room(writing->html) > kept_free; i++) {
+        const struct use_span *span = &history->uses[i];
+        if (span->from < span->to && map_get(&writing->listed, span->id) &&
+            has_main_stop(writing, span->from, span->to) == of_main_stops)
+            write_use(writing->html, span, !writing->ledger->totals.now.frame);
     }
 }
 
@@ -221,16 +258,16 @@ static void write_stops(struct writing *writing)
         const struct history_stop *stop = &writing->history->stops[index];
         for (size_t i = 0; i < SUMS; i++)
             sums[i] += writing->steps[index][i];
-        data_add(writing->html, "stops",
-                 CELLS({"time", stop->place.time}, {"position", stop->place.position},
-                       {"frame", stop->place.frame}, {"endsFrame", stop->ends_frame},
-                       {"lastId", stop->last_id}, {"created", stop->created},
-                       {"heaps", .json = list_of(sums + SUM_HEAPS, TRACE_HEAP_COUNT)},
-                       {"families", .json = list_of(sums + SUM_FAMILIES, FAMILY_COUNT)},
-                       {"allocations", sums[SUM_COUNTS + ROLE_ALLOCATION]},
-                       {"resources", sums[SUM_COUNTS + ROLE_RESOURCE]},
-                       {"apart", sums[SUM_COUNTS + ROLE_APART]},
-                       {"apartBytes", sums[SUM_APART_BYTES]}));
+        data_add(
+            writing->html, "stops",
+            CELLS({"time", stop->place.time}, {"position", stop->place.position},
+                  {"frame", stop->place.frame}, {"endsFrame", stop->ends_frame},
+                  {"lastId", stop->last_id}, {"created", stop->created}, {"submits", stop->submits},
+                  {"heaps", .json = list_of(sums + SUM_HEAPS, TRACE_HEAP_COUNT)},
+                  {"families", .json = list_of(sums + SUM_FAMILIES, FAMILY_COUNT)},
+                  {"allocations", sums[SUM_COUNTS + ROLE_ALLOCATION]},
+                  {"resources", sums[SUM_COUNTS + ROLE_RESOURCE]},
+                  {"apart", sums[SUM_COUNTS + ROLE_APART]}, {"apartBytes", sums[SUM_APART_BYTES]}));
     }
 }
 
@@ -240,6 +277,7 @@ void history_write(struct html *html, const struct history *history,
     const size_t count = history->stop_count;
     const size_t peak = history_find(history, analysis_totals(analysis)->peak.position);
     const size_t asked = history_find(history, analysis->at->totals.now.position);
+    const char *step = analysis_totals(analysis)->now.frame ? "frame" : "submit";
     struct writing writing = {
         .history = history,
         .html = html,
@@ -249,11 +287,15 @@ void history_write(struct html *html, const struct history *history,
     };
     data_add(html, "history",
              CELLS({"peak", peak}, {"asked", asked},
-                   {"first", history_find(history, analysis->start.position)}));
+                   {"first", history_find(history, analysis->start.position)},
+                   TEXT(html, "useStep", analysis->ledger->records_use ? step : NULL)));
     queue_versions(&writing);
     write_stops(&writing);
 
-    write_versions(&writing, data_room(html) / 10);
+    const size_t room = data_room(html), for_uses = history->use_count * USE_ROW_SIZE;
+    write_versions(&writing, room / 10 + (for_uses < room / 3 ? for_uses : room / 3));
+    write_uses(&writing, true, room / 10 + writing.partials.count * PARTIAL_ROW_SIZE);
+    write_uses(&writing, false, room / 10 + writing.partials.count * PARTIAL_ROW_SIZE);
     for (struct share_queue *queue = writing.queues; queue < writing.queues + SHARE_COUNT;
          queue++) {
         for (size_t i = queue->written; i < queue->count; i++)
@@ -266,6 +308,7 @@ void history_write(struct html *html, const struct history *history,
     write_remainders(html, &writing.remainders);
 
     map_clear(&writing.partials, free);
+    map_clear(&writing.listed, NULL);
     grouper_clear(&writing.remainders);
     free(writing.steps);
 }

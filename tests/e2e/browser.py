@@ -1,8 +1,12 @@
 """A headless browser on a page from disk, driven as a user would."""
 
+import contextlib
+import functools
 import importlib.util
 import os
 from pathlib import Path
+
+import pytest
 
 import firefox
 import harness
@@ -118,3 +122,21 @@ class Page:
         if self.driver.name == "firefox":
             return []
         return [entry["message"] for entry in self.driver.get_log("browser")]
+
+
+@pytest.fixture(scope="module")
+def driver_of(tmp_path_factory):
+    """Starts each browser when it is first asked for."""
+    with contextlib.ExitStack() as started:
+        yield functools.cache(lambda name: started.enter_context(
+            start(name, tmp_path_factory.mktemp("profile"))))
+
+
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
+
+
+@pytest.fixture
+def page(driver_of, request):
+    page = Page(driver_of(getattr(request, "param", "chromium")))
+    yield page
+    assert page.console() == []

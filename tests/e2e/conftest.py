@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from browser import driver_of, page  # noqa: F401 (fixtures)
 
 DRIVERS = Path("/usr/share/vulkan/icd.d")
 # The beginnings of variables' names. COLUMNS is set even without a terminal, by Python's readline.

@@ -1,15 +1,13 @@
 """The web pages in headless Chromium, and some in Firefox. What they show is compared with the
 JSON report."""
 
-import contextlib
-import functools
 import json
 import re
 
 import pytest
 
-import browser
 import mock
+from browser import in_both_browsers
 from harness import KIB, MIB, built, capture, outside, report, vkrmv
 from reports import play
 
@@ -18,24 +16,6 @@ pytestmark = pytest.mark.large
 # WebDriver's codes for keys.
 TAB, ENTER, SHIFT, ESCAPE, END, HOME, LEFT, RIGHT, DOWN = \
     "\ue004\ue007\ue008\ue00c\ue010\ue011\ue012\ue014\ue015"
-
-
-@pytest.fixture(scope="module")
-def driver_of(tmp_path_factory):
-    """Starts each browser when it is first asked for."""
-    with contextlib.ExitStack() as started:
-        yield functools.cache(lambda name: started.enter_context(
-            browser.start(name, tmp_path_factory.mktemp("profile"))))
-
-
-in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
-
-
-@pytest.fixture
-def page(driver_of, request):
-    page = browser.Page(driver_of(getattr(request, "param", "chromium")))
-    yield page
-    assert page.console() == []
 
 
 @pytest.fixture
@@ -66,10 +46,9 @@ def compare_summary(page, path, expected):
     assert page.sizes("#figures") == [at["slack_bytes"]]
     assert list(zip(page.texts("#largest button"), page.sizes("#largest"))) == \
         listed(at["resources"]["largest"][:8])
-    assert page.sizes("#heaps b") == ([heap["allocated_bytes"] for heap in at["vulkan_heaps"]] or
-                                      [heap["allocations"]["bytes"] for heap in at["heaps"].values()])
-    bottom = page.each("#largest", "e.getBoundingClientRect().bottom")
-    assert bottom[0] < page.script("return innerHeight"), "they must show without scrolling"
+    assert page.sizes("#heaps b") == [
+        heap["allocations"]["bytes"] for heap in at["vulkan_heaps"] or at["heaps"].values()]
+    assert all(page.each("#savings, #leaks", "e.getBoundingClientRect().top < innerHeight - 200"))
 
 
 def compare_moment(page, at):

@@ -79,7 +79,7 @@ class Moment {
 
 export class History {
   constructor(data) {
-    const [{peak, asked, first}] = data.records('history');
+    const [{peak, asked, first, useStep}] = data.records('history');
     this.stops = decodeStops(data);
     this.leaked = this.stops.pop();
     this.first = this.stops[first];
@@ -95,6 +95,8 @@ export class History {
     this.versions = data.records('versions')
       .sort((a, b) => b.bytes - a.bytes || a.id - b.id);
     this.ranges = data.records('ranges');
+    this.uses = groupBy(data.records('uses'), ({id}) => id);
+    this.useStep = useStep; // What use is counted in. Empty if it was not recorded.
     this.partials = new Map(data.records('partials').map((partial) => [partial.host, partial]));
     this.remainders = data.records('remainders');
     this.recent = [];
@@ -104,6 +106,16 @@ export class History {
     const moment = this.recent.find((known) => known.stop === stop) || new Moment(this, stop);
     this.recent = [moment, ...this.recent.filter((known) => known !== moment)].slice(0, 4);
     return moment;
+  }
+
+  // This stop; or for an object that has ended by then, its last.
+  lastWith(object, stop) {
+    return object.to > stop.index ? stop : this.stops[object.to - 1];
+  }
+
+  // Undefined if the object has no use, or that was left out.
+  useAt(stop, {id}) {
+    return (this.uses.get(id) || []).find(during(stop));
   }
 
   // What happened to objects of a role between two stops, as {object, change, bytes}. The change

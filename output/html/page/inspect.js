@@ -6,6 +6,7 @@ import {plural, showBytes, showCount, showShare, size} from './format.js';
 import {contentsOf, isGap, layoutOf} from './layout.js';
 import {nameButton, titleOf} from './objects.js';
 import {Table} from './table.js';
+import {describeUse} from './use.js';
 
 const MOST_ALIASES_NAMED = 20;
 
@@ -35,6 +36,7 @@ function resourceDetails(moment, object) {
   const unlisted = object.host ? `#${object.host}, left out of this page` : 'none';
   return {
     facts: [
+      ['Last use', object.shape.hasUse && describeUse(moment, object)],
       ['Memory', memory ? linkTo(moment, memory) : object.shape.role === 'resources' && unlisted],
       ['Offset', object.placed && exactSize(object.offset)],
       ['Aliases', memory && aliasLinks(moment, memory, object)],

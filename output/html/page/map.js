@@ -1,6 +1,7 @@
 // The map: a strip for each allocation, with its resources, gaps and aliases.
+import {address} from './address.js';
 import {
-  card, el, fill, filterWords, hideTip, onKeys, searchBox, showTip, svg, swatch,
+  card, el, fill, filterWords, hideTip, onKeys, searchBox, showTip, svg, swatch, toggle,
 } from './dom.js';
 import {showBytes, showCount, showShare, size} from './format.js';
 import {inspect, spanTitle} from './inspect.js';
@@ -8,6 +9,7 @@ import {contentsOf, isGap, layoutOf} from './layout.js';
 import {leftOutNotice} from './notice.js';
 import {FAMILIES, describe, groupBy, matchesWords, nameButton, titleOf} from './objects.js';
 import {Table} from './table.js';
+import {describeUse, idlenessLegend, useOf} from './use.js';
 
 const STRIP = 1000; // The width of a strip, in the units it is drawn in.
 
@@ -31,8 +33,13 @@ function spanPath(spans, bytes, top, height) {
   }).join('');
 }
 
-function stripPaths(memory, layout) {
-  const colorOf = (placement) => placement.object ? placement.object.shape.color : 'family-3';
+function isByIdleness(history) {
+  return Boolean(history.useStep) && address.get('colour') === 'idleness';
+}
+
+function stripPaths(moment, memory, layout) {
+  const colorOf = isByIdleness(moment.history) ? ({object}) => useOf(moment, object).color
+    : ({object}) => object ? object.shape.color : 'family-3';
   const paths = [];
   for (const [lane, inLane] of groupBy(layout.placements, (placement) => placement.lane)) {
     for (const [color, spans] of groupBy(inLane, colorOf)) {
@@ -44,12 +51,14 @@ function stripPaths(memory, layout) {
   return [paths, svg('path', {class: 'alias', d: spanPath(layout.overlaps, memory.bytes, 21, 3)})];
 }
 
-function spanTip(span) {
+function spanTip(moment, span) {
   return [
     el('b', null, spanTitle(span)),
     span.object && el('div.dim', null, describe(span.object)),
     el('div', null, `${showBytes(span.size)} at offset ${showBytes(span.offset)}`,
       span.aliased && ', aliased'),
+    span.object && span.object.shape.hasUse &&
+      el('div', null, 'Last use: ', describeUse(moment, span.object)),
   ];
 }
 
@@ -71,7 +80,8 @@ function strip(moment, memory) {
     outline.setAttribute('d', span ? spanPath([span], memory.bytes, 0, 20) : '');
     if (!span) return hideTip();
     const box = node.getBoundingClientRect();
-    showTip(box.left + box.width * span.offset / memory.bytes, box.bottom - 10, spanTip(span));
+    showTip(box.left + box.width * span.offset / memory.bytes, box.bottom - 10,
+      spanTip(moment, span));
   };
   const step = (by) => point(contents[contents.indexOf(current) + by] || current || contents[0]);
   const open = () => inspect(moment, current && !isGap(current) && current.object || memory);
@@ -85,7 +95,7 @@ function strip(moment, memory) {
     onblur: () => point(null),
     onclick: open,
     onkeydown: onKeys({ArrowLeft: () => step(-1), ArrowRight: () => step(1), Enter: open}),
-  }, svg('rect', {width: STRIP, height: 20}), stripPaths(memory, layout), outline);
+  }, svg('rect', {width: STRIP, height: 20}), stripPaths(moment, memory, layout), outline);
   return node;
 }
 
@@ -122,16 +132,25 @@ function mapColumns(moment) {
   ];
 }
 
+function mapLegend(history) {
+  const colors = isByIdleness(history) ? [...idlenessLegend(history), ['unused', 'nothing bound']]
+    : [...FAMILIES.map((name, i) => [`family-${i}`, name]), ['unused', 'unused']];
+  return [...colors, ['alias', 'aliased']]
+    .map(([color, name]) => el('span', null, swatch(color), name));
+}
+
 export function mapCard(history, choice) {
   const table = new Table(10);
   const subtitle = el('span.dim');
   const notice = el('div');
+  const legend = el('div.legend');
   const update = () => {
     const moment = history.at(choice.stop);
     const words = filterWords('map');
     const wanted = (memory) => matchesWords(memory, words) || moment.placementsIn(memory)
       .some(({object}) => object && matchesWords(object, words));
     fill(subtitle, ` ${history.phrase(choice.stop)}`);
+    fill(legend, mapLegend(history));
     fill(notice, leftOutNotice(moment, ['allocations', 'resources']));
     // Shared blocks come first: the map of an allocation for one resource shows little.
     const blocks = groupBy(moment.byRole.allocations.filter(wanted),
@@ -141,9 +160,11 @@ export function mapCard(history, choice) {
   };
   choice.follow(update);
 
-  const legend = el('div.legend', null,
-    FAMILIES.map((name, i) => el('span', null, swatch(`family-${i}`), name)),
-    el('span', null, swatch('unused'), 'unused'), el('span', null, swatch('alias'), 'aliased'));
-  return card('map', ['Allocations', subtitle], [legend, searchBox('map', update)], notice,
-    table.node);
+  const colouring = history.useStep && toggle('Colour by', {kind: 'By kind', idleness: 'By idleness'},
+    isByIdleness(history) ? 'idleness' : 'kind', (colour) => {
+      address.set({colour});
+      update();
+    });
+  return card('map', ['Allocations', subtitle], [colouring, searchBox('map', update)], legend,
+    notice, table.node);
 }

@@ -8,6 +8,7 @@ import {Choice, History} from './history.js';
 import {inspectAddressed} from './inspect.js';
 import {mapCard} from './map.js';
 import {ResourceTable} from './resources.js';
+import {sectionCards} from './sections.js';
 import {summary} from './summary.js';
 import {timelineCard} from './timeline.js';
 
@@ -90,6 +91,7 @@ export function reportPage(data) {
     el('div', null, timelineCard(history, choice, resourcesGrow ? 'families' : 'heaps'),
       choiceBar(history, choice), mapCard(history, choice),
       objects.node, flameCard(history, choice, hasStacks)),
+    el('div.sections', null, sectionCards(data)),
     el('footer', {id: 'notes'}, samplingNote(history), notesOf(data, 'plain', 'faint')),
   ];
 }

@@ -11,6 +11,7 @@ import {
 } from './objects.js';
 import {RolePicker} from './roles.js';
 import {Table} from './table.js';
+import {useOf} from './use.js';
 
 const GROUP_KEYS = {
   name: (object) => maskNumbers(object.name),
@@ -39,22 +40,24 @@ function entryColumns(history, {since, stop}, role, hasSites) {
     return host ? titleOf(host) : object.host ? `#${object.host}` : '';
   };
   // An object that has ended is shown as it last was.
-  const open = (object) =>
-    inspect(history.at(object.to > stop.index ? stop : history.stops[object.to - 1]), object);
+  const open = (object) => inspect(history.at(history.lastWith(object, stop)), object);
+  const use = ({object}) => useOf({history, stop: history.lastWith(object, stop)}, object);
   return [
-    {title: 'Name', width: '18%', key: ({object}) => titleOf(object),
+    {title: 'Name', width: '16%', key: ({object}) => titleOf(object),
       cell: ({object}) => nameButton(object, () => open(object))},
     since && {...text('Change', '7.5%', (entry) => entry.change), type: 'word', isMinor: false},
     role === 'apart' && {title: 'Count', type: 'number', width: '7%', key: ({count}) => count,
       cell: ({count}) => showCount(count)},
-    {title: 'Size', type: 'number', width: '9.5%', key: (entry) => Math.abs(entry.bytes),
+    {title: 'Size', type: 'number', width: '8.5%', key: (entry) => Math.abs(entry.bytes),
       cell: (entry) => changeSize(entry.change, entry.bytes)},
-    text('Kind', 'auto', ({object}) => describe(object)),
-    text('Heap', '7.5%', ({object}) => object.shape.heap),
+    history.useStep && role === 'resources' && {title: 'Last use', type: 'number', width: '8.5%',
+      isMinor: Boolean(since), key: (entry) => use(entry).idle, cell: (entry) => use(entry).text},
+    {...text('Kind', 'auto', ({object}) => describe(object)), type: 'prose'},
+    text('Heap', '6.5%', ({object}) => object.shape.heap),
     role !== 'allocations' && !since &&
-      text('Memory', '12%', memory, (entry) => nameText(memory(entry))),
-    hasSites && text('Site', '21%', ({object}) => object.stack.site),
-    {title: 'Created', type: 'number', width: '8.5%', isMinor: true, key: ({object}) => object.id,
+      text('Memory', '11%', memory, (entry) => nameText(memory(entry))),
+    hasSites && text('Site', '18%', ({object}) => object.stack.site),
+    {title: 'Created', type: 'number', width: '7.5%', isMinor: true, key: ({object}) => object.id,
       cell: ({object}) => showDuration(object.time)},
   ].filter(Boolean);
 }

@@ -1,5 +1,7 @@
 // The page of a summary: a row for each capture and, for a series, a chart of the trend.
-import {card, el, fill, hideTip, meter, searchBox, showTip, svg, toggle} from './dom.js';
+import {
+  card, el, fill, filterWords, hideTip, meter, searchBox, showTip, svg, toggle,
+} from './dom.js';
 import {plural, signedSize, size} from './format.js';
 import {heading} from './heading.js';
 import {TONES} from './objects.js';
@@ -99,6 +101,6 @@ export function suitePage(data) {
     leftOut > 0 &&
       el('p.notice', null, `Left out to keep this page small: ${plural(leftOut, 'capture')}.`),
     Boolean(isSeries) && trendCard(rows),
-    card('captures', 'Captures', searchBox('Filter', filter), filter([])),
+    card('captures', 'Captures', searchBox('filter', filter), filter(filterWords('filter'))),
   ];
 }

@@ -7,6 +7,7 @@ import {tiles} from './heading.js';
 import {inspect} from './inspect.js';
 import {HEAPS, TONES, describe, nameButton, titleOf} from './objects.js';
 import {sectionCards} from './sections.js';
+import {usePhrase} from './use.js';
 
 const FAILURES_LISTED = 3;
 
@@ -56,7 +57,8 @@ function largestCard(data, history, count) {
   el('ol.rows.ranking', null, objects.map((object, i) => row(
     nameButton(object, addressed(`largest-${i}`, () => open(object))),
     el('span.dim', {title: describe(object)}, object.shape.description || object.shape.kind),
-    meter(object.shape.color, object.bytes, objects[0].bytes),
+    history.useStep ? el('span.use', null, usePhrase(object))
+      : meter(object.shape.color, object.bytes, objects[0].bytes),
     size(object.bytes)))),
   count ? andMore(count - objects.length, 'resource') : el('p.empty', null, 'None.'));
 }
@@ -115,21 +117,26 @@ export function summary(data, history, objects) {
   const [{step}] = data.records('about');
   const show = (stop, label, role) =>
     el('button', {onclick: () => objects.listAll(stop, role)}, label);
-  const sections = sectionCards(data, {'other-leaks': show(history.leaked, 'List all', 'apart')});
-  const named = (id) => sections.filter((section) => section.id === id);
+  const [savings] = sectionCards(data, 'savings');
   const faults = [
     originCard(data, {list: 'leaks', title: 'Leaked', count: counts.leaks,
       control: show(history.leaked, 'List all')}),
-    named('other-leaks'),
+    sectionCards(data, 'other-leaks', show(history.leaked, 'List all', 'apart')),
     originCard(data, {list: 'growing', count: counts.growing, per: step,
       title: ['Growing', el('span.dim', null, ` per ${step}`)]}),
+    sectionCards(data, 'other-growth'),
     failureCard(data, history, show),
+    sectionCards(data, 'full-heap'),
     originCard(data, {list: 'live', title: 'Live at the end', count: counts.live,
       control: show(history.last, 'List all')}),
-  ];
+  ].flat().filter(Boolean);
+  // A list of savings has the faults beside it, so that it cannot push them out of sight.
+  const isList = savings && savings.querySelector('.entry');
   return [
     figureTiles(data, history),
-    el('div.overview', null, largestCard(data, history, counts.largest), faults,
-      heapCard(data, history), sections.filter(({id}) => id.startsWith('section'))),
+    isList ? el('div.overview', null, savings, faults.length > 0 && el('div.beside', null, faults))
+      : savings,
+    el('div.overview', null, !isList && faults, largestCard(data, history, counts.largest),
+      heapCard(data, history)),
   ];
 }

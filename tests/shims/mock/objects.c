@@ -385,6 +385,7 @@ const struct command object_commands[] = {
     COMMAND(FreeCommandBuffers, free_command_buffers, NULL),
     COMMAND(BeginCommandBuffer, accept_info, NULL),
     COMMAND(CmdUpdateBuffer, succeed, NULL),
+    COMMAND(CmdFillBuffer, succeed, NULL),
     COMMAND(EndCommandBuffer, succeed, NULL),
     COMMAND(ResetCommandBuffer, succeed, NULL),
 
