@@ -95,23 +95,28 @@ static void count_place(struct side *side, const struct item *item)
 
 /* A name that one side lacks is a renaming if that side has objects to spare from the same place.
  * Otherwise it is something added or removed, and its name says the most about it. */
-static bool sort_by_match(const struct item *item, const void *data, struct group_key *key)
+static struct group_key match_of(const struct side *side, const struct item *item)
 {
-    const struct side *side = data;
+    if (has_site(side, item) && !*name_in_both(side, item)) {
+        const struct group_key place = place_of(side, item);
+        if (!item->name || count_in(&side->other->named_apart, place) ||
+            count_in(&side->other->unnamed, place) > count_in(&side->unnamed, place))
+            return place;
+    }
+    struct group_key key = item->name ? key_of(item, GROUP_BY_NAME, item->name)
+                                      : key_of(item, GROUP_BY_KIND, kind_detail(item));
+    if (!item->name && side->use_sites && item->stack->says_nothing) {
+        key.size = item->bytes;
+        key.usage = item_usage(item);
+    }
+    return key;
+}
+
+static bool sort_by_match(const struct item *item, const void *side, struct group_key *key)
+{
     if (!item_is_live(item, NULL))
         return false;
-    if (has_site(side, item) && !*name_in_both(side, item)) {
-        *key = place_of(side, item);
-        if (!item->name || count_in(&side->other->named_apart, *key) ||
-            count_in(&side->other->unnamed, *key) > count_in(&side->unnamed, *key))
-            return true;
-    }
-    *key = item->name ? key_of(item, GROUP_BY_NAME, item->name)
-                      : key_of(item, GROUP_BY_KIND, kind_detail(item));
-    if (!item->name && side->use_sites && item->stack->says_nothing) {
-        key->size = item->bytes;
-        key->usage = item_usage(item);
-    }
+    *key = match_of(side, item);
     return true;
 }
 
@@ -123,9 +128,7 @@ static struct group_key part_key(uintptr_t match, const struct item *item, bool 
 
 static void count_parts(struct side *side, const struct item *item)
 {
-    struct group_key key;
-    sort_by_match(item, side, &key);
-    const struct group *own = grouper_find(&side->matches, key);
+    const struct group *own = grouper_find(&side->matches, match_of(side, item));
     const struct group *other = grouper_match(&side->other->matches, own);
     if (group_tally(own).count < 2 && group_tally(other).count < 2)
         return;
@@ -139,12 +142,10 @@ static int64_t excess(const struct side *side, uintptr_t match, const struct ite
                       bool by_size)
 {
     const struct group_key key = part_key(match, item, by_size);
-    const struct side *other = side->other;
-    return (
-        int64_t)(group_tally(grouper_find(by_size ? &side->match_sizes : &side->match_paths, key))
-                     .bytes -
-                 group_tally(grouper_find(by_size ? &other->match_sizes : &other->match_paths, key))
-                     .bytes);
+    const struct grouper *own = by_size ? &side->match_sizes : &side->match_paths;
+    const struct grouper *other = by_size ? &side->other->match_sizes : &side->other->match_paths;
+    return (int64_t)(group_tally(grouper_find(own, key)).bytes -
+                     group_tally(grouper_find(other, key)).bytes);
 }
 
 /* The largest object of a match need not be one that changed. In its place comes one of the path,
@@ -154,9 +155,7 @@ static void choose_examples(struct side *side)
     for (size_t i = 0; i < side->match_sizes.count; i++) {
         const uintptr_t match = group_key_part(side->match_sizes.at[i], 0);
         const struct item *item = side->match_sizes.at[i]->largest;
-        struct group_key key;
-        sort_by_match(item, side, &key);
-        struct group *own = (struct group *)grouper_find(&side->matches, key);
+        struct group *own = (struct group *)grouper_find(&side->matches, match_of(side, item));
         const bool by_size =
             excess(side, match, item, false) == excess(side, match, own->largest, false);
         if (excess(side, match, item, by_size) > excess(side, match, own->largest, by_size))

@@ -23,7 +23,6 @@ static const struct {
     [FINDING_savings] = {.card = "savings"},
     [FINDING_object_leaks] = {.card = "other-leaks"},
     [FINDING_object_growth] = {.card = "other-growth"},
-    [FINDING_full_heap] = {.card = "full-heap"},
 };
 
 static void write_panel(struct html *html, const struct analysis *analysis, const char *panel,

@@ -90,6 +90,12 @@ def test_a_change_has_the_stack_of_what_changed_not_of_the_largest():
         assert change["stack"] and abs(change["change_bytes"]) == 2 * MIB
 
 
+def test_aliases_in_one_change_count_each_byte_once():
+    old = play("allocate m 1MiB", "old.rmv")
+    new = play("allocate m 1MiB; repeat 2; buffer b 1MiB; name b twin; bind b m; end", "new.rmv")
+    assert [change["change_bytes"] for change in diff(old, new)["changes"]] == [MIB]
+
+
 def test_sites_hold_across_a_rebuild():
     source = (SOURCE / "tests/programs/leaky.c").read_text()
     support = list((SOURCE / "tests/programs/support").glob("*.c"))

@@ -465,9 +465,10 @@ def test_leaked_descriptor_sets_are_listed_with_their_count(page):
     page.open("report", path)
     page.click("#other-leaks", "List all")
     page.click("#resources", "By kind")
-    assert {row["Kind"].replace(" ", "_"): int(row["Count"]) for row in page.all_rows("#resources")} \
-        == {kind: tally["count"] for kind, tally in report(path)["leaked_objects"]["kinds"].items()
-            if kind not in ("allocation", "buffer", "image")}
+    rows = page.all_rows("#resources")
+    assert {row["Kind"].replace(" ", "_"): int(row["Count"]) for row in rows} == {
+        kind: tally["count"] for kind, tally in report(path)["leaked_objects"]["kinds"].items()
+        if kind not in ("allocation", "buffer", "image")}
 
 
 @in_both_browsers

@@ -105,8 +105,8 @@ def test_a_folded_peak_is_a_stop_of_its_own():
 
 @pytest.mark.parametrize("moment", ["frame:777", "a time", "middle"])
 def test_the_moment_that_is_asked_for_is_a_stop(moment):
-    path = play("repeat 1500; churn 3; allocate a%i 4KiB; present; end; label vkrmv:snapshot middle;"
-                "repeat 1500; churn 3; free a%i; present; end")
+    path = play("repeat 1500; churn 3; allocate a%i 4KiB; present; end;"
+                "label vkrmv:snapshot middle; repeat 1500; churn 3; free a%i; present; end")
     moment = f"{report(path)['peak']['time_ns'] // 2}ns" if moment == "a time" else moment
     at = report(path, "--at", moment, "--top", "all")["at"]
     [part] = page_parts("report", path, "--at", moment)

@@ -160,8 +160,9 @@ export function mapCard(history, choice) {
   };
   choice.follow(update);
 
-  const colouring = history.useStep && toggle('Colour by', {kind: 'By kind', idleness: 'By idleness'},
-    isByIdleness(history) ? 'idleness' : 'kind', (colour) => {
+  const colouring = history.useStep && toggle('Colour by',
+    {kind: 'By kind', idleness: 'By idleness'}, isByIdleness(history) ? 'idleness' : 'kind',
+    (colour) => {
       address.set({colour});
       update();
     });

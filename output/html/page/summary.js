@@ -126,7 +126,6 @@ export function summary(data, history, objects) {
       title: ['Growing', el('span.dim', null, ` per ${step}`)]}),
     sectionCards(data, 'other-growth'),
     failureCard(data, history, show),
-    sectionCards(data, 'full-heap'),
     originCard(data, {list: 'live', title: 'Live at the end', count: counts.live,
       control: show(history.last, 'List all')}),
   ].flat().filter(Boolean);
