@@ -124,6 +124,20 @@ static void write_pages(const struct diff *diff, FILE *stream)
     page_release(&page, diff->view.fit);
 }
 
+/* A tolerance is a gate, so whatever could not be compared leaves no verdict. */
+static enum status status_of(const struct diff *diff)
+{
+    enum status status = STATUS_OK;
+    if ((diff->judged && diff->unpaired_count) || inputs_damaged(&diff->sides[OLD]) ||
+        inputs_damaged(&diff->sides[NEW]))
+        status = STATUS_NO_VERDICT;
+    for (size_t i = 0; i < diff->count && status != STATUS_NO_VERDICT; i++) {
+        if (diff->comparisons[i].status != STATUS_OK)
+            status = diff->comparisons[i].status;
+    }
+    return status;
+}
+
 static bool write_diff(const struct diff *diff)
 {
     struct output output;
@@ -135,7 +149,7 @@ static bool write_diff(const struct diff *diff)
     } else if (diff->view.format == VIEW_HTML) {
         struct html *html = html_open("diff", diff->count);
         for (size_t i = 0; i < diff->count; i++)
-            html_add_comparison(html, &diff->comparisons[i]);
+            html_add_comparison(html, &diff->comparisons[i], status_of(diff));
         html_write(html, output.stream);
         html_close(html);
     } else {
@@ -144,34 +158,28 @@ static bool write_diff(const struct diff *diff)
     return output_finish(&output);
 }
 
-/* A tolerance is a gate, so whatever could not be compared leaves no verdict. */
 static int conclude(struct diff *diff)
 {
-    int status = STATUS_OK;
     for (size_t i = 0; i < diff->count; i++) {
         const struct comparison *comparison = &diff->comparisons[i];
         if (diff->judged)
             junit_add_comparison(&diff->junit, comparison, diff->view.top);
         if (comparison->status == STATUS_NO_VERDICT)
-            status = say_error(
+            say_error(
                 "no verdict: %s is incomplete",
                 (analysis_is_complete(comparison->old) ? comparison->new : comparison->old)->path);
-        else if (status == STATUS_OK)
-            status = comparison->status;
     }
     for (size_t i = 0; i < diff->unpaired_count; i++) {
         char *why =
             new_text("the other side has no capture of the program in %s", diff->unpaired[i]);
         junit_add_remark(&diff->junit, STATUS_NO_VERDICT, why);
         if (diff->judged)
-            status = say_error("no verdict: %s", why);
+            say_error("no verdict: %s", why);
         else
             say_warning("%s", why);
         free(why);
     }
-    return inputs_damaged(&diff->sides[OLD]) || inputs_damaged(&diff->sides[NEW])
-               ? STATUS_NO_VERDICT
-               : status;
+    return status_of(diff);
 }
 
 static int compare_sides(struct diff *diff)

@@ -10,7 +10,12 @@ static void write_side(struct html *html, const struct analysis *analysis)
     free(moment);
 }
 
-static void write_summary(struct html *html, const struct comparison *comparison)
+static void add_warning(struct html *html, const char *text)
+{
+    data_add(html, "notes", CELLS({"tone", TONE_WARNING}, TEXT(html, "text", text)));
+}
+
+static void write_verdict(struct html *html, const struct comparison *comparison, enum status whole)
 {
     const struct judgement *allocated = &comparison->judgements[JUDGE_ALLOCATED];
     const struct phrase change = signed_bytes(allocated->old, allocated->new);
@@ -19,12 +24,24 @@ static void write_summary(struct html *html, const struct comparison *comparison
                                 : phrase("Allocated bytes changed by %s.", change.text);
     if (comparison->judged)
         verdict = comparison_verdict(comparison);
+    const enum tone own = comparison->judged ? status_tone(comparison->status) : TONE_PLAIN;
+    const bool differs = whole != comparison->status;
+    if (differs) {
+        add_warning(html, phrase("Of this pair alone: %s", verdict.text).text);
+        verdict =
+            whole == STATUS_EXCEEDED
+                ? phrase("Failed: another pair in the menu above is past the tolerance.")
+                : phrase("No verdict: a capture is unpaired, incomplete, damaged or out of date.");
+    }
     data_add(html, "verdict",
-             CELLS({"tone", comparison->judged ? status_tone(comparison->status) : TONE_PLAIN},
+             CELLS({"tone", differs ? status_tone(whole) : own}, {"ownTone", own},
                    TEXT(html, "text", verdict.text)));
     for (size_t i = 0; i < comparison->note_count; i++)
-        data_add(html, "notes",
-                 CELLS({"tone", TONE_WARNING}, TEXT(html, "text", comparison->notes[i])));
+        add_warning(html, comparison->notes[i]);
+}
+
+static void write_totals(struct html *html, const struct comparison *comparison)
+{
     for (size_t i = 0; i < comparison->totals.count; i++) {
         const struct total *total = &comparison->totals.at[i];
         if (comparison_shows(comparison, total))
@@ -51,13 +68,14 @@ static void write_change(struct html *html, const struct comparison *comparison,
                           {"newBytes", change->new.bytes}));
 }
 
-void html_add_comparison(struct html *html, const struct comparison *comparison)
+void html_add_comparison(struct html *html, const struct comparison *comparison, enum status whole)
 {
     const struct changes *changes = &comparison->merged;
     data_begin_part(html);
     write_side(html, comparison->old);
     write_side(html, comparison->new);
-    write_summary(html, comparison);
+    write_verdict(html, comparison, whole);
+    write_totals(html, comparison);
 
     /* The greatest changes are at both ends. */
     size_t first = 0, end = changes->count;

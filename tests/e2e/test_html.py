@@ -373,6 +373,28 @@ def test_a_diff_shows_the_stack_that_grew_and_numbered_names_as_one(page):
     assert page.rows("#resources") == [decals] and page.text("#details h2") == "decal_#"
 
 
+@in_both_browsers
+def test_a_diffs_banner_agrees_with_the_exit_status(page):
+    def banners(status, *options):
+        """Of each pair."""
+        page.open("diff", "old", "new", *options, status=status)
+        found = []
+        for pair in "1 of 2", "2 of 2":
+            page.click(".top", pair)
+            found += page.each("#verdict", "e.classList[1] + ' ' + e.innerText.match(/\\w+/)")
+        return found
+
+    for side, label, size in ("old", "a", 1), ("new", "a", 1), ("old", "b", 1), ("new", "b", 3):
+        play(f"allocate m {size}MiB; free m", output=f"{side}/{label}.rmv", label=label)
+    assert banners(0, "--tolerance", "2MiB") == ["good Passed"] * 2
+    assert banners(1, "--tolerance", "1MiB") == ["bad Failed"] * 2
+    play("device", output="new/c.rmv", label="c")
+    assert banners(2, "--tolerance", "2MiB") == ["warning No"] * 2
+    assert banners(2, "--tolerance", "1MiB") == ["warning No"] * 2
+    assert "Of this pair alone: Failed" in page.text("#verdict")
+    assert banners(0) == ["plain Allocated"] * 2
+
+
 RANGE = ("buffer old 2MiB; name old old; back old m; buffer kept 3MiB; name kept kept; back kept k;"
          "label vkrmv:snapshot start; buffer s 96MiB; name s staging; back s u; destroy s u old m;"
          "buffer l 4MiB; name l late; back l n; destroy-device; device;"

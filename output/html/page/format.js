@@ -39,6 +39,10 @@ export function showSigned(value, show) {
   return `${value > 0 ? '+' : value < 0 ? '−' : ''}${show(Math.abs(value))}`;
 }
 
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function plural(count, noun) {
   return `${showCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,5 +1,6 @@
 // What every kind of page opens with.
 import {el} from './dom.js';
+import {capitalised} from './format.js';
 import {TONES} from './objects.js';
 
 const TONE_SIGNS = {good: '✓', warning: '!', bad: '✕', plain: '='};
@@ -18,7 +19,7 @@ export function heading(data, title, facts) {
       el('p.dim', null, facts.filter(Boolean).map((fact) => el('span', null, fact)))),
     el(`div.verdict.${tone}`, {id: 'verdict'},
       el('i', {'aria-hidden': true}, TONE_SIGNS[tone]),
-      el('div', null, el('strong', null, verdict.text), notesOf(data, 'warning'))),
+      el('div', null, el('strong', null, capitalised(verdict.text)), notesOf(data, 'warning'))),
   ];
 }
 

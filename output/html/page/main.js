@@ -14,9 +14,9 @@ const PAGES = {
 };
 
 // A part's banner may speak for the whole page.
-function isBad(data) {
+function toneOf(data) {
   const [{tone, ownTone = tone}] = data.records('verdict');
-  return TONES[ownTone] === 'bad';
+  return TONES[ownTone];
 }
 
 function start({kind, version, parts}) {
@@ -24,9 +24,11 @@ function start({kind, version, parts}) {
   const all = parts.map((lists) => new Data(lists));
   const content = el('div');
   // A fault must not hide behind a menu.
-  const first = Math.max(0, all.findIndex(isBad));
+  const firstWith = (tone) => all.findIndex((data) => toneOf(data) === tone);
+  const [first = 0] = ['bad', 'warning'].map(firstWith).filter((index) => index >= 0);
+  const sign = (data) => ({bad: '✕ ', warning: '! '})[toneOf(data)] || '';
   const picker = menu('Capture', all.map((data, i) =>
-    [i, `${i + 1} of ${all.length}: ${isBad(data) ? '✕ ' : ''}${title(data)}`]), (i) => {
+    [i, `${i + 1} of ${all.length}: ${sign(data)}${title(data)}`]), (i) => {
     address.go({capture: Number(i) + 1});
     show();
   });

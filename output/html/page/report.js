@@ -2,7 +2,7 @@
 import {closeDetails} from './details.js';
 import {el, fill, menu} from './dom.js';
 import {flameCard} from './flame.js';
-import {plural, showCount, showDuration, showTally, signedSize} from './format.js';
+import {capitalised, plural, showCount, showDuration, showTally, signedSize} from './format.js';
 import {heading, notesOf} from './heading.js';
 import {Choice, History} from './history.js';
 import {inspectAddressed} from './inspect.js';
@@ -41,8 +41,8 @@ function choiceBar(history, choice) {
       history.leaked.apart.count) {
     named.push({stop: history.leaked, title: 'leaked objects'});
   }
-  const label = ({title}) => title[0].toUpperCase() + title.slice(1);
-  const picker = menu('Moment', [...named.map((entry, i) => [i, label(entry)]), [-1, '']],
+  const picker = menu('Moment',
+    [...named.map(({title}, i) => [i, capitalised(title)]), [-1, '']],
     (i) => choice.set(named[i].stop));
   const other = Object.assign(picker.lastChild, {disabled: true, hidden: true});
   const text = el('p', {'aria-live': 'polite'});

@@ -1,7 +1,9 @@
 // The table of what was live at the chosen moment, or of what changed in the chosen range.
 import {address} from './address.js';
 import {card, el, fill, filterWords, menu, nameText, searchBox} from './dom.js';
-import {plural, showCount, showDuration, showTally, signedSize, size} from './format.js';
+import {
+  capitalised, plural, showCount, showDuration, showTally, signedSize, size,
+} from './format.js';
 import {CHANGES} from './history.js';
 import {inspect} from './inspect.js';
 import {sharedBytes} from './layout.js';
@@ -21,10 +23,6 @@ const GROUP_KEYS = {
   heap: (object) => object.shape.heap,
 };
 
-function capitalised(word) {
-  return word[0].toUpperCase() + word.slice(1);
-}
-
 // What is passing or leaked has no sign: it is not a gain or a loss of the range.
 function changeSize(change, bytes) {
   if (change === 'leaked') return Object.assign(size(bytes), {className: 'gain'});
@@ -37,7 +35,7 @@ function entryColumns(history, {since, stop}, role, hasSites) {
     ({title, width, isMinor: true, key: (entry) => of(entry) || '', cell});
   const memory = ({object}) => {
     const host = history.at(stop).find(object.host);
-    return host ? titleOf(host) : object.host ? `#${object.host}` : '';
+    return host ? titleOf(host) : object.host ? `#${object.host}` : 'none';
   };
   // An object that has ended is shown as it last was.
   const open = (object) => inspect(history.at(history.lastWith(object, stop)), object);

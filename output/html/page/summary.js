@@ -69,7 +69,8 @@ function heapCard(data, history) {
       el('span', null, swatch(heap.color), heap.title),
       el('span', null, el('b', null, size(heap.allocated)),
         el('span.dim', null, ' of ', heap.capacity ? size(heap.capacity) : 'an unknown size')),
-      meter(heap.color, heap.allocated, heap.capacity || heap.peak),
+      meter(heap.capacity && heap.allocated > heap.capacity ? 'bad' : heap.color, heap.allocated,
+        heap.capacity || heap.peak),
       el('small.dim', null, size(heap.used), ' used'),
       el('small.dim', null, 'own peak ', size(heap.peak))))));
 }
