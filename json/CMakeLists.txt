@@ -3,8 +3,12 @@
 include(Settings.cmake)
 
 math(EXPR bits "${CMAKE_SIZEOF_VOID_P} * 8")
+set(api_version 1.4.341)
 if(bits EQUAL 32)
     set(suffix _32) # Both word sizes share one folder of manifests.
+    # vkconfig 3 ignores library_arch. Of two manifests with one name it takes the higher version,
+    # and else the newer file.
+    set(api_version 1.4.340)
 endif()
 
 # Writes and installs vulkan/KIND_layer.d/FILE.json from layer.json.in and KIND.json.in.

@@ -48,12 +48,23 @@ bool rmt_is_standard_chunk(const char *name)
 /* In struct rmt_adapter too, the numbers follow the name without a gap. */
 _Static_assert(sizeof(struct rmt_adapter) == RMT_ADAPTER_BYTES, "the same layout as in a file");
 
+/* RMV reads this one number in MiB a second. */
+#define BANDWIDTH_OFFSET offsetof(struct rmt_adapter, bandwidth_mb_s)
+#define MEBIBYTE (UINT64_C(1) << 20)
+#define MEGABYTE UINT64_C(1000000)
+
+static uint32_t convert_unit(uint32_t value, uint64_t from, uint64_t to)
+{
+    return rmt_min((value * from + to / 2) / to, UINT32_MAX);
+}
+
 void rmt_adapter_store(uint8_t *to, const struct rmt_adapter *adapter)
 {
     memset(to, 0, sizeof adapter->name);
     rmt_copy_text((char *)to, sizeof adapter->name, adapter->name, sizeof adapter->name);
     for (size_t at = sizeof adapter->name; at < RMT_ADAPTER_BYTES; at += 4)
         rmt_store32(to + at, *(const uint32_t *)((const char *)adapter + at));
+    rmt_store32(to + BANDWIDTH_OFFSET, convert_unit(adapter->bandwidth_mb_s, MEGABYTE, MEBIBYTE));
 }
 
 void rmt_adapter_load(struct rmt_adapter *adapter, const uint8_t *from)
@@ -61,4 +72,5 @@ void rmt_adapter_load(struct rmt_adapter *adapter, const uint8_t *from)
     rmt_copy_text(adapter->name, sizeof adapter->name, from, sizeof adapter->name);
     for (size_t at = sizeof adapter->name; at < RMT_ADAPTER_BYTES; at += 4)
         *(uint32_t *)((char *)adapter + at) = rmt_load32(from + at);
+    adapter->bandwidth_mb_s = convert_unit(adapter->bandwidth_mb_s, MEBIBYTE, MEGABYTE);
 }

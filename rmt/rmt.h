@@ -50,7 +50,7 @@ struct rmt_adapter {
     uint32_t memory_type; /* enum rmt_memory_type */
     uint32_t memory_ops_per_clock;
     uint32_t bus_width;      /* Bits. */
-    uint32_t bandwidth_mb_s; /* Millions of bytes a second. */
+    uint32_t bandwidth_mb_s; /* Millions of bytes a second. A legacy file rounds it to MiB. */
     uint32_t min_memory_mhz, max_memory_mhz;
 };
 
@@ -179,6 +179,17 @@ int rmt_writer_commit(struct rmt_writer *writer, uint64_t time, uint64_t address
 /* Names the state after the tokens so far. Later tokens are put at least one unit after it, to stay
  * out of it. The name is cut to 127 bytes (legacy: 1023). Returns like rmt_writer_put(). */
 int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *name);
+
+/* A snapshot in two steps, for a moment that may turn out not to matter, such as the peak so far.
+ * The first returns the time of the state after the tokens so far, or 0 if the stream is full.
+ *
+ * `unneeded` is 0, or an earlier result that will never be named. The unit of time which that took
+ * is then given back if it can be, so that marks in quick succession do not delay the stream. */
+uint64_t rmt_writer_mark(struct rmt_writer *writer, uint64_t time, uint64_t unneeded);
+
+/* Makes a mark a snapshot, at any time before the file is finished. Returns like
+ * rmt_writer_put(). */
+int rmt_writer_name_mark(struct rmt_writer *writer, uint64_t mark, const char *name);
 
 enum rmt_packing {
     RMT_PACK_STORE,      /* Keep the data as it is. */

@@ -67,6 +67,8 @@ static void start_names(struct rmt_stream_writer *stream, uint64_t time)
 static struct rmt_recent_name *claim_name(struct rmt_stream_writer *stream, uint32_t id,
                                           uint64_t *time)
 {
+    if (id >= stream->lowest_before_step && id <= stream->highest_before_step)
+        stream->step = NULL;
     if (stream->name_count == RMT_NAME_SLOTS / 2)
         forget_names(stream);
     if (*time == stream->names_time && id >= stream->lowest_forgotten &&
@@ -111,6 +113,7 @@ void rmt_stream_flush(struct rmt_stream_writer *stream)
         rmt_output_tokens(stream->output, stream->buffer, stream->at - stream->buffer);
     stream->flushed = rmt_stream_size(stream);
     stream->at = stream->buffer;
+    stream->step = NULL;
     set_fast_end(stream);
     forget_names(stream);
 }
@@ -150,6 +153,33 @@ void rmt_stream_timestamp(struct rmt_stream_writer *stream, uint64_t time)
 
     move_past(stream, rmt_encode_timestamp(stream->at, time, frequency));
     stream->now = stream->earliest = time;
+    stream->step = NULL;
+}
+
+void rmt_stream_step(struct rmt_stream_writer *stream, uint64_t time)
+{
+    if (stream->names_time != time)
+        start_names(stream, time);
+    forget_names(stream);
+    stream->lowest_before_step = stream->lowest_forgotten;
+    stream->highest_before_step = stream->highest_forgotten;
+    start_names(stream, time + 1);
+
+    if (time != stream->now)
+        rmt_stream_advance(stream, time);
+    stream->step = stream->at;
+    stream->step_end = time + 1;
+    rmt_stream_advance(stream, time + 1);
+}
+
+void rmt_stream_take_back_step(struct rmt_stream_writer *stream, uint64_t time)
+{
+    if (!stream->step || stream->step_end != time + 1 || stream->earliest != time + 1)
+        return;
+    stream->step[1] = 0; /* The one byte of its delta. */
+    stream->now = stream->earliest = stream->names_time = time;
+    stream->lowest_forgotten = rmt_min(stream->lowest_forgotten, stream->lowest_before_step);
+    stream->highest_forgotten = rmt_max(stream->highest_forgotten, stream->highest_before_step);
 }
 
 /* Ends a token of `size` bytes by storing in it the time from the last token to `time`. */
@@ -198,6 +228,8 @@ bool rmt_stream_put_userdata(struct rmt_stream_writer *stream, struct rmt_userda
         return false;
 
     /* A delay that reaches back before the capture fails the load. */
+    if (userdata.delay)
+        stream->step = NULL;
     if (userdata.delay > time * RMT_UNIT_TICKS) {
         userdata.delay = time * RMT_UNIT_TICKS;
         stream->clamped++;

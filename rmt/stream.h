@@ -25,6 +25,10 @@ struct rmt_stream_writer {
     bool full;
     uint64_t window_end; /* Of RMV's own read buffer, as a position in a legacy stream. */
 
+    uint8_t *step;     /* The token of the last step, while that can be taken back. Or NULL. */
+    uint64_t step_end; /* The time that it leads to. */
+    uint32_t lowest_before_step, highest_before_step; /* The ids named in the unit that it ends. */
+
     uint64_t names_time;
     uint32_t generation, name_count;
     uint32_t lowest_name, highest_name;           /* The ids in `names`. */
@@ -58,6 +62,12 @@ static inline bool rmt_stream_reserve(struct rmt_stream_writer *stream)
 /* Brings the clock to `time` with a TIME_DELTA, even one of nothing. */
 void rmt_stream_advance(struct rmt_stream_writer *stream, uint64_t time);
 void rmt_stream_timestamp(struct rmt_stream_writer *stream, uint64_t time);
+
+/* Ends the unit `time`, and moves the clock to the next. */
+void rmt_stream_step(struct rmt_stream_writer *stream, uint64_t time);
+/* If the last step ended the unit `time`, tries to move the tokens since into that unit. Another
+ * step must follow at once. */
+void rmt_stream_take_back_step(struct rmt_stream_writer *stream, uint64_t time);
 
 /* For the tokens that rmt_encode() takes. False, with nothing written, for an unknown type. */
 bool rmt_stream_put(struct rmt_stream_writer *stream, const struct rmt_token *token, uint64_t time);

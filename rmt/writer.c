@@ -332,13 +332,27 @@ int rmt_writer_put(struct rmt_writer *writer, const struct rmt_token *token)
     }
 }
 
-int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *name)
+uint64_t rmt_writer_mark(struct rmt_writer *writer, uint64_t time, uint64_t unneeded)
+{
+    if (!rmt_stream_reserve(&writer->stream)) {
+        drop(writer, RMT_DROP_STREAM_FULL);
+        return 0;
+    }
+    if (unneeded && time < unneeded + RMT_UNIT_TICKS - RMT_LEAD_IN_TICKS)
+        rmt_stream_take_back_step(&writer->stream, unneeded / RMT_UNIT_TICKS);
+
+    const uint64_t units = to_units(writer, time);
+    rmt_stream_step(&writer->stream, units);
+    return units * RMT_UNIT_TICKS;
+}
+
+int rmt_writer_name_mark(struct rmt_writer *writer, uint64_t mark, const char *name)
 {
     bool legacy = writer->output.options.container == RMT_CONTAINER_LEGACY;
     bool full = writer->snapshot_count == RMT_MAX_SNAPSHOTS;
 
-    if (!rmt_stream_reserve(&writer->stream))
-        return drop(writer, RMT_DROP_STREAM_FULL);
+    if (mark < RMT_LEAD_IN_TICKS || mark > writer->stream.now * RMT_UNIT_TICKS || failure(writer))
+        return drop(writer, RMT_DROP_INVALID);
     if (full) {
         free((char *)writer->snapshots[0].name);
         memmove(writer->snapshots, writer->snapshots + 1,
@@ -353,13 +367,19 @@ int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *na
         return fail(writer, -ENOMEM);
     rmt_copy_text(copy, capacity, name, SIZE_MAX);
     writer->stream.clamped += strcmp(copy, name) != 0;
+    writer->snapshots[writer->snapshot_count++] = (struct rmt_snapshot){copy, mark};
+    return full ? drop(writer, RMT_DROP_OLDEST_SNAPSHOT) : 0;
+}
+
+int rmt_writer_snapshot(struct rmt_writer *writer, uint64_t time, const char *name)
+{
+    if (!rmt_stream_reserve(&writer->stream))
+        return drop(writer, RMT_DROP_STREAM_FULL);
 
     /* The stream must last until the snapshot. */
     rmt_stream_advance(&writer->stream, to_units(writer, time));
     writer->stream.earliest++;
-    writer->snapshots[writer->snapshot_count++] =
-        (struct rmt_snapshot){copy, writer->stream.now * RMT_UNIT_TICKS};
-    return full ? drop(writer, RMT_DROP_OLDEST_SNAPSHOT) : 0;
+    return rmt_writer_name_mark(writer, writer->stream.now * RMT_UNIT_TICKS, name);
 }
 
 static bool is_valid_chunk(const struct rmt_chunk *chunk)

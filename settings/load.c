@@ -52,6 +52,20 @@ void settings_withdraw(struct settings_loader *loader, const struct setting *set
     loader->offers[setting - settings_table].origin.source = SETTING_FROM_DEFAULT;
 }
 
+bool settings_withdraw_defaults(struct settings_loader *loader)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        struct offer *offer = &loader->offers[i];
+
+        if (!offer->problem && strcmp(offer->text, settings_table[i].default_text) == 0)
+            settings_withdraw(loader, &settings_table[i]);
+        any |= offer->origin.source != SETTING_FROM_DEFAULT;
+    }
+    return any;
+}
+
 /* Queues `WHERE: message`, unless the same is queued already. */
 static void add_warning(struct settings_loader *loader, struct setting_origin origin,
                         const char *message)
@@ -221,7 +235,7 @@ void settings_load(struct settings *settings, const void *chain, settings_warn_f
 
     /* Whoever starts a set-uid program also picks its working folder, and so its settings file. */
     if (loader && !getauxval(AT_SECURE)) {
-        settings_read_file(loader, settings->file);
+        settings_read_file(loader, settings);
         read_environment(loader);
     }
     if (loader)

@@ -182,6 +182,14 @@ int output_path(char *path, size_t size, const char *pattern, const struct outpu
     return out.used < size ? 0 : -ENAMETOOLONG;
 }
 
+bool output_falls_back(const struct settings *settings, const char *folder)
+{
+    const char *home = secure_getenv("HOME");
+
+    return settings->origin[SETTING_OUTPUT].source == SETTING_FROM_DEFAULT && home &&
+           *home == '/' && access(folder ? folder : ".", W_OK | X_OK) != 0;
+}
+
 size_t output_stem_length(const char *output)
 {
     const char *dot = strrchr(output, '.');

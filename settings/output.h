@@ -9,8 +9,10 @@
 #include <time.h>
 
 #include "base/text/phrase.h"
+#include "settings/settings.h"
 
 #define OUTPUT_DEFAULT_NAME "%e_%t_%p.rmv"
+#define OUTPUT_FALLBACK "~/vkrmv/" /* Where vkconfig's presets write, too. */
 
 /* What a path depends on, besides the environment and the host's name. */
 struct output_context {
@@ -33,6 +35,11 @@ int output_expand(char *path, size_t size, const char *pattern,
  * ends in `/`) gets OUTPUT_DEFAULT_NAME inside it. A file keeps its name, with or without `.rmv`.
  * Creates nothing. */
 int output_path(char *path, size_t size, const char *pattern, const struct output_context *context);
+
+/* Whether OUTPUT_FALLBACK stands in for the `output` setting: nobody has set that, and its folder
+ * cannot be written, as when a launcher starts a program in /usr/bin. `folder` is as in struct
+ * output_context. */
+bool output_falls_back(const struct settings *settings, const char *folder);
 
 /* What sets a file apart from NAME.rmv. Zeros add nothing. */
 struct output_variant {

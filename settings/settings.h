@@ -76,6 +76,7 @@ struct settings {
 
     struct setting_origin origin[SETTING_COUNT];
     char file[SETTINGS_TEXT_MAX]; /* the vk_layer_settings.txt that was read, or "" */
+    bool file_is_vkconfigs;
 };
 
 enum setting_type {
@@ -129,7 +130,8 @@ typedef void settings_warn_fn(void *context, const char *message);
 void settings_load(struct settings *settings, const void *chain, settings_warn_fn *warn,
                    void *context);
 
-/* Where vk_layer_settings.txt is looked for. Only the first one found is read. */
+/* Where vk_layer_settings.txt is looked for. Only the first one found is read, but for one of
+ * vkconfig's that leaves all our settings at their defaults. */
 enum settings_place {
     SETTINGS_PLACE_VKCONFIG, /* vulkan/settings.d in the user's data folder */
     SETTINGS_PLACE_VARIABLE, /* VK_LAYER_SETTINGS_PATH: a file or a folder */

@@ -27,6 +27,9 @@ void settings_offer_bad(struct settings_loader *loader, const struct setting *se
  * even when it is empty. */
 void settings_withdraw(struct settings_loader *loader, const struct setting *setting);
 
+/* Takes back the offers that only repeat a default. Returns whether any other is left. */
+bool settings_withdraw_defaults(struct settings_loader *loader);
+
 /* Warns that `name` is no setting. `key` is its part after any prefix; the setting nearest to that
  * is suggested. */
 void settings_warn_unknown(struct settings_loader *loader, struct slice name, struct slice key,
@@ -47,5 +50,5 @@ const struct setting *setting_find_slice(struct slice key);
 void settings_read_chain(struct settings_loader *loader, const void *chain);
 void settings_read_content(struct settings_loader *loader, const void *content, size_t size);
 
-/* Reads the first vk_layer_settings.txt found, and puts its name in `path`. */
-void settings_read_file(struct settings_loader *loader, char path[SETTINGS_TEXT_MAX]);
+/* Reads vk_layer_settings.txt, and notes in `settings` which. */
+void settings_read_file(struct settings_loader *loader, struct settings *settings);

@@ -3,7 +3,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/program/memory.h"
 #include "base/text/slice.h"
@@ -50,24 +49,6 @@ static void check_layer_names(void)
     }
 }
 
-static bool check_vkconfig(int version, const char *name)
-{
-    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    char *path = data && *data ? new_text("%s/vulkan/%s", data, name)
-                               : new_text("%s/.local/share/vulkan/%s", home ? home : "", name);
-    bool exists = access(path, F_OK) == 0;
-
-    if (exists) {
-        diagnose(DIAGNOSIS_NOTE, "vkconfig %d decides which layers load, through %s", version,
-                 path);
-        if (version == 3)
-            diagnose(DIAGNOSIS_DETAIL, "loaders before 1.3.251 ignore that file");
-        diagnose(DIAGNOSIS_FIX, "if vkconfig is not running, that file is a leftover: delete it");
-    }
-    free(path);
-    return exists;
-}
-
 void check_environment(void)
 {
     bool any = false;
@@ -81,8 +62,7 @@ void check_environment(void)
         any |= value != NULL;
     }
     check_layer_names();
-    any |= check_vkconfig(2, "implicit_layer.d/VkLayer_override.json");
-    any |= check_vkconfig(3, "loader_settings.d/vk_loader_settings.json");
+    any |= check_vkconfig();
     if (!any)
         diagnose(DIAGNOSIS_FINE, "no variable or vkconfig file changes what the loader does");
 }

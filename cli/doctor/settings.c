@@ -37,12 +37,22 @@ static void check_files(const struct settings *settings)
     if (*settings->file)
         diagnose(DIAGNOSIS_FINE, "the settings file is %s", settings->file);
     else
-        diagnose(DIAGNOSIS_FINE, "there is no vk_layer_settings.txt");
+        diagnose(DIAGNOSIS_FINE, "no vk_layer_settings.txt applies");
+    if (settings->file_is_vkconfigs)
+        diagnose(DIAGNOSIS_DETAIL,
+                 "it is vkconfig's, so `vkrmv run` turns on stacks and capture_at_exit regardless");
+
+    bool hidden = false; /* Whether the places from here on come after the file that is read. */
     for (enum settings_place place = 0; place < SETTINGS_PLACE_COUNT; place++) {
         if (!settings_find_file(place, path))
             continue;
         char *read = realpath(settings->file, NULL), *found = realpath(path, NULL);
-        if (read && found && strcmp(read, found) != 0) {
+        if (read && found && strcmp(read, found) == 0) {
+            hidden = true;
+        } else if (!hidden) {
+            diagnose(DIAGNOSIS_NOTE, "vkconfig's %s has only defaults, so it changes nothing",
+                     path);
+        } else {
             diagnose(DIAGNOSIS_NOTE, "%s is not read, since only the first file found is", path);
             diagnose(DIAGNOSIS_FIX,
                      "remove the first, or use VKRMV_* variables, which win over both");
@@ -70,9 +80,13 @@ static void check_output(const struct settings *settings)
 {
     const struct output_context example = {NULL, "PROGRAM", getpid(), time(NULL), settings->label};
     char path[PATH_MAX];
-    int error = -output_path(path, sizeof(path), settings->output, &example);
-    const char *shown = error ? settings->output : path;
+    const bool falls_back = output_falls_back(settings, NULL);
+    const char *pattern = falls_back ? OUTPUT_FALLBACK : settings->output;
+    int error = -output_path(path, sizeof(path), pattern, &example);
+    const char *shown = error ? pattern : path;
 
+    if (falls_back)
+        diagnose(DIAGNOSIS_NOTE, "this folder cannot be written, so captures go to %s", pattern);
     if (error || (error = could_create(path))) {
         diagnose(DIAGNOSIS_PROBLEM, "cannot write %s: %s", shown, strerror(error));
         diagnose(DIAGNOSIS_FIX, "set VKRMV_OUTPUT to a folder that you can write to");

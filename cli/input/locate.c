@@ -176,6 +176,54 @@ static void outrank_other_copies(const struct layer_location *location)
     free(standard);
 }
 
+char *locate_vkconfig(int version)
+{
+    const char *data = variable_or("XDG_DATA_HOME", NULL);
+    char *path = new_text("%s%s/vulkan/%s", data ? data : variable_or("HOME", ""),
+                          data ? "" : "/.local/share",
+                          version == 2 ? "implicit_layer.d/VkLayer_override.json"
+                                       : "loader_settings.d/vk_loader_settings.json");
+
+    if (access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool is_vkconfig_open(void)
+{
+    char *second = locate_vkconfig(2), *third = locate_vkconfig(3);
+    const bool open = second || third;
+
+    free(second);
+    free(third);
+    return open;
+}
+
+static void exempt_from_disabling(const char *layer)
+{
+    /* Loaders before 1.3.262 make an exception for ENABLE, later ones for ALLOW. */
+    if (getenv("VK_LOADER_LAYERS_DISABLE")) {
+        put(FRONT, "VK_LOADER_LAYERS_ENABLE", layer, ",");
+        put(FRONT, "VK_LOADER_LAYERS_ALLOW", layer, ",");
+    }
+}
+
+/* vkconfig can replace the search for explicit layers, or name another copy of ours. The implicit
+ * layer gets past both, and leaves the layers that vkconfig switches on as they are. */
+static void enable_implicit_layer(const struct layer_location *location)
+{
+    const int length = (int)(strlen(location->folder) - strlen(MANIFEST_FOLDER));
+    char *folder = new_text("%.*s/vulkan/implicit_layer.d", length, location->folder);
+
+    put(FRONT, "VK_ADD_IMPLICIT_LAYER_PATH", folder, ":");
+    add_data_folder(location);
+    exempt_from_disabling(LOCATE_IMPLICIT_LAYER);
+    setenv("VKRMV", "1", 1);
+    unsetenv("VKRMV_DISABLE");
+    free(folder);
+}
+
 const char *locate_enable_layer(const struct layer_location *location)
 {
     if (strchr(location->folder, ':'))
@@ -189,12 +237,10 @@ const char *locate_enable_layer(const struct layer_location *location)
     else
         add_data_folder(location);
     outrank_other_copies(location);
-    /* Loaders before 1.3.262 make an exception for ENABLE, later ones for ALLOW. */
-    if (getenv("VK_LOADER_LAYERS_DISABLE")) {
-        put(FRONT, "VK_LOADER_LAYERS_ENABLE", SETTINGS_LAYER_NAME, ",");
-        put(FRONT, "VK_LOADER_LAYERS_ALLOW", SETTINGS_LAYER_NAME, ",");
-    }
+    exempt_from_disabling(SETTINGS_LAYER_NAME);
     /* The implicit layer may be another installed copy, which would record in place of this one. */
     unsetenv("VKRMV");
+    if (is_vkconfig_open())
+        enable_implicit_layer(location);
     return NULL;
 }

@@ -5,6 +5,7 @@
 
 #define LOCATE_MANIFEST_64 "VkLayer_vkrmv_capture.json"
 #define LOCATE_MANIFEST_32 "VkLayer_vkrmv_capture_32.json"
+#define LOCATE_IMPLICIT_LAYER "VK_LAYER_VKRMV_implicit"
 
 struct layer_location {
     char folder[PATH_MAX];   /* holds our explicit manifests, one per word size */
@@ -19,6 +20,10 @@ const char *locate_layer(struct layer_location *location);
 
 /* Finds the library that a manifest names. Returns as locate_layer() does. */
 const char *locate_library(const char *manifest, char library[PATH_MAX]);
+
+/* The file through which vkconfig 2 or 3 tells the loader what to do, or NULL if it is not there.
+ * To be freed. */
+char *locate_vkconfig(int version);
 
 /* Changes this process's environment so that programs started from it load that layer, even if
  * another copy is installed. The user's own layers and search paths stay in force; only what would

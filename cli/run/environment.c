@@ -120,15 +120,22 @@ static void ask_for_names(void)
 
 bool environment_prepare(const struct arguments *arguments, struct settings *settings)
 {
-    /* Unless the user says otherwise, and whatever the program itself asks for. */
+    /* Unless the user says otherwise, and whatever the program or an open vkconfig asks for. */
     static const enum setting_id switched_on[] = {SETTING_STACKS, SETTING_CAPTURE_AT_EXIT};
     if (!pass_on_flags(arguments))
         return false;
     settings_load(settings, NULL, warn_of_replaced, NULL);
     for (size_t i = 0; i < LENGTH(switched_on); i++) {
-        if (settings->origin[switched_on[i]].source == SETTING_FROM_DEFAULT)
+        const enum setting_source source = settings->origin[switched_on[i]].source;
+        if (source == SETTING_FROM_DEFAULT ||
+            (source == SETTING_FROM_FILE && settings->file_is_vkconfigs))
             pass_on(switched_on[i], "true");
     }
+    if (output_falls_back(settings, NULL)) {
+        say_warning("cannot write in this folder, so captures go to " OUTPUT_FALLBACK);
+        pass_on(SETTING_OUTPUT, OUTPUT_FALLBACK);
+    }
+    settings_load(settings, NULL, NULL, NULL);
 
     /* A settings file in this folder is out of sight of a process that starts in another. */
     for (int id = 0; id < SETTING_COUNT; id++) {

@@ -69,11 +69,19 @@ struct output_context process_path_context(void)
 
 const char *process_output(struct error *error)
 {
+    if (*output)
+        return output;
+
     const struct output_context context = process_path_context();
-    const int result = *output ? 0 : output_path(output, sizeof output, settings.output, &context);
+    const bool falls_back = output_falls_back(&settings, context.folder);
+    const char *pattern = falls_back ? OUTPUT_FALLBACK : settings.output;
+    const int result = output_path(output, sizeof output, pattern, &context);
+    if (!result && falls_back)
+        log_message(LOG_LEVEL_WARNING, "cannot write in %s, so the capture goes to %s",
+                    context.folder ? context.folder : "the working folder", output);
     if (!result)
         return output;
     *output = 0;
-    error_set_errno(error, -result, "cannot use the output \"%s\"", settings.output);
+    error_set_errno(error, -result, "cannot use the output \"%s\"", pattern);
     return NULL;
 }

@@ -112,7 +112,8 @@ enum {
     X(COMMAND, "command")                                              \
     X(LABEL, "label")                                                  \
     X(FAILED_ALLOCATION, "failed_allocation")                          \
-    X(EXIT, "exit")
+    X(EXIT, "exit")                                                    \
+    X(RMV, "rmv") /* Added or renamed there. No event has this. */
 
 enum trace_trigger {
 #define X(constant, name) TRACE_TRIGGER_##constant,

@@ -45,7 +45,8 @@ struct trace_process {
     uint32_t stacks;                     /* Whether stacks were asked for. */
     uint32_t all_objects;                /* Whether views, samplers and the like are recorded. */
     uint32_t use;                        /* Whether the use of buffers and images is recorded. */
-    uint8_t reserved[192];
+    uint32_t physical_cores, cpu_mhz;
+    uint8_t reserved[184];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */

@@ -31,6 +31,8 @@ struct trace_consumer {
     void (*before)(void *self, const struct trace_event *event); /* It is not yet applied. */
     void (*after)(void *self, const struct trace_event *event);
     void (*finish)(void *self); /* There are no more events. Each further step says so again. */
+    /* The ledger has a new snapshot. Unlike the events, these are as edited in RMV. */
+    void (*snapshot)(void *self, const struct trace_named_moment *snapshot);
 
     uint64_t events;   /* TRACE_EVENT_BIT()s for `before` and `after`. 0 means all. */
     size_t state_size; /* What it keeps for each object and range. */

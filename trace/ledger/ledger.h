@@ -238,6 +238,11 @@ void trace_ledger_destroy(struct trace_ledger **ledger);
  * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
 
+/* Names the present moment without an event. `time` is shown for it, unless it is before the last
+ * event. Returns as trace_ledger_apply() does. */
+int trace_ledger_add_snapshot(struct trace_ledger *ledger, const char *name, uint64_t time);
+void trace_ledger_remove_last_snapshot(struct trace_ledger *ledger);
+
 /* The live and leaked objects, oldest first and without ranges, in an array for the caller to
  * free. Returns NULL when out of memory. */
 struct trace_object **trace_ledger_list(const struct trace_ledger *ledger, size_t *count);

@@ -135,6 +135,22 @@ int note_snapshot(struct trace_ledger *ledger, const struct trace_event *event)
     return 0;
 }
 
+int trace_ledger_add_snapshot(struct trace_ledger *ledger, const char *name, uint64_t time)
+{
+    const struct trace_event event = {
+        .as.snapshot = {TRACE_TRIGGER_RMV}, .tail = name, .tail_size = strlen(name)};
+    const int result = note_snapshot(ledger, &event);
+
+    if (!result && time > ledger->totals.now.time)
+        ledger->snapshots[ledger->snapshot_count - 1]->place.time = time;
+    return result;
+}
+
+void trace_ledger_remove_last_snapshot(struct trace_ledger *ledger)
+{
+    free(ledger->snapshots[--ledger->snapshot_count]);
+}
+
 int note_failure(struct trace_ledger *ledger, const struct trace_event *event)
 {
     if (event->as.allocate_failed.heap >= TRACE_HEAP_COUNT)

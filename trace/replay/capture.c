@@ -9,6 +9,10 @@ void trace_capture_close(struct trace_capture **capture)
     if (!*capture)
         return;
     free((*capture)->symbols);
+    for (size_t i = 0; i < (*capture)->edits.added_count; i++)
+        free((*capture)->edits.added[i].name);
+    free((*capture)->edits.added);
+    free((*capture)->edits.deleted);
     (*capture)->source->destroy(*capture);
     *capture = NULL;
 }

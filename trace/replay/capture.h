@@ -60,6 +60,21 @@ enum trace_origin {
     TRACE_FROM_JOURNAL,
 };
 
+/* A snapshot that was made in RMV. It comes after the events that are within both limits. */
+struct trace_added_snapshot {
+    char *name;
+    uint64_t time;
+    uint64_t last_time, last_position;
+};
+
+/* What has been done in RMV to the snapshots of one of our files. A replay applies it. One that was
+ * renamed is both deleted and added. */
+struct trace_snapshot_edits {
+    struct trace_added_snapshot *added; /* In order. */
+    uint64_t *deleted;                  /* The positions of their events, in order. */
+    size_t added_count, deleted_count;
+};
+
 struct trace_capture {
     const struct trace_source *source;
     enum trace_origin origin;
@@ -72,6 +87,7 @@ struct trace_capture {
      * here, and not checked. */
     void *symbols;
     size_t symbols_size;
+    struct trace_snapshot_edits edits;
 };
 
 /* Accepts NULL. Replays of the capture must be closed first. */

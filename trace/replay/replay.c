@@ -59,6 +59,49 @@ static uint64_t wanted_by(const struct trace_consumer *consumer)
     return consumer->events ? consumer->events : UINT64_MAX;
 }
 
+static void announce_snapshot(const struct trace_ledger *ledger)
+{
+    for (struct trace_consumer *to = ledger->store.consumers; to; to = to->next) {
+        if (to->snapshot)
+            to->snapshot(to, ledger->snapshots[ledger->snapshot_count - 1]);
+    }
+}
+
+/* Adds the snapshots from RMV that come before an event at `next_time`. Returns 0 or -1. */
+static int add_snapshots(struct trace_replay *replay, uint64_t next_time, struct error *error)
+{
+    const struct trace_snapshot_edits *edits = &replay->capture->edits;
+
+    for (; replay->added < edits->added_count && replay->section == TRACE_SECTION_HISTORY;
+         replay->added++) {
+        const struct trace_added_snapshot *added = &edits->added[replay->added];
+        if (next_time <= added->last_time && next_time != UINT64_MAX &&
+            replay->ledger->totals.now.position < added->last_position)
+            break;
+
+        const uint64_t time = added->time < next_time ? added->time : next_time;
+        const int result = trace_ledger_add_snapshot(replay->ledger, added->name, time);
+        if (result)
+            return refuse(replay, -result, error);
+        announce_snapshot(replay->ledger);
+    }
+    return 0;
+}
+
+/* For the snapshot of the event that has just been applied. */
+static void keep_or_delete_snapshot(struct trace_replay *replay)
+{
+    const struct trace_snapshot_edits *edits = &replay->capture->edits;
+    const uint64_t position = replay->ledger->totals.now.position;
+
+    while (replay->deleted < edits->deleted_count && edits->deleted[replay->deleted] < position)
+        replay->deleted++;
+    if (replay->deleted < edits->deleted_count && edits->deleted[replay->deleted] == position)
+        trace_ledger_remove_last_snapshot(replay->ledger);
+    else
+        announce_snapshot(replay->ledger);
+}
+
 int trace_replay_step(struct trace_replay *replay, struct error *error)
 {
     struct trace_event *event = &replay->event;
@@ -67,6 +110,7 @@ int trace_replay_step(struct trace_replay *replay, struct error *error)
         *event = replay->next;
         replay->peeked = false;
     } else if ((result = decode(replay, event, error)) <= 0) {
+        result = result ? result : add_snapshots(replay, UINT64_MAX, error);
         for (struct trace_consumer *to = replay->ledger->store.consumers; to && !result;
              to = to->next) {
             if (to->finish)
@@ -78,6 +122,8 @@ int trace_replay_step(struct trace_replay *replay, struct error *error)
     if (replay->section == TRACE_SECTION_HISTORY &&
         (trace_event_restores(event->type) || event->time < replay->ledger->totals.now.time))
         return damaged(replay, error, "an event is out of order");
+    if (replay->capture->edits.added_count && add_snapshots(replay, event->time, error))
+        return -1;
 
     const bool wanted = replay->wanted_events >> event->type & 1;
     struct trace_consumer *first = wanted ? replay->ledger->store.consumers : NULL;
@@ -87,6 +133,8 @@ int trace_replay_step(struct trace_replay *replay, struct error *error)
     }
     if ((result = trace_ledger_apply(replay->ledger, event)))
         return refuse(replay, -result, error);
+    if (event->type == TRACE_EVENT_SNAPSHOT && replay->section == TRACE_SECTION_HISTORY)
+        keep_or_delete_snapshot(replay);
     for (struct trace_consumer *to = first; to; to = to->next) {
         if (to->after && wanted_by(to) >> event->type & 1)
             to->after(to, event);

@@ -16,6 +16,7 @@ struct trace_replay {
     void *cursor;
     uint64_t offset;        /* Of the batch being decoded. */
     uint64_t wanted_events; /* By any consumer. */
+    size_t added, deleted;  /* How many of the capture's edits are behind. */
     bool peeked;
     struct trace_event next;
     struct trace_decoder decoder;

@@ -27,7 +27,7 @@ struct trace_source {
      * not yet checked. Returns 1, 0 at the end, or -1. */
     int (*next_batch)(void *cursor, struct trace_batch_view *batch, struct error *error);
     void (*close)(void *cursor);
-    /* Frees the capture itself. trace_capture_close() has freed `symbols`. */
+    /* Frees the capture itself. trace_capture_close() has freed `symbols` and `edits`. */
     void (*destroy)(struct trace_capture *capture);
     /* For any other source, in place of next_batch(). The tail is valid until the next call. */
     int (*next_event)(void *cursor, struct trace_event *event, struct error *error);

@@ -84,22 +84,6 @@ static int add_slab(struct trace_address_space *space, struct trace_size_class *
     return 0;
 }
 
-int trace_address_take(struct trace_address_space *space, uint64_t size, uint64_t *address)
-{
-    struct trace_size_class *class = &space->classes[classify(&size)];
-    int error = class->with_room ? 0 : add_slab(space, class, size);
-
-    if (error)
-        return error;
-
-    struct trace_slab *slab = class->with_room;
-    *address = slab->start + slab->free_slots[--slab->free_count] * size;
-    if (!slab->free_count)
-        class->with_room = slab->next_with_room;
-    class->live++;
-    return 0;
-}
-
 static void remove_slab(struct trace_address_space *space, size_t index)
 {
     struct trace_slab *slab = space->slabs[index], **link = &slab->class->with_room;
@@ -112,17 +96,25 @@ static void remove_slab(struct trace_address_space *space, size_t index)
     free(slab);
 }
 
-void trace_address_release(struct trace_address_space *space, uint64_t address)
+static size_t find_slab(const struct trace_address_space *space, uint64_t address)
 {
     size_t index = 0;
 
-    if (address < space->start || address >= space->end)
-        return;
     /* A mask, so that there is no branch to mispredict. */
     for (size_t left = space->slab_count; left > 1; left -= left / 2)
         index += -(size_t)(space->slabs[index + left / 2]->start <= address) & left / 2;
+    return index;
+}
 
+/* Makes the address that has waited longest free for use. */
+static void end_wait(struct trace_address_space *space)
+{
+    const uint64_t address = space->waiting[space->first_waiting++ % TRACE_ADDRESSES_WAITING];
+    const size_t index = find_slab(space, address);
     struct trace_slab *slab = space->slabs[index];
+
+    space->waiting_count--;
+    space->held -= slab->slot_size;
     if (!slab->free_count) {
         slab->next_with_room = slab->class->with_room;
         slab->class->with_room = slab;
@@ -133,8 +125,42 @@ void trace_address_release(struct trace_address_space *space, uint64_t address)
         remove_slab(space, index);
 }
 
+int trace_address_take(struct trace_address_space *space, uint64_t size, uint64_t *address)
+{
+    if (!space->waiting &&
+        !(space->waiting = malloc(TRACE_ADDRESSES_WAITING * sizeof *space->waiting)))
+        return -ENOMEM;
+
+    struct trace_size_class *class = &space->classes[classify(&size)];
+    while (space->waiting_count && space->held + size > space->budget)
+        end_wait(space);
+
+    int error = class->with_room ? 0 : add_slab(space, class, size);
+    if (error)
+        return error;
+
+    struct trace_slab *slab = class->with_room;
+    *address = slab->start + slab->free_slots[--slab->free_count] * size;
+    if (!slab->free_count)
+        class->with_room = slab->next_with_room;
+    class->live++;
+    space->held += size;
+    return 0;
+}
+
+void trace_address_release(struct trace_address_space *space, uint64_t address)
+{
+    if (address < space->start || address >= space->end)
+        return;
+    space->waiting[(space->first_waiting + space->waiting_count++) % TRACE_ADDRESSES_WAITING] =
+        address;
+    if (space->waiting_count == TRACE_ADDRESSES_WAITING)
+        end_wait(space);
+}
+
 void trace_address_space_free(struct trace_address_space *space)
 {
+    free(space->waiting);
     for (size_t i = 0; i < space->slab_count; i++)
         free(space->slabs[i]);
     free(space->slabs);

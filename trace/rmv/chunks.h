@@ -3,6 +3,7 @@
  *   vkrmv.checkpoint, vkrmv.peak, vkrmv.history   whole batches of that section, back to back;
  *                                                 as many chunks as it takes, in order
  *   vkrmv.symbols                                 at most one, and opaque
+ *   vkrmv.snapshots                               at most one: struct trace_snapshot_log
  *   vkrmv.info                                    exactly one: struct trace_rmv_info */
 #pragma once
 
@@ -16,6 +17,7 @@
 #define TRACE_RMV_PREFIX "vkrmv."
 #define TRACE_RMV_INFO TRACE_RMV_PREFIX "info"
 #define TRACE_RMV_SYMBOLS TRACE_RMV_PREFIX "symbols"
+#define TRACE_RMV_SNAPSHOTS TRACE_RMV_PREFIX "snapshots"
 
 /* Limits, after decompression. */
 #define TRACE_RMV_CHUNK_BYTES (512u << 10) /* Of any chunk but the symbols. */

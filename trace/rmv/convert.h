@@ -5,6 +5,7 @@
 #include "trace/replay/replay.h"
 #include "trace/rmv/addresses.h"
 #include "trace/rmv/rmv.h"
+#include "trace/rmv/snapshots.h"
 
 /* The caller sets `writer`, `replay`, `options` and `foreign`, and zeroes the rest. */
 struct trace_converter {
@@ -22,13 +23,16 @@ struct trace_converter {
     bool started, commits_deferred;
     struct map site_names; /* By stack id. */
     struct map renames;    /* A count, by object id, for those named more than once. */
+    struct map fillers;    /* By object id, the resource that fills a block of the driver's. */
     struct trace_leak *leaks;
     size_t leak_count;
+    struct trace_snapshots *snapshots;
 };
 
 /* Opens the stream with what is live now, which is taken to be at `time`, and follows the replay
  * from then on. Returns 0, or -1 with `error` set. */
 int trace_converter_start(struct trace_converter *converter, uint64_t time, struct error *error);
 
+/* Ends the stream, and writes its snapshots. */
 void trace_converter_end(struct trace_converter *converter, uint64_t time);
 void trace_converter_free(struct trace_converter *converter);

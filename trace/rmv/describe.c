@@ -26,7 +26,10 @@ void trace_info_to_rmt(const struct trace_info *info, struct rmt_system *system)
 {
     *system = (struct rmt_system){
         .adapter.bandwidth_mb_s = (uint32_t)(info->gpu.bandwidth / MILLION),
-        .host = {.logical_cores = info->process.logical_cores, .ram_bytes = info->process.ram},
+        .host = {.cpu_mhz = info->process.cpu_mhz,
+                 .physical_cores = info->process.physical_cores,
+                 .logical_cores = info->process.logical_cores,
+                 .ram_bytes = info->process.ram},
     };
 #define X(ours, theirs) system->adapter.theirs = info->gpu.ours;
     ADAPTER_NUMBERS(X)
@@ -58,6 +61,8 @@ void trace_info_from_rmt(const struct rmt_file *file, struct trace_info *info)
     COPY_TEXT(process->cpu, system->host.cpu);
     COPY_TEXT(process->os, system->host.os);
     process->ram = system->host.ram_bytes;
+    process->cpu_mhz = system->host.cpu_mhz;
+    process->physical_cores = system->host.physical_cores;
     process->logical_cores = system->host.logical_cores;
     process->rank = process->local_rank = process->node_rank = -1;
     for (size_t i = 0; i < file->stream_count && !process->pid; i++)

@@ -7,6 +7,7 @@
 
 #include "trace/event/batch.h"
 #include "trace/rmv/foreign.h"
+#include "trace/rmv/snapshot_log.h"
 
 struct rmv_capture {
     struct trace_capture capture;
@@ -166,6 +167,29 @@ static int load_symbols(struct trace_capture *capture, struct rmt_reader *reader
                       capture->symbols, size, error);
 }
 
+/* The first release's files have no log, and keep their snapshots as recorded. */
+static int load_edits(struct trace_capture *capture, struct rmt_reader *reader, struct error *error)
+{
+    const struct rmt_file *file = rmt_reader_file(reader);
+    const struct rmt_chunk *chunk = find_chunk(file, TRACE_RMV_SNAPSHOTS);
+    struct trace_snapshot_log *log;
+
+    if (!chunk)
+        return 0;
+    if (chunk->size < sizeof log->start_time)
+        return refuse(error, EBADMSG, chunk, "is too short");
+    if (!(log = malloc(sizeof *log)))
+        return error_set_memory(error);
+
+    const size_t count = (chunk->size - sizeof log->start_time) / sizeof *log->rows;
+    int result = read_chunk(reader, chunk, log, sizeof *log, error);
+    if (!result &&
+        !trace_snapshot_log_compare(log, count, file, capture->extent.end_time, &capture->edits))
+        result = error_set_memory(error);
+    free(log);
+    return result;
+}
+
 static int load(struct trace_capture *capture, struct rmt_reader *reader, struct error *error)
 {
     const struct rmt_file *file = rmt_reader_file(reader);
@@ -195,7 +219,7 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
         trace_info_clean(&capture->info);
     }
     free(info);
-    return failed ? -1 : 0;
+    return failed ? -1 : load_edits(capture, reader, error);
 }
 
 static int open_own(struct trace_capture **out, struct file *file, struct rmt_reader *reader,
@@ -205,15 +229,14 @@ static int open_own(struct trace_capture **out, struct file *file, struct rmt_re
 
     if (!own)
         return error_set_memory(error);
-    if (load(&own->capture, reader, error)) {
-        free(own->capture.symbols);
-        free(own);
-        return -1;
-    }
     own->capture.source = &source;
     own->capture.origin = TRACE_FROM_RMV;
-    own->file = file;
     *out = &own->capture;
+    if (load(&own->capture, reader, error)) {
+        trace_capture_close(out);
+        return -1;
+    }
+    own->file = file;
     return 0;
 }
 

@@ -44,6 +44,5 @@ int trace_rmv_write(struct trace_capture *capture, struct file *file,
                     struct error *error);
 
 /* For trace_capture_open(). Takes over `file`, also on failure. Damage among the events is found by
- * the replay. Our own files open at once; another producer's is read through once. Snapshots that
- * RMV added to one of our files are not read. */
+ * the replay. Our own files open at once; another producer's is read through once. */
 int trace_rmv_open(struct trace_capture **out, struct file *file, struct error *error);

@@ -348,6 +348,11 @@ static void plot_sample(struct tracy *tracy, const struct trace_sample *sample)
 #undef X
 }
 
+static void snapshot(void *self, const struct trace_named_moment *moment)
+{
+    add_message(self, new_text("snapshot \"%s\"", moment->name), GREEN, 0);
+}
+
 static void after(void *self, const struct trace_event *event)
 {
     const struct trace_allocate_failed *failure = &event->as.allocate_failed;
@@ -359,10 +364,6 @@ static void after(void *self, const struct trace_event *event)
         begin_frame(tracy, event->time);
     else if (event->type == TRACE_EVENT_SAMPLE)
         plot_sample(tracy, &event->as.sample);
-    else if (event->type == TRACE_EVENT_SNAPSHOT)
-        add_message(
-            tracy, new_text("snapshot \"%s\"", ledger->snapshots[ledger->snapshot_count - 1]->name),
-            GREEN, 0);
     else if (event->type == TRACE_EVENT_ALLOCATE_FAILED)
         add_message(tracy,
                     new_text("allocation of %s failed, heap %s", show_bytes(failure->size).text,
@@ -399,7 +400,7 @@ int export_tracy(struct export_job *job)
 
     struct tracy *tracy = new_array(1, sizeof *tracy);
     tracy->consumer = (struct trace_consumer){
-        change, start, before, after, finish, .state_size = sizeof(struct pool_entry)};
+        change, start, before, after, finish, snapshot, .state_size = sizeof(struct pool_entry)};
     tracy->job = job;
     add_stacks(tracy);
     int status = export_replay(job, &tracy->consumer);

@@ -413,6 +413,48 @@ static void test_full_stream_ends_cleanly(void **state)
     expect_end(reader);
 }
 
+static void test_marks_that_are_not_needed_take_no_time(void **state)
+{
+    struct rmt_writer *writer = start(RMT_CONTAINER_RDF);
+    uint64_t mark = 0;
+
+    for (uint32_t id = 1; id <= 100; id++) {
+        put(writer, NAME(64, id, "before"));
+        mark = rmt_writer_mark(writer, 64, mark);
+    }
+    put(writer, TOKEN(64, MISC, misc, RMT_MISC_PRESENT));
+    assert_int_equal(mark, RMT_LEAD_IN_TICKS + 64);
+    assert_int_equal(rmt_writer_name_mark(writer, 0, "none"), RMT_DROP_INVALID);
+    assert_int_equal(rmt_writer_name_mark(writer, mark + 64, "future"), RMT_DROP_INVALID);
+    assert_int_equal(rmt_writer_name_mark(writer, mark, "peak"), 0);
+    finish(writer);
+
+    struct rmt_reader *reader = open_file();
+    assert_int_equal(rmt_reader_file(reader)->snapshot_count, 1);
+    assert_int_equal(rmt_reader_file(reader)->snapshots[0].time, mark);
+    for (int i = 0; i < 100; i++)
+        assert_int_equal(next(reader).time, mark);
+    assert_int_equal(next(reader).time, mark + RMT_UNIT_TICKS);
+    expect_end(reader);
+}
+
+static void test_a_mark_s_time_is_kept_where_it_is_needed(void **state)
+{
+    struct rmt_writer *writer = start(RMT_CONTAINER_RDF);
+
+    /* To keep two names for one id apart, however many marks lie between them. */
+    put(writer, NAME(0, 1, "first"));
+    uint64_t mark = rmt_writer_mark(writer, 0, rmt_writer_mark(writer, 0, 0));
+    put(writer, NAME(0, 1, "second"));
+    assert_int_equal(rmt_writer_mark(writer, 0, mark), mark + RMT_UNIT_TICKS);
+
+    /* And to leave what a later snapshot shows as it is. */
+    mark = rmt_writer_mark(writer, 320, 0);
+    assert_int_equal(rmt_writer_snapshot(writer, 320, "between"), 0);
+    assert_int_equal(rmt_writer_mark(writer, 320, mark), mark + 2 * RMT_UNIT_TICKS);
+    finish(writer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -431,6 +473,8 @@ int main(void)
         cmocka_unit_test(test_long_tokens_stay_inside_rmv_s_buffer),
         cmocka_unit_test(test_snapshots),
         cmocka_unit_test(test_full_stream_ends_cleanly),
+        cmocka_unit_test(test_marks_that_are_not_needed_take_no_time),
+        cmocka_unit_test(test_a_mark_s_time_is_kept_where_it_is_needed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,7 +39,8 @@ static void test_churn_stays_apart_and_dense(void **state)
 
     for (size_t i = 0; i < COUNT_OF(live); i++)
         trace_address_release(&space, live[i].start);
-    assert_int_equal(space.slab_count, 0);
+    assert_int_equal(trace_address_take(&space, 1, &live[0].start), 0);
+    assert_int_equal(space.slab_count, 1);
     rmt_ranges_free(&taken);
     trace_address_space_free(&space);
 }
@@ -70,6 +71,30 @@ static void test_a_million_make_a_shallow_tree(void **state)
     trace_address_space_free(&space);
 }
 
+/* How many allocations and frees of one size it takes for an address to come back. */
+static size_t rounds_to_reuse(uint64_t size, uint64_t budget)
+{
+    struct trace_address_space space = SPACE;
+    uint64_t first, address;
+    size_t rounds = 0;
+
+    space.budget = budget;
+    assert_int_equal(trace_address_take(&space, size, &first), 0);
+    for (address = first; !rounds || address != first; rounds++) {
+        trace_address_release(&space, address);
+        assert_int_equal(trace_address_take(&space, size, &address), 0);
+        assert_true(address < space.start + budget * 5 / 4);
+    }
+    trace_address_space_free(&space);
+    return rounds;
+}
+
+static void test_an_address_waits_as_long_as_it_can(void **state)
+{
+    assert_int_equal(rounds_to_reuse(256 * MIB, 24 * GIB), 96);
+    assert_int_equal(rounds_to_reuse(4096, 24 * GIB), TRACE_ADDRESSES_WAITING);
+}
+
 static void test_space_runs_out(void **state)
 {
     struct trace_address_space space = {.start = GIB, .end = 66 * GIB};
@@ -87,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_churn_stays_apart_and_dense),
         cmocka_unit_test(test_a_million_make_a_shallow_tree),
+        cmocka_unit_test(test_an_address_waits_as_long_as_it_can),
         cmocka_unit_test(test_space_runs_out),
     };
 

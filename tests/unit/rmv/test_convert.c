@@ -10,8 +10,9 @@
 
 /* Real addresses, so that the text is short. */
 #define MEMORY "create_memory handle=1 size=0x10000 address=0x100000 heap=system;"
-#define MEMORY_TOKENS "allocate 1024+64 heap 2; commit 1024+64; "
-#define FREE_TOKENS "decommit 1024+64; free 1024; "
+#define ALLOCATE_TOKENS "allocate 1024+64 heap 2; commit 1024+64; "
+#define MEMORY_TOKENS ALLOCATE_TOKENS "heap 1; bind 1 1024+64; "
+#define FREE_TOKENS "destroy 1; decommit 1024+64; free 1024; "
 #define BUFFER "create_buffer handle=2 kind=buffer size=1024;"
 #define BIND "bind handle=2 kind=buffer host=1 offset=2048;"
 
@@ -100,29 +101,30 @@ static void test_whole_life(void **state)
     expect(MEMORY "name handle=1 :block;" BUFFER BIND "name handle=2 kind=buffer :mesh;"
                   "map_memory handle=1; flush; unmap_memory handle=1; submit engine=2; frame;"
                   "destroy handle=2 kind=buffer; destroy handle=1",
-           MEMORY_TOKENS "heap 1; name 1 block; bind 1 1024+64; buffer 2; bind 2 1026+1; "
+           MEMORY_TOKENS "name 1 block; buffer 2; bind 2 1026+1; "
                          "name 2 mesh; map 1024; misc 5; unmap 1024; misc 2; misc 3; "
-                         "destroy 2; destroy 1; " FREE_TOKENS);
+                         "destroy 2; " FREE_TOKENS);
     assert_int_equal(result.rmt.dropped[0] + result.rmt.clamped, 0);
 }
 
 static void test_a_resource_is_bound_once(void **state)
 {
     expect(MEMORY BUFFER "name handle=2 kind=buffer :b;" BIND "bind handle=2 kind=buffer host=1",
-           MEMORY_TOKENS "buffer 1; name 1 b; bind 1 1026+1; destroy 1; buffer 2; name 2 b; "
-                         "bind 2 1024+1; ");
+           MEMORY_TOKENS "buffer 2; name 2 b; bind 2 1026+1; destroy 2; buffer 3; name 3 b; "
+                         "bind 3 1024+1; ");
     expect(MEMORY BUFFER BIND "destroy handle=1; destroy handle=2 kind=buffer",
-           MEMORY_TOKENS "buffer 1; bind 1 1026+1; " FREE_TOKENS "destroy 1; ");
+           MEMORY_TOKENS "buffer 2; bind 2 1026+1; " FREE_TOKENS "destroy 2; ");
 }
 
 static void test_a_bind_stays_in_its_allocation(void **state)
 {
     expect(MEMORY "create_memory handle=3 size=1 address=0x110000 heap=none;" BUFFER
                   "bind handle=2 kind=buffer host=1 offset=0x10000",
-           MEMORY_TOKENS "allocate 1088+4 heap 3; buffer 1; ");
+           MEMORY_TOKENS "allocate 1088+4 heap 3; heap 2; bind 2 1088+0; buffer 3; ");
     expect("create_memory handle=1 size=0x1040000000 address=0x100000 heap=none;" BUFFER
            "bind handle=2 kind=buffer host=1 offset=0xffffffc00 size=4096",
-           "allocate 1024+67108864 heap 3; buffer 1; bind 1 67109887+1; ");
+           "allocate 1024+67108864 heap 3; heap 1; bind 1 1024+67108864; buffer 2; "
+           "bind 2 67109887+1; ");
     assert_int_equal(result.rmt.clamped, 2);
     assert_int_equal(totals.peak_bytes, 65 * GIB);
 }
@@ -130,8 +132,8 @@ static void test_a_bind_stays_in_its_allocation(void **state)
 static void test_overlapping_address_is_invented(void **state)
 {
     expect(MEMORY "create_memory handle=2 kind=driver_memory size=4096 address=0x101000 heap=none",
-           MEMORY_TOKENS "allocate 51539607552+4 heap 3 by driver; heap 1; name 1 Driver memory; "
-                         "bind 1 51539607552+4; ");
+           MEMORY_TOKENS "allocate 51539607552+4 heap 3 by driver; heap 2; name 2 Driver memory; "
+                         "bind 2 51539607552+4; misc_internal 3; bind 3 51539607552+4; ");
 }
 
 static void test_sparse_resource_has_addresses_of_its_own(void **state)
@@ -139,9 +141,9 @@ static void test_sparse_resource_has_addresses_of_its_own(void **state)
     expect(MEMORY "create_image handle=2 kind=image flags=8 size=0x100000 address=0x200000;"
                   "bind_range handle=2 kind=image memory=1 size=4096; name handle=2 kind=image :s;"
                   "bind_range handle=2 kind=image size=1024; destroy handle=2 kind=image",
-           MEMORY_TOKENS "allocate 2048+1024 heap 3; image 1; bind 1 2048+1024; image 2; "
-                         "bind 2 1024+4; name 1 s; name 2 s (part); destroy 2; image 3; "
-                         "name 3 s (part); bind 3 1025+3; destroy 3; destroy 1; free 2048; ");
+           MEMORY_TOKENS "allocate 2048+1024 heap 3; image 2; bind 2 2048+1024; image 3; "
+                         "bind 3 1024+4; name 2 s; name 3 s (part); destroy 3; image 4; "
+                         "name 4 s (part); bind 4 1025+3; destroy 4; destroy 2; free 2048; ");
 }
 
 static void test_planes_and_nested_resources(void **state)
@@ -151,12 +153,12 @@ static void test_planes_and_nested_resources(void **state)
                   "bind_range handle=2 kind=image memory=1 size=1024 offset=4096 "
                   "resource_offset=0x1000000000000;"
                   "destroy handle=2 kind=image",
-           MEMORY_TOKENS "image 1; bind 1 1024+2; image 2; bind 2 1028+1; destroy 2; destroy 1; ");
+           MEMORY_TOKENS "image 2; bind 2 1024+2; image 3; bind 3 1028+1; destroy 3; destroy 2; ");
     expect(MEMORY BUFFER BIND "create_object handle=3 kind=acceleration_structure size=1024;"
                               "bind handle=3 kind=acceleration_structure host=2 host_kind=buffer;"
                               "destroy handle=2 kind=buffer",
-           MEMORY_TOKENS "buffer 1; bind 1 1026+1; buffer 2; bind 2 1026+1; destroy 2; buffer 3; "
-                         "destroy 1; ");
+           MEMORY_TOKENS "buffer 2; bind 2 1026+1; buffer 3; bind 3 1026+1; destroy 3; buffer 4; "
+                         "destroy 2; ");
 }
 
 static void test_other_kinds(void **state)
@@ -223,9 +225,10 @@ static void test_descriptions_go_both_ways(void **state)
 
 static void test_leaks_stay_until_memory_is_next_allocated(void **state)
 {
-    expect(MEMORY BUFFER BIND "destroy_device", MEMORY_TOKENS "buffer 1; bind 1 1026+1; ");
+    expect(MEMORY BUFFER BIND "destroy_device", MEMORY_TOKENS "buffer 2; bind 2 1026+1; ");
     expect(MEMORY BUFFER BIND "destroy_device;" MEMORY,
-           MEMORY_TOKENS "buffer 1; bind 1 1026+1; destroy 1; " FREE_TOKENS MEMORY_TOKENS);
+           MEMORY_TOKENS "buffer 2; bind 2 1026+1; destroy 2; " FREE_TOKENS ALLOCATE_TOKENS
+                         "heap 3; bind 3 1024+64; ");
 }
 
 static void test_no_id_collects_many_names(void **state)
@@ -271,17 +274,56 @@ static void test_sites_name_the_unnamed(void **state)
     assert_int_equal(calls, 1);
 }
 
+static void test_a_filled_allocation_takes_the_name_of_its_resource(void **state)
+{
+#define WITH_SITE                                                                           \
+    "stack id=1; create_memory handle=1 size=0x10000 address=0x100000 heap=system stack=1;" \
+    "create_buffer handle=2 kind=buffer size=0x10000;"
+#define SITE_TOKENS ALLOCATE_TOKENS "heap 1; name 1 load_level; bind 1 1024+64; buffer 2; "
+#define FILL "bind handle=2 kind=buffer host=1;"
+#define CALL_IT "name handle=2 kind=buffer :decal;"
+    int calls = 0;
+    const struct trace_rmv_options options = {.site_name = name_site, &calls};
+
+    expect_tokens(convert(WITH_SITE FILL CALL_IT, &options),
+                  SITE_TOKENS "bind 2 1024+64; name 2 decal; name 1 decal; ");
+    expect_tokens(convert(WITH_SITE CALL_IT FILL, &options),
+                  SITE_TOKENS "name 2 decal; bind 2 1024+64; name 1 decal; ");
+    expect_tokens(convert(WITH_SITE "name handle=1 :own;" CALL_IT FILL, &options),
+                  SITE_TOKENS "name 1 own; name 2 decal; bind 2 1024+64; ");
+    /* Used again as a block, it is no longer that resource's. */
+    expect_tokens(
+        convert(WITH_SITE CALL_IT FILL "destroy handle=2 kind=buffer;" BUFFER BIND, &options),
+        SITE_TOKENS "name 2 decal; bind 2 1024+64; name 1 decal; destroy 2; buffer 3; "
+                    "bind 3 1026+1; name 1 load_level; ");
+}
+
+static void test_a_block_of_the_driver_is_filled_until_something_is_bound(void **state)
+{
+#define BLOCK \
+    "create_memory handle=1 kind=swapchain_memory size=0x10000 address=0x100000 heap=none;"
+#define BLOCK_TOKENS                                                                       \
+    "allocate 1024+64 heap 3 by driver; heap 1; name 1 Swapchain memory; bind 1 1024+64; " \
+    "misc_internal 2; bind 2 1024+64; "
+    expect(BLOCK "destroy handle=1 kind=swapchain_memory",
+           BLOCK_TOKENS "destroy 2; destroy 1; free 1024; ");
+    expect(BLOCK "create_image handle=2 kind=swapchain_image size=0x10000;"
+                 "bind handle=2 kind=swapchain_image host=1 host_kind=swapchain_memory",
+           BLOCK_TOKENS "image 3; destroy 2; bind 3 1024+64; ");
+}
+
 static void check_window(const char *script, const char *note, uint64_t frame_time)
 {
     struct rmt_reader *reader = convert(script, NULL);
     const struct rmt_file *contents = rmt_reader_file(reader);
 
-    assert_int_equal(contents->snapshot_count, 2);
+    assert_int_equal(contents->snapshot_count, 3);
     assert_non_null(strstr(contents->snapshots[0].name, note));
     assert_int_equal(contents->snapshots[0].time, RMT_LEAD_IN_TICKS);
-    assert_string_equal(contents->snapshots[1].name, "new");
-    assert_int_equal(contents->snapshots[1].time, RMT_LEAD_IN_TICKS + frame_time);
-    expect_tokens(reader, MEMORY_TOKENS "buffer 1; name 1 kept; map 1024; bind 1 1026+1; ");
+    assert_string_equal(contents->snapshots[1].name, "peak");
+    assert_string_equal(contents->snapshots[2].name, "new");
+    assert_int_equal(contents->snapshots[2].time, RMT_LEAD_IN_TICKS + frame_time);
+    expect_tokens(reader, MEMORY_TOKENS "buffer 2; name 2 kept; map 1024; bind 2 1026+1; ");
 }
 
 static void test_window_opens_with_what_is_live(void **state)
@@ -322,6 +364,8 @@ int main(void)
         cmocka_unit_test(test_leaks_stay_until_memory_is_next_allocated),
         cmocka_unit_test(test_no_id_collects_many_names),
         cmocka_unit_test(test_sites_name_the_unnamed),
+        cmocka_unit_test(test_a_filled_allocation_takes_the_name_of_its_resource),
+        cmocka_unit_test(test_a_block_of_the_driver_is_filled_until_something_is_bound),
         cmocka_unit_test(test_window_opens_with_what_is_live),
         cmocka_unit_test(test_commits_are_put_off_once_they_cost_too_much),
     };
