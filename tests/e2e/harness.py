@@ -75,6 +75,13 @@ def run(*command, env=None, status=0, **options):
     return done
 
 
+def in_namespace(option, script):
+    """A command that runs a shell script in the namespaces that unshare's option makes."""
+    if run(need("unshare"), option, "true", status=None).returncode:
+        pytest.skip("namespaces are not allowed here")
+    return ("unshare", option, "sh", "-ec", script)
+
+
 def vkrmv(*arguments, **options):
     return run(VKRMV, *arguments, **options)
 

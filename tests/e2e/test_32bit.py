@@ -1,5 +1,6 @@
 """The 32-bit layer beside the 64-bit one, read by the 64-bit command."""
 
+import json
 import platform
 import shutil
 import signal
@@ -52,6 +53,17 @@ def test_each_word_size_loads_its_own_layer(switch, prefix, env32):
     allocate({**switch, "VKRMV_OUTPUT": "64/"})
     assert_recorded_once("32")
     assert_recorded_once("64")
+
+
+def test_vkconfig_3_prefers_the_64_bit_manifest(prefix):
+    """It ignores library_arch, and takes the highest version of a name."""
+    versions = {}
+    for path in prefix.glob("share/vulkan/*/*.json"):
+        layer = json.loads(path.read_text())["layer"]
+        version = [int(part) for part in layer["api_version"].split(".")]
+        versions[layer["name"], layer["library_arch"]] = version
+    assert len(versions) == 4
+    assert all(versions[name, "32"] < versions[name, "64"] for name, _ in versions)
 
 
 def test_run_keeps_sizes_that_need_more_than_32_bits(prefix, env32):

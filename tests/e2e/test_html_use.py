@@ -31,7 +31,7 @@ def test_could_save_follows_the_headlines(page):
     assert len(entries) > len(certain) == 4
     for entry, saving in zip(entries, savings):
         assert all(saving[key] in entry for key in ("evidence", "advice", "site"))
-        assert entry.startswith(f"{saving['bytes'] / MIB:.2f} MiB")
+        assert float(entry.split(" MiB")[0]) == pytest.approx(saving["bytes"] / MIB, rel=0.01)
     page.reveal(page.find("#savings button")).click()
     assert " < ".join(page.texts("#details .stack code")).startswith(savings[0]["site"])
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import mock
-from harness import MIB, TIMEOUT, VKRMV, environment, need, report, run, vkrmv
+from harness import MIB, TIMEOUT, VKRMV, environment, in_namespace, need, report, run, vkrmv
 from life import PLAY, Running, default_signals, faults, files, outcome, wait_for, wait_until
 from life import on_mock_driver  # noqa: F401
 from reports import words
@@ -272,12 +272,6 @@ def test_a_dead_process_is_finished_while_the_command_runs():
         assert outcome("c.rmv") == ("killed", True, 1, 2 * MIB)
         runner.finish(1)
         assert "1 of 1 limit exceeded" in words(runner.stderr)
-
-
-def in_namespace(option, script):
-    if run(need("unshare"), option, "true", status=None).returncode:
-        pytest.skip("namespaces are not allowed here")
-    return ("unshare", option, "sh", "-ec", script)
 
 
 def assert_not_judged(done, cause):

@@ -51,13 +51,21 @@ static int print_if_layer(struct dl_phdr_info *library, size_t size, void *conte
 
 static void describe_loader(void)
 {
-    static VkLayerProperties layers[MAX_LAYERS];
-    uint32_t version = VK_API_VERSION_1_0, count = MAX_LAYERS;
+    uint32_t version = VK_API_VERSION_1_0;
 
     if (VULKAN(NULL, vkEnumerateInstanceVersion))
         VULKAN(NULL, vkEnumerateInstanceVersion)(&version);
     printf("loader %u.%u.%u\n", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
            VK_API_VERSION_PATCH(version));
+}
+
+/* This comes last. For it, a loader may open an implicit layer that it would not use, and ours then
+ * stays in memory. */
+static void list_layers(void)
+{
+    static VkLayerProperties layers[MAX_LAYERS];
+    uint32_t count = MAX_LAYERS;
+
     if (VULKAN(NULL, vkEnumerateInstanceLayerProperties)(&count, layers) < 0)
         return;
     for (uint32_t i = 0; i < count; i++)
@@ -121,6 +129,7 @@ int main(int argc, char **argv)
     if (lookup) {
         describe_loader();
         use_instance(argc > 1 && strcmp(argv[1], "--gpus") == 0);
+        list_layers();
     } else {
         printf("no-loader %s\n", dlerror());
     }
