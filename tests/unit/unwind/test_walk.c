@@ -452,14 +452,14 @@ static void invents_no_frame_past_a_rule_that_cannot_be_followed(void **state)
 
 static void stays_inside_a_fiber(void **state)
 {
-    const size_t size = 16 * PAGE;
+    const size_t size = 16 * PAGE, guard = 2 << 20;
     char *stack =
-        mmap(NULL, size + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, size + guard, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     const uintptr_t top = (uintptr_t)stack + size;
     const uintptr_t wild[] = {
         0, 8, top, top - 3, top + (1 << 20), UINTPTR_MAX - 7, UINTPTR_MAX - 23};
 
-    assert_int_equal(mprotect(stack + size, PAGE, PROT_NONE), 0);
+    assert_int_equal(mprotect(stack + size, guard, PROT_NONE), 0);
     switch_by_sp(only_unwind, stack + size);
     assert_int_equal(last.depth, 2);
     for (size_t i = 0; i < sizeof wild / sizeof *wild; i++) {
@@ -470,7 +470,7 @@ static void stays_inside_a_fiber(void **state)
     assert_int_equal(last.depth, 3);
     complex_frame();
     assert_true(last.depth > 4);
-    munmap(stack, size + PAGE);
+    munmap(stack, size + guard);
 }
 
 #endif
