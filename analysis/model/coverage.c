@@ -78,10 +78,8 @@ void coverage_follow(void *self, enum trace_change change, const struct trace_ob
     count_as(coverage, object, goes ? UNCOUNTED : counting_of(coverage, object));
     if (change != TRACE_CHANGE_NAMED && change != TRACE_CHANGE_DESTROYED)
         return;
-    for (size_t i = 0; i < trace_object_range_count(object); i++) {
-        const struct trace_object *range = object->parts->at[i];
+    trace_foreach_range (range, object)
         count_as(coverage, range, goes ? UNCOUNTED : counting_of(coverage, range));
-    }
 }
 
 /* A follower starts again when folding overtakes it, so this counts everything afresh. */

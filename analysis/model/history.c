@@ -84,8 +84,8 @@ static void add_lone_stop(struct history *history, const struct trace_ledger *le
             continue;
         add_version(history, ledger, object, history->stop_count + 1);
         add_use(history, ledger, object, history->stop_count + 1);
-        for (size_t i = 0; i < trace_object_range_count(object); i++)
-            add_version(history, ledger, object->parts->at[i], history->stop_count + 1);
+        trace_foreach_range (range, object)
+            add_version(history, ledger, range, history->stop_count + 1);
     }
     add_stop(history, &ledger->totals, false);
 }
@@ -141,8 +141,8 @@ static void follow_change(void *history, enum trace_change change,
         note_change(history, object);
     } else {
         note_end(history, object);
-        for (size_t i = 0; i < trace_object_range_count(object); i++) /* A leak keeps its ranges. */
-            note_end(history, object->parts->at[i]);
+        trace_foreach_range (range, object) /* A leak keeps its ranges. */
+            note_end(history, range);
     }
 }
 

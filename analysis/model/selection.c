@@ -1,41 +1,51 @@
 #include "analysis/model/selection.h"
 
-/* Kept for each object. */
 struct matches {
     bool by[CERTAINTY_COUNT];
 };
 
-static struct matches *matches_of(struct selection *selection, const struct trace_object *object)
+/* Kept for each object. */
+struct selected {
+    struct matches matches;
+    uint64_t inside[CERTAINTY_COUNT]; /* Of an allocation: the bytes of its matching tenants. */
+};
+
+static struct selected *selected_of(struct selection *selection, const struct trace_object *object)
 {
     return trace_consumer_state(&selection->consumer, object);
 }
 
-/* If `object` matches and `host`, which may be NULL, does not. */
-static void count(struct selection *selection, const struct trace_object *object,
-                  const struct trace_object *host, uint64_t bytes, bool adding)
+static void count(struct selection *selection, enum certainty how, uint64_t bytes, bool adding)
 {
-    for (enum certainty how = SURELY; how < CERTAINTY_COUNT; how++) {
-        if (!matches_of(selection, object)->by[how] ||
-            (host && matches_of(selection, host)->by[how]))
-            continue;
-        selection->bytes[how] += adding ? bytes : -bytes;
-        peak_raise(&selection->peaks[how], selection->bytes[how], selection->consumer.ledger);
-    }
+    selection->bytes[how] += adding ? bytes : -bytes;
+    peak_raise(&selection->peaks[how], selection->bytes[how], selection->consumer.ledger);
 }
 
 /* `tenant` is a resource or one of its ranges. */
 static void count_tenant(struct selection *selection, const struct trace_object *tenant,
                          bool adding)
 {
-    const struct trace_object *host = tenant->host;
-    if (host && host->as.created.kind == TRACE_KIND_ALLOCATION)
-        count(selection, trace_tenant_resource(tenant), host, tenant->as.created.size, adding);
+    const uint64_t bytes = tenant->as.created.size;
+    if (!tenant->host || tenant->host->as.created.kind != TRACE_KIND_ALLOCATION)
+        return;
+    struct selected *host = selected_of(selection, tenant->host);
+    for (enum certainty how = SURELY; how < CERTAINTY_COUNT; how++) {
+        if (!selected_of(selection, trace_tenant_resource(tenant))->matches.by[how])
+            continue;
+        host->inside[how] += adding ? bytes : -bytes;
+        if (!host->matches.by[how])
+            count(selection, how, bytes, adding);
+    }
 }
 
 static void count_own(struct selection *selection, const struct trace_object *object, bool adding)
 {
-    if (object->as.created.kind == TRACE_KIND_ALLOCATION)
-        count(selection, object, NULL, object->as.created.size, adding);
+    const struct selected *own = selected_of(selection, object);
+    if (object->as.created.kind != TRACE_KIND_ALLOCATION)
+        return;
+    for (enum certainty how = SURELY; how < CERTAINTY_COUNT; how++)
+        count(selection, how, own->matches.by[how] ? object->as.created.size : own->inside[how],
+              adding);
 }
 
 /* Every figure that depends on whether the object matches. */
@@ -43,10 +53,8 @@ static void count_all(struct selection *selection, const struct trace_object *ob
 {
     count_own(selection, object, adding);
     count_tenant(selection, object, adding);
-    trace_foreach_tenant (tenant, object)
-        count_tenant(selection, tenant, adding);
-    for (size_t i = 0; i < trace_object_range_count(object); i++)
-        count_tenant(selection, object->parts->at[i], adding);
+    trace_foreach_range (range, object)
+        count_tenant(selection, range, adding);
 }
 
 bool selection_matches(const struct selection *selection, const struct trace_ledger *ledger,
@@ -72,7 +80,7 @@ static struct matches match(struct selection *selection, const struct trace_obje
 static void follow(void *self, enum trace_change change, const struct trace_object *object)
 {
     struct selection *selection = self;
-    struct matches *matches = matches_of(selection, object);
+    struct matches *matches = &selected_of(selection, object)->matches;
     if (change == TRACE_CHANGE_CREATED) {
         *matches = match(selection, object);
         count_own(selection, object, true);
@@ -93,5 +101,5 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
 
 struct selection selection_make(struct selector *selector, struct symbols *symbols)
 {
-    return (struct selection){{follow, .state_size = sizeof(struct matches)}, selector, symbols};
+    return (struct selection){{follow, .state_size = sizeof(struct selected)}, selector, symbols};
 }

@@ -19,9 +19,9 @@ static void locate_resource(struct item *item, const struct trace_object *object
 {
     const struct trace_object *first = object->host ? object : NULL;
     uint64_t backed = 0;
-    for (size_t i = 0; i < trace_object_range_count(object); i++) {
-        backed += object->parts->at[i]->as.created.size;
-        first = first ? first : object->parts->at[i];
+    trace_foreach_range (range, object) {
+        backed += range->as.created.size;
+        first = first ? first : range;
     }
     if (!object->host && (item_has(item, TRACE_FLAG_SPARSE) || !item->bytes))
         item->bytes = backed;
@@ -113,8 +113,8 @@ static void add_resource(struct taking *taking, const struct trace_object *objec
     struct item *item = add_item(taking, object);
     item->memory = map_get(&taking->memories, (uintptr_t)trace_object_memory(object));
     place(taking, item, object);
-    for (size_t i = 0; i < trace_object_range_count(object); i++)
-        place(taking, item, object->parts->at[i]);
+    trace_foreach_range (range, object)
+        place(taking, item, range);
 }
 
 static int compare_placements(const void *first, const void *second)

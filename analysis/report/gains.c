@@ -129,7 +129,7 @@ static void list_gains(struct gain_list *list, const struct gains *gains)
             continue;
 
         size_t *index = map_entry(&indices, (uintptr_t)after, sizeof *index);
-        if (!*index) {
+        if (!list->at || !*index) {
             const struct trace_tally old = group_tally(before), new = group_tally(after);
             *APPEND(list->at, list->count) = (struct gain){
                 gains,

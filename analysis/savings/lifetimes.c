@@ -122,8 +122,8 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
         note_use(lifetimes, object, tracking);
     } else if (change == TRACE_CHANGE_UNBOUND || change == TRACE_CHANGE_DESTROYED) {
         end(lifetimes, object, now(lifetimes).position);
-        for (size_t i = 0; i < trace_object_range_count(object); i++) /* A leak keeps them. */
-            end(lifetimes, object->parts->at[i], now(lifetimes).position);
+        trace_foreach_range (range, object) /* A leak keeps them. */
+            end(lifetimes, range, now(lifetimes).position);
     }
 }
 

@@ -138,6 +138,8 @@ static void find_shareable(struct proposals *proposals, uint64_t peak)
             lifetime->known->item.use.how & TRACE_USE_ATTACHMENT)
             APPEND(targets, count)->lifetime = lifetime;
     }
+    if (!targets)
+        return;
     count = rank_first(targets, count, sizeof *targets, MAX_TARGETS, compare_targets);
 
     for (size_t i = 0; i < count; i++) {

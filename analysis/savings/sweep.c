@@ -121,7 +121,7 @@ void sweep_close(struct sweep *sweep)
 
 void sweep_mark_aliases(struct lifetimes *lifetimes)
 {
-    struct sweep sweep = {.lifetimes = lifetimes};
+    struct sweep sweep = {.lifetimes = lifetimes, .applied = new_array(1, sizeof(bool))};
     list_changes(&sweep, true);
     run(&sweep, false, lifetimes->blocks);
     sweep_close(&sweep);

@@ -1,5 +1,6 @@
 #include "cli/options/symbols.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,8 +29,11 @@ static int parse_option(struct symbol_options *options, const char *name, const 
     } else if (strcmp(name, "no-default-allocators") == 0) {
         options->no_default_allocators = true;
     } else if (strcmp(name, "debuginfod") == 0) {
-        if (!getenv("DEBUGINFOD_URLS") || !*getenv("DEBUGINFOD_URLS"))
+        const char *servers = getenv("DEBUGINFOD_URLS");
+        if (!servers || !*servers)
             return say_error("--debuginfod needs the address of a server in DEBUGINFOD_URLS");
+        if (!dlopen("libdebuginfod.so.1", RTLD_LAZY)) /* libdw would do without it, in silence. */
+            return say_error("--debuginfod needs elfutils' client library: %s", dlerror());
         options->debuginfod = true;
     } else if (strcmp(name, "site-depth") == 0) {
         unsigned long depth = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);

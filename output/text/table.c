@@ -152,7 +152,7 @@ static char *cell_text(const struct page *page, const struct column *column, con
 {
     char *text = new_array(3 * strlen(cell) + 1, 1), *end = text;
     if (column->style != COLUMN_BAR || !page->blocks)
-        return memcpy(text, cell, strlen(cell));
+        return memcpy(text, cell, strlen(cell) + 1);
     for (; *cell; cell++)
         end = stpcpy(end, *cell == '#' ? "\u2588" : "\u2591");
     return text;

@@ -50,7 +50,7 @@ def test_dump_has_a_line_for_each_event_and_keeps_names_as_text():
                    "destroy b; free m")
     heading, *lines = vkrmv("dump", path).stdout.splitlines()
     assert 'process="play"' in heading and "ended=exit complete=true" in heading
-    events = [line.split()[1] for line in lines if line.split()[1] != "sample"]
+    events = [line.split()[1] for line in lines if not line.split()[1].endswith("sample")]
     assert events == ["thread", "vulkan_heap", "memory_type", "create_device", "create_memory",
                       "create_buffer", "bind", "name", "destroy", "destroy", "destroy_device",
                       "snapshot"]

@@ -123,8 +123,8 @@ def with_history(chunks, data, events, full_size=0):
     """Replaces the history, and makes vkrmv.info agree. Without the identity, as in the first
     release, that ends in the extent and four sizes."""
     [info] = [chunk for chunk in chunks if chunk.name == "vkrmv.info"]
-    info.data = info.data[:-64 - IDENTITY_BYTES] + struct.pack("<QQQIIQQQQ", 0, events, 0, 1, 0, 0, 0,
-                                              full_size or len(data), 0)
+    info.data = info.data[:-64 - IDENTITY_BYTES] + struct.pack(
+        "<QQQIIQQQQ", 0, events, 0, 1, 0, 0, 0, full_size or len(data), 0)
     return replaced(chunks, "vkrmv.history", data, full_size)
 
 

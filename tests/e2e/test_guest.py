@@ -119,7 +119,7 @@ def test_the_layer_imports_no_way_to_open_a_file_that_it_does_not_guard():
     assert "open64" in imports and set(imports) <= {"open64", "fopen64", "opendir"}
 
 
-@pytest.fixture(scope="module", params=["gcc", "clang"])
+@pytest.fixture(scope="module", params=["gcc", pytest.param("clang", marks=pytest.mark.large)])
 def with_tsan(request, tmp_path_factory):
     program = tmp_path_factory.mktemp("tsan") / "sanitized"
     run(need(request.param), "-fsanitize=thread", "-g", "-D_GNU_SOURCE", f"-I{SOURCE}",

@@ -140,8 +140,9 @@ def test_a_resource_that_grows_inside_its_block_is_caught_by_used():
 @pytest.mark.sanitized
 def test_a_buffer_over_a_shared_block_is_opaque():
     path = play("allocate block 64MiB; buffer all 64MiB; name all Global buffer; bind all block;"
-                "buffer texture 3MiB; bind texture block 1MiB; allocate own 2MiB; buffer whole 2MiB;"
-                "bind whole own; present 20; destroy texture; present; destroy all block whole own")
+                "buffer texture 3MiB; bind texture block 1MiB; allocate own 2MiB;"
+                "buffer whole 2MiB; bind whole own; present 20; destroy texture; present;"
+                "destroy all block whole own")
     entry = report(path)
     at = entry["at"]
     assert [at[f"{key}_bytes"] for key in ("used", "opaque", "slack", "aliased")] == [

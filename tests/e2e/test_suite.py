@@ -25,7 +25,8 @@ def check(*arguments, budget, status=0):
 
 def entries(budget):
     """Its lines that are in force, without their comments."""
-    return [line for line in (re.sub(r"(^| +)# .*", "", line) for line in budget.splitlines()) if line]
+    bare = (re.sub(r"(^| +)# .*", "", line) for line in budget.splitlines())
+    return [line for line in bare if line]
 
 
 @pytest.mark.sanitized
@@ -46,7 +47,8 @@ def test_the_command_line_can_be_left_out_is_cut_if_long_and_survives_a_crash():
     assert "secret" not in vkrmv("report", "capture.rmv").stdout
 
     script = "submit; " * 200 + "raise 9"
-    run(built("play"), script, env=layered(mock.driver(), output="k.rmv", label="é" * 200), status=-9)
+    run(built("play"), script, env=layered(mock.driver(), output="k.rmv", label="é" * 200),
+        status=-9)
     found = report("k.rmv.journal")
     assert found["label"] == "é" * 127
     assert found["process"]["command_cut"] and script.startswith(found["process"]["command"][1])
@@ -72,7 +74,8 @@ def test_process_sections_override_limits_and_flags_override_both():
     assert check("all", budget="[process big-*]\npeak = 8MiB", status=2)["small"] == "none"
 
     Path("budget.ini").write_text("peak = 1g\n[process bgi-*]\npeak = 0")
-    assert "[process bgi-*] matches nothing" in vkrmv("check", "all", "--budget", "budget.ini").stderr
+    said = vkrmv("check", "all", "--budget", "budget.ini").stderr
+    assert "[process bgi-*] matches nothing" in said
 
 
 @pytest.mark.sanitized
@@ -83,7 +86,8 @@ def test_a_limit_if_known_is_passed_over_and_counted_but_still_applies_elsewhere
     assert "1 limit passed over" in words(done.stdout)
     assert "has 3 submits" in ElementTree.parse("j.xml").find(".//skipped").get("message")
 
-    found = valid_json("check", "short.rmv", "grows.rmv", "--max-growth", "0/frame if known", status=1)
+    found = valid_json("check", "short.rmv", "grows.rmv", "--max-growth", "0/frame if known",
+                       status=1)
     [[short], [grows]] = [each["limits"] for each in found["captures"]]
     assert (short["verdict"], short["actual"]) == ("skipped", None)
     assert (grows["verdict"], grows["actual"], grows["per"]) == ("exceeded", 4 * KIB, "submit")

@@ -38,11 +38,7 @@ static void print_ranges(const struct trace_object *object)
 {
     const char *separator = "";
 
-    for (uint32_t i = 0; object->parts && i < object->parts->count; i++) {
-        const struct trace_object *part = object->parts->at[i];
-
-        if (part->as.created.kind != TRACE_KIND_RANGE || !part->host)
-            continue;
+    trace_foreach_range (part, object) {
         printf("%s[\"%s\", %" PRIu64 ", %" PRIu64 "]", separator,
                part->host->name ? part->host->name : "", part->offset, part->as.created.size);
         separator = ", ";

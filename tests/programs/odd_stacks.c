@@ -181,19 +181,23 @@ static void as_a_guest(void)
     CHECK(first_free_descriptor() == descriptor);
 }
 
-static void *leak_from_each_path(void *unused)
+/* In a child that was forked after they ended, ThreadSanitizer would call the threads leaked. */
+static void *leak_from_each_path(void *forks_done)
 {
     for (unsigned path = 0; path < 64; path++)
         descend(6, path, leak_buffer);
+    pthread_barrier_wait(forks_done);
     return NULL;
 }
 
 static void on_threads(void)
 {
     pthread_t threads[4];
+    pthread_barrier_t forks_done;
 
+    pthread_barrier_init(&forks_done, NULL, COUNT_OF(threads) + 1);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        CHECK(pthread_create(&threads[i], NULL, leak_from_each_path, NULL) == 0);
+        CHECK(pthread_create(&threads[i], NULL, leak_from_each_path, &forks_done) == 0);
     for (size_t i = 0; i < COUNT_OF(threads); i++) {
         pid_t child = fork();
 
@@ -201,6 +205,7 @@ static void on_threads(void)
             _exit(0);
         check_child(child);
     }
+    pthread_barrier_wait(&forks_done);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_join(threads[i], NULL);
 }

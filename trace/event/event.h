@@ -463,19 +463,19 @@ const char *trace_kind_name(uint64_t kind);
 const char *trace_heap_name(uint64_t heap);
 const char *trace_trigger_name(uint64_t trigger);
 
-static inline bool trace_kind_is_core(uint32_t kind)
+static inline bool trace_kind_is_core(uint64_t kind)
 {
     return kind < TRACE_CORE_KINDS;
 }
 
-static inline bool trace_kind_is_memory(uint32_t kind)
+static inline bool trace_kind_is_memory(uint64_t kind)
 {
     return kind == TRACE_KIND_ALLOCATION || kind == TRACE_KIND_DRIVER_MEMORY ||
            kind == TRACE_KIND_SWAPCHAIN_MEMORY;
 }
 
 /* Whether the program makes such objects itself, rather than the driver or the replay for it. */
-static inline bool trace_kind_is_own(uint32_t kind)
+static inline bool trace_kind_is_own(uint64_t kind)
 {
     return kind != TRACE_KIND_DRIVER_MEMORY && kind != TRACE_KIND_SWAPCHAIN_MEMORY &&
            kind != TRACE_KIND_SWAPCHAIN_IMAGE && kind != TRACE_KIND_RMT_HEAP &&
@@ -483,7 +483,7 @@ static inline bool trace_kind_is_own(uint32_t kind)
 }
 
 /* Whether such objects never hold or lie in memory that a layer can see, as views and samplers. */
-static inline bool trace_kind_is_plain(uint32_t kind)
+static inline bool trace_kind_is_plain(uint64_t kind)
 {
     return kind >= TRACE_KIND_DESCRIPTOR_SET;
 }

@@ -110,8 +110,7 @@ static struct trace_object *prefer_unbound(struct trace_object *newest)
 
 static struct trace_object *swapchain_image(const struct trace_object *swapchain, uint64_t index)
 {
-    for (uint32_t i = 0; swapchain->parts && i < swapchain->parts->count; i++) {
-        struct trace_object *part = swapchain->parts->at[i];
+    trace_foreach_part (part, swapchain) {
         if (part->as.created.kind == TRACE_KIND_SWAPCHAIN_IMAGE && !index--)
             return part;
     }
@@ -178,8 +177,7 @@ static int replace_piece(struct trace_ledger *ledger, struct trace_object *resou
 
     /* Overlapped ranges go from the last to the first; only those two can leave a remainder. */
     struct piece before = {0}, after = {0};
-    for (uint32_t i = parts_search(resource, piece.end); i--;) {
-        struct trace_object *range = resource->parts->at[i];
+    for (struct trace_object *range; (range = parts_last_up_to(resource, piece.end - 1));) {
         const uint64_t start = range->as.range.resource_offset,
                        end = start + range->as.created.size;
         if (end <= piece.start)
@@ -271,7 +269,7 @@ const struct trace_object *trace_object_memory(const struct trace_object *object
 {
     while (object && !trace_kind_is_memory(object->as.created.kind)) {
         const bool has_ranges = object->parts && may_have_ranges(object);
-        object = !object->host && has_ranges ? object->parts->at[0] : object->host;
+        object = !object->host && has_ranges ? trace_first_part(object) : object->host;
     }
     return object;
 }

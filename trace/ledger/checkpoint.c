@@ -152,8 +152,7 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
                                           object->owner->as.created.kind};
         put(writer, TRACE_EVENT_ADOPT, &adopt, NULL, 0);
     }
-    for (size_t i = 0; object->parts && i < object->parts->count; i++) {
-        const struct trace_object *part = object->parts->at[i];
+    trace_foreach_part (part, object) {
         if (part->as.created.kind != TRACE_KIND_DRIVER_MEMORY)
             continue;
         const struct trace_adopt adopt = {refer_to(writer, part), handle, TRACE_KIND_DRIVER_MEMORY,
@@ -170,8 +169,8 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
         };
         put(writer, TRACE_EVENT_BIND, &bind, NULL, 0);
     }
-    for (size_t i = 0; i < trace_object_range_count(object); i++)
-        put_range(writer, object->parts->at[i]);
+    trace_foreach_range (range, object)
+        put_range(writer, range);
     for (size_t i = 0; object->sets && i < object->sets->count; i++) {
         const struct trace_allocate_set set = {object->sets->at[i]};
         if (map_get(&writer->ledger->set_groups, set.handle) == object)

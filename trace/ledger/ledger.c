@@ -206,8 +206,8 @@ static void announce_state(struct trace_consumer *to, const struct trace_object 
 {
     if (object->host)
         to->change(to, TRACE_CHANGE_BOUND, object);
-    for (size_t i = 0; i < trace_object_range_count(object); i++)
-        to->change(to, TRACE_CHANGE_BOUND, object->parts->at[i]);
+    trace_foreach_range (range, object)
+        to->change(to, TRACE_CHANGE_BOUND, range);
     if (object->name)
         to->change(to, TRACE_CHANGE_NAMED, object);
     if (object->as.created.flags & TRACE_FLAG_MAPPED)

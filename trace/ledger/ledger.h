@@ -19,11 +19,6 @@ static inline void tally_add(struct trace_tally *tally, uint64_t bytes)
     tally->bytes += bytes;
 }
 
-struct trace_parts {
-    size_t count;
-    struct trace_object *at[];
-};
-
 struct trace_object {
     /* The fields of the event that created it; as.created is valid for every kind. */
     union {
@@ -50,7 +45,7 @@ struct trace_object {
     struct trace_object *first_tenant, *next_tenant, *previous_tenant;
 
     struct trace_object *owner; /* What it dies with, or NULL. */
-    struct trace_parts *parts;  /* What dies with it, or NULL. Ranges are sorted by offset. */
+    struct trace_parts *parts;  /* What dies with it, or NULL. See trace_foreach_part(). */
 
     struct trace_set_handles *sets; /* Private: those of a group of descriptor sets, or NULL. */
 
@@ -199,7 +194,8 @@ struct trace_memory {
 
 /* Where objects live, and the index from device, kind and handle to the newest of them. */
 struct trace_store {
-    struct trace_object **slabs, *unused;
+    struct store_slab *slabs;
+    struct trace_object *unused;
     struct store_slot *slots;
     size_t slab_count, slot_count, indexed;
     struct trace_object *newest;      /* While it lives. Most lookups are for this one. */
@@ -283,11 +279,22 @@ static inline bool trace_object_is_range(const struct trace_object *object)
     return object->as.created.kind == TRACE_KIND_RANGE;
 }
 
-/* How many ranges the object has. They are object->parts->at[]: what owns any owns nothing else. */
-static inline size_t trace_object_range_count(const struct trace_object *object)
+/* For an owner that has parts: the next one, or NULL. The first comes after NULL. */
+struct trace_object *trace_part_after(const struct trace_object *owner,
+                                      const struct trace_object *part);
+
+static inline struct trace_object *trace_first_part(const struct trace_object *owner)
 {
-    return object->parts && trace_object_is_range(object->parts->at[0]) ? object->parts->count : 0;
+    return owner->parts ? trace_part_after(owner, NULL) : NULL;
 }
+
+/* Oldest first, but ranges by their offset. What owns ranges owns nothing else. */
+#define trace_foreach_part(part, owner)                             \
+    for (struct trace_object *part = trace_first_part(owner); part; \
+         part = trace_part_after(owner, part))
+#define trace_foreach_range(range, owner)                      \
+    for (struct trace_object *range = trace_first_part(owner); \
+         range && trace_object_is_range(range); range = trace_part_after(owner, range))
 
 /* The resource that a tenant stands for: the owner of a range, otherwise the tenant itself. */
 static inline const struct trace_object *trace_tenant_resource(const struct trace_object *tenant)

@@ -149,7 +149,7 @@ static void pass_on(struct trace_ledger *ledger, struct trace_object *memory)
 void object_end_parts(struct trace_ledger *ledger, struct trace_object *object)
 {
     while (object->parts) {
-        struct trace_object *part = object->parts->at[object->parts->count - 1];
+        struct trace_object *part = parts_last_up_to(object, UINT64_MAX);
         if (trace_object_is_range(part))
             tenant_unbind(ledger, part);
         else if (part->as.created.kind == TRACE_KIND_DRIVER_MEMORY)
@@ -250,8 +250,7 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event)
 uint64_t trace_object_bytes(const struct trace_object *object)
 {
     uint64_t bytes = object->as.created.size;
-    for (size_t i = 0; object->parts && i < object->parts->count; i++) {
-        const struct trace_object *part = object->parts->at[i];
+    trace_foreach_part (part, object) {
         if (trace_kind_is_memory(part->as.created.kind) ||
             part->as.created.kind == TRACE_KIND_COMMAND_BUFFER)
             bytes += trace_object_bytes(part);
@@ -292,9 +291,8 @@ void objects_destroy_device(struct trace_ledger *ledger, uint32_t device)
 {
     for (enum stage stage = 0; stage < STAGE_COUNT && ledger->store.indexed; stage++) {
         struct trace_object *object;
-        for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-            if (object->device != device || trace_object_leaked(object) ||
-                stage_of(object) != stage)
+        for (size_t cursor = 0; (object = store_next_of(&ledger->store, device, &cursor));) {
+            if (stage_of(object) != stage)
                 continue;
             /* What leaks keeps the bytes of the memory that it owned. */
             if (stage == STAGE_OWNED_MEMORY)
@@ -309,4 +307,5 @@ void objects_destroy_device(struct trace_ledger *ledger, uint32_t device)
                 leak(ledger, object);
         }
     }
+    store_forget_device(&ledger->store, device);
 }

@@ -35,6 +35,10 @@ void store_release(struct trace_store *store, struct trace_object *object);
 int store_index(struct trace_store *store, struct trace_object *object);
 void store_unindex(struct trace_store *store, struct trace_object *object);
 int store_add_consumer(struct trace_store *store, struct trace_consumer *consumer);
+/* Like trace_ledger_next(), for the live objects of one device. */
+struct trace_object *store_next_of(const struct trace_store *store, uint32_t device,
+                                   size_t *cursor);
+void store_forget_device(struct trace_store *store, uint32_t device); /* Once it has none. */
 void store_clear(struct trace_store *store);
 
 /* objects.c */
@@ -62,9 +66,11 @@ void sets_reset(struct trace_ledger *ledger, const struct trace_event *event);
 void sets_forget(struct trace_ledger *ledger, struct trace_object *group); /* As it ends. */
 
 /* parts.c. Parts are sorted by key: a range's offset in its owner, or any other part's id. */
-uint32_t parts_search(const struct trace_object *owner, uint64_t key); /* First not below it. */
+struct trace_object *parts_last_up_to(const struct trace_object *owner,
+                                      uint64_t key); /* Or NULL. */
 int parts_add(struct trace_object *owner, struct trace_object *part);
 void parts_remove(struct trace_object *part);
+void parts_clear(struct trace_object *owner); /* Frees only the list. */
 
 /* bindings.c */
 uint64_t bytes_bound_by(const struct trace_object *tenant);

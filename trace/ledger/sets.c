@@ -11,9 +11,9 @@
 
 static struct trace_object *group_for(const struct trace_object *pool, uint64_t stack)
 {
-    const size_t count = pool->parts ? pool->parts->count : 0;
-    for (size_t back = 1; back <= count && back <= MAX_PARTS_SEARCHED; back++) {
-        struct trace_object *part = pool->parts->at[count - back];
+    struct trace_object *part = parts_last_up_to(pool, UINT64_MAX);
+    for (int i = 0; part && i < MAX_PARTS_SEARCHED;
+         i++, part = parts_last_up_to(pool, part->id - 1)) {
         if (trace_object_is_group(part) && part->as.created.stack == stack &&
             part->as.object.count < UINT32_MAX)
             return part;

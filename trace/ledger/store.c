@@ -10,6 +10,12 @@
 
 #define SLAB_OBJECTS 256
 
+struct store_slab {
+    struct trace_object *objects;
+    /* No live object in it has a device outside these, so a device's end can pass it over. */
+    uint32_t least_device, most_device;
+};
+
 /* With the hash at hand, neither a search nor growth has to visit other objects, which in a large
  * ledger are not in the cache. */
 struct store_slot {
@@ -54,7 +60,7 @@ static int add_slab(struct trace_store *store)
         if (add_states(consumer, store->slab_count))
             return -ENOMEM;
     }
-    struct trace_object **slabs = array_try_grow(store->slabs, store->slab_count, sizeof *slabs);
+    struct store_slab *slabs = array_try_grow(store->slabs, store->slab_count, sizeof *slabs);
     if (!slabs)
         return -ENOMEM;
     store->slabs = slabs;
@@ -65,7 +71,7 @@ static int add_slab(struct trace_store *store)
         slab[i].number = (uint32_t)(store->slab_count * SLAB_OBJECTS + i);
         slab[i].older = i + 1 < SLAB_OBJECTS ? &slab[i + 1] : NULL;
     }
-    slabs[store->slab_count++] = slab;
+    slabs[store->slab_count++] = (struct store_slab){slab, UINT32_MAX, 0};
     store->unused = slab;
     return 0;
 }
@@ -96,7 +102,50 @@ void store_release(struct trace_store *store, struct trace_object *object)
 
 static struct trace_object *object_at(const struct trace_store *store, size_t number)
 {
-    return &store->slabs[number / SLAB_OBJECTS][number % SLAB_OBJECTS];
+    return &store->slabs[number / SLAB_OBJECTS].objects[number % SLAB_OBJECTS];
+}
+
+static void note_device(struct store_slab *slab, uint32_t device)
+{
+    slab->least_device = device < slab->least_device ? device : slab->least_device;
+    slab->most_device = device > slab->most_device ? device : slab->most_device;
+}
+
+static bool may_have_device(const struct store_slab *slab, uint32_t device)
+{
+    return slab->least_device <= device && device <= slab->most_device;
+}
+
+static bool is_live(const struct trace_object *object)
+{
+    return object->id && !trace_object_leaked(object);
+}
+
+struct trace_object *store_next_of(const struct trace_store *store, uint32_t device, size_t *cursor)
+{
+    while (*cursor < store->slab_count * SLAB_OBJECTS) {
+        if (!may_have_device(&store->slabs[*cursor / SLAB_OBJECTS], device)) {
+            *cursor += SLAB_OBJECTS;
+            continue;
+        }
+        struct trace_object *object = object_at(store, (*cursor)++);
+        if (is_live(object) && object->device == device)
+            return object;
+    }
+    return NULL;
+}
+
+void store_forget_device(struct trace_store *store, uint32_t device)
+{
+    for (struct store_slab *slab = store->slabs; slab < store->slabs + store->slab_count; slab++) {
+        if (!may_have_device(slab, device))
+            continue;
+        *slab = (struct store_slab){slab->objects, UINT32_MAX, 0};
+        for (size_t i = 0; i < SLAB_OBJECTS; i++) {
+            if (is_live(&slab->objects[i]))
+                note_device(slab, slab->objects[i].device);
+        }
+    }
 }
 
 struct key {
@@ -161,6 +210,7 @@ int store_index(struct trace_store *store, struct trace_object *object)
     struct store_slot *slot = slot_for(store, key);
     object->older = slot->hash ? object_at(store, slot->number) : NULL;
     *slot = (struct store_slot){hash_of(key), object->number};
+    note_device(&store->slabs[object->number / SLAB_OBJECTS], object->device);
     store->indexed++;
     store->newest = object;
     return 0;
@@ -202,10 +252,10 @@ void store_clear(struct trace_store *store)
 {
     for (size_t i = 0; i < store->slab_count; i++) {
         for (size_t j = 0; j < SLAB_OBJECTS; j++) {
-            free(store->slabs[i][j].parts);
-            free(store->slabs[i][j].sets);
+            parts_clear(&store->slabs[i].objects[j]);
+            free(store->slabs[i].objects[j].sets);
         }
-        free(store->slabs[i]);
+        free(store->slabs[i].objects);
     }
     free(store->slabs);
     free(store->slots);

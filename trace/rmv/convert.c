@@ -192,12 +192,11 @@ static void on_named(struct trace_converter *converter, const struct trace_objec
     if (!count || count % NAMES_PER_RESOURCE || !replace_resource(converter, object))
         converter_put_name(converter, state_of(converter, object)->id, name);
 
-    for (uint32_t i = 0; count < NAMES_PER_RESOURCE && object->parts && i < object->parts->count;
-         i++) {
-        const struct trace_object *part = object->parts->at[i];
-
-        if (trace_object_is_range(part) && state_of(converter, part)->id)
-            converter_put_part_name(converter, state_of(converter, part)->id, name);
+    if (count >= NAMES_PER_RESOURCE)
+        return;
+    trace_foreach_range (range, object) {
+        if (state_of(converter, range)->id)
+            converter_put_part_name(converter, state_of(converter, range)->id, name);
     }
 }
 
@@ -277,8 +276,8 @@ static void on_destroyed(struct trace_converter *converter, const struct trace_o
     }
 
     converter_commit(converter, object);
-    for (size_t i = 0; i < trace_object_range_count(object); i++)
-        keep_leak(converter, state_of(converter, object->parts->at[i]), 0);
+    trace_foreach_range (range, object)
+        keep_leak(converter, state_of(converter, range), 0);
     if (filler.id)
         keep_leak(converter, &filler, 0);
     keep_leak(converter, state_of(converter, object), rmt_size_of(object));

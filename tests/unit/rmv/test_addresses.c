@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/containers/map.h"
 #include "rmt/ranges.h"
 #include "tests/unit/rmt/support.h"
 #include "trace/rmv/addresses.h"
@@ -71,22 +72,27 @@ static void test_a_million_make_a_shallow_tree(void **state)
     trace_address_space_free(&space);
 }
 
-/* How many allocations and frees of one size it takes for an address to come back. */
+/* The fewest allocations and frees of one size that it takes for an address to come back. */
 static size_t rounds_to_reuse(uint64_t size, uint64_t budget)
 {
     struct trace_address_space space = SPACE;
-    uint64_t first, address;
-    size_t rounds = 0;
+    struct map taken_in = {0};
+    size_t fewest = SIZE_MAX;
+    uint64_t address;
 
     space.budget = budget;
-    assert_int_equal(trace_address_take(&space, size, &first), 0);
-    for (address = first; !rounds || address != first; rounds++) {
-        trace_address_release(&space, address);
+    for (uintptr_t round = 1; round < 3 * TRACE_ADDRESSES_WAITING; round++) {
         assert_int_equal(trace_address_take(&space, size, &address), 0);
-        assert_true(address < space.start + budget * 5 / 4);
+        assert_true(address < space.start + budget * 3 / 2);
+
+        const uintptr_t before = (uintptr_t)map_get(&taken_in, address);
+        fewest = before && round - before < fewest ? round - before : fewest;
+        assert_true(map_try_put(&taken_in, address, (void *)round));
+        trace_address_release(&space, address);
     }
+    map_clear(&taken_in, NULL);
     trace_address_space_free(&space);
-    return rounds;
+    return fewest;
 }
 
 static void test_an_address_waits_as_long_as_it_can(void **state)

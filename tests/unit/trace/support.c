@@ -135,7 +135,7 @@ static void assert_same_placing(const struct trace_object *a, const struct trace
 
 static void assert_same_object(const struct trace_object *a, const struct trace_object *b)
 {
-    const uint32_t parts = a->parts ? a->parts->count : 0;
+    const struct trace_object *other = trace_first_part(b);
     assert_same_placing(a, b);
     assert_memory_equal(&a->as, &b->as,
                         trace_event_layouts[trace_kind_create_event(a->as.created.kind)].size);
@@ -144,9 +144,13 @@ static void assert_same_object(const struct trace_object *a, const struct trace_
     assert_int_equal(a->thread, b->thread);
     assert_int_equal(a->device, b->device);
     assert_string_equal(a->name ? a->name : "", b->name ? b->name : "");
-    assert_int_equal(parts, b->parts ? b->parts->count : 0);
-    for (uint32_t i = 0; a->parts && b->parts && i < parts; i++)
-        assert_same_placing(a->parts->at[i], b->parts->at[i]);
+    trace_foreach_part (part, a) {
+        if (!other)
+            abort();
+        assert_same_placing(part, other);
+        other = trace_part_after(b, other);
+    }
+    assert_null(other);
 }
 
 static void assert_same_stack(const struct trace_call_stack *a, const struct trace_call_stack *b)

@@ -121,7 +121,7 @@ static void memory_freed_under_a_resource_leaves_it_unbound_but_once_bound(void 
 static void sparse_ranges_agree_with_a_table_of_pages(void **state)
 {
     enum {
-        PAGES = 64
+        PAGES = 1024 /* Enough for several blocks of ranges. */
     };
     uint64_t seed = 0, expected[PAGES] = {0};
     create(TRACE_KIND_BUFFER, 9, PAGES);
@@ -129,16 +129,16 @@ static void sparse_ranges_agree_with_a_table_of_pages(void **state)
         create(TRACE_KIND_ALLOCATION, memory, 200);
 
     for (int round = 0; round < 2000; round++) {
-        const uint64_t start = draw(&seed, PAGES), size = 1 + draw(&seed, PAGES - start) / 3;
+        const uint64_t start = draw(&seed, PAGES), room = PAGES - start;
+        const uint64_t size = 1 + draw(&seed, round % 500 == 499 || room < 4 ? room : 4);
         const uint64_t memory = draw(&seed, 4), offset = draw(&seed, 100);
         apply(EVENT(BIND_RANGE, bind_range, 9, memory, offset, size, start, TRACE_KIND_BUFFER));
         for (uint64_t i = 0; i < size; i++)
             expected[start + i] = memory ? memory * 1000 + offset + i : 0;
 
         uint64_t actual[PAGES] = {0}, bound = 0;
-        const struct trace_parts *parts = find(TRACE_KIND_BUFFER, 9)->parts;
-        for (uint32_t p = 0; parts && p < parts->count; p++) {
-            const struct trace_object *range = parts->at[p];
+        const struct trace_object *buffer = find(TRACE_KIND_BUFFER, 9);
+        trace_foreach_range (range, buffer) {
             for (uint64_t i = 0; i < range->as.created.size; i++, bound++)
                 actual[range->as.range.resource_offset + i] =
                     range->host->as.created.handle * 1000 + range->offset + i;
@@ -254,7 +254,7 @@ static void sets_are_counted_by_pool_and_stack(void **state)
     create(TRACE_KIND_DESCRIPTOR_POOL, 1, 0);
     for (uint64_t set = 100; set < 1100; set++)
         apply(EVENT(ALLOCATE_SET, allocate_set, set, 1, set % 2));
-    assert_int_equal(find(TRACE_KIND_DESCRIPTOR_POOL, 1)->parts->count, 2);
+    assert_int_equal(trace_object_count(find(TRACE_KIND_DESCRIPTOR_SET, 100)), 500);
     assert_int_equal(trace_object_count(find(TRACE_KIND_DESCRIPTOR_SET, 101)), 500);
 
     apply(with_text(EVENT(NAME, name, 501, TRACE_KIND_DESCRIPTOR_SET), "material"));
