@@ -25,7 +25,7 @@ struct peak coverage_peak(const struct coverage *coverage)
 static void add_to_totals(struct coverage *coverage, const struct trace_object *memory, int sign)
 {
     const struct cover *cover = cover_of(coverage, memory);
-    const uint64_t used = intervals_covered(&coverage->pool, &cover->used);
+    const uint64_t used = cover->used.covered;
     coverage->used += sign * used;
     coverage->opaque += cover->opaque_count ? sign * (memory->as.created.size - used) : 0;
 }

@@ -39,11 +39,11 @@ static uint64_t newly_covered(struct interval_pool *pool, struct map *hosts,
     if (!host || host->as.created.kind != TRACE_KIND_ALLOCATION || trace_object_is_opaque(resource))
         return 0;
     struct intervals *covered = map_entry(hosts, host->number, sizeof *covered);
-    const uint64_t before = intervals_covered(pool, covered);
+    const uint64_t before = covered->covered;
     uint64_t start, end;
     tenant_interval(resource, &start, &end);
     intervals_add(pool, covered, start, end);
-    return intervals_covered(pool, covered) - before;
+    return covered->covered - before;
 }
 
 static int compare_frames(const void *first, const void *second)

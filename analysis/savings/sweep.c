@@ -47,13 +47,13 @@ static struct sweep_result run(struct sweep *sweep, bool keep, struct block_use 
         if (change->edit == NO_EDIT || sweep->applied[change->edit]) {
             const struct lifetime *resource = &lifetimes->at[change->lifetime];
             struct intervals *cover = &covers[resource->block];
-            const uint64_t before = intervals_covered(&pool, cover);
+            const uint64_t before = cover->covered;
             const bool was_present = reasons[change->lifetime] < 0;
             const bool is_present = (reasons[change->lifetime] += change->reasons) < 0;
             if (was_present != is_present)
                 (is_present ? intervals_add : intervals_remove)(&pool, cover, resource->start,
                                                                 resource->end);
-            const uint64_t gain = intervals_covered(&pool, cover) - before;
+            const uint64_t gain = cover->covered - before;
             if (blocks && is_present && gain != resource->end - resource->start)
                 blocks[resource->block].passes_contents = true;
             level += gain;

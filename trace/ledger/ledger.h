@@ -45,7 +45,7 @@ struct trace_object {
     struct trace_object *first_tenant, *next_tenant, *previous_tenant;
 
     struct trace_object *owner; /* What it dies with, or NULL. */
-    struct trace_parts *parts;  /* What dies with it, or NULL. See trace_foreach_part(). */
+    struct sorted *parts;       /* What dies with it, or NULL. See trace_foreach_part(). */
 
     struct trace_set_handles *sets; /* Private: those of a group of descriptor sets, or NULL. */
 

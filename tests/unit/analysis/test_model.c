@@ -87,27 +87,36 @@ static void a_layout_agrees_with_counting_every_byte(void **state)
     }
 }
 
+/* Phases of few and of many intervals, most of them short, so that blocks come, go and are
+ * spanned. */
 static void intervals_cover_what_counting_every_byte_gives(void **state)
 {
+    static uint64_t starts[600], ends[600];
+    static int cover[8000];
     struct interval_pool pool = {0};
     struct intervals set = {0};
-    uint64_t seed = 5, starts[12] = {0}, ends[12] = {0};
-    int cover[BLOCK] = {0};
-    for (int round = 0; round < 20000; round++) {
-        const size_t i = random_below(&seed, round % 2000 < 300 ? 2 : LENGTH(starts));
-        const bool adding = starts[i] == ends[i];
-        if (adding) {
-            starts[i] = 10 * random_below(&seed, BLOCK / 10);
-            ends[i] = starts[i] + random_below(&seed, (BLOCK - starts[i]) / 10 + 1) * 10;
+    uint64_t seed = 5, covered = 0;
+    for (int round = 0; round < 200000; round++) {
+        const size_t i = random_below(&seed, LENGTH(starts));
+        const bool adding = starts[i] == ends[i], filling = round % 20000 < 10000;
+        if (adding && (i < 2 || (filling && i >= 8))) {
+            starts[i] = random_below(&seed, LENGTH(cover));
+            const uint64_t room = LENGTH(cover) - starts[i];
+            ends[i] = starts[i] + random_below(&seed, i < 12 || room < 9 ? room + 1 : 9);
         }
         (adding ? intervals_add : intervals_remove)(&pool, &set, starts[i], ends[i]);
         for (uint64_t byte = starts[i]; byte < ends[i]; byte++)
-            cover[byte] += adding ? 1 : -1;
+            covered += adding ? !cover[byte]++ : -!--cover[byte];
         if (!adding)
             ends[i] = starts[i];
-        assert_int_equal(intervals_covered(&pool, &set), count_bytes(cover).used);
+        assert_int_equal(set.covered, covered);
     }
-    assert_true(pool.count <= 2 * LENGTH(starts) + 2);
+    assert_int_equal(pool.count, 1);
+
+    intervals_add(&pool, &set, 0, UINT64_MAX);
+    assert_true(set.covered == UINT64_MAX);
+    intervals_remove(&pool, &set, 0, UINT64_MAX);
+    assert_int_equal(set.covered, covered);
     interval_pool_free(&pool);
 }
 
