@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(vkrmv VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Record, explain and gate a Vulkan program's use of GPU memory")
 
-option(VKRMV_BUILD_CLI "Build the vkrmv command (needs libdw and json-c)" ON)
+option(VKRMV_BUILD_CLI "Build the vkrmv command (needs libdw, json-c and libtracefs)" ON)
 option(BUILD_TESTING "Build the tests (needs cmocka)" OFF)
 option(VKRMV_WERROR "Treat compiler warnings as errors" OFF)
 set(VKRMV_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")

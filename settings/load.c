@@ -150,7 +150,7 @@ static bool is_known_variable(struct slice name)
             return true;
     }
     return strcmp(text, "VKRMV_DISABLE") == 0 || strcmp(text, "VKRMV_RUN_LOG") == 0 ||
-           slice_take(&name, "VKRMV_TEST_");
+           strcmp(text, "VKRMV_TRACEFS") == 0 || slice_take(&name, "VKRMV_TEST_");
 }
 
 static void read_environment(struct settings_loader *loader)

@@ -19,6 +19,7 @@
     X(undone, 95)        \
     X(failures, 30)      \
     X(full_heap, 31)     \
+    X(residency, 32)     \
     X(groups, 60)        \
     X(allocations, 70)   \
     X(blocks, 35)        \

@@ -28,6 +28,9 @@ static void write_warnings(struct analysis *analysis)
         NOTE("The process had not ended when this was read or written: it is the run so far.");
     else if (extent->ended == TRACE_ENDED_TRIGGER)
         NOTE("A trigger wrote this file: it is the run up to that moment.");
+    if (analysis->capture->info.process.residency >= TRACE_RESIDENCY_INCOMPLETE)
+        NOTE("Residency is incomplete: page-table events were dropped, so pages may be missing or "
+             "shown in the wrong heap.");
     if (analysis->trends && trends_swapchains(analysis->trends) > 1)
         NOTE("%u swapchains are presented in turn, and each present counts as a frame.",
              trends_swapchains(analysis->trends));
@@ -44,8 +47,9 @@ static void write_warnings(struct analysis *analysis)
              "caller was not recognised.");
     if (analysis_is_folded(analysis))
         NOTE("The first %s events (%s) are folded. The peak, totals and leaks cover the whole run; "
-             "growth, churn, used bytes and lasting slack cover the rest.",
-             show_count(extent->first_position).text, show_duration(analysis->start.time).text);
+             "growth, churn, used bytes%s and lasting slack cover the rest.",
+             show_count(extent->first_position).text, show_duration(analysis->start.time).text,
+             analysis->capture->info.process.residency ? ", residency" : "");
 }
 
 static void write_assumptions(struct analysis *analysis)
@@ -63,9 +67,10 @@ static void write_assumptions(struct analysis *analysis)
                             : analysis->ledger->memory.with_address
                                 ? "are the driver's for some allocations and invented for others"
                                 : "are invented";
-    NOTE("Sizes, offsets and lifetimes are measured. Addresses %s, and residency in RMV is assumed "
-         "from the memory type.",
-         addresses);
+    NOTE("Sizes, offsets and lifetimes are measured. Addresses %s, and residency %s.", addresses,
+         capture->info.process.residency == TRACE_RESIDENCY_ASSUMED
+             ? "in RMV is assumed from the memory type"
+             : "is measured, from the kernel's page tables");
     if (!analysis_has_all_objects(analysis))
         NOTE("An older vkrmv recorded this, without views, samplers, fences, descriptor sets and "
              "the like.");

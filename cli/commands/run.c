@@ -10,6 +10,7 @@
 #include "cli/run/child.h"
 #include "cli/run/collect.h"
 #include "cli/run/environment.h"
+#include "cli/tracing/reader.h"
 
 /* For a run in which no process began a journal. */
 static char *why_nothing(const struct run_log *log, const struct settings *settings,
@@ -34,10 +35,11 @@ static char *why_nothing(const struct run_log *log, const struct settings *setti
                     command, hint);
 }
 
-static int judge(struct run_log *log, const struct settings *settings, struct gate *gate)
+static int judge(struct run_log *log, const struct page_log *pages, const struct settings *settings,
+                 struct gate *gate)
 {
     struct inputs inputs = {0};
-    bool whole = collect_captures(log, settings->capture_at_exit, gate, &inputs);
+    bool whole = collect_captures(log, pages, settings->capture_at_exit, gate, &inputs);
     int status = STATUS_OK;
     inputs_name(&inputs);
     if (inputs.count)
@@ -51,13 +53,22 @@ static int judge(struct run_log *log, const struct settings *settings, struct ga
 }
 
 static int supervise(const struct child_options *options, const struct settings *settings,
-                     struct gate *gate, bool allow_no_vulkan)
+                     struct gate *gate, const struct arguments *arguments)
 {
+    const bool allow_no_vulkan = argument(arguments, "allow-no-vulkan");
+    const bool page_tables = argument(arguments, "page-tables");
+    struct page_reader *reader = NULL;
     struct run_log log;
     if (!run_log_create(&log))
         return gate_refuse(gate, "the command was not started");
+    if (page_tables && !(reader = page_reader_start())) {
+        unlink(log.path);
+        run_log_free(&log);
+        return gate_refuse(gate, "the command was not started");
+    }
     const char *command = options->command[0];
     const struct child_result child = child_run(options, &log);
+    const struct page_log pages = reader ? page_reader_stop(&reader) : (struct page_log){0};
     const int unread = -run_log_read(&log);
     unlink(log.path);
     if (child.signal)
@@ -75,10 +86,12 @@ static int supervise(const struct child_options *options, const struct settings 
              (!allow_no_vulkan || child.left_some || run_log_find(&log, TRACE_RUN_SKIPPED, 0)))
         why = why_nothing(&log, settings, command, &child);
     const int status = why     ? gate_refuse(gate, why)
-                       : began ? judge(&log, settings, gate)
+                       : began ? judge(&log, page_tables ? &pages : NULL, settings, gate)
                                : gate_skip(gate, "no process was seen to create a Vulkan device, "
                                                  "which --allow-no-vulkan allows");
     free(why);
+    free(pages.updates);
+    free(pages.gaps);
     run_log_free(&log);
     return child.status ? child.status : status;
 }
@@ -102,7 +115,7 @@ static int run(const struct arguments *arguments)
         status =
             supervise(&(struct child_options){arguments->operands, wait, settings.trigger_signal,
                                               gate_symbol_options(gate)},
-                      &settings, gate, argument(arguments, "allow-no-vulkan"));
+                      &settings, gate, arguments);
     gate_close(&gate);
     return status;
 }
@@ -111,6 +124,7 @@ static const struct command_option options[] = {
     {"wait", 0, "recording|all|none",
      "Which of the processes that outlive COMMAND to wait for (default: recording)"},
     {"allow-no-vulkan", 0, NULL, "Succeed if COMMAND creates no Vulkan device"},
+    {"page-tables", 0, NULL, "Measure where memory is, from amdgpu's page tables (needs ftrace)"},
     {0},
 };
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/pages/merge.h"
 #include "analysis/symbols/rewrite.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
@@ -19,6 +20,7 @@ struct collector {
     struct gate *gate; /* NULL while the command runs. */
     struct inputs *inputs;
     bool whole;
+    const struct page_log *pages; /* Or NULL. */
 };
 
 static void __attribute__((format(printf, 2, 3)))
@@ -70,6 +72,42 @@ static bool has_capture_of(const struct inputs *inputs, uint32_t pid, bool to_it
             return true;
     }
     return false;
+}
+
+/* Whether its process is still running. Its files are then left alone: it may be about to replace
+ * any but a trigger's. */
+static bool is_running(const struct inputs *inputs, const struct trace_capture *file)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct trace_capture *known = inputs->at[i].capture;
+        if (known->origin == TRACE_FROM_JOURNAL && known->info.id == file->info.id &&
+            trace_journal_is_live(known))
+            return true;
+    }
+    return false;
+}
+
+/* Rewrites the file with its page tables and its symbols. Returns whether it has done so. */
+static bool add_pages(struct collector *collector, struct trace_capture *file, const char *path)
+{
+    struct error error;
+    if (!collector->pages || file->origin != TRACE_FROM_RMV ||
+        file->info.process.residency != TRACE_RESIDENCY_ASSUMED ||
+        is_running(collector->inputs, file))
+        return false;
+    if (!pages_merge(file, collector->pages, path, collector->symbols, &error))
+        return true;
+    say_warning("residency in %s stays assumed: %s", path, error.message);
+    return false;
+}
+
+static void add_recovered(struct collector *collector, const struct run_entry *entry)
+{
+    struct trace_capture *file = collector->pages ? open_entry(collector, entry) : NULL;
+    if (file)
+        add_pages(collector, file, path_of(entry));
+    trace_capture_close(&file);
+    add(collector, path_of(entry));
 }
 
 /* Whether nothing was created on its GPU. */
@@ -137,7 +175,7 @@ static void finish_journal(struct collector *collector, struct trace_capture *jo
     if (!entry->recovered)
         refuse(collector, "the capture is still a journal: convert it with 'vkrmv recover %s'",
                path);
-    add(collector, path_of(entry));
+    add_recovered(collector, entry);
     free(name);
 }
 
@@ -148,7 +186,7 @@ static void collect_journal(struct collector *collector, struct run_entry *entry
     if (journal && (entry->recovered || journal->origin == TRACE_FROM_JOURNAL) &&
         is_idle(journal) == idle) {
         if (entry->recovered)
-            add(collector, entry->recovered);
+            add_recovered(collector, entry);
         else if (idle && has_capture_of(collector->inputs, entry->pid, true))
             trace_journal_remove(journal);
         else
@@ -157,16 +195,10 @@ static void collect_journal(struct collector *collector, struct run_entry *entry
     trace_capture_close(&journal);
 }
 
-/* A file of a process that is still running is left alone: it may be about to replace it. */
 static bool wants_symbols(const struct inputs *inputs, const struct trace_capture *file)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        const struct trace_capture *known = inputs->at[i].capture;
-        if (known->origin == TRACE_FROM_JOURNAL && known->info.id == file->info.id &&
-            trace_journal_is_live(known) && file->extent.ended != TRACE_ENDED_TRIGGER)
-            return false;
-    }
-    return file->info.process.stacks && !file->symbols;
+    return file->info.process.stacks && !file->symbols &&
+           (file->extent.ended == TRACE_ENDED_TRIGGER || !is_running(inputs, file));
 }
 
 static void collect_file(struct collector *collector, struct run_entry *entry)
@@ -175,7 +207,7 @@ static void collect_file(struct collector *collector, struct run_entry *entry)
     struct trace_capture *file = open_entry(collector, entry);
     if (!file)
         return;
-    if (wants_symbols(collector->inputs, file) &&
+    if (!add_pages(collector, file, entry->text) && wants_symbols(collector->inputs, file) &&
         symbols_write_rmv(file, entry->text, false, collector->symbols, &error))
         say_warning("cannot store symbols in %s: %s", entry->text, error.message);
     trace_capture_close(&file);
@@ -252,9 +284,10 @@ bool collect_dead_process(struct run_log *log, const struct symbol_options *symb
     return false;
 }
 
-bool collect_captures(struct run_log *log, bool at_exit, struct gate *gate, struct inputs *inputs)
+bool collect_captures(struct run_log *log, const struct page_log *pages, bool at_exit,
+                      struct gate *gate, struct inputs *inputs)
 {
-    struct collector collector = {log, gate_symbol_options(gate), gate, inputs, true};
+    struct collector collector = {log, gate_symbol_options(gate), gate, inputs, true, pages};
     struct run_entry *entry = NULL;
     while (next_entry(log, TRACE_RUN_FAILED, &entry))
         refuse(&collector, "process %u was not recorded: %s", entry->pid, entry->text);

@@ -8,7 +8,7 @@
 LAYER_LIBRARIES=(libzstd1 libzstd-dev libdrm2 libdrm-amdgpu1 libdrm-dev libvulkan1 libvulkan-dev
     libcmocka0 libcmocka-dev)
 COMMAND_LIBRARIES=(libjson-c5 libjson-c-dev libdw1 libdw-dev libelf1 libelf-dev zlib1g zlib1g-dev
-    liblzma5 liblzma-dev libbz2-1.0)
+    liblzma5 liblzma-dev libbz2-1.0 libtracefs1 libtracefs-dev libtraceevent1 libtraceevent-dev)
 
 # unpack_libraries FOLDER: makes FOLDER, whole or not at all, for the architecture it is named after.
 unpack_libraries() {

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034  # Each script picks the groups it needs.
 {
     BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libvulkan-dev libdrm-dev libzstd-dev
-        libdw-dev libjson-c-dev)
+        libdw-dev libjson-c-dev libtracefs-dev libtraceevent-dev)
     DEMO_PACKAGES=(vulkan-tools mesa-vulkan-drivers xvfb xauth)
     TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-jsonschema
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct

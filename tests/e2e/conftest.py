@@ -32,6 +32,7 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(home))
     monkeypatch.setenv("VK_ICD_FILENAMES", str(lavapipe()))
+    monkeypatch.setenv("VKRMV_TRACEFS", str(home / "tracefs"))  # Never the machine's own.
     monkeypatch.chdir(tmp_path)
     yield tmp_path
     for path in tmp_path.rglob("*.rmv"):

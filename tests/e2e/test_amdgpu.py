@@ -116,9 +116,10 @@ def test_budget_and_fdinfo_are_sampled():
 
 
 def test_what_does_not_fit_in_vram_shows_as_evicted():
-    sampled = report(play("allocate a 768MiB type=local", profile="apu"))["sampled"]
-    assert sampled["resident_vram_bytes"] == 512 * MIB
-    assert 0 <= sampled["evicted_vram_bytes"] - 256 * MIB < SLACK
+    script = "allocate a 256MiB type=local; allocate b 384MiB type=local"
+    sampled = report(play(script, profile="apu"))["sampled"]
+    assert 0 <= sampled["resident_vram_bytes"] - 384 * MIB < SLACK
+    assert sampled["evicted_vram_bytes"] == 256 * MIB
 
 
 def test_without_fdinfo_there_is_no_figure_for_residency():

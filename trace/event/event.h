@@ -336,6 +336,17 @@ enum trace_translator {
     F(uint64_t, handle, HEX)                                                                       \
     F(uint64_t, pool, HEX)                                                                         \
     F(uint64_t, stack, NUMBER)
+/* The kernel has mapped these pages of the GPU's address space to a heap, or with `none` to nothing
+ * that counts. Memory is usually mapped just before its creation is recorded. */
+#define TRACE_PAGE_TABLE(F)                                                                        \
+    F(uint64_t, address, HEX)      /* Of 48 bits. */                                               \
+    F(uint64_t, size, NUMBER)                                                                      \
+    F(uint64_t, physical, HEX)     /* In VRAM; else 0. */                                          \
+    F(uint64_t, flags, HEX)        /* amdgpu's, of the entries. */                                 \
+    F(uint64_t, vm, HEX)           /* The kernel's name for the address space. */                  \
+    F(uint64_t, monotonic, NUMBER) /* The kernel's time, which may precede the capture. */         \
+    F(uint32_t, heap, HEAP)                                                                        \
+    F(uint32_t, task, NUMBER)      /* The thread that was running, of any process. */
 
 /* X(constant, name, fields, what follows the fields) */
 #define TRACE_EVENTS(X)                                                                            \
@@ -381,7 +392,8 @@ enum trace_translator {
     X(USE, use, TRACE_USE, NOTHING)                                                                \
     X(USE_STEP, use_step, TRACE_ID, NOTHING)        /* The layer has looked for idle resources. */ \
     X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* A struct trace_object_use. */\
-    X(ALLOCATE_SET, allocate_set, TRACE_SET, NOTHING)
+    X(ALLOCATE_SET, allocate_set, TRACE_SET, NOTHING)                                              \
+    X(PAGE_TABLE, page_table, TRACE_PAGE_TABLE, NOTHING) /* From `vkrmv run --page-tables`. */
 // clang-format on
 
 enum trace_event_type {

@@ -56,6 +56,13 @@ bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b
     return !left && !right;
 }
 
+const char *trace_residency_name(uint32_t residency)
+{
+    return residency == TRACE_RESIDENCY_ASSUMED    ? "assumed"
+           : residency == TRACE_RESIDENCY_MEASURED ? "measured"
+                                                   : "incomplete";
+}
+
 const char *trace_gpu_source_name(uint32_t source)
 {
     return source == TRACE_GPU_FROM_AMDGPU ? "amdgpu"

@@ -30,6 +30,13 @@ struct trace_gpu {
     uint8_t reserved[156];
 };
 
+/* How the capture knows which heap each page is in. */
+enum trace_residency {
+    TRACE_RESIDENCY_ASSUMED,    /* From the memory type. */
+    TRACE_RESIDENCY_MEASURED,   /* It has `page_table` events. */
+    TRACE_RESIDENCY_INCOMPLETE, /* The same, but some may be missing. */
+};
+
 struct trace_process {
     char name[256];
     char path[1024]; /* Of the executable. */
@@ -46,7 +53,8 @@ struct trace_process {
     uint32_t all_objects;                /* Whether views, samplers and the like are recorded. */
     uint32_t use;                        /* Whether the use of buffers and images is recorded. */
     uint32_t physical_cores, cpu_mhz;
-    uint8_t reserved[184];
+    uint32_t residency; /* enum trace_residency */
+    uint8_t reserved[180];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */
@@ -80,6 +88,7 @@ const char *trace_next_argument(const struct trace_info *info, const char *previ
 bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b);
 
 const char *trace_gpu_source_name(uint32_t source);
+const char *trace_residency_name(uint32_t residency);
 
 /* Whether the driver's address reports have been tried, and mean what the layer takes them to. */
 bool trace_gpu_reports_are_tried(const struct trace_gpu *gpu);

@@ -27,6 +27,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     map_clear(&ledger->set_groups, NULL);
     notes_clear(ledger);
     map_clear(&ledger->uses, free);
+    spans_clear(&ledger->pages.mapped);
     free(ledger);
     *handle = NULL;
 }
@@ -184,6 +185,8 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
         return note_module(ledger, event);
     case TRACE_EVENT_STACK:
         return note_stack(ledger, event);
+    case TRACE_EVENT_PAGE_TABLE:
+        return trace_pages_apply(&ledger->pages, &event->as.page_table);
     default:
         return 0; /* It leaves nothing behind. */
     }

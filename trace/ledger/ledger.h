@@ -8,6 +8,7 @@
 #include "base/containers/intern.h"
 #include "trace/event/event.h"
 #include "trace/event/use.h"
+#include "trace/ledger/pages.h"
 
 struct trace_tally {
     uint64_t count, bytes;
@@ -205,6 +206,7 @@ struct trace_store {
 struct trace_ledger {
     struct trace_totals totals;
     struct trace_memory memory;
+    struct trace_pages pages;
 
     /* In order of appearance. */
     struct trace_code_module **modules;

@@ -13,10 +13,6 @@
  * and for a program that grows past it. */
 #define ADDRESS_BUDGET (UINT64_C(24) << 30)
 
-/* RMV visits every page that is committed or released, on every pass: about 6 s for this much. Past
- * it, an allocation is committed only if it lives to a snapshot or to the end. */
-#define COMMIT_BUDGET (UINT64_C(1) << 40)
-
 void converter_set_up_addresses(struct trace_converter *converter)
 {
     converter->backed = (struct trace_address_space){BACKED_START, UNBACKED_START, ADDRESS_BUDGET};
@@ -37,7 +33,8 @@ void converter_commit(struct trace_converter *converter, const struct trace_obje
 {
     struct rmt_state *state = state_of(converter, memory);
 
-    if (!state->page || state->committed || heap_of(memory) == RMT_HEAP_NONE)
+    if (!state->page || state->committed || heap_of(memory) == RMT_HEAP_NONE ||
+        has_page_tables(converter))
         return;
     check(converter, rmt_writer_commit(converter->writer, now(converter), address_of(state),
                                        rmt_size_of(memory), heap_of(memory)));
@@ -62,6 +59,7 @@ void converter_commit_deferred(struct trace_converter *converter)
            (object = trace_ledger_next(converter->replay->ledger, &cursor)))
         converter_commit(converter, object);
     converter->commits_deferred = false;
+    converter_update_stale_pages(converter);
 }
 
 static bool allocate_at(struct trace_converter *converter, const struct trace_object *object,

@@ -355,6 +355,10 @@ static void on_event(void *self, const struct trace_event *event)
     case TRACE_EVENT_TRIM:
         PUT(converter, MISC, misc, RMT_MISC_TRIM);
         break;
+    case TRACE_EVENT_PAGE_TABLE:
+        if (has_page_tables(converter))
+            converter_update_pages(converter, &event->as.page_table);
+        break;
     default:
         break;
     }
@@ -374,6 +378,8 @@ int trace_converter_start(struct trace_converter *converter, uint64_t time, stru
     if (trace_replay_attach(converter->replay, &converter->consumer, error))
         return -1;
     converter->started = true;
+    if (has_page_tables(converter))
+        converter_start_pages(converter);
     converter_commit_deferred(converter);
     trace_snapshots_start(converter->snapshots);
     return 0;
@@ -393,6 +399,7 @@ void trace_converter_free(struct trace_converter *converter)
 {
     trace_address_space_free(&converter->backed);
     trace_address_space_free(&converter->unbacked);
+    spans_clear(&converter->stale_pages);
     map_clear(&converter->site_names, free);
     map_clear(&converter->renames, NULL);
     map_clear(&converter->fillers, NULL);

@@ -21,6 +21,7 @@ struct trace_converter {
     struct trace_address_space backed, unbacked;
     uint64_t committed_bytes; /* Over the whole stream. */
     bool started, commits_deferred;
+    struct spans stale_pages; /* Those that the kernel has changed since RMV was last told. */
     struct map site_names; /* By stack id. */
     struct map renames;    /* A count, by object id, for those named more than once. */
     struct map fillers;    /* By object id, the resource that fills a block of the driver's. */

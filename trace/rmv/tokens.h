@@ -1,4 +1,5 @@
-/* What the parts of the converter share: convert.c (resources), allocations.c and names.c. */
+/* What the parts of the converter share: convert.c (resources), allocations.c, names.c and
+ * pages.c. */
 #pragma once
 
 #include "trace/rmv/convert.h"
@@ -6,6 +7,10 @@
 #define ID_BITS 25
 #define MAX_ID ((UINT32_C(1) << ID_BITS) - 1)
 _Static_assert(MAX_ID <= RMT_MAX_DISTINCT_ID, "RMV must tell all ids apart");
+
+/* RMV visits every page that is committed or released, on every pass: about 6 s for this much. Past
+ * it, pages are brought up to date only for a snapshot and for the end. */
+#define COMMIT_BUDGET (UINT64_C(1) << 40)
 
 /* What RMV has been told of an object. */
 struct rmt_state {
@@ -91,3 +96,16 @@ void converter_commit_deferred(struct trace_converter *converter);
 /* Frees the allocation, if there is one. */
 void converter_release(struct trace_converter *converter, const struct rmt_state *state,
                        uint64_t size);
+
+/* ---- pages.c -------------------------------------------------------------------------------- */
+
+static inline bool has_page_tables(const struct trace_converter *converter)
+{
+    return converter->replay->capture->info.process.residency != TRACE_RESIDENCY_ASSUMED;
+}
+
+void converter_start_pages(struct trace_converter *converter);
+/* After the ledger has it. Past the budget, it leaves that to converter_update_stale_pages(). */
+void converter_update_pages(struct trace_converter *converter,
+                            const struct trace_page_table *update);
+void converter_update_stale_pages(struct trace_converter *converter);

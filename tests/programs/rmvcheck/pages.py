@@ -19,11 +19,13 @@ class PageTable:
         self.check(not self.segments[1][1] or sum(self.segments[0]) <= self.segments[1][0], "wrong",
                    "segment-range", "the invisible segment must lie above the local one")
         self.leaves: dict[int, bytearray] = {}  # 1 MiB window -> heap of each 4 KiB page
+        self.from_kernel = False  # A kernel also maps pages that no allocation explains.
 
     def update(self, t: Token) -> None:
         if not self.check(t.bits(136, 2) == 1, "note", "page-type",
                           "update type is not 1; ignored"):
             return
+        self.from_kernel |= bool(t.bits(138, 1))
         page, physical, unmap = t.bits(8, 36), t.bits(44, 36), t.bits(103, 1)
         left = t.bits(80, 20) * PAGES_PER_UNIT.get(t.bits(100, 3), 0)
         self.check(left, "wrong", "page-count", "update covers no pages (20-bit count overflow?)")

@@ -48,7 +48,8 @@ class Replay:
             mapped = sum(leaf.count(index) for leaf in self.pages.leaves.values()) * PAGE
             heaps[name] = {"size": self.pages.segments[index][1], "committed": mapped,
                            "allocated": sum(r["size"] for r in rows if r["heap"] == name)}
-            self.check(mapped <= sum(r["committed"][index] for r in rows), self.stale_level,
+            self.check(mapped <= sum(r["committed"][index] for r in rows),
+                       "note" if self.pages.from_kernel else self.stale_level,
                        "stale-pages", f"{name} pages are mapped outside every live allocation")
             self.check(all(r["committed"][index] == r["size"] for r in rows if r["heap"] == name),
                        "note", "uncommitted", f"an allocation is not fully mapped to heap {name}")

@@ -8,8 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PAGE_BYTES 4096
 #define DRM_MINOR_WITH_COMMON_FDINFO 60
+#define SMALLEST_EVICTED (1 << 20) /* So the driver's own buffers stay. */
+#define FIRMWARE_BYTES (2 << 20)   /* At the start of VRAM. */
+#define SOME_DMA_ADDRESS (UINT64_C(1) << 32)
 
 struct buffer {
     struct drm_amdgpu_gem_create_in request;
@@ -17,6 +19,9 @@ struct buffer {
     uint64_t offset; /* In the client's memfd. */
     bool cpu_mapped;
     ino_t exported_as;
+    bool evicted;
+    bool moved;                /* Since its pages were written. */
+    uint64_t address, mapped; /* Its own range of the GPU's addresses, in bytes. */
 };
 
 static struct usage total;
@@ -39,6 +44,69 @@ static void count(struct usage *usage, const struct drm_amdgpu_gem_create_in *re
     }
 }
 
+static bool wants_vram(const struct buffer *buffer)
+{
+    return buffer->request.domains & AMDGPU_GEM_DOMAIN_VRAM;
+}
+
+static uint64_t vram_to_use(void)
+{
+    return fault_is_chosen(FAULT_CROWDED) ? 512 << 20 : profile_current()->vram;
+}
+
+static bool fits_in_vram(const struct client *client, uint64_t more)
+{
+    return client->usage.vram - client->evicted + more <= vram_to_use();
+}
+
+static void move(struct client *client, struct buffer *buffer, bool to_gtt)
+{
+    client->evicted += to_gtt ? buffer->request.bo_size : -buffer->request.bo_size;
+    buffer->evicted = to_gtt;
+    buffer->moved = true;
+}
+
+/* Evicts whole buffers, lowest handle first, until the new one fits. */
+static void make_room(struct client *client, struct buffer *newest)
+{
+    if (wants_vram(newest) && newest->request.bo_size >= vram_to_use())
+        move(client, newest, true);
+    for (uint32_t handle = 1; !fits_in_vram(client, 0) && handle <= client->buffers.capacity;
+         handle++) {
+        struct buffer *buffer = handles_find(&client->buffers, handle);
+
+        if (buffer && buffer != newest && wants_vram(buffer) && !buffer->evicted &&
+            buffer->request.bo_size >= SMALLEST_EVICTED)
+            move(client, buffer, true);
+    }
+}
+
+/* Nothing is stored there, so all buffers start at the same place in their part of VRAM. */
+static struct pte_run pages_of(const struct buffer *buffer, uint64_t address, uint64_t size)
+{
+    const struct profile *gpu = profile_current();
+    bool visible = gpu->visible_vram == gpu->vram ||
+                   buffer->request.domain_flags & AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED;
+
+    if (!wants_vram(buffer) || buffer->evicted)
+        return (struct pte_run){address, size, SOME_DMA_ADDRESS, PTE_VALID | PTE_SYSTEM};
+    return (struct pte_run){address, size, visible ? FIRMWARE_BYTES : gpu->visible_vram, PTE_VALID};
+}
+
+void buffers_validate(struct client *client)
+{
+    for (uint32_t handle = 1; handle <= client->buffers.capacity; handle++) {
+        struct buffer *buffer = handles_find(&client->buffers, handle);
+
+        if (buffer && buffer->evicted && fits_in_vram(client, buffer->request.bo_size))
+            move(client, buffer, false);
+        if (buffer && buffer->moved) {
+            pages_write(client, pages_of(buffer, buffer->address, buffer->mapped));
+            buffer->moved = false;
+        }
+    }
+}
+
 static int add_buffer(struct client *client, struct drm_amdgpu_gem_create_in request,
                       uint32_t *handle)
 {
@@ -55,6 +123,7 @@ static int add_buffer(struct client *client, struct drm_amdgpu_gem_create_in req
     client->next_offset += request.bo_size;
     count(&client->usage, &request, +1);
     count(&total, &request, +1);
+    make_room(client, buffer);
     return 0;
 }
 
@@ -89,6 +158,8 @@ int buffer_close(struct client *client, int fd, void *argument)
     if (buffer->cpu_mapped && fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                                         (off_t)buffer->offset, (off_t)buffer->request.bo_size))
         return -errno;
+    if (buffer->evicted)
+        move(client, buffer, false);
     count(&client->usage, &buffer->request, -1);
     count(&total, &buffer->request, -1);
     handles_remove(&client->buffers, closing->handle);
@@ -109,7 +180,23 @@ int buffer_mmap(struct client *client, int fd, void *argument)
     return 0;
 }
 
-/* There are no page tables. The log's lines are `map ADDRESS BYTES` and `unmap ADDRESS BYTES`, for
+static void update_pages(struct client *client, const struct drm_amdgpu_gem_va *va)
+{
+    struct buffer *buffer = handles_find(&client->buffers, va->handle);
+    uint64_t size = (va->map_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    bool maps = va->operation == AMDGPU_VA_OP_MAP || va->operation == AMDGPU_VA_OP_REPLACE;
+
+    if (buffer && (va->operation == AMDGPU_VA_OP_MAP || va->operation == AMDGPU_VA_OP_UNMAP)) {
+        buffer->address = va->va_address;
+        buffer->mapped = maps ? size : 0;
+        buffer->moved = false;
+    }
+    pages_write(client, maps && buffer ? pages_of(buffer, va->va_address, size)
+                                       : (struct pte_run){va->va_address, size,
+                                                          .flags = maps ? PTE_PRT : 0});
+}
+
+/* The log's lines are `map ADDRESS BYTES` and `unmap ADDRESS BYTES`, for
  * whole buffers only: sparse ranges, which own no memory, are left out. */
 int buffer_address(struct client *client, int fd, void *argument)
 {
@@ -117,6 +204,7 @@ int buffer_address(struct client *client, int fd, void *argument)
     const char *path = getenv("AMDGPU_NODE_LOG");
     bool maps = va->operation == AMDGPU_VA_OP_MAP;
 
+    update_pages(client, va);
     if (!path || !*path || !handles_find(&client->buffers, va->handle) ||
         (!maps && va->operation != AMDGPU_VA_OP_UNMAP))
         return 0;
@@ -206,12 +294,11 @@ static void print_scaled(FILE *out, const char *key, uint64_t bytes)
     fprintf(out, "%s:\t%" PRIu64 "%s\n", key, bytes, units[unit]);
 }
 
-/* What does not fit in VRAM counts as evicted to GTT. */
 void buffers_print_fdinfo(const struct client *client, FILE *out)
 {
     const struct profile *gpu = profile_current();
     const struct usage *usage = &client->usage;
-    uint64_t evicted = usage->vram > gpu->vram ? usage->vram - gpu->vram : 0;
+    uint64_t evicted = client->evicted;
 
     if (gpu->drm_minor >= DRM_MINOR_WITH_COMMON_FDINFO) {
         print_scaled(out, "drm-total-gtt", usage->gtt);

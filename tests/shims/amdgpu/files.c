@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -32,10 +33,12 @@ static const struct {
     {PCI "/subsystem_vendor", {FILE_TEXT, .text = "0x1002\n"}},
     {PCI "/subsystem_device", {FILE_TEXT, .text = "0x0e3a\n"}},
     {"/sys/dev/char/226:*", {FILE_MISSING}},
-    /* The pipes are empty, so RADV's captures have no page-table tokens. */
+    /* Without a simulated tracefs, RADV finds the pipes empty. */
     {FTRACE, {FILE_FOLDER}},
     {FTRACE "/events/amdgpu/*/id", {FILE_TEXT, .text = "1500\n"}},
     {FTRACE "/*", {FILE_TEXT}},
+    {"/sys/kernel/tracing*", {FILE_MISSING}},
+    {"/sys/kernel/debug*", {FILE_MISSING}},
 };
 
 static bool matches(const char *pattern, const char *path)
@@ -83,6 +86,12 @@ struct file file_find(const char *path)
         return number_file(profile_current()->device_id);
     if (matches(PCI "/revision", path))
         return number_file(profile_current()->pci_revision);
+    if (matches(FTRACE "/per_cpu/*", path)) {
+        struct file pipe = {FILE_PIPE};
+
+        snprintf(pipe.text, sizeof(pipe.text), "%s", path + sizeof(FTRACE));
+        return pipe;
+    }
     for (size_t i = 0; i < LENGTH(files); i++) {
         if (matches(files[i].pattern, path))
             return files[i].file;
@@ -113,6 +122,17 @@ static int open_text(const struct file *file, int flags)
     return fd;
 }
 
+static int open_pipe(const struct file *file, int flags)
+{
+    const char *tracefs = getenv("AMDGPU_NODE_TRACEFS");
+    char path[PATH_MAX];
+
+    if (!tracefs || !*tracefs)
+        return open_text(&(struct file){FILE_TEXT}, flags);
+    snprintf(path, sizeof(path), "%s/instances/amd_rmv/%s", tracefs, file->text);
+    return open(path, flags);
+}
+
 int file_open(const struct file *file, int flags)
 {
     switch (file->kind) {
@@ -124,6 +144,8 @@ int file_open(const struct file *file, int flags)
     case FILE_TEXT:
     case FILE_FDINFO:
         return open_text(file, flags);
+    case FILE_PIPE:
+        return open_pipe(file, flags);
     default:
         errno = file->kind == FILE_MISSING ? ENOENT : EISDIR;
         return -1;

@@ -193,6 +193,24 @@ char *__realpath_chk(const char *path, char *resolved, size_t size)
     return realpath(path, resolved);
 }
 
+int mkdir(const char *path, mode_t mode)
+{
+    if (file_find(path).kind != FILE_REAL)
+        return fail(EACCES);
+    if (NEXT(mkdir)(path, mode))
+        return -1;
+    if (ftrace_is_instance(path))
+        ftrace_fill_instance(path);
+    return 0;
+}
+
+int rmdir(const char *path)
+{
+    if (file_find(path).kind != FILE_REAL)
+        return fail(EACCES);
+    return ftrace_is_instance(path) ? ftrace_remove_instance(path) : NEXT(rmdir)(path);
+}
+
 int ioctl(int fd, unsigned long request, ...)
 {
     struct client *client = client_find(fd);

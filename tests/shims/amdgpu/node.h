@@ -5,7 +5,9 @@
  *   files.c      what lies under /dev/dri, /sys and /proc/self
  *   client.c     open descriptors, and the table of ioctls
  *   info.c       what the kernel says about the GPU
- *   buffers.c    buffer objects, their addresses and their totals
+ *   buffers.c    buffer objects, their addresses, their eviction and their totals
+ *   pages.c      page tables
+ *   ftrace.c     tracefs, and the events of those tables
  *   sync.c       contexts, submissions and sync objects
  *   profile.c    the GPUs and the faults to choose from
  *   handles.c    a table of numbered objects
@@ -15,6 +17,7 @@
  *   AMDGPU_NODE_PROFILE  the GPU
  *   AMDGPU_NODE_FAULT    what goes wrong, if anything
  *   AMDGPU_NODE_LOG      a file that gets a line for each GPU mapping made or removed
+ *   AMDGPU_NODE_TRACEFS  the folder that stands for tracefs, if any
  *   AMDGPU_NODE_DRI      the folder that is listed in place of /dev/dri
  */
 #pragma once
@@ -29,6 +32,8 @@
 #include <amdgpu_drm.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+#define PAGE_BYTES 4096
 
 #define NODE_MAJOR 226
 #define NODE_PRIMARY_MINOR 0
@@ -56,11 +61,17 @@ enum fault {
     FAULT_DEVICE_QUERY,  /* AMDGPU_INFO_DEV_INFO fails. */
     FAULT_MEMORY_QUERY,  /* AMDGPU_INFO_MEMORY fails. */
     FAULT_NO_FDINFO,     /* fdinfo has no DRM keys. */
+    FAULT_CROWDED,       /* Other programs hold all but 512 MiB of VRAM. */
+    FAULT_NO_EVENT,      /* ftrace does not have amdgpu's events. */
+    FAULT_LOST_EVENTS,   /* It drops those that map 2 MiB of system memory. */
+    FAULT_MOVED_FIELDS,  /* Their fields lie elsewhere, as they may in another kernel. */
 };
 
 /* Whether the current call is to suffer `fault`. RADV's own calls never do: there would be no
  * Vulkan device left to test on. */
 bool fault_strikes(enum fault fault);
+/* For the faults from FAULT_CROWDED on, which do RADV no harm. */
+bool fault_is_chosen(enum fault fault);
 
 /* Items of one size under handles from 1 up. Zero-initialised, it is empty. */
 struct handles {
@@ -89,6 +100,7 @@ struct client {
     unsigned id, minor;
     struct handles buffers, syncobjs;
     struct usage usage;
+    uint64_t evicted; /* Of usage.vram, the bytes that are in GTT. */
     uint64_t next_offset;
     uint64_t submissions;
 };
@@ -115,6 +127,27 @@ ioctl_handler sync_context, sync_submit, sync_create, sync_destroy, sync_signal,
 /* The sum over all clients. */
 struct usage buffers_total(void);
 void buffers_print_fdinfo(const struct client *client, FILE *out);
+/* Before a submit: brings back what fits in VRAM, and rewrites the pages of all that has moved. */
+void buffers_validate(struct client *client);
+
+#define PTE_VALID (UINT64_C(1) << 0)
+#define PTE_SYSTEM (UINT64_C(1) << 1)
+#define PTE_PRT (UINT64_C(1) << 51)
+
+/* Page-table entries that are alike. All in bytes; `address` and `size` are whole pages. */
+struct pte_run {
+    uint64_t address, size, physical, flags;
+    uint64_t step; /* What one entry covers. */
+};
+
+/* Chooses `step` itself. */
+void pages_write(const struct client *client, struct pte_run all);
+
+void ftrace_update_ptes(const struct client *client, const struct pte_run *run);
+void ftrace_flush(void); /* Hands the events so far to every instance that wants them. */
+bool ftrace_is_instance(const char *path);
+void ftrace_fill_instance(const char *instance);
+int ftrace_remove_instance(const char *instance); /* Returns as rmdir() does. */
 
 enum file_kind {
     FILE_REAL, /* Not simulated: the call goes on to libc. */
@@ -124,12 +157,13 @@ enum file_kind {
     FILE_LINK,
     FILE_TEXT,
     FILE_FDINFO,
+    FILE_PIPE, /* Of RADV's ftrace instance. */
 };
 
 struct file {
     enum file_kind kind;
     unsigned minor;        /* FILE_NODE */
-    char text[64];         /* FILE_LINK, FILE_TEXT */
+    char text[64];         /* FILE_LINK, FILE_TEXT; for FILE_PIPE, its name in the instance. */
     struct client *client; /* FILE_FDINFO */
 };
 

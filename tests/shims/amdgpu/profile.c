@@ -44,6 +44,8 @@ static const char *const fault_names[] = {
     [FAULT_NO_NODE] = "no-node",           [FAULT_NO_PERMISSION] = "no-permission",
     [FAULT_OTHER_DRIVER] = "other-driver", [FAULT_DEVICE_QUERY] = "device-query",
     [FAULT_MEMORY_QUERY] = "memory-query", [FAULT_NO_FDINFO] = "no-fdinfo",
+    [FAULT_CROWDED] = "crowded", [FAULT_NO_EVENT] = "no-event", [FAULT_LOST_EVENTS] = "lost-events",
+    [FAULT_MOVED_FIELDS] = "moved-fields",
 };
 
 static const struct profile *chosen_profile = &profiles[0];
@@ -103,7 +105,12 @@ static bool called_by_radv(void)
     return false;
 }
 
+bool fault_is_chosen(enum fault fault)
+{
+    return chosen_fault == (int)fault;
+}
+
 bool fault_strikes(enum fault fault)
 {
-    return chosen_fault == (int)fault && !called_by_radv();
+    return fault_is_chosen(fault) && !called_by_radv();
 }

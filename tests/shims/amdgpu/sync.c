@@ -46,6 +46,7 @@ int sync_submit(struct client *client, int fd, void *argument)
     union drm_amdgpu_cs *submission = argument;
     const uint64_t *chunks = pointer(submission->in.chunks);
 
+    buffers_validate(client);
     for (uint32_t i = 0; i < submission->in.num_chunks; i++) {
         const struct drm_amdgpu_cs_chunk *chunk = pointer(chunks[i]);
         const struct drm_amdgpu_cs_chunk_syncobj *points = pointer(chunk->chunk_data);
