@@ -90,10 +90,8 @@ static void write_list(const struct view *view, struct document *document, size_
         const struct trace_tally one = {1, record->item.bytes};
         char *origin = describe_origin(one, &record->item);
         document_entry(
-            document, show_bytes(record->most_bytes).text, "%s%s%s%s for %s%s, first %s",
-            record->most_bytes < record->item.bytes ? "of " : "",
-            record->class <= DISPLACED_STORAGE ? displaced_class_name(record->class) : "",
-            record->class <= DISPLACED_STORAGE ? " " : "", origin,
+            document, show_bytes(record->most_bytes).text, "%s%s for %s%s, first %s",
+            record->most_bytes < record->item.bytes ? "of " : "", origin,
             show_duration(record->duration).text,
             record->stays > 1 ? phrase(" in %s", counted(record->stays, "stay").text).text : "",
             when(view->analysis, record->first.time, record->first.frame).text);
@@ -109,6 +107,7 @@ static void write_brief(const struct view *view, struct document *document)
 {
     if (!((const struct residency *)view->data)->displacement.count || is_apu(view))
         return;
+    document_gap(document);
     document_paragraph(document, TONE_PLAIN, "Meant for VRAM, and mapped in system memory:");
     write_list(view, document, BRIEF_ENTRIES, 1);
 }

@@ -39,10 +39,10 @@ static int compare(const void *first, const void *second)
     const struct displaced *a = first, *b = second;
     if (a->class != b->class)
         return GREATER_FIRST(b->class, a->class);
-    if (a->duration != b->duration)
-        return GREATER_FIRST(a->duration, b->duration);
-    return a->most_bytes != b->most_bytes ? GREATER_FIRST(a->most_bytes, b->most_bytes)
-                                          : GREATER_FIRST(b->item.id, a->item.id);
+    const double weights[] = {(double)a->most_bytes * (double)a->duration,
+                              (double)b->most_bytes * (double)b->duration};
+    return weights[0] != weights[1] ? GREATER_FIRST(weights[0], weights[1])
+                                    : GREATER_FIRST(b->item.id, a->item.id);
 }
 
 static void keep_first(struct displacement *all, size_t limit)

@@ -29,7 +29,7 @@ struct displaced {
 struct displacement {
     struct trace_consumer consumer;
 
-    /* After the replay: by class, then longest first. At most DISPLACED_KEPT. */
+    /* After the replay: by class, then by bytes times duration. At most DISPLACED_KEPT. */
     struct displaced *list;
     size_t count;
     struct trace_tally allocations, resources; /* All of them, each with its `most_bytes`. */

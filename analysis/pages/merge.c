@@ -28,7 +28,7 @@ struct merge {
         uint64_t created, destroyed;
         uint32_t destroyer; /* A thread. */
         bool sparse;
-    } *blocks;
+    } * blocks;
     size_t block_count, blocks_passed;
     struct spans addresses; /* The value is the index of the last of those passed that lay there. */
     const struct trace_event *event;
@@ -38,7 +38,7 @@ struct merge {
     struct addition {
         uint64_t time;
         struct trace_page_table update;
-    } *additions;
+    } * additions;
     size_t count;
 };
 
@@ -118,8 +118,7 @@ static const struct block *advance(struct merge *merge, const struct page_update
 static void add(struct merge *merge, uint64_t time, const struct trace_page_table *update)
 {
     if (time >= merge->history_start)
-        *APPEND(merge->additions, merge->count) =
-            (struct addition){time, *update};
+        *APPEND(merge->additions, merge->count) = (struct addition){time, *update};
     else if (trace_pages_apply(&merge->folded, update))
         must(NULL);
 }
@@ -226,7 +225,8 @@ int pages_merge(struct trace_capture *capture, const struct page_log *log, const
                 const struct symbol_options *symbols, struct error *error)
 {
     const uint64_t start = capture->info.process.start_monotonic;
-    struct merge merge = {{follow, .state_size = sizeof(size_t)}, capture, log, start, .owner = {log, start}};
+    struct merge merge = {
+        {follow, .state_size = sizeof(size_t)}, capture, log, start, .owner = {log, start}};
     int result = read_capture(&merge, error);
     struct map spaces = page_owner_finish(&merge.owner);
 

@@ -50,7 +50,7 @@ struct page_reader {
     struct cpu {
         int pipe;
         uint64_t last_time; /* Nothing is missing up to then that the log does not tell of. */
-    } *cpus;
+    } * cpus;
     size_t cpu_count;
 
     pthread_t thread;
@@ -116,8 +116,8 @@ static void add_gap(struct page_log *log, uint64_t from, uint64_t to)
 {
     struct page_gap *last = log->gap_count ? &log->gaps[log->gap_count - 1] : NULL;
     if (last && from <= last->to && to >= last->from)
-        *last = (struct page_gap){from < last->from ? from : last->from,
-                                  to > last->to ? to : last->to};
+        *last =
+            (struct page_gap){from < last->from ? from : last->from, to > last->to ? to : last->to};
     else
         *APPEND(log->gaps, log->gap_count) = (struct page_gap){from, to};
 }

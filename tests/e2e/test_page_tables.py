@@ -92,10 +92,11 @@ def refusal(env):
 @pytest.mark.sanitized
 def test_evicted_resources_are_listed_with_how_long_attachments_and_storage_first():
     done = trace(built("play"), SCENE + EVICT + "sleep 50; label vkrmv:snapshot out;" + RETURN +
-                 EVICT + RETURN + "sleep 50; exit")
+                 EVICT + RETURN + "sleep 50; exit", flags=["--sampling=false"])
     entry = report("capture.rmv")
     residency, displaced = entry["residency"], entry["residency"]["displaced"]
     assert residency["source"] == "measured" and residency["never_mapped"]["count"] == 0
+    assert residency["fdinfo"] is None
     assert displaced["peak_bytes"] == 256 * MIB
     assert displaced["allocations"] == {"count": 1, "bytes": 256 * MIB}
     assert [(each["object"]["name"], each["class"], each["stays"]) for each in displaced["list"]] \
@@ -106,12 +107,12 @@ def test_evicted_resources_are_listed_with_how_long_attachments_and_storage_firs
 
     assert "Not in VRAM 256.0 MiB" in words(done.stderr) and '"gbuffer"' in done.stderr
     shown = words(vkrmv("report", "capture.rmv").stdout)
-    assert 'attachment image "gbuffer"' in shown and "in 2 stays" in shown
+    assert 'image "gbuffer"' in shown and "in 2 stays" in shown
     assert "residency is measured" in shown and "assumed" not in shown
     assert list(INSTANCES.iterdir()) == []
 
     # RMV sees it move and come back, and so it does in a copy of the file.
-    vkrmv("export", "capture.rmv", "--format", "legacy", "-o", "copy.rmv")
+    vkrmv("export", "capture.rmv", "--to", "rmv-legacy", "-o", "copy.rmv")
     for path in ("capture.rmv", "copy.rmv"):
         for state, pages in ((rmvcheck(path, "--at", time_of("out", path)), [0, 0, 256 * MIB]),
                              (rmvcheck(path), [0, 256 * MIB, 0])):
@@ -176,7 +177,6 @@ def test_sparse_resources_do_not_commit_their_memory_twice():
 
 
 @pytest.mark.large
-@pytest.mark.threads
 def test_processes_with_the_same_addresses_get_their_own_pages_however_they_end():
     def player(name, other, script):
         return shlex.join([str(built("play")), f"{SCENE} touch {name}; wait-file {other}; {script}"])
@@ -307,3 +307,6 @@ def test_the_first_capture_with_page_tables_still_reads():
     assert residency["source"] == "measured"
     assert [each["object"]["name"] for each in residency["displaced"]["list"]] == \
         ["gbuffer", "particles", "mesh"]
+    vkrmv("export", "capture.rmv", "--to", "ctf", "-o", "ctf")
+    assert harness.run(harness.need("babeltrace2"), "ctf").stdout.count("page_table") == \
+        vkrmv("dump", "capture.rmv").stdout.count("page_table") > 0

@@ -46,8 +46,11 @@ static size_t write_sections(struct rmt_writer *writer, struct trace_rmv_info *i
     uint64_t events = 0;
     for (size_t length; (length = start_batch(data + at, size - at));) {
         struct trace_event event = {0};
-        for (; trace_decoder_next(&decoder, &event) > 0; events++)
+        for (; trace_decoder_next(&decoder, &event) > 0; events++) {
             info->extent.end_time = event.time;
+            if (event.type == TRACE_EVENT_PAGE_TABLE)
+                info->process.residency = TRACE_RESIDENCY_MEASURED;
+        }
         at += length;
         if (event.type != TRACE_EVENT_TOTALS || section == TRACE_SECTION_HISTORY)
             continue;

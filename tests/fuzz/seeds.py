@@ -44,6 +44,8 @@ def make(build: Path) -> Iterator[tuple[str, bytes]]:
 
     folded = captured(play, SCRIPT, "churn 100000")
     yield "chunk", sections(folded, "checkpoint", "peak", "symbols")
+    paged = rdf.parse((SOURCE / "tests/fixtures/page-tables-v1.rmv").read_bytes())
+    yield "chunk", sections(paged, "history")
     for command in ([play, SCRIPT], *([build / "tests/tour", stop] for stop in TOUR_STOPS)):
         chunks = captured(*command)
         yield "chunk", sections(chunks, "history", "symbols")

@@ -22,9 +22,9 @@ struct trace_converter {
     uint64_t committed_bytes; /* Over the whole stream. */
     bool started, commits_deferred;
     struct spans stale_pages; /* Those that the kernel has changed since RMV was last told. */
-    struct map site_names; /* By stack id. */
-    struct map renames;    /* A count, by object id, for those named more than once. */
-    struct map fillers;    /* By object id, the resource that fills a block of the driver's. */
+    struct map site_names;    /* By stack id. */
+    struct map renames;       /* A count, by object id, for those named more than once. */
+    struct map fillers;       /* By object id, the resource that fills a block of the driver's. */
     struct trace_leak *leaks;
     size_t leak_count;
     struct trace_snapshots *snapshots;

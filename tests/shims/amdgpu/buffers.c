@@ -20,7 +20,7 @@ struct buffer {
     bool cpu_mapped;
     ino_t exported_as;
     bool evicted;
-    bool moved;                /* Since its pages were written. */
+    bool moved;               /* Since its pages were written. */
     uint64_t address, mapped; /* Its own range of the GPU's addresses, in bytes. */
 };
 
@@ -191,9 +191,9 @@ static void update_pages(struct client *client, const struct drm_amdgpu_gem_va *
         buffer->mapped = maps ? size : 0;
         buffer->moved = false;
     }
-    pages_write(client, maps && buffer ? pages_of(buffer, va->va_address, size)
-                                       : (struct pte_run){va->va_address, size,
-                                                          .flags = maps ? PTE_PRT : 0});
+    pages_write(client, maps && buffer
+                            ? pages_of(buffer, va->va_address, size)
+                            : (struct pte_run){va->va_address, size, .flags = maps ? PTE_PRT : 0});
 }
 
 /* The log's lines are `map ADDRESS BYTES` and `unmap ADDRESS BYTES`, for

@@ -1,6 +1,6 @@
 /* The kernel's tracefs, as an ordinary folder that holds a folder `instances`. Making a folder in
- * that fills it with an instance's files. Its per-CPU pipes are plain files that grow by whole pages
- * of the kernel's ring buffer, so a reader never waits and takes nothing away. */
+ * that fills it with an instance's files. Its per-CPU pipes are plain files that grow by whole
+ * pages of the kernel's ring buffer, so a reader never waits and takes nothing away. */
 #include "tests/shims/amdgpu/node.h"
 
 #include <dirent.h>
@@ -120,7 +120,7 @@ static void create_format(const char *instance)
             "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
             "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
             EVENT_ID);
-#define X(type, kernels, name)                                                       \
+#define X(type, kernels, name)                                                           \
     fprintf(out, "\tfield:%s %s;\toffset:%zu;\tsize:%zu;\tsigned:%d;\n", kernels, #name, \
             fields_offset() + offsetof(struct own_fields, name), sizeof(type), (type)-1 < 1);
     FIELDS(X)
@@ -200,8 +200,8 @@ static bool holds(const char *instance, const char *name, const char *start)
     snprintf(path, sizeof(path), "%s/%s", instance, name);
 
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool found = fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 &&
-                 strncmp(text, start, strlen(start)) == 0;
+    bool found =
+        fd >= 0 && read(fd, text, sizeof(text) - 1) > 0 && strncmp(text, start, strlen(start)) == 0;
 
     if (fd >= 0)
         close(fd);

@@ -44,8 +44,8 @@ static const char *const fault_names[] = {
     [FAULT_NO_NODE] = "no-node",           [FAULT_NO_PERMISSION] = "no-permission",
     [FAULT_OTHER_DRIVER] = "other-driver", [FAULT_DEVICE_QUERY] = "device-query",
     [FAULT_MEMORY_QUERY] = "memory-query", [FAULT_NO_FDINFO] = "no-fdinfo",
-    [FAULT_CROWDED] = "crowded", [FAULT_NO_EVENT] = "no-event", [FAULT_LOST_EVENTS] = "lost-events",
-    [FAULT_MOVED_FIELDS] = "moved-fields",
+    [FAULT_CROWDED] = "crowded",           [FAULT_NO_EVENT] = "no-event",
+    [FAULT_LOST_EVENTS] = "lost-events",   [FAULT_MOVED_FIELDS] = "moved-fields",
 };
 
 static const struct profile *chosen_profile = &profiles[0];

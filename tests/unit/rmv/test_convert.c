@@ -350,6 +350,31 @@ static void test_commits_are_put_off_once_they_cost_too_much(void **state)
     rmt_reader_close(&reader);
 }
 
+static void test_measured_pages_are_put_off_too(void **state)
+{
+    struct trace_capture *capture = script_open();
+    uint64_t committed = 0, last = 0;
+
+    capture->info.process.residency = TRACE_RESIDENCY_MEASURED;
+    script_add(capture, MEMORY);
+    for (int i = 0; i < 2000; i++)
+        script_add(capture, "page_table address=0x100000 size=0x40000000 heap=system");
+    script_add(capture, "snapshot; page_table address=0x100000 size=0x40000000 heap=none;"
+                        "page_table address=0x100000 size=0x3000 heap=local");
+
+    struct rmt_reader *reader = convert_with(capture, NULL);
+    for (struct rmt_token token; rmt_reader_next(reader, &token, NULL) > 0;) {
+        if (token.type != RMT_TOKEN_PAGE_TABLE_UPDATE || token.page_table_update.unmap)
+            continue;
+        committed++;
+        /* The first page of VRAM cannot be given as it is: RMV takes 0 for system memory. */
+        last = token.page_table_update.physical_address ? token.page_table_update.page_count : 0;
+    }
+    assert_int_equal(committed, 1024 + 2);
+    assert_int_equal(last, 3);
+    rmt_reader_close(&reader);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +393,7 @@ int main(void)
         cmocka_unit_test(test_a_block_of_the_driver_is_filled_until_something_is_bound),
         cmocka_unit_test(test_window_opens_with_what_is_live),
         cmocka_unit_test(test_commits_are_put_off_once_they_cost_too_much),
+        cmocka_unit_test(test_measured_pages_are_put_off_too),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

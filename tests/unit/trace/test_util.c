@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/containers/map.h"
+#include "base/containers/spans.h"
 #include "base/system/clock.h"
 #include "base/system/file.h"
 #include "base/text/utf8.h"
@@ -31,6 +32,29 @@ static void a_map_agrees_with_an_array(void **state)
 }
 
 #define BAD "\xef\xbf\xbd"
+
+static void spans_agree_with_an_array(void **state)
+{
+    uint64_t expected[300] = {0}, seed = 0;
+    struct spans spans = {0};
+    for (uint64_t i = 1; i < 20000; i++) {
+        const uint64_t start = draw(&seed, 260), end = start + draw(&seed, 40);
+        const uint64_t value = draw(&seed, 3) ? i : 0;
+        uint64_t found[LENGTH(expected)] = {0};
+        spans_foreach (span, &spans, start, end) {
+            for (uint64_t at = span.start; at < span.end; at++)
+                found[at] += span.value;
+        }
+        for (uint64_t at = 0; at < LENGTH(expected); at++) {
+            const bool inside = at >= start && at < end;
+            assert_int_equal(found[at], inside ? expected[at] : 0);
+            expected[at] = inside ? value : expected[at];
+        }
+        assert_true(value ? spans_put(&spans, (struct span){start, end, .value = value})
+                          : spans_erase(&spans, start, end));
+    }
+    assert_true(spans.count && spans_erase(&spans, 0, UINT64_MAX) && !spans.count);
+}
 
 static void text_becomes_valid_and_then_printable(void **state)
 {
@@ -124,6 +148,7 @@ int main(void)
 #define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array),
+        cmocka_unit_test(spans_agree_with_an_array),
         cmocka_unit_test(text_becomes_valid_and_then_printable),
         IN_SCRATCH(a_stolen_descriptor_is_neither_written_nor_closed),
         IN_SCRATCH(the_file_size_limit_is_an_error_and_not_a_signal),
