@@ -25,8 +25,8 @@ CONTROLS = ("trace_clock", "tracing_on", "options/overwrite", ENABLE)
 UNPRIVILEGED = () if os.geteuid() else ("setpriv", "--bounding-set", "-all", "--inh-caps", "-all")
 STARTED = ("touch", "started")
 
-# `scene` is the oldest allocation, so it is the one that makes room in a crowded VRAM. Only a submit
-# with work in it, such as `fill`, reaches the kernel.
+# `scene` is the oldest allocation, so it is the one that makes room in a crowded VRAM. Only a
+# submit with work in it, such as `fill`, reaches the kernel.
 SCENE = """allocate scene 256MiB type=invisible; allocate staging 8MiB type=system
     buffer mesh 64MiB usage=0x80; name mesh mesh; bind mesh scene 0
     buffer particles 16MiB usage=0x20; name particles particles; bind particles scene 64MiB
@@ -124,7 +124,7 @@ def test_evicted_resources_are_listed_with_how_long_attachments_and_storage_firs
 @pytest.mark.parametrize("profile, script", [
     ("discrete", SCENE + EVICT + "free textures; allocate both 300MiB type=local; fill upload;"),
     ("rebar", SMALL.replace("invisible", "local") + "allocate gone 5MiB type=local; free gone;"),
-    ("apu", SCENE.replace("invisible", "local") + "allocate hog 200MiB type=local; fill upload;")], ids=amdgpu.PROFILES)
+    ("apu", (SCENE + EVICT).replace("invisible", "local"))], ids=amdgpu.PROFILES)
 def test_radvs_tracer_commits_the_same_bytes_from_the_same_events(profile, script):
     env = {**node(profile), **amdgpu.radv_tracer(2), "MESA_PROCESS_NAME": uuid.uuid4().hex}
     harness.run("mkdir", SHARED, env=env)
@@ -170,7 +170,8 @@ def test_dropped_events_make_residency_incomplete():
 
 @pytest.mark.large
 def test_sparse_resources_do_not_commit_their_memory_twice():
-    trace(built("scenes"), "sparse", "exit", env={**node(), "AMDGPU_NODE_LOG": Path("log").resolve()})
+    trace(built("scenes"), "sparse", "exit",
+          env={**node(), "AMDGPU_NODE_LOG": Path("log").resolve()})
     assert "flags=0x1 " in "".join(line for line in vkrmv("dump", "capture.rmv").stdout.split("\n")
                                    if "heap=none" in line)
     assert sum(committed("capture.rmv").values()) == sum(amdgpu.mappings("log").values())
@@ -179,7 +180,7 @@ def test_sparse_resources_do_not_commit_their_memory_twice():
 @pytest.mark.large
 def test_processes_with_the_same_addresses_get_their_own_pages_however_they_end():
     def player(name, other, script):
-        return shlex.join([str(built("play")), f"{SCENE} touch {name}; wait-file {other}; {script}"])
+        return shlex.join([str(built("play")), SCENE, f"touch {name}; wait-file {other}", script])
 
     trace("sh", "-c", f"""{player("a", "b", EVICT + "submit; raise 9")} &
           {player("b", "a", "submit")}; wait""", output="%p.rmv")
