@@ -231,8 +231,14 @@ static void before_update(void *self, const struct trace_event *event)
         if (!state->bytes && update->heap != TRACE_HEAP_SYSTEM)
             continue;
         update_piece(all, memory, span, event);
-        trace_foreach_tenant (tenant, memory)
-            update_piece(all, tenant, span, event);
+
+        /* An eviction comes in pieces of 2 MiB, and each misses most tenants. */
+        const uint64_t base = trace_pages_of(&memory->as.created).start;
+        trace_foreach_tenant (tenant, memory) {
+            if (tenant->offset < span.end - base &&
+                tenant->offset + tenant->as.created.size > span.start - base)
+                update_piece(all, tenant, span, event);
+        }
     }
 }
 
