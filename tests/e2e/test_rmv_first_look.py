@@ -53,7 +53,7 @@ def allocated_at(path, moment):
 
 def test_a_clean_program_has_a_snapshot_with_something_in_it(display):
     path = capture(need("vkcube"), "--c", 5)
-    assert list(snapshots(path)) == ["peak", "exit"]
+    assert list(snapshots(path)) == ["exit", "peak"]  # RMV selects the last.
     found = at_snapshot(path, "peak")
     bound = [row for row in found["resources"] if row["type"] in ("buffer", "image")]
     assert sum(row["size"] for row in bound) >= report(path)["peak_bytes"] > 0
@@ -63,7 +63,7 @@ def test_a_clean_program_has_a_snapshot_with_something_in_it(display):
 def test_the_peak_and_the_leaks_are_snapshots_of_bare_allocations_too():
     path = play("allocate a 64MiB; allocate b 128MiB; free a; allocate c 1MiB; free c;"
                 "destroy-device; device; allocate d 2MiB; free d; destroy-device")
-    assert list(snapshots(path)) == ["peak", "leaks", "exit"]
+    assert list(snapshots(path)) == ["leaks", "exit", "peak"]
     for name, sizes in ("peak", [64 * MIB, 128 * MIB]), ("leaks", [128 * MIB]):
         found = at_snapshot(path, name)
         assert found["allocated"] == sum(sizes)

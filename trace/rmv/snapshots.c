@@ -144,7 +144,8 @@ static int compare_rows(const void *left, const void *right)
     return (a->ticks > b->ticks) - (a->ticks < b->ticks);
 }
 
-/* Puts the rows that RMV will list at the start of the log, by time, and returns their number. */
+/* Puts the rows that RMV will list at the start of the log, and returns their number. They go by
+ * time, but the peak is last: that is the one which RMV selects. */
 static size_t gather(struct trace_snapshots *snapshots)
 {
     struct trace_snapshot_row *rows = snapshots->log.rows;
@@ -155,13 +156,14 @@ static size_t gather(struct trace_snapshots *snapshots)
                                      ? "peak"
                                      : "peak of this timeline");
     rows[count++] = snapshots->start;
-    rows[count++] = snapshots->peak;
     rows[count++] = snapshots->leaks;
     for (size_t i = 0; i < count; i++) {
         if (rows[i].ticks)
             rows[kept++] = rows[i];
     }
     qsort(rows, kept, sizeof *rows, compare_rows);
+    if (snapshots->peak.ticks)
+        rows[kept++] = snapshots->peak;
     return kept;
 }
 

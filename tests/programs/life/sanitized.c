@@ -18,7 +18,7 @@ enum {
 };
 
 static struct gpu gpu;
-static atomic_bool first_is_done;
+static atomic_bool first_is_done, second_is_done;
 static volatile int contested;
 
 static void churn(int count)
@@ -61,7 +61,10 @@ static void *race(void *second)
         vkFreeMemory(gpu.device, gpu_allocate(&gpu, 4096, 0), NULL);
     if (second)
         contested = 2;
-    atomic_store_explicit(&first_is_done, true, memory_order_relaxed);
+    atomic_store_explicit(second ? &second_is_done : &first_is_done, true, memory_order_relaxed);
+    /* The sanitizer may forget what a thread did once that has ended. */
+    while (!atomic_load_explicit(&second_is_done, memory_order_relaxed))
+        usleep(1000);
     return NULL;
 }
 
