@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "settings/frames.h"
+#include "settings/hotkey.h"
 
 #define SETTINGS_LAYER_NAME "VK_LAYER_VKRMV_capture"
 #define SETTINGS_FILE_PREFIX "vkrmv_capture." /* before a key in vk_layer_settings.txt */
@@ -31,8 +32,10 @@ enum setting_id {
     SETTING_FRAMES,
     SETTING_TRIGGER_FILE,
     SETTING_TRIGGER_SIGNAL,
+    SETTING_TRIGGER_KEY,
     SETTING_STACKS,
     SETTING_USE,
+    SETTING_TRACY,
     SETTING_MAX_HISTORY,
     SETTING_PROCESS,
     SETTING_REAL_ADDRESSES,
@@ -64,8 +67,10 @@ struct settings {
     struct frame_set frames;
     char trigger_file[SETTINGS_TEXT_MAX]; /* as typed, "" for none: see output_expand() */
     int trigger_signal;                   /* 0 for none; otherwise one that can be handled */
+    struct hotkey trigger_key;
     bool stacks;
     bool use;
+    bool tracy;
     uint64_t max_history;            /* bytes, at least SETTINGS_MIN_HISTORY */
     char process[SETTINGS_TEXT_MAX]; /* see settings_match_process() */
     bool real_addresses;
@@ -84,6 +89,7 @@ enum setting_type {
     SETTING_TYPE_PATH, /* with `~` and the % placeholders of settings/output.h */
     SETTING_TYPE_FRAMES,
     SETTING_TYPE_SIGNAL,
+    SETTING_TYPE_KEY,
     SETTING_TYPE_SIZE,
     SETTING_TYPE_PATTERNS,
     SETTING_TYPE_LEVEL,

@@ -184,6 +184,8 @@ const char *setting_store(const struct setting *setting, const char *text,
         return frame_set_parse(text, value);
     case SETTING_TYPE_SIGNAL:
         return parse_signal(word, value);
+    case SETTING_TYPE_KEY:
+        return hotkey_parse(word, value);
     case SETTING_TYPE_SIZE:
         return parse_history_size(text, value);
     case SETTING_TYPE_LEVEL:
@@ -215,6 +217,9 @@ void setting_format(const struct setting *setting, const struct settings *settin
         break;
     case SETTING_TYPE_SIGNAL:
         format_signal(*(const int *)value, text, size);
+        break;
+    case SETTING_TYPE_KEY:
+        hotkey_format(value, text, size);
         break;
     case SETTING_TYPE_SIZE:
         format_size(*(const uint64_t *)value, text, size);

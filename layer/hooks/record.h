@@ -17,6 +17,11 @@ static inline __attribute__((always_inline)) void
 record(const struct device *device, enum trace_event_type type, const void *fields, size_t size)
 {
     struct recorder *recorder = device->recorder;
+    if (__builtin_expect(recorder->listener != NULL, 0)) {
+        union trace_fields copy; /* So that the usual path can keep the fields in registers. */
+        recorder_append(recorder, type, device->id, memcpy(&copy, fields, size), NULL, 0);
+        return;
+    }
     trace_queue_append(&recorder->queue, type, recorder_origin(recorder, device->id), fields, size);
 }
 

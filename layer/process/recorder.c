@@ -112,12 +112,23 @@ void recorder_announce_thread_slow(struct recorder *recorder)
     tsan_ignore_end();
 }
 
+static bool tell_listener(struct recorder *recorder, enum trace_event_type type, uint32_t device,
+                          const void *fields)
+{
+    struct trace_event event = {type, this_thread.id, device};
+    memcpy(&event.as, fields, trace_event_layouts[type].size);
+    return !recorder->parents_first && recorder->listener->hear(recorder->listener, &event);
+}
+
 void recorder_append(struct recorder *recorder, enum trace_event_type type, uint32_t device,
                      const void *fields, const void *tail, size_t tail_size)
 {
+    const uint64_t origin = recorder_origin(recorder, device);
     tsan_ignore_begin();
-    trace_queue_append_any(&recorder->queue, type, recorder_origin(recorder, device), fields, tail,
-                           tail_size);
+    const bool held = recorder->listener && tell_listener(recorder, type, device, fields);
+    trace_queue_append_any(&recorder->queue, type, origin, fields, tail, tail_size);
+    if (held)
+        recorder->listener->release();
     tsan_ignore_end();
 }
 

@@ -18,13 +18,22 @@ struct gpu_identity {
     char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
 };
 
+/* Hears of events on the thread that records them, without their tails or times. Descriptor sets
+ * are left out. If `hear` returns true, it holds up other threads until `release`, which comes once
+ * the event is queued. So it hears of events in the capture's order. */
+struct recorder_listener {
+    bool (*hear)(struct recorder_listener *self, const struct trace_event *event);
+    void (*release)(void);
+};
+
 /* What hooks only read is kept off the cache line that they write. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct recorder {
     struct trace_queue queue;
-    uint32_t bit;               /* Its own, in thread_state.announced. */
-    struct stack_table *stacks; /* NULL unless stacks are recorded. */
-    bool use;                   /* Whether the use of resources is. */
+    uint32_t bit;                       /* Its own, in thread_state.announced. */
+    struct stack_table *stacks;         /* NULL unless stacks are recorded. */
+    bool use;                           /* Whether the use of resources is. */
+    struct recorder_listener *listener; /* NULL without the setting `tracy`. */
     struct gpu gpu;
     struct gpu_identity identity;
     _Atomic(struct recorder *) next; /* In order of creation. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "layer/keyboard/x11.h"
 #include "layer/loader/chain.h"
 #include "layer/process/guest.h"
 #include "layer/process/log.h"
@@ -11,7 +12,9 @@
 #include "layer/process/supervisor.h"
 #include "layer/stacks/stacks.h"
 #include "layer/stacks/unwind.h"
+#include "layer/tracy/feed.h"
 #include "layer/writer/host.h"
+#include "layer/writer/hotkey.h"
 #include "layer/writer/naming.h"
 #include "layer/writer/sampler.h"
 #include "layer/writer/threads.h"
@@ -126,8 +129,10 @@ static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_
     return NULL;
 }
 
+/* `tracy` may be NULL. */
 static struct recorder *add_recorder_locked(const struct gpu *gpu,
-                                            const struct gpu_identity *identity)
+                                            const struct gpu_identity *identity,
+                                            const struct tracy_client *tracy)
 {
     if (self.failed || self.exited || !self.pid)
         return NULL;
@@ -140,6 +145,8 @@ static struct recorder *add_recorder_locked(const struct gpu *gpu,
     if (!self.recorder_count++)
         triggers_start();
     /* Before any other thread can find the recorder and allocate. */
+    if (tracy)
+        tracy_feed_start(recorder, tracy);
     for (uint32_t i = 0; i < gpu->heap_count; i++)
         recorder_append(recorder, TRACE_EVENT_VULKAN_HEAP, 0, &gpu->heaps[i], NULL, 0);
     for (uint32_t i = 0; i < gpu->type_count; i++)
@@ -163,7 +170,7 @@ struct recorder *lifecycle_recorder(const struct gpu_access *access,
     if (!lock_for_call()) /* One that is still being started has nobody to drain it. */
         return &recorder_none;
     struct recorder *recorder = find_recorder(identity);
-    const bool stacks = process_settings()->stacks;
+    const bool stacks = process_settings()->stacks, tracy = process_settings()->tracy;
     pthread_mutex_unlock(&self.lock);
     if (recorder)
         return recorder;
@@ -177,14 +184,19 @@ struct recorder *lifecycle_recorder(const struct gpu_access *access,
      * another thread is creating an instance. */
     if (stacks)
         unwind_prepare();
+    struct tracy_client client;
+    const bool has_client = tracy && tracy_feed_prepare(&client);
     struct gpu gpu;
     gpu_describe(&gpu, access);
     if (!lock_for_call())
         return &recorder_none;
     if (!(recorder = find_recorder(identity)))
-        recorder = add_recorder_locked(&gpu, identity);
+        recorder = add_recorder_locked(&gpu, identity, has_client ? &client : NULL);
     pthread_mutex_unlock(&self.lock);
-    return recorder ? recorder : &recorder_none;
+    if (!recorder)
+        return &recorder_none;
+    hotkey_start();
+    return recorder;
 }
 
 static void before_fork(void)
@@ -196,7 +208,7 @@ static void before_fork(void)
     /* ThreadSanitizer stops checking the child of a process with several threads, and kills it if
      * it starts one. So ours are not there at the fork, and stay out of such a child. */
     if (tsan_is_present() && this_thread.locked_for_fork) {
-        self.forbids_threads = threads_program_has_several();
+        self.forbids_threads = threads_program_has_several() || threads_exists(THREAD_HOTKEY);
         self.worker_paused = !self.exited && worker_pause();
     }
     guest_leave(guest);
@@ -229,6 +241,8 @@ static void after_fork_in_child(void)
         threads_forbid();
     recorder_disown_all();
     triggers_stop();
+    x11_disown();
+    tracy_feed_forbid();
     unlock_after_fork();
     process_reset();
     self.pid = had_instance ? getpid() : 0;

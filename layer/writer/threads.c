@@ -99,7 +99,9 @@ uint64_t threads_progress(void)
  * counts. Opens nothing: that would take the lowest free descriptor from under the program. */
 static long count_others(void)
 {
-    const long ours = threads_exists(THREAD_WORKER) + threads_exists(THREAD_CONVERTER);
+    long ours = 0;
+    for (int role = 0; role < THREAD_COUNT; role++)
+        ours += threads_exists(role);
     struct stat tasks; /* The folder has two links, and one more for each thread. */
     return stat("/proc/self/task", &tasks) ? 0 : (long)tasks.st_nlink - 2 - ours;
 }

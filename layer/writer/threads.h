@@ -7,6 +7,7 @@
 enum thread_role {
     THREAD_WORKER,
     THREAD_CONVERTER,
+    THREAD_HOTKEY, /* Never ends. */
     THREAD_COUNT,
 };
 

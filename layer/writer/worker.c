@@ -6,7 +6,9 @@
 #include "base/system/futex.h"
 #include "layer/process/log.h"
 #include "layer/process/process.h"
+#include "layer/tracy/feed.h"
 #include "layer/writer/converter.h"
+#include "layer/writer/hotkey.h"
 #include "layer/writer/sampler.h"
 #include "layer/writer/threads.h"
 #include "layer/writer/triggers.h"
@@ -128,6 +130,8 @@ static void poll_triggers(void)
         fire_all(TRACE_TRIGGER_FILE);
     if (triggers_poll_signal())
         fire_all(TRACE_TRIGGER_SIGNAL);
+    for (unsigned presses = hotkey_take_presses(); presses; presses--)
+        fire_all(TRACE_TRIGGER_KEY);
 }
 
 static void finish(void)
@@ -169,6 +173,7 @@ static void run(void)
             if (drain(recorder, false) && sampling)
                 sample(recorder);
             converter_poll(recorder);
+            tracy_feed_poll(recorder);
         }
         if (is_due(&next_poll, now, POLL_MS)) {
             poll_triggers();

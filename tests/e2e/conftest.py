@@ -2,7 +2,6 @@
 
 import os
 import platform
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -42,17 +41,8 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def x_server():
-    reader, writer = os.pipe()
-    server = subprocess.Popen(
-        [harness.need("Xvfb"), "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"],
-        pass_fds=[writer], stderr=subprocess.DEVNULL)
-    os.close(writer)
-    with os.fdopen(reader) as pipe:
-        number = pipe.readline().strip()
-    assert number, "Xvfb did not start"
-    yield f":{number}"
-    server.terminate()
-    server.wait()
+    with harness.x_server_process() as (_, name):
+        yield name
 
 
 @pytest.fixture

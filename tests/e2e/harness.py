@@ -1,9 +1,11 @@
 """Running programs under the layer, and reading what they leave."""
 
+import contextlib
 import functools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -20,12 +22,14 @@ LAYER_PATH = BUILD / "share/vulkan/explicit_layer.d"
 LAYER_ON = {"VK_ADD_LAYER_PATH": LAYER_PATH, "VK_INSTANCE_LAYERS": LAYER}
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 TIMEOUT = 300  # Seconds. Catches hangs; no test measures speed.
+# Each test gets an empty home, where a package manager would not find the user's configuration.
+USER_ENVIRONMENT = dict(os.environ)
 # The programs that are not named after their packages in scripts/lib/packages.sh.
 PACKAGE_OF = {"chromedriver": "chromium-driver", "gfxrecon-convert": "gfxreconstruct",
               "glmark2": "glmark2-x11", "go": "golang-go", "ld.lld": "lld",
               "llvm-strip": "llvm", "llvm-symbolizer": "llvm", "man": "man-db",
               "perf": "linux-perf", "qemu-aarch64": "qemu-user", "vkd3d-gears": "vkd3d-demos",
-              "x86_64-w64-mingw32-gcc": "gcc-mingw-w64-x86-64-win32"}
+              "x86_64-w64-mingw32-gcc": "gcc-mingw-w64-x86-64-win32", "xev": "x11-utils"}
 
 
 def built(name):
@@ -50,6 +54,34 @@ def missing(package):
 def need(program):
     """The path of a system program, without which the test ends as missing() says."""
     return shutil.which(program) or missing(PACKAGE_OF.get(program, program))
+
+
+def conda(package):
+    """The prefix of a package from conda-forge, which is installed on first use."""
+    done = run("bash", "-c", '. scripts/lib/conda.sh && need_conda "$0" "$1"', package, BUILD,
+               cwd=SOURCE, env=USER_ENVIRONMENT, status=None)
+    if done.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(done.stderr.strip())
+    return Path(done.stdout.strip())
+
+
+@contextlib.contextmanager
+def x_server_process():
+    """Yields a new Xvfb, and its value for DISPLAY."""
+    reader, writer = os.pipe()
+    server = subprocess.Popen(
+        [need("Xvfb"), "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"],
+        pass_fds=[writer], stderr=subprocess.DEVNULL)
+    os.close(writer)
+    try:
+        with os.fdopen(reader) as pipe:
+            number = pipe.readline().strip()
+        assert number, "Xvfb did not start"
+        yield server, f":{number}"
+    finally:
+        server.terminate()
+        server.send_signal(signal.SIGCONT)  # A test may have stopped it.
+        server.wait()
 
 
 def outside(variable):

@@ -8,20 +8,11 @@ from pathlib import Path
 import pytest
 
 import mock
-from harness import BUILD, MIB, SOURCE, built, need, report, run, vkrmv
+from harness import BUILD, MIB, SOURCE, built, conda, need, report, run, vkrmv
 from installing import ALLOCATE, assert_recorded_once
-from vulkan14 import USER_ENVIRONMENT
 
 on_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 machine")
 LEAK = "allocate a 1MiB; buffer b 4KiB; bind b a"
-
-
-def conda(package):
-    done = run("bash", "-c", '. scripts/lib/conda.sh && need_conda "$0" "$1"', package, BUILD,
-               cwd=SOURCE, env=USER_ENVIRONMENT, status=None)
-    if done.returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(done.stderr.strip())
-    return Path(done.stdout.strip())
 
 
 def build(folder, options, targets, prepare=":"):

@@ -1,4 +1,4 @@
-"""Reads a .tracy file of version 0.11.0, and checks what Tracy takes on trust."""
+"""Reads a .tracy file of version 0.12.0, and checks what Tracy takes on trust."""
 
 import struct
 from itertools import accumulate
@@ -7,8 +7,8 @@ from types import SimpleNamespace
 BLOCK = 65536
 
 
-def expand_lz4(block):
-    out, at = bytearray(), 0
+def expand_lz4(block, history=b""):
+    out, at = bytearray(history), 0
 
     def length(value):
         nonlocal at
@@ -24,7 +24,7 @@ def expand_lz4(block):
         at += count
         if at >= len(block):
             assert at == len(block)
-            return bytes(out)
+            return bytes(out[len(history):])
         distance, at = int.from_bytes(block[at:at + 2], "little"), at + 2
         for _ in range(length(token & 15) + 4):
             out.append(out[-distance])
@@ -71,7 +71,7 @@ def times(steps, trace):
 
 
 def read_header(r, trace):
-    assert r.take(8) == b"tracy\x00\x0b\x00"
+    assert r.take(8) == b"tracy\x00\x0c\x00"
     _, _, tick, trace.last_time, trace.frame_offset, trace.pid, _ = r.fields("qqdqQQq")
     assert tick == 1.0 and trace.last_time < 1 << 47
     r.take(1 + 4 + 12 + 1)
@@ -104,7 +104,7 @@ def read_messages(r, trace):
     owned = []
     for _ in range(r.number()):
         assert r.number() in trace.thread_names
-        r.zeros(8 + 8 + 1 + 4)
+        r.zeros(8 + 8 + 1 + 4 + 4)
         owned += r.list(r.number)
         r.zeros(16)
     assert sorted(owned) == sorted(row[0] for row in rows)

@@ -8,10 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, SOURCE
-
-# Each test gets an empty home, where a package manager would not find the user's configuration.
-USER_ENVIRONMENT = dict(os.environ)
+from harness import BUILD, SOURCE, USER_ENVIRONMENT
 
 
 @functools.lru_cache(maxsize=None)

@@ -71,6 +71,7 @@ def make(build: Path) -> Iterator[tuple[str, bytes]]:
             yield "settings", block.encode()
     yield "settings", ("\ufeffvkrmv_capture.output = ~/a b/%e-%r.rmv # note\r\n"
                        "vkrmv_capture.frames=1-5-2,9\nvkrmv_capture.max_history = 1.5 GiB\n"
+                       "vkrmv_capture.trigger_key=Shift+F1\n"
                        "vkrmv_capture.trigger_signal=RTMIN+1\nvkrmv_capture.process=*a?,b\n"
                        "vkrmv_capture.stacks=ON\nvkrmv_capture.log_level=Debug\n").encode()
 

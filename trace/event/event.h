@@ -113,7 +113,8 @@ enum {
     X(LABEL, "label")                                                  \
     X(FAILED_ALLOCATION, "failed_allocation")                          \
     X(EXIT, "exit")                                                    \
-    X(RMV, "rmv") /* Added or renamed there. No event has this. */
+    X(RMV, "rmv") /* Added or renamed there. No event has this. */     \
+    X(KEY, "key")
 
 enum trace_trigger {
 #define X(constant, name) TRACE_TRIGGER_##constant,

@@ -5,22 +5,6 @@
 #define BLOCK_SIZE 65536 /* What every block but the last must expand to. */
 #define MAX_HEADER_TEXT 1023
 #define EMPTY_SECTIONS_SIZE 2156
-#define FORMAT_BYTES 1
-
-/* Pools and plots are named by an id, from 1: the position here plus 1. */
-static const char *const names[POOL_COUNT + PLOT_COUNT] = {
-    [TRACE_HEAP_LOCAL] = "Heap: local",
-    [TRACE_HEAP_INVISIBLE] = "Heap: invisible",
-    [TRACE_HEAP_SYSTEM] = "Heap: system",
-    [TRACE_HEAP_NONE] = "Heap: none",
-    [POOL_RESOURCES] = "Buffers and images",
-    [POOL_DRIVER] = "Driver and swapchains",
-    [POOL_COUNT + PLOT_ALLOCATED] = "Allocated",
-    [POOL_COUNT + PLOT_BOUND] = "Bound",
-#define X(name, field, bit) [POOL_COUNT + PLOT_##field] = name,
-    TRACY_SAMPLE_PLOTS(X)
-#undef X
-};
 
 /* An LZ4 block of literals alone, which needs no compressor. */
 static void write_block(FILE *stream, const unsigned char *data, size_t size)
@@ -88,7 +72,7 @@ static void put_header(struct tracy *tracy)
     char *host = new_text("OS: %s\nHost: %s\nCPU: %s\nGPU: %s\nDriver: %s\n", process->os,
                           process->host, process->cpu, gpu->name, gpu->driver);
 
-    put_bytes(out, "tracy\0\13\0", 8);
+    put_bytes(out, "tracy\0\14\0", 8);
     put_word(out, 0);                  /* The queue's delay. */
     put_word(out, 1);                  /* The timer's resolution, */
     put_bytes(out, &(double){1.0}, 8); /* and its nanoseconds a tick. */
@@ -115,7 +99,7 @@ static void put_frames(struct tracy *tracy)
     put_list(tracy, &tracy->frames);
 }
 
-/* The position of names[0] among the strings. Threads' names follow. */
+/* The position of tracy_names[0] among the strings. Threads' names follow. */
 static uint64_t first_name(const struct tracy *tracy)
 {
     return tracy->strings.count + tracy->message_strings.items;
@@ -126,23 +110,24 @@ static void put_strings(struct tracy *tracy)
     struct bytes *out = &tracy->out;
     uint64_t position = first_name(tracy);
 
-    put_word(out, position + LENGTH(names) + tracy->thread_count);
+    put_word(out, position + LENGTH(tracy_names) + tracy->thread_count);
     for (size_t i = 0; i < tracy->strings.count; i++)
         tracy_put_string(out, i, tracy->strings.at[i]);
     put_items(tracy, &tracy->message_strings);
-    for (size_t i = 0; i < LENGTH(names); i++)
-        tracy_put_string(out, position++, names[i]);
+    for (size_t i = 0; i < LENGTH(tracy_names); i++)
+        tracy_put_string(out, position++, tracy_names[i]);
     for (size_t i = 0; i < tracy->thread_count; i++)
         tracy_put_string(out, position++, export_thread_name(tracy->job, tracy->threads[i]->id));
 }
 
+/* Pools and plots are named by an id: their position in tracy_names plus 1. */
 static void put_names(struct tracy *tracy)
 {
     struct bytes *out = &tracy->out;
     uint64_t key = first_name(tracy) + 1;
 
-    put_word(out, LENGTH(names));
-    for (size_t i = 0; i < LENGTH(names); i++) {
+    put_word(out, LENGTH(tracy_names));
+    for (size_t i = 0; i < LENGTH(tracy_names); i++) {
         put_word(out, i + 1);
         put_word(out, key++);
     }
@@ -180,7 +165,7 @@ static void put_threads(struct tracy *tracy)
         const struct bytes *messages = &tracy->threads[i]->messages;
 
         put_word(out, tracy->threads[i]->id);
-        put_zeros(out, 2 * 8 + 1 + 4); /* No zones or kernel samples, not a fiber. */
+        put_zeros(out, 2 * 8 + 1 + 2 * 4); /* No zones, kernel samples or group; not a fiber. */
         put_word(out, messages->size / 4);
         for (size_t at = 0; at < messages->size; at += 4) {
             put_bytes(out, messages->at + at, 4);
@@ -203,8 +188,9 @@ static void put_plots(struct tracy *tracy)
     for (size_t i = 0; i < PLOT_COUNT; i++) {
         if (plots[i].points.items == 0)
             continue;
-        put_bytes(out, (uint8_t[]){0, FORMAT_BYTES, true, true}, 4); /* Stepped and filled. */
-        put_number(out, 0, 4);                                       /* Any colour. */
+        put_bytes(out, (uint8_t[]){0, TRACY_PLOT_OF_BYTES, true, true},
+                  4);          /* Stepped and filled. */
+        put_number(out, 0, 4); /* Any colour. */
         put_word(out, POOL_COUNT + i + 1);
         put_bytes(out, (double[]){plots[i].least, plots[i].most, plots[i].sum}, 3 * 8);
         put_list(tracy, &plots[i].points);

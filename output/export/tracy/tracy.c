@@ -210,21 +210,9 @@ static bool has_room(struct tracy *tracy, const struct tracy_pool *pool, uint64_
     return fits;
 }
 
-/* POOL_COUNT for what is not shown. */
-static unsigned pool_index(const struct trace_object *object)
-{
-    uint32_t kind = object->as.created.kind;
-
-    if (kind == TRACE_KIND_ALLOCATION)
-        return export_heap(object);
-    if (trace_kind_is_memory(kind))
-        return POOL_DRIVER;
-    return trace_kind_is_core(kind) ? POOL_RESOURCES : POOL_COUNT;
-}
-
 static void add_object(struct tracy *tracy, const struct trace_object *object)
 {
-    unsigned index = pool_index(object);
+    unsigned index = tracy_pool_of(object);
     uint64_t size = object->as.created.size;
 
     if (index == POOL_COUNT || !has_room(tracy, &tracy->pools[index], size))

@@ -1,4 +1,4 @@
-/* A .tracy file of version 0.11.0, which later releases also read. tracy.c gathers each section
+/* A .tracy file of version 0.12.0, which later releases also read. tracy.c gathers each section
  * from the replay, already encoded, and file.c puts them in the file's order. Times count from the
  * capture's start; in a list, each is stored as the difference from the one before. */
 #pragma once
@@ -6,16 +6,7 @@
 #include "base/program/texts.h"
 #include "output/export/export.h"
 #include "output/export/tracy/spool.h"
-
-/* Tracy keeps times and sizes in 48 bits, with a sign. */
-#define TRACY_LIMIT (UINT64_C(1) << 47)
-
-/* The first ones are the heaps of enum trace_heap. */
-enum tracy_pool_index {
-    POOL_RESOURCES = TRACE_HEAP_COUNT,
-    POOL_DRIVER,
-    POOL_COUNT
-};
+#include "trace/tracy.h"
 
 #define SIZE_CLASSES (48 * 8)
 
@@ -28,27 +19,6 @@ struct tracy_pool {
 };
 
 #define POOL_BASE(index) (((uint64_t)(index) + 1) << 52)
-
-/* X(name, the field of `sample` it shows, the bit that says it was read) */
-#define TRACY_SAMPLE_PLOTS(X)                                     \
-    X("Budget: local", budget_local, TRACE_SAMPLE_BUDGET)         \
-    X("Budget: invisible", budget_invisible, TRACE_SAMPLE_BUDGET) \
-    X("Budget: system", budget_system, TRACE_SAMPLE_BUDGET)       \
-    X("Usage: local", usage_local, TRACE_SAMPLE_BUDGET)           \
-    X("Usage: invisible", usage_invisible, TRACE_SAMPLE_BUDGET)   \
-    X("Usage: system", usage_system, TRACE_SAMPLE_BUDGET)         \
-    X("Resident in VRAM", resident_vram, TRACE_SAMPLE_RESIDENT)   \
-    X("Resident in GTT", resident_gtt, TRACE_SAMPLE_RESIDENT)     \
-    X("Evicted from VRAM", evicted_vram, TRACE_SAMPLE_EVICTED)
-
-enum tracy_plot_index {
-    PLOT_ALLOCATED,
-    PLOT_BOUND,
-#define X(name, field, bit) PLOT_##field,
-    TRACY_SAMPLE_PLOTS(X)
-#undef X
-    PLOT_COUNT
-};
 
 struct tracy_plot {
     struct spool points;

@@ -148,6 +148,14 @@ static void library_destructor(void)
     farewell_set(clean_up);
 }
 
+static void exit_while_allocating(void)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, churn_until_stopped, NULL) == 0);
+    while (!pairs)
+        sched_yield();
+}
+
 /* Takes every low descriptor for a file of its own, which nobody else may then touch. */
 static void close_descriptors(void)
 {
@@ -265,6 +273,7 @@ static const struct scene {
     SCENE(cancel_thread),         SCENE(exit_in_signal_handler),
     SCENE(wait_for_signal),       SCENE(keep_errno),
     SCENE(handle_signal_late),    SCENE(handle_signal_early),
+    SCENE(exit_while_allocating),
 };
 
 int main(int argc, char **argv)

@@ -1,4 +1,5 @@
 /* Commands that talk to the test, or end the process. */
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +74,18 @@ static void run_exec(struct call *call)
     die("cannot run %s", call->words[1]);
 }
 
+static void *library;
+
+static void run_dlopen(struct call *call)
+{
+    CHECK((library = dlopen(call_text(call, 1), RTLD_NOW | RTLD_LOCAL)) != NULL);
+}
+
+static void run_dlclose(struct call *call)
+{
+    CHECK(dlclose(library) == 0);
+}
+
 const struct command process_commands[] = {
     {"print", "TEXT: a line on stdout, at once", run_print},
     {"wait", "waits for a line on stdin, or its end", run_wait},
@@ -84,5 +97,7 @@ const struct command process_commands[] = {
     {"_exit", "[STATUS]: calls _exit()", run_exit_at_once},
     {"raise", "SIGNAL-NUMBER", run_raise},
     {"exec", "PROGRAM [ARGUMENT...]", run_exec},
+    {"dlopen", "PATH: loads a library, as a plugin is", run_dlopen},
+    {"dlclose", "unloads that library", run_dlclose},
     {0},
 };
