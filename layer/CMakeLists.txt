@@ -11,7 +11,8 @@ target_link_options(VkLayer_vkrmv_capture PRIVATE
                     LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed)
 # Every file that the layer opens goes through sandbox.c.
 target_link_options(VkLayer_vkrmv_capture PRIVATE
-                    LINKER:--wrap=open64 LINKER:--wrap=fopen64 LINKER:--wrap=opendir)
+                    LINKER:--wrap=open64 LINKER:--wrap=fopen64 LINKER:--wrap=opendir
+                    LINKER:--wrap=dlopen)
 if(VKRMV_SANITIZE)
     target_compile_definitions(VkLayer_vkrmv_capture PRIVATE VKRMV_SANITIZED)
 else()

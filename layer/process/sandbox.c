@@ -66,9 +66,11 @@ bool sandbox_allows_open(void)
 int real_open(const char *path, int flags, ...) __asm__("__real_open64");
 FILE *real_fopen(const char *path, const char *mode) __asm__("__real_fopen64");
 DIR *real_opendir(const char *path) __asm__("__real_opendir");
+void *real_dlopen(const char *path, int flags) __asm__("__real_dlopen");
 int checked_open(const char *path, int flags, ...) __asm__("__wrap_open64");
 FILE *checked_fopen(const char *path, const char *mode) __asm__("__wrap_fopen64");
 DIR *checked_opendir(const char *path) __asm__("__wrap_opendir");
+void *checked_dlopen(const char *path, int flags) __asm__("__wrap_dlopen");
 
 int checked_open(const char *path, int flags, ...)
 {
@@ -87,4 +89,9 @@ FILE *checked_fopen(const char *path, const char *mode)
 DIR *checked_opendir(const char *path)
 {
     return sandbox_allows_open() ? real_opendir(path) : NULL;
+}
+
+void *checked_dlopen(const char *path, int flags)
+{
+    return sandbox_allows_open() ? real_dlopen(path, flags) : NULL;
 }

@@ -43,6 +43,7 @@ static void run(void)
     pthread_setname_np(pthread_self(), "vkrmv-hotkey");
     const char *problem = x11_connect(self.display);
     if (!problem) {
+        log_message(LOG_LEVEL_DEBUG, "trigger_key: listening on %s", self.display);
         futex_wake(&self.answered);
         for (uint8_t keycode; !(problem = x11_await_press(&keycode));)
             self.presses += completes_hotkey(keycode);

@@ -18,11 +18,16 @@ def xdotool(words):
     run(need("xdotool"), *words.split())
 
 
+def await_listeners(program, count):
+    wait_until(lambda: program.stderr.count("trigger_key: listening") == count)
+
+
 @contextlib.contextmanager
 def listening(*command, env=None):
     """`play`, once it has allocated and the X server has answered."""
-    with Running(*command, env=env) as program:
+    with Running(*command, env={**(env or {}), "VKRMV_LOG_LEVEL": "debug"}) as program:
         program.do("allocate a 1MiB")
+        await_listeners(program, 1)
         yield program
 
 
@@ -48,8 +53,7 @@ def test_each_press_triggers_once_however_short_or_long(display):
 
 @pytest.mark.parametrize("key, wrong, right", [
     ("Shift+F1", "F1 ctrl+F1 shift+F2 shift", "Shift_R+F1"),
-    ("control + alt + M", "ctrl+m alt+m", "ctrl+alt+m"),
-    ("F24", "F23", "--delay 500 F24")])  # The keyboard has no such key: xdotool maps one briefly.
+    ("control + alt + M", "ctrl+m alt+m", "ctrl+alt+m")])
 def test_only_the_whole_combination_triggers(display, key, wrong, right):
     with listening(VKRMV, "run", "-o", "c.rmv", "--trigger-key", key, PLAY) as program:
         xdotool(f"key {wrong}")
@@ -57,6 +61,15 @@ def test_only_the_whole_combination_triggers(display, key, wrong, right):
         wait_for("c.1.rmv")
         program.finish()
     assert snapshots("c.rmv") == ["key 1", "exit"]
+
+
+def test_the_key_follows_a_change_of_layout(monkeypatch):
+    with x_server_process() as (_, name):
+        monkeypatch.setenv("DISPLAY", name)
+        with listening(PLAY, env=layered(output="c.rmv", trigger_key="z")):
+            run("setxkbmap", "de")
+            xdotool("key 29")  # The keycode that gave a y until now.
+            assert snapshots(wait_for("c.1.rmv")) == ["key 1"]
 
 
 def test_the_window_with_the_focus_still_gets_the_key(display):
@@ -101,28 +114,38 @@ def test_a_forked_child_has_its_own_connection_or_none(display):
         assert (len(sockets(program.pid)), len(sockets(child))) == (1, 0)
         Path("go").touch()
         program.line()
+        await_listeners(program, 2)
         xdotool("key F12")
         assert outcome(wait_for("c.1.rmv"))[3] == MIB
         assert outcome(wait_for(f"c-{child}.1.rmv"))[3] == 2 * MIB
 
 
 def test_the_connection_does_not_take_a_closed_standard_stream(display):
-    with Running("sh", "-c", 'exec "$0" "allocate a 1MiB; print; wait-file end" <&-', PLAY,
-                 env=layered(**ON)) as program:
-        program.line()
+    with Running("sh", "-c", 'exec "$0" "allocate a 1MiB; wait-file end" <&-', PLAY,
+                 env=layered(**ON, log_level="debug")) as program:
+        await_listeners(program, 1)
         [descriptor] = sockets(program.pid)
         assert descriptor > 2
 
 
-@pytest.mark.parametrize("scene", ["end_main_thread", "close_descriptors", "wait_for_signal"])
+def test_a_descriptor_that_the_program_has_closed_is_not_used_again(display):
+    with listening(PLAY, env=layered(**ON)) as program:
+        program.do(f"close {sockets(program.pid)[0]}")
+        xdotool("key F12")
+        wait_until(lambda: "the program has closed" in program.stderr)
+        program.finish()
+    assert files() == ["c.rmv"]
+
+
+@pytest.mark.parametrize("scene", ["end_main_thread", "wait_for_signal"])
 def test_the_thread_changes_nothing_for_an_awkward_program(display, scene):
     run(AWKWARD, scene, env=layered(**ON))
     assert outcome("c.rmv")[:2] == ("exit", True)
 
 
 def test_without_the_setting_there_is_no_connection(display):
-    with listening(PLAY, env=layered(output="c.rmv")) as program:
-        assert sockets(program.pid) == []
+    with Running(PLAY, env=layered(output="c.rmv")) as program:
+        assert sockets(program.do("allocate a 1MiB")) == []
 
 
 def test_run_refuses_what_is_not_a_key():

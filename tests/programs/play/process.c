@@ -52,6 +52,11 @@ static void run_chdir(struct call *call)
     CHECK(chdir(call_text(call, 1)) == 0);
 }
 
+static void run_close(struct call *call)
+{
+    CHECK(close(call_number(call, 1)) == 0);
+}
+
 static void run_exit(struct call *call)
 {
     exit(call_number_or(call, 1, 0));
@@ -93,6 +98,7 @@ const struct command process_commands[] = {
     {"sleep", "MILLISECONDS", run_sleep},
     {"touch", "PATH", run_touch},
     {"chdir", "PATH", run_chdir},
+    {"close", "DESCRIPTOR", run_close},
     {"exit", "[STATUS]: calls exit(), destroying nothing", run_exit},
     {"_exit", "[STATUS]: calls _exit()", run_exit_at_once},
     {"raise", "SIGNAL-NUMBER", run_raise},
