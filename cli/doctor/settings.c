@@ -98,7 +98,7 @@ static void check_output(const struct settings *settings)
 static void check_effect(const struct settings *settings)
 {
     if (!settings->capture_at_exit && !settings->frames.count && !*settings->trigger_file &&
-        !settings->trigger_signal) {
+        !settings->trigger_signal && !settings->trigger_key.keysym) {
         diagnose(DIAGNOSIS_NOTE, "capture_at_exit is off and no trigger is set");
         diagnose(DIAGNOSIS_FIX, "use `vkrmv trigger PID`, or a run may leave no capture");
     }

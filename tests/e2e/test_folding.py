@@ -41,7 +41,7 @@ def test_rmv_reads_a_folded_capture():
     assert report("c")["folded"]
     notice, *names = [snapshot["name"] for snapshot in rmvcheck("c", "--summary")["snapshots"]]
     assert "this timeline starts" in notice
-    assert names == ["late", "exit"]
+    assert names == ["late", "exit", "peak of this timeline"]
 
 
 def test_a_peak_that_moves_on_between_folds():

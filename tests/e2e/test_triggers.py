@@ -70,7 +70,7 @@ def test_labels():
     assert snapshots("c.1.rmv") == ["menu", "level 1"]
     assert snapshots("c.rmv") == ["menu", "level 1", "label", "snapshot", "exit"]
     assert live_at("c.rmv", "menu") == MIB
-    assert rmv_snapshots("c.rmv") == snapshots("c.rmv")
+    assert rmv_snapshots("c.rmv") == [*snapshots("c.rmv")[:-1], "leaks", "exit", "peak"]
 
 
 def test_only_the_first_failed_allocation_triggers():
@@ -81,12 +81,12 @@ def test_only_the_first_failed_allocation_triggers():
     assert snapshots("c.rmv") == ["allocation failed", "exit"]
 
 
-def test_rmv_gets_the_last_1024_snapshots_and_vkrmv_all():
+def test_rmv_gets_the_last_1021_snapshots_and_vkrmv_all():
     capture(PLAY, "repeat 1100; allocate a%i 4096; label vkrmv:snapshot s%i; end", output="c.rmv")
     names = [f"s{number}" for number in range(1100)] + ["exit"]
     assert snapshots("c.rmv") == names
     assert live_at("c.rmv", "s0") == 4096
-    assert rmv_snapshots("c.rmv") == names[-1024:]
+    assert rmv_snapshots("c.rmv") == [*names[-1021:-1], "leaks", "exit", "peak"]
 
 
 def test_without_capture_at_exit_a_clean_exit_leaves_only_what_triggers_wrote():
