@@ -1,8 +1,9 @@
-"""Running the workload under each recorder, and measuring the process."""
+"""Running a program under each recorder, and measuring the process."""
 
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import tempfile
@@ -13,12 +14,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from series import Series
+
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = SOURCE / "build"
 VKRMV = BUILD / "bin/vkrmv"
+MIB = 1 << 20
 
 Env = dict[str, str]
 Figures = dict[str, float]
+Results = dict[str, dict[str, Series]]  # By what was run, and by figure.
 
 RECORDERS: dict[str, Env] = {
     "none": {},
@@ -82,17 +87,28 @@ def measure(command: Sequence[object], env: Env, folder: Path,
     watcher.start()
     # A child's peak memory starts at its parent's, so a small process stands in between.
     with tempfile.NamedTemporaryFile("r") as usage:
-        start = time.perf_counter()
+        start = time.monotonic()
         done = subprocess.run(["time", "-o", usage.name, "-f", "%U %S %M", *map(str, command)],
                               env={**os.environ, **env}, cwd=folder, capture_output=True, text=True)
-        wall = time.perf_counter() - start
+        end = time.monotonic()
         finished.set()
         watcher.join()
         if done.returncode:
             raise SystemExit(f"{command} failed:\n{done.stderr}")
         user, system, kib = map(float, usage.read().split())
-    return {"wall_s": wall, "cpu_s": user + system, "memory": kib * 1024, "disk": most_disk,
-            "file": sum(path.stat().st_size for path in folder.iterdir())}, done.stdout
+    return {"wall_s": end - start, "ended_s": end, "cpu_s": user + system, "memory": kib * 1024,
+            "file": sum(path.stat().st_size for path in folder.iterdir()),
+            "disk": most_disk}, done.stdout
+
+
+def instructions(command: Sequence[object], env: Env, folder: Path,
+                 only_loop: bool = False) -> float:
+    """Counted by Valgrind: of all threads, or only inside the workload's loop."""
+    counts = folder / "counts"
+    measure(["valgrind", "--tool=callgrind", f"--callgrind-out-file={counts}",
+             *(["--toggle-collect=run_rounds*"] if only_loop else []), *command], env, folder)
+    [total] = re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)
+    return float(total)
 
 
 def report(path: Path) -> Any:
@@ -123,24 +139,37 @@ def run_workload(arguments: Sequence[object], env: Env, folder: Path,
                  watch_disk: bool = False) -> Figures:
     figures, printed = measure([BUILD / "tests/workload", *arguments], env, folder, watch_disk)
     figures.update(json.loads(printed.splitlines()[-1]))
+    figures["exit_s"] = figures["ended_s"] - figures["returned_s"]
     if "VKRMV_OUTPUT" in env:
         check_counts(folder / "capture.rmv", figures)
     return figures
 
 
-def compare(arguments: Sequence[object], on: Env, recorders: Sequence[str], repeats: int,
-            extra: Env | None = None,
-            pick: Callable[[list[float]], float] = min) -> dict[str, Figures]:
-    """The best of each figure, with no recorder and with each. They take turns, so that a machine
-    whose speed drifts treats them alike."""
+def in_turns(names: Sequence[str], repeats: int, run: Callable[[str, Path], Figures]) -> Results:
+    """Runs each in a folder of its own. Every other turn goes backwards, so none is always first.
+    """
+    runs: dict[str, list[Figures]] = {name: [] for name in names}
+    for turn in range(repeats):
+        for name in reversed(names) if turn % 2 else names:
+            with scratch() as folder:
+                runs[name].append(run(name, folder))
+    return {name: {key: Series(figures[key] for figures in results) for key in results[0]}
+            for name, results in runs.items()}
+
+
+def beside_none(recorders: Sequence[str]) -> list[str]:
     if "gfxreconstruct" in recorders and not shutil.which("gfxrecon-convert"):
         # The loader would pass over its layer, and the peer would seem to cost nothing.
         raise SystemExit("This part needs gfxreconstruct, which is not installed.")
-    runs: dict[str, list[Figures]] = {name: [] for name in ("none", *recorders)}
-    for _ in range(repeats):
-        for name, results in runs.items():
-            with scratch() as folder:
-                results.append(
-                    run_workload(arguments, {**on, **RECORDERS[name], **(extra or {})}, folder))
-    return {name: {key: pick([run[key] for run in results]) for key in results[0]}
-            for name, results in runs.items()}
+    return ["none", *recorders]
+
+
+def compare(arguments: Sequence[object], on: Env, recorders: Sequence[str],
+            repeats: int) -> Results:
+    """The workload with no recorder and with each."""
+    return in_turns(beside_none(recorders), repeats,
+                    lambda name, folder: run_workload(arguments, {**on, **RECORDERS[name]}, folder))
+
+
+def added(results: Results, name: str, key: str = "mean_ns") -> Series:
+    return results[name][key] - results["none"][key]

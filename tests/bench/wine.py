@@ -9,6 +9,7 @@ from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs/windows"
 MINGW = "x86_64-w64-mingw32-gcc"
+DXVK = Path("/usr/lib/dxvk/wine64")
 
 
 def build(name: str | Path, *sources: str | Path, flags: Sequence[str] = (),
@@ -55,3 +56,10 @@ def wine_prefix(folder: Path, display: str) -> Iterator[dict[str, str]]:
         call("wineserver", "--kill")  # That of this prefix alone.
         call("wineserver", "--wait")
         shutil.rmtree(folder)
+
+
+def use_dxvk(folder: Path, prefix: dict[str, str]) -> dict[str, str]:
+    """Puts DXVK beside the programs in that folder. Returns the variables to load it with."""
+    for name in "d3d11.dll", "dxgi.dll":
+        shutil.copy(DXVK / f"{name}.so", folder / name)
+    return {"WINEDLLOVERRIDES": prefix["WINEDLLOVERRIDES"] + ";d3d11,dxgi=n"}

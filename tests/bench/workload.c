@@ -203,9 +203,9 @@ static void print_results(const struct thread *threads)
     }
     printf("{\"calls\": %" PRIu64 ", \"buffers\": %" PRIu64 ", \"buffer_bytes\": %" PRIu64
            ", \"images\": %" PRIu64 ", \"allocations\": %" PRIu64 ", \"sleeps\": %" PRIu64
-           ", \"mean_ns\": %.2f",
+           ", \"mean_ns\": %.2f, \"returned_s\": %.6f",
            sum.calls, sum.buffers, sum.buffer_bytes, sum.images, sum.allocations, sum.sleeps,
-           (double)sum.wall_ns / (double)sum.calls);
+           (double)sum.wall_ns / (double)sum.calls, (double)clock_ns(CLOCK_MONOTONIC) / 1e9);
     if (options.timed)
         printf(", \"median_ns\": %" PRIu64 ", \"p999_ns\": %" PRIu64 ", \"slowest_ns\": %" PRIu64,
                quantile(threads, sum.calls, 0.5), quantile(threads, sum.calls, 0.999),

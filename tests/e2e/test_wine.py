@@ -8,12 +8,10 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, MIB, missing, need, report, run, vkrmv
-from wine import PROGRAMS, build, wine_prefix
+from wine import DXVK, PROGRAMS, build, use_dxvk, wine_prefix
 
 pytestmark = [pytest.mark.large, pytest.mark.wine,
               pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 machine")]
-
-DXVK = Path("/usr/lib/dxvk/wine64")
 
 
 @pytest.fixture(scope="session")
@@ -118,9 +116,7 @@ def test_direct3d(prefix, translator):
     if translator == "DXVK":
         if not (DXVK / "d3d11.dll.so").exists():
             missing("dxvk-wine64")
-        for name in "d3d11.dll", "dxgi.dll":
-            shutil.copy(DXVK / f"{name}.so", name)
-        env = {"WINEDLLOVERRIDES": prefix["WINEDLLOVERRIDES"] + ";d3d11,dxgi=n"}
+        env = use_dxvk(Path(), prefix)
     build("game.exe", "game.c", "d3d12.c" if translator == "vkd3d" else "d3d11.c")
     play(prefix, "game.exe", env=env)
     entry = report("game.rmv", "--top", "all")

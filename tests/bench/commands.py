@@ -1,0 +1,134 @@
+"""How long the command takes: around a suite, and on long captures and large scenes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from runs import (BUILD, MIB, RECORDERS, VKRMV, Figures, Results, driver, in_turns, instructions,
+                  measure, run_workload, scratch)
+from series import Series
+from tables import Bench, heading, row
+
+CHECK = ["check", "--max-peak=100TiB"]
+
+# Scripts for tests/programs/play.c, whose work grows with N. Sparse binds have a unit test.
+SHAPES = {
+    "live objects": "allocate m 8GiB; repeat N; buffer b 4096; bind b m; name b mesh %i; end; exit",
+    "leaks": "repeat N; allocate m 4096; buffer b 4096; bind b m; present; end",
+    "frames": "allocate m 1MiB; repeat N; buffer b 4096; bind b m; submit; present; destroy b; end",
+    "snapshots": "repeat N; buffer b 4096; label vkrmv:snapshot %i; present; end",
+    "renames": "allocate m 1GiB; repeat N; buffer b 4096; bind b m; name m block %i; end",
+    "maps": "allocate m 1GiB type=system; repeat N; buffer b 256; bind b m; map m; unmap m; end",
+    "devices": "repeat N; device; buffer b 4096; back b m; submit; destroy-device; end",
+    "failures": "repeat N; fail-allocate 1000000GiB; allocate m 4096; end",
+}
+COMMANDS = {
+    "report": ["report"],
+    "HTML": ["report", "--format=html", "--output=page.html"],
+    "check": CHECK,
+    "diff": ["diff", "capture.rmv"],
+    "export": ["export", "--format=ctf", "--output=trace"],
+}
+
+
+@contextmanager
+def played(*scripts: str) -> Iterator[list[Path]]:
+    """A capture of each script, on the mock driver."""
+    with scratch() as folder:
+        paths = [folder / f"{index}.rmv" for index in range(len(scripts))]
+        for script, path in zip(scripts, paths):
+            measure([BUILD / "tests/play", script],
+                    {**driver("mock"), **RECORDERS["vkrmv"], "VKRMV_OUTPUT": str(path)}, folder)
+        yield paths
+
+
+def on_capture(command: list[str], path: Path) -> list[object]:
+    return [VKRMV, *(path if word == "capture.rmv" else word for word in command), path]
+
+
+def time_on(command: list[str], paths: dict[str, Path], repeats: int) -> Results:
+    return in_turns(list(paths), repeats,
+                    lambda name, folder: measure(on_capture(command, paths[name]), {}, folder)[0])
+
+
+def show_times(title: str, results: Results) -> None:
+    heading(title, "Case", "Seconds", "Memory MiB")
+    for name, figures in results.items():
+        row(name, figures["wall_s"], figures["memory"] / MIB)
+
+
+def suite(bench: Bench) -> None:
+    """50 short processes under `run`, beside the same alone."""
+    count = bench.rounds(50, least=2)
+    loop = ["sh", "-ec", f"for i in $(seq {count}); do vkcube --c 1; done"]
+
+    def run(name: str, folder: Path) -> Figures:
+        prefix = [] if name == "alone" else [VKRMV, "run", "--output", "./", "--"]
+        figures = measure([*prefix, *loop], driver("lavapipe"), folder)[0]
+        if prefix and len(list(folder.glob("*.rmv"))) != count:
+            raise SystemExit("not every process has left a capture")
+        return figures
+
+    results = in_turns(["alone", "under run"], bench.repeats, run)
+    show_times(f"vkcube for one frame, {count} times", results)
+    bench.target("50 short processes under run / alone",
+                 results["under run"]["wall_s"] / results["alone"]["wall_s"], 1.4)
+
+
+def reading(bench: Bench) -> None:
+    """report and check, on a steady capture and on one ten times as long."""
+    with scratch() as folder:
+        paths, events = {}, {}
+        for name, rounds in ("short", bench.rounds(500000)), ("long", 10 * bench.rounds(500000)):
+            env = {**driver("lavapipe"), **RECORDERS["vkrmv"], "VKRMV_MAX_HISTORY": "4GiB"}
+            events[name] = run_workload(["named", rounds], env, folder)["calls"]
+            paths[name] = (folder / "capture.rmv").rename(folder / f"{name}.rmv")
+        for command, rate in (["report"], 12.8), (CHECK, 5):
+            results = time_on(command, paths, bench.repeats)
+            show_times(f"{command[0]} on {events['short']:,} and {events['long']:,} events", results)
+            short, long = (results[name]["wall_s"] for name in paths)
+            bench.target(f"{command[0]}: million events a second",
+                         Series(events["long"] / 1e6 / seconds for seconds in long.values), rate,
+                         at_least=True)
+            bench.target(f"{command[0]}: time for ten times the events", long / short, 12)
+
+
+def scenes(bench: Bench) -> None:
+    """report on a million events that leave 500,000 objects alive, and on as many with few."""
+    count = bench.rounds(500000)
+    make = "allocate m 8GiB; repeat {}; buffer b 4096; bind b m; {} end; exit"
+    with played(make.format(count * 2 // 3, "destroy b;"), make.format(count, "")) as (few, many):
+        results = time_on(["report"], {"few": few, "many": many}, bench.repeats)
+    show_times(f"report on {2 * count:,} events, with few objects alive and with {count:,}", results)
+    bench.target("report with 500,000 objects alive / with few",
+                 results["many"]["wall_s"] / results["few"]["wall_s"], 4)
+
+
+def devices(bench: Bench) -> None:
+    """check with 100,000 live objects, where 200 other devices come and go, and where none does."""
+    make = f"repeat {bench.rounds(100000)}; buffer b 4096; end; " \
+           "repeat {}; device; buffer b 4096; destroy b; destroy-device; end; exit"
+    with played(make.format(0), make.format(200)) as (none, many):
+        results = time_on(CHECK, {"none": none, "200": many}, 3 * bench.repeats)
+    show_times("check with 100,000 live objects, by the number of devices destroyed", results)
+    bench.target("check with 200 devices destroyed / with none",
+                 results["200"]["wall_s"] / results["none"]["wall_s"], 1.5)
+
+
+def shapes(bench: Bench) -> None:
+    """Each command on captures of several shapes, and on the same at ten times the size."""
+    def growth(command: list[str], paths: list[Path]) -> float:
+        counts = []
+        for path in paths:
+            with scratch() as folder:
+                counts.append(instructions(on_capture(command, path), {}, folder))
+        return counts[1] / counts[0]
+
+    size, worst = bench.rounds(2000, least=10), 0.0
+    heading(f"Instructions for {10 * size:,} rounds / for {size:,}", "Shape", *COMMANDS)
+    for shape, script in SHAPES.items():
+        with played(*(script.replace("repeat N", f"repeat {n}") for n in (size, 10 * size))) as both:
+            ratios = [growth(command, both) for command in COMMANDS.values()]
+        row(shape, *(f"{ratio:.1f}" for ratio in ratios))
+        worst = max(worst, *ratios)
+    bench.target("Instructions for ten times the size, at worst", worst, 12)
