@@ -1,3 +1,4 @@
+/* The command `vkrmv`: its help, its version and the choice of a subcommand. */
 #include <errno.h>
 #include <locale.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Loading the settings: the environment, the choice among the sources' offers, and the warnings. */
 #include "settings/sources.h"
 
 #include <stdio.h>

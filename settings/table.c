@@ -1,3 +1,4 @@
+/* The rows of table.def as an array, and finding one by its name. */
 #include "settings/sources.h"
 
 #define SETTING(ID, member, flag_, TYPE, default_, view, label_, help_, description_) \

@@ -1,3 +1,4 @@
+/* vkrmv check: judges captures against limits, or writes a first budget. */
 #include "cli/gate/gate.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* vkrmv diff: pairs the captures of two sides, and compares each pair. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* vkrmv doctor: runs the checks of cli/doctor/, and counts their problems. */
 #include <stdio.h>
 
 #include "cli/commands/commands.h"

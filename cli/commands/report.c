@@ -1,3 +1,4 @@
+/* vkrmv report: explains each capture, or sums up many. */
 #include <stdlib.h>
 
 #include "base/program/memory.h"

@@ -1,3 +1,4 @@
+/* The doctor's section on the variables that change what the loader does. */
 #include "cli/doctor/checks.h"
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+/* The doctor's sections on the layer of each word size, from runs of the probe. */
 #include "cli/doctor/checks.h"
 
 #include <signal.h>

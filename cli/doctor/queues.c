@@ -1,3 +1,4 @@
+/* The doctor's section on the queues that crashes have left in /dev/shm. */
 #include "cli/doctor/checks.h"
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+/* The doctor's section on the settings: their values, their sources and their effect. */
 #include "cli/doctor/checks.h"
 
 #include <errno.h>

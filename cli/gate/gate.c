@@ -1,4 +1,4 @@
-/* The implementation of cli/gate/gate.h. */
+/* The gate itself: reading the limits, judging each capture, and writing the verdict. */
 #include "cli/gate/gate.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* What the exporters share: modules' addresses, names, and walks over objects. */
 #include <stdlib.h>
 #include <string.h>
 

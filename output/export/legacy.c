@@ -1,3 +1,4 @@
+/* An .rmv file in the container that Radeon Memory Visualizer read before 1.6. */
 #include "analysis/symbols/rewrite.h"
 #include "output/export/export.h"
 

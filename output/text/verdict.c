@@ -1,3 +1,4 @@
+/* One capture's verdict in words: its limits, and what exceeds them. */
 #include "output/text/text.h"
 
 static struct phrase quantity(const struct measurement *measurement, uint64_t value, bool exact)

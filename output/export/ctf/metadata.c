@@ -1,4 +1,5 @@
-/* Names of fields start with `_`, which readers strip, so that none is taken for a keyword. */
+/* A CTF trace's metadata: the text that declares its clock, streams and events. Names of fields
+ * start with `_`, which readers strip, so that none is taken for a keyword. */
 #include <inttypes.h>
 
 #include "base/containers/array.h"

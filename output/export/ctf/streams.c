@@ -1,3 +1,4 @@
+/* A CTF trace's streams: the events of each thread, in packets. */
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>

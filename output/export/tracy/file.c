@@ -1,3 +1,4 @@
+/* The sections of a .tracy file in their order, and the LZ4 blocks that hold them. */
 #include <stdlib.h>
 
 #include "output/export/tracy/tracy.h"
