@@ -57,7 +57,7 @@ size_t output_stem_length(const char *output);
 bool output_variant_path(char path[static PATH_MAX], const char *output,
                          const struct output_variant *variant);
 
-/* This program's name without its folder, also under Wine (`Game.exe`). Never NULL or empty. */
+/* This program's name without its folder, also under Wine (`Game.exe`). Never empty. */
 struct phrase output_program_name(void);
 
 /* A process's place in an MPI or Slurm job; -1 for what the environment does not say. */

@@ -55,8 +55,7 @@ static void write_section(const struct view *view, struct document *document)
     if (at->occupancy.opaque)
         document_line(document, TONE_PLAIN,
                       "Opaque bytes are covered only by a buffer that spans a shared block. The "
-                      "program hands "
-                      "out slices of it, so whether they are in use cannot be seen.");
+                      "program hands out slices of it, so whether they are in use cannot be seen.");
     if (at->empty.count)
         document_line(document, TONE_PLAIN, "Nothing is bound to %s.",
                       tallied(at->empty, "allocation").text);

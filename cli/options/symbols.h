@@ -4,7 +4,7 @@
 #include "analysis/symbols/symbols.h"
 #include "cli/options/command.h"
 
-/* --allocator, --no-default-allocators, --site-depth and --symbol-folder. */
+/* --allocator, --no-default-allocators, --site-depth, --symbol-folder and --debuginfod. */
 extern const struct command_option symbol_option_table[];
 
 /* Adds what was given from that table to `options`. Returns false after saying why. */

@@ -3,7 +3,7 @@
 
 #include "trace/event/info.h"
 
-/* Fills in info->id and info->process, but for the start times. */
+/* Fills in info->id, info->identity and info->process, but for the start times. */
 void host_describe(struct trace_info *info);
 
 /* CLOCK_REALTIME, in nanoseconds, at a moment no earlier than this process's start and at most a

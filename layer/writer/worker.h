@@ -15,6 +15,6 @@ void worker_finish(void);
 /* Has the worker stop all recording, of later GPUs too, and mark the captures incomplete. */
 void worker_stop_recording(enum trace_loss loss);
 
-/* Ends the layer's threads until the next worker_serve(). Returns false if there were none, or they
- * have come to a halt. */
+/* Ends the worker and the converter until the next worker_serve(). Returns false if they were not
+ * there, or have come to a halt. */
 bool worker_pause(void);

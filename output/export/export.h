@@ -1,4 +1,4 @@
-/* What the formats of `vkrmv export` share. Each is a file in this folder and a row below. */
+/* What the formats of `vkrmv export` share. Each is a file or folder here, and a row below. */
 #pragma once
 
 #include <stdio.h>
