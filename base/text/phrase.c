@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/containers/array.h"
+
 struct phrase phrase(const char *format, ...)
 {
     struct phrase result;
@@ -26,7 +28,7 @@ struct phrase plural(uint64_t count, const char *noun)
         {"memory", "memory"}, {"ss", "sses"}, {"s", "s"}, {"ry", "ries"}, {"", "s"}};
     const size_t length = strlen(noun);
     struct phrase result = phrase("%s", noun);
-    for (size_t i = 0; count != 1 && i < sizeof endings / sizeof *endings; i++) {
+    for (size_t i = 0; count != 1 && i < LENGTH(endings); i++) {
         const size_t stem = length - strlen(endings[i][0]);
         if (stem <= length && strcmp(noun + stem, endings[i][0]) == 0) {
             result = phrase("%.*s%s", (int)stem, noun, endings[i][1]);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/system/clock.h"
 #include "base/text/utf8.h"
 #include "cli/commands/commands.h"
 #include "cli/input/input.h"
@@ -80,8 +81,8 @@ static void print_tail(const struct trace_event *event)
 static void print_event(const struct trace_event *event)
 {
     const struct trace_event_layout *layout = &trace_event_layouts[event->type];
-    printf("%" PRIu64 ".%09" PRIu64 " %s thread=%u device=%u", event->time / 1000000000,
-           event->time % 1000000000, layout->name, event->thread, event->device);
+    printf("%" PRIu64 ".%09" PRIu64 " %s thread=%u device=%u", event->time / NS_PER_SECOND,
+           event->time % NS_PER_SECOND, layout->name, event->thread, event->device);
     for (const struct trace_field *field = layout->fields; field->name; field++)
         print_field(event, field);
     print_tail(event);

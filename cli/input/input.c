@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/containers/ranking.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/system/clock.h"
@@ -130,8 +131,7 @@ static int by_start(const void *left, const void *right)
     const struct input *a = left, *b = right;
     const uint64_t a_start = a->capture->info.process.start_realtime;
     const uint64_t b_start = b->capture->info.process.start_realtime;
-    return a_start != b_start ? (a_start > b_start) - (a_start < b_start)
-                              : strcmp(a->path, b->path);
+    return a_start != b_start ? GREATER_FIRST(b_start, a_start) : strcmp(a->path, b->path);
 }
 
 static bool add_folder(struct inputs *inputs, const char *folder)

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/containers/array.h"
+#include "base/text/slice.h"
 #include "layer/stacks/lock.h"
 
 /* _dl_find_object() came with glibc 2.35. Tests build the other way too. */
@@ -160,7 +161,7 @@ static bool is_loader_or_layer(const char *path)
                                            WINE_UNIX_LIBRARY};
 
     for (size_t i = 0; i < LENGTH(prefixes); i++) {
-        if (strncmp(basename(path), prefixes[i], strlen(prefixes[i])) == 0)
+        if (starts_with(basename(path), prefixes[i]))
             return true;
     }
     return false;

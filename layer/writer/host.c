@@ -117,12 +117,8 @@ void host_describe(struct trace_info *info)
 uint64_t host_start_time(void)
 {
     const uint64_t now = clock_ns(CLOCK_REALTIME), uptime = clock_ns(CLOCK_BOOTTIME);
-    char text[1024] = "";
-    const int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return now;
-    const char *at = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
-    close(file);
+    char text[1024];
+    const char *at = strrchr(read_start("/proc/self/stat", text), ')');
 
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');

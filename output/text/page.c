@@ -8,6 +8,7 @@
 
 #include "base/program/columns.h"
 #include "base/program/memory.h"
+#include "base/text/slice.h"
 #include "output/text/render.h"
 
 #define DEFAULT_WIDTH 100 /* Also the most that prose takes. */
@@ -205,7 +206,7 @@ static size_t useful_frames(const struct symbol_stack *stack)
     for (size_t i = stack->site_frame + 1; i < stack->count; i++) {
         const char *label = stack->frames[i].label;
         if (strcmp(stack->frames[i - 1].label, "main") == 0 || strcmp(label, "start_thread") == 0 ||
-            strncmp(label, "__libc_start", strlen("__libc_start")) == 0)
+            starts_with(label, "__libc_start"))
             return i - stack->site_frame;
     }
     return stack->count - stack->site_frame;

@@ -1,6 +1,7 @@
 /* The sections of a .tracy file in their order, and the LZ4 blocks that hold them. */
 #include <stdlib.h>
 
+#include "base/system/clock.h"
 #include "output/export/tracy/tracy.h"
 
 #define BLOCK_SIZE 65536 /* What every block but the last must expand to. */
@@ -84,7 +85,7 @@ static void put_header(struct tracy *tracy)
     put_zeros(out, 8 + 1 + 4 + 12 + 1); /* Sampling period; architecture, id, vendor; on demand. */
     put_counted(out, trace_info_name(&job->capture->info), MAX_HEADER_TEXT); /* Of the capture, */
     put_counted(out, process->name, MAX_HEADER_TEXT); /* and of the program. */
-    put_word(out, process->start_realtime / 1000000000);
+    put_word(out, process->start_realtime / NS_PER_SECOND);
     put_word(out, 0); /* The executable's date. */
     put_counted(out, host, MAX_HEADER_TEXT);
     put_zeros(out, 8 + 28); /* No topology, and no crash. */
