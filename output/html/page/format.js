@@ -35,7 +35,7 @@ export function showShare(part, whole) {
   return `${fixed(whole ? 100 * part / whole : 0, 1)}%`;
 }
 
-export function showSigned(value, show) {
+function showSigned(value, show) {
   return `${value > 0 ? '+' : value < 0 ? '−' : ''}${show(Math.abs(value))}`;
 }
 

@@ -10,7 +10,7 @@ import {describeUse} from './use.js';
 
 const MOST_ALIASES_NAMED = 20;
 
-export function linkTo(moment, object) {
+function linkTo(moment, object) {
   return nameButton(object, () => inspect(moment, object));
 }
 
