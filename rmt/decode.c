@@ -1,3 +1,4 @@
+/* From the bytes of one token to its fields. */
 #include "rmt/bytes.h"
 #include "rmt/codec.h"
 

@@ -1,3 +1,4 @@
+/* From the fields of one token to its bytes. */
 #include "rmt/bytes.h"
 #include "rmt/codec.h"
 

@@ -1,3 +1,4 @@
+/* Copying names into a file as valid UTF-8, cut at a character. */
 #include "rmt/bytes.h"
 #include "rmt/layout.h"
 

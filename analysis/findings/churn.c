@@ -3,11 +3,12 @@
 #include "analysis/findings/report.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
+#include "base/system/clock.h"
 
 /* An object is short-lived if at most this many frames end while it lives; or, before the first
  * frame, if at most this many submits are made, and within SHORT_TIME nanoseconds. */
 #define SHORT_STEPS 3
-#define SHORT_TIME 1000000000
+#define SHORT_TIME NS_PER_SECOND
 #define WORTH_SHOWING 50 /* Short-lived objects. Every program has a few. */
 
 struct churn {

@@ -7,7 +7,7 @@
 static struct headline headline_without_leaks(const struct view *view)
 {
     const struct analysis *analysis = view->analysis;
-    const uint64_t live = analysis_live_bytes(analysis);
+    const uint64_t live = analysis->end->live_bytes;
     const struct phrase others = list_other_kinds(view->totals->live);
     const bool any_live = list_kinds(view->totals->live).text[0] || others.text[0];
     struct headline headline = {TONE_PLAIN, "Leaked", {"unknown"}};
@@ -37,7 +37,7 @@ static struct headline headline_without_leaks(const struct view *view)
 static struct headline make_headline(const struct view *view)
 {
     const struct phrase leaked = list_kinds(view->totals->leaked);
-    const struct figure bytes = show_bytes(analysis_leaked_bytes(view->analysis));
+    const struct figure bytes = show_bytes(view->analysis->end->leaked_bytes);
     if (leaked.text[0])
         return (struct headline){TONE_BAD,
                                  "Leaked",
@@ -52,7 +52,7 @@ static struct headline make_headline(const struct view *view)
 
 static void write_brief(const struct view *view, struct document *document)
 {
-    if (analysis_leaked_bytes(view->analysis))
+    if (view->analysis->end->leaked_bytes)
         document_gap(document);
     document_groups(document, view->analysis,
                     origins_of(view->analysis->end, item_is_leaked, BRIEF_ENTRIES),
@@ -71,14 +71,14 @@ static void write_section(const struct view *view, struct document *document)
 static void write_fields(const struct view *view, json_object *capture, json_object *at)
 {
     json_add_kinds(capture, "leaked", view->totals->leaked);
-    json_put_number(capture, "leaked_bytes", analysis_leaked_bytes(view->analysis));
+    json_put_number(capture, "leaked_bytes", view->analysis->end->leaked_bytes);
     json_put_origins(capture, "leaked_origins", view->analysis->end, item_is_leaked, view->top);
 }
 
 static void compare(const struct view *old, const struct view *new, struct totals *totals)
 {
-    TOTALS_ADD(totals, {"Leaked by the run"}, analysis_leaked_bytes(old->analysis),
-               analysis_leaked_bytes(new->analysis), .of_the_run = true, .key = "leaked_bytes");
+    TOTALS_ADD(totals, {"Leaked by the run"}, old->analysis->end->leaked_bytes,
+               new->analysis->end->leaked_bytes, .of_the_run = true, .key = "leaked_bytes");
 }
 
 static void measure(struct measurement *measurement)

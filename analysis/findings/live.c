@@ -5,7 +5,7 @@ static struct headline make_headline(const struct view *view)
 {
     const struct phrase live = list_kinds(view->totals->live);
     return (struct headline){TONE_WARNING, live.text[0] ? "Live" : NULL,
-                             phrase("%s", show_bytes(analysis_live_bytes(view->analysis)).text),
+                             phrase("%s", show_bytes(view->analysis->end->live_bytes).text),
                              phrase("%s at the end", live.text), .limit = "live"};
 }
 
@@ -23,13 +23,13 @@ static void write_section(const struct view *view, struct document *document)
 static void write_fields(const struct view *view, json_object *capture, json_object *at)
 {
     json_add_kinds(capture, "live", view->totals->live);
-    json_put_number(capture, "live_bytes", analysis_live_bytes(view->analysis));
+    json_put_number(capture, "live_bytes", view->analysis->end->live_bytes);
     json_put_origins(capture, "live_origins", view->analysis->end, item_is_live, view->top);
 }
 
 static void measure(struct measurement *measurement)
 {
-    const uint64_t leaked = analysis_leaked_bytes(measurement->analysis);
+    const uint64_t leaked = measurement->analysis->end->leaked_bytes;
     measure_at_end(measurement);
     if (leaked && !measurement->selection && !measurement_is_beside(measurement, "leaked"))
         measurement->warning =

@@ -51,9 +51,10 @@ int report_read(struct report *report)
     return 0;
 }
 
-int report_look_at(struct report *report, const char *moment)
+int report_read_at(struct report *report, const char *moment)
 {
-    if (analysis_look_at(&report->analysis, moment))
+    analysis_expect(&report->analysis, moment);
+    if (report_read(report) || analysis_look_at(&report->analysis, moment))
         return -1;
     report->moment = analysis_moment_title(&report->analysis);
     return 0;

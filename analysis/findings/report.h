@@ -60,7 +60,7 @@ struct report_options {
 struct report {
     struct analysis analysis;
     void *data[FINDING_COUNT];
-    char *moment; /* The title of the analysis's, once report_look_at() has found it. */
+    char *moment; /* The title of the analysis's, once report_read_at() has found it. */
 };
 
 /* The steps, in order. More consumers may be attached to the analysis before either replay. Those
@@ -68,7 +68,8 @@ struct report {
 void report_open(struct report *report, const char *path, struct trace_capture *capture,
                  const struct analysis_options *options);
 int report_read(struct report *report);
-int report_look_at(struct report *report, const char *moment); /* NULL is the peak. */
+/* In its place, for a report that also shows one moment. NULL is the peak. */
+int report_read_at(struct report *report, const char *moment);
 int report_explain(struct report *report);
 
 /* Accepts a zeroed report. */

@@ -1,7 +1,5 @@
 /* Where memory really was, in a capture that has the kernel's page tables: what was meant for VRAM
  * and mapped in system memory, and whether fdinfo's totals say the same. */
-#include <vulkan/vulkan_core.h>
-
 #include "analysis/findings/report.h"
 #include "analysis/pages/displaced.h"
 #include "analysis/pages/fdinfo_check.h"
@@ -17,12 +15,6 @@ struct residency {
 static uint32_t source_of(const struct analysis *analysis)
 {
     return analysis->capture->info.process.residency;
-}
-
-/* There, what does not fit in VRAM is meant to go to the rest of the same RAM. */
-static bool is_apu(const struct view *view)
-{
-    return view->analysis->capture->info.gpu.device_type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
 }
 
 static void prepare(void *data, struct analysis *analysis)
@@ -59,7 +51,7 @@ static struct headline make_headline(const struct view *view)
 {
     const struct displacement *all = &((const struct residency *)view->data)->displacement;
     const char *doubt = find_doubt(view);
-    if (source_of(view->analysis) == TRACE_RESIDENCY_ASSUMED || is_apu(view))
+    if (source_of(view->analysis) == TRACE_RESIDENCY_ASSUMED || analysis_is_of_apu(view->analysis))
         return (struct headline){0};
     if (!all->most_bytes && doubt)
         return (struct headline){TONE_WARNING, "Not in VRAM", {"unknown"}, phrase("%s", doubt)};
@@ -105,7 +97,8 @@ static void write_list(const struct view *view, struct document *document, size_
 
 static void write_brief(const struct view *view, struct document *document)
 {
-    if (!((const struct residency *)view->data)->displacement.count || is_apu(view))
+    if (!((const struct residency *)view->data)->displacement.count ||
+        analysis_is_of_apu(view->analysis))
         return;
     document_gap(document);
     document_paragraph(document, TONE_PLAIN, "Meant for VRAM, and mapped in system memory:");
@@ -141,7 +134,7 @@ static void write_section(const struct view *view, struct document *document)
         document_line(document, TONE_PLAIN, "%s",
                       find_doubt(view) ? phrase("None was seen, but %s.", find_doubt(view)).text
                                        : "None.");
-    else if (is_apu(view))
+    else if (analysis_is_of_apu(view->analysis))
         document_line(document, TONE_PLAIN, "Up to %s, as is meant on an APU.",
                       show_bytes(all->most_bytes).text);
     else
@@ -149,7 +142,7 @@ static void write_section(const struct view *view, struct document *document)
                       show_bytes(all->most_bytes).text,
                       counted(all->resources.count, "resource").text,
                       counted(all->allocations.count, "allocation").text);
-    if (!is_apu(view))
+    if (!analysis_is_of_apu(view->analysis))
         write_list(view, document, view->top, view->depth / 2);
     if (all->unmapped.count)
         document_line(document, TONE_WARNING, "Never seen mapped, so in an unknown place: %s.",

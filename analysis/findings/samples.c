@@ -1,6 +1,4 @@
 /* What the driver said of the whole process: budgets, usage, residency and eviction. */
-#include <vulkan/vulkan_core.h>
-
 #include "analysis/findings/report.h"
 
 struct samples {
@@ -83,16 +81,11 @@ static struct sampled_heaps sampled_heaps(const struct view *view)
     return heaps;
 }
 
-/* An APU's VRAM is a small part of RAM, and what does not fit there is meant to go to the rest. */
-static bool is_apu(const struct view *view)
-{
-    return view->analysis->capture->info.gpu.device_type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
-}
-
 static struct headline make_headline(const struct view *view)
 {
     const struct sampled_heap worst = sampled_heaps(view).worst;
-    const uint64_t evicted = is_apu(view) ? 0 : view->totals->sample_max.evicted_vram;
+    const uint64_t evicted =
+        analysis_is_of_apu(view->analysis) ? 0 : view->totals->sample_max.evicted_vram;
     if (!worst.budget.most_over)
         return (struct headline){TONE_WARNING,
                                  evicted ? "Evicted" : NULL,
@@ -129,11 +122,11 @@ static void write_section(const struct view *view, struct document *document)
     if (most->present & TRACE_SAMPLE_RESIDENT)
         document_line(document, TONE_PLAIN, "Resident at most: %s in VRAM, %s in GTT.",
                       show_bytes(most->resident_vram).text, show_bytes(most->resident_gtt).text);
-    if (most->evicted_vram && is_apu(view))
+    if (most->evicted_vram && analysis_is_of_apu(view->analysis))
         document_line(document, TONE_PLAIN,
                       "Up to %s of device-local memory was in GTT, as is meant on an APU.",
                       show_bytes(most->evicted_vram).text);
-    else if (most->present & TRACE_SAMPLE_EVICTED && !is_apu(view))
+    else if (most->present & TRACE_SAMPLE_EVICTED && !analysis_is_of_apu(view->analysis))
         document_line(document, most->evicted_vram ? TONE_WARNING : TONE_PLAIN,
                       "Evicted from VRAM at most: %s.", show_bytes(most->evicted_vram).text);
 }

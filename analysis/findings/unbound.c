@@ -1,23 +1,11 @@
 /* Buffers and images that never had memory. */
 #include "analysis/findings/report.h"
 
-/* Over the whole run. */
-static struct trace_tally never_bound(const struct analysis *analysis, enum trace_kind kind)
-{
-    const struct state *end = analysis->end;
-    struct trace_tally tally = end->totals.never_bound[kind];
-    for (const struct item *item = end->items; item < end->items + end->count; item++) {
-        if (item_kind(item) == kind && !item_has(item, TRACE_FLAG_EVER_BOUND))
-            tally_add(&tally, item->as.created.size);
-    }
-    return tally;
-}
-
 static void write_section(const struct view *view, struct document *document)
 {
     struct phrase list = {""};
     for (enum trace_kind kind = TRACE_KIND_BUFFER; kind < TRACE_CORE_KINDS; kind++) {
-        struct trace_tally tally = never_bound(view->analysis, kind);
+        struct trace_tally tally = view->analysis->end->never_bound[kind];
         if (tally.count)
             phrase_append(&list, tallied(tally, trace_kind_name(kind)).text);
     }
@@ -33,8 +21,8 @@ static void write_section(const struct view *view, struct document *document)
 static void write_fields(const struct view *view, json_object *capture, json_object *at)
 {
     json_object *object = json_add_object(capture, "never_bound");
-    json_put_tally(object, "buffers", never_bound(view->analysis, TRACE_KIND_BUFFER));
-    json_put_tally(object, "images", never_bound(view->analysis, TRACE_KIND_IMAGE));
+    json_put_tally(object, "buffers", view->analysis->end->never_bound[TRACE_KIND_BUFFER]);
+    json_put_tally(object, "images", view->analysis->end->never_bound[TRACE_KIND_IMAGE]);
     json_put_items(at, "unbound", view->at, item_is_unbound, view->top);
 }
 

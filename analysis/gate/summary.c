@@ -29,7 +29,7 @@ struct summary_row *summary_add(struct summary *summary, const struct verdict *v
 
     row->sentence = new_text("%s", report_sentence(&verdict->report, &row->tone).text);
     row->peak = analysis_totals(analysis)->peak_bytes;
-    row->leaked = analysis_leaked_bytes(analysis);
+    row->leaked = analysis->end->leaked_bytes;
     row->may_leak = *report_headline(&verdict->report, FINDING_leaks).doubt.text;
     row->growth = analysis->growth.rate;
     for (const struct measurement *at = verdict->measurements;

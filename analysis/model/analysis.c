@@ -77,21 +77,39 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
     return result;
 }
 
+static struct state *keep_state(struct analysis *analysis, const struct trace_ledger *ledger)
+{
+    return *APPEND(analysis->states, analysis->state_count) = state_take(ledger, analysis->symbols);
+}
+
+void analysis_expect(struct analysis *analysis, const char *text)
+{
+    analysis->expected = moment_is_peak(text) ? analysis->capture->peak_hint : 0;
+}
+
+/* Returns as a step does. */
+static int read_all(struct analysis *analysis, struct trace_replay *replay)
+{
+    if (analysis->expected > analysis->start.position) {
+        const int result =
+            advance(analysis, replay, moment_at_position(analysis->expected), "reading");
+        if (result <= 0)
+            return result;
+        keep_state(analysis, replay->ledger);
+    }
+    return advance(analysis, replay, moment_at_position(UINT64_MAX), "reading");
+}
+
 int analysis_read(struct analysis *analysis)
 {
     struct trace_replay *replay = begin_replay(analysis);
-    if (!replay || advance(analysis, replay, moment_at_position(UINT64_MAX), "reading") < 0) {
+    if (!replay || read_all(analysis, replay) < 0) {
         trace_replay_close(&replay);
         return -1;
     }
     analysis->ledger = trace_replay_take_ledger(&replay);
     analysis_write_notes(analysis);
     return 0;
-}
-
-static struct state *keep_state(struct analysis *analysis, const struct trace_ledger *ledger)
-{
-    return *APPEND(analysis->states, analysis->state_count) = state_take(ledger, analysis->symbols);
 }
 
 void analysis_take_end(struct analysis *analysis)
@@ -109,6 +127,12 @@ void analysis_visit(struct analysis *analysis, struct moment moment, ledger_visi
 
 void analysis_want_state(struct analysis *analysis, struct moment moment, struct state **state)
 {
+    for (size_t i = 0; i < analysis->state_count; i++) {
+        if (analysis->states[i]->totals.now.position == moment.position) {
+            *state = analysis->states[i];
+            return;
+        }
+    }
     analysis_visit(analysis, moment, NULL, state);
 }
 
@@ -234,16 +258,6 @@ bool analysis_has_real_addresses(const struct analysis *analysis)
     const struct trace_memory *memory = &analysis->ledger->memory;
     const bool any = memory->with_address || totals->created[TRACE_KIND_DRIVER_MEMORY].count;
     return analysis_is_foreign(analysis) || (any && !memory->without_address);
-}
-
-uint64_t analysis_leaked_bytes(const struct analysis *analysis)
-{
-    return state_counted_bytes(analysis->end, item_is_leaked, NULL);
-}
-
-uint64_t analysis_live_bytes(const struct analysis *analysis)
-{
-    return state_counted_bytes(analysis->end, item_is_live, NULL);
 }
 
 char *analysis_moment_title(const struct analysis *analysis)

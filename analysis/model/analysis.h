@@ -2,6 +2,8 @@
  * whole run, so that its totals are known. A second can then stop at moments of interest. */
 #pragma once
 
+#include <vulkan/vulkan_core.h>
+
 #include "analysis/model/moment.h"
 #include "analysis/model/state.h"
 #include "analysis/model/trends.h"
@@ -40,6 +42,7 @@ struct analysis {
 
     /* Private. */
     void (*progress)(const char *verb, uint64_t done, uint64_t total);
+    uint64_t expected; /* A position, or 0. */
     struct trace_consumer **consumers;
     struct stop *stops;
     struct state **states;
@@ -55,6 +58,10 @@ void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer)
 
 /* Has the first replay fill in `trends`. */
 void analysis_follow_trends(struct analysis *analysis);
+
+/* Announces the text that analysis_look_at() will get. If the capture tells where that moment is,
+ * the first replay takes its state in passing. */
+void analysis_expect(struct analysis *analysis, const char *text);
 
 /* The first replay. Returns 0 or -1. */
 int analysis_read(struct analysis *analysis);
@@ -121,6 +128,12 @@ static inline bool analysis_has_stacks(const struct analysis *analysis)
     return analysis->ledger->stack_count != 0;
 }
 
+/* An APU's VRAM is a small part of RAM, and what does not fit there is meant to go to the rest. */
+static inline bool analysis_is_of_apu(const struct analysis *analysis)
+{
+    return analysis->capture->info.gpu.device_type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+}
+
 static inline uint64_t analysis_heap_size(const struct analysis *analysis, enum trace_heap heap)
 {
     return heap < TRACE_HEAP_NONE ? analysis->capture->info.gpu.heap_size[heap] : 0;
@@ -144,11 +157,6 @@ bool analysis_heaps_match_rmvs(const struct analysis *analysis);
 
 /* Whether the driver reported the address of every allocation, so that none is invented. */
 bool analysis_has_real_addresses(const struct analysis *analysis);
-
-/* Leaked or live bytes at the end as limits count them: allocations, plus the buffers and images
- * whose memory is not itself counted. */
-uint64_t analysis_leaked_bytes(const struct analysis *analysis);
-uint64_t analysis_live_bytes(const struct analysis *analysis);
 
 /* "the peak", "the end of frame 12", "snapshot \"menu\"". For the caller to free. */
 char *analysis_moment_title(const struct analysis *analysis);

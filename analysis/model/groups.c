@@ -59,11 +59,14 @@ static const struct item *copy_item(struct grouper *grouper, struct item *copy,
     return copy;
 }
 
-struct group *grouper_add(struct grouper *grouper, struct group_key key, const struct item *item,
-                          uint64_t bytes)
+static struct group *group_for(struct grouper *grouper, const struct group_key *key)
 {
     struct flat_key flat;
-    const size_t size = flatten(&flat, &key);
+    const size_t size = flatten(&flat, key);
+    const struct group *last = grouper->last;
+    if (last && intern_size(last->key) == size && !memcmp(last->key, &flat, size))
+        return grouper->last;
+
     const char *stored =
         intern(&grouper->keys, &flat, size,
                grouper->copies_items ? sizeof(struct group_with_copy) : sizeof(struct group));
@@ -71,7 +74,13 @@ struct group *grouper_add(struct grouper *grouper, struct group_key key, const s
     if (!group->key)
         *APPEND(grouper->at, grouper->count) = group;
     group->key = stored;
+    return grouper->last = group;
+}
 
+struct group *grouper_add(struct grouper *grouper, struct group_key key, const struct item *item,
+                          uint64_t bytes)
+{
+    struct group *group = group_for(grouper, &key);
     count_item(group, item, bytes);
     if (key.digits == DIGITS_MASKED && item->name && group->largest)
         group->names_differ |= strcmp(item->name, group->largest->name) != 0;
@@ -109,7 +118,7 @@ static void discount_aliases(struct grouper *grouper, const struct layout *layou
     for (const struct placement *at = layout->at; at < layout->at + layout->count; at++) {
         if (!at->aliased || !sorter(at->resource, data, &key))
             continue;
-        struct group *group = (struct group *)grouper_find(grouper, key);
+        struct group *group = group_for(grouper, &key);
         uint64_t *end = map_entry(&reached, (uintptr_t)group, sizeof *end);
         uint64_t shared = *end > at->offset ? *end - at->offset : 0;
         shared = shared < at->size ? shared : at->size;

@@ -45,6 +45,7 @@ struct grouper {
     bool copies_items; /* Set it if they do not outlive it. A copy has no `memory` or `layout`. */
     struct group **at; /* In order of arrival. */
     size_t count;
+    struct group *last; /* Neighbours are often alike. */
     struct interner keys, names;
 };
 

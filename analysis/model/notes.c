@@ -1,6 +1,8 @@
+/* The sentences that say what a capture lacks, and what is assumed of it. */
 #include "analysis/model/analysis.h"
 
 #include "base/program/memory.h"
+#include "base/system/clock.h"
 #include "base/text/units.h"
 #include "trace/rmv/rmv.h"
 
@@ -82,7 +84,7 @@ static void write_assumptions(struct analysis *analysis)
         NOTE("The GPU is described from Vulkan's properties: %s.", capture->info.gpu.source_note);
     if ((totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS &&
          totals->now.position - totals->plain_events > TRACE_RMT_MAX_EVENTS) ||
-        totals->now.time - analysis->start.time > TRACE_RMT_MAX_HOURS * 3600ull * 1000000000)
+        totals->now.time - analysis->start.time > TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND)
         NOTE("RMV shows only the last %s events or %d hours of this capture; this report reads all "
              "of it.",
              show_count(TRACE_RMT_MAX_EVENTS).text, TRACE_RMT_MAX_HOURS);

@@ -17,14 +17,11 @@ struct taking {
 
 static void locate_resource(struct item *item, const struct trace_object *object)
 {
-    const struct trace_object *first = object->host ? object : NULL;
-    uint64_t backed = 0;
-    trace_foreach_range (range, object) {
-        backed += range->as.created.size;
-        first = first ? first : range;
-    }
+    const struct trace_object *first = object->host          ? object
+                                       : object->range_bytes ? trace_first_part(object)
+                                                             : NULL;
     if (!object->host && (item_has(item, TRACE_FLAG_SPARSE) || !item->bytes))
-        item->bytes = backed;
+        item->bytes = object->range_bytes;
 
     const struct trace_object *host = first ? first->host : NULL;
     if (trace_kind_is_core(item_kind(item)) ||
@@ -89,11 +86,8 @@ static struct item *add_item(struct taking *taking, const struct trace_object *o
 static void add_memory(struct taking *taking, const struct trace_object *object)
 {
     struct item *item = add_item(taking, object);
-    size_t tenants = 0;
-    trace_foreach_tenant (tenant, object)
-        tenants++;
-    item->layout = new_array(1, sizeof *item->layout + tenants * sizeof *item->layout->at);
-    if (tenants)
+    item->layout = new_array(1, sizeof *item->layout);
+    if (object->first_tenant)
         map_put(&taking->memories, (uintptr_t)object, item);
 }
 
@@ -104,17 +98,18 @@ static void place(struct taking *taking, const struct item *item, const struct t
     if (memory && item->opaque)
         memory->layout->occupancy.opaque = memory->bytes; /* Less what is used, later. */
     else if (memory && item_kind(item) != TRACE_KIND_RMT_HEAP)
-        memory->layout->at[memory->layout->count++] =
+        *APPEND(memory->layout->at, memory->layout->count) =
             (struct placement){item, piece->offset, piece->as.created.size};
 }
 
-static void add_resource(struct taking *taking, const struct trace_object *object)
+static struct item *add_resource(struct taking *taking, const struct trace_object *object)
 {
     struct item *item = add_item(taking, object);
     item->memory = map_get(&taking->memories, (uintptr_t)trace_object_memory(object));
     place(taking, item, object);
     trace_foreach_range (range, object)
         place(taking, item, range);
+    return item;
 }
 
 static int compare_placements(const void *first, const void *second)
@@ -139,7 +134,12 @@ static void add_gap(struct occupancy *occupancy, uint64_t size)
 static void measure_layout(struct layout *layout, uint64_t size)
 {
     struct occupancy *occupancy = &layout->occupancy;
-    qsort(layout->at, layout->count, sizeof *layout->at, compare_placements);
+    size_t in_order = 1; /* Allocators often fill a block from its start. */
+    while (in_order < layout->count &&
+           compare_placements(&layout->at[in_order - 1], &layout->at[in_order]) <= 0)
+        in_order++;
+    if (in_order < layout->count)
+        qsort(layout->at, layout->count, sizeof *layout->at, compare_placements);
 
     /* How far the placements so far cover the memory once, and twice. */
     uint64_t once = 0, twice = 0;
@@ -183,8 +183,20 @@ static void add_occupancy(struct occupancy *sum, const struct occupancy *more)
     sum->gaps += more->gaps;
 }
 
+static uint64_t counted_bytes(const struct item *item, item_filter *filter, const void *data)
+{
+    const bool counts = trace_kind_is_core(item_kind(item)) && filter(item, data) &&
+                        !(item->memory && filter(item->memory, data));
+    return counts ? item->as.created.size : 0;
+}
+
 static void add_to_totals(struct state *state, const struct item *item)
 {
+    state->live_bytes += counted_bytes(item, item_is_live, NULL);
+    state->leaked_bytes += counted_bytes(item, item_is_leaked, NULL);
+    if (!item->layout && trace_kind_is_core(item_kind(item)) &&
+        !item_has(item, TRACE_FLAG_EVER_BOUND))
+        tally_add(&state->never_bound[item_kind(item)], item->as.created.size);
     if (item_is_live_resource(item, NULL))
         tally_add(&state->resources, item->bytes);
     if (item_is_unbound(item, NULL))
@@ -216,6 +228,7 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     struct taking taking = {state, ledger, symbols};
     state->totals = ledger->totals;
     state->memory = ledger->memory;
+    memcpy(state->never_bound, ledger->totals.never_bound, sizeof state->never_bound);
     obstack_specify_allocation(&state->names, NAME_CHUNK, 1, new_chunk, free);
 
     /* Memory goes first, so that resources can be placed in it. */
@@ -231,14 +244,13 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     for (size_t i = 0; i < memory_count; i++)
         add_memory(&taking, memories[i]);
     for (size_t i = 0; i < other_count; i++)
-        add_resource(&taking, others[i]);
+        add_to_totals(state, add_resource(&taking, others[i]));
     free(memories);
     free(others);
     map_clear(&taking.memories, NULL);
 
-    for (struct item *item = state->items; item < state->items + state->count; item++) {
-        if (item->layout)
-            measure_layout(item->layout, item->bytes);
+    for (struct item *item = state->items; item < state->items + memory_count; item++) {
+        measure_layout(item->layout, item->bytes);
         add_to_totals(state, item);
     }
     return state;
@@ -248,8 +260,10 @@ void state_free(struct state **state)
 {
     if (!*state)
         return;
-    for (size_t i = 0; i < (*state)->count && (*state)->items[i].layout; i++)
+    for (size_t i = 0; i < (*state)->count && (*state)->items[i].layout; i++) {
+        free((*state)->items[i].layout->at);
         free((*state)->items[i].layout);
+    }
     obstack_free(&(*state)->names, NULL);
     free((*state)->items);
     free(*state);
@@ -330,11 +344,8 @@ struct item_list state_largest(const struct state *state, item_filter *filter, c
 uint64_t state_counted_bytes(const struct state *state, item_filter *filter, const void *data)
 {
     uint64_t bytes = 0;
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
-        if (trace_kind_is_core(item_kind(item)) && filter(item, data) &&
-            !(item->memory && filter(item->memory, data)))
-            bytes += item->as.created.size;
-    }
+    for (const struct item *item = state->items; item < state->items + state->count; item++)
+        bytes += counted_bytes(item, filter, data);
     return bytes;
 }
 

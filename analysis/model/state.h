@@ -34,7 +34,7 @@ struct occupancy {
 struct layout {
     struct occupancy occupancy;
     size_t count;
-    struct placement at[]; /* By offset. */
+    struct placement *at; /* By offset. */
 };
 
 /* What submitted work has done with a buffer or image so far. */
@@ -74,6 +74,8 @@ struct state {
     struct trace_memory memory;
     struct item *items; /* Live and leaked, in no particular order. */
     size_t count;
+    uint64_t live_bytes, leaked_bytes;                /* As state_counted_bytes() counts them. */
+    struct trace_tally never_bound[TRACE_CORE_KINDS]; /* So far, destroyed or not. */
 
     /* Of live objects only: */
     struct occupancy heaps[TRACE_HEAP_COUNT], occupancy; /* Allocations, by heap and in all. */

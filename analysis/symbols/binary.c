@@ -15,8 +15,10 @@
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/pe_file.h"
 #include "analysis/symbols/ranges.h"
+#include "base/system/clock.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+#define MOST_IDLE 8 /* Binaries that stay open for the next capture. */
 
 struct binary {
     struct binary *next; /* In open_binaries. */
@@ -32,7 +34,8 @@ struct binary {
     bool symbols_read;
 };
 
-/* Captures that are open together share these, as libc's debug information alone takes 17 MB. */
+/* Captures share these, as libc's debug information alone takes 17 MB and 60 ms to read. The one
+ * that was opened last is first. */
 static struct binary *open_binaries;
 
 struct file_search {
@@ -76,7 +79,7 @@ static bool is_same_build(const struct file_search *search, Elf *elf, const stru
                memcmp(id, module->build_id, size) == 0;
 
     /* The time of the last change, unlike that of modification, cannot be set back. */
-    uint64_t changed = status->st_ctim.tv_sec * UINT64_C(1000000000) + status->st_ctim.tv_nsec;
+    uint64_t changed = status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec;
     return module->segment.build_id_size == 0 && changed <= search->capture_start &&
            has_segment(elf, &module->segment);
 }
@@ -144,8 +147,11 @@ struct binary *binary_open(const struct trace_code_module *module,
     return NULL;
 #endif
     char *key = new_text("%s %s", build_id_text(module).text, module->path);
-    for (struct binary *known = open_binaries; known; known = known->next) {
+    for (struct binary **link = &open_binaries, *known; (known = *link); link = &known->next) {
         if (module->segment.build_id_size && !strcmp(known->key, key)) {
+            *link = known->next;
+            known->next = open_binaries;
+            open_binaries = known;
             known->users++;
             free(key);
             return known;
@@ -191,14 +197,8 @@ struct binary *binary_open(const struct trace_code_module *module,
     return NULL;
 }
 
-void binary_close(struct binary *binary)
+static void free_binary(struct binary *binary)
 {
-    if (!binary || --binary->users)
-        return;
-    struct binary **link = &open_binaries;
-    while (*link != binary)
-        link = &(*link)->next;
-    *link = binary->next;
     free(binary->key);
     pe_file_close(binary->windows);
     debug_info_close(binary->debug_info);
@@ -208,6 +208,31 @@ void binary_close(struct binary *binary)
     free(binary->symbol_names);
     free(binary->symbol_ranges.at);
     free(binary);
+}
+
+/* Only debug information is slow enough to be worth keeping. */
+static void keep_idle(size_t most)
+{
+    size_t kept = 0;
+    for (struct binary **link = &open_binaries, *binary; (binary = *link);) {
+        if (binary->users || (binary->debug_info && kept++ < most)) {
+            link = &binary->next;
+        } else {
+            *link = binary->next;
+            free_binary(binary);
+        }
+    }
+}
+
+void binary_close(struct binary *binary)
+{
+    if (binary && !--binary->users)
+        keep_idle(MOST_IDLE);
+}
+
+void symbols_forget_files(void)
+{
+    keep_idle(0);
 }
 
 static void read_symbols(struct binary *binary, Elf *elf)

@@ -1,3 +1,4 @@
+/* Matching wildcard patterns against names, frames and stacks. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -249,8 +249,16 @@ const char *symbols_site(struct symbols *symbols, const struct trace_call_stack 
     return known->site;
 }
 
-const struct stripped_module *symbols_stripped(const struct symbols *symbols, size_t *count)
+static int compare_paths(const void *a, const void *b)
 {
+    return strcmp(((const struct stripped_module *)a)->path,
+                  ((const struct stripped_module *)b)->path);
+}
+
+const struct stripped_module *symbols_stripped(struct symbols *symbols, size_t *count)
+{
+    if (symbols->stripped_count)
+        qsort(symbols->stripped, symbols->stripped_count, sizeof *symbols->stripped, compare_paths);
     *count = symbols->stripped_count;
     return symbols->stripped;
 }

@@ -72,8 +72,11 @@ struct symbols;
 struct symbols *symbols_open(const struct trace_capture *capture,
                              const struct symbol_options *options);
 
-/* Accepts NULL. */
+/* Accepts NULL. A few of its debug files stay open for the next capture. */
 void symbols_close(struct symbols **symbols);
+
+/* Closes those. Call it if they may be overwritten, or before other options are used. */
+void symbols_forget_files(void);
 
 /* `stack` may come from any ledger of the capture, and need not outlive the call. NULL, as
  * trace_ledger_stack() returns for an object without one, gives an empty stack. The result and its
@@ -84,8 +87,8 @@ const struct symbol_stack *symbols_stack(struct symbols *symbols,
 /* The same stack's site, without keeping its frames in memory. */
 const char *symbols_site(struct symbols *symbols, const struct trace_call_stack *stack);
 
-/* Those among the stacks that have been looked up so far. */
-const struct stripped_module *symbols_stripped(const struct symbols *symbols, size_t *count);
+/* Those among the stacks that have been looked up so far, by path. */
+const struct stripped_module *symbols_stripped(struct symbols *symbols, size_t *count);
 
 /* The creation stack of an object of that ledger. */
 static inline const struct symbol_stack *symbols_of(struct symbols *symbols,

@@ -89,7 +89,7 @@ static bool compare_pair(struct diff *diff, size_t pair)
         const char *moment = diff->sides[side].moment;
         struct report *report = &reports[side];
         input_open_report(report, diff->pairs[pair][side], &diff->view.symbols);
-        if (report_read(report) || report_look_at(report, moment ? moment : diff->at) ||
+        if (report_read_at(report, moment ? moment : diff->at) ||
             analysis_replay(&report->analysis, "revisiting")) {
             input_error(diff->pairs[pair][side], &report->analysis.error);
             return false;
@@ -235,7 +235,7 @@ static int run_diff(const struct arguments *arguments)
         inputs_close(&diff.sides[OLD]);
     }
     if (status == STATUS_NO_VERDICT && !diff.junit.cases[STATUS_NO_VERDICT])
-        junit_add_remark(&diff.junit, status, "no verdict: the command's messages say why");
+        junit_add_remark(&diff.junit, status, JUNIT_SEE_MESSAGES);
     if (junit && !junit_write(&diff.junit, junit))
         status = STATUS_NO_VERDICT;
     junit_free(&diff.junit);

@@ -71,8 +71,7 @@ static int report_inputs(const struct inputs *inputs, const char *moment,
     for (size_t i = 0; fine && i < inputs->count; i++) {
         input_open_report(&reports[i], &inputs->at[i], &view->symbols);
         fine = html ? !html_add_report(html, &reports[i], moment)
-                    : !report_read(&reports[i]) && !report_look_at(&reports[i], moment) &&
-                          !report_explain(&reports[i]);
+                    : !report_read_at(&reports[i], moment) && !report_explain(&reports[i]);
         if (!fine)
             input_error(&inputs->at[i], &reports[i].analysis.error);
     }

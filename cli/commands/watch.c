@@ -208,8 +208,8 @@ static void print_outcome(struct target *target)
     const struct trace_totals *totals = target_totals(target);
     const struct trace_follower *follower = target->follower;
     target_rank(target, target->ranking);
-    const uint64_t leaked = state_counted_bytes(target->state, item_is_leaked, NULL);
-    const uint64_t live = state_counted_bytes(target->state, item_is_live, NULL);
+    const uint64_t leaked = target->state->leaked_bytes;
+    const uint64_t live = target->state->live_bytes;
     struct phrase figures = phrase("peak %s", show_bytes(totals->peak_bytes).text);
     if (leaked)
         phrase_append(&figures, phrase("%s leaked", show_bytes(leaked).text).text);

@@ -17,9 +17,8 @@
 static void hide_settings(enum probe_way way)
 {
     static const char *const values[SETTING_COUNT] = {
-        [SETTING_FRAMES] = "0",
-        [SETTING_TRIGGER_SIGNAL] = "none",
-        [SETTING_STACKS] = "true",
+        [SETTING_FRAMES] = "0",         [SETTING_TRIGGER_SIGNAL] = "none",
+        [SETTING_TRIGGER_KEY] = "none", [SETTING_STACKS] = "true",
         [SETTING_LOG_LEVEL] = "error",
     };
 

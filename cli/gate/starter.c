@@ -286,7 +286,7 @@ static int write_file(struct runs all, const char *path)
     if (!output_finish(&output))
         return STATUS_NO_VERDICT;
     warn_of_faults(all);
-    if (path)
+    if (path && strcmp(path, "-") != 0)
         say("wrote %s", path);
     return STATUS_OK;
 }

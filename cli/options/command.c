@@ -8,6 +8,7 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/text/slice.h"
+#include "output/junit/junit.h"
 
 #define HELP_COLUMN 30
 #define HELP_WIDTH 80
@@ -105,29 +106,45 @@ static bool is_spelt_out(const char *word, const char *name)
     return strcspn(word + 2, "=") == strlen(name);
 }
 
-/* Returns -1 to go on, or an exit status. */
+/* If it is not, this says why. */
+static bool is_sound(const struct command *command, const struct command_option *option, int code,
+                     const char *word)
+{
+    if (code == ':')
+        usage_error(command, "%s needs a value", word);
+    else if (!option && optopt && optopt < FIRST_LONG_CODE)
+        usage_error(command, "unknown option -%c", optopt);
+    else if (!option && optopt)
+        usage_error(command, "%s takes no value", word);
+    else if (!option || (code >= FIRST_LONG_CODE && !is_spelt_out(word, option->name)))
+        usage_error(command, "unknown option %s", word);
+    else
+        return true;
+    return false;
+}
+
+/* Returns -1 to go on, or an exit status. It reads on after a mistake, to find --junit. */
 static int parse(struct arguments *arguments, const struct option_list *list, int argc, char **argv)
 {
     const struct command *command = arguments->command;
+    bool sound = true;
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, list->letters, list->longs, NULL)) != -1;) {
         const struct command_option *option = option_for(list, code);
         const char *word = argv[optind - 1 - (option && optarg == argv[optind - 1])];
-        if (code == ':')
-            return usage_error(command, "%s needs a value", word);
-        if (!option && optopt && optopt < FIRST_LONG_CODE)
-            return usage_error(command, "unknown option -%c", optopt);
-        if (!option && optopt)
-            return usage_error(command, "%s takes no value", word);
-        if (!option || (code >= FIRST_LONG_CODE && !is_spelt_out(word, option->name)))
-            return usage_error(command, "unknown option %s", word);
-        if (option == &help_option) {
+        if (!is_sound(command, option, code, word)) {
+            sound = false;
+        } else if (option != &help_option) {
+            const char *value = optarg ? optarg : option->implied ? option->implied : "";
+            *APPEND(arguments->options, arguments->option_count) =
+                (struct given_option){option, value};
+        } else if (sound) {
             print_help(command, list);
             return STATUS_OK;
         }
-        const char *value = optarg ? optarg : option->implied ? option->implied : "";
-        *APPEND(arguments->options, arguments->option_count) = (struct given_option){option, value};
     }
+    if (!sound)
+        return STATUS_NO_VERDICT;
 
     arguments->operands = argv + optind;
     arguments->operand_count = argc - optind;
@@ -148,6 +165,8 @@ int command_execute(const struct command *command, int argc, char **argv)
     int status = parse(&arguments, &list, argc, argv);
     if (status < 0)
         status = command->run(&arguments);
+    if (status != STATUS_OK && argument(&arguments, "junit"))
+        junit_replace_stale(argument(&arguments, "junit"));
     free(arguments.options);
     free(list.at);
     free(list.longs);

@@ -279,6 +279,7 @@ bool collect_dead_process(struct run_log *log, const struct symbol_options *symb
         collect_process(&collector, entry->pid, false);
         collect_process(&collector, entry->pid, true);
         inputs_close(&inputs);
+        symbols_forget_files(); /* The command goes on, and may build them again. */
         return true;
     }
     return false;

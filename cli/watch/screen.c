@@ -86,7 +86,7 @@ static void draw_totals(struct drawing *drawing)
     struct canvas *canvas = &drawing->canvas;
     const struct trace_totals *totals = drawing->totals;
     const struct trace_tally *live = totals->live;
-    const uint64_t leaked = state_counted_bytes(drawing->target->state, item_is_leaked, NULL);
+    const uint64_t leaked = drawing->target->state->leaked_bytes;
     start_row(canvas, STYLE_FAINT, "Allocated");
     canvas_whole(canvas, STYLE_STRONG, "%s", show_bytes(live[TRACE_KIND_ALLOCATION].bytes).text);
     if (leaked)

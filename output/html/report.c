@@ -138,7 +138,7 @@ int html_add_report(struct html *html, struct report *report, const char *moment
 
     struct timeline *timeline = timeline_open();
     analysis_attach(analysis, &timeline->consumer);
-    int result = report_read(report) || report_look_at(report, moment) ? -1 : 0;
+    int result = report_read_at(report, moment);
     if (!result) {
         part.totals = analysis_totals(analysis);
         choose_marks(&part, resolution / 2);

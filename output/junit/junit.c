@@ -170,9 +170,12 @@ void junit_add_remark(struct junit *junit, int outcome, const char *why)
     fputs("  </testsuite>\n", junit->suites);
 }
 
+static bool tried_to_write;
+
 bool junit_write(struct junit *junit, const char *path)
 {
     struct output output;
+    tried_to_write = true;
     if (!output_open(&output, path))
         return false;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vkrmv\"", output.stream);
@@ -181,6 +184,16 @@ bool junit_write(struct junit *junit, const char *path)
         fputs(must(fflush(junit->suites) ? NULL : junit->text), output.stream);
     fputs("</testsuites>\n", output.stream);
     return output_finish(&output);
+}
+
+void junit_replace_stale(const char *path)
+{
+    struct junit junit = {0};
+    if (tried_to_write)
+        return;
+    junit_add_remark(&junit, STATUS_NO_VERDICT, JUNIT_SEE_MESSAGES);
+    junit_write(&junit, path);
+    junit_free(&junit);
 }
 
 void junit_free(struct junit *junit)

@@ -34,4 +34,10 @@ void junit_add_remark(struct junit *junit, int outcome, const char *why);
 /* Writes what has been added so far. Returns false after saying why. */
 bool junit_write(struct junit *junit, const char *path);
 
+#define JUNIT_SEE_MESSAGES "no verdict: the command's messages say why"
+
+/* For a command that has failed. Unless it got to junit_write(), this writes that there is no
+ * verdict, so that an older file cannot pass for this run's. */
+void junit_replace_stale(const char *path);
+
 void junit_free(struct junit *junit);

@@ -11,7 +11,7 @@ from tables import Bench, heading, row
 
 CHECK = ["check", "--max-peak=100TiB"]
 
-# Scripts for tests/programs/play.c, whose work grows with N. Sparse binds have a unit test.
+# Scripts for tests/programs/play.c, whose work grows with N.
 SHAPES = {
     "live objects": "allocate m 8GiB; repeat N; buffer b 4096; bind b m; name b mesh %i; end; exit",
     "leaks": "repeat N; allocate m 4096; buffer b 4096; bind b m; present; end",
@@ -27,7 +27,7 @@ COMMANDS = {
     "HTML": ["report", "--format=html", "--output=page.html"],
     "check": CHECK,
     "diff": ["diff", "capture.rmv"],
-    "export": ["export", "--format=ctf", "--output=trace"],
+    "export": ["export", "--to=ctf", "--output=trace"],
 }
 
 
@@ -85,7 +85,8 @@ def reading(bench: Bench) -> None:
             paths[name] = (folder / "capture.rmv").rename(folder / f"{name}.rmv")
         for command, rate in (["report"], 12.8), (CHECK, 5):
             results = time_on(command, paths, bench.repeats)
-            show_times(f"{command[0]} on {events['short']:,} and {events['long']:,} events", results)
+            show_times(f"{command[0]} on {events['short']:,} and {events['long']:,} events",
+                       results)
             short, long = (results[name]["wall_s"] for name in paths)
             bench.target(f"{command[0]}: million events a second",
                          Series(events["long"] / 1e6 / seconds for seconds in long.values), rate,
@@ -99,7 +100,7 @@ def scenes(bench: Bench) -> None:
     make = "allocate m 8GiB; repeat {}; buffer b 4096; bind b m; {} end; exit"
     with played(make.format(count * 2 // 3, "destroy b;"), make.format(count, "")) as (few, many):
         results = time_on(["report"], {"few": few, "many": many}, bench.repeats)
-    show_times(f"report on {2 * count:,} events, with few objects alive and with {count:,}", results)
+    show_times(f"report on {2 * count:,} events, with few objects alive or {count:,}", results)
     bench.target("report with 500,000 objects alive / with few",
                  results["many"]["wall_s"] / results["few"]["wall_s"], 4)
 
@@ -127,7 +128,7 @@ def shapes(bench: Bench) -> None:
     size, worst = bench.rounds(2000, least=10), 0.0
     heading(f"Instructions for {10 * size:,} rounds / for {size:,}", "Shape", *COMMANDS)
     for shape, script in SHAPES.items():
-        with played(*(script.replace("repeat N", f"repeat {n}") for n in (size, 10 * size))) as both:
+        with played(*(script.replace("N;", f"{n};") for n in (size, 10 * size))) as both:
             ratios = [growth(command, both) for command in COMMANDS.values()]
         row(shape, *(f"{ratio:.1f}" for ratio in ratios))
         worst = max(worst, *ratios)

@@ -75,8 +75,9 @@ def test_day_long_run_keeps_its_last_twelve_hours(container):
     found = without_remark(path)
     assert found["snapshots"][1]["time"] == 12 * HOUR + LEAD_IN
     assert [row["name"] for row in found["snapshots"]] == \
-        ["vkrmv: this timeline starts 43200.000 s into the run", "midnight", "peak of this timeline"]
-    assert [row["name"] for row in found["resources"]] == ["since dawn"]
+        ["vkrmv: this timeline starts 43200.000 s into the run", "midnight",
+         "peak of this timeline"]
+    assert [row["name"] for row in found["resources"]] == ["since dawn", None]
     assert found["peak_allocated"] == 4 * GIB + 780 * 64 * KIB
     assert report(path)["peak_bytes"] == 4 * GIB + 1499 * 64 * KIB
 

@@ -136,6 +136,16 @@ def test_a_capture_from_run_stands_alone():
     assert leak_site("legacy.rmv") == (C_SITE, "")
 
 
+def test_run_tells_apart_two_builds_that_had_one_path():
+    build_game("gcc -O2 -g -Dload_level=imposter").rename("second")
+    game = build_game()
+    vkrmv("run", "-o", "%l.rmv", "--", "sh", "-ec",
+          f"for l in a b; do VKRMV_LABEL=$l {game}; done; "
+          f"cp second {game}; VKRMV_LABEL=c {game}")
+    assert "imposter" in leak_site("c.rmv")[0]
+    assert all(leak_site(path)[0].startswith("game+0x") for path in ("a.rmv", "b.rmv"))
+
+
 def test_options_shape_the_site():
     path = capture(build_game(), stacks=True)
     assert leak_site(path, "--allocator", "game.h")[0] == "load_level < start < main"

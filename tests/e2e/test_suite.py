@@ -104,6 +104,15 @@ def test_a_refusal_replaces_older_json_too():
     assert "no limits" in valid_json("check", "missing.rmv", status=2)["errors"][0]
 
 
+@pytest.mark.parametrize("words", [
+    "check a --max-peek 1", "check a --max-peak 1 --format xml", "check",
+    "diff a b --tolerance 5x", "run --max-peak 1 --wait never"])
+def test_a_mistake_in_the_command_replaces_an_older_junit_file(words):
+    Path("j.xml").write_text("passed")
+    vkrmv(*words.split(), "--junit", "j.xml", *(["true"] if "run" in words else []), status=2)
+    assert 'errors="1"' in Path("j.xml").read_text()
+
+
 def test_a_test_without_vulkan_passes_only_if_that_is_allowed():
     allowed = ("run", "--allow-no-vulkan", "--max-peak", "1KiB", "--junit", "j.xml")
     vkrmv(*allowed, "true")

@@ -78,6 +78,7 @@ void tenant_unbind(struct trace_ledger *ledger, struct trace_object *tenant)
     notify(ledger, TRACE_CHANGE_UNBOUND, tenant);
     tenant_detach(ledger, tenant);
     if (trace_object_is_range(tenant)) {
+        tenant->owner->range_bytes -= tenant->as.created.size;
         parts_remove(tenant);
         store_release(&ledger->store, tenant);
     }
@@ -165,6 +166,7 @@ static int add_piece(struct trace_ledger *ledger, struct trace_object *resource,
     range->device = resource->device;
     if ((result = parts_add(resource, range)))
         return result;
+    resource->range_bytes += range->as.created.size;
     attach(ledger, range, piece.memory, piece.offset);
     return 0;
 }

@@ -47,6 +47,7 @@ struct trace_object {
 
     struct trace_object *owner; /* What it dies with, or NULL. */
     struct sorted *parts;       /* What dies with it, or NULL. See trace_foreach_part(). */
+    uint64_t range_bytes;       /* The sum of those that are ranges. */
 
     struct trace_set_handles *sets; /* Private: those of a group of descriptor sets, or NULL. */
 

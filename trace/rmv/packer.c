@@ -224,7 +224,7 @@ int trace_packer_poll(struct trace_packer *packer, struct error *error)
     return ready && consume(packer, error) < 0 ? -1 : 0;
 }
 
-int trace_packer_finish(struct trace_packer *packer, struct error *error)
+int trace_packer_finish(struct trace_packer *packer, uint64_t peak_position, struct error *error)
 {
     const struct trace_rmv_options *options = packer->options;
     const struct trace_capture *capture = packer->capture;
@@ -254,6 +254,7 @@ int trace_packer_finish(struct trace_packer *packer, struct error *error)
     packer->info.gpu = capture->info.gpu;
     packer->info.identity = capture->info.identity;
     packer->info.extent = capture->extent;
+    packer->info.peak_hint = peak_position;
     chunk = chunk_named(TRACE_RMV_INFO);
     return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,
                        error);

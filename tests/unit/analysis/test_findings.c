@@ -53,6 +53,28 @@ static void a_web_page_takes_two_replays(void **state)
     }
 }
 
+static void a_hint_at_the_peak_saves_a_replay_and_a_wrong_one_does_no_harm(void **state)
+{
+    const uint64_t peak = 3; /* A script begins with its device. */
+    for (uint64_t hint = 0; hint < 7; hint++) {
+        struct report report;
+        struct trace_capture *capture = script_begin();
+        play_allocate(1, KIB, TRACE_HEAP_LOCAL);
+        play_allocate(2, MIB, TRACE_HEAP_LOCAL);
+        play_destroy(TRACE_KIND_ALLOCATION, 2);
+        play_destroy_device();
+        capture->peak_hint = hint;
+        report_open(&report, "script", capture, NULL);
+        assert_int_equal(report_read_at(&report, "peak"), 0);
+        assert_int_equal(report_explain(&report), 0);
+        assert_int_equal(report.analysis.at->occupancy.size, MIB + KIB);
+        assert_int_equal(report.analysis.end->leaked_bytes, KIB);
+        assert_int_equal(script_replays, hint == peak ? 1 : 2);
+        report_close(&report);
+        script_end();
+    }
+}
+
 static void a_check_that_passes_takes_one_replay_and_still_sees_churn(void **state)
 {
     static const char text[] = "peak = 1M\npeak-local = 1M\nleaked = 1M\ngrowth = 1M\nallocations "
@@ -159,6 +181,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_web_page_takes_two_replays),
+        cmocka_unit_test(a_hint_at_the_peak_saves_a_replay_and_a_wrong_one_does_no_harm),
         cmocka_unit_test(a_check_that_passes_takes_one_replay_and_still_sees_churn),
         cmocka_unit_test(names_with_equal_hashes_stay_apart),
         cmocka_unit_test(an_image_that_gets_its_size_when_bound_counts_it_for_its_stack),

@@ -13,8 +13,7 @@
 static void explain(struct report *report, struct trace_capture *capture, const char *moment)
 {
     report_open(report, "script", capture, NULL);
-    assert_int_equal(report_read(report), 0);
-    assert_int_equal(report_look_at(report, moment), 0);
+    assert_int_equal(report_read_at(report, moment), 0);
     assert_int_equal(report_explain(report), 0);
 }
 
@@ -230,7 +229,7 @@ static void a_sparse_buffer_weighs_what_is_backed(void **state)
     assert_int_equal(report.analysis.at->resources.bytes, 3 * (64 * KIB));
     assert_int_equal(report.analysis.at->occupancy.used, 3 * (64 * KIB));
     assert_int_equal(report.analysis.at->occupancy.gaps, 3);
-    assert_int_equal(analysis_live_bytes(&report.analysis), MIB);
+    assert_int_equal(report.analysis.end->live_bytes, MIB);
     finish(&report);
 }
 

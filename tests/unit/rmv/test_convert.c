@@ -320,9 +320,9 @@ static void check_window(const char *script, const char *note, uint64_t frame_ti
     assert_int_equal(contents->snapshot_count, 3);
     assert_non_null(strstr(contents->snapshots[0].name, note));
     assert_int_equal(contents->snapshots[0].time, RMT_LEAD_IN_TICKS);
-    assert_string_equal(contents->snapshots[1].name, "peak");
-    assert_string_equal(contents->snapshots[2].name, "new");
-    assert_int_equal(contents->snapshots[2].time, RMT_LEAD_IN_TICKS + frame_time);
+    assert_string_equal(contents->snapshots[1].name, "new");
+    assert_int_equal(contents->snapshots[1].time, RMT_LEAD_IN_TICKS + frame_time);
+    assert_string_equal(contents->snapshots[2].name, "peak");
     expect_tokens(reader, MEMORY_TOKENS "buffer 2; name 2 kept; map 1024; bind 2 1026+1; ");
 }
 

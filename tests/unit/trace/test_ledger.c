@@ -145,6 +145,7 @@ static void sparse_ranges_agree_with_a_table_of_pages(void **state)
         }
         assert_memory_equal(actual, expected, sizeof actual);
         assert_int_equal(ledger->totals.bound, bound);
+        assert_int_equal(buffer->range_bytes, bound);
     }
 }
 
