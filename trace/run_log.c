@@ -67,7 +67,7 @@ static int append(const char *log, enum trace_run_entry entry, const char *text)
 int trace_run_log_append(const char *log, enum trace_run_entry entry, const char *text)
 {
     const int result = append(log, entry, text);
-    if (result && entry != TRACE_RUN_SKIPPED)
+    if (result && entry != TRACE_RUN_SKIPPED && entry != TRACE_RUN_CHILD)
         send_failure(log, -result);
     return result;
 }

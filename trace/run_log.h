@@ -16,6 +16,7 @@
 #define TRACE_RUN_LOG_VARIABLE "VKRMV_RUN_LOG"
 
 enum trace_run_entry {
+    TRACE_RUN_CHILD = 'C',    /* This process is the command itself. The text is empty. */
     TRACE_RUN_LOADED = 'L',   /* The layer was loaded. The text is the program's name. */
     TRACE_RUN_SKIPPED = 'S',  /* The `process` setting excluded that program. */
     TRACE_RUN_OUTPUT = 'O',   /* This absolute path is taken. The file may never be written. */

@@ -1,9 +1,7 @@
 #include "analysis/symbols/rewrite.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-#include "trace/replay/replay.h"
 #include "trace/rmv/rmv.h"
 
 static const char *site_name(void *symbols, const struct trace_call_stack *stack)
@@ -11,18 +9,11 @@ static const char *site_name(void *symbols, const struct trace_call_stack *stack
     return symbols_site(symbols, stack);
 }
 
-static int look_up_all(struct symbols *symbols, struct trace_capture *capture, struct error *error)
+static void *make_symbols(void *symbols, const struct trace_ledger *end, size_t *size)
 {
-    struct trace_ledger *ledger;
-
-    if (!capture->info.process.stacks)
-        return 0;
-    if (trace_ledger_at(&ledger, capture, TRACE_POSITION_END, error) < 0)
-        return -1;
-    for (size_t i = 0; i < ledger->stack_count; i++)
-        symbols_site(symbols, ledger->stacks[i]);
-    trace_ledger_destroy(&ledger);
-    return 0;
+    for (size_t i = 0; i < end->stack_count; i++)
+        symbols_site(symbols, end->stacks[i]);
+    return symbols_store(symbols, size);
 }
 
 int symbols_write_temporary_rmv(struct file **file, struct trace_capture *capture, const char *path,
@@ -39,17 +30,9 @@ int symbols_write_temporary_rmv(struct file **file, struct trace_capture *captur
         return error_set_errno(error, -code, "cannot create %s", path);
 
     struct symbols *symbols = symbols_open(capture, options);
-    int status = look_up_all(symbols, capture, error);
-
-    if (status == 0) {
-        struct trace_rmv_options rmv = {
-            .legacy = legacy, .site_name = site_name, .site_name_data = symbols, .parallel = true};
-        void *stored = symbols_store(symbols, &rmv.symbols_size);
-
-        rmv.symbols = stored;
-        status = trace_rmv_write(capture, *file, &rmv, NULL, error);
-        free(stored);
-    }
+    const struct trace_rmv_options rmv = {legacy, site_name, symbols, make_symbols,
+                                          .parallel = true};
+    const int status = trace_rmv_write(capture, *file, &rmv, NULL, error);
     symbols_close(&symbols);
     return status;
 }

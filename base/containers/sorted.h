@@ -44,11 +44,17 @@ static inline struct sorted *sorted_try_insert(struct sorted *list, size_t index
     return list;
 }
 
-/* Returns the list, or frees it and returns NULL if that was its last entry. */
-static inline struct sorted *sorted_erase(struct sorted *list, size_t index)
+/* For a list that has another entry. */
+static inline void sorted_remove(struct sorted *list, size_t index)
 {
     list->count--;
     memmove(&list->at[index], &list->at[index + 1], (list->count - index) * sizeof *list->at);
+}
+
+/* Returns the list, or frees it and returns NULL if that was its last entry. */
+static inline struct sorted *sorted_erase(struct sorted *list, size_t index)
+{
+    sorted_remove(list, index);
     if (list->count)
         return list;
     free(list);
@@ -58,7 +64,7 @@ static inline struct sorted *sorted_erase(struct sorted *list, size_t index)
 /* A copy of the entries from `first` on, of a short list. NULL when out of memory. */
 static inline struct sorted *sorted_try_copy_tail(const struct sorted *list, size_t first)
 {
-    struct sorted *tail = malloc((1 + SORTED_SHORT) * sizeof *tail->at);
+    struct sorted *tail = malloc(sizeof *tail + SORTED_SHORT * sizeof *tail->at);
     if (tail) {
         tail->count = list->count - first;
         memcpy(tail->at, &list->at[first], tail->count * sizeof *tail->at);

@@ -70,7 +70,7 @@ static void drop_if_needless(struct sorted *blocks, struct place place)
 {
     struct sorted *list = block_at(blocks, place.block)->boundaries;
     if (place.index && list->at[place.index].number == list->at[place.index - 1].number)
-        sorted_erase(list, place.index);
+        sorted_remove(list, place.index);
 }
 
 /* Splits a block that has no room for the two boundaries that a change can add, and removes one
@@ -91,7 +91,7 @@ static void resize_block(struct sorted **blocks, size_t index)
         before->summed = false;
         free(list);
         free(block);
-        *blocks = sorted_erase(*blocks, index);
+        sorted_remove(*blocks, index);
     }
 }
 

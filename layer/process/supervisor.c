@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char run_log[PATH_MAX];
 
@@ -38,4 +39,17 @@ bool supervisor_has_output(const char *path)
     if (*run_log)
         trace_run_log_read(run_log, look_for_output, &path);
     return !path;
+}
+
+static void look_for_self(void *found, enum trace_run_entry entry, uint32_t pid, const char *text)
+{
+    *(bool *)found |= entry == TRACE_RUN_CHILD && pid == (uint32_t)getpid();
+}
+
+bool supervisor_is_parent(void)
+{
+    bool found = false;
+    if (*run_log)
+        trace_run_log_read(run_log, look_for_self, &found);
+    return found;
 }

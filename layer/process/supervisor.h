@@ -13,3 +13,6 @@ void supervisor_tell(enum trace_run_entry entry, const char *text);
 
 /* Whether another process of the same run has taken this output. */
 bool supervisor_has_output(const char *path);
+
+/* Whether this process is the command itself, whose end nobody sees before the supervisor. */
+bool supervisor_is_parent(void);

@@ -18,6 +18,7 @@
 #define MAX_JOBS 2048
 #define MAX_HOLD_MS 2000 /* Well under the time after which writers give up on a full queue. */
 #define FOLD_RETRY_MS 5000
+#define LONG_RUN_EVENTS 1000000 /* Writing so many takes a tenth of a second. */
 
 /* An interim file is written when the last device goes, in case the process then dies. */
 #define INTERIM_DELAY_MS 100 /* Most programs exit right after, which makes that file needless. */
@@ -252,12 +253,21 @@ static const char *final_path(const struct recorder *recorder)
     return recorder_first()->output;
 }
 
+/* `vkrmv run` would write the file once more, with symbols. */
+static bool is_left_to_supervisor(struct recorder *recorder)
+{
+    return trace_journal_end(recorder->journal).position >= LONG_RUN_EVENTS &&
+           !recorder_first()->next && supervisor_is_parent();
+}
+
 /* Returns whether the journal has served its purpose. */
 static bool write_final(struct recorder *recorder)
 {
     struct error error;
     if (!process_settings()->capture_at_exit || !converter_wants_file(recorder))
         return true;
+    if (is_left_to_supervisor(recorder))
+        return false;
     const bool was_complete = !recorder->queue.header->loss;
     int result = write_file(recorder, final_path(recorder), NULL, TRACE_ENDED_EXIT, &error);
     if (!result && was_complete && recorder->queue.header->loss) /* A forked child's, meanwhile. */

@@ -1,5 +1,6 @@
 """Files that are cut, corrupt or past a limit: status 2 and the offset, or the right figures."""
 
+import json
 import random
 import re
 import resource
@@ -17,7 +18,7 @@ SCRIPT = ("repeat 200; allocate m%i 64KiB; buffer b%i 1000; bind b%i m%i; name b
 COMMANDS = [["report"], ["report", "--format=html"], ["check", "--max-peak=1GiB"], ["dump"],
             ["diff", "damaged"], ["export", "--to=csv"], ["export", "--to=rmv-legacy", "-o", "out"]]
 
-IDENTITY_BYTES = 1240  # struct trace_identity
+LATER_BYTES = 1240 + 8  # Of vkrmv.info: the identity, and the hint at the peak.
 
 
 def own():
@@ -77,8 +78,13 @@ def test_what_is_no_capture_is_refused(raw):
 @pytest.mark.parametrize("make", [own, journal])
 def test_a_flipped_bit_in_our_own_files_is_refused_or_harmless(make):
     """Other producers' files have no checksum, so there a flipped bit may pass for data."""
+    def figures(done):
+        """Nor has RMV's list of snapshots, where a flipped bit is like an edit in RMV."""
+        [found] = json.loads(done.stdout)["captures"]
+        return {**found, "snapshots": None} if make is own else found
+
     raw = make()
-    good = read(raw, "report", "--format=json").stdout
+    good = figures(read(raw, "report", "--format=json"))
     seeded, refused = random.Random(2), 0
     # What is still in a dead journal's queue has no checksum either; it is near the ring's start.
     places = [at for at, byte in enumerate(raw)
@@ -91,7 +97,7 @@ def test_a_flipped_bit_in_our_own_files_is_refused_or_harmless(make):
             assert_names_an_offset(done)
             refused += 1
         else:
-            assert done.stdout == good, f"byte {at}"
+            assert figures(done) == good, f"byte {at}"
     assert refused >= 10
 
 
@@ -120,10 +126,10 @@ def replaced(chunks, name, data, full_size=0):
 
 
 def with_history(chunks, data, events, full_size=0):
-    """Replaces the history, and makes vkrmv.info agree. Without the identity, as in the first
+    """Replaces the history, and makes vkrmv.info agree. Without LATER_BYTES, as in the first
     release, that ends in the extent and four sizes."""
     [info] = [chunk for chunk in chunks if chunk.name == "vkrmv.info"]
-    info.data = info.data[:-64 - IDENTITY_BYTES] + struct.pack(
+    info.data = info.data[:-64 - LATER_BYTES] + struct.pack(
         "<QQQIIQQQQ", 0, events, 0, 1, 0, 0, 0, full_size or len(data), 0)
     return replaced(chunks, "vkrmv.history", data, full_size)
 

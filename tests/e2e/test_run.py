@@ -47,6 +47,16 @@ def test_the_summary_goes_to_stderr_and_the_streams_are_the_commands(tmp_path_fa
     assert files(temporary) == []
 
 
+def test_a_long_capture_is_written_once_unless_a_script_could_miss_it():
+    script = f"{ONE}; churn 200000"
+    done = vkrmv("run", "-o", "out/c.rmv", "--log-level=info", PLAY, script)
+    assert "wrote" not in done.stderr and files("out") == ["c.rmv"]
+    found = report("out/c.rmv")
+    assert (found["ended"], found["complete"], found["leaked_bytes"]) == ("exit", True, MIB)
+
+    assert "wrote" in shell(f'"$0" "{script}" && test -f out/c.rmv', "--log-level=info").stderr
+
+
 def test_flags_become_settings(workspace):
     given = variables("--frames", "1,2", "--stacks=no", "--real-addresses", "--max-history", "2g",
                       "--trigger-file", "go", "-o", "out/%p.rmv", env={"VKRMV_FRAMES": 5})

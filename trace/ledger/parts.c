@@ -15,12 +15,13 @@ static int add_block(struct trace_object *owner, size_t index, struct sorted *bl
 {
     if (!block)
         return -ENOMEM;
-    const struct sorted_entry entry = {index ? block->at[0].key : 0, .item = block};
+    const struct sorted_entry entry = {index ? block->at[0].key : 0};
     struct sorted *blocks = sorted_try_insert(owner->parts, index, entry);
     if (!blocks) {
         free(block);
         return -ENOMEM;
     }
+    blocks->at[index].item = block;
     owner->parts = blocks;
     return 0;
 }

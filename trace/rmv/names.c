@@ -10,8 +10,7 @@
 static char *make_site_name(const struct trace_rmv_options *options,
                             const struct trace_call_stack *stack)
 {
-    const char *given =
-        options->site_name ? options->site_name(options->site_name_data, stack) : NULL;
+    const char *given = options->site_name ? options->site_name(options->data, stack) : NULL;
     const struct trace_code_module *module = stack->depth ? stack->frames[0].module : NULL;
     char *name;
 

@@ -224,7 +224,26 @@ int trace_packer_poll(struct trace_packer *packer, struct error *error)
     return ready && consume(packer, error) < 0 ? -1 : 0;
 }
 
-int trace_packer_finish(struct trace_packer *packer, uint64_t peak_position, struct error *error)
+static int write_symbols(struct trace_packer *packer, const struct trace_ledger *end,
+                         struct error *error)
+{
+    const struct trace_rmv_options *options = packer->options;
+    const struct rmt_chunk chunk = chunk_named(TRACE_RMV_SYMBOLS);
+    size_t size = packer->capture->symbols_size;
+    void *made = options->make_symbols ? options->make_symbols(options->data, end, &size) : NULL;
+    int result = 0;
+
+    /* Symbols are a convenience, and no reason to write a file that cannot be read. */
+    packer->info.symbols_bytes = size <= TRACE_RMV_SYMBOLS_BYTES ? size : 0;
+    if (packer->info.symbols_bytes)
+        result = write_chunk(packer, &chunk, made ? made : packer->capture->symbols, size,
+                             RMT_PACK_COMPRESS, error);
+    free(made);
+    return result;
+}
+
+int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *end,
+                        struct error *error)
 {
     const struct trace_rmv_options *options = packer->options;
     const struct trace_capture *capture = packer->capture;
@@ -240,13 +259,7 @@ int trace_packer_finish(struct trace_packer *packer, uint64_t peak_position, str
             return -1;
     }
 
-    /* Symbols are a convenience, and no reason to write a file that cannot be read. */
-    size_t size = options->symbols ? options->symbols_size : capture->symbols_size;
-    packer->info.symbols_bytes = size <= TRACE_RMV_SYMBOLS_BYTES ? size : 0;
-    struct rmt_chunk chunk = chunk_named(TRACE_RMV_SYMBOLS);
-    if (packer->info.symbols_bytes &&
-        write_chunk(packer, &chunk, options->symbols ? options->symbols : capture->symbols, size,
-                    RMT_PACK_COMPRESS, error))
+    if (write_symbols(packer, end, error))
         return -1;
 
     packer->info.id = capture->info.id;
@@ -254,8 +267,8 @@ int trace_packer_finish(struct trace_packer *packer, uint64_t peak_position, str
     packer->info.gpu = capture->info.gpu;
     packer->info.identity = capture->info.identity;
     packer->info.extent = capture->extent;
-    packer->info.peak_hint = peak_position;
-    chunk = chunk_named(TRACE_RMV_INFO);
+    packer->info.peak_hint = end->totals.peak.position;
+    const struct rmt_chunk chunk = chunk_named(TRACE_RMV_INFO);
     return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,
                        error);
 }

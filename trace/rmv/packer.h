@@ -17,7 +17,8 @@ int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
 int trace_packer_poll(struct trace_packer *packer, struct error *error);
 
 /* Writes all that is left, the symbols and the info. */
-int trace_packer_finish(struct trace_packer *packer, uint64_t peak_position, struct error *error);
+int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *end,
+                        struct error *error);
 
 /* Accepts NULL. */
 void trace_packer_close(struct trace_packer **packer);

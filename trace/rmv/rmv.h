@@ -18,13 +18,12 @@
 /* Zeros are good defaults. */
 struct trace_rmv_options {
     bool legacy; /* The container of RMV before 1.6. */
-    /* Stored in place of capture->symbols, if not NULL. */
-    const void *symbols;
-    size_t symbols_size;
     /* Names an unnamed resource in RMV after its creation stack. The result, which may be NULL, is
      * used before the next call. Without it the name is the innermost frame as module+offset. */
     const char *(*site_name)(void *data, const struct trace_call_stack *stack);
-    void *site_name_data;
+    void *data; /* For that and the next. */
+    /* Gives symbols to store in place of the capture's, which the writer frees. */
+    void *(*make_symbols)(void *data, const struct trace_ledger *end, size_t *size);
     /* Polled often. Once it is true the write fails with error->code ECANCELED. */
     const atomic_bool *cancel;
     /* Lets a large capture's chunks be compressed on up to two more threads, if they can be

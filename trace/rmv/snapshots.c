@@ -152,9 +152,9 @@ static size_t gather(struct trace_snapshots *snapshots)
     size_t count = snapshots->count < RING_ROWS ? snapshots->count : RING_ROWS, kept = 0;
 
     strcpy(snapshots->leaks.name, "leaks");
-    strcpy(snapshots->peak.name, snapshots->peak_bytes == snapshots->totals->peak_bytes
-                                     ? "peak"
-                                     : "peak of this timeline");
+    snprintf(snapshots->peak.name, sizeof snapshots->peak.name, "%s",
+             snapshots->peak_bytes == snapshots->totals->peak_bytes ? "peak"
+                                                                    : "peak of this timeline");
     rows[count++] = snapshots->start;
     rows[count++] = snapshots->leaks;
     for (size_t i = 0; i < count; i++) {

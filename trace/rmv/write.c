@@ -127,9 +127,7 @@ static int run(struct write_job *job, struct file *file)
         (!converter->foreign && trace_packer_open(&job->packer, job->capture, converter->options,
                                                   converter->writer, job->error)) ||
         trace_replay_open(&converter->replay, job->capture, job->error) || convert(job) ||
-        (job->packer &&
-         trace_packer_finish(job->packer, converter->replay->ledger->totals.peak.position,
-                             job->error)))
+        (job->packer && trace_packer_finish(job->packer, converter->replay->ledger, job->error)))
         return -1;
 
     return trace_rmv_check_write(job->error, rmt_writer_finish(converter->writer));

@@ -8,15 +8,16 @@
 
 int main(int argc, char **argv)
 {
-    struct trace_rmv_options options = {
-        .legacy = argc > 2, .parallel = true, .symbols = getenv("SYMBOLS")};
+    struct trace_rmv_options options = {.legacy = argc > 2, .parallel = true};
+    const char *symbols = getenv("SYMBOLS");
     struct error error;
 
     if (argc < 2)
         return 2;
-    options.symbols_size = options.symbols ? strlen(options.symbols) : 0;
 
     struct trace_capture *capture = script_open();
+    capture->symbols = symbols ? strdup(symbols) : NULL;
+    capture->symbols_size = capture->symbols ? strlen(symbols) : 0;
     for (char line[8000]; fgets(line, sizeof line, stdin);)
         script_add(capture, "%s", line);
 

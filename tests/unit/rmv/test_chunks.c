@@ -43,10 +43,17 @@ static void assert_same_sections(struct trace_capture *a, struct trace_capture *
     }
 }
 
+static void *make_symbols(void *data, const struct trace_ledger *end, size_t *size)
+{
+    assert_int_equal(end->totals.devices_destroyed, 1);
+    *size = 7;
+    return strdup("symbols");
+}
+
 static void test_round_trip(void **state)
 {
     const struct trace_rmv_options variants[] = {
-        {.symbols = "symbols", .symbols_size = 7},
+        {.make_symbols = make_symbols},
         {.parallel = true},
         {.parallel = true, .legacy = true},
     };
@@ -62,9 +69,9 @@ static void test_round_trip(void **state)
         assert_int_equal(copy->origin, TRACE_FROM_RMV);
         assert_memory_equal(&copy->info, &capture->info, sizeof copy->info);
         assert_memory_equal(&copy->extent, &capture->extent, sizeof copy->extent);
-        assert_int_equal(copy->symbols_size, options->symbols_size);
-        if (options->symbols)
-            assert_memory_equal(copy->symbols, options->symbols, options->symbols_size);
+        assert_int_equal(copy->symbols_size, options->make_symbols ? 7 : 0);
+        if (options->make_symbols)
+            assert_memory_equal(copy->symbols, "symbols", 7);
         assert_same_sections(capture, copy);
         assert_int_equal(trace_ledger_at(&ledger, copy, TRACE_POSITION_END, &error), 0);
         assert_int_equal(ledger->totals.leaked[TRACE_KIND_ALLOCATION].bytes, 65536);
