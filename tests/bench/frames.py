@@ -51,5 +51,9 @@ def dxvk(bench: Bench) -> None:
     with scratch() as home, wine_prefix(home / "prefix", os.environ["DISPLAY"]) as prefix:
         program = build(home / "frames.exe", "frames.c", flags=["-ld3dcompiler"])
         wine = {**prefix, **use_dxvk(home, prefix), "DXVK_STATE_CACHE": "disable"}
+        # Xvfb's mode has a refresh rate of 0, by which DXVK divides. Wine's own desktop has 60.
+        for key, name, value in (("", "Desktop", "bench"), (r"\Desktops", "bench", "800x600")):
+            measure(["wine", "reg", "add", rf"HKCU\Software\Wine\Explorer{key}", "/v", name,
+                     "/d", value], prefix, home)
         frame_times(bench, "Direct3D 11 on DXVK", lambda env, folder: float(measure(
             ["wine", program, bench.rounds(200, least=5)], {**env, **wine}, folder)[1]))
