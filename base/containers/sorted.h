@@ -25,10 +25,12 @@ struct sorted {
 /* How many entries have a key of at most `key`. The list must not be empty. */
 static inline size_t sorted_count_up_to(const struct sorted *list, uint64_t key)
 {
-    size_t low = 0;
-    for (size_t left = list->count; left > 1; left -= left / 2)
-        low += -(size_t)(list->at[low + left / 2].key <= key) & left / 2; /* Without a branch. */
-    return low + (list->at[low].key <= key);
+    const struct sorted_entry *low = list->at;
+    for (size_t left = list->count; left > 1; left -= left / 2) {
+        const struct sorted_entry *middle = low + left / 2;
+        low = middle->key <= key ? middle : low; /* This compiles without a branch. */
+    }
+    return (size_t)(low - list->at) + (low->key <= key);
 }
 
 /* Returns the list, which may have moved; or NULL when out of memory, with the list untouched. */
