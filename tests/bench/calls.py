@@ -149,16 +149,18 @@ def use(bench: Bench) -> None:
 
 def trigger(bench: Bench) -> None:
     """The slowest call of a run with a trigger halfway, and of one without."""
-    def run(name: str, folder: Path) -> Figures:
-        recorder = RECORDERS["none" if name == "no recorder" else "vkrmv"]
-        return run_workload(["resources", bench.rounds(3000000), "timed=1",
-                             *(["trigger=now"] if name == "trigger" else [])],
-                            {**driver("lavapipe"), **recorder, "VKRMV_TRIGGER_FILE": "now"}, folder)
+    heading("A trigger during load, on lavapipe", "The program's core", "Run", "Slowest call ms",
+            "p99.9 ns", "Times the thread slept")
+    for apart, core in enumerate(("shared", "its own")):
+        def run(name: str, folder: Path) -> Figures:
+            env = {**driver("lavapipe"), **RECORDERS["none" if name == "no recorder" else "vkrmv"],
+                   "VKRMV_TRIGGER_FILE": "now"}
+            return run_workload(["resources", bench.rounds(3000000), "timed=1", f"apart={apart}",
+                                 *(["trigger=now"] if name == "trigger" else [])], env, folder)
 
-    results = in_turns(["no recorder", "no trigger", "trigger"], bench.repeats, run)
-    heading("A trigger during load, on lavapipe", "Run", "Slowest call ms", "p99.9 ns",
-            "Times the thread slept")
-    for name, figures in results.items():
-        row(name, figures["slowest_ns"] / 1e6, figures["p999_ns"], figures["sleeps"])
-    bench.target("Milliseconds that a trigger adds to the slowest call",
-                 (results["trigger"]["slowest_ns"] - results["no trigger"]["slowest_ns"]) / 1e6, 1)
+        results = in_turns(["no recorder", "no trigger", "trigger"], bench.repeats, run)
+        for name, figures in results.items():
+            row(core, name, figures["slowest_ns"] / 1e6, figures["p999_ns"], figures["sleeps"])
+        more = results["trigger"]["slowest_ns"] - results["no trigger"]["slowest_ns"]
+        bench.target(f"Milliseconds that a trigger adds to the slowest call, with the core {core}",
+                     more / 1e6, 1)

@@ -1,12 +1,14 @@
 /* Makes Vulkan memory calls as fast as it can, and prints what they cost as JSON.
  *
- *     workload KIND ROUNDS [threads=N] [live=N] [depth=N] [timed=1] [trigger=FILE]
+ *     workload KIND ROUNDS [threads=N] [live=N] [depth=N] [timed=1] [apart=1] [trigger=FILE]
  *
  * Each thread keeps `live` objects. A round destroys the oldest and creates another of a random
  * size: a buffer or, one time in four, an image, bound at a random offset ("resources"), and also
  * named ("named"); or a memory allocation ("memory"). Calls are made `depth` frames deep. With
- * timed=1 each call is timed too, which slows the loop. FILE is created halfway. */
+ * timed=1 each call is timed too, which slows the loop. With apart=1 the calls are made on the first
+ * CPU, and the other threads keep off it. FILE is created halfway. */
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +27,7 @@
 
 static struct {
     const char *trigger;
-    uint64_t rounds, threads, live, depth, timed;
+    uint64_t rounds, threads, live, depth, timed, apart;
     bool memory, named;
 } options = {.threads = 1, .live = 256};
 
@@ -46,6 +48,7 @@ static struct gpu gpu;
 static VkDeviceMemory block;
 static char names[NAME_COUNT][40];
 static pthread_barrier_t start_line;
+static cpu_set_t own_cpu;
 
 struct slot {
     uint64_t handle;
@@ -165,6 +168,7 @@ static void *run_thread(void *data)
     thread->slots = calloc(options.live, sizeof *thread->slots);
     thread->histogram = calloc(MAX_TIMED_NS + 1, sizeof *thread->histogram);
     CHECK(thread->slots && thread->histogram);
+    CHECK(!options.apart || !sched_setaffinity(0, sizeof own_cpu, &own_cpu));
     pthread_barrier_wait(&start_line);
 
     const uint64_t sleeps = sleeps_so_far(), start = clock_ns(CLOCK_MONOTONIC);
@@ -221,7 +225,8 @@ static void read_options(int argc, char **argv)
     } numbers[] = {{"threads=", &options.threads},
                    {"live=", &options.live},
                    {"depth=", &options.depth},
-                   {"timed=", &options.timed}};
+                   {"timed=", &options.timed},
+                   {"apart=", &options.apart}};
 
     CHECK(argc >= 3);
     options.memory = !strcmp(argv[1], "memory");
@@ -243,10 +248,25 @@ static void read_options(int argc, char **argv)
     CHECK(options.threads && options.threads <= MAX_THREADS && options.live);
 }
 
+/* Threads that start later, as the layer's do, inherit the rest. */
+static void reserve_cpu(void)
+{
+    cpu_set_t others;
+    CHECK(!sched_getaffinity(0, sizeof others, &others));
+    int first = 0;
+    while (!CPU_ISSET(first, &others))
+        first++;
+    CPU_SET(first, &own_cpu);
+    CPU_CLR(first, &others);
+    CHECK(!sched_setaffinity(0, sizeof others, &others));
+}
+
 int main(int argc, char **argv)
 {
     static struct thread threads[MAX_THREADS];
     read_options(argc, argv);
+    if (options.apart)
+        reserve_cpu();
     for (int i = 0; i < NAME_COUNT; i++)
         snprintf(names[i], sizeof names[i], "level%d/props/mesh_%04d", i % 7, i);
 
