@@ -5,8 +5,8 @@
  * Each thread keeps `live` objects. A round destroys the oldest and creates another of a random
  * size: a buffer or, one time in four, an image, bound at a random offset ("resources"), and also
  * named ("named"); or a memory allocation ("memory"). Calls are made `depth` frames deep. With
- * timed=1 each call is timed too, which slows the loop. With apart=1 the calls are made on the first
- * CPU, and the other threads keep off it. FILE is created halfway. */
+ * timed=1 each call is timed too, which slows the loop. With apart=1 the calls are made on the
+ * first CPU, and the other threads keep off it. FILE is created halfway. */
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
