@@ -78,13 +78,14 @@ def test_what_is_no_capture_is_refused(raw):
 @pytest.mark.parametrize("make", [own, journal])
 def test_a_flipped_bit_in_our_own_files_is_refused_or_harmless(make):
     """Other producers' files have no checksum, so there a flipped bit may pass for data."""
-    def figures(done):
-        """Nor has RMV's list of snapshots, where a flipped bit is like an edit in RMV."""
-        [found] = json.loads(done.stdout)["captures"]
-        return {**found, "snapshots": None} if make is own else found
+    def without_snapshots(printed):
+        [found] = json.loads(printed)["captures"]
+        return {**found, "snapshots": None}
 
     raw = make()
-    good = figures(read(raw, "report", "--format=json"))
+    good = read(raw, "report", "--format=json").stdout
+    # Nor has RMV's list of snapshots, where a flipped bit is like an edit in RMV.
+    editable = rdf.places_of(raw, "RmvSnapshotData") if make is own else ()
     seeded, refused = random.Random(2), 0
     # What is still in a dead journal's queue has no checksum either; it is near the ring's start.
     places = [at for at, byte in enumerate(raw)
@@ -96,8 +97,10 @@ def test_a_flipped_bit_in_our_own_files_is_refused_or_harmless(make):
         if done.returncode:
             assert_names_an_offset(done)
             refused += 1
+        elif at in editable:
+            assert without_snapshots(done.stdout) == without_snapshots(good), f"byte {at}"
         else:
-            assert figures(done) == good, f"byte {at}"
+            assert done.stdout == good, f"byte {at}"
     assert refused >= 10
 
 

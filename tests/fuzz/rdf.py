@@ -33,6 +33,18 @@ def parse(raw: bytes) -> list[Chunk]:
     return chunks
 
 
+def places_of(raw: bytes, wanted: str) -> set[int]:
+    """The offsets of all the bytes of the chunks with that name, and of their index entries."""
+    index, size = struct.unpack_from("<QQ", raw, 16)
+    places: set[int] = set()
+    for entry in range(index, index + size, ENTRY.size):
+        name, _, _, header_at, header_size, at, stored, _ = ENTRY.unpack_from(raw, entry)
+        if name.rstrip(b"\0").decode() == wanted:
+            places.update(range(entry, entry + ENTRY.size),
+                          range(header_at, header_at + header_size), range(at, at + stored))
+    return places
+
+
 def build(chunks: list[Chunk]) -> bytes:
     body, index = bytearray(), bytearray()
     for chunk in chunks:
