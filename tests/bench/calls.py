@@ -151,7 +151,8 @@ def trigger(bench: Bench) -> None:
     """The slowest call of a run with a trigger halfway, and of one without."""
     heading("A trigger during load, on lavapipe", "The program's core", "Run", "Slowest call ms",
             "p99.9 ns", "Times the thread slept")
-    for apart, core in enumerate(("shared", "its own")):
+    cores = ["shared", "its own"] if len(os.sched_getaffinity(0)) > 1 else ["shared"]
+    for apart, core in enumerate(cores):
         def run(name: str, folder: Path) -> Figures:
             env = {**driver("lavapipe"), **RECORDERS["none" if name == "no recorder" else "vkrmv"],
                    "VKRMV_TRIGGER_FILE": "now"}

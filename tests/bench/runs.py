@@ -39,7 +39,6 @@ RECORDERS: dict[str, Env] = {
 }
 RECORDERS["vkrmv with stacks"] = {**RECORDERS["vkrmv"], "VKRMV_STACKS": "true"}
 RECORDERS["vkrmv with use"] = {**RECORDERS["vkrmv"], "VKRMV_USE": "true"}
-RECORDERS["vkrmv, invented addresses"] = {**RECORDERS["vkrmv"], "VKRMV_REAL_ADDRESSES": "false"}
 
 
 def driver(name: str) -> Env:
