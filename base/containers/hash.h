@@ -21,7 +21,12 @@ static inline uint64_t hash_bytes(uint64_t seed, const void *data, size_t size)
         hash = hash_word(hash + word);
     }
     word = 0;
-    for (size_t i = 0; i < size; i++)
-        word |= (uint64_t)at[i] << 8 * i;
+    if (at != data) { /* The rest is the top of the last eight bytes. */
+        memcpy(&word, at + size - 8, 8);
+        word = word >> (63 - 8 * size) >> 1;
+    } else {
+        for (size_t i = 0; i < size; i++)
+            word |= (uint64_t)at[i] << 8 * i;
+    }
     return hash_word(hash_word(hash + word));
 }

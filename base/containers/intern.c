@@ -6,6 +6,7 @@
 #include "base/containers/hash.h"
 
 #define CHUNK_SIZE 65536
+#define KEPT_IDLE 1024 /* Released copies that may stay in the table: names often come back. */
 
 struct intern_chunk {
     struct intern_chunk *older;
@@ -80,9 +81,13 @@ const char *intern_try(struct interner *interner, const void *bytes, size_t size
         *entry = (struct interned){first, 0, (uint32_t)size, (uint32_t)room};
         memcpy(entry->bytes, bytes, size);
         entry->bytes[size] = 0;
-        memset(intern_value(entry->bytes), 0, value_size);
+        interner->idle++;
     }
-    entry->users++;
+    if (!entry->users++) {
+        interner->idle--;
+        if (value_size)
+            memset(intern_value(entry->bytes), 0, value_size);
+    }
     return entry->bytes;
 }
 
@@ -90,7 +95,7 @@ const char *intern_find(const struct interner *interner, const void *bytes, size
 {
     struct interned *entry =
         search(map_get(&interner->by_hash, hash_bytes(0, bytes, size)), bytes, size);
-    return entry ? entry->bytes : NULL;
+    return entry && entry->users ? entry->bytes : NULL;
 }
 
 size_t intern_size(const char *copy)
@@ -103,20 +108,36 @@ void *intern_value(const char *copy)
     return (char *)entry_of(copy) + value_offset(intern_size(copy));
 }
 
+/* Takes the idle copies out of a list of those with one hash. */
+static struct interned *without_idle(struct interner *interner, struct interned *first)
+{
+    for (struct interned **link = &first, *entry; (entry = *link);) {
+        if (entry->users) {
+            link = &entry->next;
+            continue;
+        }
+        *link = entry->next;
+        entry->next = *released_list(interner, entry->room);
+        *released_list(interner, entry->room) = entry;
+    }
+    return first;
+}
+
 void intern_release(struct interner *interner, const char *copy)
 {
-    struct interned *entry = copy ? entry_of(copy) : NULL;
-    if (!entry || --entry->users)
+    struct map *map = &interner->by_hash;
+    if (!copy || --entry_of(copy)->users || ++interner->idle <= KEPT_IDLE + map->capacity / 8)
         return;
-    const uint64_t hash = hash_bytes(0, copy, entry->size);
-    struct interned *first = map_remove(&interner->by_hash, hash), **link = &first;
-    while (*link != entry)
-        link = &(*link)->next;
-    *link = entry->next;
-    entry->next = *released_list(interner, entry->room);
-    *released_list(interner, entry->room) = entry;
-    if (first) /* There is room, as it has just been removed. */
-        map_try_put(&interner->by_hash, hash, first);
+
+    /* A removal may move a later entry into the same slot. */
+    for (struct map_slot *slot = map->slots; slot < map->slots + map->capacity; slot++) {
+        struct interned *rest = NULL;
+        for (struct interned *first;
+             (first = slot->value) && !(rest = without_idle(interner, first));)
+            map_remove(map, slot->key);
+        slot->value = rest;
+    }
+    interner->idle = 0;
 }
 
 void intern_clear(struct interner *interner)
@@ -126,5 +147,5 @@ void intern_clear(struct interner *interner)
         free(interner->chunk);
     }
     map_clear(&interner->by_hash, NULL);
-    memset(interner->released, 0, sizeof interner->released);
+    *interner = (struct interner){0};
 }

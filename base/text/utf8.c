@@ -63,13 +63,18 @@ bool text_is_plain(const char *text, size_t size)
 {
     /* Subtracting one sets the top bit of a NUL. */
     const uint64_t ones = UINT64_MAX / 255;
-    uint64_t tops = 0, word;
-    for (; size >= sizeof word; size -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
-        tops |= word | (word - ones);
+    uint64_t tops = 0, word = ones;
+    if (size < sizeof word) {
+        for (size_t i = 0; i < size; i++)
+            word = word << 8 | (uint8_t)text[i];
+    } else {
+        for (size_t i = 0; i + sizeof word < size; i += sizeof word) {
+            memcpy(&word, text + i, sizeof word);
+            tops |= word | (word - ones);
+        }
+        memcpy(&word, text + size - sizeof word, sizeof word);
     }
-    while (size--)
-        tops |= (uint8_t)(text[size] | (text[size] - 1));
+    tops |= word | (word - ones);
     return !(tops & ones << 7);
 }
 

@@ -1,11 +1,13 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/containers/map.h"
+#include "base/containers/hash.h"
+#include "base/containers/intern.h"
 #include "base/containers/spans.h"
 #include "base/system/clock.h"
 #include "base/system/file.h"
@@ -135,6 +137,54 @@ static void folders_are_made_up_to_the_file(void **state)
     assert_int_equal(file_make_folders("file/a/c.rmv"), -ENOTDIR);
 }
 
+/* Far more texts come and go than the table keeps once they are released. */
+static void an_interner_agrees_with_an_array_and_forgets(void **state)
+{
+    struct {
+        const char *copy;
+        int key;
+    } held[300] = {0};
+    struct interner interner = {0};
+    uint64_t seed = 0;
+    for (int i = 0; i < 100000; i++) {
+        const size_t slot = draw(&seed, LENGTH(held));
+        const int key = i / 4 + (int)draw(&seed, 500);
+        char text[16];
+        const size_t size = (size_t)sprintf(text, "%d", key);
+        if (held[slot].copy)
+            assert_int_equal(*(int *)intern_value(held[slot].copy), held[slot].key);
+        intern_release(&interner, held[slot].copy);
+        held[slot].copy = NULL;
+
+        const char *expected = NULL;
+        for (size_t j = 0; j < LENGTH(held); j++)
+            expected = held[j].copy && held[j].key == key ? held[j].copy : expected;
+        assert_ptr_equal(intern_find(&interner, text, size), expected);
+        const char *copy = held[slot].copy = intern_try(&interner, text, size, sizeof key);
+        assert_string_equal(copy, text);
+        assert_true(expected ? copy == expected : !*(int *)intern_value(copy));
+        *(int *)intern_value(copy) = held[slot].key = key;
+    }
+    assert_in_range(interner.by_hash.capacity, LENGTH(held), 4096);
+    intern_clear(&interner);
+}
+
+/* Both read a word at a time, and treat what is left over apart. */
+static void every_byte_of_every_length_is_hashed_and_checked(void **state)
+{
+    char text[] = "thirty-two plain ASCII letters..";
+    for (size_t size = 0; size < sizeof text; size++) {
+        const uint64_t hash = hash_bytes(0, text, size);
+        for (size_t i = 0; i < sizeof text - 1; i++) {
+            const char letter = text[i];
+            text[i] = (char)(i % 2 * 0x80);
+            assert_int_equal(hash_bytes(0, text, size) == hash, i >= size);
+            assert_int_equal(text_is_plain(text, size), i >= size);
+            text[i] = letter;
+        }
+    }
+}
+
 static void a_wild_counter_stays_between_the_readings(void **state)
 {
     const struct tick_clock clock = {.ticks = 10000, .time = 5000, .ns_per_tick = 0.5};
@@ -148,6 +198,8 @@ int main(void)
 #define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array),
+        cmocka_unit_test(an_interner_agrees_with_an_array_and_forgets),
+        cmocka_unit_test(every_byte_of_every_length_is_hashed_and_checked),
         cmocka_unit_test(spans_agree_with_an_array),
         cmocka_unit_test(text_becomes_valid_and_then_printable),
         IN_SCRATCH(a_stolen_descriptor_is_neither_written_nor_closed),
