@@ -11,14 +11,10 @@
 struct block {
     struct sorted *boundaries; /* Each with the depth up to the next, less `base`. */
     int64_t base;
+    size_t changes;        /* Since it was tidied. */
     bool summed;           /* Whether these two are up to date: */
     int64_t least;         /* The least of those depths... */
     uint64_t least_length; /* ...and how much lies at it. */
-};
-
-/* A boundary, among the blocks of a set. */
-struct place {
-    size_t block, index;
 };
 
 static struct block *block_at(const struct sorted *blocks, size_t index)
@@ -48,45 +44,40 @@ static uint64_t end_of_block(const struct sorted *blocks, size_t index)
     return index + 1 < blocks->count ? blocks->at[index + 1].key : UINT64_MAX;
 }
 
-/* Where the stretch that begins at a boundary ends. */
-static uint64_t end_of(const struct sorted *blocks, struct place place)
+/* Makes sure of a boundary at `at`, which lies in the stretch that begins at `index`. Returns its
+ * index. */
+static inline size_t cut(struct block *block, size_t index, uint64_t at)
 {
-    const struct sorted *list = block_at(blocks, place.block)->boundaries;
-    return place.index + 1 < list->count ? list->at[place.index + 1].key
-                                         : end_of_block(blocks, place.block);
+    const struct sorted_entry before = block->boundaries->at[index];
+    if (before.key != at)
+        block->boundaries = must(sorted_try_insert(
+            block->boundaries, ++index, (struct sorted_entry){at, .number = before.number}));
+    return index;
 }
 
-/* Adds a boundary at `at`, inside the stretch of `place`. Returns the new one. */
-static struct place cut(struct sorted *blocks, struct place place, uint64_t at)
-{
-    struct block *block = block_at(blocks, place.block);
-    const struct sorted_entry entry = {at, .number = block->boundaries->at[place.index].number};
-    block->boundaries = must(sorted_try_insert(block->boundaries, ++place.index, entry));
-    return place;
-}
-
-/* Removes a boundary at which the depth does not change, unless it is the first of its block. */
-static void drop_if_needless(struct sorted *blocks, struct place place)
-{
-    struct sorted *list = block_at(blocks, place.block)->boundaries;
-    if (place.index && list->at[place.index].number == list->at[place.index - 1].number)
-        sorted_remove(list, place.index);
-}
-
-/* Splits a block that has no room for the two boundaries that a change can add, and removes one
- * that only goes on at the depth before it. */
-static void resize_block(struct sorted **blocks, size_t index)
+/* Drops the boundaries at which the depth does not change. Then splits a block that is still long,
+ * or removes one that only goes on at the depth before it. */
+static void tidy(struct sorted **blocks, size_t index)
 {
     struct block *block = block_at(*blocks, index);
     struct sorted *list = block->boundaries;
-    if (list->count + 2 > SORTED_SHORT) {
-        add_block(blocks, index + 1, sorted_try_copy_tail(list, SORTED_SHORT / 2), block->base);
-        list->count = SORTED_SHORT / 2;
-        block->summed = false;
+    struct sorted_entry *kept = list->at + 1;
+    int64_t depth = list->at[0].number;
+    for (const struct sorted_entry *at = kept, *end = list->at + list->count; at < end; at++) {
+        *kept = *at;
+        kept += at->number != depth;
+        depth = at->number;
+    }
+    list->count = kept - list->at;
+    block->changes = 0;
+
+    if (list->count > SORTED_SHORT / 2) {
+        add_block(blocks, index + 1, sorted_try_copy_tail(list, list->count / 2), block->base);
+        list->count /= 2;
     } else if (list->count == 1 && index) {
         struct block *before = block_at(*blocks, index - 1);
         if (before->base + before->boundaries->at[before->boundaries->count - 1].number !=
-            block->base + list->at[0].number)
+            block->base + depth)
             return;
         before->summed = false;
         free(list);
@@ -95,66 +86,71 @@ static void resize_block(struct sorted **blocks, size_t index)
     }
 }
 
-static void sum_up(const struct sorted *blocks, size_t index)
+/* Tidying at every change would move the list twice as often. It is often enough to leave room for
+ * the two boundaries that a change can add. */
+static inline void note_change(struct sorted **blocks, size_t index)
 {
-    struct block *block = block_at(blocks, index);
+    struct block *block = block_at(*blocks, index);
+    const size_t count = block->boundaries->count;
+    block->summed = false;
+    if (++block->changes * 2 >= count || count + 2 > SORTED_SHORT)
+        tidy(blocks, index);
+}
+
+static void sum_up(struct block *block, uint64_t end)
+{
     block->least = INT64_MAX;
-    for (size_t i = 0; i < block->boundaries->count; i++) {
+    for (size_t i = block->boundaries->count; i--; end = block->boundaries->at[i].key) {
         const struct sorted_entry *at = &block->boundaries->at[i];
         if (at->number < block->least) {
             block->least = at->number;
             block->least_length = 0;
         }
         if (at->number == block->least)
-            block->least_length += end_of(blocks, (struct place){index, i}) - at->key;
+            block->least_length += end - at->key;
     }
     block->summed = true;
 }
 
-/* Adds 1 or -1 to the depth. Returns how much that has covered or uncovered. */
+/* Like change(), for a part of one block, which ends at `limit`. */
+static inline uint64_t change_part(struct block *block, uint64_t start, uint64_t end,
+                                   uint64_t limit, int64_t step)
+{
+    const int64_t edge = (step < 0) - block->base; /* A step from this depth changes the cover. */
+    uint64_t changed = 0;
+    size_t i = cut(block, sorted_count_up_to(block->boundaries, start) - 1, start);
+    struct sorted_entry *at = block->boundaries->at;
+    for (const size_t last = block->boundaries->count - 1; i < last && at[i + 1].key < end; i++) {
+        changed += (at[i + 1].key - at[i].key) * (at[i].number == edge);
+        at[i].number += step;
+    }
+    if (end < (i + 1 < block->boundaries->count ? at[i + 1].key : limit))
+        cut(block, i, end);
+    at = block->boundaries->at;
+    changed += (end - at[i].key) * (at[i].number == edge);
+    at[i].number += step;
+    return changed;
+}
+
+/* Adds 1 or -1 to the depth. Returns how much that has covered or uncovered. It goes from the last
+ * block to the first, as tidying one leaves those before it where they are. */
 static uint64_t change(struct sorted **blocks, uint64_t start, uint64_t end, int64_t step)
 {
-    const int64_t edge = step < 0; /* The depth at which a step changes what is covered. */
     uint64_t changed = 0;
-    if (start == end)
-        return 0;
-
-    struct place first = {sorted_count_up_to(*blocks, start) - 1};
-    const struct sorted *list = block_at(*blocks, first.block)->boundaries;
-    first.index = sorted_count_up_to(list, start) - 1;
-    if (list->at[first.index].key != start)
-        first = cut(*blocks, first, start);
-
-    struct place place = first;
-    for (uint64_t at = start; at < end;) {
-        struct block *block = block_at(*blocks, place.block);
-        if (!place.index && end_of_block(*blocks, place.block) <= end) {
+    for (size_t index = sorted_count_up_to(*blocks, end - 1); start < end;) {
+        struct block *block = block_at(*blocks, --index);
+        const uint64_t floor = (*blocks)->at[index].key, limit = end_of_block(*blocks, index);
+        if (start <= floor && end == limit) {
             if (!block->summed)
-                sum_up(*blocks, place.block);
-            changed += block->base + block->least == edge ? block->least_length : 0;
+                sum_up(block, limit);
+            changed += block->base + block->least == (step < 0) ? block->least_length : 0;
             block->base += step;
-            at = end_of_block(*blocks, place.block++);
-            continue;
+        } else {
+            changed += change_part(block, start > floor ? start : floor, end, limit, step);
+            note_change(blocks, index);
         }
-        uint64_t next = end_of(*blocks, place);
-        if (next > end)
-            cut(*blocks, place, next = end);
-        int64_t *depth = &block->boundaries->at[place.index].number;
-        changed += block->base + *depth == edge ? next - at : 0;
-        *depth += step;
-        block->summed = false;
-        at = next;
-        if (++place.index == block->boundaries->count)
-            place = (struct place){place.block + 1};
+        end = floor;
     }
-
-    /* The later place goes first, as that leaves the earlier one where it is. */
-    if (place.block < (*blocks)->count)
-        drop_if_needless(*blocks, place);
-    drop_if_needless(*blocks, first);
-    if (place.block < (*blocks)->count && place.block != first.block)
-        resize_block(blocks, place.block);
-    resize_block(blocks, first.block);
     return changed;
 }
 
