@@ -146,7 +146,8 @@ static void write_fields(const struct view *view, json_object *capture, json_obj
 }
 
 const struct finding churn_finding = {
-    .consumer = {follow, start, .state_size = sizeof(struct birth)},
+    .consumer = {follow, start, .state_size = sizeof(struct birth),
+                 .changes = TRACE_CHANGE_BIT(CREATED) | TRACE_CHANGE_BIT(DESTROYED)},
     .data_size = sizeof(struct churn),
     .release = release,
     .section = write_section,

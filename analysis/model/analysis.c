@@ -44,6 +44,7 @@ static struct trace_replay *begin_replay(struct analysis *analysis)
     struct trace_replay *replay;
     if (trace_replay_open(&replay, analysis->capture, &analysis->error))
         return NULL;
+    trace_replay_read_ahead(replay);
     analysis->start = replay->ledger->totals.now;
     for (size_t i = 0; replay && i < analysis->consumer_count; i++) {
         if (trace_replay_attach(replay, analysis->consumers[i], &analysis->error))
@@ -53,7 +54,7 @@ static struct trace_replay *begin_replay(struct analysis *analysis)
     return replay;
 }
 
-/* Returns as a step does. Peeking costs a copy, so it is done only for a time. */
+/* Returns as a step does. */
 static int advance(struct analysis *analysis, struct trace_replay *replay, struct moment until,
                    const char *verb)
 {
@@ -61,6 +62,7 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
     const uint64_t first = analysis->start.position;
     const uint64_t last = analysis->ledger ? analysis_totals(analysis)->now.position
                                            : analysis->capture->extent.end_position;
+    const bool by_position = until.time == UINT64_MAX && until.frames == UINT64_MAX;
     const struct trace_event *next;
     int result = 1;
     while (result > 0 && now->position < until.position && now->frame < until.frames) {
@@ -68,7 +70,10 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
             ((result = trace_replay_peek(replay, &next, &analysis->error)) <= 0 ||
              next->time > until.time))
             break;
-        result = trace_replay_step(replay, &analysis->error);
+        const uint64_t steps =
+            by_position ? PROGRESS_INTERVAL - (now->position - first) % PROGRESS_INTERVAL : 1;
+        const uint64_t left = until.position - now->position;
+        result = trace_replay_steps(replay, steps < left ? steps : left, &analysis->error);
         if ((now->position - first) % PROGRESS_INTERVAL == 0 && result > 0 && analysis->progress)
             analysis->progress(verb, now->position - first, last > first ? last - first : 0);
     }

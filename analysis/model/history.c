@@ -204,7 +204,7 @@ void history_follow(struct history *history, struct analysis *analysis, struct p
 {
     *history = (struct history){
         {follow_change, stop_if_wanted, NULL, follow_event, finish,
-         .state_size = sizeof(struct tracking), .follows_use = true},
+         .state_size = sizeof(struct tracking), .changes = TRACE_ALL_CHANGES},
         .symbols = analysis->symbols,
         .wanted = positions,
     };

@@ -22,10 +22,15 @@ void series_halve(struct series *series)
     series->shift++;
 }
 
-void series_add(struct series *series, struct point point)
+static void make_room(struct series *series)
 {
     if (!series->at)
         series->at = must(malloc(SERIES_BUCKETS * sizeof *series->at));
+}
+
+void series_add(struct series *series, struct point point)
+{
+    make_room(series);
     while (point.step >> series->shift >= SERIES_BUCKETS)
         series_halve(series);
 
@@ -37,6 +42,24 @@ void series_add(struct series *series, struct point point)
     else
         merge(&series->at[index], &(struct bucket){point, point});
     series->last = point;
+}
+
+void series_hold_through(struct series *series, const struct series *ticks)
+{
+    if (!ticks->count || (series->count && series->last.step == ticks->last.step))
+        return;
+    make_room(series);
+    while (series->shift < ticks->shift)
+        series_halve(series);
+    for (size_t i = series->count ? series->count - 1 : 0; i < ticks->count; i++) {
+        struct bucket held = ticks->at[i];
+        held.low.bytes = held.high.bytes = series->last.bytes;
+        if (i < series->count)
+            merge(&series->at[i], &held);
+        else
+            series->at[series->count++] = held;
+    }
+    series->last = (struct point){series->last.bytes, ticks->last.step, ticks->last.position};
 }
 
 void series_free(struct series *series)

@@ -35,6 +35,11 @@ static inline void series_hold(struct series *series, uint64_t step)
     series_add(series, (struct point){series->last.bytes, step, series->last.position});
 }
 
+/* The same through all the points of `ticks`, as if each had been added with the last point's
+ * bytes. `ticks` has every step of the axis, with 0 bytes. It is quicker for a value that seldom
+ * changes. */
+void series_hold_through(struct series *series, const struct series *ticks);
+
 /* Merges neighbours. */
 void series_halve(struct series *series);
 

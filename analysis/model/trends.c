@@ -26,26 +26,71 @@ static inline uint64_t value_of(const struct trends *trends, size_t quantity)
     }
 }
 
+#define BYTES ((UINT64_C(1) << QUANTITY_OBJECTS) - 1)
+#define ALL_QUANTITIES (UINT64_MAX >> (64 - QUANTITY_COUNT))
+
+/* Takes the lowest quantity out of a set. */
+static inline size_t take_from(uint64_t *set)
+{
+    const size_t quantity = (size_t)__builtin_ctzll(*set);
+    *set &= *set - 1;
+    return quantity;
+}
+
+/* Catching up changes nothing that a reader can see, so it counts as reading. */
+static const struct series *series_of(const struct clock *clock, size_t quantity)
+{
+    struct clock *own = (struct clock *)clock;
+    series_hold_through(&own->of[quantity], &clock->ticks);
+    own->begun |= UINT64_C(1) << quantity;
+    return &clock->of[quantity];
+}
+
+static void restart_overruns(struct trends *trends)
+{
+    for (uint64_t left = trends->unsettled; left;) {
+        const size_t quantity = take_from(&left);
+        const uint64_t value = value_of(trends, quantity);
+        struct overrun *overrun = &trends->overruns[quantity];
+        *overrun = (struct overrun){overrun->highest > value ? overrun->highest : value, value};
+        if (overrun->usual == value)
+            trends->unsettled &= ~(UINT64_C(1) << quantity);
+    }
+}
+
 /* `counts` is false for a tick that cannot yet measure anything. */
 static void tick(struct trends *trends, struct clock *clock, bool counts)
 {
     const uint64_t position = trends->coverage.consumer.ledger->totals.now.position;
-    for (size_t quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
-        const uint64_t value = value_of(trends, quantity);
-        struct overrun *overrun = &trends->overruns[quantity];
-        if (value || clock->of[quantity].at || quantity < QUANTITY_OBJECTS)
-            series_add(&clock->of[quantity], (struct point){value, clock->steps, position});
-        if (counts)
-            *overrun = (struct overrun){overrun->highest > value ? overrun->highest : value, value};
+    trends->frames.stirred |= trends->stirred;
+    trends->submits.stirred |= trends->stirred;
+    trends->unsettled |= trends->stirred;
+    trends->stirred = BYTES;
+
+    while (clock->stirred) {
+        const size_t quantity = take_from(&clock->stirred);
+        const struct point point = {value_of(trends, quantity), clock->steps, position};
+        struct series *series = &clock->of[quantity];
+        if (!clock->steps)
+            series->last.bytes = point.bytes;
+        if (point.bytes != series->last.bytes) {
+            series_of(clock, quantity);
+            series_add(series, point);
+        }
     }
-    clock->steps++;
+    series_add(&clock->ticks, (struct point){0, clock->steps++, position});
+    if (counts)
+        restart_overruns(trends);
 }
 
+/* Each series keeps its last value. */
 static void rewind_clock(struct clock *clock)
 {
-    for (size_t quantity = 0; clock->steps && quantity < QUANTITY_COUNT; quantity++)
-        clock->of[quantity] = (struct series){.at = clock->of[quantity].at};
-    clock->steps = 0;
+    while (clock->begun) {
+        struct series *series = &clock->of[take_from(&clock->begun)];
+        series->count = series->shift = 0;
+    }
+    clock->ticks.count = clock->ticks.shift = clock->steps = 0;
 }
 
 static uint64_t gain_of(const struct rise *rise)
@@ -56,10 +101,13 @@ static uint64_t gain_of(const struct rise *rise)
 /* Keeps the largest rise during a pause in the frames that a later frame finds undone. */
 static void follow_pauses(struct trends *trends)
 {
-    const struct series *series = &trends->submits.of[QUANTITY_ALLOCATED];
     struct rise *pause = &trends->pause;
-    if (trends->submits.steps >= LONG_PAUSE && trends->frames.steps && rise_find(series).rate)
-        *pause = (struct rise){rise_find(series).rate, series->at[0].low, series->last};
+    if (trends->submits.steps >= LONG_PAUSE && trends->frames.steps) {
+        const struct series *series = series_of(&trends->submits, QUANTITY_ALLOCATED);
+        const uint64_t rate = rise_find(series).rate;
+        if (rate)
+            *pause = (struct rise){rate, series->at[0].low, series->last};
+    }
     if (pause->rate &&
         value_of(trends, QUANTITY_ALLOCATED) <= pause->from.bytes / 2 + pause->to.bytes / 2 &&
         pause->to.bytes > pause->from.bytes && gain_of(pause) > gain_of(&trends->undone_pause))
@@ -103,6 +151,7 @@ static void follow(void *self, const struct trace_event *event)
 static void follow_change(void *self, enum trace_change change, const struct trace_object *object)
 {
     const uint32_t kind = object->as.created.kind;
+    ((struct trends *)self)->stirred |= UINT64_C(1) << (QUANTITY_OBJECTS + kind);
     if (change != TRACE_CHANGE_CREATED)
         coverage_follow(self, change, object);
     if (change == TRACE_CHANGE_BOUND)
@@ -118,15 +167,18 @@ static void start(void *self)
 {
     struct trends *trends = self;
     coverage_start(self);
+    trends->stirred = ALL_QUANTITIES;
     rewind_clock(&trends->frames);
     rewind_clock(&trends->submits);
 }
 
 void trends_open(struct trends *trends)
 {
-    *trends = (struct trends){coverage_make(NULL, SURELY), {"frame"}, {"submit"}};
+    *trends = (struct trends){coverage_make(NULL, SURELY), {"frame"}, {"submit"}, .stirred = BYTES};
     struct trace_consumer *consumer = &trends->coverage.consumer;
     consumer->change = follow_change;
+    consumer->changes =
+        ~(TRACE_CHANGE_BIT(NAMED) | TRACE_CHANGE_BIT(MAPPED) | TRACE_CHANGE_BIT(USE));
     consumer->start = start;
     consumer->after = follow;
     consumer->events = TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SUBMIT);
@@ -138,6 +190,8 @@ void trends_close(struct trends *trends)
         series_free(&trends->frames.of[quantity]);
         series_free(&trends->submits.of[quantity]);
     }
+    series_free(&trends->frames.ticks);
+    series_free(&trends->submits.ticks);
     coverage_free(&trends->coverage);
 }
 
@@ -148,7 +202,7 @@ static struct growth growth_on(const struct trends *trends, const struct clock *
                             clock == &trends->submits && trends->frames.steps};
     for (size_t i = 0; i < count; i++) {
         const struct overrun *overrun = &trends->overruns[first + i];
-        growth.rises[i] = rise_find(&clock->of[first + i]);
+        growth.rises[i] = rise_find(series_of(clock, first + i));
         if (growth.rises[i].rate > growth.rate)
             growth.rate = growth.rises[i].rate;
         if (overrun->rises >= RISE_MIN_STEPS && overrun->highest - overrun->usual > growth.overrun)
@@ -183,7 +237,7 @@ struct rise trends_undone_rise(const struct trends *trends, const char **unit)
     struct rise largest = trends->undone_pause;
     *unit = trends->submits.unit;
     for (size_t quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++) {
-        const struct rise rise = rise_find_undone(&clock->of[quantity]);
+        const struct rise rise = rise_find_undone(series_of(clock, quantity));
         if (rise.rate && gain_of(&rise) > gain_of(&largest)) {
             largest = rise;
             *unit = clock->unit;
@@ -203,7 +257,7 @@ struct plateau trends_plateau(const struct trends *trends, enum quantity quantit
         const uint64_t lasting = tenth < LASTING_LEAST  ? LASTING_LEAST
                                  : tenth > LASTING_MOST ? LASTING_MOST
                                                         : tenth;
-        const struct plateau plateau = plateau_find(&clocks[i]->of[quantity], lasting, total);
+        const struct plateau plateau = plateau_find(series_of(clocks[i], quantity), lasting, total);
         if (plateau.steps && (!*clock || plateau.lowest.bytes > best.lowest.bytes)) {
             best = plateau;
             *clock = clocks[i];

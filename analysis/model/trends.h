@@ -14,11 +14,18 @@ enum quantity {
     QUANTITY_COUNT = QUANTITY_OBJECTS + TRACE_KIND_COUNT,
 };
 
+_Static_assert(QUANTITY_COUNT <= 64, "a set of quantities has a bit for each");
+
 /* The quantities at each tick of a clock. */
 struct clock {
     const char *unit; /* "frame" or "submit" */
     uint64_t steps;
-    struct series of[QUANTITY_COUNT];
+
+    /* Private. A series gets a point only when its value changes, and catches up with the ticks
+     * before that, or before it is read. */
+    struct series ticks, of[QUANTITY_COUNT];
+    uint64_t stirred; /* The quantities that may have changed since the last tick. */
+    uint64_t begun;   /* Those whose series is not empty. */
 };
 
 /* What a quantity has done since a clock last ticked. */
@@ -38,6 +45,8 @@ struct trends {
 
     /* Private. */
     struct overrun overruns[QUANTITY_COUNT];
+    uint64_t stirred;   /* The quantities that may have changed since either clock ticked. */
+    uint64_t unsettled; /* Those whose overrun the next tick may change. */
     struct rise pause, undone_pause;            /* Long rises by submits between two frames. */
     uint64_t presented[TRENDS_RECENT_PRESENTS]; /* The swapchains, latest first... */
     uint64_t gaps[TRENDS_RECENT_PRESENTS];      /* ...and how often the next was each of them. */

@@ -31,7 +31,7 @@ struct merge {
     } * blocks;
     size_t block_count, blocks_passed;
     struct spans addresses; /* The value is the index of the last of those passed that lay there. */
-    const struct trace_event *event;
+    const struct trace_replay *replay;
 
     uint64_t time;             /* Given to the last update. */
     struct trace_pages folded; /* What the updates before the history have mapped. */
@@ -58,8 +58,8 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
             (struct block){trace_pages_of(created), object->time, UINT64_MAX, .sparse = sparse};
         *number = merge->block_count;
     } else if (change == TRACE_CHANGE_DESTROYED && *number) {
-        merge->blocks[*number - 1].destroyed = merge->event->time;
-        merge->blocks[*number - 1].destroyer = merge->event->thread;
+        merge->blocks[*number - 1].destroyed = merge->replay->event->time;
+        merge->blocks[*number - 1].destroyer = merge->replay->event->thread;
     }
 }
 
@@ -68,7 +68,7 @@ static int read_capture(struct merge *merge, struct error *error)
     struct trace_replay *replay;
     if (trace_replay_open(&replay, merge->capture, error))
         return -1;
-    merge->event = &replay->event;
+    merge->replay = replay;
     merge->history_start = replay->ledger->totals.now.time;
     const bool failed = trace_replay_attach(replay, &merge->consumer, error) ||
                         trace_replay_until(replay, TRACE_POSITION_END, error);

@@ -143,7 +143,7 @@ static void finish(void *self)
 struct lifetimes lifetimes_make(struct symbols *symbols)
 {
     return (struct lifetimes){{follow, start, .finish = finish,
-                               .state_size = sizeof(struct tracking), .follows_use = true},
+                               .state_size = sizeof(struct tracking), .changes = TRACE_ALL_CHANGES},
                               .symbols = symbols};
 }
 

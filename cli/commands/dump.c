@@ -116,7 +116,7 @@ static int dump(const struct input *input)
     print_heading(input);
     int result = 0;
     while (!ferror(stdout) && (result = trace_replay_step(replay, &error)) > 0)
-        print_event(&replay->event);
+        print_event(replay->event);
     trace_replay_close(&replay);
     return result < 0 ? input_error(input, &error) : STATUS_OK;
 }

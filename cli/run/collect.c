@@ -120,7 +120,7 @@ static bool is_idle(struct trace_capture *journal)
         return false;
     int result;
     while ((result = trace_replay_step(replay, &error)) > 0 &&
-           !trace_journal_is_content(&replay->event))
+           !trace_journal_is_content(replay->event))
         continue;
     trace_replay_close(&replay);
     return result == 0;

@@ -91,9 +91,9 @@ int main(int argc, char **argv)
         const struct trace_ledger *ledger = replay->ledger;
 
         printf("{");
-        print_fields(&replay->event);
-        printf("\"event\": \"%s\"}\n", trace_event_layouts[replay->event.type].name);
-        if (replay->event.type == TRACE_EVENT_SNAPSHOT)
+        print_fields(replay->event);
+        printf("\"event\": \"%s\"}\n", trace_event_layouts[replay->event->type].name);
+        if (replay->event->type == TRACE_EVENT_SNAPSHOT)
             print_ledger(ledger, ledger->snapshots[ledger->snapshot_count - 1]->name);
     }
     if (stepped < 0)

@@ -502,7 +502,20 @@ static inline bool trace_kind_is_plain(uint64_t kind)
 }
 
 /* Whether the event concerns only objects of such kinds. */
-bool trace_event_is_plain(const struct trace_event *event);
+static inline bool trace_event_is_plain(const struct trace_event *event)
+{
+    switch (event->type) {
+    case TRACE_EVENT_CREATE_OBJECT:
+        return trace_kind_is_plain(event->as.created.kind);
+    case TRACE_EVENT_DESTROY:
+    case TRACE_EVENT_NAME:
+        return trace_kind_is_plain(event->as.destroy.kind);
+    case TRACE_EVENT_RESET:
+        return event->as.reset.kind == TRACE_KIND_DESCRIPTOR_POOL;
+    default:
+        return event->type == TRACE_EVENT_ALLOCATE_SET;
+    }
+}
 
 /* The one event that may create objects of this kind. */
 enum trace_event_type trace_kind_create_event(uint32_t kind);

@@ -39,6 +39,7 @@ static int commit(struct trace_journal *journal)
     root.extent.loss = atomic_load(&journal->queue->header->loss);
     root.queue_position = journal->queue_position;
     root.clock = journal->clock;
+    root.plain_events = journal->plain_events;
     if (root.queue_position != journal->root.queue_position ||
         memcmp(&root.extent, &journal->root.extent, sizeof root.extent) != 0)
         result = journal_write_root_locked(journal, &root);
@@ -65,6 +66,7 @@ static int encode(struct trace_journal *journal, const struct trace_event *event
             return result;
     }
     journal->last_time = event->time;
+    journal->plain_events += trace_event_is_plain(event);
     if (!atomic_load_explicit(&journal->has_content, memory_order_relaxed) &&
         trace_journal_is_content(event))
         atomic_store(&journal->has_content, true);
@@ -186,7 +188,8 @@ struct trace_journal_mark trace_journal_end(struct trace_journal *journal)
     pthread_mutex_lock(&journal->lock);
     const struct journal_root *root = &journal->root;
     const struct trace_journal_mark mark = {root->chains[TRACE_SECTION_HISTORY].end_sequence,
-                                            root->extent.end_position, root->extent.end_time};
+                                            root->extent.end_position, root->extent.end_time,
+                                            root->plain_events};
     pthread_mutex_unlock(&journal->lock);
     return mark;
 }
@@ -209,6 +212,7 @@ int trace_journal_view(struct trace_capture **out, struct trace_journal *journal
         view->root.chains[TRACE_SECTION_HISTORY].end_sequence = until->sequence;
         extent->end_position = until->position;
         extent->end_time = until->time;
+        view->capture.plain_hint = until->plain_events;
         return 0;
     }
     if (!extent->loss) /* A forked child may note one at any time. */

@@ -71,9 +71,7 @@ int trace_follower_poll(struct trace_follower *follower, uint64_t max_events, st
     if (refresh(follower, error))
         return -1;
 
-    int result = 1;
-    for (uint64_t i = 0; i < max_events && result > 0; i++)
-        result = trace_replay_step(follower->replay, error);
+    int result = trace_replay_steps(follower->replay, max_events, error);
     if (result < 0 && error->code == EBADMSG) {
         const struct error damage = *error;
         if (refresh(follower, error))

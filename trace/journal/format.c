@@ -33,7 +33,8 @@ uint64_t journal_preamble_checksum(const struct journal_preamble *preamble)
 
 uint64_t journal_root_checksum(const struct journal_root *root, uint64_t id)
 {
-    return checksum(id, root, sizeof root->checksum, sizeof *root);
+    return checksum(id, root, sizeof root->checksum,
+                    sizeof *root - (root->plain_events ? 0 : sizeof root->plain_events));
 }
 
 uint64_t journal_record_checksum(const struct journal_record_buffer *buffer, size_t batch_size,

@@ -48,6 +48,7 @@ struct journal_root {
     struct trace_extent extent;
     uint64_t queue_position; /* Records from here on are only in the queue. */
     struct tick_clock clock;
+    uint64_t plain_events; /* For trace_capture.plain_hint. The checksum leaves out a zero. */
 };
 
 /* A batch follows. */
@@ -75,7 +76,7 @@ struct journal_reply {
 };
 
 _Static_assert(sizeof(struct journal_preamble) == JOURNAL_ROOT_OFFSET &&
-                   sizeof(struct journal_root) == 144,
+                   sizeof(struct journal_root) == 152,
                "on-disk layout");
 _Static_assert(sizeof(struct journal_record_buffer) <= JOURNAL_SEGMENT_SIZE, "a record fits");
 

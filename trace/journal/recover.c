@@ -54,6 +54,7 @@ int journal_view_add_queue(struct journal_view *view, const struct trace_queue *
             held = hold_batch(view, encoder, position);
         extent->end_time = event.time;
         extent->end_position++;
+        view->capture.plain_hint += trace_event_is_plain(&event);
     }
     held = held && hold_batch(view, encoder, position);
     free(encoder);

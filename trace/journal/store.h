@@ -36,7 +36,7 @@ struct trace_journal {
     /* The draining thread's. */
     struct appender history;
     struct tick_clock clock;
-    uint64_t queue_position, last_time;
+    uint64_t queue_position, last_time, plain_events;
     uint32_t request_taken;
     atomic_bool has_content;
     struct error failure;

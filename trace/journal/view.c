@@ -64,6 +64,7 @@ struct journal_view *journal_view_create(struct file *file, const struct journal
     view->capture.origin = TRACE_FROM_JOURNAL;
     view->capture.info = preamble->info;
     view->capture.extent = root->extent;
+    view->capture.plain_hint = root->plain_events;
     view->file = file;
     view->preamble = *preamble;
     view->root = *root;
@@ -77,6 +78,7 @@ int journal_view_refresh(struct journal_view *view, struct error *error)
     if (journal_read_root(view->file, view->preamble.info.id, &view->root, error))
         return -1;
     view->capture.extent = view->root.extent;
+    view->capture.plain_hint = view->root.plain_events;
     if (!view->live && view->root.extent.ended == TRACE_ENDED_RUNNING)
         view->capture.extent.ended = TRACE_ENDED_KILLED;
     return 0;

@@ -27,7 +27,7 @@ const char *trace_journal_path(const struct trace_journal *journal);
 
 /* A moment in the history. */
 struct trace_journal_mark {
-    uint64_t sequence, position, time;
+    uint64_t sequence, position, time, plain_events;
 };
 
 /* The end of what has been drained. Any thread may ask. */

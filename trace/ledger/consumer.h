@@ -17,9 +17,11 @@ enum trace_change {
     TRACE_CHANGE_UPDATED, /* Its size, count, priority or owner is new, or it is exported or opaque.
                            */
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
-    TRACE_CHANGE_USE, /* It has a new bit of use, or went active or idle. Needs `follows_use`. */
+    TRACE_CHANGE_USE,       /* It has a new bit of use, or went active or idle. */
 };
 
+#define TRACE_CHANGE_BIT(constant) (1u << TRACE_CHANGE_##constant)
+#define TRACE_ALL_CHANGES (~0u)
 #define TRACE_EVENT_BIT(constant) (UINT64_C(1) << TRACE_EVENT_##constant)
 
 /* Each callback may be NULL. */
@@ -36,7 +38,7 @@ struct trace_consumer {
 
     uint64_t events;   /* TRACE_EVENT_BIT()s for `before` and `after`. 0 means all. */
     size_t state_size; /* What it keeps for each object and range. */
-    bool follows_use;  /* Whether `change` also hears of TRACE_CHANGE_USE. */
+    unsigned changes;  /* TRACE_CHANGE_BIT()s for `change`. 0 means all but USE. */
 
     /* Set when it is attached. */
     const struct trace_ledger *ledger;

@@ -208,18 +208,20 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
 static void announce_state(struct trace_consumer *to, const struct trace_object *object)
 {
     if (object->host)
-        to->change(to, TRACE_CHANGE_BOUND, object);
+        tell(to, TRACE_CHANGE_BOUND, object);
     trace_foreach_range (range, object)
-        to->change(to, TRACE_CHANGE_BOUND, range);
+        tell(to, TRACE_CHANGE_BOUND, range);
     if (object->name)
-        to->change(to, TRACE_CHANGE_NAMED, object);
+        tell(to, TRACE_CHANGE_NAMED, object);
     if (object->as.created.flags & TRACE_FLAG_MAPPED)
-        to->change(to, TRACE_CHANGE_MAPPED, object);
+        tell(to, TRACE_CHANGE_MAPPED, object);
 }
 
 int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *consumer)
 {
     consumer->ledger = ledger;
+    if (consumer->change && !consumer->changes)
+        consumer->changes = ~TRACE_CHANGE_BIT(USE);
     const int result = store_add_consumer(&ledger->store, consumer);
     if (result || !consumer->change)
         return result;
@@ -230,7 +232,7 @@ int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *cons
         return -ENOMEM;
     for (size_t i = 0; i < count; i++) {
         if (!trace_object_leaked(objects[i]))
-            consumer->change(consumer, TRACE_CHANGE_CREATED, objects[i]);
+            tell(consumer, TRACE_CHANGE_CREATED, objects[i]);
     }
     for (size_t i = 0; i < count; i++) {
         if (!trace_object_leaked(objects[i]))

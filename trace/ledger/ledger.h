@@ -106,7 +106,7 @@ struct trace_work {
     uint64_t submit; /* The number of submits before it. */
 };
 
-/* Means nothing unless the capture's info says that use is recorded. */
+/* Means nothing without the ledger's `records_use`. */
 struct trace_use_totals {
     /* Buffers and images that were ever bound and are destroyed. The leaked are not among them. */
     struct trace_tally destroyed[TRACE_USE_CLASS_COUNT];
@@ -236,6 +236,16 @@ void trace_ledger_destroy(struct trace_ledger **ledger);
 /* Returns 0, -ENOMEM, -E2BIG past TRACE_MAX_OBJECTS, or -EINVAL for an event that no layer writes.
  * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
+
+void trace_ledger_expect_slow(const struct trace_ledger *ledger, const struct trace_event *event);
+
+/* Announces an event that will soon be applied, so that a large ledger can fetch what it needs. */
+static inline void trace_ledger_expect(const struct trace_ledger *ledger,
+                                       const struct trace_event *event)
+{
+    if (ledger->store.indexed > 16384 && event->type <= TRACE_EVENT_DESTROY)
+        trace_ledger_expect_slow(ledger, event);
+}
 
 /* Names the present moment without an event. `time` is shown for it, unless it is before the last
  * event. Returns as trace_ledger_apply() does. */

@@ -4,16 +4,21 @@
 
 #include "trace/ledger/consumer.h"
 
+static inline void tell(struct trace_consumer *to, enum trace_change change,
+                        const struct trace_object *object)
+{
+    if (to->changes >> change & 1)
+        to->change(to, change, object);
+}
+
 static inline void notify(struct trace_ledger *ledger, enum trace_change change,
                           const struct trace_object *object)
 {
     /* After the DESTROYED that reports a leak, consumers get no more changes of that object. */
     if (change != TRACE_CHANGE_DESTROYED && trace_object_leaked(trace_tenant_resource(object)))
         return;
-    for (struct trace_consumer *to = ledger->store.consumers; to; to = to->next) {
-        if (to->change)
-            to->change(to, change, object);
-    }
+    for (struct trace_consumer *to = ledger->store.consumers; to; to = to->next)
+        tell(to, change, object);
 }
 
 static inline void tally_remove(struct trace_tally *tally, uint64_t bytes)

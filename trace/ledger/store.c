@@ -274,6 +274,17 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
     return slot->hash ? object_at(store, slot->number) : NULL;
 }
 
+void trace_ledger_expect_slow(const struct trace_ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_store *store = &ledger->store;
+    const uint32_t kind =
+        event->type == TRACE_EVENT_DESTROY ? event->as.destroy.kind : event->as.created.kind;
+    if (kind >= TRACE_KIND_COUNT)
+        return;
+    const struct key key = {event->as.created.handle, event->device, handle_kinds[kind]};
+    __builtin_prefetch(&store->slots[hash_of(key) & (store->slot_count - 1)]);
+}
+
 struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor)
 {
     const struct trace_store *store = &ledger->store;

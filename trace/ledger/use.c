@@ -67,14 +67,6 @@ struct trace_tally trace_use_tally(const struct trace_ledger *ledger, enum trace
     return tally;
 }
 
-static void announce(struct trace_ledger *ledger, const struct trace_object *object)
-{
-    for (struct trace_consumer *to = ledger->store.consumers; to; to = to->next) {
-        if (to->follows_use && !trace_object_leaked(object))
-            to->change(to, TRACE_CHANGE_USE, object);
-    }
-}
-
 static void make_all_unknown(struct trace_ledger *ledger, uint32_t reasons)
 {
     const struct trace_object *object;
@@ -83,7 +75,7 @@ static void make_all_unknown(struct trace_ledger *ledger, uint32_t reasons)
     ledger->totals.use.all_unknown |= reasons;
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
         if (trace_object_has_use(object))
-            announce(ledger, object);
+            notify(ledger, TRACE_CHANGE_USE, object);
     }
 }
 
@@ -141,7 +133,7 @@ int use_apply(struct trace_ledger *ledger, const struct trace_event *event)
     use->how |= given->how;
     use->unknown |= given->unknown;
     use->active = given->active != 0;
-    announce(ledger, object);
+    notify(ledger, TRACE_CHANGE_USE, object);
     return 0;
 }
 
@@ -170,7 +162,7 @@ void use_inherit(struct trace_ledger *ledger, struct trace_object *tenant)
     if (!trace_object_has_use(resource) || !(flags & ~resource->as.created.flags))
         return;
     resource->as.created.flags |= flags;
-    announce(ledger, resource);
+    notify(ledger, TRACE_CHANGE_USE, resource);
 }
 
 void use_flag_memory(struct trace_ledger *ledger, struct trace_object *memory, uint16_t flag)
@@ -184,7 +176,8 @@ void use_flag_memory(struct trace_ledger *ledger, struct trace_object *memory, u
 
 void use_end(struct trace_ledger *ledger, const struct trace_object *object)
 {
-    if (trace_object_has_use(object) && object->as.created.flags & TRACE_FLAG_EVER_BOUND) {
+    if (ledger->records_use && trace_object_has_use(object) &&
+        object->as.created.flags & TRACE_FLAG_EVER_BOUND) {
         const struct trace_object_use use = trace_object_use(ledger, object);
         tally_add(&ledger->totals.use.destroyed[trace_use_classify(&use)], object->as.created.size);
     }

@@ -83,6 +83,9 @@ struct trace_capture {
     /* The position at which the writer found the peak, or 0. It can save a replay, and no figure
      * may rest on it. */
     uint64_t peak_hint;
+    /* How many events of the whole run are those of trace_event_is_plain(). With it, the start of
+     * the RMT stream is known before the replay. No figure may rest on it either. */
+    uint64_t plain_hint;
     /* Of a journal that opened although it is cut or corrupt: what is wrong, and at which offset.
      * The events before that place are there, and extent.loss is DAMAGE. Otherwise empty. */
     struct error damage;

@@ -3,44 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#define LOOK_AHEAD 8 /* Events: about as long as a read from memory takes. */
+
 static int damaged(const struct trace_replay *replay, struct error *error, const char *what)
 {
     return error_set_damage(error, replay->offset, what);
-}
-
-static int check_end(const struct trace_replay *replay, struct error *error)
-{
-    if (replay->section == TRACE_SECTION_HISTORY &&
-        replay->ledger->totals.now.position != replay->capture->extent.end_position)
-        return damaged(replay, error, "the number of events is not the one recorded");
-    return 0;
-}
-
-/* What to do when the decoder has no event to give. Returns as a step does. */
-static int ask_source(struct trace_replay *replay, int decoded, struct trace_event *event,
-                      struct error *error)
-{
-    if (replay->capture->source->next_event)
-        return replay->capture->source->next_event(replay->cursor, event, error);
-    while (!decoded) {
-        struct trace_batch_view batch;
-        const int result = replay->capture->source->next_batch(replay->cursor, &batch, error);
-        if (result <= 0) {
-            replay->decoder = (struct trace_decoder){0};
-            return result ? -1 : check_end(replay, error);
-        }
-        replay->offset = batch.offset;
-        if (!trace_decoder_start(&replay->decoder, batch.data, batch.size))
-            return damaged(replay, error, "a batch of events has a wrong size");
-        decoded = trace_decoder_next(&replay->decoder, event);
-    }
-    return decoded < 0 ? damaged(replay, error, "an event cannot be decoded") : 1;
-}
-
-static int decode(struct trace_replay *replay, struct trace_event *event, struct error *error)
-{
-    const int decoded = trace_decoder_next(&replay->decoder, event);
-    return decoded > 0 ? 1 : ask_source(replay, decoded, event, error);
 }
 
 static int refuse(const struct trace_replay *replay, int code, struct error *error)
@@ -102,22 +69,37 @@ static void keep_or_delete_snapshot(struct trace_replay *replay)
         announce_snapshot(replay->ledger);
 }
 
-int trace_replay_step(struct trace_replay *replay, struct error *error)
+/* Another producer's file does not say how many events it has. */
+static int check_end(const struct trace_replay *replay, struct error *error)
 {
-    struct trace_event *event = &replay->event;
-    int result;
-    if (replay->peeked) {
-        *event = replay->next;
-        replay->peeked = false;
-    } else if ((result = decode(replay, event, error)) <= 0) {
-        result = result ? result : add_snapshots(replay, UINT64_MAX, error);
-        for (struct trace_consumer *to = replay->ledger->store.consumers; to && !result;
-             to = to->next) {
-            if (to->finish)
-                to->finish(to);
-        }
-        return result;
+    const struct trace_capture *capture = replay->capture;
+    if (replay->section == TRACE_SECTION_HISTORY && !capture->source->next_event &&
+        replay->ledger->totals.now.position != capture->extent.end_position)
+        return damaged(replay, error, "the number of events is not the one recorded");
+    return 0;
+}
+
+static int finish(struct trace_replay *replay, struct error *error)
+{
+    if (check_end(replay, error) || add_snapshots(replay, UINT64_MAX, error))
+        return -1;
+    for (struct trace_consumer *to = replay->ledger->store.consumers; to; to = to->next) {
+        if (to->finish)
+            to->finish(to);
     }
+    return 0;
+}
+
+static int step(struct trace_replay *replay, struct error *error)
+{
+    struct trace_reader *reader = replay->reader;
+    int result = trace_reader_peek(reader, error);
+    if (result <= 0)
+        return result ? -1 : finish(replay, error);
+    replay->offset = reader->next->offset;
+    const struct trace_event *event = replay->event = &reader->next++->event;
+    if (reader->end - reader->next > LOOK_AHEAD)
+        trace_ledger_expect(replay->ledger, &reader->next[LOOK_AHEAD].event);
 
     if (replay->section == TRACE_SECTION_HISTORY &&
         (trace_event_restores(event->type) || event->time < replay->ledger->totals.now.time))
@@ -142,10 +124,11 @@ int trace_replay_step(struct trace_replay *replay, struct error *error)
     return 1;
 }
 
-int trace_replay_skip(struct trace_replay *replay, struct error *error)
+int trace_replay_steps(struct trace_replay *replay, uint64_t count, struct error *error)
 {
-    const int result = decode(replay, &replay->event, error);
-    replay->ledger->totals.now.position += result > 0;
+    int result = 1;
+    while (result > 0 && count--)
+        result = step(replay, error);
     return result;
 }
 
@@ -164,28 +147,23 @@ int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *cons
 int trace_replay_peek(struct trace_replay *replay, const struct trace_event **event,
                       struct error *error)
 {
-    const int result = replay->peeked ? 1 : decode(replay, &replay->next, error);
-    replay->peeked = result > 0;
-    *event = &replay->next;
-    return result;
+    const int result = trace_reader_peek(replay->reader, error);
+    *event = result > 0 ? &replay->reader->next->event : NULL;
+    return result ? result : check_end(replay, error);
 }
 
 int trace_replay_until(struct trace_replay *replay, uint64_t position, struct error *error)
 {
-    int result = 1;
-    while (result > 0 && replay->ledger->totals.now.position < position)
-        result = trace_replay_step(replay, error);
-    return result < 0 ? -1 : 0;
+    const uint64_t now = replay->ledger->totals.now.position;
+    return now < position && trace_replay_steps(replay, position - now, error) < 0 ? -1 : 0;
 }
 
 static int enter(struct trace_replay *replay, enum trace_section section, struct error *error)
 {
-    const struct trace_source *source = replay->capture->source;
-    if (replay->cursor)
-        source->close(replay->cursor);
+    trace_reader_close(&replay->reader);
     replay->section = section;
-    replay->cursor = source->open(replay->capture, section, error);
-    return replay->cursor ? 0 : -1;
+    replay->reader = trace_reader_open(replay->capture, section, error);
+    return replay->reader ? 0 : -1;
 }
 
 /* Starts a replay by applying one of the two checkpoints. */
@@ -205,7 +183,7 @@ static int restore(struct trace_replay **out, struct trace_capture *capture,
     bool whole = true;
     int result;
     while ((result = trace_replay_step(replay, error)) > 0)
-        whole = replay->event.type == TRACE_EVENT_TOTALS;
+        whole = replay->event->type == TRACE_EVENT_TOTALS;
     return result || whole ? result : damaged(replay, error, "a checkpoint is cut short");
 }
 
@@ -227,8 +205,7 @@ void trace_replay_close(struct trace_replay **handle)
     struct trace_replay *replay = *handle;
     if (!replay)
         return;
-    if (replay->cursor)
-        replay->capture->source->close(replay->cursor);
+    trace_reader_close(&replay->reader);
     trace_ledger_destroy(&replay->ledger);
     free(replay);
     *handle = NULL;

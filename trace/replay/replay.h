@@ -1,25 +1,21 @@
-/* Replays a capture into a ledger. Every output is a consumer of this. A replay holds one batch
- * and the ledger, however long the capture is. */
+/* Replays a capture into a ledger. Every output is a consumer of this. A replay holds a few
+ * blocks of events and the ledger, however long the capture is. */
 #pragma once
 
-#include "trace/event/batch.h"
 #include "trace/ledger/consumer.h"
-#include "trace/replay/source.h"
+#include "trace/replay/reader.h"
 
 struct trace_replay {
     struct trace_ledger *ledger;
-    struct trace_event event; /* The one applied last. Its tail is valid until the next step. */
+    const struct trace_event *event; /* The one applied last, until the next step or peek. */
 
     /* Private: */
     struct trace_capture *capture;
     enum trace_section section;
-    void *cursor;
-    uint64_t offset;        /* Of the batch being decoded. */
+    struct trace_reader *reader;
+    uint64_t offset;        /* Of that event's batch. */
     uint64_t wanted_events; /* By any consumer. */
     size_t added, deleted;  /* How many of the capture's edits are behind. */
-    bool peeked;
-    struct trace_event next;
-    struct trace_decoder decoder;
 };
 
 /* Starts at the beginning of the history, with what was folded already in the ledger.
@@ -27,15 +23,24 @@ struct trace_replay {
 int trace_replay_open(struct trace_replay **out, struct trace_capture *capture,
                       struct error *error);
 
+/* Lets another thread decode a long history, while this one applies it. Not for a capture that
+ * grows. The thread inherits the caller's signal mask. */
+static inline void trace_replay_read_ahead(struct trace_replay *replay)
+{
+    replay->reader->ahead = true;
+}
+
 /* The consumer follows from here on, and must outlive the replay. Returns 0 or -1. */
 int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,
                         struct error *error);
 
-/* Applies one event. Returns 1, 0 at the end, or -1 with `error` set. */
-int trace_replay_step(struct trace_replay *replay, struct error *error);
+/* Applies so many events. Returns 1, 0 if the end came first, or -1 with `error` set. */
+int trace_replay_steps(struct trace_replay *replay, uint64_t count, struct error *error);
 
-/* Reads one event without applying it, after which only more can be skipped. Returns as a step. */
-int trace_replay_skip(struct trace_replay *replay, struct error *error);
+static inline int trace_replay_step(struct trace_replay *replay, struct error *error)
+{
+    return trace_replay_steps(replay, 1, error);
+}
 
 /* Steps until `position` or the end, whichever is first. Returns 0 or -1. */
 int trace_replay_until(struct trace_replay *replay, uint64_t position, struct error *error);

@@ -132,7 +132,7 @@ static void on_bound(struct trace_converter *converter, const struct trace_objec
 static void on_unbound(struct trace_converter *converter, const struct trace_object *object)
 {
     const struct trace_object *resource = trace_tenant_resource(object);
-    enum trace_event_type cause = converter->replay->event.type;
+    enum trace_event_type cause = converter->replay->event->type;
     struct rmt_state *state = state_of(converter, object);
 
     if (!state->bound || state->page)

@@ -1,12 +1,11 @@
 #include "trace/rmv/packer.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
 
+#include "base/system/relay.h"
 #include "trace/event/batch.h"
 
 #define COMPRESSION_LEVEL 1
@@ -20,10 +19,7 @@ struct trace_packer {
     const struct trace_rmv_options *options;
     struct rmt_writer *writer;
 
-    /* The rest belongs to one thread at a time, and changes hands through these. */
-    sem_t produced, consumed;
-    pthread_t thread;
-    bool threaded, stop;
+    struct relay relay; /* The rest is its one slot. */
 
     ZSTD_CCtx *compressor;
     enum trace_section section;
@@ -128,21 +124,11 @@ static int produce(struct trace_packer *packer)
     return !packer->compressor || compress_columns(packer) ? 1 : error_set_memory(&packer->error);
 }
 
-static void wait_for(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) && errno == EINTR)
-        continue;
-}
-
-static void *run_thread(void *data)
+static bool produce_ahead(void *data, unsigned slot)
 {
     struct trace_packer *packer = data;
 
-    for (wait_for(&packer->consumed); !packer->stop; wait_for(&packer->consumed)) {
-        packer->status = produce(packer);
-        sem_post(&packer->produced);
-    }
-    return NULL;
+    return (packer->status = produce(packer)) > 0;
 }
 
 /* Without a compressor the writer's is used. Without a thread the work is done at the end. */
@@ -154,18 +140,9 @@ static void prepare_for_many_events(struct trace_packer *packer)
     ZSTD_CCtx_setParameter(packer->compressor, ZSTD_c_checksumFlag, 1);
 
     /* In a legacy file no chunk can come between tokens. */
-    packer->threaded = packer->options->parallel && !packer->options->legacy &&
-                       !pthread_create(&packer->thread, NULL, run_thread, packer);
-    sem_post(&packer->consumed);
-}
-
-/* The thread must be waiting for its turn. */
-static void stop_thread(struct trace_packer *packer)
-{
-    packer->stop = true;
-    sem_post(&packer->consumed);
-    pthread_join(packer->thread, NULL);
-    packer->threaded = false;
+    packer->relay = (struct relay){produce_ahead, packer, 1};
+    if (packer->options->parallel && !packer->options->legacy)
+        relay_start(&packer->relay);
 }
 
 int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
@@ -182,8 +159,6 @@ int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
     packer->options = options;
     packer->writer = writer;
     packer->status = 1;
-    sem_init(&packer->produced, 0, 0);
-    sem_init(&packer->consumed, 0, 0);
 
     if (capture->extent.end_position >= MANY_EVENTS)
         prepare_for_many_events(packer);
@@ -211,16 +186,16 @@ static int consume(struct trace_packer *packer, struct error *error)
                                                packer->chunk.size, RMT_PACK_COMPRESS, error)))
         status = -1;
 
-    if (packer->threaded && status > 0)
-        sem_post(&packer->consumed);
-    else if (packer->threaded)
-        stop_thread(packer);
+    if (packer->relay.running && status > 0)
+        relay_give_back(&packer->relay);
+    else
+        relay_stop(&packer->relay);
     return status;
 }
 
 int trace_packer_poll(struct trace_packer *packer, struct error *error)
 {
-    const bool ready = packer->threaded && !sem_trywait(&packer->produced);
+    const bool ready = packer->relay.running && relay_take(&packer->relay, false);
     return ready && consume(packer, error) < 0 ? -1 : 0;
 }
 
@@ -251,8 +226,8 @@ int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *
     for (int status = 1; status;) {
         if (trace_rmv_check_cancel(options, error))
             return -1;
-        if (packer->threaded)
-            wait_for(&packer->produced);
+        if (packer->relay.running)
+            relay_take(&packer->relay, true);
         else
             packer->status = produce(packer);
         if ((status = consume(packer, error)) < 0)
@@ -267,6 +242,7 @@ int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *
     packer->info.gpu = capture->info.gpu;
     packer->info.identity = capture->info.identity;
     packer->info.extent = capture->extent;
+    packer->info.plain_hint = end->totals.plain_events;
     packer->info.peak_hint = end->totals.peak.position;
     const struct rmt_chunk chunk = chunk_named(TRACE_RMV_INFO);
     return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,
@@ -279,15 +255,10 @@ void trace_packer_close(struct trace_packer **handle)
 
     if (!packer)
         return;
-    if (packer->threaded) {
-        wait_for(&packer->produced);
-        stop_thread(packer);
-    }
+    relay_stop(&packer->relay);
     if (packer->cursor)
         packer->capture->source->close(packer->cursor);
     ZSTD_freeCCtx(packer->compressor);
-    sem_destroy(&packer->produced);
-    sem_destroy(&packer->consumed);
     free(packer);
     *handle = NULL;
 }

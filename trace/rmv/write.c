@@ -24,45 +24,19 @@ static int poll_job(struct write_job *job)
     return job->packer ? trace_packer_poll(job->packer, job->error) : 0;
 }
 
-/* Returns as trace_replay_step() does. */
-static int step(struct write_job *job)
+/* Takes at most so many steps. Returns as trace_replay_steps() does. */
+static int advance(struct write_job *job, uint64_t most)
 {
-    struct trace_replay *replay = job->converter.replay;
-
-    if (replay->ledger->totals.now.position % EVENTS_BETWEEN_POLLS == 0 && poll_job(job))
+    if (poll_job(job))
         return -1;
-    return trace_replay_step(replay, job->error);
+    return trace_replay_steps(job->converter.replay,
+                              most < EVENTS_BETWEEN_POLLS ? most : EVENTS_BETWEEN_POLLS,
+                              job->error);
 }
 
 static uint64_t subtract_or_zero(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : 0;
-}
-
-static uint64_t events_shown(const struct trace_totals *totals)
-{
-    return totals->now.position - totals->plain_events;
-}
-
-/* How many events of the history are more than the RMT stream holds. Plain ones do not count. */
-static int count_surplus(struct write_job *job, uint64_t *surplus)
-{
-    const struct trace_extent *extent = &job->capture->extent;
-    uint64_t count = subtract_or_zero(extent->end_position, extent->first_position);
-    struct trace_replay *replay = NULL;
-    int result = 0;
-
-    if (count > TRACE_RMT_MAX_EVENTS && job->capture->info.process.all_objects &&
-        !(result = trace_replay_open(&replay, job->capture, job->error))) {
-        for (uint64_t i = 1; (result = trace_replay_skip(replay, job->error)) > 0; i++) {
-            count -= trace_event_is_plain(&replay->event);
-            if (i % EVENTS_BETWEEN_POLLS == 0 && (result = poll_job(job)))
-                break;
-        }
-    }
-    trace_replay_close(&replay);
-    *surplus = subtract_or_zero(count, TRACE_RMT_MAX_EVENTS);
-    return result;
 }
 
 /* Replays what comes before the RMT stream, and gives the time at which that starts. */
@@ -71,18 +45,18 @@ static int skip_to_window(struct write_job *job, uint64_t *time)
     const struct trace_extent *extent = &job->capture->extent;
     const struct trace_totals *totals = &job->converter.replay->ledger->totals;
     const struct trace_place *now = &totals->now;
-    const uint64_t folded = events_shown(totals);
+    const uint64_t shown = subtract_or_zero(extent->end_position, job->capture->plain_hint);
+    const uint64_t surplus = subtract_or_zero(shown, TRACE_RMT_MAX_EVENTS);
     const struct trace_event *next;
-    uint64_t surplus;
-    int result = count_surplus(job, &surplus) ? -1 : 1;
+    int result = 1;
 
     *time = subtract_or_zero(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND);
-    while (result > 0 && events_shown(totals) - folded < surplus)
-        result = step(job);
+    while (result > 0 && now->position - totals->plain_events < surplus)
+        result = advance(job, surplus - (now->position - totals->plain_events));
     while (result > 0 &&
            (result = trace_replay_peek(job->converter.replay, &next, job->error)) > 0 &&
            next->time < *time)
-        result = step(job);
+        result = advance(job, 1);
     if (now->position && now->time > *time)
         *time = now->time;
     return result < 0 ? -1 : 0;
@@ -93,9 +67,11 @@ static int convert(struct write_job *job)
     uint64_t start;
     int result;
 
+    if (job->converter.options->parallel)
+        trace_replay_read_ahead(job->converter.replay);
     if (skip_to_window(job, &start) || trace_converter_start(&job->converter, start, job->error))
         return -1;
-    while ((result = step(job)) > 0)
+    while ((result = advance(job, UINT64_MAX)) > 0)
         continue;
     if (result)
         return -1;

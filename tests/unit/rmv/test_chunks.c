@@ -102,6 +102,63 @@ static uint64_t replay_file(struct error *error)
     return position;
 }
 
+/* Steps at most so many times, checking each name. Gives the position that it reached. */
+static uint64_t read_names(bool ahead, uint64_t most, int expected, struct error *error)
+{
+    struct trace_capture *capture;
+    struct trace_replay *replay;
+    int result = 1, names = 0;
+
+    assert_int_equal(trace_capture_open(&capture, scratch_path(), error), 0);
+    assert_int_equal(trace_replay_open(&replay, capture, error), 0);
+    if (ahead)
+        trace_replay_read_ahead(replay);
+    while (most-- && (result = trace_replay_step(replay, error)) > 0) {
+        char name[64];
+
+        if (replay->event->type != TRACE_EVENT_NAME)
+            continue;
+        assert_int_equal(sprintf(name, "a name to fill several chunks, number %d", names++),
+                         replay->event->tail_size);
+        assert_memory_equal(replay->event->tail, name, replay->event->tail_size);
+    }
+    assert_int_equal(result, expected);
+    assert_int_equal(trace_replay_step(replay, error), expected);
+
+    const uint64_t position = replay->ledger->totals.now.position;
+    trace_replay_close(&replay);
+    trace_capture_close(&capture);
+    return position;
+}
+
+static void test_reading_ahead_gives_the_same_events_and_errors(void **state)
+{
+    struct trace_capture *capture = busy_capture(110000);
+    struct error error, error_ahead;
+    struct rmt_reader *reader;
+    struct rmt_error detail;
+
+    assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error), 0);
+    assert_int_equal(read_names(true, UINT64_MAX, 0, &error), capture->extent.end_position);
+    read_names(true, 50000, 1, &error); /* Closed while its thread has more to give. */
+    trace_capture_close(&capture);
+
+    assert_int_equal(rmt_reader_open_path(&reader, scratch_path(), &detail), 0);
+    const struct rmt_file *listed = rmt_reader_file(reader);
+    const struct rmt_chunk *last = &listed->chunks[listed->chunk_count - 1];
+    while (strcmp(last->name, "vkrmv.history") != 0)
+        last--;
+    const int descriptor = open(scratch_path(), O_WRONLY);
+    assert_int_equal(pwrite(descriptor, "damage", 6, (off_t)last->offset + 20), 6);
+    close(descriptor);
+    rmt_reader_close(&reader);
+
+    const uint64_t position = read_names(false, UINT64_MAX, -1, &error);
+    assert_in_range(position, 90000, 110000);
+    assert_int_equal(read_names(true, UINT64_MAX, -1, &error_ahead), position);
+    assert_string_equal(error_ahead.message, error.message);
+}
+
 static void test_corruption_never_changes_the_events(void **state)
 {
     struct trace_capture *capture = busy_capture(3);
@@ -178,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_round_trip),
+        cmocka_unit_test(test_reading_ahead_gives_the_same_events_and_errors),
         cmocka_unit_test(test_version_1_still_reads),
         cmocka_unit_test(test_corruption_never_changes_the_events),
         cmocka_unit_test(test_each_allocation_may_fail),

@@ -389,6 +389,7 @@ static void use_lasts_until_the_step_before_it_went_idle(void **state)
 
 static void destroyed_resources_are_tallied_by_their_use(void **state)
 {
+    ledger->records_use = true;
     for (uint64_t i = 1; i <= 5; i++) {
         create(TRACE_KIND_ALLOCATION, i, 100);
         create(TRACE_KIND_BUFFER, i, 1 << i);
