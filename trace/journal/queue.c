@@ -159,7 +159,7 @@ enum trace_queue_found trace_queue_read(const struct trace_queue *queue, uint64_
 
     if (fields_size < layout->size) /* An older layer's record lacks the newest fields. */
         memset(&event->as, 0, sizeof event->as);
-    memcpy(&event->as, fields, fields_size);
+    memmove(&event->as, fields, fields_size); /* GCC would make memcpy() a slow `rep movs`. */
     event->type = type;
     event->thread = first_word >> TRACE_RECORD_THREAD_SHIFT & 0x3fffff;
     event->device = first_word >> TRACE_RECORD_DEVICE_SHIFT & TRACE_MAX_DEVICE;
