@@ -3,6 +3,10 @@
 #include "base/system/futex.h"
 
 /* How long a writer waits for room, in all. */
+/* With all cores taken, the reader runs on a writer's, which then waits for as long as the draining
+ * lasts: about 0.4 ms for this many bytes. */
+#define MAX_WAKING_FILL (512u << 10)
+
 #define STALL_MS 5000
 #define SLEEP_MS 2
 
@@ -15,12 +19,17 @@ static uint64_t size_of(const struct trace_queue *queue)
     return queue->mask + 1;
 }
 
+static uint64_t waking_fill(const struct trace_queue *queue)
+{
+    return size_of(queue) / 4 < MAX_WAKING_FILL ? size_of(queue) / 4 : MAX_WAKING_FILL;
+}
+
 void trace_queue_attach(struct trace_queue *queue, void *mapping)
 {
     queue->header = mapping;
     queue->ring = (unsigned char *)mapping + TRACE_QUEUE_HEADER;
     queue->mask = queue->header->size - 1;
-    atomic_store(&queue->limit, size_of(queue) / 4);
+    atomic_store(&queue->limit, waking_fill(queue));
 }
 
 void trace_queue_wake_reader(struct trace_queue *queue)
@@ -203,7 +212,7 @@ void trace_queue_release(struct trace_queue *queue, uint64_t position)
     }
 
     atomic_store(&queue->header->tail, position);
-    atomic_store(&queue->limit, position + size_of(queue) / 4);
+    atomic_store(&queue->limit, position + waking_fill(queue));
     atomic_fetch_add(&queue->releases, 1);
     if (atomic_load(&queue->waiters))
         futex_wake(&queue->releases);

@@ -52,7 +52,7 @@ struct trace_queue {
 
     _Alignas(8) _Atomic uint64_t closed_at; /* The head when it was closed, or 0. */
     atomic_uint releases, waiters;
-    atomic_uint *reader_wakeups; /* A futex, woken when a quarter is full. May be NULL. */
+    atomic_uint *reader_wakeups; /* A futex, woken well before it is full. May be NULL. */
     atomic_bool has_reader;      /* Without one, a full queue closes at once. */
 };
 

@@ -9,7 +9,7 @@
 #include "tests/unit/rmv/script.h"
 #include "trace/open.h"
 #include "trace/replay/replay.h"
-#include "trace/replay/source.h"
+#include "trace/replay/splice.h"
 
 static struct trace_capture *busy_capture(int rounds)
 {
@@ -159,6 +159,42 @@ static void test_reading_ahead_gives_the_same_events_and_errors(void **state)
     assert_string_equal(error_ahead.message, error.message);
 }
 
+#define PLAIN_EVENTS 1000
+
+static void make_plain_then_others(const void *data, size_t index, struct trace_event *event)
+{
+    event->type = TRACE_EVENT_DESTROY;
+    event->as.destroy.kind = index < PLAIN_EVENTS ? TRACE_KIND_FENCE : TRACE_KIND_BUFFER;
+    event->time = 1000000 + index * 1000;
+}
+
+static void test_the_stream_is_cut_by_the_events_that_rmv_gets(void **state)
+{
+    struct trace_capture *base = script_open(), *copy;
+    struct rmt_reader *reader;
+    struct rmt_error detail;
+    struct error error;
+
+    for (size_t surplus = 0; surplus < 2; surplus++) {
+        struct trace_capture *capture = trace_splice(
+            base, (struct trace_additions){TRACE_RMT_MAX_EVENTS + PLAIN_EVENTS + surplus,
+                                           make_plain_then_others});
+        capture->plain_hint = PLAIN_EVENTS;
+        assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error), 0);
+        trace_capture_close(&capture);
+
+        assert_int_equal(rmt_reader_open_path(&reader, scratch_path(), &detail), 0);
+        assert_int_equal(rmt_reader_file(reader)->snapshot_count, surplus);
+        if (surplus)
+            assert_non_null(strstr(rmt_reader_file(reader)->snapshots->name, "starts 0.002 s"));
+        rmt_reader_close(&reader);
+        assert_int_equal(trace_capture_open(&copy, scratch_path(), &error), 0);
+        assert_int_equal(copy->plain_hint, PLAIN_EVENTS);
+        trace_capture_close(&copy);
+    }
+    trace_capture_close(&base);
+}
+
 static void test_corruption_never_changes_the_events(void **state)
 {
     struct trace_capture *capture = busy_capture(3);
@@ -236,6 +272,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_round_trip),
         cmocka_unit_test(test_reading_ahead_gives_the_same_events_and_errors),
+        cmocka_unit_test(test_the_stream_is_cut_by_the_events_that_rmv_gets),
         cmocka_unit_test(test_version_1_still_reads),
         cmocka_unit_test(test_corruption_never_changes_the_events),
         cmocka_unit_test(test_each_allocation_may_fail),

@@ -110,6 +110,8 @@ static void assert_holds(struct trace_capture *capture, uint64_t position)
     if (trace_ledger_at(&ledger, capture, position, &error))
         fail_msg("%s", error.message);
     assert_ledger_is_run_until(ledger, position);
+    if (position == capture->extent.end_position && !capture->extent.loss)
+        assert_int_equal(capture->plain_hint, ledger->totals.plain_events);
     trace_ledger_destroy(&ledger);
 }
 
@@ -121,6 +123,7 @@ static void assert_opens_as(enum trace_ending ended, uint64_t events)
     assert_int_equal(capture->extent.end_position, events);
     assert_string_equal(capture->info.process.name, "game");
     assert_holds(capture, events);
+    assert_int_not_equal(capture->plain_hint, 0);
     trace_capture_close(&capture);
 }
 
