@@ -21,6 +21,9 @@ static inline void tally_add(struct trace_tally *tally, uint64_t bytes)
 }
 
 struct trace_object {
+    uint32_t number; /* Its slot in the ledger, which a later object may get. */
+    uint32_t space;  /* Private: its device and kind of handle, beside the handle for lookups. */
+
     /* The fields of the event that created it; as.created is valid for every kind. */
     union {
         struct trace_created created;
@@ -53,7 +56,6 @@ struct trace_object {
 
     /* Private: the next older object with the same handle, or the next unused one. */
     struct trace_object *older;
-    uint32_t number; /* Its slot in the ledger, which a later object may get. */
 };
 
 struct trace_code_module {
@@ -200,7 +202,8 @@ struct trace_store {
     struct trace_object *unused;
     struct store_slot *slots;
     size_t slab_count, slot_count, indexed;
-    struct trace_object *newest;      /* While it lives. Most lookups are for this one. */
+    /* While they live. Most lookups are for one of these. */
+    struct trace_object *newest, *last_host;
     struct trace_consumer *consumers; /* Their states grow with the slabs. */
 };
 
@@ -243,7 +246,7 @@ void trace_ledger_expect_slow(const struct trace_ledger *ledger, const struct tr
 static inline void trace_ledger_expect(const struct trace_ledger *ledger,
                                        const struct trace_event *event)
 {
-    if (ledger->store.indexed > 16384 && event->type <= TRACE_EVENT_DESTROY)
+    if (ledger->store.indexed > 1024 && event->type <= TRACE_EVENT_DESTROY)
         trace_ledger_expect_slow(ledger, event);
 }
 

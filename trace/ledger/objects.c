@@ -72,7 +72,7 @@ static bool is_valid_creation(const struct trace_ledger *ledger, const struct tr
            (ledger->restoring || !(created->flags & TRACE_FLAG_LEAKED)) &&
            (event->type != TRACE_EVENT_CREATE_MEMORY ||
             event->as.create_memory.heap < TRACE_HEAP_COUNT) &&
-           ledger->totals.objects != UINT64_MAX;
+           ledger->totals.objects != UINT64_MAX && event->device <= TRACE_MAX_DEVICE;
 }
 
 int object_create(struct trace_ledger *ledger, const struct trace_event *event)

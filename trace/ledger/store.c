@@ -9,6 +9,7 @@
 #include "trace/ledger/private.h"
 
 #define SLAB_OBJECTS 256
+#define SPARSE_SLOTS 65536
 
 struct store_slab {
     struct trace_object *objects;
@@ -150,25 +151,28 @@ void store_forget_device(struct trace_store *store, uint32_t device)
 
 struct key {
     uint64_t handle;
-    uint32_t device, kind;
+    uint32_t space;
 };
+
+static struct key key_for(uint32_t device, uint32_t kind, uint64_t handle)
+{
+    _Static_assert(TRACE_KIND_COUNT <= 256 && TRACE_MAX_DEVICE < 1 << 24, "both fit a word");
+    return (struct key){handle, device << 8 | handle_kinds[kind]};
+}
 
 static struct key key_of(const struct trace_object *object)
 {
-    const struct trace_created *created = &object->as.created;
-    return (struct key){created->handle, object->device, handle_kinds[created->kind]};
+    return (struct key){object->as.created.handle, object->space};
 }
 
 static bool has_key(const struct trace_object *object, struct key key)
 {
-    const struct key own = key_of(object);
-    return own.handle == key.handle && own.device == key.device && own.kind == key.kind;
+    return object->as.created.handle == key.handle && object->space == key.space;
 }
 
 static uint32_t hash_of(struct key key)
 {
-    const uint64_t word = key.handle + ((uint64_t)key.device << 40 | (uint64_t)key.kind << 32);
-    return (uint32_t)hash_word(word) | 1u << 31;
+    return (uint32_t)hash_word(key.handle + ((uint64_t)key.space << 32)) | 1u << 31;
 }
 
 /* The slot of the newest object with this key, or the unused one where it would go. */
@@ -204,15 +208,21 @@ static int grow_index(struct trace_store *store)
 
 int store_index(struct trace_store *store, struct trace_object *object)
 {
-    if (store->indexed >= store->slot_count / 4 * 3 && grow_index(store))
+    /* While memory is no concern, a sparse table spares most searches a second look. */
+    const size_t eighths = store->slot_count < SPARSE_SLOTS ? 1 : 6;
+    if (store->indexed >= store->slot_count / 8 * eighths && grow_index(store))
         return -ENOMEM;
-    const struct key key = key_of(object);
+    const struct trace_created *created = &object->as.created;
+    const struct key key = key_for(object->device, created->kind, created->handle);
+    object->space = key.space;
     struct store_slot *slot = slot_for(store, key);
     object->older = slot->hash ? object_at(store, slot->number) : NULL;
     *slot = (struct store_slot){hash_of(key), object->number};
     note_device(&store->slabs[object->number / SLAB_OBJECTS], object->device);
     store->indexed++;
     store->newest = object;
+    if (store->last_host && has_key(store->last_host, key))
+        store->last_host = NULL;
     return 0;
 }
 
@@ -235,6 +245,8 @@ void store_unindex(struct trace_store *store, struct trace_object *object)
     store->indexed--;
     if (store->newest == object)
         store->newest = NULL;
+    if (store->last_host == object)
+        store->last_host = NULL;
 
     if (slot->number != object->number) {
         struct trace_object *newer = object_at(store, slot->number);
@@ -267,9 +279,11 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
     const struct trace_store *store = &ledger->store;
     if (!store->indexed || kind >= TRACE_KIND_COUNT)
         return NULL;
-    const struct key key = {handle, device, handle_kinds[kind]};
+    const struct key key = key_for(device, kind, handle);
     if (store->newest && has_key(store->newest, key))
         return store->newest;
+    if (store->last_host && has_key(store->last_host, key))
+        return store->last_host;
     const struct store_slot *slot = slot_for(store, key);
     return slot->hash ? object_at(store, slot->number) : NULL;
 }
@@ -281,7 +295,7 @@ void trace_ledger_expect_slow(const struct trace_ledger *ledger, const struct tr
         event->type == TRACE_EVENT_DESTROY ? event->as.destroy.kind : event->as.created.kind;
     if (kind >= TRACE_KIND_COUNT)
         return;
-    const struct key key = {event->as.created.handle, event->device, handle_kinds[kind]};
+    const struct key key = key_for(event->device, kind, event->as.created.handle);
     __builtin_prefetch(&store->slots[hash_of(key) & (store->slot_count - 1)]);
 }
 
