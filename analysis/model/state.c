@@ -228,6 +228,7 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     struct taking taking = {state, ledger, symbols};
     state->totals = ledger->totals;
     state->memory = ledger->memory;
+    state->changed_at = ledger->changed_at;
     memcpy(state->never_bound, ledger->totals.never_bound, sizeof state->never_bound);
     obstack_specify_allocation(&state->names, NAME_CHUNK, 1, new_chunk, free);
 
@@ -256,16 +257,30 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     return state;
 }
 
+struct state *state_borrow(const struct trace_ledger *ledger, const struct state *alike)
+{
+    struct state *state = new_array(1, sizeof *state);
+    *state = *alike;
+    state->totals = ledger->totals;
+    state->memory = ledger->memory;
+    state->borrows = true;
+    return state;
+}
+
+static void free_items(struct state *state)
+{
+    for (size_t i = 0; i < state->count && state->items[i].layout; i++) {
+        free(state->items[i].layout->at);
+        free(state->items[i].layout);
+    }
+    obstack_free(&state->names, NULL);
+    free(state->items);
+}
+
 void state_free(struct state **state)
 {
-    if (!*state)
-        return;
-    for (size_t i = 0; i < (*state)->count && (*state)->items[i].layout; i++) {
-        free((*state)->items[i].layout->at);
-        free((*state)->items[i].layout);
-    }
-    obstack_free(&(*state)->names, NULL);
-    free((*state)->items);
+    if (*state && !(*state)->borrows)
+        free_items(*state);
     free(*state);
     *state = NULL;
 }

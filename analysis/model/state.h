@@ -86,7 +86,11 @@ struct state {
     struct trace_tally lazy;     /* Allocations. */
     struct trace_tally empty;    /* Allocations with nothing in them. */
 
-    struct obstack names; /* Private. */
+    uint64_t changed_at; /* As in the ledger. */
+
+    /* Private. */
+    struct obstack names;
+    bool borrows;
 };
 
 /* One object by itself: `name` is borrowed from it, and `memory` and `layout` are NULL. */
@@ -96,6 +100,10 @@ struct item_use item_use_of(const struct trace_object *object, const struct trac
 
 /* `symbols` must outlive the state. */
 struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols);
+
+/* The same without a copy of the objects, from a state of that capture with the same `changed_at`.
+ * That one must outlive it. */
+struct state *state_borrow(const struct trace_ledger *ledger, const struct state *alike);
 
 /* Accepts NULL. */
 void state_free(struct state **state);

@@ -8,6 +8,12 @@
 
 #define UNSAID_KINDS 48 /* The length of the lists by kind in stored totals that do not tell. */
 
+/* Events that change no object. A submit may count as their use. */
+#define QUIET_EVENTS                                                                         \
+    (TRACE_EVENT_BIT(ALLOCATE_FAILED) | TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SNAPSHOT) | \
+     TRACE_EVENT_BIT(SAMPLE) | TRACE_EVENT_BIT(HEAP_SAMPLE) | TRACE_EVENT_BIT(THREAD) |      \
+     TRACE_EVENT_BIT(MODULE) | TRACE_EVENT_BIT(STACK))
+
 _Static_assert(sizeof(struct trace_totals) == 664 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
 _Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
 
@@ -90,7 +96,9 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
         return use_restore(ledger, event);
     } else {
         ledger->restoring = false;
-        return restore_totals(totals, event);
+        const int result = restore_totals(totals, event);
+        ledger->changed_at = totals->now.position;
+        return result;
     }
     return 0;
 }
@@ -200,6 +208,8 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
     ledger->totals.now.position++;
     ledger->totals.now.time = event->time;
     ledger->totals.plain_events += trace_event_is_plain(event);
+    if (!(QUIET_EVENTS >> event->type & 1))
+        ledger->changed_at = ledger->totals.now.position;
     const int result = dispatch(ledger, event);
     track_peak(&ledger->totals, event->type);
     return result;

@@ -219,6 +219,7 @@ struct trace_ledger {
     struct trace_failed_allocation **failures;
     size_t module_count, stack_count, snapshot_count, failure_count;
     uint64_t translators;  /* Of all devices, as in struct trace_create_device. */
+    uint64_t changed_at;   /* No object has changed since this position. */
     bool records_use;      /* From the capture's info, in a replay. */
     char application[256]; /* VkApplicationInfo's name at the last device that had one. */
 

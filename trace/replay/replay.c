@@ -90,7 +90,8 @@ static int finish(struct trace_replay *replay, struct error *error)
     return 0;
 }
 
-static int step(struct trace_replay *replay, struct error *error)
+static inline __attribute__((always_inline)) int step(struct trace_replay *replay,
+                                                      struct error *error)
 {
     struct trace_reader *reader = replay->reader;
     int result = trace_reader_peek(reader, error);

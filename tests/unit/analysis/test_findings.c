@@ -75,6 +75,30 @@ static void a_hint_at_the_peak_saves_a_replay_and_a_wrong_one_does_no_harm(void 
     }
 }
 
+static void moments_share_their_objects_until_one_changes(void **state)
+{
+    for (int renames = 0; renames < 2; renames++) {
+        struct report report;
+        struct trace_capture *capture = script_begin();
+        play_allocate(1, MIB, TRACE_HEAP_LOCAL);
+        play((struct trace_event){TRACE_EVENT_ALLOCATE_FAILED, .as.allocate_failed.size = MIB});
+        if (renames)
+            play_name(TRACE_KIND_ALLOCATION, 1, "late");
+        play((struct trace_event){TRACE_EVENT_FRAME});
+        report_open(&report, "script", capture, NULL);
+        assert_int_equal(report_read_at(&report, "failure:1"), 0);
+        assert_int_equal(report_explain(&report), 0);
+
+        const struct state *at = report.analysis.at, *end = report.analysis.end;
+        assert_int_equal(at->items == end->items, !renames);
+        assert_null(at->items[0].name);
+        assert_int_equal(at->totals.now.frame, 0);
+        assert_int_equal(end->totals.now.frame, 1);
+        report_close(&report);
+        script_end();
+    }
+}
+
 static void a_check_that_passes_takes_one_replay_and_still_sees_churn(void **state)
 {
     static const char text[] = "peak = 1M\npeak-local = 1M\nleaked = 1M\ngrowth = 1M\nallocations "
@@ -182,6 +206,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_web_page_takes_two_replays),
         cmocka_unit_test(a_hint_at_the_peak_saves_a_replay_and_a_wrong_one_does_no_harm),
+        cmocka_unit_test(moments_share_their_objects_until_one_changes),
         cmocka_unit_test(a_check_that_passes_takes_one_replay_and_still_sees_churn),
         cmocka_unit_test(names_with_equal_hashes_stay_apart),
         cmocka_unit_test(an_image_that_gets_its_size_when_bound_counts_it_for_its_stack),
