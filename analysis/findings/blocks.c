@@ -74,7 +74,7 @@ static int compare_blocks(const void *first, const void *second)
 static struct item_list emptiest_blocks(const struct state *state, size_t limit)
 {
     struct item_list list = {new_array(state->count + 1, sizeof *list.at)};
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+    state_foreach_memory (item, state) {
         if (item_is_live_allocation(item, NULL) && slack_of(item)) {
             list.at[list.all.count] = item;
             tally_add(&list.all, slack_of(item));

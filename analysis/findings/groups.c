@@ -35,7 +35,7 @@ static void write_grouping(const struct view *view, struct document *document, e
 static bool stacks_say_something(const struct state *state)
 {
     size_t count = 0;
-    for (const struct item *item = state->items; item < state->items + state->count; item++)
+    state_foreach (item, state)
         count +=
             item_is_live_resource(item, NULL) && item->stack->site && !item->stack->says_nothing;
     return count > state->resources.count / 2;

@@ -134,13 +134,13 @@ void grouper_add_state(struct grouper *grouper, const struct state *state, item_
                        const void *data)
 {
     struct group_key key;
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+    state_foreach (item, state) {
         if (sorter(item, data, &key))
             grouper_add(grouper, key, item, item->bytes);
     }
-    for (size_t i = 0; i < state->count && state->items[i].layout; i++) {
-        if (state->items[i].layout->occupancy.aliased)
-            discount_aliases(grouper, state->items[i].layout, sorter, data);
+    state_foreach_memory (item, state) {
+        if (item->layout->occupancy.aliased)
+            discount_aliases(grouper, item->layout, sorter, data);
     }
 }
 
@@ -270,7 +270,7 @@ struct groups groups_find(const struct state *state, enum grouping by, item_filt
     if (by == GROUP_BY_SITE || by == GROUP_BY_ORIGIN) {
         grouper_add_state(&grouper, state, sort_chosen, &(struct choice){by, filter, data});
     } else {
-        for (const struct item *item = state->items; item < state->items + state->count; item++) {
+        state_foreach (item, state) {
             if (filter(item, data))
                 grouper_add(&grouper, group_key(item, by), item, item->bytes);
         }
@@ -290,7 +290,7 @@ struct groups groups_find_by_count(const struct state *state, item_filter *filte
 struct groups groups_find_slack(const struct state *state, size_t limit)
 {
     struct grouper grouper = {0};
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+    state_foreach_memory (item, state) {
         if (item_is_live_allocation(item, NULL) && occupancy_slack(&item->layout->occupancy))
             grouper_add(&grouper, group_key(item, GROUP_BY_ORIGIN), item,
                         occupancy_slack(&item->layout->occupancy));

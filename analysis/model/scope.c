@@ -52,9 +52,9 @@ void suppressions_apply(struct suppressions *suppressions, const struct state *s
 {
     /* Every selector sees every item, so that each knows whether it matched. */
     for (size_t i = 0; i < suppressions->count; i++) {
-        for (struct item *item = state->items; item < state->items + state->count; item++) {
+        state_foreach (item, state) {
             if (selector_matches(&suppressions->at[i], item->name, item->stack))
-                map_put(&suppressions->items, (uintptr_t)item, item);
+                map_put(&suppressions->items, (uintptr_t)item, suppressions);
         }
     }
     for (size_t i = 0; suppressions->count && i < state->count; i++) {

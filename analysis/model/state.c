@@ -250,7 +250,8 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     free(others);
     map_clear(&taking.memories, NULL);
 
-    for (struct item *item = state->items; item < state->items + memory_count; item++) {
+    state->memory_count = memory_count;
+    state_foreach_memory (item, state) {
         measure_layout(item->layout, item->bytes);
         add_to_totals(state, item);
     }
@@ -269,9 +270,9 @@ struct state *state_borrow(const struct trace_ledger *ledger, const struct state
 
 static void free_items(struct state *state)
 {
-    for (size_t i = 0; i < state->count && state->items[i].layout; i++) {
-        free(state->items[i].layout->at);
-        free(state->items[i].layout);
+    state_foreach_memory (item, state) {
+        free(item->layout->at);
+        free(item->layout);
     }
     obstack_free(&state->names, NULL);
     free(state->items);
@@ -342,7 +343,7 @@ struct item_list state_largest(const struct state *state, item_filter *filter, c
 {
     struct item_list list = {0};
     struct ranked_item *ranked = new_array(state->count + 1, sizeof *ranked);
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+    state_foreach (item, state) {
         if (filter(item, data)) {
             ranked[list.all.count] = (struct ranked_item){item->bytes, item->id, item};
             tally_add(&list.all, item->bytes);
@@ -359,7 +360,7 @@ struct item_list state_largest(const struct state *state, item_filter *filter, c
 uint64_t state_counted_bytes(const struct state *state, item_filter *filter, const void *data)
 {
     uint64_t bytes = 0;
-    for (const struct item *item = state->items; item < state->items + state->count; item++)
+    state_foreach (item, state)
         bytes += counted_bytes(item, filter, data);
     return bytes;
 }

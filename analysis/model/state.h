@@ -72,8 +72,8 @@ struct item {
 struct state {
     struct trace_totals totals; /* totals.now is the moment. */
     struct trace_memory memory;
-    struct item *items; /* Live and leaked, in no particular order. */
-    size_t count;
+    struct item *items; /* Live and leaked: memory of any kind, then the rest. */
+    size_t count, memory_count;
     uint64_t live_bytes, leaked_bytes;                /* As state_counted_bytes() counts them. */
     struct trace_tally never_bound[TRACE_CORE_KINDS]; /* So far, destroyed or not. */
 
@@ -92,6 +92,12 @@ struct state {
     struct obstack names;
     bool borrows;
 };
+
+#define state_foreach(item, state) \
+    for (const struct item *item = (state)->items; item < (state)->items + (state)->count; item++)
+#define state_foreach_memory(item, state)                                                         \
+    for (const struct item *item = (state)->items; item < (state)->items + (state)->memory_count; \
+         item++)
 
 /* One object by itself: `name` is borrowed from it, and `memory` and `layout` are NULL. */
 struct item item_of(const struct trace_object *object, const struct trace_ledger *ledger,

@@ -82,8 +82,8 @@ uint64_t measurement_at_end(const struct measurement *measurement, struct scope 
         return state_counted_bytes(end, item_is_in_scope, &scope);
 
     uint64_t count = 0;
-    for (size_t i = 0; i < end->count; i++)
-        count += item_is_in_scope(&end->items[i], &scope) ? end->items[i].count : 0;
+    state_foreach (item, end)
+        count += item_is_in_scope(item, &scope) ? item->count : 0;
     return count;
 }
 

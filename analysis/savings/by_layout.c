@@ -68,8 +68,9 @@ struct survey {
 
 static void survey_take(struct survey *survey, const struct state *state)
 {
-    for (size_t i = 0; state && i < state->count; i++) {
-        const struct item *item = &state->items[i];
+    if (!state)
+        return;
+    state_foreach (item, state) {
         const enum pattern pattern = pattern_of(item);
         if (pattern == PATTERN_COUNT)
             continue;

@@ -16,7 +16,7 @@ static struct group_key entry_key(const struct item *item, enum grouping by)
 static void group_live(struct grouper *grouper, const struct state *state, enum grouping by)
 {
     grouper_clear(grouper);
-    for (const struct item *item = state->items; item < state->items + state->count; item++) {
+    state_foreach (item, state) {
         if (item_is_live(item, NULL))
             grouper_add(grouper, entry_key(item, by), item, item->bytes);
     }
