@@ -82,6 +82,8 @@ struct group *grouper_add(struct grouper *grouper, struct group_key key, const s
 {
     struct group *group = group_for(grouper, &key);
     count_item(group, item, bytes);
+    if (grouper->only_counts)
+        return group;
     if (key.digits == DIGITS_MASKED && item->name && group->largest)
         group->names_differ |= strcmp(item->name, group->largest->name) != 0;
     if (!group->largest || item_goes_before(item, group->largest))
@@ -149,7 +151,7 @@ void grouper_clear(struct grouper *grouper)
     intern_clear(&grouper->keys);
     intern_clear(&grouper->names);
     free(grouper->at);
-    *grouper = (struct grouper){grouper->copies_items};
+    *grouper = (struct grouper){grouper->copies_items, grouper->only_counts};
 }
 
 uintptr_t group_key_part(const struct group *group, size_t index)

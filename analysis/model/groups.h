@@ -43,6 +43,7 @@ struct group {
 /* Gathers groups. A zeroed one is empty, and borrows the items that are added. */
 struct grouper {
     bool copies_items; /* Set it if they do not outlive it. A copy has no `memory` or `layout`. */
+    bool only_counts;  /* Set it if no group needs its `largest`. */
     struct group **at; /* In order of arrival. */
     size_t count;
     struct group *last; /* Neighbours are often alike. */

@@ -61,12 +61,14 @@ static void take_ledger(void *data, const struct trace_ledger *ledger)
     const uint32_t kind =
         is_of_objects(gains) ? gains->quantity - QUANTITY_OBJECTS : TRACE_KIND_ALLOCATION;
     const struct trace_object *object;
+    struct item item;
+    const struct state alone = {.items = &item, .count = 1};
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
         if (object->as.created.kind != kind)
             continue;
-        struct item item = item_of(object, ledger, gains->symbols);
+        item = item_of(object, ledger, gains->symbols);
         item.bytes = trace_kind_is_core(kind) ? item.bytes : trace_object_bytes(object);
-        take_state(side, &(struct state){.items = &item, .count = 1});
+        take_state(side, &alone);
     }
 }
 
@@ -76,12 +78,13 @@ void gains_request(struct gains *gains, struct analysis *analysis, const struct 
     const struct rise *rise = &growth->rises[quantity == QUANTITY_USED];
     if (!rise->rate || gains->rise.rate)
         return;
+    const struct grouper counts = {.only_counts = true};
     *gains = (struct gains){quantity,
                             *rise,
                             growth->clock->unit,
                             analysis->symbols,
-                            .from = {gains, rise->from.step, {true}, {true}},
-                            .to = {gains, rise->to.step, {true}, {true}}};
+                            .from = {gains, rise->from.step, counts, counts},
+                            .to = {gains, rise->to.step, counts, {.copies_items = true}}};
     if (growth->of_never_freed) {
         gains->never_freed = never_freed_find(analysis->ledger);
         take_state(&gains->from, analysis->end);

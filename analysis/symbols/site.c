@@ -39,6 +39,10 @@ static const char *const default_allocators[] = {
 };
 // clang-format on
 
+/* What starts a program or a thread says nothing of it, and differs between machines. */
+static const char *const runtimes[] = {"libc.so*",  "ld-linux*",   "kernel32.dll",
+                                       "ntdll.dll", "*CRTStartup", "__scrt_common_main*"};
+
 /* Through these, an interpreter makes all its calls. */
 static const char *const interfaces[] = {"libffi*.so*", "_ctypes*.so", "_cffi_backend*.so",
                                          "ffi_call*"};
@@ -61,20 +65,12 @@ static bool matches_any(const struct symbol_frame *frame, const char *const *pat
     return false;
 }
 
-bool is_allocator_frame(const struct symbol_frame *frame, const struct symbol_options *options)
+void classify_frame(struct symbol_frame *frame, const struct symbol_options *options)
 {
-    return matches_any(frame, options->allocators, options->allocator_count) ||
-           (!options->no_default_allocators &&
-            matches_any(frame, default_allocators, LENGTH(default_allocators)));
-}
-
-/* What starts a program or a thread says nothing of it, and differs between machines. */
-static bool is_runtime(const struct symbol_frame *frame)
-{
-    static const char *const runtimes[] = {"libc.so*",  "ld-linux*",   "kernel32.dll",
-                                           "ntdll.dll", "*CRTStartup", "__scrt_common_main*"};
-
-    return matches_any(frame, runtimes, LENGTH(runtimes));
+    frame->is_allocator = matches_any(frame, options->allocators, options->allocator_count) ||
+                          (!options->no_default_allocators &&
+                           matches_any(frame, default_allocators, LENGTH(default_allocators)));
+    frame->is_runtime = matches_any(frame, runtimes, LENGTH(runtimes));
 }
 
 /* Returns NULL if no frame is left. Unless allocators are skipped, the innermost one counts. */
@@ -85,7 +81,7 @@ static char *join_labels(struct symbol_stack *stack, bool skip_allocators, unsig
     for (size_t i = 0; i < stack->count && depth > 0; i++) {
         const struct symbol_frame *frame = &stack->frames[i];
 
-        if (is_runtime(frame) && (skip_allocators || site))
+        if (frame->is_runtime && (skip_allocators || site))
             break;
         if (skip_allocators && frame->is_allocator)
             continue;
@@ -114,7 +110,7 @@ void find_site(struct symbol_stack *stack, const struct symbol_options *options,
 
 bool is_programs_frame(const struct symbol_frame *frame)
 {
-    return !frame->is_allocator && !is_runtime(frame);
+    return !frame->is_allocator && !frame->is_runtime;
 }
 
 static void note_caller(struct caller *callee, const char *label)
@@ -150,7 +146,7 @@ void find_path(struct symbol_stack *stack, const struct symbol_options *options,
     const char *previous = NULL;
     unsigned depth = 0;
     put_bytes(&path, stack->site, strlen(stack->site));
-    for (size_t i = stack->site_frame; i < stack->count && !is_runtime(&stack->frames[i]); i++) {
+    for (size_t i = stack->site_frame; i < stack->count && !stack->frames[i].is_runtime; i++) {
         const char *label = stack->frames[i].label;
         if (stack->frames[i].is_allocator)
             continue;

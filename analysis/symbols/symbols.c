@@ -153,7 +153,7 @@ static struct location *locate(struct symbols *symbols, const struct trace_code_
         frame->label = frame->function
                            ? frame->function
                            : texts_take(texts, new_text("%s+0x%" PRIx64, frame->module, offset));
-        frame->is_allocator = is_allocator_frame(frame, &symbols->options);
+        classify_frame(frame, &symbols->options);
     }
     if (!location->frames->function && is_programs_frame(location->frames) && !cache->stripped) {
         cache->stripped = true;

@@ -37,6 +37,7 @@ struct symbol_frame {
     uint32_t module_index;   /* In ledger->modules, if there is a module. */
     bool inlined;            /* Into the next frame, which has the same address. */
     bool is_allocator;       /* It allocates for its caller, so a site skips it. */
+    bool is_runtime;         /* It starts a program or a thread, so a site ends before it. */
 };
 
 struct symbol_stack {

@@ -121,7 +121,7 @@ static void check_site(struct symbol_options options, const char *site, size_t s
 
     for (size_t i = 0; i < LENGTH(frames); i++) {
         marked[i] = frames[i];
-        marked[i].is_allocator = is_allocator_frame(&frames[i], &options);
+        classify_frame(&marked[i], &options);
     }
     find_site(&stack, &options, &texts);
     assert_string_equal(stack.site, site);
