@@ -94,15 +94,32 @@ def reading(bench: Bench) -> None:
             bench.target(f"{command[0]}: time for ten times the events", long / short, 12)
 
 
+def playing(bench: Bench) -> None:
+    """report on a steady capture that is mostly submits and presents, as a game's is."""
+    count = bench.rounds(1000000)
+    script = "allocate m 1GiB; repeat 1000; buffer b 4096; bind b m; end; " \
+             f"repeat {count}; buffer b 4096; bind b m; submit 3; present; destroy b; end"
+    with played(script) as (path,):
+        results = time_on(["report"], {"frames": path}, bench.repeats)
+    show_times(f"report on {count:,} frames of seven events", results)
+    bench.target("report on frames: million events a second",
+                 Series(7 * count / 1e6 / seconds
+                        for seconds in results["frames"]["wall_s"].values), 12.8, at_least=True)
+
+
 def scenes(bench: Bench) -> None:
     """report on a million events that leave 500,000 objects alive, and on as many with few."""
     count = bench.rounds(500000)
     make = "allocate m 8GiB; repeat {}; buffer b 4096; bind b m; {} end; exit"
-    with played(make.format(count * 2 // 3, "destroy b;"), make.format(count, "")) as (few, many):
-        results = time_on(["report"], {"few": few, "many": many}, bench.repeats)
+    scripts = {"few": make.format(count * 2 // 3, "destroy b;"), "many": make.format(count, ""),
+               "many, and one goes after the peak":
+               make.format(count, "").replace("exit", "destroy b; exit")}
+    with played(*scripts.values()) as paths:
+        results = time_on(["report"], dict(zip(scripts, paths)), bench.repeats)
     show_times(f"report on {2 * count:,} events, with few objects alive or {count:,}", results)
-    bench.target("report with 500,000 objects alive / with few",
-                 results["many"]["wall_s"] / results["few"]["wall_s"], 4)
+    for name in list(scripts)[1:]:
+        bench.target(f"report with {name} / with few",
+                     results[name]["wall_s"] / results["few"]["wall_s"], 4)
 
 
 def devices(bench: Bench) -> None:

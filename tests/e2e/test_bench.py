@@ -13,9 +13,9 @@ from series import Series
 def test_a_small_benchmark_checks_its_counts_and_reaches_its_verdicts(display):
     need("gfxrecon-convert")
     printed = run(sys.executable, SOURCE / "tests/bench/bench.py", "stacks", "long_runs", "suite",
-                  "reading", "scenes", "devices", "--scale=0.001", "--repeats=1").stdout
+                  "reading", "playing", "scenes", "devices", "--scale=0.001", "--repeats=1").stdout
     verdicts = re.findall(r"\| (?:met|MISSED|undecided) \|$", printed, re.MULTILINE)
-    assert len(verdicts) == 14
+    assert len(verdicts) == 16
 
 
 @pytest.mark.parametrize("ours, shown, verdict", [
