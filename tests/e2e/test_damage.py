@@ -18,7 +18,7 @@ SCRIPT = ("repeat 200; allocate m%i 64KiB; buffer b%i 1000; bind b%i m%i; name b
 COMMANDS = [["report"], ["report", "--format=html"], ["check", "--max-peak=1GiB"], ["dump"],
             ["diff", "damaged"], ["export", "--to=csv"], ["export", "--to=rmv-legacy", "-o", "out"]]
 
-LATER_BYTES = 1240 + 8  # Of vkrmv.info: the identity, and the hint at the peak.
+LATER_BYTES = 1240 + 16  # Of vkrmv.info: the identity, and two hints.
 
 
 def own():

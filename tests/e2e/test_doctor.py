@@ -129,6 +129,13 @@ def test_settings_are_shown_with_their_source():
     assert "\x1b" not in said
 
 
+def test_a_run_that_may_leave_no_capture_is_noted_unless_it_has_a_hotkey():
+    env = {**LAYER_ON, "VKRMV_CAPTURE_AT_EXIT": "false"}
+    assert "no trigger is set" in vkrmv("doctor", env=env).stdout
+    with_key = vkrmv("doctor", env={**env, "VKRMV_TRIGGER_KEY": "F12"}, status=None).stdout
+    assert "F12" in with_key and "no trigger is set" not in with_key
+
+
 def test_it_leaves_the_users_files_alone():
     Path("scratch 100%p").mkdir()
     Path("trigger").touch()

@@ -188,6 +188,21 @@ static void submits_count_until_something_presents(void **state)
     close_trends(trends);
 }
 
+static void swapchains_that_are_presented_in_turn_are_counted(void **state)
+{
+    for (unsigned count = 1; count <= 3; count++) {
+        struct trends *trends = open_trends();
+        assert_int_equal(trends_swapchains(trends), 0);
+        for (uint64_t frame = 0; frame < 100; frame++) {
+            const uint64_t swapchain = frame / 30 * 10 + frame % count + 1; /* Each is remade. */
+            trends->coverage.consumer.after(
+                trends, &(struct trace_event){TRACE_EVENT_FRAME, .as.frame.swapchain = swapchain});
+        }
+        assert_int_equal(trends_swapchains(trends), count);
+        close_trends(trends);
+    }
+}
+
 static void holding_through_ticks_gives_what_adding_every_point_gives(void **state)
 {
     for (uint64_t rarity = 1; rarity <= 10000; rarity *= 10) {
@@ -220,6 +235,7 @@ int main(void)
         cmocka_unit_test(no_saw_that_has_fallen_is_growth_at_any_phase),
         cmocka_unit_test(noise_is_no_growth_and_hides_no_leak),
         cmocka_unit_test(submits_count_until_something_presents),
+        cmocka_unit_test(swapchains_that_are_presented_in_turn_are_counted),
         cmocka_unit_test(holding_through_ticks_gives_what_adding_every_point_gives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

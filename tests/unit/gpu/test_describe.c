@@ -235,6 +235,12 @@ static void a_budget_that_was_not_filled_in_is_absent(void **state)
         (struct driver){NVIDIA, .memory = small_bar, .budget = {1}, .without_properties2 = true},
         &sample);
     assert_int_equal(sample.present, 0);
+
+    /* Nor is one believed that comes with a negative usage. */
+    describe((struct driver){NVIDIA, .memory = small_bar, .budget = {100}, .usage = {UINT64_MAX}},
+             &sample);
+    assert_int_equal(sample.present, 0);
+    assert_int_equal(sample.usage_invisible, 0);
 }
 
 int main(void)

@@ -88,6 +88,33 @@ static void what_outlives_its_device_leaks_and_is_no_longer_live(void **state)
     assert_null(find(TRACE_KIND_COMMAND_BUFFER, 5));
 }
 
+static void a_leaked_swapchain_weighs_what_its_memory_did(void **state)
+{
+    create(TRACE_KIND_SWAPCHAIN, 1, 0);
+    for (uint64_t memory = 2; memory <= 3; memory++) {
+        create(TRACE_KIND_SWAPCHAIN_MEMORY, memory, 500);
+        apply(EVENT(ADOPT, adopt, memory, 1, TRACE_KIND_SWAPCHAIN_MEMORY, TRACE_KIND_SWAPCHAIN));
+    }
+    apply(EVENT(DESTROY_DEVICE, destroy_device, 0));
+    assert_tally(ledger->totals.leaked[TRACE_KIND_SWAPCHAIN], 1, 1000);
+    assert_tally(ledger->totals.leaked[TRACE_KIND_SWAPCHAIN_MEMORY], 0, 0);
+}
+
+/* The host of the last bind is kept at hand. */
+static void a_bind_finds_the_newest_host_with_its_handle(void **state)
+{
+    for (uint64_t round = 1; round <= 3; round++) {
+        if (round == 3)
+            apply(EVENT(DESTROY, destroy, 7, TRACE_KIND_ALLOCATION));
+        else
+            create(TRACE_KIND_ALLOCATION, 7, 100 * round);
+        create(TRACE_KIND_BUFFER, round, 10);
+        bind_buffer(round, 7);
+        assert_int_equal(find(TRACE_KIND_BUFFER, round)->host->as.created.size,
+                         round == 2 ? 200 : 100);
+    }
+}
+
 static void objects_may_share_a_handle(void **state)
 {
     create(TRACE_KIND_ALLOCATION, 7, 1000);
@@ -441,6 +468,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_peak_is_where_most_is_bound_and_named),
         TEST(what_outlives_its_device_leaks_and_is_no_longer_live),
+        TEST(a_leaked_swapchain_weighs_what_its_memory_did),
+        TEST(a_bind_finds_the_newest_host_with_its_handle),
         TEST(objects_may_share_a_handle),
         TEST(memory_freed_under_a_resource_leaves_it_unbound_but_once_bound),
         TEST(sparse_ranges_agree_with_a_table_of_pages),
