@@ -56,7 +56,7 @@ static inline size_t cut(struct block *block, size_t index, uint64_t at)
 }
 
 /* Drops the boundaries at which the depth does not change. Then splits a block that is still long,
- * or removes one that only goes on at the depth before it. */
+ * or joins one with a single depth to the block before it. */
 static void tidy(struct sorted **blocks, size_t index)
 {
     struct block *block = block_at(*blocks, index);
@@ -76,9 +76,12 @@ static void tidy(struct sorted **blocks, size_t index)
         list->count /= 2;
     } else if (list->count == 1 && index) {
         struct block *before = block_at(*blocks, index - 1);
-        if (before->base + before->boundaries->at[before->boundaries->count - 1].number !=
-            block->base + depth)
+        const size_t count = before->boundaries->count;
+        if (count + 3 > SORTED_SHORT)
             return;
+        list->at[0].number += block->base - before->base;
+        if (before->boundaries->at[count - 1].number != list->at[0].number)
+            before->boundaries = must(sorted_try_insert(before->boundaries, count, list->at[0]));
         before->summed = false;
         free(list);
         free(block);
@@ -86,14 +89,14 @@ static void tidy(struct sorted **blocks, size_t index)
     }
 }
 
-/* Tidying at every change would move the list twice as often. It is often enough to leave room for
- * the two boundaries that a change can add. */
+/* Tidying at every change would move the list twice as often. It must still come before the block
+ * lacks room for a change's two boundaries, and when the block's last interval goes. */
 static inline void note_change(struct sorted **blocks, size_t index)
 {
     struct block *block = block_at(*blocks, index);
     const size_t count = block->boundaries->count;
     block->summed = false;
-    if (++block->changes * 2 >= count || count + 2 > SORTED_SHORT)
+    if (++block->changes * 2 + 1 >= count || count + 2 > SORTED_SHORT)
         tidy(blocks, index);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/gate/verdict.h"
 #include "base/containers/ranking.h"
+#include "base/containers/sorted.h"
 #include "output/text/page.h"
 #include "tests/unit/analysis/support.h"
 
@@ -117,6 +118,24 @@ static void intervals_cover_what_counting_every_byte_gives(void **state)
     intervals_remove(&pool, &set, 0, UINT64_MAX);
     assert_int_equal(set.covered, covered);
     interval_pool_free(&pool);
+}
+
+static void intervals_that_move_on_leave_no_blocks_behind(void **state)
+{
+    const uint64_t live = 500, rounds = 50000;
+    for (unsigned variant = 0; variant < 4; variant++) {
+        const uint64_t flip = variant % 2 ? 0xfffff : 0, length = variant / 2 ? 3 : 4;
+        struct interval_pool pool = {0};
+        struct intervals set = {0};
+        for (uint64_t i = 0; i < rounds; i++) {
+            const uint64_t new = (i ^ flip) * 4, old = ((i - live) ^ flip) * 4;
+            intervals_add(&pool, &set, new, new + length - (i % 3 == 0));
+            if (i >= live)
+                intervals_remove(&pool, &set, old, old + length - ((i - live) % 3 == 0));
+        }
+        assert_in_range(pool.sets[0]->count, 2, live / 10);
+        interval_pool_free(&pool);
+    }
 }
 
 /* Allocations, then as many buffers. A size of 0 is an empty slot. */
@@ -325,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_layout_agrees_with_counting_every_byte),
         cmocka_unit_test(the_peak_of_a_pattern_agrees_with_summing_after_every_event),
         cmocka_unit_test(intervals_cover_what_counting_every_byte_gives),
+        cmocka_unit_test(intervals_that_move_on_leave_no_blocks_behind),
         cmocka_unit_test(used_and_opaque_bytes_agree_with_the_layouts_at_the_end),
         cmocka_unit_test(a_sparse_buffer_weighs_what_is_backed),
         cmocka_unit_test(a_time_holds_every_event_up_to_it),
