@@ -82,15 +82,11 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
     return result;
 }
 
-/* When a large scene runs out of memory, its peak, the failure and the end have the same objects.
- */
 static struct state *keep_state(struct analysis *analysis, const struct trace_ledger *ledger)
 {
     struct state *state = NULL;
-    for (size_t i = 0; !state && i < analysis->state_count; i++) {
-        if (analysis->states[i]->changed_at == ledger->changed_at)
-            state = state_borrow(ledger, analysis->states[i]);
-    }
+    for (size_t i = 0; !state && i < analysis->state_count; i++)
+        state = state_borrow(ledger, analysis->states[i]);
     return *APPEND(analysis->states, analysis->state_count) =
                state ? state : state_take(ledger, analysis->symbols);
 }

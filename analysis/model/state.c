@@ -258,10 +258,12 @@ struct state *state_take(const struct trace_ledger *ledger, struct symbols *symb
     return state;
 }
 
-struct state *state_borrow(const struct trace_ledger *ledger, const struct state *alike)
+struct state *state_borrow(const struct trace_ledger *ledger, const struct state *other)
 {
+    if (other->changed_at != ledger->changed_at)
+        return NULL;
     struct state *state = new_array(1, sizeof *state);
-    *state = *alike;
+    *state = *other;
     state->totals = ledger->totals;
     state->memory = ledger->memory;
     state->borrows = true;

@@ -86,9 +86,8 @@ struct state {
     struct trace_tally lazy;     /* Allocations. */
     struct trace_tally empty;    /* Allocations with nothing in them. */
 
-    uint64_t changed_at; /* As in the ledger. */
-
     /* Private. */
+    uint64_t changed_at; /* As in the ledger. */
     struct obstack names;
     bool borrows;
 };
@@ -107,9 +106,10 @@ struct item_use item_use_of(const struct trace_object *object, const struct trac
 /* `symbols` must outlive the state. */
 struct state *state_take(const struct trace_ledger *ledger, struct symbols *symbols);
 
-/* The same without a copy of the objects, from a state of that capture with the same `changed_at`.
- * That one must outlive it. */
-struct state *state_borrow(const struct trace_ledger *ledger, const struct state *alike);
+/* The same without a copy, if another state of that capture has the same objects; or NULL. The
+ * peak, the failure and the end of a scene that runs out of memory usually do. `other` must outlive
+ * it. */
+struct state *state_borrow(const struct trace_ledger *ledger, const struct state *other);
 
 /* Accepts NULL. */
 void state_free(struct state **state);

@@ -235,6 +235,7 @@ static void impossible_events_are_refused(void **state)
         EVENT(CREATE_BUFFER, created, .kind = TRACE_KIND_IMAGE),
         EVENT(CREATE_MEMORY, create_memory, .heap = TRACE_HEAP_COUNT),
         EVENT(CREATE_MEMORY, created, .flags = TRACE_FLAG_LEAKED),
+        &(struct trace_event){TRACE_EVENT_CREATE_MEMORY, .device = TRACE_MAX_DEVICE + 1},
         EVENT(MODULE, module, .build_id_size = 1),
         EVENT(STACK, stack, 0),
     };
