@@ -179,7 +179,6 @@ static void serve(struct analysis *analysis, const struct trace_ledger *ledger,
                   const struct trace_event *next)
 {
     const struct trace_place *now = &ledger->totals.now;
-    struct state *state = ledger == analysis->ledger ? analysis->end : NULL;
     for (size_t i = analysis->stop_count; i--;) {
         struct stop *stop = &analysis->stops[i];
         if (next ? !moment_reached(&stop->moment, now, next)
@@ -188,7 +187,7 @@ static void serve(struct analysis *analysis, const struct trace_ledger *ledger,
         if (stop->visit)
             stop->visit(stop->data, ledger);
         else
-            *(struct state **)stop->data = state = state ? state : keep_state(analysis, ledger);
+            *(struct state **)stop->data = keep_state(analysis, ledger);
         *stop = analysis->stops[--analysis->stop_count];
     }
 }

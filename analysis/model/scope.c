@@ -38,6 +38,11 @@ static bool is_suppressed(const struct suppressions *suppressions, const struct 
     return map_get(&suppressions->items, (uintptr_t)item);
 }
 
+static void suppress(struct suppressions *suppressions, const struct item *item)
+{
+    map_put(&suppressions->items, (uintptr_t)item, (void *)item);
+}
+
 static bool holds_only_suppressed(const struct suppressions *suppressions,
                                   const struct layout *layout)
 {
@@ -50,19 +55,21 @@ static bool holds_only_suppressed(const struct suppressions *suppressions,
 
 void suppressions_apply(struct suppressions *suppressions, const struct state *state)
 {
+    if (!suppressions->count)
+        return;
+
     /* Every selector sees every item, so that each knows whether it matched. */
     for (size_t i = 0; i < suppressions->count; i++) {
         state_foreach (item, state) {
             if (selector_matches(&suppressions->at[i], item->name, item->stack))
-                map_put(&suppressions->items, (uintptr_t)item, suppressions);
+                suppress(suppressions, item);
         }
     }
-    for (size_t i = 0; suppressions->count && i < state->count; i++) {
-        struct item *item = &state->items[i];
+    state_foreach (item, state) {
         if (holds_only_suppressed(suppressions, item->layout) ||
             (item->memory && item_has(item->memory, TRACE_FLAG_DEDICATED) &&
              is_suppressed(suppressions, item->memory)))
-            map_put(&suppressions->items, (uintptr_t)item, item);
+            suppress(suppressions, item);
     }
 }
 

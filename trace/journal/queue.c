@@ -2,11 +2,11 @@
 
 #include "base/system/futex.h"
 
-/* How long a writer waits for room, in all. */
 /* With all cores taken, the reader runs on a writer's, which then waits for as long as the draining
  * lasts: about 0.4 ms for this many bytes. */
 #define MAX_WAKING_FILL (512u << 10)
 
+/* How long a writer waits for room, in all. */
 #define STALL_MS 5000
 #define SLEEP_MS 2
 

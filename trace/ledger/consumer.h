@@ -1,4 +1,4 @@
-/* A consumer follows a replay: it hears of each event, and of each change that the ledger makes.
+/* A consumer follows a replay: it hears of events, and of the changes that the ledger makes.
  * Any number may follow one replay. Embed it as the first member of a structure of your own, which
  * the callbacks get as `self`, and pass it to trace_replay_attach(). */
 #pragma once
