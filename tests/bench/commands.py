@@ -97,8 +97,8 @@ def reading(bench: Bench) -> None:
 def playing(bench: Bench) -> None:
     """report on a steady capture that is mostly submits and presents, as a game's is."""
     count = bench.rounds(1000000)
-    script = "allocate m 1GiB; repeat 1000; buffer b 4096; bind b m; end; " \
-             f"repeat {count}; buffer b 4096; bind b m; submit 3; present; destroy b; end"
+    script = "allocate m 1GiB; repeat 1000; buffer b 4096; bind b m 0x%i000; end; " \
+             f"repeat {count}; buffer b 4096; bind b m 64MiB; submit 3; present; destroy b; end"
     with played(script) as (path,):
         results = time_on(["report"], {"frames": path}, bench.repeats)
     show_times(f"report on {count:,} frames of seven events", results)
