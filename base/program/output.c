@@ -9,6 +9,8 @@
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/program/path.h"
+#include "base/program/protected.h"
 #include "base/system/file.h"
 
 static bool fail(struct output *output, int code)
@@ -24,6 +26,18 @@ static bool is_standard_output(const struct stat *status)
     struct stat out;
     return !fstat(STDOUT_FILENO, &out) && out.st_dev == status->st_dev &&
            out.st_ino == status->st_ino;
+}
+
+bool output_replaces_content(const char *path)
+{
+    if (!path || !strcmp(path, "-") || path_is_special(path))
+        return false;
+    struct stat status;
+    char *resolved = path_resolve(path);
+    const bool replaces =
+        !stat(resolved, &status) && status.st_size && !is_standard_output(&status);
+    free(resolved);
+    return replaces;
 }
 
 bool output_open(struct output *output, const char *path)
@@ -60,6 +74,15 @@ bool output_finish(struct output *output)
         clearerr(stdout); /* It is reported here, once. */
     else if (fclose(stream) && !code)
         code = errno;
+
+    /* Options are checked at the start, but the command of `run` may have made this file since. */
+    const enum protected_kind kind =
+        output->temporary ? protected_kind_of(output->path) : PROTECTED_NONE;
+    if (kind) {
+        say_error("cannot write %s: it is %s", output->path, protected_kind_name(kind));
+        output_abandon(output);
+        return false;
+    }
     if (!code && output->temporary)
         code = -file_publish(output->temporary, output->path);
     if (code)

@@ -14,7 +14,11 @@ struct output {
  * Missing folders are made. Returns false after saying why. */
 bool output_open(struct output *output, const char *path);
 
-/* Checks that every write succeeded and puts the file in place. Returns false after saying why. */
+/* Whether an output to `path`, which may be NULL, would replace a file that is not empty. */
+bool output_replaces_content(const char *path);
+
+/* Checks that every write succeeded and puts the file in place, though never in that of a capture
+ * or a program. Returns false after saying why. */
 bool output_finish(struct output *output);
 
 void output_abandon(struct output *output);

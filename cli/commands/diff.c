@@ -8,6 +8,7 @@
 #include "cli/commands/commands.h"
 #include "cli/input/pairs.h"
 #include "cli/input/report.h"
+#include "cli/options/earlier.h"
 #include "cli/options/symbols.h"
 #include "cli/options/view.h"
 #include "output/html/html.h"
@@ -20,7 +21,7 @@ static const struct command_option options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Exit with 1 if allocated bytes grew by more than this"},
     {"used-tolerance", 0, "SIZE|PERCENT", "The same for the bytes that resources cover"},
     {"at", 0, "MOMENT", "The moment of each side that names none (default: peak)"},
-    {"junit", 0, "FILE", "Also write the verdict as JUnit XML"},
+    {"junit", 0, "FILE", "Also write the verdict as JUnit XML", .writes = WRITES_JUNIT},
     VIEW_FORMAT_OPTION("text|json|markdown|html"),
     VIEW_OUTPUT_OPTION,
     VIEW_TOP_OPTION,
@@ -236,8 +237,11 @@ static int run_diff(const struct arguments *arguments)
     }
     if (status == STATUS_NO_VERDICT && !diff.junit.cases[STATUS_NO_VERDICT])
         junit_add_remark(&diff.junit, status, JUNIT_SEE_MESSAGES);
-    if (junit && !junit_write(&diff.junit, junit))
+    if (junit && (status != STATUS_NO_VERDICT || failure_may_be_written(junit)) &&
+        !junit_write(&diff.junit, junit)) {
         status = STATUS_NO_VERDICT;
+        earlier_result_withdraw(diff.view.path); /* It was written first, and may say "Passed". */
+    }
     junit_free(&diff.junit);
     symbol_options_free(&diff.view.symbols);
     return status;

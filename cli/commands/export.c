@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/program/message.h"
@@ -32,7 +31,8 @@ static const char format_choices[] = EXPORT_FORMATS(X);
 
 static const struct command_option options[] = {
     {"to", 0, format_choices + 1, "The format to write"},
-    {"output", 'o', "PATH", "A file, or a new or empty folder for ctf; csv defaults to stdout"},
+    {"output", 'o', "PATH", "A file, or a new or empty folder for ctf; csv defaults to stdout",
+     .writes = WRITES_RESULT},
     {"at", 0, "MOMENT", "For pprof and csv: show what was in use then, not at the end"},
     {0},
 };
@@ -94,21 +94,11 @@ static int write_output(struct export_job *job, const struct export_format *form
     return status;
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a, b;
-
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static int export_input(struct export_job job, const struct export_format *format,
                         const struct input *input, const char *at)
 {
     if (at && !(format->traits & EXPORT_MOMENT))
         return usage_error(&export_command, "%s holds the whole run, not one moment", format->name);
-    if (is_same_file(input->path, job.path))
-        return say_error("%s is the capture itself; give -o another name", job.path);
 
     struct analysis analysis;
     const bool to_stdout = strcmp(job.path, "-") == 0;

@@ -9,6 +9,7 @@
 #include "base/program/message.h"
 #include "base/program/output.h"
 #include "cli/input/report.h"
+#include "cli/options/earlier.h"
 #include "output/json/json.h"
 #include "output/junit/junit.h"
 #include "output/text/text.h"
@@ -19,7 +20,7 @@
 static const struct command_option other_options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but those on leaks, growth and failures"},
     {"budget", 0, "FILE", "Read limits and known leaks from an INI file; flags override it"},
-    {"junit", 0, "FILE", "Also write the verdict as JUnit XML"},
+    {"junit", 0, "FILE", "Also write the verdict as JUnit XML", .writes = WRITES_JUNIT},
     {0},
 };
 
@@ -122,7 +123,7 @@ void gate_close(struct gate **gate)
     if (!*gate)
         return;
     if ((*gate)->refusal_count && !(*gate)->written && (*gate)->view &&
-        (*gate)->view->format != VIEW_TEXT)
+        (*gate)->view->format != VIEW_TEXT && failure_may_be_written((*gate)->view->path))
         gate_judge(*gate, &(struct inputs){0});
     for (size_t i = 0; i < (*gate)->refusal_count; i++)
         free((*gate)->refusals[i]);
@@ -163,7 +164,7 @@ int gate_refuse(struct gate *gate, const char *why)
     *APPEND(gate->refusals, gate->refusal_count) = new_text("%s", why);
     junit_add_remark(&gate->junit, STATUS_NO_VERDICT, why);
     say_error("%s", why);
-    if (gate->junit_path)
+    if (gate->junit_path && failure_may_be_written(gate->junit_path))
         junit_write(&gate->junit, gate->junit_path);
     return STATUS_NO_VERDICT;
 }
@@ -385,5 +386,7 @@ int gate_judge(struct gate *gate, const struct inputs *inputs)
     judge_all(gate, &judging, inputs, output.stream);
     json_object_put(judging.captures);
     summary_free(&judging.summary);
-    return !gate->view || output_finish(&output) ? (int)judging.status : STATUS_NO_VERDICT;
+    if (gate->view && !output_finish(&output))
+        return gate_refuse(gate, "no verdict: it cannot be written");
+    return (int)judging.status;
 }

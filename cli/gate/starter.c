@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/program/message.h"
 #include "base/program/output.h"
@@ -294,8 +293,7 @@ static int write_file(struct runs all, const char *path)
 int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
                   const char *path)
 {
-    struct stat existing;
-    if (path && stat(path, &existing) == 0 && S_ISREG(existing.st_mode) && existing.st_size)
+    if (output_replaces_content(path))
         return say_error("%s exists, and --init would lose what is in it; remove it first", path);
 
     struct summary summary = {0};

@@ -8,7 +8,7 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/text/slice.h"
-#include "output/junit/junit.h"
+#include "cli/options/outputs.h"
 
 #define HELP_COLUMN 30
 #define HELP_WIDTH 80
@@ -123,7 +123,19 @@ static bool is_sound(const struct command *command, const struct command_option 
     return false;
 }
 
-/* Returns -1 to go on, or an exit status. It reads on after a mistake, to find --junit. */
+/* Whether a word that stands where a value should is "--" or one of the command's options. */
+static bool is_option_word(const struct option_list *list, const char *word)
+{
+    for (size_t i = 0; word[0] == '-' && word[1] && i < list->count; i++) {
+        const struct command_option *option = list->at[i];
+        if (word[1] == '-' ? starts_with(word + 2, option->name) && is_spelt_out(word, option->name)
+                           : word[1] == option->letter && !word[2])
+            return true;
+    }
+    return !strcmp(word, "--");
+}
+
+/* Returns -1 to go on, or an exit status. It reads on after a mistake, to find the outputs. */
 static int parse(struct arguments *arguments, const struct option_list *list, int argc, char **argv)
 {
     const struct command *command = arguments->command;
@@ -132,6 +144,10 @@ static int parse(struct arguments *arguments, const struct option_list *list, in
     for (int code; (code = getopt_long(argc, argv, list->letters, list->longs, NULL)) != -1;) {
         const struct command_option *option = option_for(list, code);
         const char *word = argv[optind - 1 - (option && optarg == argv[optind - 1])];
+        if (option && optarg == argv[optind - 1] && is_option_word(list, optarg)) {
+            code = ':'; /* The value was forgotten, so that word is read again as an option. */
+            optind--;
+        }
         if (!is_sound(command, option, code, word)) {
             sound = false;
         } else if (option != &help_option) {
@@ -143,11 +159,10 @@ static int parse(struct arguments *arguments, const struct option_list *list, in
             return STATUS_OK;
         }
     }
-    if (!sound)
-        return STATUS_NO_VERDICT;
-
     arguments->operands = argv + optind;
     arguments->operand_count = argc - optind;
+    if (!sound)
+        return STATUS_NO_VERDICT;
     if (arguments->operand_count < command->min_operands)
         return usage_error(command, "%s needs %s", command->name, command->operands);
     if (!command->takes_command && arguments->operand_count > command->max_operands)
@@ -163,10 +178,12 @@ int command_execute(const struct command *command, int argc, char **argv)
     struct option_list list = list_options(command);
     struct arguments arguments = {.command = command};
     int status = parse(&arguments, &list, argc, argv);
+    if (status != STATUS_OK && !outputs_prepare(&arguments))
+        status = STATUS_NO_VERDICT;
     if (status < 0)
         status = command->run(&arguments);
-    if (status != STATUS_OK && argument(&arguments, "junit"))
-        junit_replace_stale(argument(&arguments, "junit"));
+    if (status != STATUS_OK)
+        outputs_note_failure(&arguments);
     free(arguments.options);
     free(list.at);
     free(list.longs);

@@ -7,12 +7,20 @@
 
 #include "base/program/status.h"
 
+/* An option that names an output says so, and outputs.h then guards it. */
+enum option_writes {
+    WRITES_NOTHING,
+    WRITES_RESULT,
+    WRITES_JUNIT,
+};
+
 struct command_option {
     const char *name;  /* Without the dashes. NULL ends a table. */
     char letter;       /* Or 0. */
     const char *value; /* How --help names the value, such as "FILE" or "a|b"; NULL for a flag. */
     const char *help;
     const char *implied; /* If set, the value may be left out, and then is this. */
+    enum option_writes writes;
 };
 
 struct given_option {

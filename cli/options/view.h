@@ -25,9 +25,9 @@ struct view_options {
     {                                                                              \
         "format", 'f', choices, "What to write (default: as FILE ends, else text)" \
     }
-#define VIEW_OUTPUT_OPTION                                        \
-    {                                                             \
-        "output", 'o', "FILE", "Write there instead of to stdout" \
+#define VIEW_OUTPUT_OPTION                                                                 \
+    {                                                                                      \
+        "output", 'o', "FILE", "Write there instead of to stdout", .writes = WRITES_RESULT \
     }
 #define VIEW_TOP_OPTION                                                               \
     {                                                                                 \

@@ -170,6 +170,15 @@ void junit_add_remark(struct junit *junit, int outcome, const char *why)
     fputs("  </testsuite>\n", junit->suites);
 }
 
+void junit_print(struct junit *junit, FILE *stream)
+{
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vkrmv\"", stream);
+    write_counts(stream, junit->cases);
+    if (junit->suites)
+        fputs(must(fflush(junit->suites) ? NULL : junit->text), stream);
+    fputs("</testsuites>\n", stream);
+}
+
 static bool tried_to_write;
 
 bool junit_write(struct junit *junit, const char *path)
@@ -178,11 +187,7 @@ bool junit_write(struct junit *junit, const char *path)
     tried_to_write = true;
     if (!output_open(&output, path))
         return false;
-    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vkrmv\"", output.stream);
-    write_counts(output.stream, junit->cases);
-    if (junit->suites)
-        fputs(must(fflush(junit->suites) ? NULL : junit->text), output.stream);
-    fputs("</testsuites>\n", output.stream);
+    junit_print(junit, output.stream);
     return output_finish(&output);
 }
 

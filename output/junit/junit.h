@@ -31,7 +31,8 @@ void junit_add_comparison(struct junit *junit, const struct comparison *comparis
 /* A suite for something that keeps the whole run from a verdict, or from needing one. */
 void junit_add_remark(struct junit *junit, int outcome, const char *why);
 
-/* Writes what has been added so far. Returns false after saying why. */
+/* Both write what has been added so far. junit_write() returns false after saying why. */
+void junit_print(struct junit *junit, FILE *stream);
 bool junit_write(struct junit *junit, const char *path);
 
 #define JUNIT_SEE_MESSAGES "no verdict: the command's messages say why"

@@ -89,7 +89,7 @@ def test_nothing_passes_by_accident():
         ("empty", ["--max-peak", "1g"], None, "no capture"),
         ("missing.rmv", ["--max-peak", "1g"], None, "missing.rmv"),
     ]:
-        Path("j.xml").write_text("<testsuites errors='0'/>")
+        Path("j.xml").write_text('<?xml version="1.0"?>\n<testsuites name="vkrmv" errors="0"/>')
         assert cause in \
             check(operand, *arguments, "--junit", "j.xml", budget=budget, status=2).stderr
         assert ElementTree.parse("j.xml").getroot().get("errors") == "1"

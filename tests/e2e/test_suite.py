@@ -98,7 +98,7 @@ def test_a_limit_if_known_is_passed_over_and_counted_but_still_applies_elsewhere
 
 
 def test_a_refusal_replaces_older_json_too():
-    Path("verdict.json").write_text("passed")
+    vkrmv("check", case("a", "1MiB"), "--max-peak", "1g", "-o", "verdict.json")
     vkrmv("check", "missing.rmv", "--max-peak", "1g", "-o", "verdict.json", status=2)
     assert '"verdict": "none"' in Path("verdict.json").read_text()
     assert "no limits" in valid_json("check", "missing.rmv", status=2)["errors"][0]
@@ -108,7 +108,7 @@ def test_a_refusal_replaces_older_json_too():
     "check a --max-peek 1", "check a --max-peak 1 --format xml", "check",
     "diff a b --tolerance 5x", "run --max-peak 1 --wait never"])
 def test_a_mistake_in_the_command_replaces_an_older_junit_file(words):
-    Path("j.xml").write_text("passed")
+    vkrmv("check", case("a", "1MiB"), "--max-peak", "1g", "--junit", "j.xml")
     vkrmv(*words.split(), "--junit", "j.xml", *(["true"] if "run" in words else []), status=2)
     assert 'errors="1"' in Path("j.xml").read_text()
 
