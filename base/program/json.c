@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/program/memory.h"
+#include "base/text/log_command.h"
 #include "base/text/phrase.h"
 #include "base/text/utf8.h"
 
@@ -75,4 +76,17 @@ json_object *json_add_object(json_object *parent, const char *key)
 json_object *json_add_array(json_object *parent, const char *key)
 {
     return json_put(parent, key, must(json_object_new_array()));
+}
+
+void json_print(FILE *stream, const char *serialised)
+{
+    const char *rest = serialised;
+    for (const char *at = serialised; (at = strchr(at, '[')); at++) {
+        if (log_command_bracket_at(serialised, at - serialised)) {
+            fwrite(rest, 1, at - rest, stream);
+            fputs("\\u005b", stream);
+            rest = at + 1;
+        }
+    }
+    fputs(rest, stream);
 }

@@ -1,6 +1,8 @@
 /* Building JSON with json-c. With a NULL key, a value is appended to an array. */
 #pragma once
 
+#include <stdio.h>
+
 #include <json-c/json.h>
 #include <stdbool.h>
 
@@ -21,3 +23,6 @@ void json_put_texts(json_object *parent, const char *key, char *const *texts, si
 /* Each returns the new, empty member. */
 json_object *json_add_object(json_object *parent, const char *key);
 json_object *json_add_array(json_object *parent, const char *key);
+
+/* Writes a document so that it means the same, and has no command to a CI runner. */
+void json_print(FILE *stream, const char *serialised);

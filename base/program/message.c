@@ -2,8 +2,12 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "base/program/columns.h"
 #include "base/program/status.h"
+#include "base/text/log_command.h"
 #include "base/text/utf8.h"
 
 static void __attribute__((format(printf, 2, 0)))
@@ -38,4 +42,12 @@ int say_error(const char *format, ...)
 {
     PRINT_LINE("error: ", format);
     return STATUS_NO_VERDICT;
+}
+
+void print_path(const char *path)
+{
+    char *printable = printable_copy(path);
+    printf("%s%s\n", log_command_colon(printable, strlen(printable)) ? "./" : "",
+           log_command_is_in(path) ? printable : path);
+    free(printable);
 }

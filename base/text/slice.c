@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text/log_command.h"
 #include "base/text/utf8.h"
 
 #define LONGEST_COMPARED 48
@@ -109,13 +110,15 @@ unsigned slice_distance(struct slice slice, const char *word)
 
 const char *slice_printable(struct slice slice, char *text, size_t size)
 {
+    const char *start = slice.at;
     size_t used = 0;
 
     while (slice.at < slice.end && used + 4 + sizeof("...") <= size) {
         uint32_t code = 0;
         size_t length = utf8_decode(slice.at, slice_length(slice), &code);
 
-        if (length && character_is_printable(code)) {
+        if (length && character_is_printable(code) &&
+            !log_command_bracket_at(start, slice.at - start)) {
             memcpy(text + used, slice.at, length);
             used += length;
         } else {

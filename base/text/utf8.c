@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text/log_command.h"
+
 size_t utf8_decode(const char *start, size_t size, uint32_t *code)
 {
     const unsigned char *text = (const unsigned char *)start;
@@ -34,7 +36,8 @@ static size_t copy(char *out, size_t capacity, const char *text, size_t size, bo
 {
     size_t used = 0;
     for (size_t at = 0; at < size && text[at];) {
-        if (text[at] >= ' ' && text[at] <= '~' && used + 1 < capacity) {
+        const bool is_command = escape && text[at] == '[' && log_command_bracket_at(text, at);
+        if (!is_command && text[at] >= ' ' && text[at] <= '~' && used + 1 < capacity) {
             out[used++] = text[at++];
             continue;
         }
@@ -46,7 +49,7 @@ static size_t copy(char *out, size_t capacity, const char *text, size_t size, bo
         if (!length) {
             piece = "\xef\xbf\xbd";
             length = 3;
-        } else if (escape && !character_is_printable(code)) {
+        } else if (is_command || (escape && !character_is_printable(code))) {
             length = snprintf(escaped, sizeof escaped, code < 0x80 ? "\\x%02x" : "\\u%04x", code);
             piece = escaped;
         }

@@ -18,6 +18,7 @@ bool text_is_plain(const char *text, size_t size);
  * what does not fit is cut between characters. Always terminates `out`, and returns its length. */
 size_t text_clean(char *out, size_t capacity, const char *text, size_t size);
 
-/* The same, and safe to print: control characters and bidirectional overrides become \xNN or
- * \uNNNN. */
+/* The same, and safe to print: control characters, bidirectional overrides and the bracket of a
+ * command to a CI runner (log_command.h) become \xNN or \uNNNN. Text that may start a line needs
+ * log_command_colon() too. */
 size_t text_printable(char *out, size_t capacity, const char *text, size_t size);

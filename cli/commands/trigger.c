@@ -22,7 +22,7 @@ static int run(const struct arguments *arguments)
         struct error error;
         char *path = process_journal_trigger(&journals.at[i], name, &error);
         if (path)
-            puts(path);
+            print_path(path);
         else
             status = say_error("process %d: %s", journals.at[i].pid, error.message);
         free(path);

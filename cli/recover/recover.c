@@ -178,7 +178,7 @@ static int recover_opened(struct trace_capture *journal, const char *path,
     char *output = recover_journal(journal, path, recovery);
     if (!output)
         return STATUS_NO_VERDICT;
-    puts(output);
+    print_path(output);
     const uint32_t loss = journal->extent.loss;
     if (loss)
         say_warning("%s is incomplete: %s", output, trace_loss_explanation(loss));

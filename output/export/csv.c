@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/program/csv.h"
+#include "base/text/log_command.h"
 #include "base/text/utf8.h"
 #include "output/export/export.h"
 
@@ -33,7 +34,7 @@ static void put_text_cell(struct csv *csv, const char *text)
     putc_unlocked(',', csv->out);
     if (!text || !text[0])
         return;
-    if (csv->terminal) {
+    if (csv->terminal || (csv->out == stdout && log_command_is_in(text))) {
         text_printable(printable, sizeof printable, text, strlen(text));
         text = printable;
     }

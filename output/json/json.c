@@ -30,7 +30,7 @@ static json_object *json_begin(void)
 static void json_finish(FILE *stream, json_object *document)
 {
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    fputs(must((void *)json_object_to_json_string_ext(document, style)), stream);
+    json_print(stream, must((void *)json_object_to_json_string_ext(document, style)));
     fputc('\n', stream);
     json_object_put(document);
 }

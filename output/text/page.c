@@ -8,6 +8,7 @@
 
 #include "base/program/columns.h"
 #include "base/program/memory.h"
+#include "base/text/log_command.h"
 #include "base/text/slice.h"
 #include "output/text/render.h"
 
@@ -77,6 +78,9 @@ void render_text(struct page *page, enum tone tone, const char *text, size_t len
                                           [TONE_GOOD] = "32",
                                           [TONE_WARNING] = "33",
                                           [TONE_BAD] = "1;31"};
+    /* Any piece may be the first on its line, where "::" would be a command to a CI runner. */
+    if (log_command_colon(text, length))
+        fputs(page->markdown ? "&#8288;" : "\\", page->stream);
     if (page->markdown) {
         const char *mark = length && (tone == TONE_STRONG || tone == TONE_BAD) ? "**" : "";
         fputs(mark, page->stream);
@@ -108,7 +112,7 @@ void render_wrapped(struct page *page, enum tone tone, const char *text, size_t 
     size_t width = page->width < DEFAULT_WIDTH ? page->width : DEFAULT_WIDTH;
     size_t room = width > indent + 8 ? width - indent : 8;
     for (;;) {
-        size_t length = text_prefix(text, room);
+        size_t length = text_prefix(text, room - (log_command_colon(text, strlen(text)) != NULL));
         const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
         if (space && space > text)
             length = space - text;
@@ -181,7 +185,9 @@ static void write_frame(struct page *page, char *label, char *place)
         place = slash + 1;
     text_fit(place, room - 8);
     text_fit(label, room - text_columns(place));
-    fprintf(page->stream, "%*s%s%s", (int)indent, "", label, *place ? "  " : "");
+    fprintf(page->stream, "%*s", (int)indent, "");
+    render_text(page, TONE_PLAIN, label, strlen(label));
+    fputs(*place ? "  " : "", page->stream);
     render_text(page, TONE_FAINT, place, strlen(place));
 }
 
