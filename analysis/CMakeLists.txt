@@ -1,4 +1,4 @@
-pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf zlib)
 
 vkrmv_sources(sources)
 add_library(vkrmv_analysis STATIC ${sources})

@@ -2,20 +2,19 @@
 #include "analysis/symbols/binary.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/debuginfod.h"
+#include "analysis/symbols/named_file.h"
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/pe_file.h"
 #include "analysis/symbols/ranges.h"
-#include "base/system/clock.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 #define MOST_IDLE 8 /* Binaries that stay open for the next capture. */
@@ -66,7 +65,18 @@ static bool has_segment(Elf *elf, const struct trace_module *segment)
     return false;
 }
 
-static bool is_same_build(const struct file_search *search, Elf *elf, const struct stat *status)
+/* Whether it is the debug file whose checksum is in the binary's .gnu_debuglink. */
+static bool is_linked_from(Elf *binary, Elf *elf)
+{
+    GElf_Word checksum;
+    size_t size;
+    const char *content =
+        dwelf_elf_gnu_debuglink(binary, &checksum) ? elf_rawfile(elf, &size) : NULL;
+
+    return content && crc32_z(0, (const Bytef *)content, size) == checksum;
+}
+
+static bool is_same_build(const struct file_search *search, Elf *elf, const char *path)
 {
     const struct trace_code_module *module = search->module;
     const void *id;
@@ -78,36 +88,39 @@ static bool is_same_build(const struct file_search *search, Elf *elf, const stru
         return (uint64_t)size == module->segment.build_id_size &&
                memcmp(id, module->build_id, size) == 0;
 
-    /* The time of the last change, unlike that of modification, cannot be set back. */
-    uint64_t changed = status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec;
-    return module->segment.build_id_size == 0 && changed <= search->capture_start &&
+    if (module->segment.build_id_size)
+        return false;
+
+    /* Without a build-id, an older build elsewhere could not be told from the recorded one. */
+    if (search->binary->file_count)
+        return is_linked_from(search->binary->files[0], elf);
+    return strcmp(path, module->path) == 0 && named_file_predates(path, search->capture_start) &&
            has_segment(elf, &module->segment);
 }
 
-/* Adds the file if it is of the module's build and debug information is still wanted. Frees `path`,
- * which comes from a capture and so may name a pipe or a device. */
+/* Adds the file if it is of the module's build and debug information is still wanted. Frees `path`.
+ */
 static void consider(struct file_search *search, char *path)
 {
     struct binary *binary = search->binary;
-    struct stat status;
-    int descriptor = -1;
+    const int descriptor = binary->debug_info ? -1 : named_file_open(path);
 
-    if (!binary->debug_info && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    free(path);
-    if (descriptor < 0)
+    if (descriptor < 0) {
+        free(path);
         return;
+    }
 
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (elf && is_same_build(search, elf, &status)) {
+    if (elf && is_same_build(search, elf, path)) {
         *APPEND(binary->files, binary->file_count) = elf;
-        binary->debug_info = debug_info_open(elf); /* Finds its folder by the descriptor. */
+        binary->debug_info = debug_info_open(elf, path); /* libdw needs the descriptor here. */
         elf_cntl(elf, ELF_C_FDREAD); /* Lets the descriptor go: there may be too few for all. */
     } else {
         search->saw_other_build = true;
         elf_end(elf);
     }
     close(descriptor);
+    free(path);
 }
 
 /* The name of the debug file that the binary asks for, or NULL. */
@@ -118,16 +131,22 @@ static const char *debug_link(const struct binary *binary)
     return binary->file_count ? dwelf_elf_gnu_debuglink(binary->files[0], &checksum) : NULL;
 }
 
-static void search_folder(struct file_search *search, const char *folder)
+/* For the files that are named after the binary, or by it. */
+static void search_debug_files(struct file_search *search, const char *folder)
 {
     const char *name = basename(search->module->path), *link;
 
-    consider(search, new_text("%s/%s", folder, name));
     consider(search, new_text("%s/%s.debug", folder, name));
     if ((link = debug_link(search->binary))) {
         consider(search, new_text("%s/%s", folder, link));
         consider(search, new_text("%s/.debug/%s", folder, link));
     }
+}
+
+static void search_folder(struct file_search *search, const char *folder)
+{
+    consider(search, new_text("%s/%s", folder, basename(search->module->path)));
+    search_debug_files(search, folder);
 }
 
 static void search_by_build_id(struct file_search *search, const char *folder)
@@ -162,7 +181,7 @@ struct binary *binary_open(const struct trace_code_module *module,
     *binary = (struct binary){open_binaries, key, .users = 1};
     open_binaries = binary;
     if (module->segment.windows) {
-        if ((binary->windows = pe_file_open(module, options, why_not)))
+        if ((binary->windows = pe_file_open(module, process->start_realtime, options, why_not)))
             return binary;
         binary_close(binary);
         return NULL;
@@ -174,7 +193,8 @@ struct binary *binary_open(const struct trace_code_module *module,
     char *mirror = new_text(SYSTEM_DEBUG_FOLDER "/%s", home);
 
     elf_version(EV_CURRENT);
-    search_folder(&search, home);
+    consider(&search, new_text("%s", module->path));
+    search_debug_files(&search, home);
     search_by_build_id(&search, SYSTEM_DEBUG_FOLDER);
     search_folder(&search, mirror);
     for (size_t i = 0; i < options->folder_count; i++) {

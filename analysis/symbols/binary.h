@@ -7,9 +7,10 @@
 
 struct binary;
 
-/* Only files with the module's build-id are used. A module without one matches a file of the same
- * layout that is older than the capture. Returns NULL, with `why_not` set, if nothing matches.
- * A module that is open already is shared, so all callers must give the same options. */
+/* Only files with the module's build-id are used. For a module without one, only the recorded file
+ * is, if it has not changed since the capture began, and the debug file whose checksum it has.
+ * Returns NULL, with `why_not` set, if nothing matches. A module that is open already is shared, so
+ * all callers must give the same options. */
 struct binary *binary_open(const struct trace_code_module *module,
                            const struct trace_process *process,
                            const struct symbol_options *options, const char **why_not);

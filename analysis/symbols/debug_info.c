@@ -3,10 +3,11 @@
 #include "analysis/symbols/debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/symbols/debug_links.h"
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/ranges.h"
 #include "base/program/bytes.h"
@@ -25,6 +26,7 @@ struct unit {
 
 struct debug_info {
     Dwarf *dwarf;
+    char *path; /* Without links, as libdw sees it. */
     struct unit *units;
     size_t unit_count;
     struct code_ranges unit_ranges;
@@ -45,7 +47,7 @@ static bool add_ranges(struct code_ranges *ranges, Dwarf_Die *die, size_t value)
     return ranges->count > before;
 }
 
-struct debug_info *debug_info_open(Elf *elf)
+struct debug_info *debug_info_open(Elf *elf, const char *path)
 {
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (!dwarf)
@@ -55,6 +57,11 @@ struct debug_info *debug_info_open(Elf *elf)
     Dwarf_Die die;
 
     info->dwarf = dwarf;
+    info->path = realpath(path, NULL);
+    if (!info->path || !debug_links_alt_is_sound(dwarf, info->path)) {
+        debug_info_close(info);
+        return NULL;
+    }
     for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
         if (die.addr && add_ranges(&info->unit_ranges, &die, info->unit_count))
             APPEND(info->units, info->unit_count)->die = die;
@@ -76,6 +83,7 @@ void debug_info_close(struct debug_info *info)
     free(info->units);
     free(info->unit_ranges.at);
     dwarf_end(info->dwarf);
+    free(info->path);
     free(info);
 }
 
@@ -94,12 +102,24 @@ static void index_functions(struct unit *unit, Dwarf_Die *parent, int nesting)
     }
 }
 
-static void index_unit(struct unit *unit)
+/* Finds the split unit of a skeleton. One that asks for a dwz file is not used, as no tool writes
+ * that and libdw would follow the link unchecked. */
+static bool find_split_unit(const struct debug_info *info, struct unit *unit)
 {
     uint8_t type;
+    const char *alt_name;
+    const void *alt_id;
 
-    if (dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &unit->root, NULL, NULL, NULL) != 0 ||
-        type != DW_UT_skeleton || !unit->root.addr)
+    return dwarf_cu_info(unit->die.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 &&
+           type == DW_UT_skeleton && debug_links_split_is_safe(&unit->die, info->path) &&
+           dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &unit->root, NULL, NULL, NULL) == 0 &&
+           unit->root.addr &&
+           dwelf_dwarf_gnu_debugaltlink(dwarf_cu_getdwarf(unit->root.cu), &alt_name, &alt_id) <= 0;
+}
+
+static void index_unit(const struct debug_info *info, struct unit *unit)
+{
+    if (!find_split_unit(info, unit))
         unit->root = unit->die;
     index_functions(unit, &unit->root, 0);
     unit->indexed = true;
@@ -263,7 +283,7 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, struct texts 
 
     struct unit *unit = &info->units[range->value];
     if (!unit->indexed)
-        index_unit(unit);
+        index_unit(info, unit);
     chain->at[0] = place_of_address(unit, address, texts);
     if (!(range = code_ranges_find(&unit->function_ranges, address)))
         return;

@@ -8,8 +8,9 @@
 
 struct debug_info;
 
-/* Returns NULL if the file has none. `elf` must outlive the result. */
-struct debug_info *debug_info_open(Elf *elf);
+/* Returns NULL if the file has none, or its dwz file is of another build. `elf` is the file at
+ * `path`, and must outlive the result. */
+struct debug_info *debug_info_open(Elf *elf, const char *path);
 
 /* Accepts NULL. */
 void debug_info_close(struct debug_info *info);

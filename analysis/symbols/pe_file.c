@@ -1,14 +1,13 @@
 #include "analysis/symbols/pe_file.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/symbols/named_file.h"
 #include "analysis/symbols/names.h"
+#include "analysis/symbols/pdb.h"
 #include "analysis/symbols/symbolizer.h"
 #include "base/system/pe.h"
 
@@ -16,6 +15,7 @@
 #define MAX_NAME 1024
 #define MAX_DEBUG_ENTRIES 32
 #define DEBUG_TYPE_CODEVIEW 2
+#define SYMBOL_SIZE 18
 
 struct pe_section {
     char name[8];
@@ -33,7 +33,9 @@ struct pe_debug_entry {
 
 /* Names the PDB that was written with the file. */
 struct pe_codeview {
-    char signature[4], guid[16], age[4], path[PATH_MAX];
+    char signature[4];
+    struct pdb_identity identity;
+    char path[PATH_MAX];
 };
 
 struct pe_file {
@@ -81,14 +83,6 @@ static bool read_headers(struct pe_file *file, const struct trace_code_module *m
                      file->sections, headers->section_count * sizeof *file->sections);
 }
 
-/* Paths come from captures and from files, and so may name a pipe or a device. */
-static int open_regular(const char *path, struct stat *status)
-{
-    return stat(path, status) || !S_ISREG(status->st_mode)
-               ? -1
-               : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
 static bool read_codeview(const struct pe_file *file, struct pe_codeview *codeview)
 {
     const struct pe_directory table = file->headers.debug;
@@ -105,41 +99,86 @@ static bool read_codeview(const struct pe_file *file, struct pe_codeview *codevi
     return false;
 }
 
+/* The file's name in a path, which LLVM takes for a Windows one unless it starts with a slash. */
+static const char *pdb_name(const char *path)
+{
+    const char *name = path;
+
+    for (const char *at = path; *at; at++) {
+        if (*at == '/' || (*path != '/' && (*at == '\\' || *at == ':')))
+            name = at + 1;
+    }
+    return name;
+}
+
 /* llvm-symbolizer takes any PDB of the right name: beside the file, or else where the linker put
- * it. One of another build lacks the GUID, and would give wrong lines. */
-static bool has_foreign_pdb(const struct pe_file *file, const char *path)
+ * it. One of another build would give wrong names. Returns what is wrong, or NULL. */
+static const char *pdb_problem(const struct pe_file *file, const char *path)
 {
     struct pe_codeview codeview;
-    struct stat status;
 
-    if (!read_codeview(file, &codeview))
-        return false;
+    if (!read_codeview(file, &codeview) || !*codeview.path)
+        return NULL;
 
-    const char *backslash = strrchr(codeview.path, '\\');
-    char *beside = new_text("%.*s%s", (int)(basename(path) - path), path,
-                            basename(backslash ? backslash + 1 : codeview.path));
-    int descriptor = open_regular(beside, &status);
+    char *beside = new_text("%.*s%s", (int)(basename(path) - path), path, pdb_name(codeview.path));
+    const char *taken = access(beside, R_OK) == 0 ? beside : codeview.path, *problem = NULL;
+    if (named_file_is_unsafe(beside) || named_file_is_unsafe(codeview.path))
+        problem = "is empty or not a regular file";
+    else if (access(taken, R_OK) == 0 && !pdb_has_identity(taken, &codeview.identity))
+        problem = "is from another build";
     free(beside);
-    if (descriptor < 0 && (descriptor = open_regular(codeview.path, &status)) < 0)
-        return false;
+    return problem;
+}
 
-    void *pdb = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    if (pdb == MAP_FAILED)
-        return true;
-    const bool foreign = !memmem(pdb, status.st_size, codeview.guid, sizeof codeview.guid);
-    munmap(pdb, status.st_size);
-    return foreign;
+/* A long name is stored after the symbols, and the section has "/OFFSET" in its place. */
+static bool is_debug_link(const struct pe_file *file, const struct pe_section *section)
+{
+    const struct pe_headers *headers = &file->headers;
+    char offset[sizeof section->name] = "", name[sizeof ".gnu_debuglink"];
+
+    memcpy(offset, section->name + 1, sizeof offset - 1);
+    return *section->name == '/' &&
+           read_file(file,
+                     headers->symbols_at + (uint64_t)headers->symbol_count * SYMBOL_SIZE +
+                         strtoul(offset, NULL, 10),
+                     name, sizeof name) &&
+           memcmp(name, ".gnu_debuglink", sizeof name) == 0;
+}
+
+/* The tools follow .gnu_debuglink to these places, and compare its checksum themselves. */
+static bool has_unsafe_debug_link(const struct pe_file *file, const char *path)
+{
+    static const char *const places[][2] = {{"", ""}, {"", ".debug/"}, {"/usr/lib/debug/", ""}};
+    bool unsafe = false;
+
+    for (size_t i = 0; i < file->headers.section_count; i++) {
+        char name[PATH_MAX + 1] = "";
+
+        if (is_debug_link(file, &file->sections[i]))
+            read_image(file, file->sections[i].rva, name, PATH_MAX);
+        for (size_t j = 0; *name && j < LENGTH(places); j++) {
+            char *linked = new_text("%s%.*s%s%s", places[j][0], (int)(basename(path) - path), path,
+                                    places[j][1], name);
+
+            unsafe |= named_file_is_unsafe(linked);
+            free(linked);
+        }
+    }
+    return unsafe;
 }
 
 static void start_symbolizer(struct pe_file *file, const char *path,
                              const struct symbol_options *options)
 {
     static bool told_of_tools;
+    const char *problem = pdb_problem(file, path);
 
-    if (has_foreign_pdb(file, path)) {
+    if (problem) {
         if (options->warn)
-            options->warn("the PDB of %s is from another build, and is not used", path);
+            options->warn("the PDB of %s %s, and is not used", path, problem);
+    } else if (has_unsafe_debug_link(file, path)) {
+        if (options->warn)
+            options->warn("the debug file of %s is empty or not a regular file", path);
     } else if (!(file->symbolizer = symbolizer_open(path)) && options->warn && !told_of_tools) {
         options->warn("only exported functions of Windows code are named; install llvm-symbolizer "
                       "or binutils for the rest");
@@ -147,17 +186,27 @@ static void start_symbolizer(struct pe_file *file, const char *path,
     }
 }
 
-static struct pe_file *open_path(const char *path, const struct trace_code_module *module,
-                                 const struct symbol_options *options, const char **why_not)
+/* Some linkers leave both the time stamp and the checksum out. Then, as for an ELF file without a
+ * build-id, only the recorded file is believed, and only if it has not changed. */
+static bool may_be_rebuilt(const struct pe_file *file, const char *path,
+                           const struct trace_code_module *module, uint64_t capture_start)
 {
-    const int descriptor = open_regular(path, &(struct stat){0});
+    return !file->headers.time_stamp && !file->headers.checksum &&
+           (strcmp(path, module->path) != 0 || !named_file_predates(path, capture_start));
+}
+
+static struct pe_file *open_path(const char *path, const struct trace_code_module *module,
+                                 uint64_t capture_start, const struct symbol_options *options,
+                                 const char **why_not)
+{
+    const int descriptor = named_file_open(path);
 
     if (descriptor < 0)
         return NULL;
 
     struct pe_file *file = new_array(1, sizeof *file);
     file->descriptor = descriptor;
-    if (!read_headers(file, module)) {
+    if (!read_headers(file, module) || may_be_rebuilt(file, path, module, capture_start)) {
         *why_not = "has changed since the capture";
         pe_file_close(file);
         return NULL;
@@ -166,7 +215,7 @@ static struct pe_file *open_path(const char *path, const struct trace_code_modul
     return file;
 }
 
-struct pe_file *pe_file_open(const struct trace_code_module *module,
+struct pe_file *pe_file_open(const struct trace_code_module *module, uint64_t capture_start,
                              const struct symbol_options *options, const char **why_not)
 {
     struct pe_file *file = NULL;
@@ -175,10 +224,10 @@ struct pe_file *pe_file_open(const struct trace_code_module *module,
     for (size_t i = 0; i < options->folder_count && !file; i++) {
         char *path = new_text("%s/%s", options->folders[i], basename(module->path));
 
-        file = open_path(path, module, options, why_not);
+        file = open_path(path, module, capture_start, options, why_not);
         free(path);
     }
-    return file ? file : open_path(module->path, module, options, why_not);
+    return file ? file : open_path(module->path, module, capture_start, options, why_not);
 }
 
 void pe_file_close(struct pe_file *file)

@@ -7,8 +7,9 @@
 
 struct pe_file;
 
-/* As binary_open(). The folders come before the recorded path, as a copy may have its PDB. */
-struct pe_file *pe_file_open(const struct trace_code_module *module,
+/* As binary_open(). The folders come before the recorded path, as a copy may have its PDB.
+ * `capture_start` is in real time. */
+struct pe_file *pe_file_open(const struct trace_code_module *module, uint64_t capture_start,
                              const struct symbol_options *options, const char **why_not);
 
 /* Accepts NULL. */

@@ -1,8 +1,10 @@
 """Windows programs under the system's Wine, in one prefix."""
 
+import os
 import platform
 import re
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
@@ -90,10 +92,37 @@ def test_vulkan_with_a_pdb(prefix):
     play(prefix, "game.exe")
     assert_decals(report("game.rmv")["leaked_origins"], "allocation")
 
+    # An incremental link keeps the GUID, and raises the age in the info and DBI streams.
+    pdb, exe = Path("game.pdb").read_bytes(), Path("game.exe").read_bytes()
+    guid = exe[exe.index(b"RSDS") + 4:][:16]
+    older = pdb
+    for field in b"%s" + guid, struct.pack("<iI", -1, 19990903) + b"%s":
+        first, second = (field.replace(b"%s", struct.pack("<I", age), 1) for age in (1, 2))
+        assert first in pdb
+        older = older.replace(first, second)
+        Path("game.pdb").write_bytes(older)
+        assert "is from another build" in play(prefix, "game.exe").stderr
+        assert all(site.startswith("game.exe+0x") for site in sites())
+    Path("game.pdb").unlink()
+    os.mkfifo("game.pdb")
+    assert all(site.startswith("game.exe+0x") for site in sites())
+    Path("game.pdb").unlink()
+    Path("game.pdb").write_bytes(pdb)  # No wrong name was stored, so the right ones are found.
+    assert_decals(report("game.rmv")["leaked_origins"], "allocation")
+
     build("other.exe", "game.c", "d3d12.c", pdb=True)
     Path("other.pdb").replace("game.pdb")
     assert "is from another build" in play(prefix, "game.exe").stderr
     assert all(site.startswith("game.exe+0x") for site in sites())
+
+
+def test_a_pipe_for_a_debug_file_is_not_opened(prefix, game):
+    objcopy = "x86_64-w64-mingw32-objcopy"
+    run(objcopy, "--only-keep-debug", game, "kept")
+    run(objcopy, "--strip-all", "--add-gnu-debuglink=kept", game, "game.exe")
+    Path("kept").unlink()
+    os.mkfifo("kept")
+    assert "not a regular file" in play(prefix, "game.exe").stderr
 
 
 def test_stripped_dlls_that_take_turns_at_one_address(prefix, game):
