@@ -40,6 +40,15 @@ bool pattern_matches(const char *pattern, const char *text)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
+bool any_pattern_matches(const char *const *patterns, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (pattern_matches(patterns[i], text))
+            return true;
+    }
+    return false;
+}
+
 static bool path_matches(const char *pattern, const char *path)
 {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {

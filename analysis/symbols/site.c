@@ -65,6 +65,11 @@ static bool matches_any(const struct symbol_frame *frame, const char *const *pat
     return false;
 }
 
+bool is_default_allocator(const char *text)
+{
+    return any_pattern_matches(default_allocators, LENGTH(default_allocators), text);
+}
+
 void classify_frame(struct symbol_frame *frame, const struct symbol_options *options)
 {
     frame->is_allocator = matches_any(frame, options->allocators, options->allocator_count) ||

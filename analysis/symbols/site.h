@@ -4,6 +4,9 @@
 #include "analysis/symbols/symbols.h"
 #include "base/program/texts.h"
 
+/* Whether one of the built-in patterns of allocators matches this module or function. */
+bool is_default_allocator(const char *text);
+
 /* Sets `is_allocator` and `is_runtime`. */
 void classify_frame(struct symbol_frame *frame, const struct symbol_options *options);
 

@@ -188,6 +188,7 @@ static struct symbol_stack *symbolise(struct symbols *symbols, const struct trac
             frame->module_index = module->index;
         }
     }
+    stack->cut = raw->cut || !raw->depth;
     stack->frames = frames ? must(realloc(frames, stack->count * sizeof *frames)) : NULL;
     find_site(stack, &symbols->options, &symbols->texts);
     return stack;
@@ -219,7 +220,7 @@ static struct known_stack *known_stack(struct symbols *symbols,
 const struct symbol_stack *symbols_stack(struct symbols *symbols,
                                          const struct trace_call_stack *stack)
 {
-    static const struct symbol_stack empty;
+    static const struct symbol_stack empty = {.cut = true};
 
     if (!stack)
         return &empty;

@@ -53,6 +53,7 @@ struct symbol_stack {
     /* All its function names, as the site has the first few. NULL only if that is. */
     const char *path;
     bool says_nothing; /* It starts in a foreign-function interface, whatever the program did. */
+    bool cut;          /* Frames may be missing, or all are, as for an object without a stack. */
     const struct caller *outermost; /* Private. */
 };
 
@@ -103,12 +104,44 @@ static inline const struct symbol_stack *symbols_of(struct symbols *symbols,
  * makes the next one plain. Brackets are plain, as in "operator[]". */
 bool pattern_matches(const char *pattern, const char *text);
 
+bool any_pattern_matches(const char *const *patterns, size_t count, const char *text);
+
 /* Whether the pattern matches the label, module, file or "file:line". A file matches by its whole
  * path or by what follows any of its slashes. */
 bool symbol_frame_matches(const struct symbol_frame *frame, const char *pattern);
 
 /* Whether the pattern matches the site or any frame, an allocator's too. */
 bool symbol_stack_matches(const struct symbol_stack *stack, const char *pattern);
+
+/* Why a stack might match although no frame that is known does. Later ones are greater doubts. */
+enum stack_doubt {
+    DOUBT_NONE,
+    DOUBT_NO_DEBUG_INFO, /* A frame has only a symbol, so its file and inlined calls are unknown. */
+    DOUBT_UNNAMED,       /* A frame has no name: its binary is stripped or missing, or generated. */
+    DOUBT_CUT,           /* The outer frames are missing. */
+    DOUBT_NO_STACK,      /* None was recorded. */
+};
+
+struct stack_match {
+    enum match_answer {
+        MATCH_NO,
+        MATCH_MAYBE,
+        MATCH_YES,
+    } answer;
+    enum stack_doubt doubt;           /* For MATCH_MAYBE: the greatest. */
+    const struct symbol_frame *frame; /* The innermost one with that doubt, or NULL. */
+};
+
+/* As symbol_stack_matches(), but MATCH_NO only if nothing that is unknown could match. A limit must
+ * hold with the MATCH_MAYBE objects counted, and a suppression needs MATCH_YES.
+ *
+ * These frames leave no doubt, so a program with debug information has none on a stripped system:
+ * - any frame, if the pattern is that of a module or an offset, such as "libfoo.so*";
+ * - the C library's, and the code that starts a program or a thread;
+ * - those in the libraries of drivers, the loader, Wine and the built-in allocators, unless the
+ *   pattern is for their code, as "zink_*" and "dxvk::*" are.
+ * Any other library may be the one that the pattern is about, even if --allocator names it. */
+struct stack_match symbol_stack_match(const struct symbol_stack *stack, const char *pattern);
 
 /* All that has been looked up so far, in the form of stored.h, for the caller to free. */
 void *symbols_store(const struct symbols *symbols, size_t *size);
