@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 
 #include "base/program/bytes.h"
 #include "base/program/maps.h"
@@ -35,7 +36,10 @@ enum {
     PAGE = 4096,
     RECORD_FINISHED_ROUND = 68,
     MISC_MMAP_BUILD_ID = 1 << 14, /* Older kernels' headers lack it. */
+    FEATURE_HOST_NAME = 3,
+    FEATURE_ARCHITECTURE = 6,
     FEATURE_EVENT_NAMES = 12,
+    FEATURE_COUNT = 3,
 };
 
 struct perf {
@@ -229,23 +233,50 @@ static void put_attribute(struct bytes *out, size_t event)
     put_bytes(out, attribute.bytes, sizeof attribute.bytes);
 }
 
-static void write_event_names(struct perf *perf)
+static void put_name(struct bytes *out, const char *name)
 {
-    struct bytes *out = &perf->out;
+    const size_t length = strnlen(name, NAME_SIZE - 1);
 
-    put_word(out, DATA_OFFSET + perf->data_size + 16);
-    put_word(out, 8 + LENGTH(event_names) * (ATTRIBUTE_SIZE + 8 + NAME_SIZE + 8));
+    put_number(out, NAME_SIZE, 4);
+    put_bytes(out, name, length);
+    put_zeros(out, NAME_SIZE - length);
+}
+
+static void put_event_names(struct bytes *out)
+{
     put_number(out, LENGTH(event_names), 4);
     put_number(out, ATTRIBUTE_SIZE, 4);
     for (size_t i = 0; i < LENGTH(event_names); i++) {
         put_attribute(out, i);
         put_number(out, 1, 4);
-        put_number(out, NAME_SIZE, 4);
-        put_bytes(out, event_names[i], strlen(event_names[i]));
-        put_zeros(out, NAME_SIZE - strlen(event_names[i]));
+        put_name(out, event_names[i]);
         put_word(out, i + 1);
     }
-    bytes_drain(out, perf->job->stream);
+}
+
+/* A table of offsets and sizes, and then the sections in the order of their bits. Hotspot's parser
+ * hangs on a file without a host name, so there is one, but not the real one. A capture does not
+ * record its architecture; this machine's is the one whose binaries the reader will have. */
+static void write_features(struct perf *perf)
+{
+    struct bytes sections[FEATURE_COUNT] = {{0}};
+    struct utsname machine;
+    uint64_t offset = DATA_OFFSET + perf->data_size + FEATURE_COUNT * 16;
+
+    uname(&machine);
+    put_name(&sections[0], "vkrmv");
+    put_name(&sections[1], machine.machine);
+    put_event_names(&sections[2]);
+    for (size_t i = 0; i < FEATURE_COUNT; i++) {
+        put_word(&perf->out, offset);
+        put_word(&perf->out, sections[i].size);
+        offset += sections[i].size;
+    }
+    for (size_t i = 0; i < FEATURE_COUNT; i++) {
+        put_bytes(&perf->out, sections[i].at, sections[i].size);
+        free(sections[i].at);
+    }
+    bytes_drain(&perf->out, perf->job->stream);
 }
 
 static void write_head(struct perf *perf)
@@ -260,7 +291,7 @@ static void write_head(struct perf *perf)
     put_word(out, DATA_OFFSET);
     put_word(out, perf->data_size);
     put_zeros(out, 16);
-    put_word(out, 1 << FEATURE_EVENT_NAMES);
+    put_word(out, 1 << FEATURE_HOST_NAME | 1 << FEATURE_ARCHITECTURE | 1 << FEATURE_EVENT_NAMES);
     put_zeros(out, 24);
     for (size_t i = 0; i < LENGTH(event_names); i++)
         put_word(out, i + 1);
@@ -278,7 +309,7 @@ int export_perf(struct export_job *job)
 
     write_head(&perf);
     int status = write_records(&perf);
-    write_event_names(&perf);
+    write_features(&perf);
     if (status == 0 && fseeko(job->stream, 0, SEEK_SET) != 0)
         status = error_set_errno(&job->analysis->error, errno, "cannot write %s", job->path);
     write_head(&perf); /* Now with the size of the data. */

@@ -14,7 +14,8 @@ import pytest
 
 import mock
 import tracy
-from harness import BUILD, KIB, MIB, built, capture, need, outside, report, rmvcheck, run, vkrmv
+from harness import (BUILD, KIB, MIB, built, capture, missing, need, outside, report, rmvcheck, run,
+                     vkrmv)
 
 FORMATS = ["ctf", "perf", "tracy", "pprof", "csv", "rmv-legacy"]
 SAMPLES = ["amd-v1.1-legacy", "amd-v1.13-rdf", "radv25-navi21-vkcube"]
@@ -256,6 +257,16 @@ def test_ctf_merges_ranks_in_time_order():
         assert f" {entry}\n" in details
     assert [int(each["size"]) for each in ctf_events("traces/1", "traces/0")
             if each.get("kind") == "allocation" and "size" in each] == [MIB, 2 * MIB]
+
+
+@large
+def test_hotspots_parser_reads_the_export_and_the_host_is_not_named():
+    parser = next(Path("/usr/lib").glob("*/libexec/hotspot-perfparser"), None) or missing("hotspot")
+    data = export(scene(), "perf")
+    parsed = run(parser, "--input", data).stdout
+    assert "resources_leaked" in parsed and "main" in parsed
+    header = perf("report", "-i", data, "--header-only")
+    assert "hostname : vkrmv\n" in header and f"arch : {os.uname().machine}\n" in header
 
 
 @large
