@@ -1,5 +1,5 @@
 name: vkrmv
-description: Gate a command on its use of GPU memory, and publish the summary, JUnit and captures
+description: Gate a command on its use of GPU memory, and publish the verdict
 
 inputs:
   run:
@@ -12,8 +12,11 @@ inputs:
     description: Where the command runs
     default: .
   artifact:
-    description: The name of the artifact, which must differ for each job. Empty uploads nothing
-    default: gpu-memory
+    description: The name of the artifact. auto makes one that is unique, and empty uploads nothing
+    default: auto
+  upload-captures:
+    description: When the artifact has the captures too, one of never, on-failure and always
+    default: on-failure
   install-packages:
     description: Whether to install what the build needs, lavapipe and Xvfb, with apt
     default: 'true'
@@ -25,6 +28,9 @@ outputs:
   junit:
     description: The JUnit file
     value: ${{ steps.install.outputs.junit }}
+  artifact:
+    description: The name of the artifact
+    value: ${{ steps.install.outputs.artifact }}
 
 # Inputs reach the script through the environment, so that no shell expands them on the way.
 runs:
@@ -36,6 +42,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action" install'
       env:
         INPUT_INSTALL_PACKAGES: ${{ inputs.install-packages }}
+        INPUT_ARTIFACT: ${{ inputs.artifact }}
     - name: Run the command
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -43,10 +50,12 @@ runs:
       env:
         INPUT_RUN: ${{ inputs.run }}
         INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_UPLOAD_CAPTURES: ${{ inputs.upload-captures }}
         RESULTS: ${{ steps.install.outputs.folder }}
-    - name: Upload the captures
-      if: always() && steps.install.outputs.folder != '' && inputs.artifact != ''
-      uses: actions/upload-artifact@v4
+        UPLOAD: ${{ steps.install.outputs.upload }}
+    - name: Upload the results
+      if: always() && steps.install.outputs.artifact != ''
+      uses: actions/upload-artifact@v6
       with:
-        name: ${{ inputs.artifact }}
-        path: ${{ steps.install.outputs.folder }}
+        name: ${{ steps.install.outputs.artifact }}
+        path: ${{ steps.install.outputs.upload }}

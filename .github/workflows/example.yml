@@ -7,7 +7,9 @@ jobs:
   gpu-memory:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
       - name: Prepare a program and its budget
         run: |
           sudo apt-get update

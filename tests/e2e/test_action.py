@@ -22,7 +22,8 @@ def load(text):
 
 
 def use_action(status, **given):
-    """Returns the folder that would be uploaded, and the job's summary."""
+    """Returns the folder that would be uploaded, and the job's summary. Like the upload, it fails if
+    an artifact's name is taken."""
     action = load((SOURCE / "action.yml").read_text())
     values = {f"inputs.{name}": given.pop(name, about.get("default", ""))
               for name, about in action["inputs"].items()}
@@ -47,6 +48,7 @@ def use_action(status, **given):
             values[f"steps.install.outputs.{name}"] = value
     assert upload["if"].startswith("always()")
     assert Path(expand(action["outputs"]["junit"]["value"])).exists()
+    Path("temp", "artifact " + expand(upload["with"]["name"])).touch(exist_ok=False)
     return Path(expand(upload["with"]["path"])), files["GITHUB_STEP_SUMMARY"].read_text()
 
 
@@ -70,7 +72,18 @@ def test_the_example_in_the_manual_builds_and_passes():
     Path(inputs["budget"]).write_text("peak = 64MiB")
     folder, summary = use_action(0, **inputs)
     assert "passed" in summary and "vkcube" in summary
-    assert junit(folder, "failures") == 0 and list(folder.glob("captures/vkcube*.rmv"))
+    assert junit(folder, "failures") == 0
+
+
+@pytest.mark.parametrize("given, peak, status, captures", [
+    ({}, "2MiB", 0, 0), ({}, "1KiB", 1, 1), ({"upload-captures": "always"}, "2MiB", 0, 1),
+    ({"upload-captures": "never"}, "1KiB", 1, 0)])
+def test_captures_are_uploaded_only_after_a_failure_or_on_request(given, peak, status, captures,
+                                                                  installed):
+    Path("budget.ini").write_text(f"peak = {peak}")
+    folder, _ = use_action(status, run=PLAY, budget="budget.ini", **installed, **given)
+    assert len(list(folder.rglob("*.rmv"))) == captures
+    assert (folder / "junit.xml").exists() and (folder / "summary.md").exists()
 
 
 def test_a_failed_gate_is_published_and_inputs_stay_text(installed):
