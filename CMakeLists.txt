@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(vkrmv VERSION 0.1.0 LANGUAGES C
+project(vkrmv VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Record, explain and gate a Vulkan program's use of GPU memory")
 
 option(VKRMV_BUILD_CLI "Build the vkrmv command (needs libdw, json-c and libtracefs)" ON)
