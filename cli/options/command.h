@@ -14,10 +14,11 @@ enum option_writes {
     WRITES_JUNIT,
 };
 
-struct command_option {
-    const char *name;  /* Without the dashes. NULL ends a table. */
-    char letter;       /* Or 0. */
-    const char *value; /* How --help names the value, such as "FILE" or "a|b"; NULL for a flag. */
+/* The members are in the order that tables of options give them. */
+struct command_option { // NOLINT(clang-analyzer-optin.performance.Padding)
+    const char *name;   /* Without the dashes. NULL ends a table. */
+    char letter;        /* Or 0. */
+    const char *value;  /* How --help names the value, such as "FILE" or "a|b"; NULL for a flag. */
     const char *help;
     const char *implied; /* If set, the value may be left out, and then is this. */
     enum option_writes writes;

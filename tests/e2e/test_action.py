@@ -22,8 +22,8 @@ def load(text):
 
 
 def use_action(status, **given):
-    """Returns the folder that would be uploaded, and the job's summary. Like the upload, it fails if
-    an artifact's name is taken."""
+    """Returns the folder that would be uploaded, and the job's summary. Like the upload, it fails
+    if an artifact's name is taken."""
     action = load((SOURCE / "action.yml").read_text())
     values = {f"inputs.{name}": given.pop(name, about.get("default", ""))
               for name, about in action["inputs"].items()}

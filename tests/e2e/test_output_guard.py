@@ -57,7 +57,8 @@ def test_no_output_replaces_a_capture_a_program_or_a_budget(writer):
     "check --max-leaked 0 --junit a.rmv b.rmv", "check --junit a.rmv --max-peak 1g",
     "check --max-leaked 0 --junit empty.rmv a.rmv", "check --max-leaked 0 --junit notes a.rmv",
     "check a.rmv --junit --max-peak=1g --max-leaked 0", "check a.rmv --budget empty -o empty",
-    "report a.rmv -o new.rmv", "report a.rmv -o x.json -o y.md", "run --max-peak 1g --junit -- true",
+    "report a.rmv -o new.rmv", "report a.rmv -o x.json -o y.md",
+    "run --max-peak 1g --junit -- true",
     "run --max-peak 1g --junit notes true", "run --max-peak 1g --junit notes.xml cat notes.xml",
     "run --max-peak 1g -o new/x --junit ./new/x true"])
 def test_a_forgotten_value_or_a_shared_name_touches_nothing(words):
@@ -76,8 +77,8 @@ def test_two_outputs_cannot_have_one_name():
 
 
 def test_a_program_that_the_command_builds_is_not_replaced():
-    vkrmv("run", "--max-peak", "1g", "--junit", "game", "sh", "-c", f'cp "$0" game; ./game "{FINE}"',
-          built("play"), env=mock.driver(), status=2)
+    vkrmv("run", "--max-peak", "1g", "--junit", "game", "sh", "-c",
+          f'cp "$0" game; ./game "{FINE}"', built("play"), env=mock.driver(), status=2)
     assert Path("game").read_bytes() == built("play").read_bytes()
 
 
@@ -109,7 +110,8 @@ def has_no_verdict(path):
     *(f"{CHECK} -o v.{ending}" for ending in ("txt", "md", "json")),
     *(f"{DIFF} -o v.{ending}" for ending in ("txt", "md", "json", "html")),
     *(f"report a.rmv --summary -o v.{ending}" for ending in ("txt", "md", "json", "html", "csv")),
-    "check . --max-peak 1g -o v.md", "diff . . --tolerance 0 -o v.md", "diff . . --tolerance 0 -o v.txt",
+    "check . --max-peak 1g -o v.md", "diff . . --tolerance 0 -o v.md",
+    "diff . . --tolerance 0 -o v.txt",
     "report a.rmv -o v.html", f"{CHECK} --junit v.xml", f"{DIFF} --junit v.xml"])
 def test_a_failed_command_leaves_no_earlier_result(words):
     play(FINE, output="b.rmv", label="b")
