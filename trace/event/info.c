@@ -44,16 +44,41 @@ const char *trace_next_argument(const struct trace_info *info, const char *previ
     return next < info->identity.command + info->identity.command_size ? next : NULL;
 }
 
+unsigned trace_info_omitted_arguments(const struct trace_info *info)
+{
+    return info->process.omitted_arguments;
+}
+
+static const char *first_argument(const struct trace_info *info)
+{
+    const char *program = trace_next_argument(info, NULL);
+    return program ? trace_next_argument(info, program) : NULL;
+}
+
+/* Whether `part` is what would be stored of `whole` if more of its arguments were left out. */
+static bool is_abridged(const struct trace_info *part, const struct trace_info *whole)
+{
+    uint64_t omitted = trace_info_omitted_arguments(whole);
+    const char *wanted = first_argument(part);
+    for (const char *at = first_argument(whole); at; at = trace_next_argument(whole, at)) {
+        if (wanted && strcmp(wanted, at) == 0)
+            wanted = trace_next_argument(part, wanted);
+        else
+            omitted++;
+    }
+    return !wanted && omitted == trace_info_omitted_arguments(part);
+}
+
+bool trace_arguments_may_match(const struct trace_info *a, const struct trace_info *b)
+{
+    return !a->identity.command_size == !b->identity.command_size &&
+           (is_abridged(a, b) || is_abridged(b, a));
+}
+
 bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b)
 {
-    const char *left = trace_next_argument(a, NULL), *right = trace_next_argument(b, NULL);
-    while (left && right) {
-        left = trace_next_argument(a, left);
-        right = trace_next_argument(b, right);
-        if (left && right && strcmp(left, right) != 0)
-            return false;
-    }
-    return !left && !right;
+    return !trace_info_omitted_arguments(a) && !trace_info_omitted_arguments(b) &&
+           trace_arguments_may_match(a, b);
 }
 
 const char *trace_residency_name(uint32_t residency)

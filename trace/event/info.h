@@ -53,14 +53,15 @@ struct trace_process {
     uint32_t all_objects;                /* Whether views, samplers and the like are recorded. */
     uint32_t use;                        /* Whether the use of buffers and images is recorded. */
     uint32_t physical_cores, cpu_mhz;
-    uint32_t residency; /* enum trace_residency */
-    uint8_t reserved[180];
+    uint32_t residency;         /* enum trace_residency */
+    uint32_t omitted_arguments; /* See trace_info_omitted_arguments(). */
+    uint8_t reserved[176];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */
 struct trace_identity {
     char label[256];
-    char command[980];     /* The arguments from the program's name on, each with its NUL. */
+    char command[980];     /* The program and the stored arguments, each with its NUL. */
     uint16_t command_size; /* 0 if they were not stored. */
     uint16_t command_cut;  /* Whether they did not all fit. */
 };
@@ -80,12 +81,18 @@ void trace_info_clean(struct trace_info *info);
 /* The label, else the program's name. Empty if neither is known. */
 const char *trace_info_name(const struct trace_info *info);
 
+/* How many arguments were left out of the stored command line because they might be secret. */
+unsigned trace_info_omitted_arguments(const struct trace_info *info);
+
 /* The argument after `previous`, or the first for NULL. Past the last, NULL. */
 const char *trace_next_argument(const struct trace_info *info, const char *previous);
 
-/* Whether both have the same arguments after the program's name, or both stored none. A process
- * that has joined its arguments to its name, as Chromium's do, counts as having none. */
+/* Whether both are known to have had the same arguments after the program's name, or both stored no
+ * command line. False if either left some out. */
 bool trace_same_arguments(const struct trace_info *a, const struct trace_info *b);
+
+/* Whether nothing that is stored shows that their arguments differed. */
+bool trace_arguments_may_match(const struct trace_info *a, const struct trace_info *b);
 
 const char *trace_gpu_source_name(uint32_t source);
 const char *trace_residency_name(uint32_t residency);
