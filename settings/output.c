@@ -12,6 +12,7 @@
 #include "base/text/phrase.h"
 #include "base/text/slice.h"
 #include "base/text/utf8.h"
+#include "settings/program.h"
 
 /* Leaves room within NAME_MAX for the rest of the name and for suffixes such as ".journal". */
 #define LONGEST_INSERTED_NAME 96
@@ -80,7 +81,7 @@ static bool append_placeholder(struct path_builder *out, char letter,
         if (letter == 'l' && context->label && *context->label)
             append_name(out, context->label);
         else
-            append_name(out, context->program ? context->program : output_program_name().text);
+            append_name(out, context->program ? context->program : program_name().text);
         return true;
     case 'p':
         snprintf(text, sizeof(text), "%ld", (long)context->pid);
@@ -214,36 +215,6 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
         append(&out, ".%u", variant->trigger);
     append(&out, "%s%s", extension, variant->suffix ? variant->suffix : "");
     return out.used < out.size;
-}
-
-/* Programs such as Chromium overwrite argv[0] with their whole command line. The program ends at
- * the first space that comes before an option, or after the path of a file. */
-static void cut_arguments(char *title)
-{
-    struct stat status;
-    for (char *space = title; (space = strchr(space, ' ')); *space++ = ' ') {
-        const bool before_option = space[1] == '-' && space[2] != ' ';
-        *space = '\0';
-        if (before_option ||
-            (strchr(title, '/') && !stat(title, &status) && S_ISREG(status.st_mode)))
-            return;
-    }
-}
-
-struct phrase output_program_name(void)
-{
-    char title[PATH_MAX];
-    snprintf(title, sizeof title, "%s", program_invocation_name ? program_invocation_name : "");
-    if (!title[0] ||
-        !starts_with(title + 1, ":\\")) /* Wine sets the name to the program's Windows path. */
-        cut_arguments(title);
-
-    const char *name = title;
-    for (const char *at = title; *at; at++) {
-        if (*at == '/' || *at == '\\')
-            name = at + 1;
-    }
-    return phrase("%s", *name ? name : "unknown");
 }
 
 /* The first of these variables that holds a rank, or -1. */

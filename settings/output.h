@@ -8,7 +8,6 @@
 #include <sys/types.h>
 #include <time.h>
 
-#include "base/text/phrase.h"
 #include "settings/settings.h"
 
 #define OUTPUT_DEFAULT_NAME "%e_%t_%p.rmv"
@@ -17,7 +16,7 @@
 /* What a path depends on, besides the environment and the host's name. */
 struct output_context {
     const char *folder;  /* absolute: where relative paths start. NULL for the working folder */
-    const char *program; /* %e. NULL for output_program_name() */
+    const char *program; /* %e. NULL for program_name() */
     pid_t pid;           /* %p */
     time_t time;         /* %t, written as local time: 20260131-235959 */
     const char *label;   /* %l. NULL or empty for the same as %e */
@@ -56,9 +55,6 @@ size_t output_stem_length(const char *output);
 /* Returns false if the path would be too long. */
 bool output_variant_path(char path[static PATH_MAX], const char *output,
                          const struct output_variant *variant);
-
-/* This program's name without its folder, also under Wine (`Game.exe`). Never empty. */
-struct phrase output_program_name(void);
 
 /* A process's place in an MPI or Slurm job; -1 for what the environment does not say. */
 struct job_ranks {

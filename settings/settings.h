@@ -148,5 +148,5 @@ enum settings_place {
 /* Whether that place has the file. If so, `path` names it. */
 bool settings_find_file(enum settings_place place, char path[SETTINGS_TEXT_MAX]);
 
-/* Whether the `process` setting selects the program called `name` (see output_program_name()). */
+/* Whether the `process` setting selects the program called `name` (see program_name()). */
 bool settings_match_process(const struct settings *settings, const char *name);

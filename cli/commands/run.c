@@ -66,7 +66,8 @@ static int supervise(const struct child_options *options, const struct settings 
         run_log_free(&log);
         return gate_refuse(gate, "the command was not started");
     }
-    const char *command = options->command[0];
+    const struct phrase shown = child_command_name(options);
+    const char *command = shown.text;
     const struct child_result child = child_run(options, &log);
     const struct page_log pages = reader ? page_reader_stop(&reader) : (struct page_log){0};
     const int unread = -run_log_read(&log);

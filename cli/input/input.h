@@ -6,7 +6,9 @@
 struct input {
     char *path;
     struct trace_capture *capture;
-    char *name; /* From inputs_name(), or NULL. */
+    /* From inputs_name(): */
+    char *name;
+    bool has_lookalike; /* Without a label or all its arguments, it looks like another capture. */
 };
 
 struct inputs {
@@ -35,6 +37,10 @@ bool inputs_add(struct inputs *inputs, const char *path);
 /* Names each by its label, else its program, and by the arguments that tell it from others of that
  * name. The functions that open operands do this themselves. */
 void inputs_name(struct inputs *inputs);
+
+/* For a command that treats captures of one name as runs of one test: warns, once, if some of them
+ * may not be. */
+void inputs_warn_of_lookalikes(const struct inputs *inputs);
 
 /* Whether any is outdated, or a cut or corrupt journal, which makes every command's status 2. */
 bool inputs_damaged(const struct inputs *inputs);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/program/maps.h"
+#include "base/program/message.h"
 #include "base/text/phrase.h"
 #include "base/text/slice.h"
 #include "cli/input/input.h"
@@ -85,6 +86,33 @@ static struct phrase own_words(struct interner *usages, const struct input *inpu
     return words;
 }
 
+/* Whether only arguments that were not stored could tell it from another test. */
+static bool is_uncertain(const struct input *input)
+{
+    const struct trace_info *info = &input->capture->info;
+    return !*info->identity.label && trace_info_omitted_arguments(info);
+}
+
+/* Captures that would share a name, and may be of different tests, get their files' names too. */
+static void mark_lookalikes(struct inputs *inputs)
+{
+    struct interner counts = {0};
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *name = inputs->at[i].name;
+        ++*(size_t *)intern_entry(&counts, name, strlen(name), sizeof(size_t));
+    }
+    for (struct input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        char *name = input->name;
+        const size_t *count = intern_entry(&counts, name, strlen(name), sizeof *count);
+        input->has_lookalike = *count > 1 && is_uncertain(input);
+        if (input->has_lookalike) {
+            input->name = new_text("%s (%s)", name, basename(input->path));
+            free(name);
+        }
+    }
+    intern_clear(&counts);
+}
+
 void inputs_name(struct inputs *inputs)
 {
     struct interner usages = {0};
@@ -103,4 +131,17 @@ void inputs_name(struct inputs *inputs)
                 : new_text("%s%s%s%s", label, *label ? ": " : "", info->process.name, words.text);
     }
     intern_clear(&usages);
+    mark_lookalikes(inputs);
+}
+
+void inputs_warn_of_lookalikes(const struct inputs *inputs)
+{
+    for (const struct input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        if (input->has_lookalike) {
+            say_warning("%s cannot be told from other tests of %s, as its arguments were not "
+                        "stored; give each test a label (--label)",
+                        input->path, input->capture->info.process.name);
+            return;
+        }
+    }
 }

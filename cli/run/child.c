@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -201,7 +202,7 @@ static void wait_for_orphans(struct supervisor *supervisor)
         deadline = now_ms() + GRACE_MS;
         if (!told && now_ms() >= began + GRACE_MS / 4) {
             say("%s has ended; waiting for process %d, which it left running (see --wait)",
-                supervisor->options->command[0], pid);
+                child_command_name(supervisor->options).text, pid);
             told = true;
         }
     }
@@ -230,6 +231,13 @@ static void survive_one_interruption(void)
         sigaddset(&set, number);
         sigprocmask(SIG_UNBLOCK, &set, NULL);
     }
+}
+
+struct phrase child_command_name(const struct child_options *options)
+{
+    const char *command = options->command[0];
+    const int length = (int)(access(command, F_OK) ? strcspn(command, " =") : strlen(command));
+    return phrase("%.*s%s", length, command, command[length] ? "..." : "");
 }
 
 struct child_result child_run(const struct child_options *options, struct run_log *log)

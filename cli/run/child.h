@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/symbols/symbols.h"
+#include "base/text/phrase.h"
 #include "cli/run/log.h"
 
 /* Which of the processes that outlive the command to wait for; as --wait lists them. */
@@ -29,3 +30,7 @@ struct child_result {
 /* Returns when there is nothing more to wait for. From then on, the first signal that would end
  * this process only draws a message, so that it can finish the captures. */
 struct child_result child_run(const struct child_options *options, struct run_log *log);
+
+/* The program, for messages. A whole command line or a VARIABLE=VALUE that was given in its place
+ * by mistake is cut short, as it may hold a secret. */
+struct phrase child_command_name(const struct child_options *options);

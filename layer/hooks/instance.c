@@ -9,6 +9,7 @@
 #include "layer/process/guest.h"
 #include "layer/writer/lifecycle.h"
 #include "layer/writer/sampler.h"
+#include "settings/program.h"
 
 /* Takes our link off the loader's chain, and returns the way down; `end` gets the last link's. If
  * the layer has been enabled twice, the lower copy is cut out, so that each call is recorded once.
@@ -90,9 +91,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *i
     instance->api_version = version;
     instance->recorded = recorded;
     instance->real_addresses = real_addresses;
-    if (application && application->pApplicationName)
+    const char *name = application ? application->pApplicationName : NULL;
+    if (name)
         text_clean(instance->application, sizeof instance->application,
-                   application->pApplicationName, SIZE_MAX);
+                   program_arguments_are_in(name) ? program_name().text : name, SIZE_MAX);
     if (application && application->pEngineName)
         instance->translators = translators_named(application->pEngineName);
 

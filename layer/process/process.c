@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "layer/process/log.h"
+#include "settings/program.h"
 
 #define MAX_WARNINGS 64
 
@@ -54,7 +55,7 @@ const struct settings *process_settings(void)
 
 bool process_is_selected(void)
 {
-    return settings_match_process(&settings, output_program_name().text);
+    return settings_match_process(&settings, program_name().text);
 }
 
 struct output_context process_path_context(void)

@@ -8,6 +8,7 @@
 #include "layer/process/log.h"
 #include "layer/process/process.h"
 #include "layer/process/supervisor.h"
+#include "settings/program.h"
 #include "trace/open.h"
 #include "trace/rmv/rmv.h"
 
@@ -105,6 +106,7 @@ void recorder_announce_thread_slow(struct recorder *recorder)
     this_thread.id = (uint32_t)syscall(SYS_gettid);
     this_thread.announced |= recorder->bit;
     prctl(PR_GET_NAME, name);
+    program_cut_thread_name(name);
     tsan_ignore_begin();
     trace_queue_append_any(&recorder->queue, TRACE_EVENT_THREAD,
                            trace_record_origin(this_thread.id, 0),

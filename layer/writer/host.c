@@ -13,9 +13,9 @@
 
 #include "base/containers/hash.h"
 #include "base/system/clock.h"
-#include "base/text/utf8.h"
-#include "layer/process/process.h"
+#include "layer/writer/identity.h"
 #include "settings/output.h"
+#include "settings/program.h"
 
 #define START_TIME_FIELD 22 /* Of /proc/self/stat, counting from 1. */
 
@@ -66,20 +66,6 @@ static void describe_cores(struct trace_process *process)
     process->cpu_mhz = most_khz ? most_khz / 1000 : current_mhz;
 }
 
-static void read_command(struct trace_identity *identity)
-{
-    const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    char more;
-    const ssize_t size = read(file, identity->command, sizeof identity->command - 1);
-    if (size > 0) {
-        identity->command_cut = read(file, &more, 1) > 0;
-        identity->command_size = size + (identity->command[size - 1] != 0);
-    }
-    close(file);
-}
-
 void host_describe(struct trace_info *info)
 {
     struct trace_process *process = &info->process;
@@ -87,15 +73,11 @@ void host_describe(struct trace_info *info)
         info->id = hash_word(clock_ns(CLOCK_REALTIME)) + getpid();
 
     process->pid = getpid();
-    snprintf(process->name, sizeof process->name, "%.255s", output_program_name().text);
+    snprintf(process->name, sizeof process->name, "%.255s", program_name().text);
     if (readlink("/proc/self/exe", process->path, sizeof process->path - 1) < 0)
         process->path[0] = 0;
 
-    const struct settings *settings = process_settings();
-    text_clean(info->identity.label, sizeof info->identity.label, settings->label,
-               strlen(settings->label));
-    if (settings->command_line)
-        read_command(&info->identity);
+    identity_describe(info);
 
     struct utsname system;
     if (!uname(&system)) {

@@ -21,6 +21,7 @@
 #include "layer/writer/triggers.h"
 #include "layer/writer/worker.h"
 #include "settings/extension.h"
+#include "settings/program.h"
 
 static bool configured;
 
@@ -58,8 +59,7 @@ static void configure_locked(const void *chain)
     self.selected = process_is_selected();
     if (!self.pid) {
         self.pid = getpid();
-        supervisor_tell(self.selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED,
-                        output_program_name().text);
+        supervisor_tell(self.selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED, program_name().text);
     }
 }
 
@@ -263,7 +263,7 @@ static void finish(int status, void *unused)
         worker_finish();
     else if (self.selected && !self.failed && !supervisor_exists())
         log_message(LOG_LEVEL_INFO, "%s created no Vulkan device, so there is no capture",
-                    output_program_name().text);
+                    program_name().text);
     guest_leave(guest);
 }
 

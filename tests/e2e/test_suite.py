@@ -31,7 +31,7 @@ def entries(budget):
 
 @pytest.mark.sanitized
 def test_a_label_names_the_file_and_shows_in_every_view():
-    play("allocate m 1MiB", output="out/%l.rmv", label="suite/case 37")
+    play("allocate m 1MiB", output="out/%l.rmv", label="suite/case 37", command_line=1)
     path = "out/suite_case_37.rmv"
     found = report(path)
     assert found["label"] == found["name"] == "suite/case 37"
@@ -42,21 +42,22 @@ def test_a_label_names_the_file_and_shows_in_every_view():
 
 
 def test_the_command_line_can_be_left_out_is_cut_if_long_and_survives_a_crash():
-    found = report(play("allocate secret 1MiB", command_line="false"))
-    assert found["label"] is None and found["process"]["command"] is None
+    found = report(play("allocate secret 1MiB"))
+    assert found["label"] is None and found["process"]["command"] == [str(built("play"))]
     assert "secret" not in vkrmv("report", "capture.rmv").stdout
 
     script = "submit; " * 200 + "raise 9"
-    run(built("play"), script, env=layered(mock.driver(), output="k.rmv", label="é" * 200),
-        status=-9)
+    run(built("play"), script, env=layered(mock.driver(), output="k.rmv", label="é" * 200,
+                                           command_line=1), status=-9)
     found = report("k.rmv.journal")
-    assert found["label"] == "é" * 127
+    assert re.fullmatch("é{119}~[0-9a-f]{16}", found["label"])
     assert found["process"]["command_cut"] and script.startswith(found["process"]["command"][1])
 
 
 def test_captures_without_labels_are_told_apart_by_their_arguments():
     for size, name in (("1MiB", "a"), ("2MiB", "b")):
-        play(f"allocate m {size}; name m --scene tests/spec/{name}.json", output="all/")
+        play(f"allocate m {size}; name m --scene tests/spec/{name}.json", output="all/",
+             command_line=1)
     assert [each["name"] for each in valid_json("report", "all")["captures"]] == \
         ["play 1MiB; --scene a.json", "play 2MiB; --scene b.json"]
 
@@ -208,7 +209,7 @@ def test_markdown_fits_a_comment_and_keeps_what_matters_most():
 def test_diff_pairs_by_label_then_command_line_then_file_name():
     for side, scale in (("old", 1), ("new", 2)):
         play(f"allocate m {scale}MiB", output=f"{side}/", label="labelled")
-        play("allocate same 3MiB", output=f"{side}/")
+        play("allocate same 3MiB", output=f"{side}/", command_line=1)
         play(f"allocate m {4 * scale}MiB", output=f"{side}/named.rmv")
     found = valid_json("diff", "old", "new")
     assert [each["change_bytes"] for each in found["comparisons"]] == [MIB, 0, 4 * MIB]

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -79,6 +80,11 @@ static void run_exec(struct call *call)
     die("cannot run %s", call->words[1]);
 }
 
+static void run_name_thread(struct call *call)
+{
+    CHECK(prctl(PR_SET_NAME, call_text(call, 1)) == 0);
+}
+
 static void *library;
 
 static void run_dlopen(struct call *call)
@@ -103,6 +109,7 @@ const struct command process_commands[] = {
     {"_exit", "[STATUS]: calls _exit()", run_exit_at_once},
     {"raise", "SIGNAL-NUMBER", run_raise},
     {"exec", "PROGRAM [ARGUMENT...]", run_exec},
+    {"name-thread", "TEXT: names this thread", run_name_thread},
     {"dlopen", "PATH: loads a library, as a plugin is", run_dlopen},
     {"dlclose", "unloads that library", run_dlclose},
     {0},

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "settings/program.h"
 #include "tests/unit/settings/support.h"
 
 #define NAME "game_19700102-000001_42.rmv"
@@ -87,9 +88,9 @@ static void wine_programs_are_named_without_their_folder(void **state)
 {
     char *own = program_invocation_name;
 
-    assert_string_equal(output_program_name().text, "settings_test_output");
+    assert_string_equal(program_name().text, "settings_test_output");
     program_invocation_name = "Z:\\games\\My Game.exe";
-    assert_string_equal(output_program_name().text, "My Game.exe");
+    assert_string_equal(program_name().text, "My Game.exe");
     program_invocation_name = own;
 }
 
@@ -97,15 +98,18 @@ static void a_rewritten_title_names_the_program_and_not_its_arguments(void **sta
 {
     static const char *const cases[][2] = {
         {"/usr/lib/chromium/chromium --type=gpu-process --user-data-dir=/tmp/x", "chromium"},
-        {"/opt/My App/app --log=C:\\x", "app"},
+        {"game hunter2", "game"},
+        {"game https://user:hunter2@host/token", "game"},
+        {"game: user hunter2", "settings_test_output"},
+        {"token=hunter2", "settings_test_output"},
+        {"Z:\\games\\Racer.EXE /token hunter2", "Racer.EXE"},
         {"/bin/sh /srv/script", "sh"},
-        {"/opt/My App/My Game - Deluxe", "My Game - Deluxe"},
         {"Z:\\games\\Racer -GT.exe", "Racer -GT.exe"},
     };
     char *own = program_invocation_name;
     for (size_t i = 0; i < LENGTH(cases); i++) {
         program_invocation_name = (char *)cases[i][0];
-        assert_string_equal(output_program_name().text, cases[i][1]);
+        assert_string_equal(program_name().text, cases[i][1]);
     }
     program_invocation_name = own;
 }
