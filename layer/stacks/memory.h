@@ -23,3 +23,7 @@ bool memory_is_readable(struct memory_range *known, uintptr_t address, size_t si
 
 /* The same, and copies the bytes if they can be read. */
 bool memory_read(struct memory_range *known, uintptr_t address, void *into, size_t size);
+
+/* Returns `value`, which may come from a register that the program never set, in a form that
+ * Valgrind lets the walk test. */
+uintptr_t memory_as_defined(uintptr_t value);

@@ -134,7 +134,7 @@ static __attribute__((noinline, cold)) bool step_carefully(struct walk *walk,
     struct registers caller = {0};
     const struct frame_rule *special;
 
-    walk->at = (struct registers){pc, sp, fp, walk->at.link};
+    walk->at = (struct registers){pc, sp, memory_as_defined(fp), walk->at.link};
     if (++walk->steps > MAX_CAREFUL_STEPS)
         return false;
     if (!cached.follows_call && (special = signal_return_rule(walk->at.pc)))

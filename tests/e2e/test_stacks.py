@@ -274,3 +274,14 @@ def test_a_stack_that_ends_in_an_unknown_wine_is_cut_and_says_why():
     assert any("was not recognised" in note for note in report("wine.rmv")["notes"])
     Path("budget.ini").write_text("[site game.exe]\nleaked = 0\nlive = 0\n")
     assert "cut short" in vkrmv("check", "wine.rmv", "--budget", "budget.ini", status=2).stderr
+
+
+@x86_64
+def test_a_clean_program_stays_clean_under_memcheck_and_has_its_stacks():
+    done = vkrmv("run", "-o", "c.rmv", need("valgrind"), "-q", "--error-exitcode=9",
+                 "--log-file=log", ODD, "deep", "jit", "signal", env=mock.driver())
+    assert Path("log").read_text() == "", done.stderr
+    vkrmv("run", "-o", "native.rmv", ODD, "deep", "jit", "signal", env=mock.driver())
+    sites = [sorted(each["example"]["site"] for each in report(path)["leaked_origins"])
+             for path in ("c.rmv", "native.rmv")]
+    assert sites[0] == sites[1] and len(sites[0]) == 3
