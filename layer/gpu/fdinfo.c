@@ -20,6 +20,7 @@ enum total {
     OLD_RESIDENT_VRAM, /* Newer amdgpu prints these as well as the two above. */
     OLD_RESIDENT_GTT,
     EVICTED_VRAM,
+    REQUESTED_VRAM,
     CLIENT_ID,
     TOTAL_COUNT,
 };
@@ -35,7 +36,7 @@ static const struct {
     {"drm-resident-system", RESIDENT_GTT},                                        /* i915, xe */
     {"drm-resident-memory", RESIDENT_GTT}, /* Drivers of GPUs with no memory of their own. */
     {"drm-memory-vram", OLD_RESIDENT_VRAM}, {"drm-memory-gtt", OLD_RESIDENT_GTT},
-    {"amd-evicted-vram", EVICTED_VRAM},
+    {"amd-evicted-vram", EVICTED_VRAM},     {"amd-requested-vram", REQUESTED_VRAM},
 };
 
 /* Parses a number and its optional unit, up to the end of the line. */
@@ -97,6 +98,13 @@ bool fdinfo_parse(FILE *text, struct fdinfo_client *client)
         .resident_gtt = totals[current ? RESIDENT_GTT : OLD_RESIDENT_GTT],
         .evicted_vram = totals[EVICTED_VRAM],
     };
+    /* From Linux 6.14, amd-evicted-vram leaves out a buffer that may also lie in GTT, as all of
+     * RADV's may. */
+    if (resident && seen[REQUESTED_VRAM]) {
+        client->present |= TRACE_SAMPLE_EVICTED;
+        if (totals[REQUESTED_VRAM] > client->resident_vram + client->evicted_vram)
+            client->evicted_vram = totals[REQUESTED_VRAM] - client->resident_vram;
+    }
     return seen[CLIENT_ID];
 }
 

@@ -122,6 +122,13 @@ def test_what_does_not_fit_in_vram_shows_as_evicted():
     assert sampled["evicted_vram_bytes"] == 256 * MIB
 
 
+@pytest.mark.parametrize("profile", ["discrete", "rebar"], ids=["before Linux 6.14", "from 6.14"])
+def test_a_spill_into_gtt_is_eviction_on_every_kernel(profile):
+    script = "repeat 8; allocate a%i 256MiB; end"
+    sampled = report(play(script, profile=profile, fault="crowded"))["sampled"]
+    assert sampled["evicted_vram_bytes"] == 7 * 256 * MIB
+
+
 def test_without_fdinfo_there_is_no_figure_for_residency():
     assert list(report(play(ONE_OF_EACH, fault="no-fdinfo"))["sampled"]) == ["heaps"]
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define DRM_MINOR_WITH_COMMON_FDINFO 60
+#define DRM_MINOR_OF_LINUX_6_14 61
 #define SMALLEST_EVICTED (1 << 20) /* So the driver's own buffers stay. */
 #define FIRMWARE_BYTES (2 << 20)   /* At the start of VRAM. */
 #define SOME_DMA_ADDRESS (UINT64_C(1) << 32)
@@ -294,6 +295,23 @@ static void print_scaled(FILE *out, const char *key, uint64_t bytes)
     fprintf(out, "%s:\t%" PRIu64 "%s\n", key, bytes, units[unit]);
 }
 
+/* Up to Linux 6.13 a buffer is evicted if it prefers VRAM and is elsewhere. From 6.14 it must be in
+ * none of the domains that it prefers. */
+static uint64_t reported_as_evicted(const struct client *client)
+{
+    const bool gtt_counts = profile_current()->drm_minor >= DRM_MINOR_OF_LINUX_6_14;
+    uint64_t bytes = 0;
+
+    for (uint32_t handle = 1; handle <= client->buffers.capacity; handle++) {
+        const struct buffer *buffer = handles_find(&client->buffers, handle);
+
+        if (buffer && buffer->evicted &&
+            !(gtt_counts && buffer->request.domains & AMDGPU_GEM_DOMAIN_GTT))
+            bytes += buffer->request.bo_size;
+    }
+    return bytes;
+}
+
 void buffers_print_fdinfo(const struct client *client, FILE *out)
 {
     const struct profile *gpu = profile_current();
@@ -309,7 +327,7 @@ void buffers_print_fdinfo(const struct client *client, FILE *out)
     print_kib(out, "drm-memory-vram", usage->vram - evicted);
     print_kib(out, "drm-memory-gtt", usage->gtt + evicted);
     print_kib(out, "drm-memory-cpu", 0);
-    print_kib(out, "amd-evicted-vram", evicted);
+    print_kib(out, "amd-evicted-vram", reported_as_evicted(client));
     print_kib(out, "amd-requested-vram", usage->vram);
     print_kib(out, "amd-requested-gtt", usage->gtt);
 }

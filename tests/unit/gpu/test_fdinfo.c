@@ -52,6 +52,15 @@ static void old_and_new_keys_together_count_once(void **state)
                   TRACE_SAMPLE_RESIDENT, 2 * MIB, 0, 0);
 }
 
+static void evicted_is_at_least_requested_less_resident(void **state)
+{
+#define SPILL CLIENT "drm-resident-vram:\t2 MiB\namd-requested-vram:\t"
+    assert_parses(SPILL "5120 KiB\namd-evicted-vram:\t0 KiB\n", BOTH, 2 * MIB, 0, 3 * MIB);
+    assert_parses(SPILL "5120 KiB\namd-evicted-vram:\t4096 KiB\n", BOTH, 2 * MIB, 0, 4 * MIB);
+    assert_parses(SPILL "1024 KiB\n", BOTH, 2 * MIB, 0, 0);
+    assert_parses(CLIENT "amd-requested-vram:\t1024 KiB\n", 0, 0, 0, 0);
+}
+
 static void numbered_regions_are_summed(void **state)
 {
     assert_parses(CLIENT "drm-resident-vram0:\t1 GiB\ndrm-resident-vram1:\t512\n"
@@ -166,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(older_amdgpu_keys_are_read),
         cmocka_unit_test(old_and_new_keys_together_count_once),
+        cmocka_unit_test(evicted_is_at_least_requested_less_resident),
         cmocka_unit_test(numbered_regions_are_summed),
         cmocka_unit_test(values_that_are_not_understood_are_absent),
         cmocka_unit_test(a_key_inside_a_long_line_is_no_key),
