@@ -70,6 +70,8 @@ void target_update(struct target *target, uint64_t deadline)
     target->behind = result > 0;
     if (result < 0)
         target->error = error;
+    if (target_is_over(target))
+        trace_follower_stop(follower);
     chart_advance(&target->chart, target_totals(target)->now.time);
     if (result)
         return;

@@ -84,6 +84,12 @@ int trace_follower_poll(struct trace_follower *follower, uint64_t max_events, st
     return result;
 }
 
+void trace_follower_stop(struct trace_follower *follower)
+{
+    file_close(&follower->view->file);
+    journal_view_drop_held(follower->view);
+}
+
 void trace_follower_close(struct trace_follower **address)
 {
     struct trace_follower *follower = *address;

@@ -64,4 +64,8 @@ int trace_follower_open(struct trace_follower **out, const char *path,
  * more is waiting, 0 if not, or -1. */
 int trace_follower_poll(struct trace_follower *follower, uint64_t max_events, struct error *error);
 
+/* Closes the journal, whose disk space is otherwise held even once it is deleted. The ledger stays
+ * as it is, and there can be no more polls. */
+void trace_follower_stop(struct trace_follower *follower);
+
 void trace_follower_close(struct trace_follower **follower);
