@@ -183,6 +183,35 @@ int output_path(char *path, size_t size, const char *pattern, const struct outpu
     return out.used < size ? 0 : -ENAMETOOLONG;
 }
 
+/* The first placeholder that has one of these letters, or NULL. */
+static const char *find_placeholder(const char *pattern, const char *letters)
+{
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2) {
+        if (strchr(letters, at[1]))
+            return at;
+    }
+    return NULL;
+}
+
+bool output_has_placeholder(const char *pattern, char letter)
+{
+    return find_placeholder(pattern, (char[]){letter, '\0'}) != NULL;
+}
+
+int output_folder(char folder[static PATH_MAX], const char *pattern)
+{
+    char fixed[PATH_MAX];
+    const char *end = find_placeholder(pattern, "elpthr");
+    while (end && end > pattern && end[-1] != '/')
+        end--;
+    snprintf(fixed, sizeof fixed, "%.*s", end ? (int)(end - pattern) : PATH_MAX - 1, pattern);
+
+    const int error = output_path(folder, PATH_MAX, fixed, &(struct output_context){0});
+    if (!error)
+        strrchr(folder, '/')[1] = '\0';
+    return error;
+}
+
 bool output_falls_back(const struct settings *settings, const char *folder)
 {
     const char *home = secure_getenv("HOME");
@@ -198,6 +227,26 @@ size_t output_stem_length(const char *output)
     return dot && strcasecmp(dot, ".rmv") == 0 ? (size_t)(dot - output) : strlen(output);
 }
 
+bool output_is_numbered(const char *path)
+{
+    const char *end = path + output_stem_length(path), *at = end;
+    while (at > path && ascii_is_digit(at[-1]))
+        at--;
+    return at < end && at > path && at[-1] == '.';
+}
+
+bool output_is_fallback_name(const char *name, const char *wanted, unsigned pid)
+{
+    const size_t stem = output_stem_length(wanted);
+    if (strncmp(name, wanted, stem) != 0)
+        return false;
+    struct slice rest = slice_of(name + stem);
+    uint64_t number;
+    return slice_take(&rest, "-") && slice_take_number(&rest, &number) && number == pid &&
+           (!slice_take(&rest, "-") || slice_take_number(&rest, &number)) &&
+           !strcmp(rest.at, wanted + stem);
+}
+
 bool output_variant_path(char path[static PATH_MAX], const char *output,
                          const struct output_variant *variant)
 {
@@ -205,6 +254,8 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
     const char *extension = output + output_stem_length(output);
 
     append(&out, "%.*s", (int)(extension - output), output);
+    if (variant->tag)
+        append(&out, "-%08x", variant->tag);
     if (variant->attempt)
         append(&out, "-%u", variant->pid);
     if (variant->attempt > 1)

@@ -35,6 +35,13 @@ int output_expand(char *path, size_t size, const char *pattern,
  * Creates nothing. */
 int output_path(char *path, size_t size, const char *pattern, const struct output_context *context);
 
+/* Whether `pattern` has the placeholder with this letter. */
+bool output_has_placeholder(const char *pattern, char letter);
+
+/* The deepest folder that holds every file that `pattern` can stand for, with its last slash.
+ * Returns as output_expand() does. */
+int output_folder(char folder[static PATH_MAX], const char *pattern);
+
 /* Whether OUTPUT_FALLBACK stands in for the `output` setting: nobody has set that, and its folder
  * cannot be written, as when a launcher starts a program in /usr/bin. `folder` is as in struct
  * output_context. */
@@ -47,10 +54,17 @@ struct output_variant {
     unsigned gpu;       /* NAME-gpu1.rmv */
     unsigned trigger;   /* NAME.1.rmv */
     const char *suffix; /* After all the rest. */
+    uint32_t tag;       /* Before all the rest: NAME-0123abcd.rmv */
 };
 
 /* The length of `output` without its `.rmv`, which may be in either case, or missing. */
 size_t output_stem_length(const char *output);
+
+/* Whether a file is named as a trigger's would be. */
+bool output_is_numbered(const char *path);
+
+/* Whether `name` is what the process `pid` calls its capture on finding `wanted` taken. */
+bool output_is_fallback_name(const char *name, const char *wanted, unsigned pid);
 
 /* Returns false if the path would be too long. */
 bool output_variant_path(char path[static PATH_MAX], const char *output,

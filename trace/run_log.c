@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
+#include "base/text/slice.h"
 
 /* An entry is its letter, the pid, a space, the text and a NUL. */
 #define ENTRY_FORMAT "%c%u %s"
@@ -31,24 +32,23 @@ static int open_socket(struct sockaddr_un *address, const char *log)
 }
 
 /* If the socket is full, the run has heard of a missing entry already. */
-static void send_failure(const char *log, int code)
+static void send_failure(const char *log, uint32_t pid, int code)
 {
     struct sockaddr_un address;
     char message[MESSAGE_SIZE];
     const int sender = open_socket(&address, log);
     if (sender < 0)
         return;
-    snprintf(message, sizeof message, ENTRY_FORMAT, TRACE_RUN_UNLOGGED, (unsigned)getpid(),
-             strerror(code));
+    snprintf(message, sizeof message, ENTRY_FORMAT, TRACE_RUN_UNLOGGED, pid, strerror(code));
     sendto(sender, message, strlen(message), MSG_NOSIGNAL, (struct sockaddr *)&address,
            sizeof address);
     close(sender);
 }
 
-static int append(const char *log, enum trace_run_entry entry, const char *text)
+static int append(const char *log, enum trace_run_entry entry, uint32_t pid, const char *text)
 {
     char *line;
-    const int length = asprintf(&line, ENTRY_FORMAT, entry, (unsigned)getpid(), text);
+    const int length = asprintf(&line, ENTRY_FORMAT, entry, pid, text);
     if (length < 0)
         return -ENOMEM;
 
@@ -64,12 +64,25 @@ static int append(const char *log, enum trace_run_entry entry, const char *text)
     return result;
 }
 
-int trace_run_log_append(const char *log, enum trace_run_entry entry, const char *text)
+void trace_run_logs_append(const char *logs, enum trace_run_entry entry, uint32_t pid,
+                           const char *text)
 {
-    const int result = append(log, entry, text);
-    if (result && entry != TRACE_RUN_SKIPPED && entry != TRACE_RUN_CHILD)
-        send_failure(log, -result);
-    return result;
+    for (struct slice rest = slice_of(logs); rest.at < rest.end;) {
+        char log[PATH_MAX];
+        const struct slice item = slice_split(&rest, TRACE_RUN_LOG_SEPARATOR);
+        snprintf(log, sizeof log, "%.*s", (int)slice_length(item), item.at);
+        const int result = append(log, entry, pid, text);
+        if (result && entry != TRACE_RUN_SKIPPED && entry != TRACE_RUN_CHILD)
+            send_failure(log, pid, -result);
+        if (entry == TRACE_RUN_JOURNAL)
+            entry = TRACE_RUN_INNER_JOURNAL;
+    }
+}
+
+const char *trace_run_logs_outermost(const char *logs)
+{
+    const char *separator = strrchr(logs, *TRACE_RUN_LOG_SEPARATOR);
+    return separator ? separator + 1 : logs;
 }
 
 int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data)

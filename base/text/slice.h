@@ -36,6 +36,12 @@ static inline bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool ends_with(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
 /* Without blanks at either end: ASCII's, and the no-break and zero-width ones that come with text
  * pasted from a web page. */
 struct slice slice_trim(struct slice slice);

@@ -1,16 +1,19 @@
 /* vkrmv recover: turns the journals that crashes left into .rmv files. */
 #include "cli/recover/recover.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands/commands.h"
 #include "cli/options/symbols.h"
+#include "trace/run_log.h"
 
 static int run(const struct arguments *arguments)
 {
     struct symbol_options symbols = {0};
     const struct recovery recovery = {.output = argument(arguments, "output"),
                                       .keep = argument(arguments, "keep") != NULL,
+                                      .run_logs = getenv(TRACE_RUN_LOG_VARIABLE),
                                       .symbols = &symbols};
     int status = STATUS_NO_VERDICT;
     const bool remove_orphans = argument(arguments, "remove-orphans") != NULL;

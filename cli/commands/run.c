@@ -9,6 +9,7 @@
 #include "cli/options/symbols.h"
 #include "cli/run/child.h"
 #include "cli/run/collect.h"
+#include "cli/run/destination.h"
 #include "cli/run/environment.h"
 #include "cli/tracing/reader.h"
 
@@ -66,6 +67,7 @@ static int supervise(const struct child_options *options, const struct settings 
         run_log_free(&log);
         return gate_refuse(gate, "the command was not started");
     }
+    destination_prepare(settings, &log);
     const struct phrase shown = child_command_name(options);
     const char *command = shown.text;
     const struct child_result child = child_run(options, &log);
@@ -106,7 +108,8 @@ static int run(const struct arguments *arguments)
         return STATUS_NO_VERDICT;
 
     int status;
-    if (!environment_prepare(arguments, &settings))
+    if (!environment_prepare(arguments, &settings) ||
+        !destination_check(&settings, arguments->operands[0]))
         status = gate_has_limits(gate) ? gate_refuse(gate, "the command was not started")
                                        : STATUS_NO_VERDICT;
     else if (gate_has_limits(gate) && !settings.capture_at_exit)
@@ -126,6 +129,7 @@ static const struct command_option options[] = {
      "Which of the processes that outlive COMMAND to wait for (default: recording)"},
     {"allow-no-vulkan", 0, NULL, "Succeed if COMMAND creates no Vulkan device"},
     {"page-tables", 0, NULL, "Measure where memory is, from amdgpu's page tables (needs ftrace)"},
+    {"d3d-names", 0, NULL, "Have DXVK and vkd3d-proton pass on debug names (can break games)"},
     {0},
 };
 

@@ -33,9 +33,9 @@ static void hide_settings(enum probe_way way)
 /* Returns NULL, or why the layer cannot be switched on. */
 static const char *switch_on(enum probe_way way, const struct layer_location *location)
 {
-    static const char *const cleared_by_steam[] = {"VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ENABLE",
-                                                   "VK_LAYER_PATH", "VK_ADD_LAYER_PATH",
-                                                   "VK_ADD_IMPLICIT_LAYER_PATH"};
+    static const char *const layer_variables[] = {"VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ENABLE",
+                                                  "VK_LAYER_PATH", "VK_ADD_LAYER_PATH",
+                                                  "VK_ADD_IMPLICIT_LAYER_PATH"};
 
     switch (way) {
     case PROBE_AS_RUN:
@@ -45,8 +45,8 @@ static const char *switch_on(enum probe_way way, const struct layer_location *lo
         setenv("VK_INSTANCE_LAYERS", SETTINGS_LAYER_NAME, 1);
         break;
     case PROBE_IMPLICIT:
-        for (size_t i = 0; i < LENGTH(cleared_by_steam); i++)
-            unsetenv(cleared_by_steam[i]);
+        for (size_t i = 0; i < LENGTH(layer_variables); i++)
+            unsetenv(layer_variables[i]);
         setenv("VKRMV", "1", 1);
         break;
     case PROBE_AS_IS:

@@ -12,7 +12,7 @@
 enum probe_way {
     PROBE_AS_RUN,      /* As by `vkrmv run`. The only way that uses the GPUs and leaves captures. */
     PROBE_BY_VARIABLE, /* VK_INSTANCE_LAYERS, with the user's search paths. */
-    PROBE_IMPLICIT,    /* VKRMV=1, with no search paths, as in Steam's container. */
+    PROBE_IMPLICIT,    /* VKRMV=1, with no search paths, as a launcher may leave it. */
     PROBE_AS_IS,       /* Not at all, unless the user's environment or vkconfig does it. */
 };
 

@@ -11,6 +11,7 @@
 #include "cli/doctor/diagnosis.h"
 #include "settings/output.h"
 #include "settings/settings.h"
+#include "trace/occupant.h"
 
 static void report_warning(void *context, const char *message)
 {
@@ -91,6 +92,10 @@ static void check_output(const struct settings *settings)
     if (error || (error = could_create(path))) {
         diagnose(DIAGNOSIS_PROBLEM, "cannot write %s: %s", shown, strerror(error));
         diagnose(DIAGNOSIS_FIX, "set VKRMV_OUTPUT to a folder that you can write to");
+    } else if (trace_occupant_is_other(path)) {
+        diagnose(DIAGNOSIS_PROBLEM, "the output %s is not a capture, so it cannot be replaced",
+                 path);
+        diagnose(DIAGNOSIS_FIX, "set VKRMV_OUTPUT to another name");
     } else {
         diagnose(DIAGNOSIS_FINE, "a program started here would write %s", path);
     }

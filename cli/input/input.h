@@ -6,6 +6,7 @@
 struct input {
     char *path;
     struct trace_capture *capture;
+    bool is_named; /* It is an .rmv file that was named, not found in a folder. */
     /* From inputs_name(): */
     char *name;
     bool has_lookalike; /* Without a label or all its arguments, it looks like another capture. */
@@ -16,6 +17,7 @@ struct inputs {
     size_t count;
     const char *moment; /* What followed '@' in the operand, borrowed from it; or NULL. */
     bool outdated;      /* A later run was to replace the file that was named, and has not. */
+    bool unfinished;    /* Nor has that run finished a file under another name. */
 };
 
 /* Opens a file, or the latest capture of each process and GPU in a folder, oldest process first. A
@@ -34,6 +36,9 @@ bool inputs_open_one(struct inputs *inputs, const char *operand);
  * later stays. Returns false after saying why. */
 bool inputs_add(struct inputs *inputs, const char *path);
 
+/* The same, but sets `error` and says nothing of it. */
+bool inputs_try_add(struct inputs *inputs, const char *path, struct error *error);
+
 /* Names each by its label, else its program, and by the arguments that tell it from others of that
  * name. The functions that open operands do this themselves. */
 void inputs_name(struct inputs *inputs);
@@ -42,7 +47,8 @@ void inputs_name(struct inputs *inputs);
  * may not be. */
 void inputs_warn_of_lookalikes(const struct inputs *inputs);
 
-/* Whether any is outdated, or a cut or corrupt journal, which makes every command's status 2. */
+/* Whether a later run is unfinished, or a journal is cut or corrupt, which makes every command's
+ * status 2. */
 bool inputs_damaged(const struct inputs *inputs);
 
 void inputs_close(struct inputs *inputs);

@@ -11,6 +11,7 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/text/phrase.h"
+#include "base/text/slice.h"
 #include "trace/journal/journal.h"
 
 /* For the process to take up the request. Writing the file may take any time. */
@@ -21,12 +22,6 @@ static pid_t parse_pid(const char *text)
 {
     const long long pid = text[strspn(text, "0123456789")] ? 0 : strtoll(text, NULL, 10);
     return pid <= INT_MAX ? (pid_t)pid : 0;
-}
-
-static bool ends_with(const char *text, const char *suffix)
-{
-    const size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
 /* The one character that the kernel escapes in a map's path. */

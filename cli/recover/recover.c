@@ -17,7 +17,10 @@
 #include "settings/output.h"
 #include "trace/journal/journal.h"
 #include "trace/journal/queue_files.h"
+#include "trace/occupant.h"
 #include "trace/open.h"
+#include "trace/run_lock.h"
+#include "trace/run_log.h"
 
 /* What has the name that a journal is to be converted to. */
 enum occupant {
@@ -43,25 +46,22 @@ static enum occupant compare_with_journal(const struct trace_extent *file,
     return file->end_position > journal->end_position ? OCCUPANT_FULLER : OCCUPANT_REPLACEABLE;
 }
 
+/* `replace_empty` is for a name that was chosen for this capture, as with mktemp. */
 static enum occupant occupant_of(const char *path, const struct trace_capture *journal,
-                                 bool replace_older)
+                                 bool replace_older, bool replace_empty)
 {
+    struct trace_occupant file;
     struct stat status;
-    if (lstat(path, &status))
+    trace_occupant_find(&file, path);
+    if (!file.exists || lstat(path, &status))
         return OCCUPANT_NONE;
-    if (path_is_special(path))
-        return OCCUPANT_OTHER;
-
-    struct trace_capture *file;
-    struct error error;
-    enum occupant occupant = OCCUPANT_OTHER;
-    if (!trace_capture_open(&file, path, &error) && file->origin == TRACE_FROM_RMV &&
-        file->info.id == journal->info.id)
-        occupant = compare_with_journal(&file->extent, &journal->extent);
-    else if (replace_older && predates(&status, &journal->info.process))
-        occupant = OCCUPANT_REPLACEABLE;
-    trace_capture_close(&file);
-    return occupant;
+    if (file.kind != TRACE_OCCUPANT_CAPTURE)
+        return file.kind == TRACE_OCCUPANT_NONE && replace_empty ? OCCUPANT_REPLACEABLE
+                                                                 : OCCUPANT_OTHER;
+    if (file.info.id == journal->info.id)
+        return compare_with_journal(&file.extent, &journal->extent);
+    return replace_older && predates(&status, &journal->info.process) ? OCCUPANT_REPLACEABLE
+                                                                      : OCCUPANT_OTHER;
 }
 
 static bool is_folder(const char *path)
@@ -91,13 +91,14 @@ static char *choose_path(const struct trace_capture *journal, const char *path,
 {
     const bool given = recovery->output && !names_folder(recovery->output);
     char *wanted = given ? new_text("%s", recovery->output) : own_path(journal, path, recovery);
-    *occupant = occupant_of(wanted, journal, recovery->replace_older);
+    *occupant =
+        occupant_of(wanted, journal, recovery->replace_older, given || recovery->replace_older);
 
     char other[PATH_MAX];
     struct output_variant variant = {.attempt = 1, .pid = journal->info.process.pid};
     for (; !given && *occupant == OCCUPANT_OTHER && output_variant_path(other, wanted, &variant);
          variant.attempt++) {
-        if ((*occupant = occupant_of(other, journal, false)) != OCCUPANT_OTHER) {
+        if ((*occupant = occupant_of(other, journal, false, false)) != OCCUPANT_OTHER) {
             free(wanted);
             return new_text("%s", other);
         }
@@ -148,6 +149,17 @@ static bool reach_disk(const char *path)
     return done;
 }
 
+/* A run that is waiting for this process's capture would otherwise find only that the journal has
+ * gone. */
+static void tell_runs(const char *logs, const struct trace_capture *journal, const char *output)
+{
+    char *absolute =
+        logs && trace_run_id(logs) == journal->info.process.run_id ? realpath(output, NULL) : NULL;
+    if (absolute)
+        trace_run_logs_append(logs, TRACE_RUN_WROTE, journal->info.process.pid, absolute);
+    free(absolute);
+}
+
 char *recover_journal(struct trace_capture *journal, const char *path,
                       const struct recovery *recovery)
 {
@@ -160,6 +172,7 @@ char *recover_journal(struct trace_capture *journal, const char *path,
     if (!result && trace_journal_reread_loss(journal))
         result = convert(journal, path, recovery, &output, &error);
     if (!result) {
+        tell_runs(recovery->run_logs, journal, output);
         /* A missing queue may yet turn up: in the container, or on the machine, that had it. */
         if (journal->damage.code || journal->extent.loss == TRACE_LOSS_QUEUE_MISSING)
             say("%s is kept, as not all of it could be converted", path);
@@ -190,9 +203,8 @@ static int recover_file(const char *path, const struct recovery *recovery, bool 
 {
     struct trace_capture *capture;
     struct error error;
-    if (trace_capture_open(&capture, path, &error)) {
-        struct stat status;
-        if (in_folder && lstat(path, &status) && errno == ENOENT)
+    if (trace_capture_open_patiently(&capture, path, &error)) {
+        if (in_folder && trace_capture_has_gone(path, &error))
             return STATUS_OK; /* Its process, or another recovery, has just finished it. */
         return say_error("%s: %s", path, error.message);
     }

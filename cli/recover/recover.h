@@ -5,10 +5,11 @@
 #include "analysis/symbols/symbols.h"
 
 struct recovery {
-    const char *output; /* A file or a folder. NULL: the journal's folder. */
-    const char *name;   /* In a folder. NULL: the one that its process would have used. */
-    bool replace_older; /* A file that was there before the process began may be replaced. */
-    bool keep;          /* The journal stays in any case. */
+    const char *output;   /* A file or a folder. NULL: the journal's folder. */
+    const char *name;     /* In a folder. NULL: the one that its process would have used. */
+    bool replace_older;   /* A capture that was there before the process began may be replaced. */
+    bool keep;            /* The journal stays in any case. */
+    const char *run_logs; /* Of the runs that are to hear of the file (trace/run_log.h), or NULL. */
     const struct symbol_options *symbols;
 };
 

@@ -65,7 +65,7 @@ static int start(struct supervisor *supervisor)
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* The one signal that we cannot pass on by hand. */
         if (getppid() != parent)
             raise(SIGKILL);
-        trace_run_log_append(supervisor->log->path, TRACE_RUN_CHILD, "");
+        trace_run_logs_append(supervisor->log->path, TRACE_RUN_CHILD, getpid(), "");
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &inherited, NULL);
         execvp(supervisor->options->command[0], supervisor->options->command);

@@ -47,15 +47,23 @@ static const char *path_of(const struct run_entry *entry)
     return entry->recovered ? entry->recovered : entry->text;
 }
 
+/* Runs in different containers can have the same pids. */
+static bool is_of_entry(const struct trace_info *info, const struct run_log *log,
+                        const struct run_entry *entry)
+{
+    return info->process.pid == entry->pid &&
+           (!info->process.run_id || info->process.run_id == log->id);
+}
+
 /* The file that an entry names, or NULL if it is gone or has become another process's. */
 static struct trace_capture *open_entry(struct collector *collector, const struct run_entry *entry)
 {
     struct trace_capture *capture;
     struct error error;
-    if (trace_capture_open(&capture, path_of(entry), &error)) {
+    if (trace_capture_open_patiently(&capture, path_of(entry), &error)) {
         if (error.code != ENOENT)
             refuse(collector, "%s: %s", path_of(entry), error.message);
-    } else if (capture->info.process.pid != entry->pid) {
+    } else if (!is_of_entry(&capture->info, collector->log, entry)) {
         trace_capture_close(&capture);
     }
     return capture;
@@ -169,8 +177,10 @@ static void finish_journal(struct collector *collector, struct trace_capture *jo
     }
 
     char *name = plain_name(collector, journal);
-    const struct recovery recovery = {
-        .name = name, .replace_older = true, .symbols = collector->symbols};
+    const struct recovery recovery = {.name = name,
+                                      .replace_older = true,
+                                      .run_logs = collector->log->outer,
+                                      .symbols = collector->symbols};
     entry->recovered = recover_journal(journal, path, &recovery);
     if (!entry->recovered)
         refuse(collector, "the capture is still a journal: convert it with 'vkrmv recover %s'",
@@ -247,7 +257,8 @@ static bool has_died(struct run_log *log, uint32_t pid)
         struct error error;
         if (entry->kind != TRACE_RUN_JOURNAL || entry->pid != pid || entry->settled)
             continue;
-        if (trace_journal_peek(&header, entry->text, &error) || header.info.process.pid != pid)
+        if (trace_journal_peek(&header, entry->text, &error) ||
+            !is_of_entry(&header.info, log, entry))
             entry->settled = true;
         else if (header.ended)
             left_one = true;

@@ -110,12 +110,16 @@ static void warn_of_replaced(void *context, const char *message)
     }
 }
 
-/* DXVK and vkd3d-proton give Direct3D's names to Vulkan only when asked. A variable that the user
- * has set stays as it is, even if it is empty. */
+/* DXVK and vkd3d-proton give Direct3D's names to Vulkan only in a debug mode, which is slow and
+ * breaks some games. DXVK has one mode at a time, so the user's choice stays. */
 static void ask_for_names(void)
 {
-    if (setenv("DXVK_DEBUG", "capture", 0) || setenv("VKD3D_CONFIG", "debug_utils", 0))
+    const char *mode = getenv("DXVK_DEBUG"), *options = getenv("VKD3D_CONFIG");
+    char *more =
+        new_text("%s%sdebug_utils", options ? options : "", options && *options ? "," : "");
+    if (setenv("DXVK_DEBUG", "capture", !mode || !*mode) || setenv("VKD3D_CONFIG", more, 1))
         must(NULL);
+    free(more);
 }
 
 bool environment_prepare(const struct arguments *arguments, struct settings *settings)
@@ -149,7 +153,8 @@ bool environment_prepare(const struct arguments *arguments, struct settings *set
         (*settings->trigger_file && !pass_on_path(SETTING_TRIGGER_FILE, settings->trigger_file)))
         return false;
 
-    ask_for_names();
+    if (argument(arguments, "d3d-names"))
+        ask_for_names();
 
     struct layer_location layer;
     const char *problem = locate_layer(&layer);

@@ -7,6 +7,7 @@
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "trace/run_lock.h"
 
 /* Returns its path, or NULL after saying why. */
 static char *create_file(void)
@@ -14,7 +15,7 @@ static char *create_file(void)
     const char *const folders[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
     int error = 0;
     for (size_t i = 0; i < LENGTH(folders); i++) {
-        if (!folders[i] || *folders[i] != '/')
+        if (!folders[i] || *folders[i] != '/' || strstr(folders[i], TRACE_RUN_LOG_SEPARATOR))
             continue;
         char *path = new_text("%s/vkrmv-run-XXXXXX", folders[i]);
         const int file = mkstemp(path);
@@ -35,8 +36,14 @@ bool run_log_create(struct run_log *log)
     *log = (struct run_log){.path = create_file()};
     if (!log->path)
         return false;
-    if (setenv(TRACE_RUN_LOG_VARIABLE, log->path, 1))
+    const char *outer = getenv(TRACE_RUN_LOG_VARIABLE);
+    log->outer = new_text("%s", outer ? outer : "");
+    char *logs =
+        new_text("%s%s%s", log->path, *log->outer ? TRACE_RUN_LOG_SEPARATOR : "", log->outer);
+    if (setenv(TRACE_RUN_LOG_VARIABLE, logs, 1))
         must(NULL);
+    log->id = trace_run_id(logs);
+    free(logs);
     if ((log->socket = trace_run_log_listen(log->path)) < 0)
         say_warning(
             "cannot open a socket (%s), so a process that cannot write to %s goes unnoticed",
@@ -47,7 +54,9 @@ bool run_log_create(struct run_log *log)
 static void add_entry(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
 {
     struct run_log *log = data;
-    *APPEND(log->entries, log->count) = (struct run_entry){kind, pid, new_text("%s", text)};
+    const bool inner = kind == TRACE_RUN_INNER_JOURNAL;
+    *APPEND(log->entries, log->count) = (struct run_entry){inner ? TRACE_RUN_JOURNAL : kind, pid,
+                                                           new_text("%s", text), .settled = inner};
 }
 
 static void add_if_new(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
@@ -85,6 +94,7 @@ void run_log_free(struct run_log *log)
     }
     free(log->entries);
     free(log->path);
+    free(log->outer);
     if (log->socket >= 0)
         close(log->socket);
 }

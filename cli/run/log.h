@@ -10,12 +10,14 @@ struct run_entry {
     uint32_t pid;
     char *text;
     /* Of a journal, while the command runs: */
-    bool settled;    /* It needs no more watching. */
+    bool settled;    /* It needs no more watching, or an inner run watches it. */
     char *recovered; /* The file that it was converted to, or NULL. */
 };
 
 struct run_log {
     char *path;
+    char *outer;               /* The list of the logs of the runs around this one. */
+    uint64_t id;               /* From trace_run_id(). */
     struct run_entry *entries; /* As of the last run_log_read(). */
     size_t count;
     size_t count_from_file; /* The others came from the socket. */

@@ -1,4 +1,5 @@
 #include "layer/process/supervisor.h"
+#include "trace/run_lock.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -6,23 +7,29 @@
 #include <string.h>
 #include <unistd.h>
 
-static char run_log[PATH_MAX];
+static char logs[PATH_MAX], innermost_log[PATH_MAX];
 
 void supervisor_find(void)
 {
-    const char *log = secure_getenv(TRACE_RUN_LOG_VARIABLE);
-    snprintf(run_log, sizeof run_log, "%s", log ? log : "");
+    const char *value = secure_getenv(TRACE_RUN_LOG_VARIABLE);
+    snprintf(logs, sizeof logs, "%s", value ? value : "");
+    memcpy(innermost_log, logs, strcspn(logs, TRACE_RUN_LOG_SEPARATOR));
 }
 
 bool supervisor_exists(void)
 {
-    return *run_log;
+    return *logs;
+}
+
+uint64_t supervisor_run_id(void)
+{
+    return trace_run_id(logs);
 }
 
 void supervisor_tell(enum trace_run_entry entry, const char *text)
 {
-    if (*run_log)
-        trace_run_log_append(run_log, entry, text);
+    if (*logs)
+        trace_run_logs_append(logs, entry, getpid(), text);
 }
 
 /* Sets the path to NULL once it is found. */
@@ -36,8 +43,8 @@ static void look_for_output(void *wanted, enum trace_run_entry entry, uint32_t p
 
 bool supervisor_has_output(const char *path)
 {
-    if (*run_log)
-        trace_run_log_read(run_log, look_for_output, &path);
+    if (*logs)
+        trace_run_log_read(trace_run_logs_outermost(logs), look_for_output, &path);
     return !path;
 }
 
@@ -49,7 +56,7 @@ static void look_for_self(void *found, enum trace_run_entry entry, uint32_t pid,
 bool supervisor_is_parent(void)
 {
     bool found = false;
-    if (*run_log)
-        trace_run_log_read(run_log, look_for_self, &found);
+    if (*logs)
+        trace_run_log_read(innermost_log, look_for_self, &found);
     return found;
 }

@@ -1,4 +1,4 @@
-/* The `vkrmv run` that started this process, if there is one. */
+/* The `vkrmv run` that started this process, if there is one, and any runs around it. */
 #pragma once
 
 #include "trace/run_log.h"
@@ -8,7 +8,10 @@ void supervisor_find(void);
 
 bool supervisor_exists(void);
 
-/* Does nothing without a supervisor. */
+/* For trace_process.run_id. */
+uint64_t supervisor_run_id(void);
+
+/* Tells every run. Does nothing without a supervisor. */
 void supervisor_tell(enum trace_run_entry entry, const char *text);
 
 /* Whether another process of the same run has taken this output. */

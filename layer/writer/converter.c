@@ -57,8 +57,8 @@ bool converter_wants_file(const struct recorder *recorder)
     return recorder == recorder_first();
 }
 
-/* `until` is NULL for the final file. */
-static int write_file(struct recorder *recorder, const char *path,
+/* `until` is NULL for the final file. `path` changes if that name is found taken. */
+static int write_file(struct recorder *recorder, char path[static PATH_MAX],
                       const struct trace_journal_mark *until, enum trace_ending ended,
                       struct error *error)
 {
@@ -79,7 +79,7 @@ static int write_file(struct recorder *recorder, const char *path,
                     trace_rmv_write(capture, file, &options, NULL, error)))
         result = -error->code;
     if (!result)
-        result = file_publish(file, path);
+        result = naming_publish(recorder, file, ended, path);
     const uint32_t loss = capture ? capture->extent.loss : TRACE_LOSS_NONE;
     trace_capture_close(&capture);
     file_close(&file);
@@ -114,7 +114,9 @@ static void write_interim(const struct file_job *job)
     const uint64_t start = now_ns();
     if (atomic_load(&converter.stopping))
         return;
-    if (write_file(recorder, recorder->output, &job->mark, TRACE_ENDED_RUNNING, &error))
+    char path[PATH_MAX];
+    memcpy(path, recorder->output, sizeof path);
+    if (write_file(recorder, path, &job->mark, TRACE_ENDED_RUNNING, &error))
         log_message(LOG_LEVEL_DEBUG, "%s", error.message); /* The exit tries again. */
     else
         recorder->output_written = true;
@@ -269,9 +271,11 @@ static bool write_final(struct recorder *recorder)
     if (is_left_to_supervisor(recorder))
         return false;
     const bool was_complete = !recorder->queue.header->loss;
-    int result = write_file(recorder, final_path(recorder), NULL, TRACE_ENDED_EXIT, &error);
+    char path[PATH_MAX];
+    memcpy(path, final_path(recorder), sizeof path);
+    int result = write_file(recorder, path, NULL, TRACE_ENDED_EXIT, &error);
     if (!result && was_complete && recorder->queue.header->loss) /* A forked child's, meanwhile. */
-        result = write_file(recorder, final_path(recorder), NULL, TRACE_ENDED_EXIT, &error);
+        result = write_file(recorder, path, NULL, TRACE_ENDED_EXIT, &error);
     if (!result)
         return true;
 
@@ -295,7 +299,7 @@ void converter_finish(void)
     for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
         if (recorder->output_written &&
             (!converter_wants_file(recorder) || final_path(recorder) != recorder->output))
-            unlink(recorder->output);
+            naming_remove_output(recorder);
     }
     /* The first journal goes last: it holds the plain name until whoever takes it has written. */
     struct recorder *first = recorder_first();

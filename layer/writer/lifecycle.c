@@ -82,11 +82,12 @@ static int open_journal(struct recorder *recorder, struct error *error)
     struct file *file;
     struct trace_info info = {.gpu = recorder->gpu.info};
     host_describe(&info);
+    info.process.run_id = supervisor_run_id();
     info.process.all_objects = true;
     info.process.use = recorder->use;
     info.process.stacks = recorder->stacks != NULL;
     recorder->id = info.id;
-    if (naming_claim(recorder, &file, error) ||
+    if (naming_claim(recorder, &info, &file, error) ||
         trace_journal_create(&recorder->journal, file, &recorder->queue, &info,
                              strrchr(recorder->output, '/') + 1, process_settings()->max_history,
                              error))

@@ -12,6 +12,7 @@
 #include "layer/process/process.h"
 
 static char trigger_file[PATH_MAX];
+PER_PROCESS static struct stat kept_file; /* The trigger file, when it last had content. */
 PER_PROCESS static atomic_bool signalled;
 PER_PROCESS static int handled_signal;
 static struct sigaction displaced;
@@ -92,12 +93,24 @@ void triggers_start(void)
     }
 }
 
+/* A file with content may be anyone's, so it stays, and triggers each time that it has changed. */
+static bool has_changed(const struct stat *status)
+{
+    const bool changed = status->st_ino != kept_file.st_ino ||
+                         status->st_mtim.tv_sec != kept_file.st_mtim.tv_sec ||
+                         status->st_mtim.tv_nsec != kept_file.st_mtim.tv_nsec;
+    kept_file = *status;
+    return changed;
+}
+
 bool triggers_poll_file(void)
 {
     struct stat status;
     if (!*trigger_file || lstat(trigger_file, &status))
         return false;
-    const bool special = path_is_special(trigger_file);
+    const bool special = !S_ISREG(status.st_mode);
+    if (!special && status.st_size)
+        return has_changed(&status);
     if (!special && !unlink(trigger_file))
         return true;
     if (!special && errno == ENOENT)

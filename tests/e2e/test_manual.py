@@ -16,7 +16,7 @@ PACKAGE = Path("/usr/share/bash-completion/bash_completion")
 
 def flags_in(text):
     """The flags that head the lines of a list of options."""
-    heads = re.findall(r"^ +(?:(-\w), )?(--[a-z][a-z-]*)", text, re.MULTILINE)
+    heads = re.findall(r"^ +(?:(-\w), )?(--[a-z][a-z0-9-]*)", text, re.MULTILINE)
     return {flag for head in heads for flag in head if flag}
 
 

@@ -96,7 +96,9 @@ def test_a_planted_link_is_not_followed(planted, target_exists):
     os.symlink("victim", planted)
     capture(PLAY, ONE, "label vkrmv:capture", output="c.rmv", trigger_file="now")
     assert Path("victim").read_text() == "precious" if target_exists else "victim" not in files()
-    [name] = [name for name in files() if re.fullmatch(r"c(-\d+)?\.rmv", name)]
+    assert os.path.islink(planted) or not target_exists
+    [name] = [name for name in files()
+              if re.fullmatch(r"c(-\d+)?\.rmv", name) and not os.path.islink(name)]
     assert outcome(name) == ("exit", True, 1, MIB)
 
 

@@ -28,7 +28,7 @@ def game(tmp_path_factory, prefix):
 
 
 def play(prefix, *command, env=None, **options):
-    return vkrmv("run", "-o", "game.rmv", "--", "wine", *command,
+    return vkrmv("run", "-o", "game.rmv", "--d3d-names", "--", "wine", *command,
                  env={**prefix, **(env or {})}, **options)
 
 
@@ -129,10 +129,9 @@ def test_direct3d(prefix, translator):
 
 @pytest.mark.parametrize("ending", ["terminate", "crash"])
 def test_the_recipe_for_steam_ends_with_a_capture(prefix, game, ending):
-    container = ["env", *(f"--unset={name}" for name in (
-        "VK_INSTANCE_LAYERS", "VK_LOADER_LAYERS_ENABLE", "VK_LAYER_PATH", "VK_ADD_LAYER_PATH"))]
-    vkrmv("run", "-o", "captures/", "--", "env", "VKRMV=1", *container, "wine", game, ending,
-          env={**prefix, "XDG_DATA_DIRS": BUILD / "share"}, status=None)
+    container = ["env", "--unset=VK_LAYER_PATH"]
+    vkrmv("run", "-o", "captures/", "--", *container, "wine", game, ending, env=prefix,
+          status=None)
     [path] = Path("captures").iterdir()
     assert path.suffix == ".rmv"
     assert_decals(report(path, env={"PATH": ""})["live_origins"], "allocation")

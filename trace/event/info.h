@@ -55,7 +55,8 @@ struct trace_process {
     uint32_t physical_cores, cpu_mhz;
     uint32_t residency;         /* enum trace_residency */
     uint32_t omitted_arguments; /* See trace_info_omitted_arguments(). */
-    uint8_t reserved[176];
+    uint64_t run_id;            /* Of the outermost `vkrmv run` (trace/run_lock.h), or 0. */
+    uint8_t reserved[168];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */

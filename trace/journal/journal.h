@@ -36,6 +36,10 @@ struct trace_journal_header {
 /* Tells whose a journal is, without reading its events. */
 int trace_journal_peek(struct trace_journal_header *header, const char *path, struct error *error);
 
+/* A journal has its name a moment before it has a header. If that may be the state of this one,
+ * waits until it has a header or is gone, for a few seconds at most. */
+void trace_journal_await_header(const char *path);
+
 /* Asks a live journal's process to capture now, and waits for that. `name` may be NULL. Gives the
  * name, without a folder, of the file it wrote beside the journal. Fails if the process ends, or
  * has not taken up the request within `timeout_ms`. */

@@ -3,11 +3,16 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "trace/journal/view.h"
 
 #define COPY_ATTEMPTS 10
+
+#define HEADER_POLL_MS 5
+#define HEADER_WAIT_MS 10000
+#define UNLOCKED_START_MS 2000 /* For a process to lock the journal that it has created. */
 
 static int copy_section(struct journal_view *view, enum trace_section section,
                         struct journal_record_buffer *buffer, struct error *error)
@@ -135,4 +140,28 @@ int trace_journal_peek(struct trace_journal_header *header, const char *path, st
     }
     file_close(&file);
     return result;
+}
+
+static bool is_being_created(const char *path)
+{
+    struct file *file;
+    struct stat status;
+    struct journal_preamble preamble;
+    struct error error;
+    if (stat(path, &status) || file_open(&file, path, O_RDONLY))
+        return false;
+    const uint64_t changed = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+    const bool is_new =
+        !status.st_size && clock_ns(CLOCK_REALTIME) - changed < UNLOCKED_START_MS * NS_PER_MS;
+    const bool result = (is_new || file_is_locked(file, JOURNAL_LOCK_LIVE) > 0) &&
+                        journal_read_preamble(file, &preamble, &error) && error.code == EBADMSG;
+    file_close(&file);
+    return result;
+}
+
+void trace_journal_await_header(const char *path)
+{
+    for (int waited = 0; waited < HEADER_WAIT_MS && is_being_created(path);
+         waited += HEADER_POLL_MS)
+        nanosleep(&(struct timespec){.tv_nsec = HEADER_POLL_MS * NS_PER_MS}, NULL);
 }

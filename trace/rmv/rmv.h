@@ -9,6 +9,8 @@
 #include "trace/ledger/ledger.h"
 #include "trace/replay/capture.h"
 
+#define TRACE_RDF_MAGIC "AMD_RDF " /* Also begins the files of AMD's other tools. */
+
 /* RMV's memory and load time grow with both, so the RMT stream holds only the last so many events
  * and hours, and opens with whatever was live at that point. The private chunks hold everything.
  * Events of trace_event_is_plain() are neither in the stream nor counted. */
