@@ -37,13 +37,17 @@ void recorder_add(struct recorder *recorder)
 
 void recorder_disown_all(void)
 {
-    inherited = first;
+    if (first) {
+        first->inherited_earlier = inherited;
+        inherited = first;
+    }
     for (struct recorder *recorder = first; recorder; recorder = recorder->next) {
         trace_journal_disown(recorder->journal);
         if (recorder->name_claim)
             file_disown(recorder->name_claim);
         if (!recorder->live_devices)
             trace_journal_unshare_header(&recorder->shared_header);
+        recorder->inherited_stacks = recorder->stacks;
         recorder->stacks = NULL;
         recorder->bit = 0; /* So every call takes the slow path. */
         recorder->parents_first = first;

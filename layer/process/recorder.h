@@ -53,6 +53,9 @@ struct recorder {
     struct trace_queue_header *shared_header; /* From trace_journal_share_header(); or NULL. */
     const struct recorder *parents_first;     /* NULL in the process that made the recorder. */
     atomic_bool used_after_fork;
+    /* These only keep an ancestor's memory reachable, for leak checkers. */
+    struct stack_table *inherited_stacks;
+    struct recorder *inherited_earlier;
 
     /* The worker's. */
     unsigned triggers;

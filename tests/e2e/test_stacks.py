@@ -285,3 +285,10 @@ def test_a_clean_program_stays_clean_under_memcheck_and_has_its_stacks():
     sites = [sorted(each["example"]["site"] for each in report(path)["leaked_origins"])
              for path in ("c.rmv", "native.rmv")]
     assert sites[0] == sites[1] and len(sites[0]) == 3
+
+
+def test_nor_do_forked_children_seem_to_leak_what_the_layer_had():
+    vkrmv("run", "-o", "c.rmv", need("valgrind"), "-q", "--leak-check=full", "--log-file=log",
+          "--show-leak-kinds=definite", built("play"), "allocate a 1MiB; fork; fork; end; end",
+          env=mock.driver())
+    assert Path("log").read_text() == ""
