@@ -12,6 +12,7 @@
 #include "base/text/phrase.h"
 #include "base/text/slice.h"
 #include "base/text/utf8.h"
+#include "settings/program.h"
 
 /* Leaves room within NAME_MAX for the rest of the name and for suffixes such as ".journal". */
 #define LONGEST_INSERTED_NAME 96
@@ -80,7 +81,7 @@ static bool append_placeholder(struct path_builder *out, char letter,
         if (letter == 'l' && context->label && *context->label)
             append_name(out, context->label);
         else
-            append_name(out, context->program ? context->program : output_program_name().text);
+            append_name(out, context->program ? context->program : program_name().text);
         return true;
     case 'p':
         snprintf(text, sizeof(text), "%ld", (long)context->pid);
@@ -182,6 +183,35 @@ int output_path(char *path, size_t size, const char *pattern, const struct outpu
     return out.used < size ? 0 : -ENAMETOOLONG;
 }
 
+/* The first placeholder that has one of these letters, or NULL. */
+static const char *find_placeholder(const char *pattern, const char *letters)
+{
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2) {
+        if (strchr(letters, at[1]))
+            return at;
+    }
+    return NULL;
+}
+
+bool output_has_placeholder(const char *pattern, char letter)
+{
+    return find_placeholder(pattern, (char[]){letter, '\0'}) != NULL;
+}
+
+int output_folder(char folder[static PATH_MAX], const char *pattern)
+{
+    char fixed[PATH_MAX];
+    const char *end = find_placeholder(pattern, "elpthr");
+    while (end && end > pattern && end[-1] != '/')
+        end--;
+    snprintf(fixed, sizeof fixed, "%.*s", end ? (int)(end - pattern) : PATH_MAX - 1, pattern);
+
+    const int error = output_path(folder, PATH_MAX, fixed, &(struct output_context){0});
+    if (!error)
+        strrchr(folder, '/')[1] = '\0';
+    return error;
+}
+
 bool output_falls_back(const struct settings *settings, const char *folder)
 {
     const char *home = secure_getenv("HOME");
@@ -197,6 +227,26 @@ size_t output_stem_length(const char *output)
     return dot && strcasecmp(dot, ".rmv") == 0 ? (size_t)(dot - output) : strlen(output);
 }
 
+bool output_is_numbered(const char *path)
+{
+    const char *end = path + output_stem_length(path), *at = end;
+    while (at > path && ascii_is_digit(at[-1]))
+        at--;
+    return at < end && at > path && at[-1] == '.';
+}
+
+bool output_is_fallback_name(const char *name, const char *wanted, unsigned pid)
+{
+    const size_t stem = output_stem_length(wanted);
+    if (strncmp(name, wanted, stem) != 0)
+        return false;
+    struct slice rest = slice_of(name + stem);
+    uint64_t number;
+    return slice_take(&rest, "-") && slice_take_number(&rest, &number) && number == pid &&
+           (!slice_take(&rest, "-") || slice_take_number(&rest, &number)) &&
+           !strcmp(rest.at, wanted + stem);
+}
+
 bool output_variant_path(char path[static PATH_MAX], const char *output,
                          const struct output_variant *variant)
 {
@@ -204,6 +254,8 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
     const char *extension = output + output_stem_length(output);
 
     append(&out, "%.*s", (int)(extension - output), output);
+    if (variant->tag)
+        append(&out, "-%08x", variant->tag);
     if (variant->attempt)
         append(&out, "-%u", variant->pid);
     if (variant->attempt > 1)
@@ -214,36 +266,6 @@ bool output_variant_path(char path[static PATH_MAX], const char *output,
         append(&out, ".%u", variant->trigger);
     append(&out, "%s%s", extension, variant->suffix ? variant->suffix : "");
     return out.used < out.size;
-}
-
-/* Programs such as Chromium overwrite argv[0] with their whole command line. The program ends at
- * the first space that comes before an option, or after the path of a file. */
-static void cut_arguments(char *title)
-{
-    struct stat status;
-    for (char *space = title; (space = strchr(space, ' ')); *space++ = ' ') {
-        const bool before_option = space[1] == '-' && space[2] != ' ';
-        *space = '\0';
-        if (before_option ||
-            (strchr(title, '/') && !stat(title, &status) && S_ISREG(status.st_mode)))
-            return;
-    }
-}
-
-struct phrase output_program_name(void)
-{
-    char title[PATH_MAX];
-    snprintf(title, sizeof title, "%s", program_invocation_name ? program_invocation_name : "");
-    if (!title[0] ||
-        !starts_with(title + 1, ":\\")) /* Wine sets the name to the program's Windows path. */
-        cut_arguments(title);
-
-    const char *name = title;
-    for (const char *at = title; *at; at++) {
-        if (*at == '/' || *at == '\\')
-            name = at + 1;
-    }
-    return phrase("%s", *name ? name : "unknown");
 }
 
 /* The first of these variables that holds a rank, or -1. */

@@ -8,6 +8,7 @@
 #include "layer/process/log.h"
 #include "layer/process/process.h"
 #include "layer/process/supervisor.h"
+#include "settings/program.h"
 #include "trace/open.h"
 #include "trace/rmv/rmv.h"
 
@@ -36,13 +37,17 @@ void recorder_add(struct recorder *recorder)
 
 void recorder_disown_all(void)
 {
-    inherited = first;
+    if (first) {
+        first->inherited_earlier = inherited;
+        inherited = first;
+    }
     for (struct recorder *recorder = first; recorder; recorder = recorder->next) {
         trace_journal_disown(recorder->journal);
         if (recorder->name_claim)
             file_disown(recorder->name_claim);
         if (!recorder->live_devices)
             trace_journal_unshare_header(&recorder->shared_header);
+        recorder->inherited_stacks = recorder->stacks;
         recorder->stacks = NULL;
         recorder->bit = 0; /* So every call takes the slow path. */
         recorder->parents_first = first;
@@ -105,6 +110,7 @@ void recorder_announce_thread_slow(struct recorder *recorder)
     this_thread.id = (uint32_t)syscall(SYS_gettid);
     this_thread.announced |= recorder->bit;
     prctl(PR_GET_NAME, name);
+    program_cut_thread_name(name);
     tsan_ignore_begin();
     trace_queue_append_any(&recorder->queue, TRACE_EVENT_THREAD,
                            trace_record_origin(this_thread.id, 0),

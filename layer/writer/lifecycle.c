@@ -21,6 +21,7 @@
 #include "layer/writer/triggers.h"
 #include "layer/writer/worker.h"
 #include "settings/extension.h"
+#include "settings/program.h"
 
 static bool configured;
 
@@ -58,8 +59,7 @@ static void configure_locked(const void *chain)
     self.selected = process_is_selected();
     if (!self.pid) {
         self.pid = getpid();
-        supervisor_tell(self.selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED,
-                        output_program_name().text);
+        supervisor_tell(self.selected ? TRACE_RUN_LOADED : TRACE_RUN_SKIPPED, program_name().text);
     }
 }
 
@@ -82,11 +82,12 @@ static int open_journal(struct recorder *recorder, struct error *error)
     struct file *file;
     struct trace_info info = {.gpu = recorder->gpu.info};
     host_describe(&info);
+    info.process.run_id = supervisor_run_id();
     info.process.all_objects = true;
     info.process.use = recorder->use;
     info.process.stacks = recorder->stacks != NULL;
     recorder->id = info.id;
-    if (naming_claim(recorder, &file, error) ||
+    if (naming_claim(recorder, &info, &file, error) ||
         trace_journal_create(&recorder->journal, file, &recorder->queue, &info,
                              strrchr(recorder->output, '/') + 1, process_settings()->max_history,
                              error))
@@ -263,7 +264,7 @@ static void finish(int status, void *unused)
         worker_finish();
     else if (self.selected && !self.failed && !supervisor_exists())
         log_message(LOG_LEVEL_INFO, "%s created no Vulkan device, so there is no capture",
-                    output_program_name().text);
+                    program_name().text);
     guest_leave(guest);
 }
 

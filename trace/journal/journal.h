@@ -36,6 +36,10 @@ struct trace_journal_header {
 /* Tells whose a journal is, without reading its events. */
 int trace_journal_peek(struct trace_journal_header *header, const char *path, struct error *error);
 
+/* A journal has its name a moment before it has a header. If that may be the state of this one,
+ * waits until it has a header or is gone, for a few seconds at most. */
+void trace_journal_await_header(const char *path);
+
 /* Asks a live journal's process to capture now, and waits for that. `name` may be NULL. Gives the
  * name, without a folder, of the file it wrote beside the journal. Fails if the process ends, or
  * has not taken up the request within `timeout_ms`. */
@@ -63,5 +67,9 @@ int trace_follower_open(struct trace_follower **out, const char *path,
 /* Applies what has been written since the last call, but at most about `max_events`. Returns 1 if
  * more is waiting, 0 if not, or -1. */
 int trace_follower_poll(struct trace_follower *follower, uint64_t max_events, struct error *error);
+
+/* Closes the journal, whose disk space is otherwise held even once it is deleted. The ledger stays
+ * as it is, and there can be no more polls. */
+void trace_follower_stop(struct trace_follower *follower);
 
 void trace_follower_close(struct trace_follower **follower);
