@@ -106,7 +106,7 @@ static void print_heading(const struct input *input)
            capture->extent.loss ? "false" : "true", capture->extent.first_position);
 }
 
-static int dump(const struct input *input)
+static int print_capture(const struct input *input)
 {
     struct trace_replay *replay;
     struct error error;
@@ -119,6 +119,16 @@ static int dump(const struct input *input)
         print_event(replay->event);
     trace_replay_close(&replay);
     return result < 0 ? input_error(input, &error) : STATUS_OK;
+}
+
+static int dump(struct input *input)
+{
+    struct error error;
+    if (input_load(input, &error))
+        return input_error(input, &error);
+    const int status = print_capture(input);
+    input_unload(input);
+    return status;
 }
 
 static int run(const struct arguments *arguments)

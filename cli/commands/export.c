@@ -95,10 +95,14 @@ static int write_output(struct export_job *job, const struct export_format *form
 }
 
 static int export_input(struct export_job job, const struct export_format *format,
-                        const struct input *input, const char *at)
+                        struct input *input, const char *at)
 {
     if (at && !(format->traits & EXPORT_MOMENT))
         return usage_error(&export_command, "%s holds the whole run, not one moment", format->name);
+
+    struct error error;
+    if (input_load(input, &error))
+        return input_error(input, &error);
 
     struct analysis analysis;
     const bool to_stdout = strcmp(job.path, "-") == 0;
@@ -111,6 +115,7 @@ static int export_input(struct export_job job, const struct export_format *forma
     job.moment = at ? &analysis.moment : NULL;
     const int status = read ? write_output(&job, format) : input_error(input, &analysis.error);
     analysis_close(&analysis);
+    input_unload(input);
     return status;
 }
 

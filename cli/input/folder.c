@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#include "base/containers/ranking.h"
 #include "base/program/maps.h"
 #include "base/program/message.h"
 #include "base/text/slice.h"
@@ -43,14 +42,6 @@ static bool looks_like_capture(const char *path, const struct dirent *entry)
     file_read(file, magic, sizeof magic - 1, 0);
     file_close(&file);
     return !strcmp(magic, TRACE_RDF_MAGIC) || !strcmp(magic, TRACE_JOURNAL_MAGIC);
-}
-
-static int by_start(const void *left, const void *right)
-{
-    const struct input *a = left, *b = right;
-    const uint64_t a_start = a->capture->info.process.start_realtime;
-    const uint64_t b_start = b->capture->info.process.start_realtime;
-    return a_start != b_start ? GREATER_FIRST(b_start, a_start) : strcmp(a->path, b->path);
 }
 
 struct scan {
@@ -124,6 +115,6 @@ bool folder_add(struct inputs *inputs, const char *folder)
     else if (!inputs->count)
         say_error("%s: no capture (*.rmv or *.rmv.journal) in this folder", folder);
     else
-        qsort(inputs->at, inputs->count, sizeof *inputs->at, by_start);
+        inputs_sort(inputs);
     return inputs->count && !scan.missed;
 }

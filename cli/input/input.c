@@ -2,33 +2,47 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/program/memory.h"
+#include "base/containers/ranking.h"
+#include "base/program/maps.h"
 #include "base/program/message.h"
 #include "cli/input/folder.h"
+#include "cli/input/load.h"
 #include "cli/input/stale.h"
-#include "trace/journal/journal.h"
-#include "trace/open.h"
 
 int input_error(const struct input *input, const struct error *error)
 {
     return say_error("%s: %s", input->path, error->message);
 }
 
-static void input_close(struct input *input)
+struct input *inputs_find(const struct inputs *inputs, uint64_t id)
 {
-    trace_capture_close(&input->capture);
-    free(input->path);
-    free(input->name);
+    const uintptr_t number = (uintptr_t)map_get(&inputs->by_id, id);
+    return number ? &inputs->at[number - 1] : NULL;
 }
 
-static bool is_same_run(const struct trace_capture *a, const struct trace_capture *b)
+static void index_input(struct inputs *inputs, size_t index)
 {
-    return a->origin != TRACE_FROM_FOREIGN_RMV && b->origin != TRACE_FROM_FOREIGN_RMV &&
-           a->info.id == b->info.id;
+    const struct trace_capture *capture = inputs->at[index].capture;
+    if (capture->origin != TRACE_FROM_FOREIGN_RMV)
+        map_put(&inputs->by_id, capture->info.id, (void *)(index + 1));
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct input *a = left, *b = right;
+    const uint64_t a_start = a->capture->info.process.start_realtime;
+    const uint64_t b_start = b->capture->info.process.start_realtime;
+    return a_start != b_start ? GREATER_FIRST(b_start, a_start) : strcmp(a->path, b->path);
+}
+
+void inputs_sort(struct inputs *inputs)
+{
+    qsort(inputs->at, inputs->count, sizeof *inputs->at, by_start);
+    for (size_t i = 0; i < inputs->count; i++)
+        index_input(inputs, i);
 }
 
 static bool is_over(const struct trace_capture *capture)
@@ -54,41 +68,35 @@ static bool is_later(const struct trace_capture *a, const struct trace_capture *
     return a->origin != TRACE_FROM_JOURNAL && b->origin == TRACE_FROM_JOURNAL;
 }
 
-/* Takes over the input. */
+/* Takes over the input. A single one stays open, so that it need not be opened twice. */
 static void keep_latest(struct inputs *inputs, struct input input)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        struct input *known = &inputs->at[i];
-        if (!is_same_run(known->capture, input.capture))
-            continue;
-        if (is_later(input.capture, known->capture)) {
-            input_close(known);
-            *known = input;
-        } else {
-            input_close(&input);
-        }
+    struct input *slot = input.capture->origin == TRACE_FROM_FOREIGN_RMV
+                             ? NULL
+                             : inputs_find(inputs, input.capture->info.id);
+    if (slot && !is_later(input.capture, slot->capture)) {
+        input_close(&input);
         return;
     }
-    *APPEND(inputs->at, inputs->count) = input;
-}
-
-/* Each capture keeps its file open, and a suite may have thousands. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < limit.rlim_max)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    if (slot)
+        input_close(slot);
+    else
+        slot = APPEND(inputs->at, inputs->count);
+    *slot = input;
+    index_input(inputs, slot - inputs->at);
+    if (inputs->count > 1) {
+        input_stop_holding(&inputs->at[0]);
+        input_stop_holding(slot);
+    }
 }
 
 bool inputs_try_add(struct inputs *inputs, const char *path, struct error *error)
 {
-    struct trace_capture *capture;
-    allow_many_files();
-    if (trace_capture_open_patiently(&capture, path, error))
+    struct input input;
+    if (input_open(&input, path, error))
         return false;
-    const struct input input = {new_text("%s", path), capture};
-    if (capture->damage.code)
-        input_error(&input, &capture->damage);
+    if (input.capture->damage.code)
+        input_error(&input, &input.capture->damage);
     keep_latest(inputs, input);
     return true;
 }
@@ -144,16 +152,13 @@ bool inputs_open_all(struct inputs *inputs, char *const *operands)
             inputs_close(inputs);
             return false;
         }
-        if (!inputs->count) { /* Spares a large folder a second round of comparisons. */
-            *inputs = more;
-            continue;
-        }
         for (size_t i = 0; i < more.count; i++)
             keep_latest(inputs, more.at[i]);
         inputs->moment = more.moment ? more.moment : inputs->moment;
         inputs->outdated |= more.outdated;
         inputs->unfinished |= more.unfinished;
         free(more.at);
+        map_clear(&more.by_id, NULL);
     }
     stale_find_later_runs(inputs);
     inputs_name(inputs);
@@ -187,5 +192,6 @@ void inputs_close(struct inputs *inputs)
     for (size_t i = 0; i < inputs->count; i++)
         input_close(&inputs->at[i]);
     free(inputs->at);
+    map_clear(&inputs->by_id, NULL);
     *inputs = (struct inputs){0};
 }

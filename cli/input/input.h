@@ -1,11 +1,15 @@
 /* The captures that a CAPTURE operand means. */
 #pragma once
 
+#include "base/containers/map.h"
 #include "trace/replay/capture.h"
 
 struct input {
     char *path;
+    /* Never NULL, and at one address until inputs_close(). Its `info`, `extent`, `origin` and
+     * `damage` can always be read; anything else needs input_load(). */
     struct trace_capture *capture;
+    bool is_live;  /* It is a journal whose process was alive when it was opened. */
     bool is_named; /* It is an .rmv file that was named, not found in a folder. */
     /* From inputs_name(): */
     char *name;
@@ -15,6 +19,7 @@ struct input {
 struct inputs {
     struct input *at;
     size_t count;
+    struct map by_id;   /* For inputs_find(): 1 + the index of each of our own captures. */
     const char *moment; /* What followed '@' in the operand, borrowed from it; or NULL. */
     bool outdated;      /* A later run was to replace the file that was named, and has not. */
     bool unfinished;    /* Nor has that run finished a file under another name. */
@@ -38,6 +43,20 @@ bool inputs_add(struct inputs *inputs, const char *path);
 
 /* The same, but sets `error` and says nothing of it. */
 bool inputs_try_add(struct inputs *inputs, const char *path, struct error *error);
+
+/* The capture with this `info.id`, or NULL. Another producer's file has no id. */
+struct input *inputs_find(const struct inputs *inputs, uint64_t id);
+
+/* Puts the oldest process first. */
+void inputs_sort(struct inputs *inputs);
+
+/* Makes the whole capture readable. Returns 0, or -1 with `error` set, as when the file has gone or
+ * holds another capture by now. Loads may nest, and each that succeeds needs one input_unload(). */
+int input_load(struct input *input, struct error *error);
+
+/* The last one closes the file; the capture's replays must be closed first. The only input of a
+ * list stays open, and so does one whose process may still change it. */
+void input_unload(struct input *input);
 
 /* Names each by its label, else its program, and by the arguments that tell it from others of that
  * name. The functions that open operands do this themselves. */

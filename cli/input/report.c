@@ -25,6 +25,9 @@ void progress_show(const char *verb, uint64_t done, uint64_t total)
 void input_open_report(struct report *report, const struct input *input,
                        const struct symbol_options *symbols)
 {
+    struct error error;
+    if (input_load((struct input *)input, &error))
+        exit(input_error(input, &error));
     report_open(report, input->path, input->capture,
                 &(struct analysis_options){symbols, progress_show, input->name});
 }

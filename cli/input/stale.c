@@ -103,15 +103,6 @@ bool stale_consider_journals(struct inputs *inputs, const char *path)
     return good;
 }
 
-static bool has_input(const struct inputs *inputs, uint64_t id)
-{
-    for (size_t i = 0; i < inputs->count; i++) {
-        if (inputs->at[i].capture->info.id == id)
-            return true;
-    }
-    return false;
-}
-
 /* Whether `info` began after the capture at `path` had ended. The processes of one `vkrmv run` that
  * is over count as one run. */
 static bool is_later_run(const struct trace_info *info, const struct trace_capture *capture,
@@ -138,7 +129,7 @@ static bool consider_neighbour(struct inputs *inputs, const struct trace_capture
     if (!output_is_fallback_name(is_journal ? header.output_name : basename(other),
                                  basename(output), info->process.pid) ||
         file.extent.ended == TRACE_ENDED_TRIGGER || !is_later_run(info, capture, output) ||
-        has_input(inputs, info->id))
+        inputs_find(inputs, info->id))
         return false;
 
     say_warning("%s is out of date: a later run found the name taken, and used %s", output, other);

@@ -86,13 +86,8 @@ static bool has_capture_of(const struct inputs *inputs, uint32_t pid, bool to_it
  * any but a trigger's. */
 static bool is_running(const struct inputs *inputs, const struct trace_capture *file)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        const struct trace_capture *known = inputs->at[i].capture;
-        if (known->origin == TRACE_FROM_JOURNAL && known->info.id == file->info.id &&
-            trace_journal_is_live(known))
-            return true;
-    }
-    return false;
+    const struct input *known = inputs_find(inputs, file->info.id);
+    return known && known->is_live;
 }
 
 /* Rewrites the file with its page tables and its symbols. Returns whether it has done so. */
