@@ -125,17 +125,24 @@ static char *split_moment(const char *operand, const char **moment)
     return path;
 }
 
-static bool open_operand(struct inputs *inputs, const char *operand)
+static bool add_operand(struct inputs *inputs, const char *operand, struct named_captures *named)
 {
     struct stat status;
-    *inputs = (struct inputs){0};
-    char *path = split_moment(operand, &inputs->moment);
-    const bool good = !stat(path, &status) && S_ISDIR(status.st_mode)
-                          ? folder_add(inputs, path)
-                          : inputs_add(inputs, path) && stale_consider_journals(inputs, path);
+    struct inputs more = {0};
+    char *path = split_moment(operand, &more.moment);
+    const bool is_folder = !stat(path, &status) && S_ISDIR(status.st_mode);
+    const bool good = is_folder ? folder_add(&more, path) : inputs_add(&more, path);
     free(path);
-    if (!good)
-        inputs_close(inputs);
+    if (good) {
+        if (!is_folder)
+            stale_note(named, &more.at[0]);
+        if (more.moment)
+            inputs->moment = more.moment;
+        for (size_t i = 0; i < more.count; i++)
+            keep_latest(inputs, more.at[i]);
+        more.count = 0; /* keep_latest() has taken them over. */
+    }
+    inputs_close(&more);
     return good;
 }
 
@@ -147,22 +154,17 @@ bool inputs_open(struct inputs *inputs, const char *operand)
 bool inputs_open_all(struct inputs *inputs, char *const *operands)
 {
     *inputs = (struct inputs){0};
-    for (struct inputs more; *operands; operands++) {
-        if (!open_operand(&more, *operands)) {
-            inputs_close(inputs);
-            return false;
-        }
-        for (size_t i = 0; i < more.count; i++)
-            keep_latest(inputs, more.at[i]);
-        inputs->moment = more.moment ? more.moment : inputs->moment;
-        inputs->outdated |= more.outdated;
-        inputs->unfinished |= more.unfinished;
-        free(more.at);
-        map_clear(&more.by_id, NULL);
-    }
-    stale_find_later_runs(inputs);
-    inputs_name(inputs);
-    return true;
+    struct named_captures named = {0};
+    bool good = true;
+    for (; good && *operands; operands++)
+        good = add_operand(inputs, *operands, &named);
+    good = good && stale_check(inputs, &named);
+    stale_forget(&named);
+    if (good)
+        inputs_name(inputs);
+    else
+        inputs_close(inputs);
+    return good;
 }
 
 bool inputs_open_one(struct inputs *inputs, const char *operand)

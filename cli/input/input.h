@@ -9,8 +9,7 @@ struct input {
     /* Never NULL, and at one address until inputs_close(). Its `info`, `extent`, `origin` and
      * `damage` can always be read; anything else needs input_load(). */
     struct trace_capture *capture;
-    bool is_live;  /* It is a journal whose process was alive when it was opened. */
-    bool is_named; /* It is an .rmv file that was named, not found in a folder. */
+    bool is_live; /* It is a journal whose process was alive when it was opened. */
     /* From inputs_name(): */
     char *name;
     bool has_lookalike; /* Without a label or all its arguments, it looks like another capture. */

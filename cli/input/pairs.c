@@ -4,80 +4,30 @@
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "cli/input/likeness.h"
 
-typedef bool likeness(const struct input *a, const struct input *b);
+/* Pairs those that have no partner yet and are the only ones of their kind on both sides. */
+static void pair_by(const struct inputs sides[2], const struct input **partners[2],
+                    unsigned likeness)
+{
+    struct likeness_index old_side = likeness_index(&sides[0], likeness);
+    struct likeness_index new_side = likeness_index(&sides[1], likeness);
+    for (size_t i = 0; i < sides[0].count; i++) {
+        const struct input *old = &sides[0].at[i], *new[2], *twins[2];
+        if (!partners[0][i] && likeness_find(&new_side, old, new) == 1 &&
+            !partners[1][new[0] - sides[1].at] && likeness_find(&old_side, old, twins) == 1) {
+            partners[0][i] = new[0];
+            partners[1][new[0] - sides[1].at] = old;
+        }
+    }
+    likeness_free(&old_side);
+    likeness_free(&new_side);
+}
 
 static bool same_label(const struct input *a, const struct input *b)
 {
     const char *label = a->capture->info.identity.label;
     return *label && strcmp(label, b->capture->info.identity.label) == 0;
-}
-
-/* Ranks of one MPI job, and the GPUs of one process, are told apart. */
-static bool same_program(const struct input *first, const struct input *second)
-{
-    const struct trace_info *a = &first->capture->info, *b = &second->capture->info;
-    return strcmp(a->process.name, b->process.name) == 0 && a->process.rank == b->process.rank &&
-           a->gpu.index == b->gpu.index;
-}
-
-static bool known_same_command(const struct input *a, const struct input *b)
-{
-    return same_program(a, b) && trace_same_arguments(&a->capture->info, &b->capture->info);
-}
-
-/* As far as the stored arguments show. */
-static bool same_command(const struct input *a, const struct input *b)
-{
-    return same_program(a, b) && trace_arguments_may_match(&a->capture->info, &b->capture->info);
-}
-
-static bool same_label_and_program(const struct input *a, const struct input *b)
-{
-    return same_label(a, b) && same_program(a, b);
-}
-
-static bool same_label_and_command(const struct input *a, const struct input *b)
-{
-    return same_label(a, b) && same_command(a, b);
-}
-
-static bool same_file_name(const struct input *a, const struct input *b)
-{
-    return same_program(a, b) && strcmp(basename(a->path), basename(b->path)) == 0;
-}
-
-/* Returns how many are alike, and the last of them. */
-static size_t find_alike(const struct inputs *inputs, const struct input *input, likeness *alike,
-                         const struct input **found)
-{
-    size_t count = 0;
-    for (const struct input *other = inputs->at; other < inputs->at + inputs->count; other++) {
-        if (alike(input, other)) {
-            *found = other;
-            count++;
-        }
-    }
-    return count;
-}
-
-/* Pairs those that have no partner yet and are the only ones of their kind on both sides. */
-static void pair_by(const struct inputs sides[2], const struct input **partners[2], likeness *alike)
-{
-    for (size_t i = 0; i < sides[0].count; i++) {
-        const struct input *old = &sides[0].at[i], *new, *itself;
-        if (!partners[0][i] && find_alike(&sides[1], old, alike, &new) == 1 &&
-            !partners[1][new - sides[1].at] && find_alike(&sides[0], old, alike, &itself) == 1) {
-            partners[0][i] = new;
-            partners[1][new - sides[1].at] = old;
-        }
-    }
-}
-
-static bool is_repeat(const struct input *a, const struct input *b)
-{
-    return a != b && same_command(a, b) &&
-           strcmp(a->capture->info.identity.label, b->capture->info.identity.label) == 0;
 }
 
 static bool omits_arguments(const struct input *input)
@@ -116,27 +66,45 @@ static void warn_of_first_guess(const struct inputs *side, const struct input *c
     }
 }
 
+/* Returns false after saying why if a capture has no partner because its test ran twice. */
+static bool check_repeats(const struct inputs *side, const struct input *const *partners,
+                          const struct inputs *other_side)
+{
+    struct likeness_index programs = likeness_index(other_side, SAME_PROGRAM);
+    struct likeness_index tests = likeness_index(side, SAME_LABEL | SAME_PROGRAM | SAME_ARGUMENTS);
+    bool clear = true;
+    for (size_t i = 0; clear && i < side->count; i++) {
+        const struct input *input = &side->at[i], *found[2];
+        if (!partners[i] && likeness_find(&programs, input, found) &&
+            likeness_find(&tests, input, found) == 2) {
+            refuse_repeat(input, found[0] == input ? found[1] : found[0]);
+            clear = false;
+        }
+    }
+    likeness_free(&programs);
+    likeness_free(&tests);
+    return clear;
+}
+
 bool inputs_pair(const struct inputs sides[2], const struct input **partners[2])
 {
-    static likeness *const ways[] = {
-        same_label,         same_label_and_program, same_label_and_command,
-        known_same_command, same_command,           same_file_name,
-        same_program};
+    static const unsigned ways[] = {
+        HAS_LABEL | SAME_LABEL,
+        HAS_LABEL | SAME_LABEL | SAME_PROGRAM,
+        HAS_LABEL | SAME_LABEL | SAME_PROGRAM | SAME_ARGUMENTS,
+        SAME_PROGRAM | SAME_ARGUMENTS | HAS_ALL_ARGUMENTS,
+        SAME_PROGRAM | SAME_ARGUMENTS,
+        SAME_PROGRAM | SAME_FILE_NAME,
+        SAME_PROGRAM,
+    };
     for (int side = 0; side < 2; side++)
         partners[side] = new_array(sides[side].count, sizeof(const struct input *));
     for (size_t i = 0; i < LENGTH(ways); i++)
         pair_by(sides, partners, ways[i]);
 
-    for (int side = 0; side < 2; side++) {
-        for (size_t i = 0; i < sides[side].count; i++) {
-            const struct input *input = &sides[side].at[i], *other;
-            if (!partners[side][i] && find_alike(&sides[!side], input, same_program, &other) &&
-                find_alike(&sides[side], input, is_repeat, &other)) {
-                refuse_repeat(input, other);
-                return false;
-            }
-        }
-    }
+    if (!check_repeats(&sides[0], partners[0], &sides[1]) ||
+        !check_repeats(&sides[1], partners[1], &sides[0]))
+        return false;
     warn_of_first_guess(&sides[0], partners[0]);
     return true;
 }

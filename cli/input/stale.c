@@ -1,7 +1,6 @@
 #include "cli/input/stale.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,10 +9,40 @@
 #include "base/program/message.h"
 #include "base/system/clock.h"
 #include "base/text/slice.h"
+#include "cli/input/listing.h"
 #include "settings/output.h"
 #include "trace/journal/journal.h"
 #include "trace/occupant.h"
 #include "trace/run_lock.h"
+
+void stale_note(struct named_captures *named, const struct input *input)
+{
+    const struct trace_capture *capture = input->capture;
+    if (capture->origin == TRACE_FROM_JOURNAL)
+        return;
+    *APPEND(named->at, named->count) = (struct named_capture){
+        .path = new_text("%s", input->path),
+        .id = capture->info.id,
+        .run_id = capture->info.process.run_id,
+        .start_realtime = capture->info.process.start_realtime,
+        .extent = capture->extent,
+        .is_foreign = capture->origin == TRACE_FROM_FOREIGN_RMV,
+    };
+}
+
+void stale_forget(struct named_captures *named)
+{
+    for (size_t i = 0; i < named->count; i++)
+        free(named->at[i].path);
+    free(named->at);
+    *named = (struct named_captures){0};
+}
+
+/* "NAME-", with which the names that a run falls back on begin. For the caller to free. */
+static char *fallback_prefix(const char *output)
+{
+    return new_text("%.*s-", (int)output_stem_length(output), output);
+}
 
 /* For a journal that cannot be read: whether its name and age fit a later run of that output. */
 static bool may_follow(const char *journal, const char *output, uint64_t start_realtime)
@@ -30,54 +59,60 @@ static bool may_follow(const char *journal, const char *output, uint64_t start_r
            (uint64_t)status.st_mtim.tv_sec >= start_realtime / NS_PER_SECOND;
 }
 
-/* Looks at a journal beside the only input, which was opened as `output`. */
-static bool consider_journal(struct inputs *inputs, const char *journal, const char *output)
+static void check_unreadable_journals(struct inputs *inputs, const struct named_capture *named,
+                                      const char *output, const struct listing *listing)
 {
-    const struct trace_capture *capture = inputs->at[0].capture;
-    const uint64_t start = capture->info.process.start_realtime;
-    struct trace_journal_header header;
-    struct error error;
-    if (trace_journal_peek(&header, journal, &error)) {
-        if (may_follow(journal, output, start)) {
-            say_error("%s may be out of date: %s: %s", output, journal, error.message);
+    char *prefixes[] = {fallback_prefix(output), new_text("%s" TRACE_JOURNAL_SUFFIX, output)};
+    for (size_t i = 0; i < LENGTH(prefixes); i++) {
+        for (const struct listed_file *file = NULL;
+             (file = listing_next(listing, prefixes[i], file));) {
+            if (file->problem && may_follow(file->path, output, named->start_realtime)) {
+                say_error("%s may be out of date: %s: %s", output, file->path, file->problem);
+                inputs->outdated = inputs->unfinished = true;
+            }
+        }
+        free(prefixes[i]);
+    }
+}
+
+static void check_later_journals(struct inputs *inputs, const struct named_capture *named,
+                                 const char *output, const struct listing *listing)
+{
+    const struct listed_journal *journal = listing_journals_with_output(listing, basename(output));
+    for (; journal; journal = journal->next_with_output) {
+        if (journal->id != named->id && journal->start_realtime > named->start_realtime) {
+            say_error("%s is out of date: a later run %s %s", output,
+                      journal->ended ? "did not finish, and left" : "is recording to",
+                      journal->path);
             inputs->outdated = inputs->unfinished = true;
         }
-    } else if (header.info.id == capture->info.id) {
-        if (capture->extent.ended == TRACE_ENDED_RUNNING)
-            /* If the process has just ended, its journal is gone and the file is final. */
-            return inputs_try_add(inputs, journal, &error) ||
-                   inputs_add(inputs, error.code == ENOENT ? output : journal);
-    } else if (!strcmp(header.output_name, basename(output)) &&
-               header.info.process.start_realtime > start) {
-        say_error("%s is out of date: a later run %s %s", output,
-                  header.ended ? "did not finish, and left" : "is recording to", journal);
-        inputs->outdated = inputs->unfinished = true;
+    }
+}
+
+static bool add_own_journals(struct inputs *inputs, const struct named_capture *named,
+                             const char *output, const struct listing *listing)
+{
+    const struct listed_journal *journal = listing_journals_with_id(listing, named->id);
+    for (; journal; journal = journal->next_with_id) {
+        struct error error;
+        /* If the process has just ended, its journal is gone and the file is final. */
+        if (!inputs_try_add(inputs, journal->path, &error) &&
+            !inputs_add(inputs, error.code == ENOENT ? output : journal->path))
+            return false;
     }
     return true;
 }
 
-static int is_named_journal(const struct dirent *entry)
+/* `output` is the named path, or where that leads. A run's journal has another name if the usual
+ * one was taken, so journals are looked up by what their headers say. */
+static bool check_journals_beside(struct inputs *inputs, const struct named_capture *named,
+                                  const char *output, struct listings *listings)
 {
-    return ends_with(entry->d_name, TRACE_JOURNAL_SUFFIX);
-}
-
-/* A run's journal has another name if the usual one was taken, so all are looked at. */
-static bool consider_journals_beside(struct inputs *inputs, const char *output)
-{
-    struct dirent **entries = NULL;
-    const int folder_length = (int)(basename(output) - output);
-    char *folder = new_text("%.*s.", folder_length, output);
-    const int count = scandir(folder, &entries, is_named_journal, alphasort);
-    bool good = true;
-    for (int i = 0; i < count; i++) {
-        char *journal = new_text("%.*s%s", folder_length, output, entries[i]->d_name);
-        good = good && consider_journal(inputs, journal, output);
-        free(journal);
-        free(entries[i]);
-    }
-    free(entries);
-    free(folder);
-    return good;
+    const struct listing *listing = listings_beside(listings, output);
+    check_unreadable_journals(inputs, named, output, listing);
+    check_later_journals(inputs, named, output, listing);
+    return named->extent.ended != TRACE_ENDED_RUNNING ||
+           add_own_journals(inputs, named, output, listing);
 }
 
 /* Where a link leads, for the caller to free; NULL for any other file. */
@@ -87,36 +122,38 @@ static char *link_target(const char *path)
     return !lstat(path, &status) && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
 }
 
-bool stale_consider_journals(struct inputs *inputs, const char *path)
+static bool is_read_from_journal(const struct inputs *inputs, const struct named_capture *named)
 {
-    if (inputs->at[0].capture->origin == TRACE_FROM_JOURNAL)
-        return true;
+    return !named->is_foreign &&
+           inputs_find(inputs, named->id)->capture->origin == TRACE_FROM_JOURNAL;
+}
 
-    char *target = link_target(path);
-    const bool good = consider_journals_beside(inputs, path) &&
-                      (!target || consider_journals_beside(inputs, target));
+static bool check_journals(struct inputs *inputs, const struct named_capture *named,
+                           struct listings *listings)
+{
+    char *target = link_target(named->path);
+    const bool good = check_journals_beside(inputs, named, named->path, listings) &&
+                      (!target || check_journals_beside(inputs, named, target, listings));
     free(target);
-    if (inputs->at[0].capture->origin == TRACE_FROM_JOURNAL)
-        say("the run went on after %s was written, so %s is read", path, inputs->at[0].path);
-    else
-        inputs->at[0].is_named = true;
+    if (named->extent.ended == TRACE_ENDED_RUNNING && is_read_from_journal(inputs, named))
+        say("the run went on after %s was written, so %s is read", named->path,
+            inputs_find(inputs, named->id)->path);
     return good;
 }
 
 /* Whether `info` began after the capture at `path` had ended. The processes of one `vkrmv run` that
  * is over count as one run. */
-static bool is_later_run(const struct trace_info *info, const struct trace_capture *capture,
+static bool is_later_run(const struct trace_info *info, const struct named_capture *named,
                          const char *path)
 {
-    const struct trace_process *earlier = &capture->info.process;
-    if (earlier->run_id && earlier->run_id == info->process.run_id &&
-        !trace_run_is_live(earlier->run_id, path))
+    if (named->run_id && named->run_id == info->process.run_id &&
+        !trace_run_is_live(named->run_id, path))
         return false;
-    return info->process.start_realtime > earlier->start_realtime + capture->extent.end_time;
+    return info->process.start_realtime > named->start_realtime + named->extent.end_time;
 }
 
 /* Returns whether `other`, a file beside `output`, is from a later run that wanted that name. */
-static bool consider_neighbour(struct inputs *inputs, const struct trace_capture *capture,
+static bool consider_neighbour(struct inputs *inputs, const struct named_capture *named,
                                const char *output, const char *other)
 {
     struct trace_journal_header header;
@@ -126,9 +163,10 @@ static bool consider_neighbour(struct inputs *inputs, const struct trace_capture
     if (!is_journal)
         trace_occupant_find(&file, other);
     const struct trace_info *info = is_journal ? &header.info : &file.info;
-    if (!output_is_fallback_name(is_journal ? header.output_name : basename(other),
+    if (!info->id || /* It is no capture of ours. */
+        !output_is_fallback_name(is_journal ? header.output_name : basename(other),
                                  basename(output), info->process.pid) ||
-        file.extent.ended == TRACE_ENDED_TRIGGER || !is_later_run(info, capture, output) ||
+        file.extent.ended == TRACE_ENDED_TRIGGER || !is_later_run(info, named, output) ||
         inputs_find(inputs, info->id))
         return false;
 
@@ -138,34 +176,37 @@ static bool consider_neighbour(struct inputs *inputs, const struct trace_capture
     return true;
 }
 
-static void find_later_run(struct inputs *inputs, const struct trace_capture *capture,
-                           const char *output)
+/* Whether it has not given way to a later capture of its process. */
+static bool is_read(const struct inputs *inputs, const struct named_capture *named)
 {
-    const char *name = basename(output);
-    const size_t stem = output_stem_length(name);
-    char *folder = new_text("%.*s.", (int)(name - output), output);
-    DIR *entries = opendir(folder);
-    bool found = false;
-    for (const struct dirent *entry; entries && !found && (entry = readdir(entries));) {
-        if (strncmp(entry->d_name, name, stem) != 0 || entry->d_name[stem] != '-')
-            continue;
-        char *other = new_text("%.*s%s", (int)(name - output), output, entry->d_name);
-        found = consider_neighbour(inputs, capture, output, other);
-        free(other);
-    }
-    if (entries)
-        closedir(entries);
-    free(folder);
+    return named->is_foreign || !strcmp(inputs_find(inputs, named->id)->path, named->path);
 }
 
-void stale_find_later_runs(struct inputs *inputs)
+static void check_fallback_names(struct inputs *inputs, const struct named_capture *named,
+                                 struct listings *listings)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        const struct input *input = &inputs->at[i];
-        if (!input->is_named)
-            continue;
-        char *target = link_target(input->path);
-        find_later_run(inputs, input->capture, target ? target : input->path);
-        free(target);
+    char *target = link_target(named->path);
+    const char *output = target ? target : named->path;
+    const struct listing *listing = listings_beside(listings, output);
+    char *prefix = fallback_prefix(output);
+    for (const struct listed_file *file = NULL; (file = listing_next(listing, prefix, file));) {
+        if (consider_neighbour(inputs, named, output, file->path))
+            break;
     }
+    free(prefix);
+    free(target);
+}
+
+bool stale_check(struct inputs *inputs, const struct named_captures *named)
+{
+    struct listings listings = {0};
+    bool good = true;
+    for (size_t i = 0; good && i < named->count; i++)
+        good = check_journals(inputs, &named->at[i], &listings);
+    for (size_t i = 0; good && i < named->count; i++) {
+        if (is_read(inputs, &named->at[i]))
+            check_fallback_names(inputs, &named->at[i], &listings);
+    }
+    listings_clear(&listings);
+    return good;
 }

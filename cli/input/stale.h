@@ -3,11 +3,28 @@
 
 #include "cli/input/input.h"
 
-/* A process that dies leaves the file as it was: an earlier run, or the first part of its own. This
- * looks at the journals beside the only input, which was opened as `path`, and takes its own
- * journal in its place or marks it as outdated. Returns false after saying why. */
-bool stale_consider_journals(struct inputs *inputs, const char *path);
+struct named_capture {
+    char *path;
+    uint64_t id, run_id, start_realtime;
+    struct trace_extent extent;
+    bool is_foreign;
+};
 
-/* A later run may also have found the name taken, and used NAME-PID.rmv. Unless its capture is
- * among the inputs, this says so and marks them as outdated. */
-void stale_find_later_runs(struct inputs *inputs);
+/* The .rmv files among a command's operands. A zeroed one is empty. */
+struct named_captures {
+    struct named_capture *at;
+    size_t count;
+};
+
+/* Remembers an input that was named, unless it is a journal. */
+void stale_note(struct named_captures *named, const struct input *input);
+
+/* Looks at what lies beside each of them, once all operands are open.
+ *
+ * A process that dies leaves the file as it was: an earlier run, or the first part of its own. The
+ * file then gives way to its own journal, or the inputs are marked as outdated. They are also
+ * outdated if a later run found the name taken and used NAME-PID.rmv, unless that is among them.
+ * Returns false after saying why. */
+bool stale_check(struct inputs *inputs, const struct named_captures *named);
+
+void stale_forget(struct named_captures *named);
