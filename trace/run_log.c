@@ -85,7 +85,7 @@ const char *trace_run_logs_outermost(const char *logs)
     return separator ? separator + 1 : logs;
 }
 
-int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data)
+int trace_run_log_read(const char *log, uint64_t *offset, trace_run_visitor *visit, void *data)
 {
     struct file *file;
     uint64_t size = 0;
@@ -93,15 +93,18 @@ int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data)
     int result = file_open(&file, log, O_RDONLY | O_NOFOLLOW);
     if (!result)
         result = file_size(file, &size);
+    size = size > *offset ? size - *offset : 0;
     if (!result)
         result = size < SIZE_MAX && (content = malloc(size + 1)) ? 0 : -ENOMEM;
     if (!result)
-        result = file_read(file, content, size, 0);
+        result = file_read(file, content, size, *offset);
     file_close(&file);
 
     for (char *at = content, *end; !result && (end = memchr(at, 0, content + size - at));
-         at = end + 1)
+         at = end + 1) {
         visit_entry(at, visit, data);
+        *offset += end + 1 - at;
+    }
     free(content);
     return result;
 }

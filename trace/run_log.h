@@ -41,8 +41,8 @@ const char *trace_run_logs_outermost(const char *logs);
 typedef void trace_run_visitor(void *data, enum trace_run_entry entry, uint32_t pid,
                                const char *text);
 
-/* Visits the entries in order. */
-int trace_run_log_read(const char *log, trace_run_visitor *visit, void *data);
+/* Visits the entries in order, from *offset on, and moves that past them. It starts as 0. */
+int trace_run_log_read(const char *log, uint64_t *offset, trace_run_visitor *visit, void *data);
 
 /* Returns the socket of a log, or -errno. */
 int trace_run_log_listen(const char *log);

@@ -69,14 +69,14 @@ static bool is_later(const struct trace_capture *a, const struct trace_capture *
 }
 
 /* Takes over the input. A single one stays open, so that it need not be opened twice. */
-static void keep_latest(struct inputs *inputs, struct input input)
+static struct input *keep_latest(struct inputs *inputs, struct input input)
 {
     struct input *slot = input.capture->origin == TRACE_FROM_FOREIGN_RMV
                              ? NULL
                              : inputs_find(inputs, input.capture->info.id);
     if (slot && !is_later(input.capture, slot->capture)) {
         input_close(&input);
-        return;
+        return slot;
     }
     if (slot)
         input_close(slot);
@@ -88,26 +88,26 @@ static void keep_latest(struct inputs *inputs, struct input input)
         input_stop_holding(&inputs->at[0]);
         input_stop_holding(slot);
     }
+    return slot;
 }
 
-bool inputs_try_add(struct inputs *inputs, const char *path, struct error *error)
+struct input *inputs_try_add(struct inputs *inputs, const char *path, struct error *error)
 {
     struct input input;
     if (input_open(&input, path, error))
-        return false;
+        return NULL;
     if (input.capture->damage.code)
         input_error(&input, &input.capture->damage);
-    keep_latest(inputs, input);
-    return true;
+    return keep_latest(inputs, input);
 }
 
-bool inputs_add(struct inputs *inputs, const char *path)
+struct input *inputs_add(struct inputs *inputs, const char *path)
 {
     struct error error;
-    if (inputs_try_add(inputs, path, &error))
-        return true;
-    say_error("%s: %s", path, error.message);
-    return false;
+    struct input *input = inputs_try_add(inputs, path, &error);
+    if (!input)
+        say_error("%s: %s", path, error.message);
+    return input;
 }
 
 /* The longest start of the operand that exists and is followed by '@'; else all of it. */
@@ -131,7 +131,7 @@ static bool add_operand(struct inputs *inputs, const char *operand, struct named
     struct inputs more = {0};
     char *path = split_moment(operand, &more.moment);
     const bool is_folder = !stat(path, &status) && S_ISDIR(status.st_mode);
-    const bool good = is_folder ? folder_add(&more, path) : inputs_add(&more, path);
+    const bool good = is_folder ? folder_add(&more, path) : inputs_add(&more, path) != NULL;
     free(path);
     if (good) {
         if (!is_folder)

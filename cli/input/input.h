@@ -37,11 +37,11 @@ bool inputs_open_all(struct inputs *inputs, char *const *operands);
 bool inputs_open_one(struct inputs *inputs, const char *operand);
 
 /* Adds one file to `inputs`, which starts zeroed. Of two from the same process and GPU, only the
- * later stays. Returns false after saying why. */
-bool inputs_add(struct inputs *inputs, const char *path);
+ * later stays. Returns the one that stays, until the next is added; or NULL after saying why. */
+struct input *inputs_add(struct inputs *inputs, const char *path);
 
 /* The same, but sets `error` and says nothing of it. */
-bool inputs_try_add(struct inputs *inputs, const char *path, struct error *error);
+struct input *inputs_try_add(struct inputs *inputs, const char *path, struct error *error);
 
 /* The capture with this `info.id`, or NULL. Another producer's file has no id. */
 struct input *inputs_find(const struct inputs *inputs, uint64_t id);

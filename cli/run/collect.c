@@ -7,7 +7,7 @@
 
 #include "analysis/pages/merge.h"
 #include "analysis/symbols/rewrite.h"
-#include "base/program/memory.h"
+#include "base/program/maps.h"
 #include "base/program/message.h"
 #include "cli/recover/recover.h"
 #include "trace/journal/writer.h"
@@ -21,6 +21,11 @@ struct collector {
     struct inputs *inputs;
     bool whole;
     const struct page_log *pages; /* Or NULL. */
+    struct map by_pid;            /* A struct collected for each process that has a capture. */
+};
+
+struct collected {
+    bool to_its_end;
 };
 
 static void __attribute__((format(printf, 2, 3)))
@@ -38,8 +43,17 @@ refuse(struct collector *collector, const char *format, ...)
 
 static void add(struct collector *collector, const char *path)
 {
-    if (!inputs_add(collector->inputs, path))
+    const struct input *input = inputs_add(collector->inputs, path);
+    if (!input) {
         refuse(collector, "%s cannot be judged", path);
+        return;
+    }
+    const struct trace_capture *capture = input->capture;
+    const uint32_t ended = capture->extent.ended;
+    struct collected *process =
+        map_entry(&collector->by_pid, capture->info.process.pid, sizeof *process);
+    process->to_its_end |= capture->origin == TRACE_FROM_JOURNAL || ended == TRACE_ENDED_EXIT ||
+                           ended == TRACE_ENDED_KILLED;
 }
 
 static const char *path_of(const struct run_entry *entry)
@@ -69,17 +83,10 @@ static struct trace_capture *open_entry(struct collector *collector, const struc
     return capture;
 }
 
-static bool has_capture_of(const struct inputs *inputs, uint32_t pid, bool to_its_end)
+static bool has_capture_of(const struct collector *collector, uint32_t pid, bool to_its_end)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        const struct trace_capture *capture = inputs->at[i].capture;
-        const uint32_t ended = capture->extent.ended;
-        if (capture->info.process.pid == pid &&
-            (!to_its_end || capture->origin == TRACE_FROM_JOURNAL || ended == TRACE_ENDED_EXIT ||
-             ended == TRACE_ENDED_KILLED))
-            return true;
-    }
-    return false;
+    const struct collected *process = map_get(&collector->by_pid, pid);
+    return process && (!to_its_end || process->to_its_end);
 }
 
 /* Whether its process is still running. Its files are then left alone: it may be about to replace
@@ -136,12 +143,11 @@ static char *plain_name(struct collector *collector, const struct trace_capture 
     const struct run_log *log = collector->log;
     const uint32_t pid = journal->info.process.pid;
     char *plain = NULL;
-    bool alone = journal->info.gpu.index != 0 && !has_capture_of(collector->inputs, pid, false);
-    for (const struct run_entry *entry = log->entries; alone && entry < log->entries + log->count;
-         entry++) {
-        struct trace_capture *other = entry->kind == TRACE_RUN_JOURNAL && entry->pid == pid
-                                          ? open_entry(collector, entry)
-                                          : NULL;
+    bool alone = journal->info.gpu.index != 0 && !has_capture_of(collector, pid, false);
+    for (const struct run_entry *entry = NULL;
+         alone && (entry = run_log_next_of(log, pid, entry));) {
+        struct trace_capture *other =
+            entry->kind == TRACE_RUN_JOURNAL ? open_entry(collector, entry) : NULL;
         if (other && other->origin == TRACE_FROM_JOURNAL && other->info.id != journal->info.id) {
             alone = is_idle(other);
             if (!plain && other->info.gpu.index == 0)
@@ -192,7 +198,7 @@ static void collect_journal(struct collector *collector, struct run_entry *entry
         is_idle(journal) == idle) {
         if (entry->recovered)
             add_recovered(collector, entry);
-        else if (idle && has_capture_of(collector->inputs, entry->pid, true))
+        else if (idle && has_capture_of(collector, entry->pid, true))
             trace_journal_remove(journal);
         else
             finish_journal(collector, journal, entry);
@@ -219,38 +225,32 @@ static void collect_file(struct collector *collector, struct run_entry *entry)
     add(collector, entry->text);
 }
 
-/* Whether a later entry says the same. */
-static bool is_repeated(const struct run_log *log, const struct run_entry *entry)
-{
-    for (const struct run_entry *later = entry + 1; later < log->entries + log->count; later++) {
-        if (later->kind == entry->kind && later->pid == entry->pid &&
-            !strcmp(later->text, entry->text))
-            return true;
-    }
-    return false;
-}
-
 /* Moves *entry on to the next of a kind, skipping repeats. It starts as NULL, and ends so. */
 static bool next_entry(const struct run_log *log, enum trace_run_entry kind,
                        struct run_entry **entry)
 {
     for (size_t i = *entry ? *entry - log->entries + 1 : 0; i < log->count; i++) {
         *entry = &log->entries[i];
-        if ((*entry)->kind == kind && !is_repeated(log, *entry))
+        if ((*entry)->kind == kind && !(*entry)->repeated)
             return true;
     }
     *entry = NULL;
     return false;
 }
 
+static bool needs_watching(const struct run_entry *entry)
+{
+    return entry->kind == TRACE_RUN_JOURNAL && !entry->settled;
+}
+
 /* Whether the process is known to be dead, and has left a journal. */
 static bool has_died(struct run_log *log, uint32_t pid)
 {
     bool left_one = false;
-    for (struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
+    for (struct run_entry *entry = NULL; (entry = run_log_next_of(log, pid, entry));) {
         struct trace_journal_header header;
         struct error error;
-        if (entry->kind != TRACE_RUN_JOURNAL || entry->pid != pid || entry->settled)
+        if (!needs_watching(entry))
             continue;
         if (trace_journal_peek(&header, entry->text, &error) ||
             !is_of_entry(&header.info, log, entry))
@@ -266,8 +266,8 @@ static bool has_died(struct run_log *log, uint32_t pid)
 static void collect_process(struct collector *collector, uint32_t pid, bool idle)
 {
     struct run_log *log = collector->log;
-    for (struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
-        if (entry->kind == TRACE_RUN_JOURNAL && entry->pid == pid) {
+    for (struct run_entry *entry = NULL; (entry = run_log_next_of(log, pid, entry));) {
+        if (entry->kind == TRACE_RUN_JOURNAL) {
             entry->settled = true;
             collect_journal(collector, entry, idle);
         }
@@ -277,13 +277,17 @@ static void collect_process(struct collector *collector, uint32_t pid, bool idle
 bool collect_dead_process(struct run_log *log, const struct symbol_options *symbols)
 {
     run_log_read(log);
-    for (const struct run_entry *entry = log->entries; entry < log->entries + log->count; entry++) {
-        if (entry->kind != TRACE_RUN_JOURNAL || entry->settled || !has_died(log, entry->pid))
+    while (log->settled_count < log->count && !needs_watching(&log->entries[log->settled_count]))
+        log->settled_count++;
+    for (size_t i = log->settled_count; i < log->count; i++) {
+        const struct run_entry *entry = &log->entries[i];
+        if (!needs_watching(entry) || !has_died(log, entry->pid))
             continue;
         struct inputs inputs = {0};
         struct collector collector = {log, symbols, NULL, &inputs};
         collect_process(&collector, entry->pid, false);
         collect_process(&collector, entry->pid, true);
+        map_clear(&collector.by_pid, free);
         inputs_close(&inputs);
         symbols_forget_files(); /* The command goes on, and may build them again. */
         return true;
@@ -311,9 +315,10 @@ bool collect_captures(struct run_log *log, const struct page_log *pages, bool at
         collect_file(&collector, entry);
 
     while (at_exit && next_entry(log, TRACE_RUN_JOURNAL, &entry)) {
-        if (!has_capture_of(inputs, entry->pid, true))
+        if (!has_capture_of(&collector, entry->pid, true))
             refuse(&collector, "the capture of process %u is gone, and so is its journal %s",
                    entry->pid, entry->text);
     }
+    map_clear(&collector.by_pid, free);
     return collector.whole;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/program/memory.h"
+#include "base/program/maps.h"
 #include "base/program/message.h"
 #include "trace/run_lock.h"
 
@@ -51,36 +51,70 @@ bool run_log_create(struct run_log *log)
     return true;
 }
 
+struct process_entries {
+    size_t first, last;
+};
+
+static void link_to_process(struct run_log *log, size_t index)
+{
+    struct process_entries *process = map_get(&log->by_pid, log->entries[index].pid);
+    if (process) {
+        log->entries[process->last].next_of_pid = index;
+    } else {
+        process = map_entry(&log->by_pid, log->entries[index].pid, sizeof *process);
+        process->first = index;
+    }
+    process->last = index;
+}
+
+static void mark_repeated(struct run_log *log, size_t index)
+{
+    const struct run_entry *entry = &log->entries[index];
+    char *key = new_text("%d %u %s", entry->kind, entry->pid, entry->text);
+    size_t *last = intern_entry(&log->by_text, key, strlen(key), sizeof *last);
+    if (*last)
+        log->entries[*last - 1].repeated = true;
+    *last = index + 1;
+    free(key);
+}
+
 static void add_entry(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
 {
     struct run_log *log = data;
     const bool inner = kind == TRACE_RUN_INNER_JOURNAL;
     *APPEND(log->entries, log->count) = (struct run_entry){inner ? TRACE_RUN_JOURNAL : kind, pid,
                                                            new_text("%s", text), .settled = inner};
-}
-
-static void add_if_new(void *data, enum trace_run_entry kind, uint32_t pid, const char *text)
-{
-    struct run_log *log = data;
-    if (++log->visited > log->count_from_file) {
-        log->count_from_file++;
-        add_entry(log, kind, pid, text);
-    }
+    link_to_process(log, log->count - 1);
+    mark_repeated(log, log->count - 1);
 }
 
 int run_log_read(struct run_log *log)
 {
-    log->visited = 0;
-    const int result = trace_run_log_read(log->path, add_if_new, log);
+    const int result = trace_run_log_read(log->path, &log->offset, add_entry, log);
     trace_run_log_receive(log->socket, add_entry, log);
     return result;
+}
+
+struct run_entry *run_log_next_of(const struct run_log *log, uint32_t pid,
+                                  const struct run_entry *previous)
+{
+    if (previous)
+        return previous->next_of_pid ? &log->entries[previous->next_of_pid] : NULL;
+    const struct process_entries *process = map_get(&log->by_pid, pid);
+    return process ? &log->entries[process->first] : NULL;
 }
 
 const struct run_entry *run_log_find(const struct run_log *log, enum trace_run_entry kind,
                                      uint32_t pid)
 {
+    if (pid) {
+        const struct run_entry *entry = run_log_next_of(log, pid, NULL);
+        while (entry && entry->kind != kind)
+            entry = run_log_next_of(log, pid, entry);
+        return entry;
+    }
     for (size_t i = 0; i < log->count; i++) {
-        if (log->entries[i].kind == kind && (!pid || log->entries[i].pid == pid))
+        if (log->entries[i].kind == kind)
             return &log->entries[i];
     }
     return NULL;
@@ -93,6 +127,8 @@ void run_log_free(struct run_log *log)
         free(log->entries[i].recovered);
     }
     free(log->entries);
+    map_clear(&log->by_pid, free);
+    intern_clear(&log->by_text);
     free(log->path);
     free(log->outer);
     if (log->socket >= 0)

@@ -44,7 +44,7 @@ static void look_for_output(void *wanted, enum trace_run_entry entry, uint32_t p
 bool supervisor_has_output(const char *path)
 {
     if (*logs)
-        trace_run_log_read(trace_run_logs_outermost(logs), look_for_output, &path);
+        trace_run_log_read(trace_run_logs_outermost(logs), &(uint64_t){0}, look_for_output, &path);
     return !path;
 }
 
@@ -57,6 +57,6 @@ bool supervisor_is_parent(void)
 {
     bool found = false;
     if (*logs)
-        trace_run_log_read(innermost_log, look_for_self, &found);
+        trace_run_log_read(innermost_log, &(uint64_t){0}, look_for_self, &found);
     return found;
 }
