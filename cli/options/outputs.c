@@ -13,6 +13,7 @@
 #include "base/system/file.h"
 #include "cli/options/earlier.h"
 #include "output/junit/junit.h"
+#include "trace/occupant.h"
 #include "trace/open.h"
 
 static bool is_same_file(const char *resolved, const char *other)
@@ -85,6 +86,8 @@ static const char *clash_with_content(const struct arguments *arguments,
     const enum protected_kind kind = protected_kind_of(path);
     if (kind)
         return kind == PROTECTED_PROGRAM ? "is a program" : "is a capture";
+    if (writes_capture && trace_occupant_is_other(path))
+        return "exists and is not a capture";
     if (!writes_capture && path_has_ending(given->value, ".rmv .journal"))
         return "has the name of a capture";
     if (!output_replaces_content(path) || earlier_result_is_at(path))

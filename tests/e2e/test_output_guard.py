@@ -91,6 +91,16 @@ def test_results_and_exports_can_be_written_again():
     assert is_refused("export", "old.rmv@end", "--to", "rmv-legacy", "-o", "old.rmv")
 
 
+def test_an_exported_capture_replaces_no_other_kind_of_file():
+    Path("notes").write_text("mine")
+    Path("notes.rmv").write_text("mine")
+    vkrmv("report", "a.rmv", "-f", "json", "-o", "result")
+    for name in ("notes", "notes.rmv", "result"):
+        assert is_refused("export", "a.rmv", "--to", "rmv-legacy", "-o", name), name
+    Path("empty").touch()
+    vkrmv("export", "a.rmv", "--to", "rmv-legacy", "-o", "empty")
+
+
 def no_room():
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
