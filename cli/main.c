@@ -55,7 +55,8 @@ static int dispatch(int argc, char **argv)
         if (!strcmp(argv[0], commands[i]->name))
             return command_execute(commands[i], argc, argv);
     }
-    return say_error("unknown command '%s' (see 'vkrmv --help')", argv[0]);
+    return say_error("unknown command '%.*s' (see 'vkrmv --help')", (int)strcspn(argv[0], "="),
+                     argv[0]);
 }
 
 int main(int argc, char **argv)

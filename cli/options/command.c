@@ -106,18 +106,19 @@ static bool is_spelt_out(const char *word, const char *name)
     return strcspn(word + 2, "=") == strlen(name);
 }
 
-/* If it is not, this says why. */
+/* If it is not, this says why. A value after '=' is not shown, since it may be a secret. */
 static bool is_sound(const struct command *command, const struct command_option *option, int code,
                      const char *word)
 {
+    const int length = (int)strcspn(word, "=");
     if (code == ':')
         usage_error(command, "%s needs a value", word);
     else if (!option && optopt && optopt < FIRST_LONG_CODE)
         usage_error(command, "unknown option -%c", optopt);
     else if (!option && optopt)
-        usage_error(command, "%s takes no value", word);
+        usage_error(command, "%.*s takes no value", length, word);
     else if (!option || (code >= FIRST_LONG_CODE && !is_spelt_out(word, option->name)))
-        usage_error(command, "unknown option %s", word);
+        usage_error(command, "unknown option %.*s", length, word);
     else
         return true;
     return false;

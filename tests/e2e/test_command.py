@@ -33,7 +33,7 @@ def test_every_command_has_help_that_fits_a_terminal():
     (["dump", "-x", "a"], "unknown option -x"),
     (["report", "a", "--form", "json"], "unknown option --form"),
     (["report", "a", "--format"], "--format needs a value"),
-    (["report", "--help=me"], "--help=me takes no value"),
+    (["report", "--help=me"], "--help takes no value"),
     (["dump", "absent.rmv"], "absent.rmv: cannot open: No such file"),
     (["dump", "."], "no capture"),
     (["dump", "/dev/null"], "not a regular file"),
@@ -43,6 +43,14 @@ def test_misuse_is_status_2_and_names_the_cause(arguments, message):
     done = vkrmv(*arguments, status=2)
     assert message in done.stderr
     assert done.stdout == ""
+
+
+@pytest.mark.parametrize("words", ["run --tokn=abc true", "report --form=abc a", "--tokn=abc",
+                                   "run --allow-no-vulkan=abc true"])
+def test_the_value_of_a_wrong_option_is_not_shown(words):
+    [option] = [word for word in words.split() if "=" in word]
+    errors = vkrmv(*words.split(), status=2).stderr
+    assert option.split("=")[0] in errors and "abc" not in errors
 
 
 def test_dump_has_a_line_for_each_event_and_keeps_names_as_text():
