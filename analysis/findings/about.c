@@ -7,9 +7,11 @@ static void write_command(const struct trace_info *info, struct document *docume
     char line[sizeof identity->command] = "";
     for (size_t i = 0; i + 1 < identity->command_size; i++)
         line[i] = identity->command[i] ? identity->command[i] : ' ';
+    const unsigned omitted = trace_info_omitted_arguments(info);
+    const struct phrase rest = phrase(" (and %s not stored)", counted(omitted, "argument").text);
     if (*line)
-        document_line(document, TONE_PLAIN, "Command: %s%s", line,
-                      identity->command_cut ? "..." : "");
+        document_line(document, TONE_PLAIN, "Command: %s%s%s", line,
+                      identity->command_cut ? "..." : "", omitted ? rest.text : "");
 }
 
 static void write_section(const struct view *view, struct document *document)
@@ -31,25 +33,32 @@ static void write_section(const struct view *view, struct document *document)
         document_line(document, TONE_FAINT, "%s", analysis->notes[i]);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct trace_totals *totals = view->totals;
-    json_add_kinds(capture, "created", totals->created);
-    json_put_tally(capture, "imported", totals->imported);
-    json_put_texts(capture, "notes", view->analysis->notes, view->analysis->note_count);
+    fact_kinds(capture, "created", totals->created);
+    fact_tally(capture, "imported", totals->imported);
+    struct fact *notes = fact_list(capture, "notes");
+    for (size_t i = 0; i < view->analysis->note_count; i++)
+        fact_text(notes, NULL, view->analysis->notes[i]);
 
-    json_object *others = json_add_object(capture, "other_kinds");
+    struct fact *others = fact_record(capture, "other_kinds");
     for (enum trace_kind kind = TRACE_CORE_KINDS; kind < TRACE_KIND_COUNT; kind++) {
         if (!totals->created[kind].count)
             continue;
-        json_object *object = json_add_object(others, trace_kind_name(kind));
-        json_put_tally(object, "created", totals->created[kind]);
-        json_put_tally(object, "leaked", totals->leaked[kind]);
-        json_put_tally(object, "live", totals->live[kind]);
+        struct fact *record = fact_record(others, trace_kind_name(kind));
+        fact_tally(record, "created", totals->created[kind]);
+        fact_tally(record, "leaked", totals->leaked[kind]);
+        fact_tally(record, "live", totals->live[kind]);
     }
 }
 
+static const struct section sections[] = {
+    {"about", 140, SECTION_LISTING, write_section},
+    {0},
+};
+
 const struct finding about_finding = {
-    .section = write_section,
-    .fields = write_fields,
+    .sections = sections,
+    .facts = add_facts,
 };

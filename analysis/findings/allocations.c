@@ -2,16 +2,17 @@
 #include "analysis/findings/report.h"
 
 /* An allocation without a name is best known by the one resource it holds. */
-static const char *allocation_label(const struct item *item)
+static const char *allocation_label(const struct layout *layout)
 {
-    const char *tenant = item->layout->count == 1 ? item->layout->at[0].resource->name : NULL;
-    return !item->name && tenant ? tenant : item_label(item);
+    const struct lifetime *only = layout->count == 1 ? layout->at[0].resource : NULL;
+    return lifetime_label(
+        !lifetime_name(layout->memory) && only && lifetime_name(only) ? only : layout->memory);
 }
 
 static void write_section(const struct view *view, struct document *document)
 {
     const struct state *at = view->at;
-    struct item_list list = state_largest(at, item_is_live_allocation, NULL, view->few);
+    struct row_list list = state_largest(at, is_allocation, NULL, view->few);
     struct table table = {{{"Reserved", COLUMN_FIGURE},
                            {"Used", COLUMN_FIGURE},
                            {"Holds", COLUMN_FIGURE, true},
@@ -21,18 +22,19 @@ static void write_section(const struct view *view, struct document *document)
                            {"Details", .optional = true},
                            {label_title(view->analysis), COLUMN_CODE}}};
     for (size_t i = 0; i < list.count; i++) {
-        const struct item *item = list.at[i];
-        const struct occupancy *occupancy = &item->layout->occupancy;
-        uint64_t unused = occupancy_slack(occupancy);
+        const struct lifetime *row = list.at[i];
+        const struct layout *layout = state_layout(at, row->id);
+        const struct occupancy *occupancy = &layout->occupancy;
+        const struct phrase fragmented =
+            percent(occupancy_fragmented(occupancy), occupancy_slack(occupancy));
         TABLE_ADD(
-            &table, TONE_PLAIN, show_bytes(item->bytes).text,
-            phrase("%s%s", percent(occupancy->used, item->bytes).text, occupancy->opaque ? "+" : "")
+            &table, TONE_PLAIN, show_bytes(row->bytes).text,
+            phrase("%s%s", percent(occupancy->used, row->bytes).text, occupancy->opaque ? "+" : "")
                 .text,
-            show_count(item->layout->count).text,
-            occupancy->gaps > 1 ? percent(unused - occupancy->largest_gap, unused).text : NULL,
+            show_count(layout->count).text, occupancy->gaps > 1 ? fragmented.text : NULL,
             bytes_or_blank(occupancy->aliased).text,
-            item->heap < TRACE_HEAP_NONE ? trace_heap_name(item->heap) : NULL,
-            item_describe(item).text, allocation_label(item));
+            row->heap < TRACE_HEAP_NONE ? trace_heap_name(row->heap) : NULL,
+            lifetime_describe(row).text, allocation_label(layout));
     }
     if (list.count) {
         uint64_t unused = occupancy_slack(&at->occupancy);
@@ -65,54 +67,60 @@ static void write_section(const struct view *view, struct document *document)
     free(list.at);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
-    json_put_number(capture, "most_allocations", view->totals->most_allocations);
-    json_set_occupancy(at, &view->at->occupancy);
-    json_put_tally(at, "imported", view->at->imported);
-    json_put_items(at, "allocations", view->at, item_is_live_allocation, view->top);
+    fact_number(capture, "most_allocations", view_figure(view, 0)->value);
+    fact_occupancy(at, NULL, view->at->occupancy);
+    fact_tally(at, "imported", view->at->imported);
+    fact_largest(at, "allocations", view->at, is_allocation, view->top);
 }
 
-static void follow_count(void *self, enum trace_change change, const struct trace_object *object)
+static void measure_count(const struct view *view, struct figure *figure)
 {
-    struct measurement *measurement = self;
-    const struct trace_ledger *ledger = measurement->consumer.ledger;
-    if (change == TRACE_CHANGE_CREATED)
-        peak_raise(&measurement->seen, ledger->totals.live[TRACE_KIND_ALLOCATION].count, ledger);
+    const struct peak seen = view->analysis->trends->most_allocations;
+    figure->value = view->totals->most_allocations;
+    if (seen.value == figure->value) /* Otherwise it is folded, and the peak serves. */
+        figure->position = seen.position;
 }
 
-static void measure_count(struct measurement *measurement)
+static void explain_count(const struct view *view, const struct figure *figure,
+                          struct document *document)
 {
-    measurement->scope.filter = item_is_live_allocation;
-    measurement->value = analysis_totals(measurement->analysis)->most_allocations;
-    if (measurement->seen.value == measurement->value) /* Or it is folded, and the peak serves. */
-        measurement->position = measurement->seen.position;
+    explain_scope(view, figure, figure->state, view_scope(view, is_allocation), view->depth,
+                  document);
 }
 
-static void measure_slack(struct measurement *measurement)
+static void measure_slack(const struct view *view, struct figure *figure)
 {
-    const struct occupancy *occupancy = &measurement->state->occupancy;
-    measurement->value = occupancy_slack(occupancy);
-    measurement_bound(measurement, measurement->value + occupancy->opaque, AS_BYTES_ARE_OPAQUE);
+    const struct occupancy *occupancy = &analysis_peak(view->analysis)->occupancy;
+    figure->value = occupancy_slack(occupancy);
+    figure_bound(figure, figure->value + occupancy->opaque, AS_BYTES_ARE_OPAQUE);
 }
 
-static void explain_slack(const struct measurement *measurement, struct document *document)
+static void explain_slack(const struct view *view, const struct figure *figure,
+                          struct document *document)
 {
-    document_groups(document, measurement->analysis,
-                    groups_find_slack(measurement->state, LIMIT_CULPRITS), STACK_DEPTH / 2);
+    document_groups(
+        document, view->analysis,
+        groups_find(figure->state, is_allocation, NULL, key_by_origin, MOST_SLACK, view->top),
+        view->depth / 2);
 }
 
-static const struct limit_type limits[] = {
-    {"allocations", "Most allocations alive at one time", AMOUNT_COUNT, 0, measure_count,
-     follow_count, .explain = explain_with_long_stacks},
-    /* Slack rises when a resource shrinks, which is no regression. */
-    {"slack", "Bytes allocated but unused at the peak", AMOUNT_SIZE_OR_PERCENT, LIMIT_UNSTEADY,
-     .measure_state = measure_slack, .explain = explain_slack},
+static const struct figure_type figures[] = {
+    {"allocations", "Most allocations", "Most allocations alive at one time", AMOUNT_COUNT, 0,
+     measure_count, explain_count},
+    {"slack", "Slack at the peak", "Bytes allocated but unused at the peak", AMOUNT_SIZE_OR_PERCENT,
+     FIGURE_UNSTEADY, measure_slack, explain_slack},
+    {0},
+};
+
+static const struct section sections[] = {
+    {"allocations", 70, SECTION_LISTING, write_section},
     {0},
 };
 
 const struct finding allocations_finding = {
-    .section = write_section,
-    .fields = write_fields,
-    .limits = limits,
+    .figures = figures,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -2,14 +2,14 @@
 #include "analysis/findings/report.h"
 
 struct failure_data {
-    struct trace_consumer consumer;
     const struct trace_failed_allocation *failure; /* The first that is not folded, or NULL. */
     struct state *state;
 };
 
-static void revisit(void *self, struct analysis *analysis)
+static void revisit(const struct view *view)
 {
-    struct failure_data *data = self;
+    struct failure_data *data = view->data;
+    struct analysis *analysis = view->analysis;
     for (size_t i = 0; i < analysis->ledger->failure_count && !data->failure; i++) {
         const uint64_t position = analysis->ledger->failures[i]->place.position;
         if (position >= analysis->start.position) {
@@ -17,20 +17,6 @@ static void revisit(void *self, struct analysis *analysis)
             analysis_want_state(analysis, moment_at_position(position), &data->state);
         }
     }
-}
-
-static struct headline make_headline(const struct view *view)
-{
-    const uint64_t count = view->totals->failures;
-    if (!count)
-        return (struct headline){
-            .absent = analysis_is_foreign(view->analysis) ? NULL : "failed allocations"};
-    return (struct headline){TONE_BAD,
-                             "Failed",
-                             phrase("%s", show_count(count).text),
-                             phrase("allocation%s", count == 1 ? "" : "s"),
-                             counted(count, "failed allocation"),
-                             .limit = "failures"};
 }
 
 /* "the local heap", or "local heap 1" if there are several. */
@@ -70,72 +56,69 @@ static void write_section(const struct view *view, struct document *document)
     list_failures(document, analysis, view->few, view->depth);
 
     const struct failure_data *data = view->data;
-    if (!data->failure || !list_kinds(data->state->totals.live).text[0])
+    if (!data->failure || !list_kinds(data->state->kinds).text[0])
         return;
     document_heading(document, "Live when the allocation of %s failed",
                      show_bytes(data->failure->request.size).text);
-    document_groups(document, analysis, origins_of(data->state, item_is_live, view->few), 2);
+    document_groups(document, analysis,
+                    origins_of(data->state, is_allocation_or_resource, view->few), 2);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct failure_data *data = view->data;
     const struct trace_ledger *ledger = view->analysis->ledger;
-    json_object *failures = json_add_object(capture, "failures");
-    json_put_number(failures, "count", ledger->totals.failures);
-    json_object *first = json_add_array(failures, "first");
+    struct fact *failures = fact_record(capture, "failures");
+    fact_number(failures, "count", view_figure(view, 0)->value);
+    struct fact *first = fact_list(failures, "first");
     for (size_t i = 0; i < ledger->failure_count && i < view->top; i++) {
         const struct trace_failed_allocation *failure = ledger->failures[i];
-        json_object *object = json_add_object(first, NULL);
-        json_set_place(object, &failure->place);
-        json_put_number(object, "bytes", failure->request.size);
-        json_put_text(object, "heap", trace_heap_name(failure->request.heap));
-        json_put_number(object, "memory_type", failure->request.memory_type);
-        json_put_signed(object, "result", failure->request.result);
-        json_put_text(object, "result_name", failure_result_name(failure->request.result));
-        json_put_number(object, "allocated_bytes", failure->allocated);
-        json_set_stack(object, analysis_failure_stack(view->analysis, failure));
+        struct fact *record = fact_record(first, NULL);
+        fact_place(record, NULL, failure->place);
+        fact_number(record, "bytes", failure->request.size);
+        fact_text(record, "heap", trace_heap_name(failure->request.heap));
+        fact_number(record, "memory_type", failure->request.memory_type);
+        fact_signed(record, "result", failure->request.result);
+        fact_text(record, "result_name", failure_result_name(failure->request.result));
+        fact_number(record, "allocated_bytes", failure->allocated);
+        fact_stack(record, NULL, analysis_failure_stack(view->analysis, failure));
         if (failure == data->failure)
-            json_put_origins(object, "live_origins", data->state, item_is_live, view->top);
+            fact_origins(record, "live_origins",
+                         origins_of(data->state, is_allocation_or_resource, view->top));
     }
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
+static void measure(const struct view *view, struct figure *figure)
 {
-    TOTALS_ADD(totals, {"Failed allocations"}, old->totals->failures, new->totals->failures,
-               .of_the_run = true, .key = "failures", .is_count = true,
-               .unknown = {analysis_is_foreign(old->analysis), analysis_is_foreign(new->analysis)});
+    figure->value = view->totals->failures;
+    if (analysis_is_foreign(view->analysis))
+        figure_at_least(figure, "another tool's file does not record failed allocations");
+    if (figure->value)
+        figure_announce(figure, TONE_BAD, "%s", plural(figure->value, "allocation").text);
+    else if (figure_is_exact(figure))
+        figure->tone = TONE_GOOD; /* The sentence on the run says so, without a headline. */
 }
 
-static void measure(struct measurement *measurement)
+static void explain(const struct view *view, const struct figure *figure, struct document *document)
 {
-    measurement->value = analysis_totals(measurement->analysis)->failures;
-    if (analysis_is_foreign(measurement->analysis))
-        measurement_unknown(measurement, "another tool's file does not record failed allocations");
+    list_failures(document, view->analysis, view->top, view->depth / 2);
 }
 
-static void explain(const struct measurement *measurement, struct document *document)
-{
-    list_failures(document, measurement->analysis, LIMIT_CULPRITS, STACK_DEPTH / 2);
-}
+static const struct figure_type figures[] = {
+    {"failures", "Failed", "Failed allocations", AMOUNT_COUNT, FIGURE_FAULT | FIGURE_COMPARED,
+     measure, explain, .noun = "failed allocation", .subject = "failed allocations"},
+    {0},
+};
 
-static struct phrase describe(uint64_t count)
-{
-    return phrase("had %s", counted(count, "failed allocation").text);
-}
-
-static const struct limit_type limits[] = {
-    {"failures", "Failed allocations", AMOUNT_COUNT, LIMIT_EXACT, measure, .explain = explain,
-     .describe = describe},
+static const struct section sections[] = {
+    {"failures", 30, SECTION_LISTING, write_section},
     {0},
 };
 
 const struct finding failures_finding = {
     .data_size = sizeof(struct failure_data),
     .revisit = revisit,
-    .headline = make_headline,
-    .section = write_section,
-    .fields = write_fields,
-    .compare = compare,
-    .limits = limits,
+    .figures = figures,
+    .sections = sections,
+    .facts = add_facts,
 };

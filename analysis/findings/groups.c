@@ -1,15 +1,21 @@
 /* What is live at the moment, summed by name, site, kind, format or heap. */
 #include "analysis/findings/report.h"
 
-static struct figure count_or_blank(uint64_t count)
+static struct numeral count_or_blank(uint64_t count)
 {
-    return count ? show_count(count) : (struct figure){""};
+    return count ? show_count(count) : (struct numeral){""};
+}
+
+static struct groups find_groups(const struct view *view, enum grouping by)
+{
+    return groups_find(view->at, is_allocation_or_resource, NULL, grouping_key(by), MOST_BYTES,
+                       view->top);
 }
 
 static void write_grouping(const struct view *view, struct document *document, enum grouping by)
 {
     static const char *const titles[GROUPING_COUNT] = {"Name", "Site", "Kind", "Format", "Heap"};
-    struct groups groups = groups_find(view->at, by, item_is_live, NULL, view->top);
+    struct groups groups = find_groups(view, by);
     struct table table = {{{"Resources", COLUMN_FIGURE},
                            {"Count", COLUMN_FIGURE, true},
                            {"Allocations", COLUMN_FIGURE},
@@ -19,7 +25,7 @@ static void write_grouping(const struct view *view, struct document *document, e
     struct phrase more = phrase("(%s more)", show_count(groups.omitted).text);
     for (size_t i = 0; i < groups.count + (groups.omitted != 0); i++) {
         const struct group *group = i < groups.count ? &groups.at[i] : &groups.rest;
-        const char *key = i < groups.count ? item_property(group->largest, by) : more.text;
+        const char *key = i < groups.count ? grouping_label(group->largest, by) : more.text;
         TABLE_ADD(&table, TONE_PLAIN, bytes_or_blank(group->resources.bytes).text,
                   count_or_blank(group->resources.count).text,
                   bytes_or_blank(group->allocations.bytes).text,
@@ -35,9 +41,8 @@ static void write_grouping(const struct view *view, struct document *document, e
 static bool stacks_say_something(const struct state *state)
 {
     size_t count = 0;
-    state_foreach (item, state)
-        count +=
-            item_is_live_resource(item, NULL) && item->stack->site && !item->stack->says_nothing;
+    state_foreach (row, state)
+        count += is_resource(row, NULL) && row->stack->site && !row->stack->says_nothing;
     return count > state->resources.count / 2;
 }
 
@@ -54,30 +59,36 @@ static void write_section(const struct view *view, struct document *document)
         write_grouping(view, document, GROUP_BY_SITE);
     } else {
         document_heading(document, "Similar resources together, at %s", view->moment);
-        document_groups(document, view->analysis,
-                        origins_of(view->at, item_is_live_resource, view->top), 0);
+        document_groups(document, view->analysis, origins_of(view->at, is_resource, view->top), 0);
     }
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
-    json_object *all = json_add_object(at, "groups");
+    struct fact *all = fact_record(at, "groups");
     for (enum grouping by = 0; by < GROUPING_COUNT; by++) {
-        struct groups groups = groups_find(view->at, by, item_is_live, NULL, view->top);
-        json_object *object = json_add_object(all, grouping_name(by));
-        json_put_number(object, "count", groups.count + groups.omitted);
-        json_object *largest = json_add_array(object, "largest");
+        struct groups groups = find_groups(view, by);
+        struct fact *record = fact_record(all, grouping_name(by));
+        fact_number(record, "count", groups.count + groups.omitted);
+        struct fact *largest = fact_list(record, "largest");
         for (size_t i = 0; i < groups.count; i++) {
-            json_object *group = json_add_object(largest, NULL);
-            json_put_text(group, "key", item_property(groups.at[i].largest, by));
-            json_put_tally(group, "allocations", groups.at[i].allocations);
-            json_put_tally(group, "resources", groups.at[i].resources);
+            struct fact *group = fact_record(largest, NULL);
+            fact_text(group, "key", grouping_label(groups.at[i].largest, by));
+            fact_tally(group, "allocations", groups.at[i].allocations);
+            fact_tally(group, "resources", groups.at[i].resources);
+            if (groups.at[i].shared)
+                fact_number(group, "shared_bytes", groups.at[i].shared);
         }
         free(groups.at);
     }
 }
 
+static const struct section sections[] = {
+    {"groups", 60, SECTION_LISTING, write_section},
+    {0},
+};
+
 const struct finding groups_finding = {
-    .section = write_section,
-    .fields = write_fields,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -1,76 +1,194 @@
-/* A steady rise in bytes per frame or submit, and the origins that make it. */
+/* What rises steadily: bytes, or the number of objects of any one kind. Also a long rise that is
+ * freed later, which fails nothing but may be a leak that lasts until a level ends. */
 #include "analysis/findings/report.h"
 #include "analysis/report/gains.h"
 
-struct growth_data {
-    struct trace_consumer consumer;
-    struct gains gains[2]; /* As the growth's rises. */
+enum {
+    GROWTH,
+    OBJECT_GROWTH,
 };
 
-static void revisit(void *self, struct analysis *analysis)
+struct growth_data {
+    struct growth bytes; /* As of the last measurement. */
+    struct gains gains[QUANTITY_COUNT];
+};
+
+/* Of the objects of all kinds. */
+struct object_growth {
+    struct growth kinds[TRACE_KIND_COUNT];
+    enum trace_kind steepest;
+    enum trace_kind latest; /* The kind that gained most after the last step. */
+};
+
+static double slope_of(const struct growth *growth)
 {
-    struct growth_data *data = self;
-    for (enum quantity quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++)
-        gains_request(&data->gains[quantity], analysis, &analysis->growth, quantity);
+    const struct rise *rise = &growth->rises[0];
+    if (!rise->rate)
+        return 0;
+    return (double)(rise->to.value - rise->from.value) / (double)(rise->to.step - rise->from.step);
 }
 
-static void release(void *self)
+static struct object_growth find_object_growth(const struct view *view)
 {
-    struct growth_data *data = self;
-    gains_free(&data->gains[QUANTITY_ALLOCATED]);
-    gains_free(&data->gains[QUANTITY_USED]);
+    struct object_growth all = {0};
+    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++) {
+        all.kinds[kind] = trends_object_growth(view->analysis->trends, kind);
+        if (slope_of(&all.kinds[kind]) > slope_of(&all.kinds[all.steepest]))
+            all.steepest = kind;
+        if (all.kinds[kind].late_gain > all.kinds[all.latest].late_gain)
+            all.latest = kind;
+    }
+    return all;
 }
 
-static struct headline make_headline(const struct view *view)
+static const struct growth *byte_growth(const struct view *view)
 {
-    const struct growth *growth = &view->analysis->growth;
-    const char *unit = growth->clock->unit;
-    const struct phrase steps = counted(growth->clock->steps, unit);
-    const struct figure rate = show_bytes(growth->rate), overrun = show_bytes(growth->overrun);
-    const unsigned swapchains = trends_swapchains(view->analysis->trends);
+    view_figure(view, GROWTH);
+    return &((const struct growth_data *)view->data)->bytes;
+}
+
+/* Where bytes grow, that says all about allocations, buffers and images. */
+static enum trace_kind first_kind_told(const struct view *view)
+{
+    const struct growth *bytes = byte_growth(view);
+    return bytes->rate || bytes->late_gain ? TRACE_CORE_KINDS : 0;
+}
+
+/* "1 image view per frame, 0.33 swapchains per frame" */
+static struct phrase list_rates(const struct object_growth *all, enum trace_kind first)
+{
+    struct phrase list = {""};
+    for (enum trace_kind kind = first; kind < TRACE_KIND_COUNT; kind++) {
+        const struct growth *growth = &all->kinds[kind];
+        const double slope = slope_of(growth);
+        if (growth->rate)
+            phrase_append(&list, phrase("%s %s per %s", show_rate(slope).text,
+                                        plural(slope == 1 ? 1 : 2, trace_kind_name(kind)).text,
+                                        growth->clock->unit)
+                                     .text);
+    }
+    return list;
+}
+
+/* ---- Figures -------------------------------------------------------------------------------- */
+
+/* `late_gain` is in words, and empty if nothing was gained after the last step. */
+static void measure_rate(struct figure *figure, const struct growth *growth, const char *late_gain)
+{
+    const struct rise *rise = &growth->rises[growth->rises[0].rate != growth->rate];
+    figure->value = growth->rate;
+    figure->uneven = growth->rate && 2 * (rise->to.step - rise->from.step) < growth->clock->steps;
+    if (growth->known)
+        figure->per = growth->clock->unit;
+    else
+        figure_at_least(figure,
+                        "growth needs at least %d frames, or submits where nothing presents, and "
+                        "the capture has %s",
+                        RISE_MIN_STEPS, counted(growth->clock->steps, growth->clock->unit).text);
+    if (*late_gain)
+        figure_at_least(figure,
+                        "the program went on to gain %s after its frames and submits had stopped, "
+                        "and there is no step to measure that by",
+                        late_gain);
+}
+
+static struct phrase describe_period(const struct view *view, const struct growth *growth)
+{
+    const struct trends *trends = view->analysis->trends;
+    const struct phrase steps = counted(growth->clock->steps, growth->clock->unit);
+    const unsigned swapchains = trends_swapchains(trends);
+    if (growth->after_presents)
+        return phrase("per submit, over the %s after the last present", steps.text);
+    const struct phrase period =
+        phrase("per %s after warm-up, over %s", growth->clock->unit, steps.text);
+    if (swapchains > 1 && growth->clock == &trends->frames)
+        return phrase("%s; %s per turn of %u swapchains", period.text,
+                      show_bytes(growth->rate * swapchains).text, swapchains);
+    return period;
+}
+
+static void measure_bytes(const struct view *view, struct figure *figure)
+{
+    struct analysis *analysis = view->analysis;
+    struct growth *growth = &((struct growth_data *)view->data)->bytes;
+    *growth = growth_with_never_freed(analysis->trends, &analysis->lifetimes);
+    const struct numeral late_gain = bytes_or_blank(growth->late_gain);
+    measure_rate(figure, growth, late_gain.text);
 
     if (growth->rate) {
-        struct phrase remark =
-            growth->after_presents
-                ? phrase("per submit, over the %s after the last present", steps.text)
-                : phrase("per %s after warm-up, over %s", unit, steps.text);
-        if (swapchains > 1 && growth->clock == &view->analysis->trends->frames)
-            remark = phrase("%s; %s per turn of %u swapchains", remark.text,
-                            show_bytes(growth->rate * swapchains).text, swapchains);
-        return (struct headline){TONE_BAD,
-                                 "Growth",
-                                 phrase("%s", rate.text),
-                                 remark,
-                                 phrase("%s of growth per %s", rate.text, unit),
-                                 .limit = "growth"};
+        figure_announce(figure, TONE_BAD, "%s", describe_period(view, growth).text);
+    } else if (growth->known && growth->late_gain) {
+        figure_announce(figure, TONE_WARNING, "%s was gained after frames and submits had stopped",
+                        late_gain.text);
+    } else if (growth->known) {
+        /* "None" would mislead beside the headline on objects. */
+        const struct object_growth objects = find_object_growth(view);
+        const struct phrase steps = counted(growth->clock->steps, growth->clock->unit);
+        if (!objects.kinds[objects.steepest].rate)
+            figure_announce_none(figure, phrase("over %s", steps.text).text);
     }
-    if (growth->known && growth->overrun)
-        return (struct headline){
-            TONE_WARNING,
-            "Growth",
-            {"unknown"},
-            phrase("%s was gained after frames and submits had stopped", overrun.text),
-            .doubt =
-                phrase("No verdict on growth: %s was gained after frames and submits had stopped",
-                       overrun.text),
-            .limit = "growth"};
-    if (!growth->known)
-        return (struct headline){0};
-    /* object_growth.c tells of objects that grow in number. */
-    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++) {
-        if (trends_object_growth(view->analysis->trends, kind).rate)
-            return (struct headline){0};
-    }
-    return (struct headline){
-        TONE_GOOD, "Growth", {"none"}, phrase("over %s", steps.text), .absent = "growth"};
 }
 
-static void write_section(const struct view *view, struct document *document)
+static void measure_objects(const struct view *view, struct figure *figure)
+{
+    const struct object_growth all = find_object_growth(view);
+    const struct growth *steepest = &all.kinds[all.steepest];
+    const uint64_t gain = all.kinds[all.latest].late_gain;
+    const struct phrase late_gain =
+        gain ? counted(gain, trace_kind_name(all.latest)) : (struct phrase){""};
+    measure_rate(figure, steepest, late_gain.text);
+    figure_note_missing_kinds(figure, view->analysis);
+
+    const enum trace_kind first = first_kind_told(view);
+    const struct phrase rates = list_rates(&all, first);
+    if (rates.text[0])
+        figure_announce(figure, TONE_BAD, "after warm-up, rounded up: %s", rates.text);
+    else if (steepest->known && gain && !first)
+        figure_announce(figure, TONE_WARNING, "%s were gained after frames and submits had stopped",
+                        late_gain.text);
+}
+
+static void revisit_bytes(const struct view *view)
+{
+    struct growth_data *data = view->data;
+    for (enum quantity quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++)
+        gains_request(&data->gains[quantity], view->analysis, byte_growth(view), quantity);
+}
+
+static void revisit_objects(const struct view *view)
+{
+    struct growth_data *data = view->data;
+    const struct object_growth all = find_object_growth(view);
+    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++)
+        gains_request(&data->gains[QUANTITY_OBJECTS + kind], view->analysis, &all.kinds[kind],
+                      QUANTITY_OBJECTS + kind);
+}
+
+/* The gains of bytes, and those of objects from one kind on. */
+static struct gains_list byte_gains(const struct view *view)
+{
+    return (struct gains_list){((const struct growth_data *)view->data)->gains, 2};
+}
+
+static struct gains_list object_gains(const struct view *view, enum trace_kind first)
+{
+    const struct growth_data *data = view->data;
+    return (struct gains_list){&data->gains[QUANTITY_OBJECTS + first], TRACE_KIND_COUNT - first};
+}
+
+static void explain(const struct view *view, const struct figure *figure, struct document *document)
+{
+    document_gains(document, figure_is_count(figure) ? object_gains(view, 0) : byte_gains(view),
+                   view->top, view->depth);
+}
+
+/* ---- Sections ------------------------------------------------------------------------------- */
+
+static void write_bytes(const struct view *view, struct document *document)
 {
     static const char *const names[] = {
         [QUANTITY_ALLOCATED] = "allocated", [QUANTITY_USED] = "used"};
-    const struct growth_data *data = view->data;
-    const struct growth *growth = &view->analysis->growth;
+    const struct growth *growth = byte_growth(view);
     struct phrase rates = {""};
     for (size_t i = 0; i < LENGTH(names); i++) {
         if (growth->rises[i].rate)
@@ -80,73 +198,137 @@ static void write_section(const struct view *view, struct document *document)
     if (!rates.text[0])
         return;
     document_heading(document, "Growing: %s per %s", rates.text, growth->clock->unit);
-    document_gains(document, data->gains, LENGTH(data->gains), view->few, view->depth);
+    document_gains(document, byte_gains(view), view->few, view->depth);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void write_objects(const struct view *view, struct document *document)
 {
-    const struct growth_data *data = view->data;
-    const struct growth *growth = &view->analysis->growth;
-    const unsigned swapchains = trends_swapchains(view->analysis->trends);
-    if (swapchains)
-        json_put_number(capture, "swapchains_in_turn", swapchains);
+    const struct object_growth all = find_object_growth(view);
+    const enum trace_kind first = first_kind_told(view);
+    const struct phrase rates = list_rates(&all, first);
+    if (!rates.text[0])
+        return;
+    document_heading(document, "Growing in number: %s", rates.text);
+    document_gains(document, object_gains(view, first), view->few, view->depth);
+}
+
+static void write_freed_rise(const struct view *view, struct document *document)
+{
+    const char *unit;
+    const struct rise rise = trends_freed_rise(view->analysis->trends, &unit);
+    if (!rise.rate)
+        return;
+    document_heading(document, "A long rise that was freed later");
+    document_line(document, TONE_PLAIN,
+                  "Memory rose from %s to %s over %s, by %s per %s, and then fell again.",
+                  show_bytes(rise.from.value).text, show_bytes(rise.to.value).text,
+                  counted(rise.to.step - rise.from.step + 1, unit).text, show_bytes(rise.rate).text,
+                  unit);
+}
+
+/* ---- Facts ---------------------------------------------------------------------------------- */
+
+static void add_bytes(const struct view *view, struct fact *capture)
+{
+    const struct growth *growth = byte_growth(view);
     if (!growth->known) {
-        json_put_null(capture, "growth");
+        fact_nothing(capture, "growth");
         return;
     }
-    json_object *object = json_add_object(capture, "growth");
-    json_put_text(object, "per", growth->clock->unit);
-    json_put_number(object, "steps", growth->clock->steps);
-    json_put_number(object, "bytes", growth->rate);
-    json_put_number(object, "allocated_bytes", growth->rises[QUANTITY_ALLOCATED].rate);
-    json_put_number(object, "bound_bytes", growth->rises[QUANTITY_USED].rate);
-    json_put_gains(object, data->gains, LENGTH(data->gains), view->top);
-    json_put_bool(object, "after_presents", growth->after_presents);
-    json_put_number(object, "overrun_bytes", growth->overrun);
+    struct fact *record = fact_record(capture, "growth");
+    fact_text(record, "per", growth->clock->unit);
+    fact_number(record, "steps", growth->clock->steps);
+    fact_number(record, "bytes", view_figure(view, GROWTH)->value);
+    fact_number(record, "allocated_bytes", growth->rises[QUANTITY_ALLOCATED].rate);
+    fact_number(record, "bound_bytes", growth->rises[QUANTITY_USED].rate);
+    fact_gains(record, byte_gains(view), view->top);
+    fact_flag(record, "after_presents", growth->after_presents);
+    fact_number(record, "overrun_bytes", growth->late_gain);
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
+static void add_objects(const struct view *view, struct fact *capture)
 {
-    const struct growth *before = &old->analysis->growth, *after = &new->analysis->growth;
-    const char *unit = (before->rate ? before : after)->clock->unit;
-    if (after->rate && after->clock->unit != unit)
-        unit = "frame or submit";
-    TOTALS_ADD(totals, phrase("Growth per %s", unit), before->rate, after->rate, .of_the_run = true,
-               .key = "growth_bytes", .unknown = {!before->known, !after->known});
+    const struct object_growth all = find_object_growth(view);
+    if (!all.kinds[all.steepest].known) {
+        fact_nothing(capture, "object_growth");
+        return;
+    }
+    struct fact *record = fact_record(capture, "object_growth");
+    fact_number(record, "count", view_figure(view, OBJECT_GROWTH)->value);
+    fact_flag(record, "all_kinds", analysis_has_all_objects(view->analysis));
+    struct fact *kinds = fact_record(record, "kinds");
+    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++) {
+        const struct growth *growth = &all.kinds[kind];
+        if (!growth->rate && !growth->late_gain)
+            continue;
+        struct fact *entry = fact_record(kinds, trace_kind_name(kind));
+        fact_text(entry, "per", growth->clock->unit);
+        fact_ratio(entry, "rate", slope_of(growth));
+        fact_number(entry, "overrun", growth->late_gain);
+    }
+    fact_gains(record, object_gains(view, 0), view->top);
 }
 
-static void measure(struct measurement *measurement)
+static void add_freed_rise(const struct view *view, struct fact *capture)
 {
-    const struct growth *growth = &measurement->analysis->growth;
-    measure_growth(measurement, growth, show_bytes(growth->overrun).text);
-    if (measurement_exceeds(measurement))
-        revisit(measurement->data, measurement->analysis);
+    const char *unit;
+    const struct rise rise = trends_freed_rise(view->analysis->trends, &unit);
+    if (!rise.rate)
+        return;
+    struct fact *record = fact_record(capture, "freed_rise");
+    fact_text(record, "per", unit);
+    fact_number(record, "steps", rise.to.step - rise.from.step + 1);
+    fact_number(record, "bytes", rise.rate);
+    fact_number(record, "from_bytes", rise.from.value);
+    fact_number(record, "to_bytes", rise.to.value);
 }
 
-static void explain(const struct measurement *measurement, struct document *document)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
-    const struct growth_data *data = measurement->data;
-    document_gains(document, data->gains, LENGTH(data->gains), LIMIT_CULPRITS, STACK_DEPTH);
+    const unsigned swapchains = trends_swapchains(view->analysis->trends);
+    if (swapchains)
+        fact_number(capture, "swapchains_in_turn", swapchains);
+    add_bytes(view, capture);
+    add_objects(view, capture);
+    add_freed_rise(view, capture);
 }
 
-static struct phrase describe(uint64_t rate)
+static void revisit(const struct view *view)
 {
-    return phrase("grew by %s a frame or submit", show_bytes(rate).text);
+    revisit_bytes(view);
+    revisit_objects(view);
 }
 
-static const struct limit_type limits[] = {
-    {"growth", "Steady rise per frame (or submit) after warm-up", AMOUNT_SIZE,
-     LIMIT_EXACT | LIMIT_RATE, measure, .explain = explain, .describe = describe},
+static void release(void *self)
+{
+    struct growth_data *data = self;
+    for (size_t i = 0; i < LENGTH(data->gains); i++)
+        gains_free(&data->gains[i]);
+}
+
+static const struct figure_type figures[] = {
+    [GROWTH] = {"growth", "Growth", "Steady rise per frame (or submit) after warm-up", AMOUNT_SIZE,
+                FIGURE_FAULT | FIGURE_RATE | FIGURE_COMPARED | FIGURE_SUMMARY, measure_bytes,
+                explain, revisit_bytes, .noun = "of growth", .subject = "growth"},
+    [OBJECT_GROWTH] = {"object-growth", "Object growth",
+                       "Steady rise per frame in live objects of any one kind", AMOUNT_COUNT,
+                       FIGURE_FAULT | FIGURE_RATE | FIGURE_COMPARED, measure_objects, explain,
+                       revisit_objects, .noun = "more object", .subject = "growth"},
+    {0},
+};
+
+static const struct section sections[] = {
+    {"growing", 20, SECTION_PROBLEM, write_bytes},
+    {"other-growth", 22, SECTION_PROBLEM, write_objects},
+    {"freed-rise", 95, SECTION_DETAIL, write_freed_rise},
     {0},
 };
 
 const struct finding growth_finding = {
+    .figures = figures,
+    .sections = sections,
+    .facts = add_facts,
     .data_size = sizeof(struct growth_data),
-    .release = release,
     .revisit = revisit,
-    .headline = make_headline,
-    .section = write_section,
-    .fields = write_fields,
-    .compare = compare,
-    .limits = limits,
+    .release = release,
 };

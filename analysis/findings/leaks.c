@@ -1,125 +1,264 @@
-/* What was still alive when its device was destroyed. */
+/* What the program did not destroy. It has leaked if its device was destroyed. Otherwise it is only
+ * live at the end, and may or may not be a leak. */
 #include "analysis/findings/report.h"
 
-#define BRIEF_ENTRIES 3
+enum {
+    LEAKED,
+    LEAKED_OBJECTS,
+    LIVE,
+};
 
-/* When nothing has leaked: how much that says. */
-static struct headline headline_without_leaks(const struct view *view)
+/* ---- Figures -------------------------------------------------------------------------------- */
+
+/* Bytes are those of allocations, buffers and images. A count is of objects of every kind. */
+static struct scope scope_of(const struct view *view, const struct figure *figure)
 {
-    const struct analysis *analysis = view->analysis;
-    const uint64_t live = analysis->end->live_bytes;
-    const struct phrase others = list_other_kinds(view->totals->live);
-    const bool any_live = list_kinds(view->totals->live).text[0] || others.text[0];
-    struct headline headline = {TONE_PLAIN, "Leaked", {"unknown"}};
+    struct scope scope =
+        view_scope(view, figure_is_count(figure) ? is_programs_object : is_allocation_or_resource);
+    scope.suppressions = view->suppressions;
+    return scope;
+}
 
-    if (analysis_is_foreign(analysis)) {
-        headline.remark = phrase("the file does not record devices");
-        headline.doubt = phrase("No verdict on leaks: this file cannot tell leaked from live");
-    } else if (!analysis_is_complete(analysis)) {
-        headline.remark = phrase("the capture is incomplete");
-    } else if (any_live) {
-        headline.remark =
-            phrase("%s", view->totals->devices_destroyed ? "a device was not destroyed"
-                                                         : "no device was destroyed");
-        headline.doubt =
-            phrase("No verdict on leaks: %s still live when the capture ended",
-                   live ? phrase("%s was", show_bytes(live).text).text : "objects were");
-    } else if (!analysis_has_all_objects(analysis)) {
-        headline.figure = phrase("none");
-        headline.remark = phrase("of the kinds that were recorded");
-        headline.absent = "leaks of the kinds that were recorded";
-    } else {
-        headline = (struct headline){TONE_GOOD, "Leaked", {"none"}, .absent = "leaks"};
+static uint64_t amount_in(const struct state *state, const struct figure *figure,
+                          struct scope scope)
+{
+    if (figure_is_count(figure))
+        return state_count(state, is_in_scope, &scope);
+    if (!scope.selector && !scope.suppressions)
+        return state->counted_bytes;
+    return state_counted_bytes(state, is_in_scope, &scope);
+}
+
+static bool suppresses_by_site(const struct suppressions *suppressions)
+{
+    bool by_site = false;
+    for (size_t i = 0; suppressions && i < suppressions->count; i++)
+        by_site |= suppressions->at[i].by_site;
+    return by_site;
+}
+
+/* Without the known leaks. */
+static void measure_in(const struct view *view, struct figure *figure, struct state *state)
+{
+    struct scope scope = scope_of(view, figure);
+    figure->state = state;
+    figure->value = amount_in(state, figure, scope);
+    if (scope.suppressions) {
+        const uint64_t all = amount_in(state, figure, view_scope(view, scope.filter));
+        figure->suppressed = all > figure->value ? all - figure->value : 0;
     }
-    return headline;
+    if (suppresses_by_site(scope.suppressions) && !analysis_has_stacks(view->analysis)) {
+        const uint64_t most = figure->value;
+        figure->value = 0;
+        figure_bound(figure, most, "%s", why_no_stacks(view->analysis));
+    }
+    scope.with_doubts = true;
+    if (scope.selector)
+        figure_bound_by_stacks(figure, amount_in(state, figure, scope), scope.selector);
 }
 
-static struct headline make_headline(const struct view *view)
+/* How much is live, and so might have leaked had its device been destroyed. A limit on what is live
+ * takes care of that. */
+static uint64_t amount_in_doubt(const struct view *view, const struct figure *figure)
 {
-    const struct phrase leaked = list_kinds(view->totals->leaked);
-    const struct figure bytes = show_bytes(view->analysis->end->leaked_bytes);
-    if (leaked.text[0])
-        return (struct headline){TONE_BAD,
-                                 "Leaked",
-                                 phrase("%s", bytes.text),
-                                 phrase("%s outlived the device", leaked.text),
-                                 phrase("%s leaked", bytes.text),
-                                 .limit = "leaked"};
-    /* object_leaks.c tells of the other kinds. */
-    return list_other_kinds(view->totals->leaked).text[0] ? (struct headline){0}
-                                                          : headline_without_leaks(view);
+    struct scope scope = scope_of(view, figure);
+    scope.with_doubts = true;
+    return view->has_companion ? 0 : amount_in(analysis_end(view->analysis), figure, scope);
 }
 
-static void write_brief(const struct view *view, struct document *document)
+static const char *why_in_doubt(const struct view *view)
 {
-    if (view->analysis->end->leaked_bytes)
-        document_gap(document);
-    document_groups(document, view->analysis,
-                    origins_of(view->analysis->end, item_is_leaked, BRIEF_ENTRIES),
-                    view->depth / 2);
+    return view->totals->devices_destroyed ? "a device was not destroyed"
+                                           : "no device was destroyed";
 }
 
-static void write_section(const struct view *view, struct document *document)
+static void measure_leaked(const struct view *view, struct figure *figure)
+{
+    if (analysis_is_foreign(view->analysis)) {
+        figure_at_least(figure, "another tool's file cannot tell leaked from live; use --max-live");
+        figure_announce(figure, TONE_WARNING, "this file cannot tell leaked from live");
+        return;
+    }
+    measure_in(view, figure, analysis_leaks(view->analysis));
+    const uint64_t live = amount_in_doubt(view, figure);
+    if (live)
+        figure_at_least(figure,
+                        "%s is still live on a device that was never destroyed, and may or may not "
+                        "be a leak; limit it with --max-live (in a budget, live)",
+                        show_bytes(live).text);
+
+    const struct phrase kinds = list_kinds(view->totals->leaked);
+    if (kinds.text[0])
+        figure_announce(figure, TONE_BAD, "%s outlived the device", kinds.text);
+    else if (live && analysis_is_complete(view->analysis))
+        figure_announce(figure, TONE_WARNING, "%s, and %s was still live at the end",
+                        why_in_doubt(view), show_bytes(live).text);
+    else if (list_other_kinds(view->totals->leaked).text[0] ||
+             list_other_kinds(view->totals->live).text[0])
+        return; /* "None" would mislead beside the headline on objects. */
+    else if (!analysis_has_all_objects(view->analysis))
+        figure_announce_none(figure, "of the kinds that were recorded");
+    else
+        figure_announce_none(figure, "");
+}
+
+static void measure_objects(const struct view *view, struct figure *figure)
+{
+    struct analysis *analysis = view->analysis;
+    if (analysis_is_foreign(analysis)) {
+        figure_at_least(figure, "another tool's file cannot tell leaked from live");
+        return;
+    }
+    measure_in(view, figure, analysis_leaks(analysis));
+    figure_note_missing_kinds(figure, analysis);
+    const uint64_t live = amount_in_doubt(view, figure);
+    if (live)
+        figure_at_least(figure,
+                        "a device was never destroyed, so its %s may or may not be leaks; limit "
+                        "their bytes with --max-live (in a budget, live)",
+                        counted(live, "live object").text);
+
+    /* Allocations, buffers and images alone are told of by their bytes. */
+    struct phrase kinds = list_kinds(view->totals->leaked);
+    const struct phrase others = list_other_kinds(view->totals->leaked);
+    phrase_append(&kinds, others.text);
+    if (others.text[0])
+        figure_announce(figure, TONE_BAD, "%s outlived the device", kinds.text);
+    else if (live && !analysis_end(analysis)->counted_bytes)
+        figure_announce(figure, TONE_WARNING, "%s, and objects were still live at the end",
+                        why_in_doubt(view));
+}
+
+static void measure_live(const struct view *view, struct figure *figure)
+{
+    const uint64_t leaked = analysis_leaks(view->analysis)->counted_bytes;
+    const struct phrase kinds = list_kinds(view->totals->live);
+    measure_in(view, figure, analysis_end(view->analysis));
+    if (kinds.text[0])
+        figure_announce(figure, TONE_WARNING, "%s at the end", kinds.text);
+    if (leaked && !view->selection && !view->has_companion)
+        figure->warning =
+            new_text("%s leaked, which is not counted as live; limit it with --max-leaked",
+                     show_bytes(leaked).text);
+}
+
+static void explain(const struct view *view, const struct figure *figure, struct document *document)
+{
+    explain_scope(view, figure, figure->state, scope_of(view, figure), view->depth, document);
+}
+
+/* ---- Sections ------------------------------------------------------------------------------- */
+
+static bool is_of_other_kind(const struct lifetime *row, const void *data)
+{
+    return !trace_kind_is_core(lifetime_kind(row));
+}
+
+static struct groups leaked_origins(const struct view *view)
+{
+    return origins_of(analysis_leaks(view->analysis), is_allocation_or_resource, view->top);
+}
+
+static struct groups leaked_by_count(const struct view *view, row_filter *filter)
+{
+    return groups_find(analysis_leaks(view->analysis), filter, NULL, key_by_origin, MOST_OBJECTS,
+                       view->top);
+}
+
+static void write_leaked(const struct view *view, struct document *document)
 {
     if (!list_kinds(view->totals->leaked).text[0])
         return;
     document_heading(document, "Leaked: still alive when the device was destroyed");
+    document_groups(document, view->analysis, leaked_origins(view), view->depth);
+}
+
+static void write_other_kinds(const struct view *view, struct document *document)
+{
+    if (!list_other_kinds(view->totals->leaked).text[0])
+        return;
+    document_heading(document, "Leaked objects of other kinds");
+    document_groups(document, view->analysis, leaked_by_count(view, is_of_other_kind), view->depth);
+}
+
+static void write_live(const struct view *view, struct document *document)
+{
+    if (!list_kinds(view->totals->live).text[0])
+        return;
+    document_heading(document, "Live at the end%s",
+                     analysis_is_foreign(view->analysis) ? ""
+                                                         : ", on a device that was not destroyed");
     document_groups(document, view->analysis,
-                    origins_of(view->analysis->end, item_is_leaked, view->top), view->depth);
+                    origins_of(analysis_end(view->analysis), is_allocation_or_resource, view->few),
+                    view->depth / 2);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void write_brief(const struct view *view, struct document *document)
 {
-    json_add_kinds(capture, "leaked", view->totals->leaked);
-    json_put_number(capture, "leaked_bytes", view->analysis->end->leaked_bytes);
-    json_put_origins(capture, "leaked_origins", view->analysis->end, item_is_leaked, view->top);
+    if (list_kinds(view->totals->leaked).text[0])
+        document_gap(document);
+    document_groups(document, view->analysis, leaked_origins(view), view->depth);
+    if (list_other_kinds(view->totals->leaked).text[0])
+        document_gap(document);
+    document_groups(document, view->analysis, leaked_by_count(view, is_of_other_kind), view->depth);
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
-{
-    TOTALS_ADD(totals, {"Leaked by the run"}, old->analysis->end->leaked_bytes,
-               new->analysis->end->leaked_bytes, .of_the_run = true, .key = "leaked_bytes");
-}
+/* ---- Facts ---------------------------------------------------------------------------------- */
 
-static void measure(struct measurement *measurement)
+static void add_objects(const struct view *view, struct fact *capture)
 {
-    if (analysis_is_foreign(measurement->analysis)) {
-        measurement_unknown(measurement,
-                            "another tool's file cannot tell leaked from live; use --max-live");
+    if (analysis_is_foreign(view->analysis)) {
+        fact_nothing(capture, "leaked_objects");
         return;
     }
-    measurement->scope.filter = item_is_leaked;
-    measure_at_end(measurement);
-    if (measurement_is_beside(measurement, "live"))
-        return;
-
-    struct scope live = measurement->scope;
-    live.filter = item_is_live;
-    const uint64_t bytes = measurement_at_end(measurement, live, !measurement_exceeds(measurement));
-    if (bytes)
-        measurement_unknown(measurement,
-                            "%s is still live on a device that was never destroyed, and may or may "
-                            "not be a leak; limit it with --max-live (in a budget, live)",
-                            show_bytes(bytes).text);
+    struct fact *objects = fact_record(capture, "leaked_objects");
+    fact_number(objects, "count", view_figure(view, LEAKED_OBJECTS)->value);
+    fact_flag(objects, "all_kinds", analysis_has_all_objects(view->analysis));
+    struct fact *kinds = fact_record(objects, "kinds");
+    for (enum trace_kind kind = 0; kind < TRACE_KIND_COUNT; kind++) {
+        if (view->totals->leaked[kind].count)
+            fact_tally(kinds, trace_kind_name(kind), view->totals->leaked[kind]);
+    }
+    fact_origins(objects, "origins", leaked_by_count(view, is_any_object));
 }
 
-static struct phrase describe(uint64_t bytes)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
-    return phrase("leaked %s", show_bytes(bytes).text);
+    fact_kinds(capture, "leaked", view->totals->leaked);
+    fact_number(capture, "leaked_bytes", view_figure(view, LEAKED)->value);
+    fact_origins(capture, "leaked_origins", leaked_origins(view));
+    add_objects(view, capture);
+    fact_kinds(capture, "live", view->totals->live);
+    fact_number(capture, "live_bytes", view_figure(view, LIVE)->value);
+    fact_origins(capture, "live_origins",
+                 origins_of(analysis_end(view->analysis), is_allocation_or_resource, view->top));
 }
 
-static const struct limit_type limits[] = {
-    {"leaked", "Bytes still alive when their device was destroyed", AMOUNT_SIZE,
-     LIMIT_EXACT | LIMIT_BY_PATTERN, measure, .explain = explain_with_long_stacks,
-     .describe = describe},
+static const struct figure_type figures[] = {
+    [LEAKED] = {"leaked", "Leaked", "Bytes still alive when their device was destroyed",
+                AMOUNT_SIZE, FIGURE_FAULT | FIGURE_BY_PATTERN | FIGURE_COMPARED | FIGURE_SUMMARY,
+                measure_leaked, explain, .noun = "leaked", .subject = "leaks", .companion = "live"},
+    [LEAKED_OBJECTS] = {"leaked-objects", "Leaked objects",
+                        "Objects of any kind still alive when their device was destroyed",
+                        AMOUNT_COUNT, FIGURE_FAULT | FIGURE_BY_PATTERN | FIGURE_COMPARED,
+                        measure_objects, explain, .noun = "leaked object", .subject = "leaks",
+                        .companion = "live"},
+    [LIVE] = {"live", "Live", "Bytes alive at the end on a device that was not destroyed",
+              AMOUNT_SIZE, FIGURE_BY_PATTERN | FIGURE_COMPARED | FIGURE_AT_END, measure_live,
+              explain, .companion = "leaked"},
+    {0},
+};
+
+static const struct section sections[] = {
+    {"leaks", 10, SECTION_PROBLEM, write_leaked},
+    {"other-leaks", 15, SECTION_PROBLEM, write_other_kinds},
+    {"live", 80, SECTION_PROBLEM, write_live},
     {0},
 };
 
 const struct finding leaks_finding = {
-    .headline = make_headline,
+    .figures = figures,
+    .sections = sections,
     .brief = write_brief,
-    .section = write_section,
-    .fields = write_fields,
-    .compare = compare,
-    .limits = limits,
+    .facts = add_facts,
 };

@@ -31,7 +31,7 @@ static void write_section(const struct view *view, struct document *document)
         if (view->top == SIZE_MAX || (type->peak && memory->type_count > 1))
             TABLE_ADD(&table, TONE_PLAIN, show_count(i).text,
                       phrase("%u %s", type->is.vulkan_heap, trace_heap_name(type->is.heap)).text,
-                      show_bytes(view->at->memory.types[i].live).text, show_bytes(type->peak).text,
+                      show_bytes(view->at->type_bytes[i]).text, show_bytes(type->peak).text,
                       list_properties(type->is.properties).text);
     }
     if (table.count || view->at->lazy.count)
@@ -44,38 +44,35 @@ static void write_section(const struct view *view, struct document *document)
                       tallied(view->at->lazy, "allocation").text);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct trace_memory *memory = &view->analysis->ledger->memory;
     if (analysis_is_foreign(view->analysis))
-        json_put_null(at, "lazy");
+        fact_nothing(at, "lazy");
     else
-        json_put_tally(at, "lazy", view->at->lazy);
+        fact_tally(at, "lazy", view->at->lazy);
     if (!memory->type_count) {
-        json_put_null(capture, "memory_types");
+        fact_nothing(capture, "memory_types");
         return;
     }
-    json_object *types = json_add_array(capture, "memory_types");
+    struct fact *types = fact_list(capture, "memory_types");
     for (uint32_t i = 0; i < memory->type_count; i++) {
         const struct trace_type_totals *type = &memory->types[i];
-        json_object *object = json_add_object(types, NULL);
-        json_put_number(object, "index", i);
-        json_put_number(object, "vulkan_heap", type->is.vulkan_heap);
-        json_put_text(object, "heap", trace_heap_name(type->is.heap));
-        json_put_number(object, "property_flags", type->is.properties);
-        json_put_number(object, "peak_bytes", type->peak);
+        struct fact *record = fact_record(types, NULL);
+        fact_number(record, "index", i);
+        fact_number(record, "vulkan_heap", type->is.vulkan_heap);
+        fact_text(record, "heap", trace_heap_name(type->is.heap));
+        fact_number(record, "property_flags", type->is.properties);
+        fact_number(record, "peak_bytes", type->peak);
     }
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
-{
-    TOTALS_ADD(totals, {"Lazily allocated"}, old->at->lazy.bytes, new->at->lazy.bytes,
-               .key = "lazy_bytes",
-               .unknown = {analysis_is_foreign(old->analysis), analysis_is_foreign(new->analysis)});
-}
+static const struct section sections[] = {
+    {"memory-types", 52, SECTION_DETAIL, write_section},
+    {0},
+};
 
 const struct finding memory_types_finding = {
-    .section = write_section,
-    .fields = write_fields,
-    .compare = compare,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -11,7 +11,7 @@ static void write_section(const struct view *view, struct document *document)
                 {TRACE_KIND_DRIVER_MEMORY, "Driver memory", "block"}};
     struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
     for (size_t i = 0; i < LENGTH(rows) && !analysis_is_foreign(view->analysis); i++) {
-        struct trace_tally now = view->at->totals.live[rows[i].kind];
+        struct trace_tally now = view->at->kinds[rows[i].kind];
         struct trace_tally ever = view->totals->created[rows[i].kind];
         if (ever.count)
             TABLE_ADD(&table, TONE_PLAIN, rows[i].title, show_bytes(now.bytes).text,
@@ -25,14 +25,19 @@ static void write_section(const struct view *view, struct document *document)
     document_table(document, &table);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
-    json_put_tally(at, "swapchain_memory", view->at->totals.live[TRACE_KIND_SWAPCHAIN_MEMORY]);
-    json_put_tally(at, "driver_memory", view->at->totals.live[TRACE_KIND_DRIVER_MEMORY]);
-    json_put_items(at, "others", view->at, item_is_live_apart, view->top);
+    fact_tally(at, "swapchain_memory", view->at->kinds[TRACE_KIND_SWAPCHAIN_MEMORY]);
+    fact_tally(at, "driver_memory", view->at->kinds[TRACE_KIND_DRIVER_MEMORY]);
+    fact_largest(at, "others", view->at, is_other_object, view->top);
 }
 
+static const struct section sections[] = {
+    {"overhead", 110, SECTION_DETAIL, write_section},
+    {0},
+};
+
 const struct finding overhead_finding = {
-    .section = write_section,
-    .fields = write_fields,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -1,9 +1,24 @@
 /* The most bytes that were in live allocations at one time. */
 #include "analysis/findings/report.h"
 
-static struct headline make_headline(const struct view *view)
+static void measure_selection(const struct view *view, struct figure *figure)
+{
+    const struct selection *selection = view->selection;
+    figure->value = selection->surely.most_held.value;
+    figure->position = selection->surely.most_held.position;
+    figure_bound_by_stacks(figure, selection->possibly.most_held.value, selection->selector);
+    figure_bound_if_folded(figure, view->analysis);
+}
+
+static void measure(const struct view *view, struct figure *figure)
 {
     const struct trace_totals *totals = view->totals;
+    if (view->selection) {
+        measure_selection(view, figure);
+        return;
+    }
+    figure->value = totals->peak_bytes;
+
     struct phrase remark = phrase("no memory was allocated");
     if (totals->peak_bytes)
         remark = phrase("allocated %s",
@@ -11,47 +26,30 @@ static struct headline make_headline(const struct view *view)
     /* More is bound only where buffers overlap, and the sum then says nothing. */
     if (totals->peak_bytes && totals->peak_bound <= totals->peak_bytes)
         phrase_append(&remark, phrase("with %s bound", show_bytes(totals->peak_bound).text).text);
-    return (struct headline){TONE_STRONG, "Peak", phrase("%s", show_bytes(totals->peak_bytes).text),
-                             remark};
+    figure_announce(figure, TONE_STRONG, "%s", remark.text);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void explain(const struct view *view, const struct figure *figure, struct document *document)
 {
-    json_put_number(capture, "peak_bytes", view->totals->peak_bytes);
-    json_object *peak = json_add_object(capture, "peak");
-    json_set_place(peak, &view->totals->peak);
-    json_put_number(peak, "bound_bytes", view->totals->peak_bound);
+    explain_scope(view, figure, figure->state, view_scope(view, is_allocation_or_resource),
+                  view->depth / 2, document);
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
-    TOTALS_ADD(totals, {"Allocated"}, old->at->occupancy.size, new->at->occupancy.size,
-               TONE_STRONG);
+    fact_number(capture, "peak_bytes", view_figure(view, 0)->value);
+    struct fact *peak = fact_record(capture, "peak");
+    fact_place(peak, NULL, view->totals->peak);
+    fact_number(peak, "bound_bytes", view->totals->peak_bound);
 }
 
-static void measure(struct measurement *measurement)
-{
-    const struct selection *selection = measurement->selection;
-    if (!selection) {
-        measurement->value = analysis_totals(measurement->analysis)->peak_bytes;
-        return;
-    }
-    measurement->value = selection->peaks[SURELY].value;
-    measurement->position = selection->peaks[SURELY].position;
-    if (analysis_is_folded(measurement->analysis) && !measurement_exceeds(measurement))
-        measurement_unknown(measurement, "the peak of a pattern needs the whole history, and part "
-                                         "of it is folded; record with a larger max_history");
-    measurement_bound(measurement, selection->peaks[POSSIBLY].value, AS_STACKS_ARE_CUT);
-}
-
-static const struct limit_type limits[] = {
-    {"peak", "Most bytes in live allocations at one time", AMOUNT_SIZE, LIMIT_BY_PATTERN, measure},
+static const struct figure_type figures[] = {
+    {"peak", "Peak", "Most bytes in live allocations at one time", AMOUNT_SIZE,
+     FIGURE_BY_PATTERN | FIGURE_SUMMARY | FIGURE_ESSENTIAL, measure, explain},
     {0},
 };
 
 const struct finding peak_finding = {
-    .headline = make_headline,
-    .fields = write_fields,
-    .compare = compare,
-    .limits = limits,
+    .figures = figures,
+    .facts = add_facts,
 };

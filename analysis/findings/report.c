@@ -1,24 +1,81 @@
 #include "analysis/findings/report.h"
 
+#include <string.h>
+
 #include "base/containers/ranking.h"
 
+#define MAX_SECTIONS 48
+
 static const struct finding *const findings[] = {
-#define X(name, place) &name##_finding,
+#define X(name) &name##_finding,
     FINDINGS(X)
 #undef X
 };
 
-const struct limit_type *limit_type_at(size_t index, enum finding_id *finding)
+struct listed_section {
+    const struct section *section;
+    enum finding_id finding;
+};
+
+/* The table of findings, flattened. */
+struct lists {
+    const struct figure_type *figures[MAX_FIGURES];
+    enum finding_id figure_owners[MAX_FIGURES];
+    size_t first_figures[FINDING_COUNT];
+    struct listed_section sections[MAX_SECTIONS];
+    size_t figure_count, section_count;
+};
+
+static int compare_places(const void *first, const void *second)
 {
+    const struct listed_section *a = first, *b = second;
+    return GREATER_FIRST(b->section->place, a->section->place);
+}
+
+static const struct lists *lists(void)
+{
+    static struct lists all;
+    if (all.figure_count)
+        return &all;
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        for (const struct limit_type *type = findings[id]->limits; type && type->key; type++) {
-            if (finding)
-                *finding = id;
-            if (!index--)
-                return type;
+        all.first_figures[id] = all.figure_count;
+        for (const struct figure_type *type = findings[id]->figures; type && type->key; type++) {
+            if (all.figure_count == MAX_FIGURES)
+                abort();
+            all.figure_owners[all.figure_count] = id;
+            all.figures[all.figure_count++] = type;
+        }
+        for (const struct section *at = findings[id]->sections; at && at->name; at++) {
+            if (all.section_count == MAX_SECTIONS)
+                abort();
+            all.sections[all.section_count++] = (struct listed_section){at, id};
         }
     }
-    return NULL;
+    qsort(all.sections, all.section_count, sizeof *all.sections, compare_places);
+    return &all;
+}
+
+const struct figure_type *figure_type_at(size_t index)
+{
+    return index < lists()->figure_count ? lists()->figures[index] : NULL;
+}
+
+size_t figure_type_count(void)
+{
+    return lists()->figure_count;
+}
+
+size_t figure_index(const char *key)
+{
+    size_t index = 0;
+    while (strcmp(figure_type_at(index)->key, key) != 0)
+        index++;
+    return index;
+}
+
+const struct section *section_at(size_t place)
+{
+    return place < lists()->section_count ? lists()->sections[place].section : NULL;
 }
 
 void report_open(struct report *report, const char *path, struct trace_capture *capture,
@@ -26,34 +83,38 @@ void report_open(struct report *report, const char *path, struct trace_capture *
 {
     *report = (struct report){0};
     analysis_open(&report->analysis, path, capture, options);
-    analysis_follow_trends(&report->analysis);
+    analysis_follow_model(&report->analysis);
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        if (!findings[id]->data_size)
-            continue;
-        struct trace_consumer *consumer = report->data[id] = new_array(1, findings[id]->data_size);
-        *consumer = findings[id]->consumer;
-        if (consumer->change || consumer->after)
-            analysis_attach(&report->analysis, consumer);
+        if (findings[id]->data_size)
+            report->data[id] = new_array(1, findings[id]->data_size);
         if (findings[id]->prepare)
-            findings[id]->prepare(consumer, &report->analysis);
+            findings[id]->prepare(report->data[id], &report->analysis);
     }
+}
+
+static struct view view_of(struct report *report, enum finding_id id, size_t top)
+{
+    return (struct view){
+        .analysis = &report->analysis,
+        .totals = analysis_totals(&report->analysis),
+        .finding = findings[id],
+        .data = report->data[id],
+        .figures = report->figures + lists()->first_figures[id],
+        .at = report->analysis.at,
+        .moment = report->moment,
+        .top = top,
+        .few = top > REPORT_TOP ? top : (top + 1) / 2,
+        .depth = top == SIZE_MAX ? SIZE_MAX : STACK_DEPTH,
+    };
 }
 
 int report_read(struct report *report)
 {
-    if (analysis_read(&report->analysis))
-        return -1;
-    analysis_take_end(&report->analysis);
-    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        if (findings[id]->conclude)
-            findings[id]->conclude(report->data[id], &report->analysis);
-    }
-    return 0;
+    return analysis_read(&report->analysis);
 }
 
 int report_read_at(struct report *report, const char *moment)
 {
-    analysis_expect(&report->analysis, moment);
     if (report_read(report) || analysis_look_at(&report->analysis, moment))
         return -1;
     report->moment = analysis_moment_title(&report->analysis);
@@ -63,14 +124,29 @@ int report_read_at(struct report *report, const char *moment)
 int report_explain(struct report *report)
 {
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+        const struct view view = view_of(report, id, REPORT_TOP);
         if (findings[id]->revisit)
-            findings[id]->revisit(report->data[id], &report->analysis);
+            findings[id]->revisit(&view);
     }
     return analysis_replay(&report->analysis, "revisiting");
 }
 
+static void clear_figures(struct report *report)
+{
+    for (size_t i = 0; i < MAX_FIGURES; i++)
+        figure_clear(&report->figures[i]);
+}
+
+void report_follow(struct report *report, struct trace_ledger *ledger)
+{
+    clear_figures(report);
+    analysis_forget_states(&report->analysis);
+    report->analysis.ledger = ledger;
+}
+
 void report_close(struct report *report)
 {
+    clear_figures(report);
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
         if (report->data[id] && findings[id]->release)
             findings[id]->release(report->data[id]);
@@ -78,150 +154,81 @@ void report_close(struct report *report)
     }
     free(report->moment);
     analysis_close(&report->analysis);
+    *report = (struct report){0};
 }
 
-static struct view view_of(const struct report *report, enum finding_id id, size_t top)
+struct view report_figure_view(struct report *report, size_t index)
 {
-    return (struct view){
-        .analysis = &report->analysis,
-        .totals = analysis_totals(&report->analysis),
-        .at = report->analysis.at,
-        .moment = report->moment,
-        .data = report->data[id],
-        .top = top,
-        .few = top > REPORT_TOP ? top : (top + 1) / 2,
-        .depth = top == SIZE_MAX ? SIZE_MAX : STACK_DEPTH,
-    };
+    return view_of(report, lists()->figure_owners[index], LIMIT_CULPRITS);
 }
 
-struct headline report_headline(const struct report *report, enum finding_id finding)
+const struct figure *report_figure(struct report *report, size_t index)
 {
-    const struct view view = view_of(report, finding, REPORT_TOP);
-    return findings[finding]->headline ? findings[finding]->headline(&view) : (struct headline){0};
+    const struct view view = report_figure_view(report, index);
+    return view_figure(&view, index - lists()->first_figures[lists()->figure_owners[index]]);
 }
 
-struct phrase report_sentence(const struct report *report, enum tone *tone)
+/* "No leaks, no growth and no failed allocations" */
+static struct phrase list_absences(const char *const *absent, size_t count)
 {
-    struct phrase faults = {""}, doubt = {""}, clean = {"No"};
-    const char *absent[FINDING_COUNT];
-    size_t count = 0;
+    struct phrase list = {"No"};
+    for (size_t i = 0; i < count; i++) {
+        const char *joint = i + 1 < count ? ", no" : " and no";
+        list = phrase("%s%s %s", list.text, i ? joint : "", absent[i]);
+    }
+    return count ? list : phrase("No fault was seen");
+}
+
+char *report_sentence(struct report *report, enum tone *tone)
+{
+    struct phrase faults = {""}, doubt = {""};
+    const char *absent[MAX_FIGURES];
+    size_t absent_count = 0;
     if (!analysis_is_complete(&report->analysis))
         doubt = phrase("No verdict: the capture is incomplete");
-    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct headline headline = report_headline(report, id);
-        phrase_append(&faults, headline.fault.text);
-        if (!doubt.text[0])
-            doubt = headline.doubt;
-        if (headline.absent)
-            absent[count++] = headline.absent;
+    foreach_figure_type (type, index) {
+        if (!(type->traits & FIGURE_FAULT))
+            continue;
+        const struct figure *figure = report_figure(report, index);
+        if (figure->tone == TONE_BAD)
+            phrase_append(&faults, figure_statement(figure).text);
+        else if (figure->tone == TONE_WARNING && !figure_is_exact(figure) && !doubt.text[0])
+            doubt = phrase("No verdict on %s: %s", type->subject, figure->remark);
+        else if (figure->tone == TONE_GOOD)
+            absent[absent_count++] = type->subject;
     }
-    for (size_t i = 0; i < count; i++)
-        clean = phrase("%s%s %s", clean.text,
-                       !i              ? ""
-                       : i + 1 < count ? ", no"
-                                       : " and no",
-                       absent[i]);
 
     *tone = faults.text[0] ? TONE_BAD : doubt.text[0] ? TONE_WARNING : TONE_GOOD;
-    return phrase("%s.", faults.text[0] ? faults.text : doubt.text[0] ? doubt.text : clean.text);
+    if (*tone == TONE_GOOD)
+        return new_text("%s.", list_absences(absent, absent_count).text);
+    return new_text("%s.", *tone == TONE_BAD ? faults.text : doubt.text);
 }
 
-static struct phrase describe_run(const struct analysis *analysis)
-{
-    const struct trace_totals *totals = analysis_totals(analysis);
-    struct phrase run = phrase("%s", show_duration(analysis_duration(analysis)).text);
-    if (totals->now.frame)
-        phrase_append(&run, counted(totals->now.frame, "frame").text);
-    else if (totals->submits)
-        phrase_append(&run, counted(totals->submits, "submit").text);
-    phrase_append(&run, counted(totals->now.position, "event").text);
-    return run;
-}
-
-void report_heading(const struct report *report, struct document *document)
-{
-    const struct analysis *analysis = &report->analysis;
-    const struct trace_info *info = &analysis->capture->info;
-    document_title(document, "%s%s on %s", *analysis->name ? analysis->name : "A program",
-                   info->process.pid ? phrase(" (pid %u)", info->process.pid).text : "",
-                   info->gpu.name[0] ? info->gpu.name : "an unknown GPU");
-    document_paragraph(document, TONE_FAINT, "%s: %s", analysis->path, describe_run(analysis).text);
-    for (size_t i = 0; i < analysis->warning_count; i++)
-        document_paragraph(document, TONE_WARNING, "%s", analysis->notes[i]);
-}
-
-void report_summary(const struct report *report, struct document *document)
-{
-    struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
-    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct headline row = report_headline(report, id);
-        if (row.title)
-            TABLE_ADD(&table, row.tone, row.title, row.figure.text, row.remark.text);
-    }
-    report_heading(report, document);
-    document_gap(document);
-    document_table(document, &table);
-}
-
-void report_brief(const struct report *report, struct document *document)
+void report_brief(struct report *report, struct document *document)
 {
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct view view = view_of(report, id, REPORT_TOP);
+        struct view view = view_of(report, id, BRIEF_ENTRIES);
+        view.depth /= 2;
         if (findings[id]->brief)
             findings[id]->brief(&view, document);
     }
 }
 
-struct totals report_compare(const struct report *old, const struct report *new)
+void report_section(struct report *report, size_t place, const struct report_options *options,
+                    struct document *document)
 {
-    struct totals totals = {0};
-    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct view sides[] = {view_of(old, id, REPORT_TOP), view_of(new, id, REPORT_TOP)};
-        if (findings[id]->compare)
-            findings[id]->compare(&sides[0], &sides[1], &totals);
-    }
-    return totals;
-}
-
-static int compare_places(const void *a, const void *b)
-{
-#define X(name, place) place,
-    static const unsigned places[] = {FINDINGS(X)};
-#undef X
-    return GREATER_FIRST(places[*(const enum finding_id *)b], places[*(const enum finding_id *)a]);
-}
-
-enum finding_id report_section_at(size_t place)
-{
-#define X(name, place) FINDING_##name,
-    enum finding_id order[] = {FINDINGS(X)};
-#undef X
-    qsort(order, LENGTH(order), sizeof *order, compare_places);
-    return order[place];
-}
-
-void report_section(const struct report *report, enum finding_id finding,
-                    const struct report_options *options, struct document *document)
-{
-    struct view view = view_of(report, finding, options->top);
+    const struct listed_section *listed = &lists()->sections[place];
+    struct view view = view_of(report, listed->finding, options->top);
     view.groupings = options->groupings;
-    if (findings[finding]->section)
-        findings[finding]->section(&view, document);
+    listed->section->write(&view, document);
 }
 
-void report_document(const struct report *report, const struct report_options *options,
-                     struct document *document)
+void report_facts(struct report *report, size_t top, struct fact *capture, struct fact *at)
 {
-    report_summary(report, document);
-    for (size_t place = 0; place < FINDING_COUNT; place++)
-        report_section(report, report_section_at(place), options, document);
-}
-
-void report_fields(const struct report *report, size_t top, json_object *capture, json_object *at)
-{
+    *capture = *at = (struct fact){FACT_RECORD};
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
         const struct view view = view_of(report, id, top);
-        if (findings[id]->fields)
-            findings[id]->fields(&view, capture, at);
+        if (findings[id]->facts)
+            findings[id]->facts(&view, capture, at);
     }
 }

@@ -3,51 +3,63 @@
 
 #include "analysis/report/finding.h"
 
-/* X(name, place of its section). NAME_finding is defined in NAME.c. Headlines, limits and the
- * totals of a comparison go in the order of the rows; sections go in that of the numbers. */
-#define FINDINGS(X)      \
-    X(peak, 0)           \
-    X(heaps, 50)         \
-    X(vulkan_heaps, 48)  \
-    X(memory_types, 52)  \
-    X(resources, 40)     \
-    X(leaks, 10)         \
-    X(object_leaks, 15)  \
-    X(live, 80)          \
-    X(growth, 20)        \
-    X(object_growth, 22) \
-    X(undone, 95)        \
-    X(failures, 30)      \
-    X(full_heap, 31)     \
-    X(residency, 32)     \
-    X(groups, 60)        \
-    X(allocations, 70)   \
-    X(blocks, 35)        \
-    X(savings, 5)        \
-    X(unbound, 90)       \
-    X(churn, 100)        \
-    X(overhead, 110)     \
-    X(samples, 120)      \
-    X(snapshots, 130)    \
-    X(stripped, 135)     \
-    X(translation, 133)  \
-    X(about, 140)
+/* NAME_finding is defined in NAME.c. Figures go in the order of these rows. */
+#define FINDINGS(X) \
+    X(peak)         \
+    X(heaps)        \
+    X(memory_types) \
+    X(resources)    \
+    X(leaks)        \
+    X(growth)       \
+    X(failures)     \
+    X(residency)    \
+    X(groups)       \
+    X(allocations)  \
+    X(blocks)       \
+    X(savings)      \
+    X(unbound)      \
+    X(churn)        \
+    X(overhead)     \
+    X(samples)      \
+    X(snapshots)    \
+    X(stripped)     \
+    X(translation)  \
+    X(about)
 
 enum finding_id {
-#define X(name, place) FINDING_##name,
+#define X(name) FINDING_##name,
     FINDINGS(X)
 #undef X
     FINDING_COUNT
 };
 
-#define X(name, place) extern const struct finding name##_finding;
+#define X(name) extern const struct finding name##_finding;
 FINDINGS(X)
 #undef X
 
-#define MAX_LIMITS 32
+#define MAX_FIGURES 32
 
-/* The limits of all findings as one list. Past its end, NULL. `finding` may be NULL. */
-const struct limit_type *limit_type_at(size_t index, enum finding_id *finding);
+/* The figures of all findings make one list, in which each has an index. Past its end this gives
+ * NULL. */
+const struct figure_type *figure_type_at(size_t index);
+
+size_t figure_type_count(void);
+
+/* The index of a figure that exists. */
+size_t figure_index(const char *key);
+
+#define foreach_figure_type(type, index)                   \
+    for (size_t index = 0; figure_type_at(index); index++) \
+        for (const struct figure_type *type = figure_type_at(index); type; type = NULL)
+
+/* The same for those that can be limited. */
+#define foreach_limit_type(type, index) \
+    foreach_figure_type (type, index)   \
+        if (type->help)
+
+/* The sections of all findings, in the order in which they are shown. Past the end it gives NULL.
+ */
+const struct section *section_at(size_t place);
 
 #define REPORT_TOP 10 /* Entries in each list, by default. */
 
@@ -59,8 +71,11 @@ struct report_options {
 /* It must not move while it is open. */
 struct report {
     struct analysis analysis;
-    void *data[FINDING_COUNT];
     char *moment; /* The title of the analysis's, once report_read_at() has found it. */
+
+    /* Private. */
+    void *data[FINDING_COUNT];
+    struct figure figures[MAX_FIGURES];
 };
 
 /* The steps, in order. More consumers may be attached to the analysis before either replay. Those
@@ -72,33 +87,32 @@ int report_read(struct report *report);
 int report_read_at(struct report *report, const char *moment);
 int report_explain(struct report *report);
 
+/* For one who follows a journal with the analysis's consumers, in place of report_read(). Call it
+ * with NULL before the ledger changes and before closing, and with the ledger before reading the
+ * report. */
+void report_follow(struct report *report, struct trace_ledger *ledger);
+
 /* Accepts a zeroed report. */
 void report_close(struct report *report);
 
 /* What follows needs only report_read(). */
 
-struct headline report_headline(const struct report *report, enum finding_id finding);
+/* A figure of the whole run. It is measured when it is first asked for. */
+const struct figure *report_figure(struct report *report, size_t index);
 
-/* The faults, else a doubt, else what is absent. */
-struct phrase report_sentence(const struct report *report, enum tone *tone);
+/* A view for the finding that has this figure, as a limit needs it. */
+struct view report_figure_view(struct report *report, size_t index);
 
-/* The title and warnings; the same with the headlines; and the worst culprits. */
-void report_heading(const struct report *report, struct document *document);
-void report_summary(const struct report *report, struct document *document);
-void report_brief(const struct report *report, struct document *document);
+/* The faults, else a doubt, else what is absent. For the caller to free. */
+char *report_sentence(struct report *report, enum tone *tone);
 
-/* Needs report_look_at() and a replay of each analysis. The caller frees the list. */
-struct totals report_compare(const struct report *old, const struct report *new);
+/* The worst culprits. */
+void report_brief(struct report *report, struct document *document);
 
 /* What follows needs report_explain(). */
 
-/* The finding whose section comes in that place, counting from 0. */
-enum finding_id report_section_at(size_t place);
-void report_section(const struct report *report, enum finding_id finding,
-                    const struct report_options *options, struct document *document);
+void report_section(struct report *report, size_t place, const struct report_options *options,
+                    struct document *document);
 
-/* The summary and every section. */
-void report_document(const struct report *report, const struct report_options *options,
-                     struct document *document);
-
-void report_fields(const struct report *report, size_t top, json_object *capture, json_object *at);
+/* Fills in two records, for the caller to clear: that of the capture, and that of the moment. */
+void report_facts(struct report *report, size_t top, struct fact *capture, struct fact *at);

@@ -4,10 +4,7 @@
 #include "analysis/pages/displaced.h"
 #include "analysis/pages/fdinfo_check.h"
 
-#define BRIEF_ENTRIES 3
-
 struct residency {
-    struct trace_consumer unused;
     struct displacement displacement;
     struct fdinfo_check fdinfo;
 };
@@ -47,27 +44,34 @@ static const char *find_doubt(const struct view *view)
     return analysis_is_folded(view->analysis) ? "the start of the run is folded" : NULL;
 }
 
-static struct headline make_headline(const struct view *view)
+static void measure(const struct view *view, struct figure *figure)
 {
     const struct displacement *all = &((const struct residency *)view->data)->displacement;
+    if (source_of(view->analysis) == TRACE_RESIDENCY_ASSUMED) {
+        figure_at_least(figure, "residency was not measured; record with vkrmv run --page-tables");
+        return;
+    }
     const char *doubt = find_doubt(view);
-    if (source_of(view->analysis) == TRACE_RESIDENCY_ASSUMED || analysis_is_of_apu(view->analysis))
-        return (struct headline){0};
-    if (!all->most_bytes && doubt)
-        return (struct headline){TONE_WARNING, "Not in VRAM", {"unknown"}, phrase("%s", doubt)};
-    if (!all->most_bytes)
-        return (struct headline){TONE_GOOD, "Not in VRAM", {"none"}, {"of what was meant for it"}};
-    return (struct headline){TONE_WARNING, "Not in VRAM",
-                             phrase("%s", show_bytes(all->most_bytes).text),
-                             phrase("meant for it was in system memory %s%s%s",
-                                    when(view->analysis, all->worst.time, all->worst.frame).text,
-                                    doubt ? "; " : "", doubt ? doubt : "")};
+    figure->value = all->most_bytes;
+    if (doubt)
+        figure_at_least(figure, "%s", doubt);
+
+    if (analysis_is_of_apu(view->analysis))
+        return;
+    if (figure->value)
+        figure_announce(figure, TONE_WARNING, "was meant for VRAM and lay in system memory %s%s%s",
+                        when(view->analysis, all->worst.time, all->worst.frame).text,
+                        doubt ? "; " : "", doubt ? doubt : "");
+    else if (doubt)
+        figure_announce(figure, TONE_WARNING, "%s", doubt);
+    else
+        figure_announce(figure, TONE_GOOD, "of what was meant for it");
 }
 
 /* Allocations are listed only for want of resources, as they would say the same again. */
 static bool is_listed(const struct displacement *all, const struct displaced *record)
 {
-    return (record->item.role == ROLE_ALLOCATION) == !all->resources.count;
+    return (record->row.role == ROLE_ALLOCATION) == !all->resources.count;
 }
 
 static void write_list(const struct view *view, struct document *document, size_t limit,
@@ -79,15 +83,15 @@ static void write_list(const struct view *view, struct document *document, size_
         const struct displaced *record = &all->list[i];
         if (!is_listed(all, record))
             continue;
-        const struct trace_tally one = {1, record->item.bytes};
-        char *origin = describe_origin(one, &record->item);
+        const struct trace_tally one = {1, record->row.bytes};
+        char *origin = describe_origin(one, &record->row);
         document_entry(
             document, show_bytes(record->most_bytes).text, "%s%s for %s%s, first %s",
-            record->most_bytes < record->item.bytes ? "of " : "", origin,
+            record->most_bytes < record->row.bytes ? "of " : "", origin,
             show_duration(record->duration).text,
             record->stays > 1 ? phrase(" in %s", counted(record->stays, "stay").text).text : "",
             when(view->analysis, record->first.time, record->first.frame).text);
-        document_stack(document, record->item.stack, depth);
+        document_stack(document, record->row.stack, depth);
         free(origin);
         shown++;
     }
@@ -102,7 +106,7 @@ static void write_brief(const struct view *view, struct document *document)
         return;
     document_gap(document);
     document_paragraph(document, TONE_PLAIN, "Meant for VRAM, and mapped in system memory:");
-    write_list(view, document, BRIEF_ENTRIES, 1);
+    write_list(view, document, view->top, 1);
 }
 
 static void write_fdinfo(const struct view *view, struct document *document)
@@ -150,62 +154,73 @@ static void write_section(const struct view *view, struct document *document)
     write_fdinfo(view, document);
 }
 
-static void put_displaced(json_object *array, const struct displaced *record)
+static void add_displaced(struct fact *list, const struct displaced *displaced)
 {
-    json_object *object = json_add_object(array, NULL);
-    json_put_item(object, "object", &record->item);
-    json_put_text(object, "class", displaced_class_name(record->class));
-    json_put_number(object, "bytes", record->most_bytes);
-    json_put_number(object, "duration_ns", record->duration);
-    json_put_number(object, "stays", record->stays);
-    json_set_place(json_add_object(object, "first"), &record->first);
+    struct fact *record = fact_record(list, NULL);
+    fact_object(record, "object", &displaced->row, NULL);
+    fact_text(record, "class", displaced_class_name(displaced->class));
+    fact_number(record, "bytes", displaced->most_bytes);
+    fact_number(record, "duration_ns", displaced->duration);
+    fact_number(record, "stays", displaced->stays);
+    fact_place(record, "first", displaced->first);
 }
 
-static void put_fdinfo(json_object *parent, const struct fdinfo_check *fdinfo)
+static void add_fdinfo(struct fact *parent, const struct fdinfo_check *fdinfo)
 {
     const struct disagreement *worst = &fdinfo->worst;
-    json_put_null(parent, "fdinfo");
-    if (!fdinfo->samples)
+    if (!fdinfo->samples) {
+        fact_nothing(parent, "fdinfo");
         return;
-    json_object *object = json_add_object(parent, "fdinfo");
-    json_put_bool(object, "agrees", !worst->bytes);
+    }
+    struct fact *record = fact_record(parent, "fdinfo");
+    fact_flag(record, "agrees", !worst->bytes);
     if (!worst->bytes)
         return;
-    json_set_place(json_add_object(object, "worst"), &worst->place);
-    json_put_number(object, "resident_vram_bytes", worst->sampled[POOL_VRAM]);
-    json_put_number(object, "resident_gtt_bytes", worst->sampled[POOL_GTT]);
-    json_put_number(object, "mapped_vram_bytes", worst->mapped[POOL_VRAM]);
-    json_put_number(object, "mapped_gtt_bytes", worst->mapped[POOL_GTT]);
+    fact_place(record, "worst", worst->place);
+    fact_number(record, "resident_vram_bytes", worst->sampled[POOL_VRAM]);
+    fact_number(record, "resident_gtt_bytes", worst->sampled[POOL_GTT]);
+    fact_number(record, "mapped_vram_bytes", worst->mapped[POOL_VRAM]);
+    fact_number(record, "mapped_gtt_bytes", worst->mapped[POOL_GTT]);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct residency *residency = view->data;
     const struct displacement *all = &residency->displacement;
-    json_object *object = json_add_object(capture, "residency");
-    json_put_text(object, "source", trace_residency_name(source_of(view->analysis)));
+    struct fact *record = fact_record(capture, "residency");
+    fact_text(record, "source", trace_residency_name(source_of(view->analysis)));
     if (source_of(view->analysis) == TRACE_RESIDENCY_ASSUMED)
         return;
 
-    json_object *displaced = json_add_object(object, "displaced");
-    json_put_number(displaced, "peak_bytes", all->most_bytes);
-    json_put_tally(displaced, "allocations", all->allocations);
-    json_put_tally(displaced, "resources", all->resources);
-    json_object *array = json_add_array(displaced, "list");
-    for (size_t i = 0; i < all->count && json_object_array_length(array) < view->top; i++) {
+    struct fact *displaced = fact_record(record, "displaced");
+    fact_number(displaced, "peak_bytes", view_figure(view, 0)->value);
+    fact_tally(displaced, "allocations", all->allocations);
+    fact_tally(displaced, "resources", all->resources);
+    struct fact *list = fact_list(displaced, "list");
+    for (size_t i = 0; i < all->count && list->as.members.count < view->top; i++) {
         if (is_listed(all, &all->list[i]))
-            put_displaced(array, &all->list[i]);
+            add_displaced(list, &all->list[i]);
     }
-    json_put_tally(object, "never_mapped", all->unmapped);
-    put_fdinfo(object, &residency->fdinfo);
+    fact_tally(record, "never_mapped", all->unmapped);
+    add_fdinfo(record, &residency->fdinfo);
 }
+
+static const struct figure_type figures[] = {
+    {"not-in-vram", "Not in VRAM", NULL, AMOUNT_SIZE, 0, measure},
+    {0},
+};
+
+static const struct section sections[] = {
+    {"residency", 32, SECTION_DETAIL, write_section},
+    {0},
+};
 
 const struct finding residency_finding = {
     .data_size = sizeof(struct residency),
     .release = release,
     .prepare = prepare,
-    .headline = make_headline,
     .brief = write_brief,
-    .section = write_section,
-    .fields = write_fields,
+    .figures = figures,
+    .sections = sections,
+    .facts = add_facts,
 };

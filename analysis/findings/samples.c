@@ -42,6 +42,14 @@ static void follow(void *self, const struct trace_event *event)
     note_sample(((struct samples *)self)->budgets, &event->as.sample);
 }
 
+static void prepare(void *data, struct analysis *analysis)
+{
+    struct samples *samples = data;
+    samples->consumer =
+        (struct trace_consumer){.start = start, .after = follow, .events = TRACE_EVENT_BIT(SAMPLE)};
+    analysis_attach(analysis, &samples->consumer);
+}
+
 /* The samples of Vulkan's heaps; of a capture that lacks them, those of RMV's. */
 struct sampled_heaps {
     size_t count;
@@ -81,24 +89,23 @@ static struct sampled_heaps sampled_heaps(const struct view *view)
     return heaps;
 }
 
-static struct headline make_headline(const struct view *view)
+static void measure_over_budget(const struct view *view, struct figure *figure)
 {
-    const struct sampled_heap worst = sampled_heaps(view).worst;
-    const uint64_t evicted =
-        analysis_is_of_apu(view->analysis) ? 0 : view->totals->sample_max.evicted_vram;
-    if (!worst.budget.most_over)
-        return (struct headline){TONE_WARNING,
-                                 evicted ? "Evicted" : NULL,
-                                 phrase("%s", show_bytes(evicted).text),
-                                 {"of VRAM at the worst sample"}};
+    const struct sampled_heaps heaps = sampled_heaps(view);
+    figure->value = heaps.worst.budget.most_over;
+    if (!heaps.count)
+        figure_at_least(figure, "the driver's budget was not sampled");
+    if (figure->value)
+        figure_announce(figure, TONE_BAD, "in %s at the worst sample", heaps.worst.title.text);
+}
 
-    const struct figure excess = show_bytes(worst.budget.most_over);
-    struct phrase remark = phrase("in %s at the worst sample", worst.title.text);
-    if (evicted)
-        phrase_append(&remark,
-                      phrase("and up to %s of VRAM evicted", show_bytes(evicted).text).text);
-    return (struct headline){TONE_BAD, "Over budget", phrase("%s", excess.text), remark,
-                             phrase("%s over the driver's budget", excess.text)};
+static void measure_evicted(const struct view *view, struct figure *figure)
+{
+    figure->value = view->totals->sample_max.evicted_vram;
+    if (!(view->totals->sample_max.present & TRACE_SAMPLE_EVICTED))
+        figure_at_least(figure, "the kernel did not say what it had evicted");
+    if (figure->value && !analysis_is_of_apu(view->analysis))
+        figure_announce(figure, TONE_WARNING, "of VRAM at the worst sample");
 }
 
 static void write_section(const struct view *view, struct document *document)
@@ -131,42 +138,45 @@ static void write_section(const struct view *view, struct document *document)
                       "Evicted from VRAM at most: %s.", show_bytes(most->evicted_vram).text);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct trace_sample *most = &view->totals->sample_max;
-    json_object *sampled = json_add_object(capture, "sampled");
-    json_object *heaps = json_add_object(sampled, "heaps");
+    struct fact *sampled = fact_record(capture, "sampled");
+    struct fact *heaps = fact_record(sampled, "heaps");
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_NONE; heap++) {
         const struct heap_budget *budget = &((const struct samples *)view->data)->budgets[heap];
         if (!budget->samples)
             continue;
-        json_object *object = json_add_object(heaps, trace_heap_name(heap));
-        json_put_number(object, "highest_usage_bytes", sample_usage(most, heap));
-        json_put_number(object, "lowest_budget_bytes", budget->lowest);
-        json_put_number(object, "samples", budget->samples);
-        json_put_number(object, "samples_over_budget", budget->samples_over);
+        struct fact *record = fact_record(heaps, trace_heap_name(heap));
+        fact_number(record, "highest_usage_bytes", sample_usage(most, heap));
+        fact_number(record, "lowest_budget_bytes", budget->lowest);
+        fact_number(record, "samples", budget->samples);
+        fact_number(record, "samples_over_budget", budget->samples_over);
     }
     if (most->present & TRACE_SAMPLE_RESIDENT) {
-        json_put_number(sampled, "resident_vram_bytes", most->resident_vram);
-        json_put_number(sampled, "resident_gtt_bytes", most->resident_gtt);
+        fact_number(sampled, "resident_vram_bytes", most->resident_vram);
+        fact_number(sampled, "resident_gtt_bytes", most->resident_gtt);
     }
     if (most->present & TRACE_SAMPLE_EVICTED)
-        json_put_number(sampled, "evicted_vram_bytes", most->evicted_vram);
+        fact_number(sampled, "evicted_vram_bytes", most->evicted_vram);
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
-{
-    const struct sampled_heaps before = sampled_heaps(old), after = sampled_heaps(new);
-    TOTALS_ADD(totals, {"Over the driver's budget"}, before.worst.budget.most_over,
-               after.worst.budget.most_over, .of_the_run = true, .key = "over_budget_bytes",
-               .unknown = {!before.count, !after.count});
-}
+static const struct figure_type figures[] = {
+    {"over-budget", "Over budget", NULL, AMOUNT_SIZE, FIGURE_FAULT | FIGURE_COMPARED,
+     measure_over_budget, .noun = "over the driver's budget"},
+    {"evicted", "Evicted", NULL, AMOUNT_SIZE, 0, measure_evicted},
+    {0},
+};
+
+static const struct section sections[] = {
+    {"samples", 120, SECTION_DETAIL, write_section},
+    {0},
+};
 
 const struct finding samples_finding = {
-    .consumer = {.start = start, .after = follow, .events = TRACE_EVENT_BIT(SAMPLE)},
+    .prepare = prepare,
     .data_size = sizeof(struct samples),
-    .headline = make_headline,
-    .section = write_section,
-    .fields = write_fields,
-    .compare = compare,
+    .figures = figures,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -3,31 +3,16 @@
 #include "analysis/savings/by_layout.h"
 #include "analysis/savings/by_use.h"
 
-#define BRIEF_ENTRIES 3
-
-struct advice {
-    struct trace_consumer consumer;
-    struct lifetimes lifetimes;
-    struct savings by_use; /* Ranked. */
-    struct use_peaks peaks;
-    struct trace_tally tallies[TRACE_USE_CLASS_COUNT];
-    struct state *peak, *held;
+/* The savings from use are worked out when they are first needed. */
+struct found {
+    bool done, failed;
+    struct use_savings by_use;
 };
 
-static void prepare(void *self, struct analysis *analysis)
-{
-    struct advice *advice = self;
-    advice->lifetimes = lifetimes_make(analysis->symbols);
-    if (analysis->capture->info.process.use)
-        analysis_attach(analysis, &advice->lifetimes.consumer);
-}
-
-static void release(void *self)
-{
-    struct advice *advice = self;
-    lifetimes_free(&advice->lifetimes);
-    free(advice->by_use.at);
-}
+struct advice {
+    struct found all, unsuppressed;
+    struct state *held; /* With the slack that lasts, if that is large. */
+};
 
 /* Why no resource can be called unneeded, or NULL. */
 static const char *obstacle(const struct analysis *analysis)
@@ -42,73 +27,51 @@ static const char *obstacle(const struct analysis *analysis)
     return unknown ? trace_use_unknown_reason((uint32_t)unknown) : NULL;
 }
 
-static struct peak most_used(const struct analysis *analysis)
+static const struct found *find(const struct view *view, const struct suppressions *suppressions)
 {
-    return coverage_peak(&analysis->trends->coverage);
+    struct advice *advice = view->data;
+    struct found *found = suppressions ? &advice->unsuppressed : &advice->all;
+    if (!found->done && !obstacle(view->analysis))
+        found->failed = use_savings_find(&found->by_use, view->analysis, suppressions) != 0;
+    found->done = true;
+    return found;
 }
 
-static uint64_t waste(struct use_peaks peaks)
+static uint64_t waste_of(const struct found *found)
 {
-    return peaks.actual - peaks.lowest;
+    return found->by_use.actual - found->by_use.lowest;
 }
 
-static struct use_peaks find(struct savings *savings, const struct advice *advice,
-                             const struct analysis *analysis,
-                             const struct suppressions *suppressions)
+static struct trace_tally unknown_resources(const struct view *view)
 {
-    const struct use_peaks peaks =
-        savings_by_use(savings, &advice->lifetimes, analysis_totals(analysis),
-                       most_used(analysis).position, suppressions);
-    savings_rank(savings);
-    return peaks;
+    return trace_use_tally(view->analysis->ledger, TRACE_USE_CLASS_UNKNOWN);
 }
 
-static void conclude(void *self, const struct analysis *analysis)
+static struct phrase describe_unknown(struct trace_tally unknown)
 {
-    struct advice *advice = self;
-    for (enum trace_use_class of = 0; of < TRACE_USE_CLASS_COUNT && analysis->ledger->records_use;
-         of++)
-        advice->tallies[of] = trace_use_tally(analysis->ledger, of);
-    if (obstacle(analysis))
+    return phrase("%s could be used unseen, as by device address or from outside the device",
+                  tallied(unknown, "resource").text);
+}
+
+static void measure(const struct view *view, struct figure *figure)
+{
+    struct analysis *analysis = view->analysis;
+    const struct found *found = find(view, view->suppressions);
+    if (obstacle(analysis) || found->failed) {
+        figure_at_least(figure, "%s", found->failed ? analysis->error.message : obstacle(analysis));
         return;
-    sweep_mark_aliases(&advice->lifetimes);
-    advice->peaks = find(&advice->by_use, advice, analysis, NULL);
-}
+    }
+    figure->value = waste_of(found);
+    figure->suppressed = waste_of(find(view, NULL)) - figure->value;
+    figure_bound_if_folded(figure, analysis);
 
-static void revisit(void *self, struct analysis *analysis)
-{
-    struct advice *advice = self;
-    const struct trace_totals *totals = analysis_totals(analysis);
-    const struct clock *clock;
-    const struct point held = trends_plateau(analysis->trends, QUANTITY_SLACK, &clock).lowest;
-    analysis_want_state(analysis, moment_at_position(totals->peak.position), &advice->peak);
-    if (held.bytes > totals->peak_bytes / 4)
-        analysis_want_state(analysis, moment_at_position(held.position), &advice->held);
-}
-
-/* Ranked. The caller frees the list. */
-static struct savings all_savings(const struct view *view)
-{
-    const struct advice *advice = view->data;
-    struct savings savings = {0};
-    for (size_t i = 0; i < advice->by_use.count; i++)
-        *APPEND(savings.at, savings.count) = advice->by_use.at[i];
-    savings_by_layout(&savings, advice->peak, advice->held, most_used(view->analysis).value);
-    savings_rank(&savings);
-    return savings;
-}
-
-static struct headline make_headline(const struct view *view)
-{
-    const struct use_peaks peaks = ((const struct advice *)view->data)->peaks;
-    if (!waste(peaks))
-        return (struct headline){0};
-    return (struct headline){
-        TONE_WARNING, "Could save", phrase("%s", show_bytes(waste(peaks)).text),
-        phrase("of the %s used at most%s, as the GPU did not need it",
-               show_bytes(peaks.actual).text,
-               analysis_is_folded(view->analysis) ? " since the history was folded" : ""),
-        .limit = "waste"};
+    const struct trace_tally unknown = unknown_resources(view);
+    if (unknown.count)
+        figure->warning = new_text("waste leaves out that %s", describe_unknown(unknown).text);
+    if (figure->value)
+        figure_announce(figure, TONE_WARNING, "that the GPU did not need, of the %s used at most%s",
+                        show_bytes(found->by_use.actual).text,
+                        analysis_is_folded(analysis) ? " since the history was folded" : "");
 }
 
 /* Lists the certain ones, or the others. Returns how many there are. */
@@ -137,31 +100,56 @@ static size_t write_entries(struct document *document, const struct savings *sav
     return count;
 }
 
-static void write_brief(const struct view *view, struct document *document)
+static void explain(const struct view *view, const struct figure *figure, struct document *document)
 {
-    const struct advice *advice = view->data;
-    if (!waste(advice->peaks))
-        return;
-    document_gap(document);
-    write_entries(document, &advice->by_use, true, NULL, BRIEF_ENTRIES, view->depth / 2);
+    write_entries(document, &find(view, view->suppressions)->by_use.savings, true, NULL, view->top,
+                  view->depth / 2);
 }
 
-static struct phrase describe_unknown(const struct advice *advice)
+static void write_brief(const struct view *view, struct document *document)
 {
-    return phrase("%s could be used unseen, as by device address or from outside the device",
-                  tallied(advice->tallies[TRACE_USE_CLASS_UNKNOWN], "resource").text);
+    if (!view_figure(view, 0)->value)
+        return;
+    document_gap(document);
+    write_entries(document, &find(view, NULL)->by_use.savings, true, NULL, view->top, view->depth);
+}
+
+static void revisit(const struct view *view)
+{
+    const struct point held = trends_lasting(view->analysis->trends, QUANTITY_SLACK).plateau.lowest;
+    if (held.value > view->totals->peak_bytes / 4)
+        analysis_want_state(view->analysis, moment_at_position(held.position),
+                            &((struct advice *)view->data)->held);
+}
+
+/* Ranked. The caller frees the list. */
+static struct savings all_savings(const struct view *view)
+{
+    const struct advice *advice = view->data;
+    const struct savings *by_use = &find(view, NULL)->by_use.savings;
+    struct savings savings = {0};
+    for (size_t i = 0; i < by_use->count; i++)
+        *APPEND(savings.at, savings.count) = by_use->at[i];
+    savings_by_layout(&savings, analysis_peak(view->analysis), advice->held,
+                      coverage_peak(&view->analysis->trends->coverage).value);
+    savings_rank(&savings);
+    return savings;
+}
+
+static struct phrase describe_fall(const struct use_savings *found)
+{
+    if (found->lowest == found->actual)
+        return phrase("stay at %s", show_bytes(found->actual).text);
+    return phrase("fall from %s to %s", show_bytes(found->actual).text,
+                  show_bytes(found->lowest).text);
 }
 
 static void write_section(const struct view *view, struct document *document)
 {
-    const struct advice *advice = view->data;
     const struct analysis *analysis = view->analysis;
     const struct savings savings = all_savings(view);
-    const struct phrase together = phrase(
-        "Certain for this run. The peak of used memory would %s %s:",
-        waste(advice->peaks) ? phrase("fall from %s to", show_bytes(advice->peaks.actual).text).text
-                             : "stay at",
-        show_bytes(advice->peaks.lowest).text);
+    const struct phrase together = phrase("Certain for this run. The peak of used memory would %s:",
+                                          describe_fall(&find(view, NULL)->by_use).text);
 
     if (savings.count || !analysis_is_foreign(analysis))
         document_heading(document, "Could save");
@@ -181,106 +169,78 @@ static void write_section(const struct view *view, struct document *document)
     else if (obstacle(analysis))
         document_line(document, TONE_WARNING, "What the GPU needs is unknown, as %s.",
                       obstacle(analysis));
-    else if (advice->tallies[TRACE_USE_CLASS_UNKNOWN].count)
-        document_line(document, TONE_FAINT, "Not judged: %s.", describe_unknown(advice).text);
+    else if (unknown_resources(view).count)
+        document_line(document, TONE_FAINT, "Not judged: %s.",
+                      describe_unknown(unknown_resources(view)).text);
 }
 
-static void write_use(json_object *capture, const struct view *view)
+static void add_use(const struct view *view, struct fact *capture)
 {
-    const struct advice *advice = view->data;
-    if (!view->analysis->ledger->records_use) {
-        json_put_null(capture, "use");
+    const struct trace_ledger *ledger = view->analysis->ledger;
+    if (!ledger->records_use) {
+        fact_nothing(capture, "use");
         return;
     }
-    json_object *use = json_add_object(capture, "use");
-    json_put_tally(use, "never_used", advice->tallies[TRACE_USE_CLASS_NEVER_USED]);
-    json_put_tally(use, "never_read", advice->tallies[TRACE_USE_CLASS_NEVER_READ]);
-    json_put_tally(use, "unknown", advice->tallies[TRACE_USE_CLASS_UNKNOWN]);
+    struct fact *use = fact_record(capture, "use");
+    fact_tally(use, "never_used", trace_use_tally(ledger, TRACE_USE_CLASS_NEVER_USED));
+    fact_tally(use, "never_read", trace_use_tally(ledger, TRACE_USE_CLASS_NEVER_READ));
+    fact_tally(use, "unknown", unknown_resources(view));
     if (obstacle(view->analysis)) {
-        json_put_text(use, "reason", obstacle(view->analysis));
+        fact_text(use, "reason", obstacle(view->analysis));
         return;
     }
-    json_put_number(use, "waste_bytes", waste(advice->peaks));
-    json_put_number(use, "lowest_peak_used_bytes", advice->peaks.lowest);
+    fact_number(use, "waste_bytes", view_figure(view, 0)->value);
+    fact_number(use, "lowest_peak_used_bytes", find(view, NULL)->by_use.lowest);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct savings savings = all_savings(view);
-    write_use(capture, view);
-    json_object *array = json_add_array(capture, "savings");
+    add_use(view, capture);
+    struct fact *list = fact_list(capture, "savings");
     for (size_t i = 0, possible = 0; i < savings.count; i++) {
         const struct saving *saving = &savings.at[i];
         const struct pattern_type *type = &pattern_types[saving->pattern];
         if (!type->certain && possible++ >= view->top)
             break;
-        json_object *object = json_add_object(array, NULL);
-        json_put_text(object, "pattern", type->name);
-        json_put_number(object, "bytes", saving->bytes);
-        json_put_bool(object, "certain", type->certain);
-        json_put_number(object, "frees_bytes", saving->frees);
-        json_put_tally(object, "objects", saving->tally);
-        json_put_text(object, "evidence", saving->evidence.text);
-        json_put_text(object, "advice", type->advice);
-        json_put_item(object, "example", saving->example);
-        json_set_stack(object, saving->example->stack);
+        struct fact *record = fact_record(list, NULL);
+        fact_text(record, "pattern", type->name);
+        fact_number(record, "bytes", saving->bytes);
+        fact_flag(record, "certain", type->certain);
+        fact_number(record, "frees_bytes", saving->frees);
+        fact_tally(record, "objects", saving->tally);
+        fact_text(record, "evidence", saving->evidence.text);
+        fact_text(record, "advice", type->advice);
+        fact_object(record, "example", saving->example, saving->state);
+        fact_stack(record, NULL, saving->example->stack);
     }
     free(savings.at);
 }
 
-static void compare(const struct view *old, const struct view *new, struct totals *totals)
+static void release(void *self)
 {
-    const struct advice *before = old->data, *after = new->data;
-    TOTALS_ADD(totals, {"Could save"}, waste(before->peaks), waste(after->peaks),
-               .of_the_run = true, .key = "waste_bytes",
-               .unknown = {obstacle(old->analysis) != NULL, obstacle(new->analysis) != NULL});
+    struct advice *advice = self;
+    use_savings_free(&advice->all.by_use);
+    use_savings_free(&advice->unsuppressed.by_use);
 }
 
-static void measure(struct measurement *measurement)
-{
-    const struct advice *advice = measurement->data;
-    const struct analysis *analysis = measurement->analysis;
-    if (obstacle(analysis)) {
-        measurement_unknown(measurement, "%s", obstacle(analysis));
-        return;
-    }
-    measurement->value = waste(advice->peaks);
-    if (measurement->suppressions->count) {
-        struct savings savings = {0};
-        measurement->value = waste(find(&savings, advice, analysis, measurement->suppressions));
-        measurement->suppressed = waste(advice->peaks) - measurement->value;
-        free(savings.at);
-    }
-    if (advice->tallies[TRACE_USE_CLASS_UNKNOWN].count)
-        measurement->warning = new_text("waste leaves out that %s", describe_unknown(advice).text);
-    if (analysis_is_folded(analysis))
-        measurement_bound(measurement, analysis_totals(analysis)->peak_bytes, AS_HISTORY_IS_FOLDED);
-}
+static const struct figure_type figures[] = {
+    {"waste", "Could save", "The certain savings, in a capture that has recorded use", AMOUNT_SIZE,
+     FIGURE_COMPARED, measure, explain},
+    {0},
+};
 
-static void explain(const struct measurement *measurement, struct document *document)
-{
-    struct savings savings = {0};
-    find(&savings, measurement->data, measurement->analysis, measurement->suppressions);
-    write_entries(document, &savings, true, NULL, LIMIT_CULPRITS, STACK_DEPTH / 2);
-    free(savings.at);
-}
-
-static const struct limit_type limits[] = {
-    {"waste", "The certain savings, in a capture that has recorded use", AMOUNT_SIZE, 0, measure,
-     .explain = explain},
+static const struct section sections[] = {
+    {"savings", 5, SECTION_ADVICE, write_section},
     {0},
 };
 
 const struct finding savings_finding = {
-    .data_size = sizeof(struct advice),
-    .prepare = prepare,
-    .release = release,
-    .conclude = conclude,
-    .revisit = revisit,
-    .headline = make_headline,
+    .figures = figures,
+    .sections = sections,
     .brief = write_brief,
-    .section = write_section,
-    .fields = write_fields,
-    .compare = compare,
-    .limits = limits,
+    .facts = add_facts,
+    .data_size = sizeof(struct advice),
+    .revisit = revisit,
+    .release = release,
 };

@@ -24,21 +24,26 @@ static void write_section(const struct view *view, struct document *document)
     document_more(document, view->top, count);
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct analysis *analysis = view->analysis;
-    json_object *array = json_add_array(capture, "snapshots");
+    struct fact *list = fact_list(capture, "snapshots");
     for (size_t i = 0; i < analysis->ledger->snapshot_count; i++) {
         const struct trace_named_moment *snapshot = analysis->ledger->snapshots[i];
-        json_object *object = json_add_object(array, NULL);
-        json_put_text(object, "name", snapshot->name);
-        json_put_text(object, "trigger", trace_trigger_name(snapshot->trigger));
-        json_set_place(object, &snapshot->place);
-        json_put_bool(object, "folded", snapshot->place.position < analysis->start.position);
+        struct fact *record = fact_record(list, NULL);
+        fact_text(record, "name", snapshot->name);
+        fact_text(record, "trigger", trace_trigger_name(snapshot->trigger));
+        fact_place(record, NULL, snapshot->place);
+        fact_flag(record, "folded", snapshot->place.position < analysis->start.position);
     }
 }
 
+static const struct section sections[] = {
+    {"snapshots", 130, SECTION_LISTING, write_section},
+    {0},
+};
+
 const struct finding snapshots_finding = {
-    .section = write_section,
-    .fields = write_fields,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -31,19 +31,24 @@ static void write_section(const struct view *view, struct document *document)
             "For a Windows binary, install llvm-symbolizer and put the PDB file beside it.");
 }
 
-static void write_fields(const struct view *view, json_object *capture, json_object *at)
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     size_t count;
     const struct stripped_module *modules = symbols_stripped(view->analysis->symbols, &count);
-    json_object *array = json_add_array(capture, "modules_without_symbols");
+    struct fact *list = fact_list(capture, "modules_without_symbols");
     for (size_t i = 0; i < count; i++) {
-        json_object *module = json_add_object(array, NULL);
-        json_put_text(module, "path", modules[i].path);
-        json_put_text(module, "build_id", modules[i].build_id[0] ? modules[i].build_id : NULL);
+        struct fact *module = fact_record(list, NULL);
+        fact_text(module, "path", modules[i].path);
+        fact_text(module, "build_id", modules[i].build_id[0] ? modules[i].build_id : NULL);
     }
 }
 
+static const struct section sections[] = {
+    {"stripped", 135, SECTION_DETAIL, write_section},
+    {0},
+};
+
 const struct finding stripped_finding = {
-    .section = write_section,
-    .fields = write_fields,
+    .sections = sections,
+    .facts = add_facts,
 };

@@ -17,7 +17,7 @@ static bool take_ending(struct slice *text, const char *ending)
     return true;
 }
 
-const char *limit_parse(struct limit *limit, const struct limit_type *type, const char *text)
+const char *limit_parse(struct limit *limit, const struct figure_type *type, const char *text)
 {
     static const char *const steps[] = {"/frame",   "/submit",   "/ frame",
                                         "/ submit", "per frame", "per submit"};
@@ -26,7 +26,7 @@ const char *limit_parse(struct limit *limit, const struct limit_type *type, cons
     if (limit->lifted)
         return NULL;
     limit->if_known = take_ending(&rest, LIMIT_IF_KNOWN);
-    for (size_t i = 0; type->traits & LIMIT_RATE && i < LENGTH(steps); i++) {
+    for (size_t i = 0; type->traits & FIGURE_RATE && i < LENGTH(steps); i++) {
         if (take_ending(&rest, steps[i]))
             break;
     }
@@ -42,29 +42,13 @@ const char *tolerance_parse(struct limit *tolerance, const char *text)
     return amount_parse(text, AMOUNT_SIZE_OR_PERCENT, &tolerance->amount);
 }
 
-size_t limit_index(const char *key)
+bool limits_any(const struct limit limits[MAX_FIGURES])
 {
-    size_t index = 0;
-    while (strcmp(limit_type_at(index, NULL)->key, key) != 0)
-        index++;
-    return index;
-}
-
-bool limits_any(const struct limit limits[MAX_LIMITS])
-{
-    for (size_t i = 0; i < MAX_LIMITS; i++) {
+    for (size_t i = 0; i < MAX_FIGURES; i++) {
         if (limits[i].given)
             return true;
     }
     return false;
-}
-
-struct budget budget_unlimited(void)
-{
-    struct budget budget = {0};
-    for (size_t i = 0; i < MAX_LIMITS; i++)
-        budget.limits[i] = (struct limit){true, {UINT64_MAX}};
-    return budget;
 }
 
 static void apply_sections(struct budget_process *result, struct budget *budget, const char *name)
@@ -74,7 +58,7 @@ static void apply_sections(struct budget_process *result, struct budget *budget,
         if (!pattern_matches(section->pattern, name))
             continue;
         result->matched = section->matched = true;
-        for (size_t j = 0; j < MAX_LIMITS; j++) {
+        for (size_t j = 0; j < MAX_FIGURES; j++) {
             if (section->limits[j].given)
                 result->limits[j] = section->limits[j];
         }

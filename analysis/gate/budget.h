@@ -16,7 +16,7 @@ struct limit {
 /* A [process PATTERN] section. */
 struct budget_process {
     char *pattern;
-    struct limit limits[MAX_LIMITS];
+    struct limit limits[MAX_FIGURES];
     struct limit tolerance;
     bool matched;
 };
@@ -24,14 +24,14 @@ struct budget_process {
 /* A [name PATTERN] or [site PATTERN] section. */
 struct budget_group {
     struct selector selector;
-    struct limit limits[MAX_LIMITS];
+    struct limit limits[MAX_FIGURES];
 };
 
 #define BUDGET_MAX_GROUPS 64
 
-/* A zeroed one has no limits. Limits are in the order of limit_type_at(). */
+/* A zeroed one has no limits. Each limit has the index of its figure. */
 struct budget {
-    struct limit limits[MAX_LIMITS];
+    struct limit limits[MAX_FIGURES];
     struct limit tolerance;
     struct budget_group *groups;
     struct budget_process *processes;
@@ -41,16 +41,10 @@ struct budget {
 };
 
 /* Each returns NULL, or a static phrase that says what is wrong with the text. */
-const char *limit_parse(struct limit *limit, const struct limit_type *type, const char *text);
+const char *limit_parse(struct limit *limit, const struct figure_type *type, const char *text);
 const char *tolerance_parse(struct limit *tolerance, const char *text);
 
-/* The place of a limit that exists. */
-size_t limit_index(const char *key);
-
-bool limits_any(const struct limit limits[MAX_LIMITS]);
-
-/* One with every limit, at a level that nothing exceeds. It needs no freeing. */
-struct budget budget_unlimited(void);
+bool limits_any(const struct limit limits[MAX_FIGURES]);
 
 /* The limits for one capture: [limits], overridden in turn by each section that matches its label
  * or, if none does, its program. The result has `matched` if any does, and no pattern. */

@@ -14,7 +14,7 @@
 /* For printf's "%.*s". */
 #define SHOW(slice) (int)slice_length(slice), (slice).at
 
-enum section {
+enum budget_section {
     SECTION_LIMITS, /* Also before any section. */
     SECTION_GROUP,
     SECTION_PROCESS,
@@ -27,7 +27,7 @@ struct reader {
     const char *path;
     struct error *error;
     unsigned number, section_number; /* Of lines. */
-    enum section section;
+    enum budget_section section;
 };
 
 /* Returns -1, as every function here does on an error. */
@@ -95,8 +95,7 @@ static struct phrase list_keys(unsigned traits, const char *last_joint)
 {
     struct phrase list = {""};
     const char *last = "";
-    const struct limit_type *type;
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+    foreach_limit_type (type, index) {
         if ((type->traits & traits) == traits) {
             phrase_append(&list, last);
             last = type->key;
@@ -105,19 +104,26 @@ static struct phrase list_keys(unsigned traits, const char *last_joint)
     return phrase("%s%s%s", list.text, last_joint, last);
 }
 
+/* Returns the index of the figure that a key limits, or else one past the last. */
+static size_t find_limit(struct slice key)
+{
+    foreach_limit_type (type, index) {
+        if (is_word(key, type->key) || is_word(key, phrase("max-%s", type->key).text))
+            return index;
+    }
+    return figure_type_count();
+}
+
 static int take_limit(struct reader *reader, struct slice key, const char *value)
 {
     struct budget *budget = reader->budget;
-    const struct limit_type *type;
-    size_t index = 0;
-    while ((type = limit_type_at(index, NULL)) && !is_word(key, type->key) &&
-           !is_word(key, phrase("max-%s", type->key).text))
-        index++;
+    const size_t index = find_limit(key);
+    const struct figure_type *type = figure_type_at(index);
 
     const bool in_group = reader->section == SECTION_GROUP;
-    if (in_group && !(type && type->traits & LIMIT_BY_PATTERN))
+    if (in_group && !(type && type->traits & FIGURE_BY_PATTERN))
         return refuse(reader, "unknown key \"%.*s\"; a name or site section has %s", SHOW(key),
-                      list_keys(LIMIT_BY_PATTERN, " and ").text);
+                      list_keys(FIGURE_BY_PATTERN, " and ").text);
     if (!type && !is_word(key, "tolerance"))
         return refuse(reader, "unknown key \"%.*s\"; [limits] has %s, and tolerance", SHOW(key),
                       list_keys(0, ", ").text);
@@ -185,7 +191,7 @@ static int end_section(struct reader *reader)
     }
     reader->number = reader->section_number;
     return refuse(reader, "this section has no limit; give it %s",
-                  list_keys(in_group ? LIMIT_BY_PATTERN : 0, " or ").text);
+                  list_keys(in_group ? FIGURE_BY_PATTERN : 0, " or ").text);
 }
 
 static int begin_group(struct reader *reader, struct slice kind, struct slice pattern)

@@ -37,27 +37,150 @@ static void write_notes(struct comparison *comparison)
              analysis_has_stacks(old) ? "new" : "old");
 }
 
+/* ---- Totals --------------------------------------------------------------------------------- */
+
+static struct total *add_amount(struct comparison *comparison, struct phrase title,
+                                enum amount_form form, uint64_t old, uint64_t new)
+{
+    static const struct figure_type types[] = {
+        [AMOUNT_SIZE] = {.form = AMOUNT_SIZE}, [AMOUNT_COUNT] = {.form = AMOUNT_COUNT}};
+    struct total *total = APPEND(comparison->totals, comparison->total_count);
+    *total =
+        (struct total){title, .old = {&types[form], old, old}, .new = {&types[form], new, new}};
+    return total;
+}
+
+static struct total *add_bytes(struct comparison *comparison, struct phrase title, uint64_t old,
+                               uint64_t new)
+{
+    return add_amount(comparison, title, AMOUNT_SIZE, old, new);
+}
+
+static void add_heaps(struct comparison *comparison)
+{
+    const struct state *old = comparison->old->at, *new = comparison->new->at;
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++) {
+        const uint64_t before = old->heaps[heap].allocations.bytes;
+        const uint64_t after = new->heaps[heap].allocations.bytes;
+        if (before != old->occupancy.size || after != new->occupancy.size)
+            add_bytes(comparison, phrase("In the %s heap", trace_heap_name(heap)), before, after);
+    }
+
+    /* Vulkan's heaps have rows of their own where several count as one of those. */
+    const struct trace_ledger *ledger = comparison->new->ledger;
+    trace_foreach_heap (heap, ledger) {
+        const size_t i = heap->is.index;
+        if (!trace_heap_is_alone(ledger, heap) &&
+            comparison->old->ledger->memory.heaps[i].is.size == heap->is.size)
+            add_bytes(comparison, phrase("In %s", heap_title(heap).text),
+                      old->vulkan_heaps[i].allocations.bytes,
+                      new->vulkan_heaps[i].allocations.bytes);
+    }
+}
+
+static void add_other_kinds(struct comparison *comparison)
+{
+    const struct state *old = comparison->old->at, *new = comparison->new->at;
+    if (analysis_has_all_objects(comparison->old) != analysis_has_all_objects(comparison->new))
+        return;
+    for (enum trace_kind kind = TRACE_CORE_KINDS; kind < TRACE_KIND_COUNT; kind++) {
+        if (old->kinds[kind].count != new->kinds[kind].count && trace_kind_is_own(kind))
+            add_amount(comparison, phrase("Live %s", plural(2, trace_kind_name(kind)).text),
+                       AMOUNT_COUNT, old->kinds[kind].count, new->kinds[kind].count);
+    }
+}
+
+static void add_totals_of_moment(struct comparison *comparison)
+{
+    const struct state *old = comparison->old->at, *new = comparison->new->at;
+    add_bytes(comparison, phrase("Allocated"), old->occupancy.size, new->occupancy.size)->is_main =
+        true;
+    add_heaps(comparison);
+    add_bytes(comparison, phrase("Used"), old->occupancy.used, new->occupancy.used)->key = "used";
+    add_bytes(comparison, phrase("Opaque"), old->occupancy.opaque, new->occupancy.opaque)->key =
+        "opaque";
+
+    struct total *lazy =
+        add_bytes(comparison, phrase("Lazily allocated"), old->lazy.bytes, new->lazy.bytes);
+    lazy->key = "lazy";
+    if (analysis_is_foreign(comparison->old))
+        lazy->old.most = UNBOUNDED;
+    if (analysis_is_foreign(comparison->new))
+        lazy->new.most = UNBOUNDED;
+
+    add_bytes(comparison, phrase("Buffers"), old->kinds[TRACE_KIND_BUFFER].bytes,
+              new->kinds[TRACE_KIND_BUFFER].bytes);
+    add_bytes(comparison, phrase("Images"), old->kinds[TRACE_KIND_IMAGE].bytes,
+              new->kinds[TRACE_KIND_IMAGE].bytes);
+    add_other_kinds(comparison);
+}
+
+static void add_totals_of_run(struct comparison *comparison, struct report *old, struct report *new)
+{
+    foreach_figure_type (type, index) {
+        if (!(type->traits & FIGURE_COMPARED))
+            continue;
+        struct total *total = APPEND(comparison->totals, comparison->total_count);
+        *total = (struct total){phrase("%s", type->title), type->key, *report_figure(old, index),
+                                *report_figure(new, index), .of_the_run = true};
+        const char *before = total->old.value ? total->old.per : NULL;
+        const char *after = total->new.value ? total->new.per : NULL;
+        if (before && after && before != after)
+            total->title = phrase("%s per %s, then per %s", type->title, before, after);
+        else if (before || after)
+            total->title = phrase("%s per %s", type->title, before ? before : after);
+    }
+}
+
+bool total_is_comparable(const struct total *total)
+{
+    return figure_is_exact(&total->old) && figure_is_exact(&total->new);
+}
+
+/* ---- The comparison ------------------------------------------------------------------------- */
+
 static uint64_t excess_of(const struct judgement *judgement)
 {
     const uint64_t growth = judgement->new > judgement->old ? judgement->new - judgement->old : 0;
     return growth > judgement->allowed ? growth - judgement->allowed : 0;
 }
 
-void comparison_make(struct comparison *comparison, const struct report *old_report,
-                     const struct report *new_report, const struct amount *const tolerances[2])
+/* A moment that a running process has passed is settled. Its peak and its end are not. */
+static char *obstacle_of(const struct analysis *analysis)
+{
+    const enum moment_kind kind = analysis->moment.kind;
+    if (analysis_is_complete(analysis) && kind != MOMENT_PEAK && kind != MOMENT_END)
+        return NULL;
+    char *why = verdict_obstacle(analysis);
+    char *obstacle = why ? new_text("%s: %s", analysis->path, why) : NULL;
+    free(why);
+    return obstacle;
+}
+
+static char *find_obstacle(const struct analysis *old, const struct analysis *new)
+{
+    char *obstacle = obstacle_of(old);
+    return obstacle ? obstacle : obstacle_of(new);
+}
+
+void comparison_make(struct comparison *comparison, struct report *old_report,
+                     struct report *new_report, const struct amount *const tolerances[2])
 {
     const struct analysis *old = &old_report->analysis, *new = &new_report->analysis;
     *comparison = (struct comparison){
         .old = old,
         .new = new,
-        .totals = report_compare(old_report, new_report),
         .changes =
             changes_find(old->at, new->at, analysis_has_stacks(old) && analysis_has_stacks(new)),
         .judgements = {{"allocated", old->at->occupancy.size, new->at->occupancy.size},
                        {"used", old->at->occupancy.used, new->at->occupancy.used}},
     };
-    comparison->merged = changes_merge_numbered(&comparison->changes);
+    comparison->merged = changes_merge_similar(&comparison->changes);
+    add_totals_of_moment(comparison);
+    add_totals_of_run(comparison, old_report, new_report);
     write_notes(comparison);
+    if (tolerances[JUDGE_ALLOCATED] || tolerances[JUDGE_USED])
+        comparison->obstacle = find_obstacle(old, new);
 
     for (size_t i = 0; i < LENGTH(comparison->judgements); i++) {
         struct judgement *judgement = &comparison->judgements[i];
@@ -65,7 +188,7 @@ void comparison_make(struct comparison *comparison, const struct report *old_rep
             continue;
         comparison->judged = judgement->judged = true;
         judgement->allowed = amount_of(tolerances[i], judgement->old);
-        if (!analysis_is_complete(old) || !analysis_is_complete(new))
+        if (comparison->obstacle)
             comparison->status = STATUS_NO_VERDICT;
         else if (excess_of(judgement))
             comparison->status = STATUS_EXCEEDED;
@@ -77,13 +200,27 @@ bool judgement_exceeds(const struct judgement *judgement)
     return judgement->judged && excess_of(judgement);
 }
 
+struct comparison_row comparison_row(const struct comparison *comparison)
+{
+    return (struct comparison_row){
+        comparison->new->name,
+        {comparison->judgements[JUDGE_ALLOCATED], comparison->judgements[JUDGE_USED]},
+        comparison->judged,
+        comparison->status,
+    };
+}
+
+static bool sides_differ(const struct total *total)
+{
+    return total->old.value != total->new.value ||
+           figure_is_exact(&total->old) != figure_is_exact(&total->new);
+}
+
 bool comparison_is_notable(const struct comparison *comparison)
 {
     bool notable = comparison->status != STATUS_OK || comparison->changes.count;
-    for (size_t i = 0; i < comparison->totals.count; i++) {
-        const struct total *total = &comparison->totals.at[i];
-        notable |= total->old != total->new || total->unknown[0] != total->unknown[1];
-    }
+    for (size_t i = 0; i < comparison->total_count; i++)
+        notable |= sides_differ(&comparison->totals[i]);
     return notable;
 }
 
@@ -91,33 +228,26 @@ bool comparison_shows(const struct comparison *comparison, const struct total *t
 {
     const bool of_one_run = memcmp(&comparison->old->capture->info, &comparison->new->capture->info,
                                    sizeof(struct trace_info)) == 0;
-    return (total->old || total->new || total->tone != TONE_PLAIN) &&
+    return (total->is_main || total->new.value || sides_differ(total)) &&
            !(total->of_the_run && of_one_run);
-}
-
-struct figure total_side(const struct total *total, bool is_new)
-{
-    if (total->unknown[is_new])
-        return (struct figure){"unknown"};
-    return (total->is_count ? show_count : show_bytes)(is_new ? total->new : total->old);
 }
 
 struct phrase total_change(const struct total *total)
 {
-    const uint64_t old = total->old, new = total->new;
-    if (total->unknown[0] || total->unknown[1])
+    const uint64_t old = total->old.value, new = total->new.value;
+    if (!total_is_comparable(total))
         return phrase("?");
     if (old == new)
         return phrase("same");
-    return total->is_count ? phrase("%c%s", new > old ? '+' : '-',
-                                    show_count(new > old ? new - old : old - new).text)
-                           : signed_bytes(old, new);
+    return figure_is_count(&total->new) ? phrase("%c%s", new > old ? '+' : '-',
+                                                 show_count(new > old ? new - old : old - new).text)
+                                        : signed_bytes(old, new);
 }
 
 struct phrase comparison_verdict(const struct comparison *comparison)
 {
     if (comparison->status == STATUS_NO_VERDICT)
-        return phrase("No verdict: a capture is incomplete.");
+        return phrase("No verdict: a capture is incomplete or unfinished.");
 
     struct phrase parts = {""};
     for (const struct judgement *at = comparison->judgements;
@@ -138,7 +268,8 @@ void comparison_free(struct comparison *comparison)
     for (size_t i = 0; i < comparison->note_count; i++)
         free(comparison->notes[i]);
     free(comparison->notes);
-    free(comparison->totals.at);
+    free(comparison->totals);
+    free(comparison->obstacle);
     changes_free(&comparison->changes);
     changes_free(&comparison->merged);
     *comparison = (struct comparison){0};

@@ -1,7 +1,7 @@
 /* Two runs, or two moments of one, side by side: the model that views of `diff` render. */
 #pragma once
 
-#include "analysis/findings/report.h"
+#include "analysis/gate/verdict.h"
 #include "analysis/model/changes.h"
 
 struct judgement {
@@ -16,22 +16,43 @@ enum {
     JUDGE_USED,
 };
 
+/* A number on the two sides. */
+struct total {
+    struct phrase title;
+    const char *key;        /* Programs know it by this. NULL if it is only for people. */
+    struct figure old, new; /* Borrowed. */
+    bool is_main;           /* It is shown even if it is 0 on both sides. */
+    bool of_the_run;        /* And not of the moment, so two moments of one run have the same. */
+};
+
 struct comparison {
     const struct analysis *old, *new; /* Borrowed. The states compared are their `at`. */
-    struct totals totals;
+    struct total *totals;
+    size_t total_count;
     struct changes changes;
-    struct changes merged;          /* The same for people, with numbered names as one. */
+    struct changes merged;          /* The same for people, with similar names as one. */
     struct judgement judgements[2]; /* Of allocated bytes, and of used ones. */
     bool judged;                    /* Whether either has a tolerance. */
     enum status status;
+    char *obstacle; /* Why there is no verdict, or NULL. */
 
     char **notes; /* Sentences: the GPUs or drivers differ, one side has no stacks, and so on. */
     size_t note_count;
 };
 
 /* Both analyses must have their `at`. Either tolerance may be NULL. */
-void comparison_make(struct comparison *comparison, const struct report *old,
-                     const struct report *new, const struct amount *const tolerances[2]);
+void comparison_make(struct comparison *comparison, struct report *old, struct report *new,
+                     const struct amount *const tolerances[2]);
+
+/* What remains of a comparison in a list of many. */
+struct comparison_row {
+    const char *name; /* Borrowed as the analysis did. */
+    struct judgement judgements[2];
+    bool judged;
+    enum status status;
+};
+
+struct comparison_row comparison_row(const struct comparison *comparison);
 
 /* Whether anything changed, or there is no verdict. */
 bool comparison_is_notable(const struct comparison *comparison);
@@ -42,9 +63,10 @@ bool judgement_exceeds(const struct judgement *judgement);
 /* Whether a view for people shows the total. */
 bool comparison_shows(const struct comparison *comparison, const struct total *total);
 
-/* The figure on one side, and "+1.5 MiB", "-3" or "same". With an unknown side the change is "?".
- */
-struct figure total_side(const struct total *total, bool is_new);
+/* Whether both sides are exact, so that they have a difference. */
+bool total_is_comparable(const struct total *total);
+
+/* "+1.5 MiB", "-3" or "same". If it is not comparable, "?". */
 struct phrase total_change(const struct total *total);
 
 /* The sentence for a comparison that is judged. */

@@ -3,43 +3,95 @@
 #include <string.h>
 
 #include "base/containers/ranking.h"
-#include "base/text/slice.h"
 
 #define NAMED_FAULTS 3
 
-struct summary_row *summary_add(struct summary *summary, const struct verdict *verdict)
+/* Only the numbers are kept. */
+static struct figure measure(struct report *report, size_t index, enum summary_detail detail)
 {
-    const struct analysis *analysis = &verdict->report.analysis;
+    const struct figure_type *type = figure_type_at(index);
+    struct figure own = {0};
+    const struct figure *figure = &own;
+    if (detail == SUMMARY_AS_CHECKED && type->companion) {
+        struct view view = report_figure_view(report, index);
+        view.has_companion = true;
+        view_measure(&view, type, &own);
+    } else {
+        figure = report_figure(report, index);
+    }
+    const struct figure numbers = {type, figure->value, figure->most, .per = figure->per,
+                                   .uneven = figure->uneven};
+    figure_clear(&own);
+    return numbers;
+}
+
+struct summary_row *summary_add(struct summary *summary, struct report *report,
+                                enum summary_detail detail)
+{
+    const struct analysis *analysis = &report->analysis;
     struct summary_row *row = APPEND(summary->rows, summary->count);
     *row = (struct summary_row){
+        .identity = analysis_identity(analysis),
         .name = *analysis->name ? analysis->name : basename(analysis->path),
-        .path = analysis->path,
-        .info = &analysis->capture->info,
         .index = summary->count - 1,
-        .complete = analysis->end && !analysis->error.code && analysis_is_complete(analysis),
-        .killed = analysis->capture->extent.ended == TRACE_ENDED_KILLED,
+        .complete = !analysis->error.code && analysis_is_complete(analysis),
+        .figures = new_array(figure_type_count(), sizeof *row->figures),
         .tone = TONE_WARNING,
-        .status = verdict->status,
-        .limits = verdict->count,
     };
-    if (!row->complete) {
-        row->sentence = new_text("No verdict: %s.", verdict->reason);
-        return row;
+    foreach_figure_type (type, index) {
+        const bool wanted =
+            detail == SUMMARY_COLUMNS ? type->traits & FIGURE_SUMMARY : type->help != NULL;
+        row->figures[index] = row->complete && wanted ? measure(report, index, detail)
+                                                      : (struct figure){type, 0, UNBOUNDED};
     }
 
-    row->sentence = new_text("%s", report_sentence(&verdict->report, &row->tone).text);
-    row->peak = analysis_totals(analysis)->peak_bytes;
-    row->leaked = analysis->end->leaked_bytes;
-    row->may_leak = *report_headline(&verdict->report, FINDING_leaks).doubt.text;
-    row->growth = analysis->growth.rate;
-    for (const struct measurement *at = verdict->measurements;
-         at < verdict->measurements + verdict->count; at++) {
-        row->met += at->status == STATUS_OK && !at->passed_over;
-        if (!at->selection && !at->reason)
-            row->figures[limit_index(at->type->key)] = (struct summary_figure){
-                true, at->value, at->most > at->value ? at->most : at->value, at->per, at->uneven};
+    if (row->complete) {
+        row->sentence = report_sentence(report, &row->tone);
+    } else {
+        char *why = analysis->error.code ? NULL : verdict_obstacle(analysis);
+        row->sentence = new_text("No verdict: %s.", why ? why : analysis->error.message);
+        free(why);
     }
     return row;
+}
+
+void summary_set_verdict(struct summary_row *row, const struct verdict *verdict)
+{
+    row->status = verdict->status;
+    row->limits = verdict->count;
+    for (size_t i = 0; i < verdict->count; i++)
+        row->met += verdict->checks[i].status == STATUS_OK && !verdict->checks[i].passed_over;
+}
+
+const struct figure *summary_peak(const struct summary_row *row)
+{
+    return summary_figure(row, figure_index("peak"));
+}
+
+bool summary_states(const struct figure *figure)
+{
+    return figure_is_exact(figure) || (figure->type->traits & FIGURE_FAULT && figure->value);
+}
+
+const char *summary_step(const struct summary_row *row)
+{
+    foreach_figure_type (type, index) {
+        const struct figure *figure = summary_figure(row, index);
+        if (type->traits & FIGURE_SUMMARY && figure->per && summary_states(figure))
+            return figure->per;
+    }
+    return NULL;
+}
+
+/* The first column that has these traits and is not 0. */
+static uint64_t first_value(const struct summary_row *row, unsigned traits)
+{
+    traits |= FIGURE_SUMMARY;
+    foreach_figure_type (type, index) {
+        if ((type->traits & traits) == traits && summary_figure(row, index)->value)
+            return summary_figure(row, index)->value;
+    }
+    return 0;
 }
 
 static int rank_of(const struct summary_row *row, bool judged)
@@ -54,9 +106,9 @@ static int compare_rows(const void *left, const void *right, void *judged)
     const struct summary_row *a = left, *b = right;
     const uint64_t keys[][2] = {
         {rank_of(a, *(bool *)judged), rank_of(b, *(bool *)judged)},
-        {a->growth, b->growth},
-        {a->leaked, b->leaked},
-        {a->peak, b->peak},
+        {first_value(a, FIGURE_RATE), first_value(b, FIGURE_RATE)},
+        {first_value(a, FIGURE_FAULT), first_value(b, FIGURE_FAULT)},
+        {summary_peak(a)->value, summary_peak(b)->value},
     };
     for (size_t i = 0; i < LENGTH(keys); i++) {
         if (keys[i][0] != keys[i][1])
@@ -72,14 +124,6 @@ void summary_sort(struct summary *summary, bool judged)
         qsort_r(summary->rows, summary->count, sizeof *summary->rows, compare_rows, &judged);
 }
 
-const struct summary_figure *summary_figure(const struct summary_row *row, const char *key)
-{
-    const struct summary_figure *figure = &row->figures[limit_index(key)];
-    if (row->may_leak && !figure->most && starts_with(key, "leaked"))
-        return NULL;
-    return figure->answered && figure->least == figure->most ? figure : NULL;
-}
-
 struct phrase summary_sentence(const struct summary *summary, enum tone *tone)
 {
     struct phrase names = {""};
@@ -88,7 +132,7 @@ struct phrase summary_sentence(const struct summary *summary, enum tone *tone)
         const struct summary_row *row = &summary->rows[i];
         doubts += row->tone == TONE_WARNING;
         if (row->tone == TONE_BAD && faults++ < NAMED_FAULTS)
-            phrase_append(&names, phrase("%.80s", row->name).text);
+            phrase_append(&names, shortened(row->name, 80).text);
     }
     const struct phrase all = counted(summary->count, "capture");
     *tone = faults ? TONE_BAD : doubts ? TONE_WARNING : TONE_GOOD;
@@ -103,11 +147,11 @@ struct phrase summary_sentence(const struct summary *summary, enum tone *tone)
 
 size_t summary_folder_length(const struct summary *summary)
 {
-    const char *first = summary->count ? summary->rows[0].path : "";
+    const char *first = summary->count ? summary->rows[0].identity.path : "";
     size_t length = strlen(first);
     for (size_t i = 0; i < summary->count; i++) {
-        while (length &&
-               (first[length - 1] != '/' || strncmp(first, summary->rows[i].path, length) != 0))
+        while (length && (first[length - 1] != '/' ||
+                          strncmp(first, summary->rows[i].identity.path, length) != 0))
             length--;
     }
     return length;
@@ -116,6 +160,7 @@ size_t summary_folder_length(const struct summary *summary)
 void summary_free(struct summary *summary)
 {
     for (size_t i = 0; i < summary->count; i++) {
+        free(summary->rows[i].figures);
         free(summary->rows[i].sentence);
         free(summary->rows[i].offence);
     }

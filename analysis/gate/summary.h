@@ -3,28 +3,18 @@
 
 #include "analysis/gate/verdict.h"
 
-/* What a limit measured. */
-struct summary_figure {
-    bool answered;
-    uint64_t least, most; /* They differ if it has only bounds. */
-    const char *per;      /* For a rate: "frame" or "submit". */
-    bool uneven;
-};
-
-/* It outlives its verdict, but borrows from the capture and from what the analysis borrowed. */
+/* It outlives its report, but borrows the capture, the name and the path. */
 struct summary_row {
-    const char *name, *path;
-    const struct trace_info *info;
-    size_t index; /* In the order of adding. */
+    struct identity identity;
+    const char *name; /* Never empty. */
+    size_t index;     /* In the order of adding. */
 
-    bool complete; /* Else the figures are unknown. */
-    bool killed;
-    bool may_leak; /* Nothing leaked, but something is live on a device that was not destroyed. */
-    uint64_t peak, leaked, growth;             /* For ranking. The last two may be lower bounds. */
-    struct summary_figure figures[MAX_LIMITS]; /* Only those that the budget limits. */
+    bool complete;          /* Otherwise the figures are unknown. */
+    struct figure *figures; /* By index, and without their texts. See summary_figure(). */
     enum tone tone;
     char *sentence; /* As report_sentence(), or why there is no verdict. */
 
+    /* From summary_set_verdict(). */
     enum status status;
     size_t met, limits;
     char *offence; /* For the caller to set: what was exceeded or had no verdict. Or NULL. */
@@ -37,14 +27,37 @@ struct summary {
     bool worst_first; /* Else in the order of adding. */
 };
 
-/* Returns the new row, which is valid until the next is added. */
-struct summary_row *summary_add(struct summary *summary, const struct verdict *verdict);
+enum summary_detail {
+    SUMMARY_COLUMNS,    /* The figures with FIGURE_SUMMARY. */
+    SUMMARY_LIMITS,     /* All that can be limited. */
+    SUMMARY_AS_CHECKED, /* The same, as a budget with every limit would measure them. */
+};
+
+/* For a report after report_read(), whether or not that failed. Returns the new row, which is valid
+ * until the next is added. */
+struct summary_row *summary_add(struct summary *summary, struct report *report,
+                                enum summary_detail detail);
+
+void summary_set_verdict(struct summary_row *row, const struct verdict *verdict);
+
+/* A figure that the row was not given is unknown. */
+static inline const struct figure *summary_figure(const struct summary_row *row, size_t index)
+{
+    return &row->figures[index];
+}
+
+/* The one by which rows are compared with each other. */
+const struct figure *summary_peak(const struct summary_row *row);
+
+/* Whether a table of plain numbers may give the figure's value: it is exact, or else it proves a
+ * fault. */
+bool summary_states(const struct figure *figure);
+
+/* "frame" or "submit" if the row states a rate, else NULL. */
+const char *summary_step(const struct summary_row *row);
 
 /* By status if `judged`, else by whether something is amiss; then by growth, leaks and peak. */
 void summary_sort(struct summary *summary, bool judged);
-
-/* The figure for the limit with that key; NULL unless it is known exactly. */
-const struct summary_figure *summary_figure(const struct summary_row *row, const char *key);
 
 /* How many captures have faults and which, or else that none has. */
 struct phrase summary_sentence(const struct summary *summary, enum tone *tone);

@@ -2,132 +2,162 @@
 
 #include <string.h>
 
-static void add_measurements(struct verdict *verdict, struct budget *budget,
-                             const struct limit *limits, struct selection *selection)
+static void add_checks(struct verdict *verdict, const struct limit *limits,
+                       struct selection *selection)
 {
-    struct selector *selector = selection ? selection->selector : NULL;
-    const struct limit_type *type;
-    enum finding_id finding;
-    for (size_t i = 0; (type = limit_type_at(i, &finding)); i++) {
-        if (!limits[i].given || limits[i].lifted)
+    const struct selector *selector = selection ? selection->selector : NULL;
+    foreach_limit_type (type, index) {
+        if (!limits[index].given || limits[index].lifted)
             continue;
-        struct measurement *measurement = &verdict->measurements[verdict->count++];
-        *measurement = (struct measurement){
-            .consumer = {type->change},
-            .type = type,
-            .analysis = &verdict->report.analysis,
-            .data = verdict->report.data[finding],
-            .selection = selection,
-            .suppressions = &budget->suppressions,
-            .all = verdict->measurements,
-            .limit = limits[i].amount,
-            .if_known = limits[i].if_known,
-            .scope = {item_is_live, selector},
+        *APPEND(verdict->checks, verdict->count) = (struct check){
             .title = selector ? new_text("%s [%s %s]", type->key, selector_kind(selector),
                                          selector->pattern)
                               : new_text("%s", type->key),
+            .index = index,
+            .limit = limits[index],
+            .selection = selection,
         };
-        if (type->change)
-            analysis_attach(measurement->analysis, &measurement->consumer);
-        if (type->prepare)
-            type->prepare(measurement);
     }
 }
 
-static void set_allowed(struct measurement *measurement, const struct limit *tolerance)
+static void follow_selection(struct selection *selection, struct selector *selector,
+                             struct analysis *analysis)
 {
-    const struct limit_type *type = measurement->type;
-    measurement->allowed =
-        amount_of(&measurement->limit, analysis_totals(measurement->analysis)->peak_bytes);
-    if (!tolerance->given || type->traits & LIMIT_EXACT ||
+    selection->selector = selector;
+    selection->surely = coverage_make_selective(selector, MATCH_YES, analysis->symbols);
+    analysis_attach(analysis, &selection->surely.consumer);
+    if (selector->by_site) {
+        selection->possibly = coverage_make_selective(selector, MATCH_MAYBE, analysis->symbols);
+        analysis_attach(analysis, &selection->possibly.consumer);
+    }
+}
+
+/* Whether the objects of a selection, or with NULL all objects, have a limit with this key. */
+static bool has_limit(const struct verdict *verdict, const char *key,
+                      const struct selection *selection)
+{
+    for (const struct check *at = verdict->checks; at < verdict->checks + verdict->count; at++) {
+        if (strcmp(figure_type_at(at->index)->key, key) == 0 &&
+            (!at->selection || at->selection == selection))
+            return true;
+    }
+    return false;
+}
+
+bool verdict_limits(const struct verdict *verdict, const char *key)
+{
+    return has_limit(verdict, key, NULL);
+}
+
+static struct view view_of(struct verdict *verdict, const struct check *check,
+                           const struct budget *budget)
+{
+    const char *companion = figure_type_at(check->index)->companion;
+    struct view view = report_figure_view(&verdict->report, check->index);
+    view.selection = check->selection;
+    view.suppressions = budget->suppressions.count ? &budget->suppressions : NULL;
+    view.has_companion = companion && has_limit(verdict, companion, check->selection);
+    return view;
+}
+
+static void set_allowed(struct check *check, const struct limit *tolerance, uint64_t peak)
+{
+    const struct figure_type *type = figure_type_at(check->index);
+    check->allowed = amount_of(&check->limit.amount, peak);
+    if (!tolerance->given || type->traits & FIGURE_FAULT ||
         (type->form == AMOUNT_COUNT && !tolerance->amount.percent))
         return;
 
-    const uint64_t more = amount_of(&tolerance->amount, measurement->allowed);
-    measurement->widened = more != 0;
-    if (__builtin_add_overflow(measurement->allowed, more, &measurement->allowed))
-        measurement->allowed = UINT64_MAX;
+    const uint64_t more = amount_of(&tolerance->amount, check->allowed);
+    check->widened = more != 0;
+    if (__builtin_add_overflow(check->allowed, more, &check->allowed))
+        check->allowed = UINT64_MAX;
 }
 
-/* A capture that passes is replayed only once, unless a limit is measured on a state. */
-static void measure(struct measurement *measurement)
+/* A figure that is not exact still settles a limit if all that it could be is on one side. */
+static void decide(struct check *check)
 {
-    struct analysis *analysis = measurement->analysis;
-    const struct selector *selector = measurement->scope.selector;
-    measurement->position = analysis_totals(analysis)->peak.position;
-    if (selector && selector->by_site && !analysis_has_stacks(analysis) &&
-        !analysis->capture->info.process.stacks)
-        measurement_lacks_stacks(measurement);
-    else if (measurement->type->measure)
-        measurement->type->measure(measurement);
-
-    if (!measurement->state &&
-        (measurement_exceeds(measurement) || measurement->type->measure_state))
-        analysis_want_state(analysis, moment_at_position(measurement->position),
-                            &measurement->state);
+    const struct figure *figure = &check->figure;
+    if (figure->value > check->allowed) {
+        check->status = STATUS_EXCEEDED;
+    } else if (figure->most > check->allowed || figure->most == UNBOUNDED) {
+        check->reason = figure_doubt(figure);
+        check->passed_over = check->limit.if_known;
+        check->status = check->passed_over ? STATUS_OK : STATUS_NO_VERDICT;
+    }
 }
 
-static void conclude(struct measurement *measurement)
+static void request_culprits(struct figure *figure, const struct view *view)
 {
-    const struct limit_type *type = measurement->type;
-    if (type->measure_state)
-        type->measure_state(measurement);
-    /* What is known of the figure may be too much already. */
-    measurement->passed_over =
-        measurement->reason && measurement->if_known && measurement->value <= measurement->allowed;
-    measurement->status =
-        measurement->reason && !measurement->passed_over ? STATUS_NO_VERDICT : STATUS_OK;
-    if (!measurement_exceeds(measurement))
-        return;
-
-    measurement->status = STATUS_EXCEEDED;
-    if (type->explain)
-        type->explain(measurement, &measurement->culprits);
-    else
-        explain_scope(measurement, &measurement->culprits, STACK_DEPTH / 2);
+    if (figure->type->revisit)
+        figure->type->revisit(view);
+    else if (!figure->state)
+        analysis_want_state(view->analysis, moment_at_position(figure->position), &figure->state);
 }
 
-static int judge(struct verdict *verdict, struct budget *budget, const struct budget_process *own)
+char *verdict_obstacle(const struct analysis *analysis)
+{
+    const struct trace_extent *extent = &analysis->capture->extent;
+    if (!analysis_is_complete(analysis))
+        return new_text("the capture is incomplete: %s", trace_loss_explanation(extent->loss));
+    if (extent->ended == TRACE_ENDED_RUNNING)
+        return new_text("the capture stops while its process is still running; check it after the "
+                        "process has ended, or check a file from 'vkrmv trigger'");
+    return NULL;
+}
+
+/* Only the culprits of an excess can need a second replay. */
+static int check_limits(struct verdict *verdict, struct budget *budget,
+                        const struct limit *tolerance)
 {
     struct analysis *analysis = &verdict->report.analysis;
-    if (report_read(&verdict->report))
-        return -1;
-    if (!analysis_is_complete(analysis)) {
-        verdict->reason = new_text("the capture is incomplete: %s",
-                                   trace_loss_explanation(analysis->capture->extent.loss));
-        return 0;
+    struct check *const end = verdict->checks + verdict->count;
+    if (budget->suppressions.count) {
+        suppressions_apply(&budget->suppressions, analysis_leaks(analysis));
+        suppressions_apply(&budget->suppressions, analysis_end(analysis));
+    }
+    for (struct check *check = verdict->checks; check < end; check++) {
+        const struct view view = view_of(verdict, check, budget);
+        view_measure(&view, figure_type_at(check->index), &check->figure);
+        set_allowed(check, tolerance, view.totals->peak_bytes);
+        decide(check);
+        verdict->status = worse_status(verdict->status, check->status);
     }
 
-    if (budget->process_count && !own->matched && !verdict->count) {
-        verdict->reason = new_text("no limit applies: no [process] section matches it, and the "
-                                   "budget has no [limits]");
-        return 0;
-    }
-
-    suppressions_apply(&budget->suppressions, analysis->end);
-    for (size_t i = 0; i < verdict->count; i++) {
-        set_allowed(&verdict->measurements[i], &own->tolerance);
-        measure(&verdict->measurements[i]);
+    for (struct check *check = verdict->checks; check < end; check++) {
+        const struct view view = view_of(verdict, check, budget);
+        if (check->status == STATUS_EXCEEDED)
+            request_culprits(&check->figure, &view);
     }
     if (analysis_replay(analysis, "revisiting"))
         return -1;
-    for (size_t i = 0; i < verdict->count; i++) {
-        conclude(&verdict->measurements[i]);
-        verdict->status = worse_status(verdict->status, verdict->measurements[i].status);
+    for (struct check *check = verdict->checks; check < end; check++) {
+        const struct view view = view_of(verdict, check, budget);
+        if (check->status == STATUS_EXCEEDED)
+            check->figure.type->explain(&view, &check->figure, &check->culprits);
     }
     return 0;
 }
 
-static void drop_measurements(struct verdict *verdict)
+static int judge(struct verdict *verdict, struct budget *budget, const struct budget_process *own)
+{
+    if (report_read(&verdict->report))
+        return -1;
+    verdict->reason = verdict_obstacle(&verdict->report.analysis);
+    if (!verdict->reason && budget->process_count && !own->matched && !verdict->count)
+        verdict->reason = new_text("no limit applies: no [process] section matches it, and the "
+                                   "budget has no [limits]");
+    return verdict->reason ? 0 : check_limits(verdict, budget, &own->tolerance);
+}
+
+static void drop_checks(struct verdict *verdict)
 {
     while (verdict->count) {
-        struct measurement *measurement = &verdict->measurements[--verdict->count];
-        coverage_free(&measurement->coverages[SURELY]);
-        coverage_free(&measurement->coverages[POSSIBLY]);
-        free(measurement->title);
-        free(measurement->reason);
-        free(measurement->warning);
-        document_free(&measurement->culprits);
+        struct check *check = &verdict->checks[--verdict->count];
+        figure_clear(&check->figure);
+        free(check->title);
+        free(check->reason);
+        document_free(&check->culprits);
     }
 }
 
@@ -135,54 +165,35 @@ int verdict_reach(struct verdict *verdict, struct budget *budget)
 {
     struct analysis *analysis = &verdict->report.analysis;
     struct selection *selections = new_array(budget->group_count + 1, sizeof *selections);
-    verdict->measurements =
-        new_array((1 + budget->group_count) * MAX_LIMITS + 1, sizeof *verdict->measurements);
     const struct budget_process own = budget_for(budget, &analysis->capture->info);
-    add_measurements(verdict, budget, own.limits, NULL);
+    add_checks(verdict, own.limits, NULL);
     for (size_t i = 0; i < budget->group_count; i++) {
-        selections[i] = selection_make(&budget->groups[i].selector, analysis->symbols);
-        analysis_attach(analysis, &selections[i].consumer);
-        add_measurements(verdict, budget, budget->groups[i].limits, &selections[i]);
+        follow_selection(&selections[i], &budget->groups[i].selector, analysis);
+        add_checks(verdict, budget->groups[i].limits, &selections[i]);
     }
 
     const int result = judge(verdict, budget, &own);
     if (result)
         verdict->reason = new_text("%s", analysis->error.message);
     if (verdict->reason) {
-        drop_measurements(verdict);
+        drop_checks(verdict);
         verdict->status = STATUS_NO_VERDICT;
     }
 
     suppressions_reset(&budget->suppressions);
-    for (size_t i = 0; i < budget->group_count; i++)
+    for (size_t i = 0; i < budget->group_count; i++) {
         selector_reset(&budget->groups[i].selector);
+        coverage_free(&selections[i].surely);
+        coverage_free(&selections[i].possibly);
+    }
     free(selections);
     return result;
 }
 
-void verdict_list_unlimited(const struct verdict *verdict, struct document *document)
-{
-    struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
-    for (enum finding_id id = 0; !verdict->reason && id < FINDING_COUNT; id++) {
-        const struct headline row = report_headline(&verdict->report, id);
-        bool limited = !row.title || (row.tone != TONE_BAD && row.tone != TONE_WARNING);
-        for (const struct measurement *at = verdict->measurements; row.limit && at->type; at++)
-            limited |= !at->selection && strcmp(at->type->key, row.limit) == 0;
-        if (!limited)
-            TABLE_ADD(&table, TONE_WARNING, row.title, row.figure.text,
-                      phrase("%s%s", row.remark.text,
-                             row.limit ? phrase(" (--max-%s)", row.limit).text : "")
-                          .text);
-    }
-    if (table.count)
-        document_heading(document, "Seen, and not limited");
-    document_table(document, &table);
-}
-
 void verdict_free(struct verdict *verdict)
 {
-    drop_measurements(verdict);
-    free(verdict->measurements);
+    drop_checks(verdict);
+    free(verdict->checks);
     free(verdict->reason);
     report_close(&verdict->report);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
-#include "analysis/model/never_freed.h"
 #include "base/program/memory.h"
 #include "base/text/units.h"
 
@@ -24,7 +23,7 @@ void analysis_open(struct analysis *analysis, const char *path, struct trace_cap
     *analysis = (struct analysis){
         path, capture, symbols_open(capture, options ? options->symbols : NULL),
         options && options->name ? options->name : trace_info_name(&capture->info),
-        .progress = options ? options->progress : NULL};
+        .options = options ? *options : (struct analysis_options){0}};
 }
 
 void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer)
@@ -32,10 +31,12 @@ void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer)
     *APPEND(analysis->consumers, analysis->consumer_count) = consumer;
 }
 
-void analysis_follow_trends(struct analysis *analysis)
+void analysis_follow_model(struct analysis *analysis)
 {
     trends_open(analysis->trends = new_array(1, sizeof *analysis->trends));
+    analysis->lifetimes = lifetimes_make(&analysis->trends->coverage);
     analysis_attach(analysis, &analysis->trends->coverage.consumer);
+    analysis_attach(analysis, &analysis->lifetimes.consumer);
 }
 
 /* Returns NULL on failure. */
@@ -74,58 +75,78 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
             by_position ? PROGRESS_INTERVAL - (now->position - first) % PROGRESS_INTERVAL : 1;
         const uint64_t left = until.position - now->position;
         result = trace_replay_steps(replay, steps < left ? steps : left, &analysis->error);
-        if ((now->position - first) % PROGRESS_INTERVAL == 0 && result > 0 && analysis->progress)
-            analysis->progress(verb, now->position - first, last > first ? last - first : 0);
+        if ((now->position - first) % PROGRESS_INTERVAL == 0 && result > 0 &&
+            analysis->options.progress)
+            analysis->options.progress(verb, now->position - first,
+                                       last > first ? last - first : 0);
     }
-    if (analysis->progress)
-        analysis->progress(NULL, 0, 0);
+    if (analysis->options.progress)
+        analysis->options.progress(NULL, 0, 0);
     return result;
 }
 
-static struct state *keep_state(struct analysis *analysis, const struct trace_ledger *ledger)
+static struct state *keep_state(struct analysis *analysis, struct state *state)
 {
-    struct state *state = NULL;
-    for (size_t i = 0; !state && i < analysis->state_count; i++)
-        state = state_borrow(ledger, analysis->states[i]);
-    return *APPEND(analysis->states, analysis->state_count) =
-               state ? state : state_take(ledger, analysis->symbols);
+    return *APPEND(analysis->states, analysis->state_count) = state;
 }
 
-void analysis_expect(struct analysis *analysis, const char *text)
+/* A peak that is folded has a checkpoint of its own. */
+static int read_folded_peak(struct analysis *analysis)
 {
-    analysis->expected = moment_is_peak(text) ? analysis->capture->peak_hint : 0;
-}
-
-/* Returns as a step does. */
-static int read_all(struct analysis *analysis, struct trace_replay *replay)
-{
-    if (analysis->expected > analysis->start.position) {
-        const int result =
-            advance(analysis, replay, moment_at_position(analysis->expected), "reading");
-        if (result <= 0)
-            return result;
-        keep_state(analysis, replay->ledger);
-    }
-    return advance(analysis, replay, moment_at_position(UINT64_MAX), "reading");
+    const uint64_t peak = analysis_totals(analysis)->peak.position;
+    struct trace_ledger *ledger;
+    if (!analysis->trends || peak >= analysis->start.position)
+        return 0;
+    if (trace_ledger_at(&ledger, analysis->capture, peak, &analysis->error))
+        return -1;
+    analysis->peak = keep_state(analysis, state_of_ledger(ledger, analysis->symbols));
+    trace_ledger_destroy(&ledger);
+    return 0;
 }
 
 int analysis_read(struct analysis *analysis)
 {
-    struct trace_replay *replay = begin_replay(analysis);
-    if (!replay || read_all(analysis, replay) < 0) {
+    struct trace_replay *replay = analysis->error.code ? NULL : begin_replay(analysis);
+    if (!replay || advance(analysis, replay, moment_at_position(UINT64_MAX), "reading") < 0) {
         trace_replay_close(&replay);
         return -1;
     }
     analysis->ledger = trace_replay_take_ledger(&replay);
     analysis_write_notes(analysis);
-    return 0;
+    return read_folded_peak(analysis);
 }
 
-void analysis_take_end(struct analysis *analysis)
+struct state *analysis_peak(struct analysis *analysis)
 {
-    analysis->end = keep_state(analysis, analysis->ledger);
-    if (analysis->trends)
-        analysis->growth = growth_with_never_freed(analysis->trends, analysis->ledger);
+    const struct trace_totals *totals = analysis_totals(analysis);
+    if (totals->peak.position == totals->now.position)
+        return analysis_end(analysis);
+    if (!analysis->peak)
+        analysis->peak =
+            keep_state(analysis, state_at_peak(&analysis->lifetimes, analysis->symbols));
+    return analysis->peak;
+}
+
+struct state *analysis_end(struct analysis *analysis)
+{
+    if (!analysis->end)
+        analysis->end = keep_state(analysis, state_at_end(&analysis->lifetimes, analysis->symbols));
+    return analysis->end;
+}
+
+struct state *analysis_leaks(struct analysis *analysis)
+{
+    if (!analysis->leaks)
+        analysis->leaks =
+            keep_state(analysis, state_of_leaks(&analysis->lifetimes, analysis->symbols));
+    return analysis->leaks;
+}
+
+void analysis_forget_states(struct analysis *analysis)
+{
+    while (analysis->state_count)
+        state_free(&analysis->states[--analysis->state_count]);
+    analysis->peak = analysis->end = analysis->leaks = analysis->at = NULL;
 }
 
 void analysis_visit(struct analysis *analysis, struct moment moment, ledger_visitor *visit,
@@ -136,13 +157,13 @@ void analysis_visit(struct analysis *analysis, struct moment moment, ledger_visi
 
 void analysis_want_state(struct analysis *analysis, struct moment moment, struct state **state)
 {
-    for (size_t i = 0; i < analysis->state_count; i++) {
-        if (analysis->states[i]->totals.now.position == moment.position) {
-            *state = analysis->states[i];
-            return;
-        }
-    }
-    analysis_visit(analysis, moment, NULL, state);
+    const struct trace_totals *totals = analysis_totals(analysis);
+    if (moment.position == totals->peak.position)
+        *state = analysis_peak(analysis);
+    else if (moment.position == totals->now.position)
+        *state = analysis_end(analysis);
+    else
+        analysis_visit(analysis, moment, NULL, state);
 }
 
 int analysis_find_moment(struct analysis *analysis, const char *text)
@@ -174,6 +195,19 @@ static struct moment nearest_stop(const struct analysis *analysis)
     return nearest;
 }
 
+/* Stops at one position share a state. */
+static struct state *state_of_stop(struct analysis *analysis, const struct trace_ledger *ledger)
+{
+    if (ledger == analysis->ledger)
+        return analysis_end(analysis);
+    for (size_t i = 0; i < analysis->state_count; i++) {
+        struct state *state = analysis->states[i];
+        if (state != analysis->leaks && state->place.position == ledger->totals.now.position)
+            return state;
+    }
+    return keep_state(analysis, state_of_ledger(ledger, analysis->symbols));
+}
+
 /* Serves the stops that have been reached: with no `next` event, those at exactly this position. */
 static void serve(struct analysis *analysis, const struct trace_ledger *ledger,
                   const struct trace_event *next)
@@ -187,7 +221,7 @@ static void serve(struct analysis *analysis, const struct trace_ledger *ledger,
         if (stop->visit)
             stop->visit(stop->data, ledger);
         else
-            *(struct state **)stop->data = keep_state(analysis, ledger);
+            *(struct state **)stop->data = state_of_stop(analysis, ledger);
         *stop = analysis->stops[--analysis->stop_count];
     }
 }
@@ -232,8 +266,8 @@ int analysis_replay(struct analysis *analysis, const char *verb)
 
 void analysis_close(struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->state_count; i++)
-        state_free(&analysis->states[i]);
+    analysis_forget_states(analysis);
+    lifetimes_free(&analysis->lifetimes);
     for (size_t i = 0; i < analysis->note_count; i++)
         free(analysis->notes[i]);
     if (analysis->trends)
@@ -245,7 +279,40 @@ void analysis_close(struct analysis *analysis)
     free(analysis->stops);
     symbols_close(&analysis->symbols);
     trace_ledger_destroy(&analysis->ledger);
+    if (analysis->options.release)
+        analysis->options.release(analysis->options.owner);
     *analysis = (struct analysis){0};
+}
+
+struct identity analysis_identity(const struct analysis *analysis)
+{
+    struct identity identity = {analysis->path, analysis->name, analysis->capture};
+    if (analysis->ledger) {
+        identity.is_read = true;
+        identity.has_real_addresses = analysis_has_real_addresses(analysis);
+        memcpy(identity.application, analysis->ledger->application, sizeof identity.application);
+    }
+    return identity;
+}
+
+const char *translator_name(enum trace_translator translator)
+{
+    static const char *const names[TRACE_TRANSLATOR_COUNT] = {
+        [TRACE_TRANSLATOR_DXVK] = "DXVK",
+        [TRACE_TRANSLATOR_VKD3D] = "vkd3d",
+        [TRACE_TRANSLATOR_WINED3D] = "wined3d",
+    };
+    return names[translator];
+}
+
+struct phrase analysis_translators(const struct analysis *analysis)
+{
+    struct phrase names = {""};
+    for (enum trace_translator i = 0; i < TRACE_TRANSLATOR_COUNT; i++) {
+        if (analysis->ledger->translators >> i & 1)
+            phrase_append(&names, translator_name(i));
+    }
+    return names;
 }
 
 bool analysis_heaps_match_rmvs(const struct analysis *analysis)

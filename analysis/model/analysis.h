@@ -1,9 +1,11 @@
 /* Reads one capture for whoever wants to know something of it. The first replay goes through the
- * whole run, so that its totals are known. A second can then stop at moments of interest. */
+ * whole run, and fills the table of lifetimes. That has the peak and the end. For any other moment,
+ * a second replay stops there. */
 #pragma once
 
 #include <vulkan/vulkan_core.h>
 
+#include "analysis/model/describe.h"
 #include "analysis/model/moment.h"
 #include "analysis/model/state.h"
 #include "analysis/model/trends.h"
@@ -15,6 +17,10 @@ struct analysis_options {
      * known. When the replay ends, `verb` is NULL. */
     void (*progress)(const char *verb, uint64_t done, uint64_t total);
     const char *name; /* What views call the capture. The default is trace_info_name(). */
+
+    /* Called with `owner` once the analysis no longer needs the capture. */
+    void (*release)(void *owner);
+    void *owner;
 };
 
 /* The ledger is valid only during the call. */
@@ -25,7 +31,7 @@ struct analysis {
     struct trace_capture *capture;
     struct symbols *symbols;
     const char *name;   /* Borrowed: see the options. May be empty. */
-    struct error error; /* Why a function below returned -1. */
+    struct error error; /* Why a function below returned -1. Once set, reading fails. */
 
     /* From analysis_read(). */
     struct trace_ledger *ledger; /* At the end: totals, snapshots and failed allocations. */
@@ -34,19 +40,23 @@ struct analysis {
     size_t note_count;
     size_t warning_count; /* So many of the first notes bear on how far to trust the figures. */
 
-    struct trends *trends; /* From analysis_follow_trends(), or NULL. */
-    struct state *end;     /* From analysis_take_end(): what leaked, and what is still live. */
-    struct growth growth;  /* The same, with trends. */
-    struct moment moment;  /* From analysis_look_at()... */
-    struct state *at;      /* ...and, after the next replay, what is there. */
+    /* The model, if analysis_follow_model() was called before that. */
+    struct trends *trends;
+    struct lifetimes lifetimes;
+
+    struct moment moment; /* From analysis_look_at(). */
+    struct state *at;     /* What is live there, after the next replay. */
+
+    /* The consumers that are to follow the next replay. */
+    struct trace_consumer **consumers;
+    size_t consumer_count;
 
     /* Private. */
-    void (*progress)(const char *verb, uint64_t done, uint64_t total);
-    uint64_t expected; /* A position, or 0. */
-    struct trace_consumer **consumers;
+    struct analysis_options options;
     struct stop *stops;
     struct state **states;
-    size_t consumer_count, stop_count, state_count;
+    struct state *peak, *end, *leaks;
+    size_t stop_count, state_count;
 };
 
 /* Reads nothing yet. `options` may be NULL. */
@@ -56,17 +66,20 @@ void analysis_open(struct analysis *analysis, const char *path, struct trace_cap
 /* The consumer will follow the next replay, from the start of the history to its end. */
 void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer);
 
-/* Has the first replay fill in `trends`. */
-void analysis_follow_trends(struct analysis *analysis);
-
-/* Announces the text that analysis_look_at() will get. If the capture tells where that moment is,
- * the first replay takes its state in passing. */
-void analysis_expect(struct analysis *analysis, const char *text);
+/* Has the first replay fill in `trends` and `lifetimes`. The analysis must then not move. */
+void analysis_follow_model(struct analysis *analysis);
 
 /* The first replay. Returns 0 or -1. */
 int analysis_read(struct analysis *analysis);
 
-void analysis_take_end(struct analysis *analysis);
+/* What is live at the peak, what is live at the end, and what has leaked. They need no replay, and
+ * belong to the analysis. */
+struct state *analysis_peak(struct analysis *analysis);
+struct state *analysis_end(struct analysis *analysis);
+struct state *analysis_leaks(struct analysis *analysis);
+
+/* For a follower of a journal, whose model is about to change. */
+void analysis_forget_states(struct analysis *analysis);
 
 /* Each asks the next replay to stop at a moment: to call the visitor, or to set `*state` to one
  * that belongs to the analysis. */
@@ -86,6 +99,17 @@ int analysis_replay(struct analysis *analysis, const char *verb);
 
 /* Accepts a zeroed analysis. */
 void analysis_close(struct analysis *analysis);
+
+/* What tells a capture from others. It may outlive the analysis, and borrows what that borrowed. */
+struct identity {
+    const char *path, *name;
+    const struct trace_capture *capture;
+    bool is_read; /* Otherwise what follows is unknown. */
+    bool has_real_addresses;
+    char application[sizeof((struct trace_ledger *)0)->application];
+};
+
+struct identity analysis_identity(const struct analysis *analysis);
 
 /* For analysis_read(), in notes.c. */
 void analysis_write_notes(struct analysis *analysis);
@@ -151,6 +175,11 @@ analysis_failure_stack(const struct analysis *analysis,
     return symbols_stack(analysis->symbols,
                          trace_ledger_stack(analysis->ledger, failure->request.stack));
 }
+
+/* The library that turned the program's Direct3D calls into Vulkan's, such as "DXVK"; several are
+ * joined by commas. Empty if there is none. */
+struct phrase analysis_translators(const struct analysis *analysis);
+const char *translator_name(enum trace_translator translator);
 
 /* Whether each of Vulkan's heaps is known to hold just what one of RMV's does. */
 bool analysis_heaps_match_rmvs(const struct analysis *analysis);

@@ -1,14 +1,14 @@
 /* What differs between two sets of objects. Handles and addresses play no part. */
 #pragma once
 
-#include "analysis/model/groups.h"
+#include "analysis/model/tree.h"
 
 struct change {
     struct trace_tally old, new;
-    const struct item *old_item, *new_item; /* An example of what each side has more of, or NULL. */
-    const char *names; /* Of merged changes: their name with a '#' for each number. Or NULL. */
-    /* Of two states: what the objects share beside their kind. By kind it is the format, or the
-     * heap of memory. */
+    /* An example of what each side has more of, or NULL. */
+    const struct lifetime *old_example, *new_example;
+    char *names; /* Of merged changes: their name with a '#' for each number. Or NULL. */
+    /* What the objects share beside their kind. By kind it is the format, or the heap of memory. */
     enum grouping match;
 };
 
@@ -16,17 +16,16 @@ struct changes {
     struct change *at; /* Greatest gain first, greatest loss last. */
     size_t count;
     struct trace_tally unchanged; /* Objects whose group has the same count and bytes in both. */
-    struct grouper merged;        /* Private. */
 };
 
-/* For the live allocations and resources in states of any two captures. Objects are matched by
- * name. Those without one, and those that were renamed, are matched by site if `use_sites`, and
- * what is left by kind and format. */
+/* For the allocations and resources in states of any two captures. Objects are matched by name.
+ * Those without one, and those that were renamed, are matched by site if `use_sites`, and what is
+ * left by kind and format. */
 struct changes changes_find(const struct state *old, const struct state *new, bool use_sites);
 
-/* For people to read: changes in one direction to objects from one stack, whose names differ only
- * in their numbers, become one. */
-struct changes changes_merge_numbered(const struct changes *changes);
+/* For people to read: changes in one direction to objects from one stack with similar names become
+ * one. */
+struct changes changes_merge_similar(const struct changes *changes);
 
 /* Accepts zeroed changes. */
 void changes_free(struct changes *changes);
@@ -40,8 +39,8 @@ static inline int64_t change_bytes(const struct change *change)
 }
 
 /* An example of what changed. Of several objects that shrank, it is on the old side. */
-static inline const struct item *change_item(const struct change *change)
+static inline const struct lifetime *change_example(const struct change *change)
 {
-    const bool is_old = !change->new_item || (change_bytes(change) < 0 && change->old.count > 1);
-    return is_old ? change->old_item : change->new_item;
+    const bool is_old = !change->new_example || (change_bytes(change) < 0 && change->old.count > 1);
+    return is_old ? change->old_example : change->new_example;
 }

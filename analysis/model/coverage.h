@@ -1,9 +1,21 @@
-/* Follows how many bytes of the program's allocations are covered by resources, each byte once. It
- * sees only the history that is not folded. */
+/* Follows, from event to event, how many bytes of the program's allocations are covered by
+ * resources, each byte once. It sees only the history that is not folded. */
 #pragma once
 
-#include "analysis/model/selection.h"
+#include "analysis/model/scope.h"
 #include "base/program/intervals.h"
+#include "trace/ledger/consumer.h"
+
+/* The greatest value so far, and where it was first reached. */
+struct peak {
+    uint64_t value, position;
+};
+
+static inline void peak_raise(struct peak *peak, uint64_t value, const struct trace_ledger *ledger)
+{
+    if (value > peak->value)
+        *peak = (struct peak){value, ledger->totals.now.position};
+}
 
 /* It must not move once its consumer is attached. */
 struct coverage {
@@ -11,31 +23,38 @@ struct coverage {
     uint64_t used;
     uint64_t opaque; /* Covered only by opaque buffers. */
 
+    /* With a selector: the whole of the allocations that it matches, plus what the resources that
+     * it matches cover in other allocations. */
+    uint64_t held;
+    struct peak most_held;
+
+    struct peak peak; /* Of `used`, up to its last fall. See coverage_peak(). */
+
     /* Private. */
-    struct selection *selection;
-    enum certainty certainty;
+    struct selector *selector;
+    enum match_answer least;
+    struct symbols *symbols;
     struct interval_pool pool;
-    struct peak peak;
     uint64_t rose_at;
 };
 
-/* With a selection, only the resources that it matches with this certainty count. */
-struct coverage coverage_make(struct selection *selection, enum certainty certainty);
+/* Of all resources. */
+struct coverage coverage_make(void);
+
+/* Of the objects for which the selector's answer is at least `least`. */
+struct coverage coverage_make_selective(struct selector *selector, enum match_answer least,
+                                        struct symbols *symbols);
 
 /* The callbacks of its consumer, for one that extends it. */
 void coverage_follow(void *self, enum trace_change change, const struct trace_object *object);
 void coverage_start(void *self);
 
-/* Of `used`, so far. */
-struct peak coverage_peak(const struct coverage *coverage);
-
-void coverage_free(struct coverage *coverage);
-
-/* The bytes of its host that a tenant covers. A faulty program may bind past the end. */
-static inline void tenant_interval(const struct trace_object *tenant, uint64_t *start,
-                                   uint64_t *end)
+/* The most that has been used so far. */
+static inline struct peak coverage_peak(const struct coverage *coverage)
 {
-    const uint64_t size = tenant->host->as.created.size;
-    *start = tenant->offset < size ? tenant->offset : size;
-    *end = tenant->as.created.size < size - *start ? *start + tenant->as.created.size : size;
+    return coverage->used > coverage->peak.value ? (struct peak){coverage->used, coverage->rose_at}
+                                                 : coverage->peak;
 }
+
+/* Accepts a zeroed one. */
+void coverage_free(struct coverage *coverage);

@@ -1,8 +1,8 @@
-/* Words for an item's properties. */
+#include "analysis/model/describe.h"
+
 #include <inttypes.h>
 #include <vulkan/vulkan_core.h>
 
-#include "analysis/model/state.h"
 #include "base/program/memory.h"
 #include "rmt/rmt.h"
 
@@ -36,7 +36,7 @@ static const struct word image_usages[] = {
     {0},
 };
 
-const struct flag_name item_flag_names[] = {
+const struct flag_name shown_flags[] = {
     {TRACE_FLAG_DEDICATED, "dedicated"},
     {TRACE_FLAG_IMPORTED, "imported"},
     {TRACE_FLAG_EXPORTED, "exported"},
@@ -48,28 +48,33 @@ const struct flag_name item_flag_names[] = {
 
 #define USAGES_SHOWN 3
 
-const char *item_format(const struct item *item)
+const char *lifetime_format(const struct lifetime *row)
 {
-    const struct trace_create_image *image = &item->as.create_image;
-    if (!item_is_image(item) || (!image->format && !image->rmt_format))
+    const struct trace_create_image *image = &row->as.image;
+    if (!lifetime_is_image(row) || (!image->format && !image->rmt_format))
         return NULL;
     const char *name =
         image->format ? rmt_vulkan_format_name(image->format) : rmt_format_name(image->rmt_format);
     return name ? name : "unknown";
 }
 
-const char *item_kind_name(const struct item *item)
+const char *lifetime_kind_name(const struct lifetime *row)
 {
-    const char *name = item_kind(item) == TRACE_KIND_RMT_OTHER
-                           ? rmt_resource_type_name(item->as.create_object.subtype)
+    const char *name = lifetime_kind(row) == TRACE_KIND_RMT_OTHER
+                           ? rmt_resource_type_name(row->as.object.subtype)
                            : NULL;
-    return name ? name : trace_kind_name(item_kind(item));
+    return name ? name : trace_kind_name(lifetime_kind(row));
 }
 
-static void describe_image(struct phrase *description, const struct item *item)
+const char *lifetime_label(const struct lifetime *row)
 {
-    const struct trace_create_image *image = &item->as.create_image;
-    const char *format = item_format(item);
+    return lifetime_name(row) ? row->name : symbol_stack_label(row->stack);
+}
+
+static void describe_image(struct phrase *description, const struct lifetime *row)
+{
+    const struct trace_create_image *image = &row->as.image;
+    const char *format = lifetime_format(row);
     const struct phrase depth =
         image->depth > 1 ? phrase("x%u", image->depth) : (struct phrase){""};
     phrase_append(description, phrase("%ux%u%s%s%s", image->width, image->height, depth.text,
@@ -95,38 +100,38 @@ static void describe_usage(struct phrase *description, uint64_t usage, const str
         phrase_append(description, phrase("+%u", found - USAGES_SHOWN).text);
 }
 
-const char *item_use_state_name(enum item_use_state state)
+const char *use_state_name(enum use_state state)
 {
     return (const char *[]){"", "unknown", "not_yet", "idle", "active"}[state];
 }
 
-struct phrase item_describe_use(const struct item *item, bool by_submits)
+struct phrase lifetime_describe_use(const struct lifetime *row, bool by_submits)
 {
-    if (item->use.state != USE_IDLE)
-        return phrase("%s",
-                      (const char *[]){"", "unknown", "not yet", "", "in use"}[item->use.state]);
-    return by_submits ? phrase("submit %" PRIu64, item->use.last_submit)
-                      : phrase("frame %" PRIu64, item->use.last_frame);
+    const enum use_state state = lifetime_use_state(row);
+    if (state != USE_IDLE)
+        return phrase("%s", (const char *[]){"", "unknown", "not yet", "", "in use"}[state]);
+    return by_submits ? phrase("submit %" PRIu64, row->use->seen.last_submit)
+                      : phrase("frame %" PRIu64, row->use->seen.last.frame);
 }
 
-struct phrase item_describe(const struct item *item)
+struct phrase lifetime_describe(const struct lifetime *row)
 {
     struct phrase description = {""};
-    if (item_is_image(item))
-        describe_image(&description, item);
-    else if (item_kind(item) == TRACE_KIND_BUFFER)
-        describe_usage(&description, item->as.create_buffer.usage, buffer_usages);
-    else if (item_kind(item) == TRACE_KIND_SWAPCHAIN)
-        description = phrase("%ux%u, %u images", item->as.create_object.width,
-                             item->as.create_object.height, item->as.create_object.count);
-    if (item_is_image(item))
-        describe_usage(&description, item_usage(item), image_usages);
-    if (item->opaque)
+    if (lifetime_is_image(row))
+        describe_image(&description, row);
+    else if (lifetime_kind(row) == TRACE_KIND_BUFFER)
+        describe_usage(&description, row->as.buffer.usage, buffer_usages);
+    else if (lifetime_kind(row) == TRACE_KIND_SWAPCHAIN)
+        description = phrase("%ux%u, %u images", row->as.object.width, row->as.object.height,
+                             row->as.object.count);
+    if (lifetime_is_image(row))
+        describe_usage(&description, lifetime_usage(row), image_usages);
+    if (row->opaque)
         phrase_append(&description, "opaque");
-    if (item->lazy)
+    if (row->lazy)
         phrase_append(&description, "lazy");
-    for (const struct flag_name *flag = item_flag_names; flag->name; flag++) {
-        if (item_has(item, flag->flag))
+    for (const struct flag_name *flag = shown_flags; flag->name; flag++) {
+        if (lifetime_has(row, flag->flag))
             phrase_append(&description, flag->name);
     }
     return description;

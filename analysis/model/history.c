@@ -1,70 +1,20 @@
 #include "analysis/model/history.h"
 
+#include <stddef.h>
+
+#include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
-#define OPEN UINT32_MAX /* For `to` and `gone`, until they are known. */
-
-/* Kept for each object. Each is 1 + an index, or 0. */
-struct tracking {
-    uint32_t version; /* Its last. */
-    uint32_t changed; /* Its place in that list. */
-    uint32_t use;     /* Its last span. */
-};
-
-static struct tracking *tracking_of(struct history *history, const struct trace_object *object)
+enum family lifetime_family(const struct lifetime *row)
 {
-    return trace_consumer_state(&history->consumer, object);
+    const uint64_t attachment =
+        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    if (lifetime_is_image(row))
+        return lifetime_usage(row) & attachment ? FAMILY_TARGET : FAMILY_IMAGE;
+    return lifetime_kind(row) == TRACE_KIND_BUFFER ? FAMILY_BUFFER : FAMILY_OTHER;
 }
 
-/* From the next stop up to stop `to`. */
-static struct version *add_version(struct history *history, const struct trace_ledger *ledger,
-                                   const struct trace_object *object, uint32_t to)
-{
-    const struct trace_object *memory = trace_object_memory(object->host ? object->host : object);
-    struct version *version = APPEND(history->versions, history->version_count);
-    *version = (struct version){
-        .host = memory && memory != object ? memory->id : 0,
-        .offset = object->offset,
-        .from = history->stop_count,
-        .to = to,
-        .gone = to,
-        .placed = memory && object->host == memory &&
-                  object->as.created.kind != TRACE_KIND_RMT_HEAP && !trace_object_is_opaque(object),
-    };
-    if (trace_object_is_range(object))
-        version->item = (struct item){.as.created.kind = TRACE_KIND_RANGE,
-                                      .id = object->owner->id,
-                                      .bytes = object->as.created.size};
-    else
-        version->item = item_of(object, ledger, history->symbols);
-    version->item.name = intern_text(&history->names, object->name);
-    return version;
-}
-
-/* From the next stop up to stop `to`. Returns 1 + its index, or 0 for what has no use. */
-static uint32_t add_use(struct history *history, const struct trace_ledger *ledger,
-                        const struct trace_object *object, uint32_t to)
-{
-    const struct item_use use = item_use_of(object, ledger);
-    if (use.state == USE_NOT_RECORDED)
-        return 0;
-    *APPEND(history->uses, history->use_count) =
-        (struct use_span){object->id, history->stop_count, to, use};
-    return history->use_count;
-}
-
-/* An object gets its first span at its first stop. */
-static void note_use(struct history *history, const struct trace_object *object)
-{
-    struct tracking *tracking = tracking_of(history, object);
-    struct use_span *last = tracking->use ? &history->uses[tracking->use - 1] : NULL;
-    if (last && last->from == history->stop_count) {
-        last->use = item_use_of(object, history->consumer.ledger);
-    } else if (last) {
-        last->to = history->stop_count;
-        tracking->use = add_use(history, history->consumer.ledger, object, OPEN);
-    }
-}
+/* ---- Following the replay ------------------------------------------------------------------- */
 
 static void add_stop(struct history *history, const struct trace_totals *totals, bool ends_frame)
 {
@@ -74,138 +24,68 @@ static void add_stop(struct history *history, const struct trace_totals *totals,
         stop->created += totals->created[kind].count;
 }
 
-/* A stop outside the replay, with the live or else the leaked objects of a ledger. */
-static void add_lone_stop(struct history *history, const struct trace_ledger *ledger, bool leaked)
+/* The last row of an object is kept even if it holds at no stop, as it tells when the object went.
+ */
+static bool reaches_a_stop(struct lifetimes *table, const struct lifetime *row)
 {
-    const struct trace_object *object;
-    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-        if (trace_object_leaked(object) != leaked ||
-            (!leaked && trace_kind_is_plain(object->as.created.kind)))
-            continue;
-        add_version(history, ledger, object, history->stop_count + 1);
-        add_use(history, ledger, object, history->stop_count + 1);
-        trace_foreach_range (range, object)
-            add_version(history, ledger, range, history->stop_count + 1);
-    }
-    add_stop(history, &ledger->totals, false);
-}
-
-static void note_change(struct history *history, const struct trace_object *object)
-{
-    struct tracking *tracking = tracking_of(history, object);
-    if (tracking->changed || trace_object_leaked(trace_tenant_resource(object)))
-        return;
-    if (tracking->version)
-        history->versions[tracking->version - 1].to = history->stop_count;
-    *APPEND(history->changed, history->changed_count) = object;
-    tracking->changed = history->changed_count;
-
-    /* What lies in a buffer moves with it. */
-    if (!trace_kind_is_memory(object->as.created.kind)) {
-        trace_foreach_tenant (tenant, object)
-            note_change(history, tenant);
-    }
-}
-
-static void note_end(struct history *history, const struct trace_object *object)
-{
-    struct tracking *tracking = tracking_of(history, object);
-    if (tracking->changed) {
-        const struct trace_object *moved = history->changed[--history->changed_count];
-        history->changed[tracking->changed - 1] = moved;
-        tracking_of(history, moved)->changed = tracking->changed;
-    } else if (tracking->version) {
-        history->versions[tracking->version - 1].to = history->stop_count;
-    }
-    if (tracking->use)
-        history->uses[tracking->use - 1].to = history->stop_count;
-    for (uint32_t number = tracking->version; number;
-         number = history->versions[number - 1].previous) {
-        history->versions[number - 1].gone = history->stop_count;
-        history->versions[number - 1].leaked = trace_object_leaked(object);
-    }
-    *tracking = (struct tracking){0};
-}
-
-static void follow_change(void *history, enum trace_change change,
-                          const struct trace_object *object)
-{
-    if (trace_object_is_range(object)) {
-        note_change(history, object->owner);
-        (change == TRACE_CHANGE_UNBOUND ? note_end : note_change)(history, object);
-    } else if (trace_kind_is_plain(object->as.created.kind)) {
-        return;
-    } else if (change == TRACE_CHANGE_USE) {
-        note_use(history, object);
-    } else if (change != TRACE_CHANGE_DESTROYED) {
-        note_change(history, object);
-    } else {
-        note_end(history, object);
-        trace_foreach_range (range, object) /* A leak keeps its ranges. */
-            note_end(history, range);
-    }
+    const struct history *history = (struct history *)table;
+    const uint64_t since = row->end == ROW_CHANGED ? row->from : row->born;
+    if (row->end == ROW_LEAKED)
+        return true;
+    return !trace_kind_is_plain(lifetime_kind(row)) &&
+           history->stop_count > history->first_replayed &&
+           since <= history->stops[history->stop_count - 1].place.position;
 }
 
 static void stop_here(void *self, const struct trace_ledger *ledger)
 {
     struct history *history = self;
-    if (history->stop_count &&
-        history->stops[history->stop_count - 1].place.position == ledger->totals.now.position)
-        return;
-    for (size_t i = 0; i < history->changed_count; i++) {
-        struct tracking *tracking = tracking_of(history, history->changed[i]);
-        add_version(history, ledger, history->changed[i], OPEN)->previous = tracking->version;
-        tracking->version = history->version_count;
-        tracking->changed = 0;
-        if (!tracking->use)
-            tracking->use = add_use(history, ledger, history->changed[i], OPEN);
-    }
-    history->changed_count = 0;
-    add_stop(history, &ledger->totals, history->ends_frame);
+    if (!history->stop_count ||
+        history->stops[history->stop_count - 1].place.position != ledger->totals.now.position)
+        add_stop(history, &ledger->totals, history->ends_frame);
 }
 
-static void stop_if_wanted(void *self)
+static struct history *history_of_stopper(void *stopper)
 {
-    struct history *history = self;
+    return (struct history *)((char *)stopper - offsetof(struct history, stopper));
+}
+
+static void stop_if_wanted(void *stopper)
+{
+    struct history *history = history_of_stopper(stopper);
+    const struct trace_ledger *ledger = history->stopper.ledger;
     if (history->next_wanted < history->wanted.count &&
-        history->wanted.at[history->next_wanted] == history->consumer.ledger->totals.now.position) {
+        history->wanted.at[history->next_wanted] == ledger->totals.now.position) {
         history->next_wanted++;
-        stop_here(history, history->consumer.ledger);
+        stop_here(history, ledger);
     }
 }
 
-static void follow_event(void *self, const struct trace_event *event)
+static void follow_event(void *stopper, const struct trace_event *event)
 {
-    ((struct history *)self)->ends_frame = event->type == TRACE_EVENT_FRAME;
-    stop_if_wanted(self);
+    history_of_stopper(stopper)->ends_frame = event->type == TRACE_EVENT_FRAME;
+    stop_if_wanted(stopper);
 }
 
-static void finish(void *self)
+static void end_replay(void *stopper)
+{
+    lifetimes_own_names(&history_of_stopper(stopper)->table);
+}
+
+static void add_folded_peak(void *self, const struct trace_ledger *ledger)
 {
     struct history *history = self;
-    for (size_t i = 0; i < history->version_count; i++) {
-        struct version *version = &history->versions[i];
-        version->to = version->to == OPEN ? history->stop_count : version->to;
-        version->gone = version->gone == OPEN ? history->stop_count : version->gone;
-    }
-    for (size_t i = 0; i < history->use_count; i++) {
-        if (history->uses[i].to == OPEN)
-            history->uses[i].to = history->stop_count;
-    }
-    add_lone_stop(history, history->consumer.ledger, true);
-}
-
-static void add_folded_peak(void *history, const struct trace_ledger *ledger)
-{
-    add_lone_stop(history, ledger, false);
+    history->folded_peak = lifetimes_of_ledger(ledger);
+    history->first_replayed = 1;
+    add_stop(history, &ledger->totals, false);
 }
 
 void history_follow(struct history *history, struct analysis *analysis, struct positions positions)
 {
     *history = (struct history){
-        {follow_change, stop_if_wanted, NULL, follow_event, finish,
-         .state_size = sizeof(struct tracking), .changes = TRACE_ALL_CHANGES},
-        .symbols = analysis->symbols,
+        .table = lifetimes_make_with(reaches_a_stop),
+        .stopper = {.start = stop_if_wanted, .after = follow_event, .finish = end_replay},
+        .analysis = analysis,
         .wanted = positions,
     };
     if (positions.at[0] < analysis->start.position)
@@ -213,23 +93,184 @@ void history_follow(struct history *history, struct analysis *analysis, struct p
                        add_folded_peak, history);
     if (analysis->moment.position == UINT64_MAX) /* Only the replay can tell where it is. */
         analysis_visit(analysis, analysis->moment, stop_here, history);
-    analysis_attach(analysis, &history->consumer);
+    analysis_attach(analysis, &history->table.consumer);
+    analysis_attach(analysis, &history->stopper);
+}
+
+/* ---- From rows to versions ------------------------------------------------------------------ */
+
+/* The first stop at or after a position; or else the stop for leaks. */
+static uint32_t first_stop_from(const struct history *history, uint64_t position)
+{
+    size_t low = 0, high = history->stop_count - 1;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (history->stops[middle].place.position < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
 }
 
 size_t history_find(const struct history *history, uint64_t position)
 {
-    size_t index = 0;
-    while (index + 2 < history->stop_count && history->stops[index].place.position < position)
-        index++;
-    return index;
+    const size_t index = first_stop_from(history, position), last = history->stop_count - 2;
+    return index < last ? index : last;
+}
+
+static bool differ_only_in_use(const struct lifetime *a, const struct lifetime *b)
+{
+    const unsigned ever = TRACE_FLAG_EVER_MAPPED | TRACE_FLAG_EVER_EXTERNAL;
+    const bool same_name = a->name && b->name ? strcmp(a->name, b->name) == 0 : a->name == b->name;
+    return a->id == b->id && !lifetime_is_range(a) && !lifetime_is_range(b) && same_name &&
+           a->bytes == b->bytes && a->count == b->count && a->memory == b->memory &&
+           a->offset == b->offset && a->opaque == b->opaque &&
+           (a->as.created.flags & ~ever) == (b->as.created.flags & ~ever);
+}
+
+static bool have_same_use(const struct lifetime *a, const struct lifetime *b)
+{
+    const struct trace_object_use *first = &a->use->seen, *second = &b->use->seen;
+    return a->id == b->id && first->how == second->how && first->unknown == second->unknown &&
+           first->active == second->active &&
+           (first->active || first->last.position == second->last.position);
+}
+
+/* With `may_join`, it lengthens the last version and the last span where they are the same. */
+static void add_version(struct history *history, struct lifetime *row, struct version version,
+                        bool may_join)
+{
+    lifetime_find_stack(row, history->analysis->ledger, history->analysis->symbols);
+    struct version *last = history->versions + history->version_count;
+    if (may_join && history->version_count && differ_only_in_use((--last)->row, row))
+        last->to = version.to;
+    else
+        *APPEND(history->versions, history->version_count) = version;
+
+    struct use_span *span = history->uses + history->use_count;
+    if (row->use && may_join && history->use_count && have_same_use((--span)->row, row))
+        span->to = version.to;
+    else if (row->use)
+        *APPEND(history->uses, history->use_count) =
+            (struct use_span){row, version.from, version.to};
+}
+
+/* An object's rows come together and in order, and after them those of its ranges. */
+static int compare_rows(const void *first, const void *second)
+{
+    const struct lifetime *a = *(struct lifetime *const *)first;
+    const struct lifetime *b = *(struct lifetime *const *)second;
+    const uint64_t keys[][2] = {{a->id, b->id},
+                                {lifetime_is_range(a), lifetime_is_range(b)},
+                                {a->from, b->from},
+                                {a->to, b->to},
+                                {a->offset, b->offset}};
+    for (size_t i = 0; i < LENGTH(keys); i++) {
+        if (keys[i][0] != keys[i][1])
+            return GREATER_FIRST(keys[i][1], keys[i][0]);
+    }
+    return 0;
+}
+
+/* `rows` are all those of one object, or one range. */
+static void add_object(struct history *history, struct lifetime *const *rows, size_t count)
+{
+    const struct lifetime *last = rows[count - 1];
+    const uint32_t gone = first_stop_from(history, last->to);
+    bool may_join = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct version version = {rows[i], first_stop_from(history, rows[i]->from),
+                                        first_stop_from(history, rows[i]->to), gone,
+                                        last->end == ROW_LEAKED};
+        if (version.from < version.to) {
+            add_version(history, rows[i], version, may_join);
+            may_join = true;
+        }
+    }
+}
+
+static void add_replayed_stops(struct history *history)
+{
+    struct lifetime **rows = NULL;
+    size_t count = 0;
+    lifetimes_foreach (row, &history->table) {
+        if (!trace_kind_is_plain(lifetime_kind(row)))
+            *APPEND(rows, count) = row;
+    }
+    if (rows)
+        qsort(rows, count, sizeof *rows, compare_rows);
+
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && rows[end]->id == rows[first]->id && !lifetime_is_range(rows[end]))
+            end++;
+        add_object(history, rows + first, end - first);
+    }
+    free(rows);
+}
+
+/* For the folded peak and the leaks, which are not part of the replay. */
+static void add_to_lone_stop(struct history *history, struct lifetime *row, uint32_t stop)
+{
+    add_version(history, row, (struct version){row, stop, stop + 1, stop + 1}, false);
+}
+
+static void add_to_sums(struct history_stop *stop, const struct lifetime *row, int sign)
+{
+    stop->roles[row->role].count += sign * (uint64_t)row->count;
+    stop->roles[row->role].bytes += sign * row->bytes;
+    if (row->role == ROLE_ALLOCATION)
+        stop->heaps[row->heap] += sign * row->bytes;
+    else if (row->role == ROLE_RESOURCE)
+        stop->families[lifetime_family(row)] += sign * row->bytes;
+}
+
+/* Each stop first gets how it differs from the one before. */
+static void sum_stops(struct history *history)
+{
+    for (size_t i = 0; i < history->version_count; i++) {
+        const struct version *version = &history->versions[i];
+        if (lifetime_is_range(version->row))
+            continue;
+        add_to_sums(&history->stops[version->from], version->row, 1);
+        if (version->to < history->stop_count)
+            add_to_sums(&history->stops[version->to], version->row, -1);
+    }
+    for (size_t i = 1; i < history->stop_count; i++) {
+        struct history_stop *stop = &history->stops[i];
+        const struct history_stop *before = stop - 1;
+        for (enum role role = 0; role <= ROLE_OTHER; role++) {
+            stop->roles[role].count += before->roles[role].count;
+            stop->roles[role].bytes += before->roles[role].bytes;
+        }
+        for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++)
+            stop->heaps[heap] += before->heaps[heap];
+        for (enum family family = 0; family < FAMILY_COUNT; family++)
+            stop->families[family] += before->families[family];
+    }
+}
+
+void history_finish(struct history *history)
+{
+    add_stop(history, analysis_totals(history->analysis), false);
+    add_replayed_stops(history);
+    lifetimes_foreach (row, &history->folded_peak) {
+        if (!trace_kind_is_plain(lifetime_kind(row)))
+            add_to_lone_stop(history, row, 0);
+    }
+    lifetimes_foreach (row, &history->table) {
+        if (row->end == ROW_LEAKED)
+            add_to_lone_stop(history, row, (uint32_t)history->stop_count - 1);
+    }
+    sum_stops(history);
 }
 
 void history_free(struct history *history)
 {
+    lifetimes_free(&history->table);
+    lifetimes_free(&history->folded_peak);
     free(history->stops);
     free(history->versions);
     free(history->uses);
     free(history->wanted.at);
-    free(history->changed);
-    intern_clear(&history->names);
 }

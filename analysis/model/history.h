@@ -1,5 +1,5 @@
-/* A capture as seen from some moments, its stops: the figures at each, and every object that is
- * live at any.
+/* A capture as seen from some moments, its stops: the totals at each, and every object that is live
+ * at any. It is a table of lifetimes that keeps every row which holds at a stop.
  *
  * An object that changes (it is named, bound, mapped) is a series of versions, each unchanged over
  * a run of stops. What is live at a stop is exactly the versions that cover it. One more stop,
@@ -9,25 +9,30 @@
 
 #include "analysis/model/analysis.h"
 #include "analysis/model/timeline.h"
-#include "base/containers/intern.h"
+
+/* The classes of resource that have sums of their own. */
+enum family {
+    FAMILY_TARGET,
+    FAMILY_IMAGE,
+    FAMILY_BUFFER,
+    FAMILY_OTHER,
+    FAMILY_COUNT,
+};
+
+enum family lifetime_family(const struct lifetime *row);
 
 struct version {
-    struct item item;  /* Of a bound range: only its kind and bytes, and its resource's id. */
-    uint64_t host;     /* The id of its memory, or 0. */
-    uint64_t offset;   /* In that, if `placed`. */
-    uint32_t from, to; /* It covers the stops from the first up to, but not, the second. */
-    uint32_t gone;     /* The first stop without the object. */
-    uint32_t previous; /* 1 + the index of the object's version before this, or 0. */
-    bool placed;       /* It takes up its bytes in the memory; a sparse resource does not. */
-    bool leaked;       /* The object is gone only because its device is. */
+    const struct lifetime *row; /* Its use may be that of any of these stops. */
+    uint32_t from, to;          /* It covers the stops from the first up to, but not, the second. */
+    uint32_t gone;              /* The first stop without the object. */
+    bool leaked;                /* The object is gone only because its device is. */
 };
 
 /* The use of a buffer or image over a run of stops. It may change every frame, so it makes no
- * version of its own, and that in a version's item is not to be relied on. */
+ * version of its own. */
 struct use_span {
-    uint64_t id;
-    uint32_t from, to; /* They may be equal. */
-    struct item_use use;
+    const struct lifetime *row;
+    uint32_t from, to;
 };
 
 struct history_stop {
@@ -36,28 +41,37 @@ struct history_stop {
     uint64_t created; /* Allocations, buffers and images so far. */
     uint64_t submits;
     bool ends_frame;
+
+    /* Sums of the sizes of the versions that cover it. */
+    struct trace_tally roles[ROLE_OTHER + 1];
+    uint64_t heaps[TRACE_HEAP_COUNT]; /* Of allocations. */
+    uint64_t families[FAMILY_COUNT];  /* Of resources. */
 };
 
+/* It must not move once it follows a replay. */
 struct history {
-    struct trace_consumer consumer;
+    struct lifetimes table;
     struct history_stop *stops; /* With the one for leaks. */
     struct version *versions;
     struct use_span *uses; /* None unless use is recorded. */
     size_t stop_count, version_count, use_count;
 
     /* Private. */
-    struct symbols *symbols;
+    struct trace_consumer stopper;
+    struct analysis *analysis;
     struct positions wanted;
     size_t next_wanted;
-    struct interner names;
-    const struct trace_object **changed; /* Since the last stop. Each gets a version at the next. */
-    size_t changed_count;
+    size_t first_replayed;        /* 1 if the first stop is a folded peak. */
+    struct lifetimes folded_peak; /* What is live there. */
     bool ends_frame;
 };
 
-/* The analysis's next replay will fill in the history. Its stops are the positions, which it
- * takes over: sorted, and with the end. A moment of the analysis that has none yet is added. */
+/* The analysis's next replay will make the stops. They are the positions, which the history takes
+ * over: sorted, and with the end. A moment of the analysis that has none yet is added. */
 void history_follow(struct history *history, struct analysis *analysis, struct positions positions);
+
+/* After that replay: makes the versions and the sums. */
+void history_finish(struct history *history);
 
 /* The index of the stop at a position. */
 size_t history_find(const struct history *history, uint64_t position);

@@ -159,11 +159,6 @@ static int refuse_unknown(const struct search *search)
     return -1;
 }
 
-bool moment_is_peak(const char *text)
-{
-    return !text || strcasecmp(text, "peak") == 0;
-}
-
 int moment_find(struct moment *moment, const char *text, const struct trace_capture *capture,
                 const struct trace_place *start, const struct trace_ledger *end,
                 struct error *error)
@@ -172,7 +167,7 @@ int moment_find(struct moment *moment, const char *text, const struct trace_capt
     *moment = moment_at_position(UINT64_MAX);
     moment->text = text = text ? text : "peak";
 
-    if (moment_is_peak(text))
+    if (strcasecmp(text, "peak") == 0)
         return find_place(&search, MOMENT_PEAK, &end->totals.peak);
     if (strcasecmp(text, "end") == 0)
         return find_place(&search, MOMENT_END, &end->totals.now);

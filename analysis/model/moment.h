@@ -56,6 +56,3 @@ static inline uint64_t capture_duration(const struct trace_capture *capture,
 }
 
 const char *moment_kind_name(enum moment_kind kind);
-
-/* Whether moment_find() takes the text, which may be NULL, for the peak. */
-bool moment_is_peak(const char *text);

@@ -1,8 +1,9 @@
 /* Objects from stacks that create again and again and never destroy. Their sum can only rise, so it
- * shows a leak that loading and unloading hide in the totals. All of it is found from the ledger at
- * the end of the run, and so covers folded history too. */
+ * shows a leak that loading and unloading hide in the totals. They are all live or leaked at the
+ * end of the run, so this covers folded history too. */
 #pragma once
 
+#include "analysis/model/state.h"
 #include "analysis/model/trends.h"
 
 struct never_freed {
@@ -10,10 +11,10 @@ struct never_freed {
     uint64_t (*kept)[TRACE_CORE_KINDS]; /* By stack: how many were never destroyed. To be freed. */
 };
 
-struct never_freed never_freed_find(const struct trace_ledger *end);
+struct never_freed never_freed_find(const struct lifetimes *table);
 
-/* Whether an object that is live or leaked at the end is one of them. */
-bool never_freed_includes(const struct never_freed *set, const struct trace_created *created);
+/* Whether a row that is live or leaked at the end is one of them. */
+bool never_freed_includes(const struct never_freed *set, const struct lifetime *row);
 
 /* trends_growth(), raised where their sum rises steadily and the totals do not. */
-struct growth growth_with_never_freed(const struct trends *trends, const struct trace_ledger *end);
+struct growth growth_with_never_freed(const struct trends *trends, const struct lifetimes *table);

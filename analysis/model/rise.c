@@ -25,7 +25,7 @@ static size_t before_wind_down(const struct bucket *buckets, size_t count)
 {
     size_t highest = count - 1;
     for (size_t i = count - 1; i-- > count - 1 - count / TAIL_SHARE;) {
-        if (buckets[i].low.bytes > buckets[highest].low.bytes)
+        if (buckets[i].low.value > buckets[highest].low.value)
             highest = i;
     }
     return highest + 1;
@@ -35,10 +35,10 @@ static uint64_t deepest_fall(const struct bucket *buckets, size_t begin, size_t 
 {
     uint64_t high = 0, fall = 0;
     for (size_t i = begin; i < end; i++) {
-        if (buckets[i].high.bytes > high)
-            high = buckets[i].high.bytes;
-        if (high - buckets[i].low.bytes > fall)
-            fall = high - buckets[i].low.bytes;
+        if (buckets[i].high.value > high)
+            high = buckets[i].high.value;
+        if (high - buckets[i].low.value > fall)
+            fall = high - buckets[i].low.value;
     }
     return fall;
 }
@@ -48,7 +48,7 @@ static void find_floor(struct floor *floor, const struct bucket *buckets, size_t
     floor->count = floor->longest_flat = floor->final_flat = 0;
     floor->corners[floor->count++] = end - 1;
     for (size_t i = end - 1; i-- > begin;) {
-        if (buckets[i].low.bytes < buckets[floor->corners[floor->count - 1]].low.bytes)
+        if (buckets[i].low.value < buckets[floor->corners[floor->count - 1]].low.value)
             floor->corners[floor->count++] = i;
     }
     for (size_t i = 0; i < floor->count; i++) {
@@ -81,11 +81,11 @@ static struct rise measure_rise(const struct floor *floor, const struct bucket *
             corner--;
         slope = (struct rise){0, slope.to, buckets[floor->corners[corner]].low};
         if (slope.to.step != slope.from.step) {
-            slope.rate = rise_share(&slope, slope.to.bytes - slope.from.bytes);
+            slope.rate = rise_share(&slope, slope.to.value - slope.from.value);
             slopes[count++] = slope;
         }
     }
-    *gain = count ? slopes[count - 1].to.bytes - slopes[0].from.bytes : 0;
+    *gain = count ? slopes[count - 1].to.value - slopes[0].from.value : 0;
     if (!count)
         return (struct rise){0};
 
@@ -135,20 +135,20 @@ struct rise rise_find(const struct series *series)
                                            : (struct rise){0};
 }
 
-struct rise rise_find_undone(const struct series *series)
+struct rise rise_find_freed(const struct series *series)
 {
     size_t top = 0;
     for (size_t i = 0; i < series->count; i++)
-        top = series->at[i].low.bytes > series->at[top].low.bytes ? i : top;
+        top = series->at[i].low.value > series->at[top].low.value ? i : top;
     size_t foot = top;
     for (size_t i = top; i--;)
-        foot = series->at[i].low.bytes < series->at[foot].low.bytes ? i : foot;
-    while (foot < top && series->at[foot + 1].low.bytes == series->at[foot].low.bytes)
+        foot = series->at[i].low.value < series->at[foot].low.value ? i : foot;
+    while (foot < top && series->at[foot + 1].low.value == series->at[foot].low.value)
         foot++;
 
     const size_t length = top + 1 - foot;
     if (length < RISE_MIN_STEPS || length < series->count / 4 ||
-        series->last.bytes > series->at[foot].low.bytes / 2 + series->at[top].low.bytes / 2)
+        series->last.value > series->at[foot].low.value / 2 + series->at[top].low.value / 2)
         return (struct rise){0};
     return (struct rise){find_rise(series->at + foot, length).rate, series->at[foot].low,
                          series->at[top].low};
@@ -159,12 +159,12 @@ struct plateau plateau_find(const struct series *series, uint64_t steps, uint64_
     struct plateau best = {0};
     for (size_t i = 0; i < series->count; i++) {
         const struct point *low = &series->at[i].low;
-        if (best.steps && low->bytes <= best.lowest.bytes)
+        if (best.steps && low->value <= best.lowest.value)
             continue;
         size_t first = i, end = i + 1;
-        while (first && series->at[first - 1].low.bytes >= low->bytes)
+        while (first && series->at[first - 1].low.value >= low->value)
             first--;
-        while (end < series->count && series->at[end].low.bytes >= low->bytes)
+        while (end < series->count && series->at[end].low.value >= low->value)
             end++;
         const uint64_t length =
             (end == series->count ? total : end << series->shift) - (first << series->shift);

@@ -1,4 +1,4 @@
-/* Shapes in a series: a steady rise, one that is undone later, and a level that lasts.
+/* Shapes in a series: a steady rise, one that is freed later, and a level that lasts.
  * docs/reports.md explains them. */
 #pragma once
 
@@ -18,7 +18,7 @@ struct rise {
 struct rise rise_find(const struct series *series);
 
 /* A steady rise over at least a quarter of the series, of which most is gone by the end. */
-struct rise rise_find_undone(const struct series *series);
+struct rise rise_find_freed(const struct series *series);
 
 /* A level that the series stays at or above. */
 struct plateau {

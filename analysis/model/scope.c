@@ -1,91 +1,98 @@
 #include "analysis/model/scope.h"
 
+#include "analysis/model/state.h"
 #include "base/program/maps.h"
 
-static bool stack_matches(struct selector *selector, const struct symbol_stack *stack)
+static enum match_answer match_stack(struct selector *selector, const struct symbol_stack *stack)
 {
-    static bool answers[] = {false, true};
-    bool *answer = map_get(&selector->stacks, (uintptr_t)stack);
-    if (!answer) {
-        answer = &answers[symbol_stack_matches(stack, selector->pattern)];
-        map_put(&selector->stacks, (uintptr_t)stack, answer);
+    struct stack_match *match = map_get(&selector->stacks, (uintptr_t)stack);
+    if (!match) {
+        match = map_entry(&selector->stacks, (uintptr_t)stack, sizeof *match);
+        *match = symbol_stack_match(stack, selector->pattern);
+        selector->matched_a_stack |= match->answer == MATCH_YES;
+        if (match->answer == MATCH_MAYBE && match->doubt > selector->doubt.doubt)
+            selector->doubt = *match;
     }
-    return *answer;
+    return match->answer;
 }
 
-bool selector_matches(struct selector *selector, const char *name, const struct symbol_stack *stack)
+enum match_answer selector_match(struct selector *selector, const char *name,
+                                 const struct symbol_stack *stack)
 {
-    bool matches = selector->by_site ? stack_matches(selector, stack)
-                                     : name && pattern_matches(selector->pattern, name);
-    selector->matched |= matches;
-    return matches;
+    enum match_answer answer = MATCH_NO;
+    if (selector->by_site)
+        answer = match_stack(selector, stack);
+    else if (name && pattern_matches(selector->pattern, name))
+        answer = MATCH_YES;
+    selector->matched |= answer == MATCH_YES;
+    return answer;
 }
 
 void selector_reset(struct selector *selector)
 {
-    map_clear(&selector->stacks, NULL);
+    map_clear(&selector->stacks, free);
+    selector->matched_a_stack = false;
+    selector->doubt = (struct stack_match){0};
 }
 
-bool selector_might_match(const struct selector *selector, const struct trace_ledger *ledger,
-                          uint32_t stack)
+static bool is_suppressed(const struct suppressions *suppressions, const struct lifetime *row)
 {
-    const struct trace_call_stack *found = trace_ledger_stack(ledger, stack);
-    return selector->by_site && (!found || found->cut);
+    return map_get(&suppressions->rows, (uintptr_t)row);
 }
 
-static bool is_suppressed(const struct suppressions *suppressions, const struct item *item)
+static void suppress(struct suppressions *suppressions, const struct lifetime *row)
 {
-    return map_get(&suppressions->items, (uintptr_t)item);
-}
-
-static void suppress(struct suppressions *suppressions, const struct item *item)
-{
-    map_put(&suppressions->items, (uintptr_t)item, (void *)item);
+    map_put(&suppressions->rows, (uintptr_t)row, (void *)row);
 }
 
 static bool holds_only_suppressed(const struct suppressions *suppressions,
                                   const struct layout *layout)
 {
-    for (size_t i = 0; layout && i < layout->count; i++) {
+    for (size_t i = 0; i < layout->count; i++) {
         if (!is_suppressed(suppressions, layout->at[i].resource))
             return false;
     }
-    return layout && layout->count;
+    return layout->count;
+}
+
+bool suppressions_match(const struct suppressions *suppressions, const struct lifetime *row)
+{
+    bool matches = false; /* Every selector sees the row, so that each knows whether it matched. */
+    for (size_t i = 0; suppressions && i < suppressions->count; i++)
+        matches |= selector_match(&suppressions->at[i], row->name, row->stack) == MATCH_YES;
+    return matches;
 }
 
 void suppressions_apply(struct suppressions *suppressions, const struct state *state)
 {
-    if (!suppressions->count)
-        return;
-
-    /* Every selector sees every item, so that each knows whether it matched. */
-    for (size_t i = 0; i < suppressions->count; i++) {
-        state_foreach (item, state) {
-            if (selector_matches(&suppressions->at[i], item->name, item->stack))
-                suppress(suppressions, item);
-        }
+    state_foreach (row, state) {
+        if (suppressions_match(suppressions, row))
+            suppress(suppressions, row);
     }
-    state_foreach (item, state) {
-        if (holds_only_suppressed(suppressions, item->layout) ||
-            (item->memory && item_has(item->memory, TRACE_FLAG_DEDICATED) &&
-             is_suppressed(suppressions, item->memory)))
-            suppress(suppressions, item);
+    state_foreach_layout (layout, state) {
+        if (holds_only_suppressed(suppressions, layout))
+            suppress(suppressions, layout->memory);
+    }
+    state_foreach (row, state) {
+        const struct layout *layout = state_layout(state, row->memory);
+        if (layout && lifetime_has(layout->memory, TRACE_FLAG_DEDICATED) &&
+            is_suppressed(suppressions, layout->memory))
+            suppress(suppressions, row);
     }
 }
 
 void suppressions_reset(struct suppressions *suppressions)
 {
-    map_clear(&suppressions->items, NULL);
+    map_clear(&suppressions->rows, NULL);
     for (size_t i = 0; i < suppressions->count; i++)
         selector_reset(&suppressions->at[i]);
 }
 
-bool item_is_in_scope(const struct item *item, const void *data)
+bool is_in_scope(const struct lifetime *row, const void *data)
 {
     const struct scope *scope = data;
-    return scope->filter(item, NULL) && (!scope->heap || item->heap == *scope->heap) &&
-           (!scope->suppressions || !is_suppressed(scope->suppressions, item)) &&
-           (!scope->selector || selector_matches(scope->selector, item->name, item->stack) ||
-            (scope->doubts &&
-             selector_might_match(scope->selector, scope->doubts, item->as.created.stack)));
+    const enum match_answer least = scope->with_doubts ? MATCH_MAYBE : MATCH_YES;
+    return scope->filter(row, NULL) && (!scope->heap || row->heap == *scope->heap) &&
+           (!scope->suppressions || !is_suppressed(scope->suppressions, row)) &&
+           (!scope->selector || selector_match(scope->selector, row->name, row->stack) >= least);
 }

@@ -1,24 +1,24 @@
 /* Choosing the objects that a limit is about: by a pattern, by heap, and without known leaks. */
 #pragma once
 
-#include "analysis/model/state.h"
+#include "analysis/model/lifetime.h"
 #include "base/containers/map.h"
+
+struct state;
 
 /* A pattern that chooses objects by their name or by their creation stack. */
 struct selector {
     char *pattern;
     bool by_site;
-    bool matched;      /* Something, in any capture so far. */
-    struct map stacks; /* The answer for each stack seen. */
+    bool matched;             /* Something, in any capture so far. */
+    bool matched_a_stack;     /* In this capture. */
+    struct stack_match doubt; /* The greatest that a stack of this capture has raised. */
+    struct map stacks;        /* The answer for each stack seen. */
 };
 
 /* `name` may be NULL, and so may `stack` unless the selector is by site. */
-bool selector_matches(struct selector *selector, const char *name,
-                      const struct symbol_stack *stack);
-
-/* Whether it might match frames that are missing from the stack with this id. */
-bool selector_might_match(const struct selector *selector, const struct trace_ledger *ledger,
-                          uint32_t stack);
+enum match_answer selector_match(struct selector *selector, const char *name,
+                                 const struct symbol_stack *stack);
 
 /* Forgets the stacks. Call before the symbols they came from are closed. */
 void selector_reset(struct selector *selector);
@@ -32,24 +32,27 @@ static inline const char *selector_kind(const struct selector *selector)
 struct suppressions {
     struct selector *at;
     size_t count;
-    struct map items; /* Those of one state that they cover. */
+    struct map rows; /* Those that they cover, in the states that they have been applied to. */
 };
 
-/* Fills in `items`. A known leak takes with it the memory that holds nothing else, and dedicated
+/* Whether a pattern matches the row itself. */
+bool suppressions_match(const struct suppressions *suppressions, const struct lifetime *row);
+
+/* Adds to `rows`. A known leak takes with it the memory that holds nothing else, and dedicated
  * memory takes its resource. A suppressed block does not hide what else is leaked inside it. */
 void suppressions_apply(struct suppressions *suppressions, const struct state *state);
 
-/* Forgets the items and the stacks. */
+/* Forgets the rows and the stacks. */
 void suppressions_reset(struct suppressions *suppressions);
 
-/* All but the filter may be NULL. */
+/* All but the filter may be zero. */
 struct scope {
-    item_filter *filter;
+    row_filter *filter;
     struct selector *selector;
     const struct suppressions *suppressions;
     const enum trace_heap *heap;
-    const struct trace_ledger *doubts; /* If set, what the selector might match there counts too. */
+    bool with_doubts; /* What the selector only might match counts too. */
 };
 
 /* Its data is a scope. */
-item_filter item_is_in_scope;
+row_filter is_in_scope;

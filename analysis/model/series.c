@@ -4,9 +4,9 @@
 
 static void merge(struct bucket *bucket, const struct bucket *later)
 {
-    if (later->low.bytes <= bucket->low.bytes)
+    if (later->low.value <= bucket->low.value)
         bucket->low = later->low;
-    if (later->high.bytes > bucket->high.bytes)
+    if (later->high.value > bucket->high.value)
         bucket->high = later->high;
 }
 
@@ -35,31 +35,17 @@ void series_add(struct series *series, struct point point)
         series_halve(series);
 
     const size_t index = point.step >> series->shift;
-    while (series->count < index)
-        series->at[series->count++] = (struct bucket){series->last, series->last};
+    for (; series->count < index; series->count++) {
+        struct bucket *held = &series->at[series->count];
+        *held = (struct bucket){series->last, series->last};
+        held->high.step = (uint64_t)series->count << series->shift;
+        held->low.step = held->high.step + (UINT64_C(1) << series->shift) - 1;
+    }
     if (series->count == index)
         series->at[series->count++] = (struct bucket){point, point};
     else
         merge(&series->at[index], &(struct bucket){point, point});
     series->last = point;
-}
-
-void series_hold_through(struct series *series, const struct series *ticks)
-{
-    if (!ticks->count || (series->count && series->last.step == ticks->last.step))
-        return;
-    make_room(series);
-    while (series->shift < ticks->shift)
-        series_halve(series);
-    for (size_t i = series->count ? series->count - 1 : 0; i < ticks->count; i++) {
-        struct bucket held = ticks->at[i];
-        held.low.bytes = held.high.bytes = series->last.bytes;
-        if (i < series->count)
-            merge(&series->at[i], &held);
-        else
-            series->at[series->count++] = held;
-    }
-    series->last = (struct point){series->last.bytes, ticks->last.step, ticks->last.position};
 }
 
 void series_free(struct series *series)

@@ -1,4 +1,4 @@
-/* Bytes along an axis, such as frames or time, in bounded memory: the lowest and highest point of
+/* A value along an axis, such as frames or time, in bounded memory: the lowest and highest point of
  * each bucket. When the buckets run out, neighbours merge. */
 #pragma once
 
@@ -8,14 +8,14 @@
 #define SERIES_BUCKETS 1024
 
 struct point {
-    uint64_t bytes;
+    uint64_t value;    /* Bytes, or a number of objects. */
     uint64_t step;     /* Along the axis. */
     uint64_t position; /* In the capture. */
 };
 
 struct bucket {
-    struct point low;  /* The last with the least bytes. */
-    struct point high; /* The first with the most. */
+    struct point low;  /* The last with the lowest value. */
+    struct point high; /* The first with the highest. */
 };
 
 /* A zeroed one is empty. */
@@ -32,13 +32,8 @@ void series_add(struct series *series, struct point point);
 /* The last point has held until this step. */
 static inline void series_hold(struct series *series, uint64_t step)
 {
-    series_add(series, (struct point){series->last.bytes, step, series->last.position});
+    series_add(series, (struct point){series->last.value, step, series->last.position});
 }
-
-/* The same through all the points of `ticks`, as if each had been added with the last point's
- * bytes. `ticks` has every step of the axis, with 0 bytes. It is quicker for a value that seldom
- * changes. */
-void series_hold_through(struct series *series, const struct series *ticks);
 
 /* Merges neighbours. */
 void series_halve(struct series *series);

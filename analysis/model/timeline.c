@@ -8,7 +8,7 @@
 static void plot(struct series series[AXES], const struct timeline *timeline, uint64_t bytes)
 {
     const struct trace_place *start = &timeline->start, *now = &timeline->now;
-    if (series->count && bytes == series->last.bytes)
+    if (series->count && bytes == series->last.value)
         return;
     series_add(&series[BY_TIME], (struct point){bytes, now->time - start->time, now->position});
     series_add(&series[BY_EVENTS],

@@ -3,15 +3,16 @@
 #include <string.h>
 
 #define LONG_PAUSE 100 /* Submits between two frames. */
+#define MOST_LONG_STEPS 600
 
-/* A level lasts if it holds for a tenth of the steps, within these bounds. */
-#define LASTING_LEAST RISE_MIN_STEPS
-#define LASTING_MOST 600
-
-static inline uint64_t value_of(const struct trends *trends, size_t quantity)
+static const struct trace_totals *totals_of(const struct trends *trends)
 {
-    const struct trace_totals *totals = &trends->coverage.consumer.ledger->totals;
-    const uint64_t allocated = totals->live[TRACE_KIND_ALLOCATION].bytes;
+    return &trends->coverage.consumer.ledger->totals;
+}
+
+static uint64_t value_of(const struct trends *trends, size_t quantity)
+{
+    const uint64_t allocated = totals_of(trends)->live[TRACE_KIND_ALLOCATION].bytes;
     switch (quantity) {
     case QUANTITY_ALLOCATED:
         return allocated;
@@ -22,96 +23,68 @@ static inline uint64_t value_of(const struct trends *trends, size_t quantity)
     case QUANTITY_SLACK_OR_OPAQUE:
         return allocated - trends->coverage.used;
     default:
-        return totals->live[quantity - QUANTITY_OBJECTS].count;
+        return totals_of(trends)->live[quantity - QUANTITY_OBJECTS].count;
     }
 }
 
-#define BYTES ((UINT64_C(1) << QUANTITY_OBJECTS) - 1)
-#define ALL_QUANTITIES (UINT64_MAX >> (64 - QUANTITY_COUNT))
-
-/* Takes the lowest quantity out of a set. */
-static inline size_t take_from(uint64_t *set)
+/* The quantity has been 0 at every step so far. */
+static void begin_following(struct trends *trends, size_t quantity)
 {
-    const size_t quantity = (size_t)__builtin_ctzll(*set);
-    *set &= *set - 1;
-    return quantity;
+    struct clock *const clocks[] = {&trends->frames, &trends->submits};
+    trends->is_followed[quantity] = true;
+    trends->followed[trends->followed_count++] = (uint8_t)quantity;
+    for (size_t i = 0; i < 2; i++) {
+        if (!clocks[i]->steps)
+            continue;
+        const uint64_t position = clocks[i]->of[QUANTITY_ALLOCATED].last.position;
+        clocks[i]->of[quantity].last = (struct point){0, 0, position};
+        series_hold(&clocks[i]->of[quantity], clocks[i]->steps - 1);
+    }
 }
 
-/* Catching up changes nothing that a reader can see, so it counts as reading. */
-static const struct series *series_of(const struct clock *clock, size_t quantity)
+/* `measures` is false for the first few submits, which are too few to show a rate. */
+static void end_step(struct trends *trends, struct clock *clock, bool measures)
 {
-    struct clock *own = (struct clock *)clock;
-    series_hold_through(&own->of[quantity], &clock->ticks);
-    own->begun |= UINT64_C(1) << quantity;
-    return &clock->of[quantity];
-}
-
-static void restart_overruns(struct trends *trends)
-{
-    for (uint64_t left = trends->unsettled; left;) {
-        const size_t quantity = take_from(&left);
+    const uint64_t position = totals_of(trends)->now.position;
+    for (size_t i = 0; i < trends->followed_count; i++) {
+        const size_t quantity = trends->followed[i];
         const uint64_t value = value_of(trends, quantity);
-        struct overrun *overrun = &trends->overruns[quantity];
-        *overrun = (struct overrun){overrun->highest > value ? overrun->highest : value, value};
-        if (overrun->usual == value)
-            trends->unsettled &= ~(UINT64_C(1) << quantity);
+        struct late_rise *late = &trends->late_rises[quantity];
+        series_add(&clock->of[quantity], (struct point){value, clock->steps, position});
+        if (measures)
+            *late = (struct late_rise){late->highest > value ? late->highest : value, value};
     }
+    clock->steps++;
 }
 
-/* `counts` is false for a tick that cannot yet measure anything. */
-static void tick(struct trends *trends, struct clock *clock, bool counts)
+static void rewind_clock(struct trends *trends, struct clock *clock)
 {
-    const uint64_t position = trends->coverage.consumer.ledger->totals.now.position;
-    trends->frames.stirred |= trends->stirred;
-    trends->submits.stirred |= trends->stirred;
-    trends->unsettled |= trends->stirred;
-    trends->stirred = BYTES;
-
-    while (clock->stirred) {
-        const size_t quantity = take_from(&clock->stirred);
-        const struct point point = {value_of(trends, quantity), clock->steps, position};
-        struct series *series = &clock->of[quantity];
-        if (!clock->steps)
-            series->last.bytes = point.bytes;
-        if (point.bytes != series->last.bytes) {
-            series_of(clock, quantity);
-            series_add(series, point);
-        }
-    }
-    series_add(&clock->ticks, (struct point){0, clock->steps++, position});
-    if (counts)
-        restart_overruns(trends);
-}
-
-/* Each series keeps its last value. */
-static void rewind_clock(struct clock *clock)
-{
-    while (clock->begun) {
-        struct series *series = &clock->of[take_from(&clock->begun)];
+    for (size_t i = 0; clock->steps && i < trends->followed_count; i++) {
+        struct series *series = &clock->of[trends->followed[i]];
         series->count = series->shift = 0;
     }
-    clock->ticks.count = clock->ticks.shift = clock->steps = 0;
+    clock->steps = 0;
 }
 
 static uint64_t gain_of(const struct rise *rise)
 {
-    return rise->to.bytes - rise->from.bytes;
+    return rise->to.value - rise->from.value;
 }
 
-/* Keeps the largest rise during a pause in the frames that a later frame finds undone. */
+/* Keeps the largest rise during a pause in the frames that a later frame finds freed. */
 static void follow_pauses(struct trends *trends)
 {
     struct rise *pause = &trends->pause;
     if (trends->submits.steps >= LONG_PAUSE && trends->frames.steps) {
-        const struct series *series = series_of(&trends->submits, QUANTITY_ALLOCATED);
+        const struct series *series = &trends->submits.of[QUANTITY_ALLOCATED];
         const uint64_t rate = rise_find(series).rate;
         if (rate)
             *pause = (struct rise){rate, series->at[0].low, series->last};
     }
     if (pause->rate &&
-        value_of(trends, QUANTITY_ALLOCATED) <= pause->from.bytes / 2 + pause->to.bytes / 2 &&
-        pause->to.bytes > pause->from.bytes && gain_of(pause) > gain_of(&trends->undone_pause))
-        trends->undone_pause = *pause;
+        value_of(trends, QUANTITY_ALLOCATED) <= pause->from.value / 2 + pause->to.value / 2 &&
+        pause->to.value > pause->from.value && gain_of(pause) > gain_of(&trends->freed_pause))
+        trends->freed_pause = *pause;
 }
 
 static void follow_swapchains(struct trends *trends, uint64_t swapchain)
@@ -124,63 +97,74 @@ static void follow_swapchains(struct trends *trends, uint64_t swapchain)
     trends->presented[0] = swapchain;
 }
 
-static void follow_overrun(struct trends *trends, size_t quantity)
-{
-    struct overrun *overrun = &trends->overruns[quantity];
-    const uint64_t value = value_of(trends, quantity);
-    if (value > overrun->highest) {
-        overrun->highest = value;
-        overrun->rises += value > overrun->usual;
-    }
-}
-
-static void follow(void *self, const struct trace_event *event)
+static void follow_step(void *self, const struct trace_event *event)
 {
     struct trends *trends = self;
     if (event->type == TRACE_EVENT_FRAME) {
         follow_pauses(trends);
         if (event->as.frame.swapchain)
             follow_swapchains(trends, event->as.frame.swapchain);
-        rewind_clock(&trends->submits);
-        tick(trends, &trends->frames, true);
+        rewind_clock(trends, &trends->submits);
+        end_step(trends, &trends->frames, true);
     } else {
-        tick(trends, &trends->submits, trends->submits.steps + 1 >= RISE_MIN_STEPS);
+        end_step(trends, &trends->submits, trends->submits.steps + 1 >= RISE_MIN_STEPS);
     }
+}
+
+static void note_possible_rise(struct trends *trends, size_t quantity)
+{
+    struct late_rise *late = &trends->late_rises[quantity];
+    const uint64_t value = value_of(trends, quantity);
+    if (value > late->highest) {
+        late->highest = value;
+        late->new_highs += value > late->usual;
+    }
+}
+
+static void note_allocation(struct trends *trends, enum trace_heap heap)
+{
+    const struct trace_ledger *ledger = trends->coverage.consumer.ledger;
+    note_possible_rise(trends, QUANTITY_ALLOCATED);
+    peak_raise(&trends->heap_peaks[heap], ledger->totals.heap_live[heap].bytes, ledger);
+    peak_raise(&trends->most_allocations, ledger->totals.live[TRACE_KIND_ALLOCATION].count, ledger);
 }
 
 static void follow_change(void *self, enum trace_change change, const struct trace_object *object)
 {
+    struct trends *trends = self;
     const uint32_t kind = object->as.created.kind;
-    ((struct trends *)self)->stirred |= UINT64_C(1) << (QUANTITY_OBJECTS + kind);
     if (change != TRACE_CHANGE_CREATED)
         coverage_follow(self, change, object);
+    else if (!trends->is_followed[QUANTITY_OBJECTS + kind])
+        begin_following(trends, QUANTITY_OBJECTS + kind);
+
     if (change == TRACE_CHANGE_BOUND)
-        follow_overrun(self, QUANTITY_USED);
+        note_possible_rise(trends, QUANTITY_USED);
     if (change == TRACE_CHANGE_CREATED && kind == TRACE_KIND_ALLOCATION)
-        follow_overrun(self, QUANTITY_ALLOCATED);
+        note_allocation(trends, object->as.memory.heap);
     if (change == TRACE_CHANGE_CREATED || change == TRACE_CHANGE_UPDATED)
-        follow_overrun(self, QUANTITY_OBJECTS + kind);
+        note_possible_rise(trends, QUANTITY_OBJECTS + kind);
 }
 
-/* A follower starts again when folding overtakes it. */
+/* A follower of a journal starts again when folding overtakes it. */
 static void start(void *self)
 {
     struct trends *trends = self;
     coverage_start(self);
-    trends->stirred = ALL_QUANTITIES;
-    rewind_clock(&trends->frames);
-    rewind_clock(&trends->submits);
+    rewind_clock(trends, &trends->frames);
+    rewind_clock(trends, &trends->submits);
 }
 
 void trends_open(struct trends *trends)
 {
-    *trends = (struct trends){coverage_make(NULL, SURELY), {"frame"}, {"submit"}, .stirred = BYTES};
+    *trends = (struct trends){coverage_make(), {"frame"}, {"submit"}};
+    for (enum quantity quantity = 0; quantity < QUANTITY_OBJECTS; quantity++)
+        begin_following(trends, quantity);
+
     struct trace_consumer *consumer = &trends->coverage.consumer;
     consumer->change = follow_change;
-    consumer->changes =
-        ~(TRACE_CHANGE_BIT(NAMED) | TRACE_CHANGE_BIT(MAPPED) | TRACE_CHANGE_BIT(USE));
     consumer->start = start;
-    consumer->after = follow;
+    consumer->after = follow_step;
     consumer->events = TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SUBMIT);
 }
 
@@ -190,8 +174,6 @@ void trends_close(struct trends *trends)
         series_free(&trends->frames.of[quantity]);
         series_free(&trends->submits.of[quantity]);
     }
-    series_free(&trends->frames.ticks);
-    series_free(&trends->submits.ticks);
     coverage_free(&trends->coverage);
 }
 
@@ -201,12 +183,12 @@ static struct growth growth_on(const struct trends *trends, const struct clock *
     struct growth growth = {clock->steps >= RISE_MIN_STEPS, clock,
                             clock == &trends->submits && trends->frames.steps};
     for (size_t i = 0; i < count; i++) {
-        const struct overrun *overrun = &trends->overruns[first + i];
-        growth.rises[i] = rise_find(series_of(clock, first + i));
+        const struct late_rise *late = &trends->late_rises[first + i];
+        growth.rises[i] = rise_find(&clock->of[first + i]);
         if (growth.rises[i].rate > growth.rate)
             growth.rate = growth.rises[i].rate;
-        if (overrun->rises >= RISE_MIN_STEPS && overrun->highest - overrun->usual > growth.overrun)
-            growth.overrun = overrun->highest - overrun->usual;
+        if (late->new_highs >= RISE_MIN_STEPS && late->highest - late->usual > growth.late_gain)
+            growth.late_gain = late->highest - late->usual;
     }
     return growth;
 }
@@ -231,13 +213,13 @@ struct growth trends_object_growth(const struct trends *trends, enum trace_kind 
     return growth_of(trends, QUANTITY_OBJECTS + kind, trace_kind_is_own(kind));
 }
 
-struct rise trends_undone_rise(const struct trends *trends, const char **unit)
+struct rise trends_freed_rise(const struct trends *trends, const char **unit)
 {
     const struct clock *clock = trends_growth(trends).clock;
-    struct rise largest = trends->undone_pause;
+    struct rise largest = trends->freed_pause;
     *unit = trends->submits.unit;
     for (size_t quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++) {
-        const struct rise rise = rise_find_undone(series_of(clock, quantity));
+        const struct rise rise = rise_find_freed(&clock->of[quantity]);
         if (rise.rate && gain_of(&rise) > gain_of(&largest)) {
             largest = rise;
             *unit = clock->unit;
@@ -246,22 +228,24 @@ struct rise trends_undone_rise(const struct trends *trends, const char **unit)
     return largest;
 }
 
-struct plateau trends_plateau(const struct trends *trends, enum quantity quantity,
-                              const struct clock **clock)
+uint64_t long_steps(uint64_t steps)
+{
+    const uint64_t tenth = steps / 10;
+    if (tenth < RISE_MIN_STEPS)
+        return RISE_MIN_STEPS;
+    return tenth < MOST_LONG_STEPS ? tenth : MOST_LONG_STEPS;
+}
+
+struct lasting trends_lasting(const struct trends *trends, enum quantity quantity)
 {
     const struct clock *const clocks[] = {&trends->frames, &trends->submits};
-    struct plateau best = {0};
-    *clock = NULL;
+    struct lasting best = {0};
     for (size_t i = 0; i < 2; i++) {
-        const uint64_t total = clocks[i]->steps, tenth = total / 10;
-        const uint64_t lasting = tenth < LASTING_LEAST  ? LASTING_LEAST
-                                 : tenth > LASTING_MOST ? LASTING_MOST
-                                                        : tenth;
-        const struct plateau plateau = plateau_find(series_of(clocks[i], quantity), lasting, total);
-        if (plateau.steps && (!*clock || plateau.lowest.bytes > best.lowest.bytes)) {
-            best = plateau;
-            *clock = clocks[i];
-        }
+        const uint64_t total = clocks[i]->steps;
+        const struct plateau plateau =
+            plateau_find(&clocks[i]->of[quantity], long_steps(total), total);
+        if (plateau.steps && (!best.clock || plateau.lowest.value > best.plateau.lowest.value))
+            best = (struct lasting){plateau, clocks[i]};
     }
     return best;
 }

@@ -14,25 +14,19 @@ enum quantity {
     QUANTITY_COUNT = QUANTITY_OBJECTS + TRACE_KIND_COUNT,
 };
 
-_Static_assert(QUANTITY_COUNT <= 64, "a set of quantities has a bit for each");
-
-/* The quantities at each tick of a clock. */
+/* The quantities at the end of each step: a frame, or a submit. */
 struct clock {
     const char *unit; /* "frame" or "submit" */
     uint64_t steps;
-
-    /* Private. A series gets a point only when its value changes, and catches up with the ticks
-     * before that, or before it is read. */
-    struct series ticks, of[QUANTITY_COUNT];
-    uint64_t stirred; /* The quantities that may have changed since the last tick. */
-    uint64_t begun;   /* Those whose series is not empty. */
+    struct series of[QUANTITY_COUNT];
 };
 
-/* What a quantity has done since a clock last ticked. */
-struct overrun {
-    uint64_t usual;   /* Its highest value in the step before. */
-    uint64_t highest; /* And since. */
-    uint64_t rises;   /* How often it has set a new high above the usual. */
+/* What a quantity has done since the last step. A program can go on leaking after it has stopped
+ * presenting and submitting. */
+struct late_rise {
+    uint64_t usual;     /* Its highest value in the last step. */
+    uint64_t highest;   /* Its highest since then. */
+    uint64_t new_highs; /* How often it has set a new high above the usual. */
 };
 
 #define TRENDS_RECENT_PRESENTS 8
@@ -43,13 +37,17 @@ struct trends {
     struct clock frames;
     struct clock submits; /* Since the last frame. */
 
-    /* Private. */
-    struct overrun overruns[QUANTITY_COUNT];
-    uint64_t stirred;   /* The quantities that may have changed since either clock ticked. */
-    uint64_t unsettled; /* Those whose overrun the next tick may change. */
-    struct rise pause, undone_pause;            /* Long rises by submits between two frames. */
-    uint64_t presented[TRENDS_RECENT_PRESENTS]; /* The swapchains, latest first... */
-    uint64_t gaps[TRENDS_RECENT_PRESENTS];      /* ...and how often the next was each of them. */
+    /* In the history that is not folded. */
+    struct peak heap_peaks[TRACE_HEAP_COUNT], most_allocations;
+
+    /* Private. Only the kinds of object that have appeared are followed. */
+    uint8_t followed[QUANTITY_COUNT];
+    size_t followed_count;
+    bool is_followed[QUANTITY_COUNT];
+    struct late_rise late_rises[QUANTITY_COUNT];
+    struct rise pause, freed_pause;             /* Long rises by submits between two frames. */
+    uint64_t presented[TRENDS_RECENT_PRESENTS]; /* The swapchains, the latest first. */
+    uint64_t gaps[TRENDS_RECENT_PRESENTS]; /* How often the next one had that place in the list. */
 };
 
 void trends_open(struct trends *trends);
@@ -62,7 +60,7 @@ struct growth {
     uint64_t rate;        /* The larger of the two: */
     struct rise rises[2]; /* By QUANTITY_ALLOCATED and QUANTITY_USED; of objects, the first. */
     bool of_never_freed;  /* See never_freed.h. The points then have no position. */
-    uint64_t overrun;     /* How much it went on rising after both clocks had stopped. */
+    uint64_t late_gain;   /* How much it went on rising after both clocks had stopped. */
 };
 
 /* Each may be called at any time, and takes some microseconds. */
@@ -70,12 +68,18 @@ struct growth trends_growth(const struct trends *trends);
 struct growth trends_object_growth(const struct trends *trends, enum trace_kind kind);
 
 /* A long rise in bytes that was freed later, with the unit of its steps. */
-struct rise trends_undone_rise(const struct trends *trends, const char **unit);
+struct rise trends_freed_rise(const struct trends *trends, const char **unit);
 
-/* The highest level of a quantity that lasts, and on which clock. That is NULL with too few steps.
- */
-struct plateau trends_plateau(const struct trends *trends, enum quantity quantity,
-                              const struct clock **clock);
+/* How many of a run's steps make a long time: a tenth, but at least 10 and at most 600. */
+uint64_t long_steps(uint64_t steps);
+
+/* The highest level of a quantity that lasts for long. */
+struct lasting {
+    struct plateau plateau;
+    const struct clock *clock; /* NULL if the run has too few steps to tell. */
+};
+
+struct lasting trends_lasting(const struct trends *trends, enum quantity quantity);
 
 /* How many swapchains are usually presented in turn, each making a frame. 0 if it is not known. */
 unsigned trends_swapchains(const struct trends *trends);

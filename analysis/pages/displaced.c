@@ -18,17 +18,17 @@ const char *displaced_class_name(enum displaced_class class)
     return (const char *[]){"attachment", "storage", "other", "memory"}[class];
 }
 
-static enum displaced_class classify(const struct item *item)
+static enum displaced_class classify(const struct lifetime *row)
 {
-    const uint64_t usage = item_usage(item);
-    if (item->opaque || item->role == ROLE_ALLOCATION)
+    const uint64_t usage = lifetime_usage(row);
+    if (row->opaque || row->role == ROLE_ALLOCATION)
         return DISPLACED_MEMORY;
-    if (item_is_image(item) &&
+    if (lifetime_is_image(row) &&
         usage & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT))
         return DISPLACED_ATTACHMENT;
-    const uint64_t storage = item_is_image(item) ? VK_IMAGE_USAGE_STORAGE_BIT
-                                                 : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                                       VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
+    const uint64_t storage = lifetime_is_image(row) ? VK_IMAGE_USAGE_STORAGE_BIT
+                                                    : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                                          VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
     return usage & storage ? DISPLACED_STORAGE : DISPLACED_OTHER;
 }
 
@@ -42,7 +42,7 @@ static int compare(const void *first, const void *second)
     const double weights[] = {(double)a->most_bytes * (double)a->duration,
                               (double)b->most_bytes * (double)b->duration};
     return weights[0] != weights[1] ? GREATER_FIRST(weights[0], weights[1])
-                                    : GREATER_FIRST(b->item.id, a->item.id);
+                                    : GREATER_FIRST(b->row.id, a->row.id);
 }
 
 static void keep_first(struct displacement *all, size_t limit)
@@ -50,12 +50,12 @@ static void keep_first(struct displacement *all, size_t limit)
     if (all->count)
         qsort(all->list, all->count, sizeof *all->list, compare);
     while (all->count > limit)
-        free((char *)all->list[--all->count].item.name);
+        lifetime_release(&all->list[--all->count].row);
 }
 
 static void free_record(void *record)
 {
-    free((char *)((struct displaced *)record)->item.name);
+    lifetime_release(&((struct displaced *)record)->row);
     free(record);
 }
 
@@ -63,12 +63,12 @@ static void close_record(struct displacement *all, const struct trace_object *ob
 {
     struct displaced *record = map_remove(&all->open, object->id);
     if (record && record->duration) {
-        tally_add(record->item.role == ROLE_ALLOCATION ? &all->allocations : &all->resources,
+        tally_add(record->row.role == ROLE_ALLOCATION ? &all->allocations : &all->resources,
                   record->most_bytes);
         if (all->count == 2 * (size_t)DISPLACED_KEPT)
             keep_first(all, DISPLACED_KEPT);
         *APPEND(all->list, all->count) = *record;
-        record->item.name = NULL;
+        record->row = (struct lifetime){0};
     }
     if (record)
         free_record(record);
@@ -79,10 +79,11 @@ static void close_record(struct displacement *all, const struct trace_object *ob
 static void describe(struct displacement *all, struct displaced *record,
                      const struct trace_object *object)
 {
-    free((char *)record->item.name);
-    record->item = item_of(object, all->consumer.ledger, all->analysis->symbols);
-    record->item.name = object->name ? new_text("%s", object->name) : NULL;
-    record->class = classify(&record->item);
+    lifetime_release(&record->row);
+    lifetime_init(&record->row, object, all->consumer.ledger);
+    lifetime_own_name(&record->row);
+    lifetime_find_stack(&record->row, all->consumer.ledger, all->analysis->symbols);
+    record->class = classify(&record->row);
 }
 
 /* Accounts for the time since the last change, and then adds `difference`. */

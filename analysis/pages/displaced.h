@@ -14,7 +14,7 @@ enum displaced_class {
 
 /* An object that has had pages in system memory. */
 struct displaced {
-    struct item item; /* As when it last had. Owns its name. */
+    struct lifetime row; /* As it was when it was last in system memory. */
     enum displaced_class class;
     uint64_t most_bytes, duration, stays;
     struct trace_place first;

@@ -22,9 +22,12 @@ struct phrase when(const struct analysis *analysis, uint64_t time, uint64_t fram
     return phrase("at %s%s", show_duration(time).text, frames ? ", after the last frame" : "");
 }
 
-const char *item_label(const struct item *item)
+const char *why_no_stacks(const struct analysis *analysis)
 {
-    return item->name ? item->name : symbol_stack_label(item->stack);
+    return analysis_is_foreign(analysis)
+               ? "site patterns need stacks, and another tool's file has none"
+               : "site patterns need stacks, and this capture has none; record it with vkrmv run "
+                 "or VKRMV_STACKS=1";
 }
 
 struct phrase list_kinds(const struct trace_tally *by_kind)
@@ -42,9 +45,9 @@ struct phrase heap_title(const struct trace_heap_totals *heap)
     return phrase("heap %u (%s)", (unsigned)heap->is.index, trace_heap_name(heap->is.heap));
 }
 
-struct figure bytes_or_blank(uint64_t bytes)
+struct numeral bytes_or_blank(uint64_t bytes)
 {
-    return bytes ? show_bytes(bytes) : (struct figure){""};
+    return bytes ? show_bytes(bytes) : (struct numeral){""};
 }
 
 const char *label_title(const struct analysis *analysis)
@@ -69,20 +72,20 @@ struct phrase list_other_kinds(const struct trace_tally *by_kind)
     return list;
 }
 
-char *describe_origin(struct trace_tally tally, const struct item *example)
+char *describe_origin(struct trace_tally tally, const struct lifetime *example)
 {
     struct phrase details = {""};
     const bool alike = tally.bytes == tally.count * example->bytes;
     if (tally.count > 1 && example->bytes)
         details = phrase("%s %s", alike ? "each" : "the largest", show_bytes(example->bytes).text);
-    phrase_append(&details, item_describe(example).text);
+    phrase_append(&details, lifetime_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
         phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
     else if (example->role == ROLE_RESOURCE && example->heap == TRACE_HEAP_NONE && !example->memory)
         phrase_append(&details, "no memory");
 
-    const char *name = example->name;
-    return new_text("%s%s%s%s%s", plural(tally.count, item_kind_name(example)).text,
+    const char *name = lifetime_name(example);
+    return new_text("%s%s%s%s%s", plural(tally.count, lifetime_kind_name(example)).text,
                     !name             ? ""
                     : tally.count > 1 ? " like \""
                                       : " \"",
@@ -90,10 +93,10 @@ char *describe_origin(struct trace_tally tally, const struct item *example)
                     details.text[0] ? phrase(" (%s)", details.text).text : "");
 }
 
-void document_objects(struct document *document, const struct item *example,
+void document_objects(struct document *document, const struct lifetime *example,
                       struct trace_tally tally, size_t depth)
 {
-    struct block *entry = &document->blocks[document->count - 1];
+    struct element *entry = &document->elements[document->count - 1];
     entry->example = example;
     entry->tally = tally;
     document_stack(document, example->stack, depth);
@@ -106,19 +109,20 @@ void document_groups(struct document *document, const struct analysis *analysis,
                      struct groups groups, size_t depth)
 {
     for (size_t i = 0; i < groups.count; i++) {
-        const struct item *item = groups.at[i].largest;
+        const struct lifetime *row = groups.at[i].largest;
         struct trace_tally tally = group_tally(&groups.at[i]);
         const uint64_t shared = groups.at[i].shared;
         char *origin =
-            describe_origin((struct trace_tally){tally.count, tally.bytes + shared}, item);
+            describe_origin((struct trace_tally){tally.count, tally.bytes + shared}, row);
         struct phrase remark = {""};
-        if (tally.count == 1 && groups.of_slack)
-            remark = phrase(" of %s", show_bytes(item->bytes).text);
+        if (tally.count == 1 && groups.order == MOST_SLACK)
+            remark = phrase(" of %s", show_bytes(row->bytes).text);
         else if (tally.count == 1)
-            remark = phrase(", created %s", when(analysis, item->time, item->frame).text);
+            remark = phrase(", created %s%s", when(analysis, row->time, row->frame).text,
+                            shared ? ", which shares memory with another" : "");
         else if (shared)
             remark = phrase(", which share memory");
-        if (groups.by_count)
+        if (groups.order == MOST_OBJECTS)
             document_entry(document, show_count(tally.count).text, "%s%s%s", origin,
                            tally.bytes ? phrase(", %s%s", show_bytes(tally.bytes).text,
                                                 tally.count > 1 ? " in all" : "")
@@ -127,9 +131,10 @@ void document_groups(struct document *document, const struct analysis *analysis,
                            remark.text);
         else
             document_entry(document, show_bytes(tally.bytes).text, "%s%s %s%s",
-                           groups.of_slack ? "unused in " : "", show_count(tally.count).text,
-                           origin, remark.text);
-        document_objects(document, item, tally, depth);
+                           groups.order == MOST_SLACK ? "unused in " : "",
+                           show_count(tally.count).text, origin, remark.text);
+        document_objects(document, row, tally, depth);
+        document->elements[document->count - 1].state = groups.state;
         free(origin);
     }
 
@@ -138,14 +143,14 @@ void document_groups(struct document *document, const struct analysis *analysis,
         phrase_append(&rest, tallied(groups.rest.allocations, "more allocation").text);
     if (groups.rest.resources.count)
         phrase_append(&rest, tallied(groups.rest.resources, "more resource").text);
-    if (groups.by_count)
+    if (groups.order == MOST_OBJECTS)
         rest = counted(groups.rest.allocations.count + groups.rest.resources.count, "more object");
     if (groups.omitted)
         document_line(document, TONE_FAINT, "and %s", rest.text)->omitted = groups.omitted;
     free(groups.at);
 }
 
-void document_rest(struct document *document, const struct item_list *list, const char *noun)
+void document_rest(struct document *document, const struct row_list *list, const char *noun)
 {
     struct trace_tally rest = {list->all.count - list->count, list->all.bytes};
     for (size_t i = 0; i < list->count; i++)

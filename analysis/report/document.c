@@ -26,18 +26,18 @@ struct phrase table_bar(uint64_t part, uint64_t whole)
     return bar;
 }
 
-struct block *document_add(struct document *document, enum block_type type, enum tone tone,
-                           const char *format, ...)
+struct element *document_add(struct document *document, enum element_type type, enum tone tone,
+                             const char *format, ...)
 {
-    struct block *block = APPEND(document->blocks, document->count);
+    struct element *element = APPEND(document->elements, document->count);
     va_list arguments;
     va_start(arguments, format);
-    *block = (struct block){type, tone, new_text_from(format, arguments)};
+    *element = (struct element){type, tone, new_text_from(format, arguments)};
     va_end(arguments);
-    return block;
+    return element;
 }
 
-void document_set_lead(struct block *entry, const char *lead)
+void document_set_lead(struct element *entry, const char *lead)
 {
     snprintf(entry->lead.text, sizeof entry->lead.text, "%s", lead);
 }
@@ -54,12 +54,12 @@ static size_t frames_to_differ(const struct symbol_stack *a, const struct symbol
 
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth)
 {
-    struct block *entry = &document->blocks[document->count - 1];
+    struct element *entry = &document->elements[document->count - 1];
     entry->stack = stack;
     entry->depth = depth;
-    for (struct block *other = entry; depth && other > document->blocks &&
-                                      entry - other < NEIGHBOURS &&
-                                      other[-1].type == BLOCK_ENTRY;) {
+    for (struct element *other = entry; depth && other > document->elements &&
+                                        entry - other < NEIGHBOURS &&
+                                        other[-1].type == ELEMENT_ENTRY;) {
         const size_t needed = (--other)->stack ? frames_to_differ(stack, other->stack) : 0;
         entry->depth = needed > entry->depth ? needed : entry->depth;
         other->depth = needed > other->depth ? needed : other->depth;
@@ -76,21 +76,22 @@ void document_more(struct document *document, size_t shown, size_t count)
 void document_table(struct document *document, const struct table *table)
 {
     if (table->count)
-        *APPEND(document->blocks, document->count) = (struct block){
-            BLOCK_TABLE, .table = memcpy(new_array(1, sizeof *table), table, sizeof *table)};
+        *APPEND(document->elements, document->count) = (struct element){
+            ELEMENT_TABLE, .table = memcpy(new_array(1, sizeof *table), table, sizeof *table)};
 }
 
 void document_free(struct document *document)
 {
-    for (struct block *block = document->blocks; document->count; document->count--, block++) {
-        for (size_t row = 0; block->table && row < block->table->count; row++) {
+    for (struct element *element = document->elements; document->count;
+         document->count--, element++) {
+        for (size_t row = 0; element->table && row < element->table->count; row++) {
             for (size_t column = 0; column < TABLE_COLUMNS; column++)
-                free(block->table->rows[row].cells[column]);
+                free(element->table->rows[row].cells[column]);
         }
-        free(block->table ? block->table->rows : NULL);
-        free(block->table);
-        free(block->text);
+        free(element->table ? element->table->rows : NULL);
+        free(element->table);
+        free(element->text);
     }
-    free(document->blocks);
-    document->blocks = NULL;
+    free(document->elements);
+    document->elements = NULL;
 }

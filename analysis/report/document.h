@@ -57,51 +57,53 @@ void table_add(struct table *table, enum tone tone, const char *const cells[TABL
 /* "###.......". Empty if `whole` is 0. */
 struct phrase table_bar(uint64_t part, uint64_t whole);
 
-enum block_type {
-    BLOCK_TITLE,
-    BLOCK_HEADING,
-    BLOCK_PARAGRAPH,
-    BLOCK_LINE,  /* A paragraph that belongs to the heading above, and is indented. */
-    BLOCK_ENTRY, /* Of a list. */
-    BLOCK_TABLE,
-    BLOCK_GAP, /* An empty line, in a view that has none between blocks. */
+enum element_type {
+    ELEMENT_TITLE,
+    ELEMENT_HEADING,
+    ELEMENT_PARAGRAPH,
+    ELEMENT_LINE,  /* A paragraph that belongs to the heading above, and is indented. */
+    ELEMENT_ENTRY, /* Of a list. */
+    ELEMENT_TABLE,
+    ELEMENT_GAP, /* An empty line, in a view that has none between elements. */
 };
 
-struct block {
-    enum block_type type;
+struct element {
+    enum element_type type;
     enum tone tone;
     char *text;
     struct table *table;
 
     /* Of an entry. */
-    struct figure lead;
-    const struct symbol_stack *stack; /* Or NULL. Shown from its site on... */
-    size_t depth;                     /* ...with at most so many frames. */
-    const struct item *example;       /* If it stands for objects: the largest... */
-    struct trace_tally tally;         /* ...their number, and the bytes in the lead. */
+    struct numeral lead;
+    const struct symbol_stack *stack; /* Or NULL. It is shown from its site on. */
+    size_t depth;                     /* The most frames to show. */
+    const struct lifetime *example;   /* If the entry stands for objects: the largest. */
+    struct trace_tally tally;         /* Their number, and their bytes. */
+    const struct state *state;        /* The one that has them, or NULL. */
 
     size_t omitted; /* Of a line that ends a list: the entries that are left out. */
 };
 
-/* A zeroed one is empty. It borrows stacks and items. */
+/* A zeroed one is empty. It borrows stacks and rows. */
 struct document {
-    struct block *blocks;
+    struct element *elements;
     size_t count;
 };
 
-/* Returns the new block, which is valid until the next is added. */
-struct block *document_add(struct document *document, enum block_type type, enum tone tone,
-                           const char *format, ...) PRINTF_LIKE(4);
-void document_set_lead(struct block *entry, const char *lead);
+/* Returns the new element, which is valid until the next is added. */
+struct element *document_add(struct document *document, enum element_type type, enum tone tone,
+                             const char *format, ...) PRINTF_LIKE(4);
+void document_set_lead(struct element *entry, const char *lead);
 
-#define document_title(document, ...) document_add(document, BLOCK_TITLE, TONE_STRONG, __VA_ARGS__)
+#define document_title(document, ...) \
+    document_add(document, ELEMENT_TITLE, TONE_STRONG, __VA_ARGS__)
 #define document_heading(document, ...) \
-    document_add(document, BLOCK_HEADING, TONE_STRONG, __VA_ARGS__)
-#define document_paragraph(document, ...) document_add(document, BLOCK_PARAGRAPH, __VA_ARGS__)
-#define document_line(document, ...) document_add(document, BLOCK_LINE, __VA_ARGS__)
+    document_add(document, ELEMENT_HEADING, TONE_STRONG, __VA_ARGS__)
+#define document_paragraph(document, ...) document_add(document, ELEMENT_PARAGRAPH, __VA_ARGS__)
+#define document_line(document, ...) document_add(document, ELEMENT_LINE, __VA_ARGS__)
 #define document_entry(document, lead, ...) \
-    document_set_lead(document_add(document, BLOCK_ENTRY, TONE_PLAIN, __VA_ARGS__), lead)
-#define document_gap(document) document_add(document, BLOCK_GAP, TONE_PLAIN, "%s", "")
+    document_set_lead(document_add(document, ELEMENT_ENTRY, TONE_PLAIN, __VA_ARGS__), lead)
+#define document_gap(document) document_add(document, ELEMENT_GAP, TONE_PLAIN, "%s", "")
 
 /* Gives the last entry a stack. It shows more than `depth` frames, as do the entries before it,
  * where that is needed to tell them apart. */

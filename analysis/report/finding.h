@@ -1,87 +1,101 @@
-/* A finding is one thing that can be said of a capture, such as its leaks. Each is a file in
- * analysis/findings/ that fills in a struct finding, and a row of the table there. Every view,
- * `check`, `check --init` and `diff` go through that table. */
+/* A finding is one subject that a capture can be asked about, such as its leaks. Each is a file in
+ * analysis/findings/ that fills in a struct finding, and a row of the table there. It reads the
+ * model, and knows of no other finding and of no format. */
 #pragma once
 
 #include <stdlib.h>
 
-#include "analysis/report/fields.h"
-#include "analysis/report/limit.h"
+#include "analysis/report/culprits.h"
+#include "analysis/report/facts.h"
+#include "analysis/report/figure.h"
 #include "base/program/memory.h"
+
+#define LIMIT_CULPRITS 6 /* Entries that explain an excess. */
+#define BRIEF_ENTRIES 3
+
+/* The objects of one [name] or [site] section of a budget, followed through the first replay. */
+struct selection {
+    struct selector *selector;
+    struct coverage surely;
+    struct coverage possibly; /* With what the selector only might match. Only by site. */
+};
 
 /* What a finding is asked about, and how much it is to say. */
 struct view {
-    const struct analysis *analysis;
+    struct analysis *analysis;
     const struct trace_totals *totals; /* At the end. */
-    const struct state *at;
-    const char *moment; /* The title of `at`. */
-    void *data;         /* The finding's own. */
-    size_t top, few;    /* Entries in a list, and in one of lesser interest. */
-    size_t depth;       /* Frames under an entry. */
-    unsigned groupings; /* A bit for each enum grouping that was asked for. */
+    const struct finding *finding;
+    void *data;             /* The finding's own. */
+    struct figure *figures; /* The finding's own, of the whole run. See view_figure(). */
+
+    const struct state *at; /* The moment that is shown. Figures do not depend on it. */
+    const char *moment;     /* Its title. */
+    size_t top, few;        /* Entries in a list, and in one of lesser interest. */
+    size_t depth;           /* Frames under an entry. */
+    unsigned groupings;     /* A bit for each enum grouping that was asked for. */
+
+    /* A limit may ask about only some of the objects. */
+    struct selection *selection;             /* Or NULL. */
+    const struct suppressions *suppressions; /* Or NULL. */
+    bool has_companion; /* The same objects have a limit on the figure's companion. */
 };
 
-struct headline {
-    /* A row of the summary, such as {TONE_BAD, "Leaked", "1.83 MiB", "1 image outlived the
-     * device"}. Without a title there is none. */
-    enum tone tone;
-    const char *title;
-    struct phrase figure, remark;
-
-    /* For the sentence that sums up the run. At most one of them is set. */
-    struct phrase fault; /* "1.83 MiB leaked" */
-    struct phrase doubt; /* A sentence on why the run is not called clean. */
-    const char *absent;  /* What was looked for and is not there: "leaks". */
-
-    const char *limit; /* If something is amiss: the key of the limit that would judge it. */
+enum section_role {
+    SECTION_DETAIL,
+    SECTION_PROBLEM, /* If it has anything to say, something is wrong. */
+    SECTION_ADVICE,
+    SECTION_LISTING, /* It lists objects, heaps or moments, which a page lets its reader browse. */
 };
 
-/* A figure on the two sides of a comparison. */
-struct total {
-    struct phrase title;
-    uint64_t old, new;
-    enum tone tone;  /* A plain one is left out where both are 0. */
-    bool of_the_run; /* And not of the moment, so two moments of one run have the same. */
-    const char *key; /* In each side's JSON; or NULL. */
-    bool is_count;   /* And not bytes. */
-    bool unknown[2]; /* On the old side, and on the new. */
-};
-
-struct totals {
-    struct total *at;
-    size_t count;
+struct section {
+    const char *name; /* NULL ends a list. */
+    unsigned place;   /* The sections of all findings go in the order of these numbers. */
+    enum section_role role;
+    void (*write)(const struct view *view, struct document *document);
 };
 
 /* Any member may be zero. */
 struct finding {
-    /* Its data for one capture starts with a copy of this consumer, which follows the first
-     * replay if it has `change` or `after`. The rest of the data starts as zeros. */
-    struct trace_consumer consumer;
-    size_t data_size;
-    void (*release)(void *data);
+    const struct figure_type *figures;
+    const struct section *sections;
 
-    /* Before the first replay, to attach other consumers. */
-    void (*prepare)(void *data, struct analysis *analysis);
-
-    /* After the first replay, to work out what the rest needs. */
-    void (*conclude)(void *data, const struct analysis *analysis);
-
-    /* Between the replays, to ask the analysis for the moments that it will describe. */
-    void (*revisit)(void *data, struct analysis *analysis);
-
-    /* These two need only the first replay, and have no `at`. `run` prints them. */
-    struct headline (*headline)(const struct view *view);
+    /* The worst culprits, for the end of `run`. It has no moment, and no second replay. */
     void (*brief)(const struct view *view, struct document *document);
 
-    void (*section)(const struct view *view, struct document *document);
+    /* Adds to the record of the capture, and to that of the moment. */
+    void (*facts)(const struct view *view, struct fact *capture, struct fact *at);
 
-    /* Adds to the capture's JSON object, and to its member for the moment. */
-    void (*fields)(const struct view *view, json_object *capture, json_object *at);
-
-    void (*compare)(const struct view *old, const struct view *new, struct totals *totals);
-
-    const struct limit_type *limits;
+    /* The size of its own data for one capture, which starts as zeros. */
+    size_t data_size;
+    void (*prepare)(void *data, struct analysis *analysis); /* Before the first replay. */
+    void (*revisit)(const struct view *view); /* Asks for the moments that its sections need. */
+    void (*release)(void *data);
 };
 
-#define TOTALS_ADD(totals, ...) \
-    (*APPEND((totals)->at, (totals)->count) = (struct total){__VA_ARGS__})
+/* Measures a figure of the view's objects. */
+void view_measure(const struct view *view, const struct figure_type *type, struct figure *figure);
+
+/* One of the finding's own figures, for the whole run. It is measured when first asked for. */
+const struct figure *view_figure(const struct view *view, size_t index);
+
+/* The objects that the filter chooses among those that the view asks about. */
+struct scope view_scope(const struct view *view, row_filter *filter);
+
+/* Bounds a figure of a selection by `most`, which counts what the selector only might match. */
+void figure_bound_by_stacks(struct figure *figure, uint64_t most, const struct selector *selector);
+
+/* For a fault that was looked for and not seen: a headline that says so, or else why it cannot. */
+void figure_announce_none(struct figure *figure, const char *remark);
+
+/* For a figure that cannot exceed the peak, and that is measured on the history alone. */
+void figure_bound_if_folded(struct figure *figure, const struct analysis *analysis);
+
+/* For a figure that counts objects of every kind, which some captures lack. */
+void figure_note_missing_kinds(struct figure *figure, const struct analysis *analysis);
+
+#define AS_BYTES_ARE_OPAQUE \
+    "a buffer spans blocks that it shares, and whether its bytes are in use cannot be seen"
+
+/* Lists the origins of a scope in a state: by their number if the figure is a count. */
+void explain_scope(const struct view *view, const struct figure *figure, const struct state *state,
+                   struct scope scope, size_t depth, struct document *document);

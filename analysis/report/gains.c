@@ -1,16 +1,15 @@
 #include "analysis/report/gains.h"
 
 #include "base/containers/ranking.h"
-#include "base/program/maps.h"
+#include "base/program/memory.h"
 
 /* One origin that gained. */
 struct gain {
     const struct gains *of;
     struct trace_tally before, after;
-    struct trace_tally added;   /* The difference, with aliases counted twice. */
-    const struct item *example; /* Of the size that gained most. */
-    uint64_t example_gain;
-    double slope; /* In bytes or objects. */
+    struct trace_tally added;       /* The difference, with aliases counted twice. */
+    const struct lifetime *example; /* Of the size that gained most. */
+    double slope;                   /* In bytes or objects. */
 };
 
 static bool is_of_objects(const struct gains *gains)
@@ -18,57 +17,60 @@ static bool is_of_objects(const struct gains *gains)
     return gains->quantity >= QUANTITY_OBJECTS;
 }
 
-static bool sort_by_origin(const struct item *item, const void *data, struct group_key *key)
+/* Its data is one side of the gains. */
+static bool counts_in_rise(const struct lifetime *row, const void *data)
 {
     const struct gains_side *side = data;
     const struct gains *gains = side->gains;
-    if (gains->never_freed.kept ? item->frame > side->step ||
-                                      !never_freed_includes(&gains->never_freed, &item->as.created)
-                                : item_has(item, TRACE_FLAG_LEAKED))
+    if (gains->never_freed.kept &&
+        (row->frame > side->step || !never_freed_includes(&gains->never_freed, row)))
         return false;
-    *key = group_key(item, GROUP_BY_ORIGIN);
-    if (is_of_objects(gains))
-        return item_kind(item) == gains->quantity - QUANTITY_OBJECTS;
     if (gains->quantity == QUANTITY_ALLOCATED)
-        return item->role == ROLE_ALLOCATION;
-    return item->role == ROLE_RESOURCE && item->memory && item->memory->role == ROLE_ALLOCATION;
+        return row->role == ROLE_ALLOCATION;
+    return row->role == ROLE_RESOURCE && row->in_allocation;
 }
 
-static bool sort_by_size(const struct item *item, const void *side, struct group_key *key)
+/* Only a state knows which resources share bytes. */
+static void take_resources(void *data, const struct trace_ledger *ledger)
 {
-    const bool chosen = sort_by_origin(item, side, key);
-    key->size = item->bytes;
-    return chosen;
+    struct gains_side *side = data;
+    struct state *state = state_of_ledger(ledger, side->gains->symbols);
+    tree_add_state(&side->origins, state, counts_in_rise, side);
+    state_free(&state);
 }
 
-static void take_state(struct gains_side *side, const struct state *state)
-{
-    grouper_add_state(&side->origins, state, sort_by_origin, side);
-    grouper_add_state(&side->sizes, state, sort_by_size, side);
-}
-
-static void take_ledger(void *data, const struct trace_ledger *ledger)
+/* An object such as a command buffer counts with the driver's memory that it holds. */
+static void take_one_kind(void *data, const struct trace_ledger *ledger)
 {
     struct gains_side *side = data;
     const struct gains *gains = side->gains;
-    if (gains->quantity == QUANTITY_USED) { /* Only a state knows which resources share bytes. */
-        struct state *state = state_take(ledger, gains->symbols);
-        take_state(side, state);
-        state_free(&state);
-        return;
-    }
-
     const uint32_t kind =
         is_of_objects(gains) ? gains->quantity - QUANTITY_OBJECTS : TRACE_KIND_ALLOCATION;
     const struct trace_object *object;
-    struct item item;
-    const struct state alone = {.items = &item, .count = 1};
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
-        if (object->as.created.kind != kind)
+        if (object->as.created.kind != kind || trace_object_leaked(object))
             continue;
-        item = item_of(object, ledger, gains->symbols);
-        item.bytes = trace_kind_is_core(kind) ? item.bytes : trace_object_bytes(object);
-        take_state(side, &alone);
+        struct lifetime row;
+        lifetime_init(&row, object, ledger);
+        lifetime_find_stack(&row, ledger, gains->symbols);
+        if (!trace_kind_is_core(kind))
+            row.bytes = trace_object_bytes(object);
+        tree_add(&side->origins, &row, row.bytes);
+        lifetime_release(&row);
+    }
+}
+
+static void request_side(struct gains *gains, struct gains_side *side, struct analysis *analysis,
+                         const struct point *point)
+{
+    *side = (struct gains_side){
+        gains, point->step, {{key_by_origin, key_by_size}, .copies_rows = true}};
+    if (gains->never_freed.kept) {
+        tree_add_state(&side->origins, analysis_end(analysis), counts_in_rise, side);
+        tree_add_state(&side->origins, analysis_leaks(analysis), counts_in_rise, side);
+    } else {
+        analysis_visit(analysis, moment_at_position(point->position),
+                       gains->quantity == QUANTITY_USED ? take_resources : take_one_kind, side);
     }
 }
 
@@ -78,30 +80,17 @@ void gains_request(struct gains *gains, struct analysis *analysis, const struct 
     const struct rise *rise = &growth->rises[quantity == QUANTITY_USED];
     if (!rise->rate || gains->rise.rate)
         return;
-    const struct grouper counts = {.only_counts = true};
-    *gains = (struct gains){quantity,
-                            *rise,
-                            growth->clock->unit,
-                            analysis->symbols,
-                            .from = {gains, rise->from.step, counts, counts},
-                            .to = {gains, rise->to.step, counts, {.copies_items = true}}};
-    if (growth->of_never_freed) {
-        gains->never_freed = never_freed_find(analysis->ledger);
-        take_state(&gains->from, analysis->end);
-        take_state(&gains->to, analysis->end);
-    } else {
-        analysis_visit(analysis, moment_at_position(rise->from.position), take_ledger,
-                       &gains->from);
-        analysis_visit(analysis, moment_at_position(rise->to.position), take_ledger, &gains->to);
-    }
+    *gains = (struct gains){quantity, *rise, growth->clock->unit, analysis->symbols};
+    if (growth->of_never_freed)
+        gains->never_freed = never_freed_find(&analysis->lifetimes);
+    request_side(gains, &gains->from, analysis, &rise->from);
+    request_side(gains, &gains->to, analysis, &rise->to);
 }
 
 void gains_free(struct gains *gains)
 {
-    grouper_clear(&gains->from.origins);
-    grouper_clear(&gains->from.sizes);
-    grouper_clear(&gains->to.origins);
-    grouper_clear(&gains->to.sizes);
+    tree_clear(&gains->from.origins);
+    tree_clear(&gains->to.origins);
     free(gains->never_freed.kept);
 }
 
@@ -115,43 +104,48 @@ static uint64_t gained(const struct gains *gains, const struct group *before,
     return new.bytes > old.bytes ? new.bytes - old.bytes : 0;
 }
 
-struct gain_list {
+struct ranked_gains {
     struct gain *at;
     size_t count;
 };
 
-static void list_gains(struct gain_list *list, const struct gains *gains)
+/* An example of the size that the origin has gained most of. */
+static const struct lifetime *choose_example(const struct gains *gains, const struct group *before,
+                                             const struct group *after)
 {
-    struct map indices = {0}; /* From an origin's group to its place in the list. */
-    for (size_t i = 0; i < gains->to.sizes.count; i++) {
-        const struct group *size = gains->to.sizes.at[i];
-        const struct group *after =
-            grouper_find(&gains->to.origins, group_key(size->largest, GROUP_BY_ORIGIN));
-        const struct group *before = grouper_match(&gains->from.origins, after);
-        if (!gained(gains, before, after))
-            continue;
-
-        size_t *index = map_entry(&indices, (uintptr_t)after, sizeof *index);
-        if (!list->at || !*index) {
-            const struct trace_tally old = group_tally(before), new = group_tally(after);
-            *APPEND(list->at, list->count) = (struct gain){
-                gains,
-                old,
-                new,
-                {new.count - old.count, new.bytes + after->shared - old.bytes - before->shared},
-                size->largest,
-                .slope = (double)gained(gains, before, after) /
-                         (double)(gains->rise.to.step - gains->rise.from.step)};
-            *index = list->count;
-        }
-        struct gain *gain = &list->at[*index - 1];
-        const uint64_t of_size = gained(gains, grouper_match(&gains->from.sizes, size), size);
-        if (of_size > gain->example_gain) {
-            gain->example = size->largest;
-            gain->example_gain = of_size;
+    const struct lifetime *example = after->largest;
+    uint64_t most = 0;
+    for (size_t i = 0; i < after->count; i++) {
+        const struct group *size = after->children[i];
+        const uint64_t gain = gained(gains, tree_match(&gains->from.origins, before, size), size);
+        if (gain > most || (gain == most && lifetime_goes_before(size->largest, example))) {
+            example = size->largest;
+            most = gain;
         }
     }
-    map_clear(&indices, free);
+    return example;
+}
+
+static void list_gains(struct ranked_gains *list, const struct gains *gains)
+{
+    const struct tree *from = &gains->from.origins, *to = &gains->to.origins;
+    for (size_t i = 0; i < to->root.count; i++) {
+        const struct group *after = to->root.children[i];
+        const struct group *before = tree_match(from, &from->root, after);
+        const struct trace_tally old = group_tally(before), new = group_tally(after);
+        if (!gained(gains, before, after))
+            continue;
+        *APPEND(list->at, list->count) = (struct gain){
+            .of = gains,
+            .before = old,
+            .after = new,
+            .added = {new.count - old.count,
+                      new.bytes + after->shared - old.bytes - before->shared},
+            .example = choose_example(gains, before, after),
+            .slope = (double)gained(gains, before, after) /
+                     (double)(gains->rise.to.step - gains->rise.from.step),
+        };
+    }
 }
 
 static int compare_gains(const void *first, const void *second)
@@ -162,11 +156,11 @@ static int compare_gains(const void *first, const void *second)
 }
 
 /* The caller frees it. */
-static struct gain_list list_all(const struct gains *gains, size_t count)
+static struct ranked_gains list_all(struct gains_list all)
 {
-    struct gain_list list = {0};
-    for (size_t i = 0; i < count; i++)
-        list_gains(&list, &gains[i]);
+    struct ranked_gains list = {0};
+    for (size_t i = 0; i < all.count; i++)
+        list_gains(&list, &all.at[i]);
 
     /* Beside what piles up, one object that was made on the way is no growth. */
     size_t kept = 0;
@@ -198,7 +192,7 @@ struct phrase show_rate(double rate)
 /* Those that were added, and not the largest of their origin. */
 static char *describe_added(const struct gain *gain)
 {
-    struct item example = *gain->example;
+    struct lifetime example = *gain->example;
     const bool alike = gain->added.bytes == gain->added.count * example.bytes;
     const uint64_t count = gain->after.count;
     if (!alike)
@@ -211,10 +205,9 @@ static char *describe_added(const struct gain *gain)
     return text;
 }
 
-void document_gains(struct document *document, const struct gains *gains, size_t count,
-                    size_t limit, size_t depth)
+void document_gains(struct document *document, struct gains_list all, size_t limit, size_t depth)
 {
-    const struct gain_list list = list_all(gains, count);
+    const struct ranked_gains list = list_all(all);
     for (const struct gain *gain = list.at;
          gain && (size_t)(gain - list.at) < list.count && (size_t)(gain - list.at) < limit;
          gain++) {
@@ -236,16 +229,16 @@ void document_gains(struct document *document, const struct gains *gains, size_t
     free(list.at);
 }
 
-void json_put_gains(json_object *parent, const struct gains *gains, size_t count, size_t limit)
+void fact_gains(struct fact *parent, struct gains_list all, size_t limit)
 {
-    const struct gain_list list = list_all(gains, count);
-    json_object *origins = json_add_array(parent, "origins");
+    const struct ranked_gains list = list_all(all);
+    struct fact *origins = fact_list(parent, "origins");
     for (size_t i = 0; i < list.count && i < limit; i++) {
         const struct gain *gain = &list.at[i];
-        json_object *origin = json_add_origin(origins, gain->example, gain->after);
-        json_put_number(origin, "growth_bytes", bytes_per_step(gain));
+        struct fact *origin = fact_origin(origins, gain->example, NULL, gain->after);
+        fact_number(origin, "growth_bytes", bytes_per_step(gain));
         if (is_of_objects(gain->of))
-            json_put_ratio(origin, "growth_count", gain->slope);
+            fact_ratio(origin, "growth_count", gain->slope);
     }
     free(list.at);
 }

@@ -3,7 +3,7 @@
 
 #include "analysis/model/never_freed.h"
 #include "analysis/report/culprits.h"
-#include "analysis/report/fields.h"
+#include "analysis/report/facts.h"
 
 /* A zeroed one has none. It must not move once it has been requested. */
 struct gains {
@@ -17,7 +17,7 @@ struct gains {
     struct gains_side {
         const struct gains *gains;
         uint64_t step;
-        struct grouper origins, sizes; /* The second splits the first by size. */
+        struct tree origins; /* By origin, and then by size. */
     } from, to;
 };
 
@@ -27,10 +27,15 @@ void gains_request(struct gains *gains, struct analysis *analysis, const struct 
 
 void gains_free(struct gains *gains);
 
+/* Those of several rises. */
+struct gains_list {
+    const struct gains *at;
+    size_t count;
+};
+
 /* An entry for each of the first `limit` origins of all of them, the steepest first. */
-void document_gains(struct document *document, const struct gains *gains, size_t count,
-                    size_t limit, size_t depth);
-void json_put_gains(json_object *parent, const struct gains *gains, size_t count, size_t limit);
+void document_gains(struct document *document, struct gains_list all, size_t limit, size_t depth);
+void fact_gains(struct fact *parent, struct gains_list all, size_t limit);
 
 /* "0.25", "3" or "1,200" */
 struct phrase show_rate(double rate);

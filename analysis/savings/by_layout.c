@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <vulkan/vulkan_core.h>
 
-#include "analysis/model/groups.h"
+#include "analysis/model/tree.h"
 #include "base/containers/array.h"
 #include "base/program/maps.h"
 #include "base/program/memory.h"
@@ -29,66 +29,79 @@ static const struct {
 };
 
 /* The bytes that compression would save; 0 if it is not a large texture that is only sampled. */
-static uint64_t compression_gain(const struct item *item)
+static uint64_t compression_gain(const struct lifetime *row)
 {
-    const struct trace_create_image *image = &item->as.create_image;
+    const struct trace_create_image *image = &row->as.image;
     const uint64_t transfers = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    if (item_kind(item) != TRACE_KIND_IMAGE || !item->memory || item->bytes < LARGE_TEXTURE ||
+    if (lifetime_kind(row) != TRACE_KIND_IMAGE || !row->memory || row->bytes < LARGE_TEXTURE ||
         (image->usage & ~transfers) != VK_IMAGE_USAGE_SAMPLED_BIT ||
         image->tiling != VK_IMAGE_TILING_OPTIMAL || image->depth > 1 ||
-        (item->use.state > USE_UNKNOWN && !(item->use.how & TRACE_USE_SAMPLED)))
+        (lifetime_use_state(row) > USE_UNKNOWN && !(row->use->seen.how & TRACE_USE_SAMPLED)))
         return 0;
     for (size_t i = 0; i < LENGTH(compressible); i++) {
         if (image->format == (uint32_t)compressible[i].format)
-            return item->bytes - item->bytes / compressible[i].ratio;
+            return row->bytes - row->bytes / compressible[i].ratio;
     }
     return 0;
 }
 
-/* PATTERN_COUNT if it has none. */
-static enum pattern pattern_of(const struct item *item)
+/* PATTERN_COUNT if the memory has none. */
+static enum pattern pattern_of(const struct layout *layout)
 {
-    if (item_is_live_resource(item, NULL) && compression_gain(item))
-        return PATTERN_UNCOMPRESSED;
-    if (!item_is_live_allocation(item, NULL) || item->layout->occupancy.opaque ||
-        item_has(item, TRACE_FLAG_IMPORTED | TRACE_FLAG_EXTERNAL | TRACE_FLAG_EXPORTED))
+    const struct lifetime *memory = layout->memory;
+    if (memory->role != ROLE_ALLOCATION || layout->occupancy.opaque ||
+        lifetime_has(memory, TRACE_FLAG_IMPORTED | TRACE_FLAG_EXTERNAL | TRACE_FLAG_EXPORTED))
         return PATTERN_COUNT;
-    if (!item->layout->count)
+    if (!layout->count)
         return PATTERN_EMPTY;
-    if (item->bytes < TINY_BYTES)
+    if (memory->bytes < TINY_BYTES)
         return PATTERN_TINY;
-    return item->layout->occupancy.used <= item->bytes / 4 ? PATTERN_PINNED : PATTERN_COUNT;
+    return layout->occupancy.used <= memory->bytes / 4 ? PATTERN_PINNED : PATTERN_COUNT;
 }
 
 /* The objects of one state that have a pattern, by origin. */
 struct survey {
-    struct grouper groupers[PATTERN_COUNT];
+    const struct state *state;
+    struct tree origins[PATTERN_COUNT];
     struct map spare; /* From a group to its slack, or to what compression would save. */
 };
 
+static void survey_add(struct survey *survey, enum pattern pattern, const struct lifetime *row,
+                       uint64_t spare)
+{
+    const struct group *group = tree_add(&survey->origins[pattern], row, row->bytes);
+    *(uint64_t *)map_entry(&survey->spare, (uintptr_t)group, sizeof spare) += spare;
+}
+
 static void survey_take(struct survey *survey, const struct state *state)
 {
+    *survey = (struct survey){state};
+    for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
+        survey->origins[pattern].keys[0] = key_by_origin;
     if (!state)
         return;
-    state_foreach (item, state) {
-        const enum pattern pattern = pattern_of(item);
-        if (pattern == PATTERN_COUNT)
-            continue;
-        const struct group *group = grouper_add(
-            &survey->groupers[pattern], group_key(item, GROUP_BY_ORIGIN), item, item->bytes);
-        *(uint64_t *)map_entry(&survey->spare, (uintptr_t)group, sizeof(uint64_t)) +=
-            item->layout ? occupancy_slack(&item->layout->occupancy) : compression_gain(item);
+
+    state_foreach_layout (layout, state) {
+        if (pattern_of(layout) != PATTERN_COUNT)
+            survey_add(survey, pattern_of(layout), layout->memory,
+                       occupancy_slack(&layout->occupancy));
+    }
+    if (!state->kinds[TRACE_KIND_IMAGE].count)
+        return;
+    state_foreach (row, state) {
+        if (compression_gain(row))
+            survey_add(survey, PATTERN_UNCOMPRESSED, row, compression_gain(row));
     }
 }
 
 static void survey_free(struct survey *survey)
 {
     for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
-        grouper_clear(&survey->groupers[pattern]);
+        tree_clear(&survey->origins[pattern]);
     map_clear(&survey->spare, free);
 }
 
-/* Its `bytes` are yet to be set. The group may be empty. */
+/* Its `bytes` are yet to be set. An empty group gives a zeroed saving. */
 static struct saving saving_of(const struct survey *survey, enum pattern pattern,
                                const struct group *group)
 {
@@ -96,7 +109,7 @@ static struct saving saving_of(const struct survey *survey, enum pattern pattern
     if (!spare)
         return (struct saving){0};
 
-    struct saving saving = {pattern, 0, *spare, group_tally(group), group->largest};
+    struct saving saving = {pattern, 0, *spare, group_tally(group), group->largest, survey->state};
     if (pattern == PATTERN_PINNED) {
         saving.frees -= saving.frees % group->largest->bytes; /* Only whole blocks can go. */
         saving.evidence =
@@ -112,35 +125,52 @@ static struct saving saving_of(const struct survey *survey, enum pattern pattern
     return saving;
 }
 
+/* The same for the origin that a group of another survey has. */
+static struct saving saving_of_match(const struct survey *survey, enum pattern pattern,
+                                     const struct group *group)
+{
+    const struct tree *origins = &survey->origins[pattern];
+    return saving_of(survey, pattern, tree_match(origins, &origins->root, group));
+}
+
+/* An origin is listed once: for the state in which it frees more, and for the peak if both are
+ * equal. Either may be zeroed. `slack` is the most by which the peak can fall for want of slack. */
+static void add_origin(struct savings *savings, const struct saving *at_peak,
+                       const struct saving *held, uint64_t allocated, uint64_t slack)
+{
+    struct saving saving = !at_peak->example || held->frees > at_peak->frees ? *held : *at_peak;
+    saving.bytes = at_peak->frees;
+    if (saving.pattern != PATTERN_UNCOMPRESSED && saving.bytes > slack)
+        saving.bytes = slack;
+    if (saving.pattern == PATTERN_TINY ? saving.tally.count >= MANY_TINY
+                                       : saving_is_worthwhile(saving.frees, allocated))
+        *APPEND(savings->at, savings->count) = saving;
+}
+
 void savings_by_layout(struct savings *savings, const struct state *peak, const struct state *held,
                        uint64_t most_used)
 {
     const uint64_t allocated = peak->occupancy.size;
     const uint64_t slack = allocated > most_used ? allocated - most_used : 0;
-    struct survey surveys[2] = {0};
-    survey_take(&surveys[0], peak);
-    survey_take(&surveys[1], held);
+    struct survey of_peak, of_held;
+    survey_take(&of_peak, peak);
+    survey_take(&of_held, held);
 
     for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
-        for (size_t side = 0; side < 2; side++) {
-            const struct grouper *own = &surveys[side].groupers[pattern];
-            for (size_t i = 0; i < own->count; i++) {
-                const struct group *same =
-                    grouper_match(&surveys[!side].groupers[pattern], own->at[i]);
-                const struct saving other = saving_of(&surveys[!side], pattern, same);
-                struct saving saving = saving_of(&surveys[side], pattern, own->at[i]);
-                /* An origin is listed once: for the state in which it frees more. */
-                if (other.example && other.frees + side > saving.frees)
-                    continue;
-                saving.bytes = side ? other.frees : saving.frees;
-                if (pattern != PATTERN_UNCOMPRESSED && saving.bytes > slack)
-                    saving.bytes = slack;
-                if (pattern == PATTERN_TINY ? saving.tally.count >= MANY_TINY
-                                            : saving_is_worthwhile(saving.frees, allocated))
-                    *APPEND(savings->at, savings->count) = saving;
-            }
+        const struct group *origins = &of_peak.origins[pattern].root;
+        for (size_t i = 0; i < origins->count; i++) {
+            const struct saving at_peak = saving_of(&of_peak, pattern, origins->children[i]);
+            const struct saving later = saving_of_match(&of_held, pattern, origins->children[i]);
+            add_origin(savings, &at_peak, &later, allocated, slack);
+        }
+        origins = &of_held.origins[pattern].root;
+        for (size_t i = 0; i < origins->count; i++) {
+            const struct saving at_peak = saving_of_match(&of_peak, pattern, origins->children[i]);
+            const struct saving later = saving_of(&of_held, pattern, origins->children[i]);
+            if (!at_peak.example)
+                add_origin(savings, &at_peak, &later, allocated, slack);
         }
     }
-    survey_free(&surveys[0]);
-    survey_free(&surveys[1]);
+    survey_free(&of_peak);
+    survey_free(&of_held);
 }

@@ -3,14 +3,18 @@
 
 #include "analysis/savings/proposals.h"
 
-/* The peak of used bytes as it was, and with every certain saving made. */
-struct use_peaks {
-    uint64_t actual, lowest;
+/* A certain saving is how much further the peak falls after the ones that were weighed before it,
+ * so that they add up. A possible one is weighed by itself. It must not move. */
+struct use_savings {
+    struct savings savings;     /* Ranked. */
+    uint64_t actual, lowest;    /* The peak of used bytes, and that with every certain saving. */
+    struct proposals proposals; /* They own the examples. */
 };
 
-/* Adds to `savings`, whose examples belong to `lifetimes`. The other arguments are those of
- * proposals_find(). A certain saving is how much further the peak falls after the ones that were
- * weighed before it, so that they add up; a possible one is weighed by itself. */
-struct use_peaks savings_by_use(struct savings *savings, const struct lifetimes *lifetimes,
-                                const struct trace_totals *totals, uint64_t peak,
-                                const struct suppressions *suppressions);
+/* For a capture with use. `suppressions` may be NULL. In a long run it takes two more replays.
+ * Returns 0, or -1 with the reason in the analysis. */
+int use_savings_find(struct use_savings *found, struct analysis *analysis,
+                     const struct suppressions *suppressions);
+
+/* Accepts a zeroed one. */
+void use_savings_free(struct use_savings *found);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/state.h"
+#include "base/text/phrase.h"
 
 /* X(constant, name in JSON, whether it is certain, advice). The advice is for one object or many.
  */
@@ -51,7 +52,8 @@ struct saving {
     uint64_t bytes; /* By how much the peak would fall: of used bytes, or for slack of allocated. */
     uint64_t frees; /* The most that it frees at any one time. */
     struct trace_tally tally;
-    const struct item *example; /* The largest. Borrowed. */
+    const struct lifetime *example; /* The largest. Borrowed. */
+    const struct state *state;      /* That it is an example from, or NULL. */
     struct phrase evidence;
 };
 

@@ -2,42 +2,51 @@
  * it. Each byte counts once, so an alias that stays keeps its bytes; and the peak may move. */
 #pragma once
 
-#include "analysis/model/selection.h"
-#include "analysis/savings/lifetimes.h"
+#include "analysis/model/coverage.h"
+#include "analysis/savings/stays.h"
 
-/* A resource is absent from one position up to, but not, another, if its edit is applied. */
+/* A resource is absent from one position up to, but not, another, if the edit is applied. That lies
+ * within its stay. No two absences of one stay that overlap are ever applied together. */
 struct absence {
-    size_t lifetime, edit;
+    const struct stay *stay;
+    uint32_t edit;
     uint64_t from, to;
 };
 
+/* Bytes of a block that become covered, or stop being covered. */
+struct sweep_change {
+    uint64_t position;
+    uint64_t start, end;
+    uint64_t level; /* The used bytes after it, with the edits that have been kept. */
+    uint32_t block, edit;
+    bool covers;
+};
+
+/* A stretch of the run. A zeroed one is empty. */
+struct sweep_changes {
+    struct sweep_change *at; /* For the owner to free. */
+    size_t count;
+};
+
+/* Adds the changes of the stays and the absences, and sorts them all. */
+void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays,
+                        const struct absence *absences, size_t absence_count);
+
+/* One pass through the run with some edits applied. A zeroed one is at the start. */
 struct sweep {
-    struct peak peak; /* With the edits that have been kept. */
+    struct peak peak;
+    uint64_t frees; /* The most by which it is below the kept level at any one position. */
 
     /* Private. */
-    const struct lifetimes *lifetimes;
-    struct sweep_change *changes;
-    size_t count;
-    bool *applied;
+    uint64_t level;
+    struct intervals *covers; /* By block. */
+    size_t block_count;
+    struct interval_pool pool;
 };
 
-struct sweep_result {
-    struct peak peak;
-    uint64_t frees; /* The most by which it is lower at any one position. */
-};
+/* Goes through the next stretch of the run. `applied` has an entry for each edit. With `keep`, the
+ * levels that it finds are stored in the changes, for later sweeps to compare with. */
+void sweep_run(struct sweep *sweep, struct sweep_changes changes, const bool *applied, bool keep);
 
-/* Edits count from 0. The one numbered `edits` changes nothing. */
-void sweep_open(struct sweep *sweep, const struct lifetimes *lifetimes,
-                const struct absence *absences, size_t count, size_t edits);
-
-/* Applies one more edit, and takes it back unless it is to be kept. Each call goes through the
- * whole run. */
-struct sweep_result sweep_try(struct sweep *sweep, size_t edit, bool keep);
-
-/* Has the next call apply this edit too, and keep it. */
-void sweep_include(struct sweep *sweep, size_t edit);
-
-void sweep_close(struct sweep *sweep);
-
-/* Sets `passes_contents` where resources that the GPU touches cover the same bytes at once. */
-void sweep_mark_aliases(struct lifetimes *lifetimes);
+/* Leaves only its results. */
+void sweep_end(struct sweep *sweep);

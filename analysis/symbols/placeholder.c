@@ -31,7 +31,9 @@ static const char *const starts[] = {
 
 bool name_is_placeholder(const char *name)
 {
-    for (size_t i = 0; name && i < LENGTH(starts); i++) {
+    if (!name || !ends_with(name, ")"))
+        return false;
+    for (size_t i = 0; i < LENGTH(starts); i++) {
         if (!starts_with(name, starts[i]))
             continue;
         const char *number = name + strlen(starts[i]);

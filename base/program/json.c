@@ -78,15 +78,18 @@ json_object *json_add_array(json_object *parent, const char *key)
     return json_put(parent, key, must(json_object_new_array()));
 }
 
-void json_print(FILE *stream, const char *serialised)
+void json_print(FILE *stream, const char *serialised, int indent)
 {
     const char *rest = serialised;
-    for (const char *at = serialised; (at = strchr(at, '[')); at++) {
-        if (log_command_bracket_at(serialised, at - serialised)) {
-            fwrite(rest, 1, at - rest, stream);
+    for (const char *at = serialised; (at = strpbrk(at, "[\n")); at++) {
+        if (*at == '[' && !log_command_bracket_at(serialised, at - serialised))
+            continue;
+        fwrite(rest, 1, at - rest, stream);
+        if (*at == '[')
             fputs("\\u005b", stream);
-            rest = at + 1;
-        }
+        else
+            fprintf(stream, "\n%*s", indent, "");
+        rest = at + 1;
     }
     fputs(rest, stream);
 }

@@ -24,5 +24,6 @@ void json_put_texts(json_object *parent, const char *key, char *const *texts, si
 json_object *json_add_object(json_object *parent, const char *key);
 json_object *json_add_array(json_object *parent, const char *key);
 
-/* Writes a document so that it means the same, and has no command to a CI runner. */
-void json_print(FILE *stream, const char *serialised);
+/* Writes a document so that it means the same, and has no command to a CI runner. Its lines after
+ * the first are indented by `indent` more columns. */
+void json_print(FILE *stream, const char *serialised, int indent);

@@ -5,15 +5,23 @@
 #include <string.h>
 
 #include "base/containers/array.h"
+#include "base/text/utf8.h"
 
 struct phrase phrase(const char *format, ...)
 {
     struct phrase result;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
+    const int length = vsnprintf(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
+    if (length >= (int)sizeof result.text)
+        result.text[utf8_whole_prefix(result.text, sizeof result.text - 2)] = '\0';
     return result;
+}
+
+struct phrase shortened(const char *text, size_t most)
+{
+    return phrase("%.*s", (int)utf8_whole_prefix(text, most), text);
 }
 
 void phrase_append(struct phrase *list, const char *more)

@@ -1,16 +1,21 @@
 /* Short English phrases. They are values, so one printf can take several. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/text/units.h"
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, index + 1)))
 
-/* What does not fit is cut. */
+/* What does not fit is cut, between characters. */
 struct phrase {
     char text[320];
 };
 
 struct phrase phrase(const char *format, ...) PRINTF_LIKE(1);
+
+/* At most so many bytes of a name, cut between characters. */
+struct phrase shortened(const char *text, size_t most);
 
 /* Joins what is not empty with ", ". */
 void phrase_append(struct phrase *list, const char *more);

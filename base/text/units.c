@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-struct figure show_bytes(uint64_t bytes)
+struct numeral show_bytes(uint64_t bytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    struct figure figure;
+    struct numeral figure;
     if (bytes < 1024) {
         snprintf(figure.text, sizeof figure.text, "%" PRIu64 " B", bytes);
         return figure;
@@ -19,9 +19,9 @@ struct figure show_bytes(uint64_t bytes)
     return figure;
 }
 
-struct figure show_count(uint64_t count)
+struct numeral show_count(uint64_t count)
 {
-    struct figure figure = {{0}};
+    struct numeral figure = {{0}};
     char digits[24], *out = figure.text;
     const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
     for (int i = 0; i < length; i++) {
@@ -32,9 +32,9 @@ struct figure show_count(uint64_t count)
     return figure;
 }
 
-struct figure show_duration(uint64_t ns)
+struct numeral show_duration(uint64_t ns)
 {
-    struct figure figure;
+    struct numeral figure;
     const uint64_t seconds = ns / 1000000000;
     if (ns < 999950000)
         snprintf(figure.text, sizeof figure.text, "%.*f ms", ns < 9995000 ? 2 : 1,

@@ -3,10 +3,10 @@
 
 #include <stdint.h>
 
-struct figure {
+struct numeral {
     char text[32];
 };
 
-struct figure show_bytes(uint64_t bytes); /* "777 B", "759.6 KiB", "1.50 GiB" */
-struct figure show_count(uint64_t count); /* "1,920,000" */
-struct figure show_duration(uint64_t ns); /* "12.3 ms", "4.56 s", "2 h 03 min" */
+struct numeral show_bytes(uint64_t bytes); /* "777 B", "759.6 KiB", "1.50 GiB" */
+struct numeral show_count(uint64_t count); /* "1,920,000" */
+struct numeral show_duration(uint64_t ns); /* "12.3 ms", "4.56 s", "2 h 03 min" */

@@ -26,6 +26,14 @@ size_t utf8_decode(const char *start, size_t size, uint32_t *code)
     return *code >= least[length] && *code <= 0x10ffff && !surrogate ? length : 0;
 }
 
+size_t utf8_whole_prefix(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
 bool character_is_printable(uint32_t code)
 {
     return code >= ' ' && !(code >= 0x7f && code < 0xa0) && !(code >= 0x2028 && code <= 0x202e) &&

@@ -8,6 +8,9 @@
 /* The length of the well-formed character that starts the text, or 0. `size` is at least 1. */
 size_t utf8_decode(const char *start, size_t size, uint32_t *code);
 
+/* The length of the longest beginning that has at most `most` bytes and splits no character. */
+size_t utf8_whole_prefix(const char *text, size_t most);
+
 /* False for characters that move the cursor, end a line or reorder text. */
 bool character_is_printable(uint32_t code);
 

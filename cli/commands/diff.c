@@ -41,19 +41,25 @@ struct diff {
     bool judged;
     const char *at;
     struct inputs sides[SIDES];
+    const char *junit_path;
     struct junit junit;
 
-    /* By pair: */
-    const struct input *(*pairs)[SIDES];
-    struct report (*reports)[SIDES];
-    struct comparison *comparisons;
+    struct input *(*pairs)[SIDES];
     size_t count;
 
     char **unpaired; /* Borrowed paths. */
     size_t unpaired_count;
+
+    /* What has come of the pairs so far. Only one pair is open at a time. */
+    enum status status;
+    struct comparison_row *changed;
+    size_t changed_count;
+    struct html *html;
+    struct json_list json;
+    struct page page; /* In Markdown it is held, as the overview goes before it. */
 };
 
-static void add_pair(struct diff *diff, const struct input *old, const struct input *new)
+static void add_pair(struct diff *diff, struct input *old, struct input *new)
 {
     diff->pairs[diff->count][OLD] = old;
     diff->pairs[diff->count++][NEW] = new;
@@ -69,11 +75,11 @@ static bool pair_captures(struct diff *diff)
     const bool clear = inputs_pair(diff->sides, partners);
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t i = 0; clear && i < diff->sides[side].count; i++) {
-            const struct input *input = &diff->sides[side].at[i];
+            struct input *input = &diff->sides[side].at[i];
             if (!partners[side][i])
                 *APPEND(diff->unpaired, diff->unpaired_count) = input->path;
             else if (side == OLD)
-                add_pair(diff, input, partners[side][i]);
+                add_pair(diff, input, (struct input *)partners[side][i]);
         }
         free(partners[side]);
     }
@@ -83,94 +89,65 @@ static bool pair_captures(struct diff *diff)
     return diff->count;
 }
 
+/* Of many pairs, only those that changed are shown, and the first if it has the notes on what is
+ * unpaired. */
+static void write_pair(struct diff *diff, const struct comparison *comparison, bool is_first)
+{
+    if (diff->view.format == VIEW_JSON) {
+        json_add_comparison(&diff->json, comparison, diff->view.top);
+    } else if (diff->html) {
+        html_add_comparison(diff->html, comparison);
+    } else if (diff->count == 1 || comparison_is_notable(comparison) ||
+               (is_first && diff->unpaired_count)) {
+        struct document document = {0};
+        diff_document(&document, comparison, diff->view.top);
+        page_flush(&diff->page, &document);
+    }
+}
+
+static void compare_reports(struct diff *diff, struct report reports[SIDES], bool is_first)
+{
+    struct comparison comparison;
+    comparison_make(&comparison, &reports[OLD], &reports[NEW], diff->tolerances);
+    for (size_t i = 0; is_first && i < diff->unpaired_count; i++)
+        *APPEND(comparison.notes, comparison.note_count) =
+            new_text("%s has no counterpart on the other side%s.", diff->unpaired[i],
+                     diff->judged ? ", so there is no verdict on the whole" : "");
+    write_pair(diff, &comparison, is_first);
+
+    diff->status = worse_status(diff->status, comparison.status);
+    if (comparison_is_notable(&comparison))
+        *APPEND(diff->changed, diff->changed_count) = comparison_row(&comparison);
+    if (diff->junit_path)
+        junit_add_comparison(&diff->junit, &comparison, diff->view.top);
+    if (comparison.obstacle)
+        say_error("no verdict: %s", comparison.obstacle);
+    comparison_free(&comparison);
+}
+
 static bool compare_pair(struct diff *diff, size_t pair)
 {
-    struct report *reports = diff->reports[pair];
-    for (enum side side = OLD; side < SIDES; side++) {
+    struct report reports[SIDES] = {0};
+    bool fine = true;
+    for (enum side side = OLD; fine && side < SIDES; side++) {
         const char *moment = diff->sides[side].moment;
         struct report *report = &reports[side];
         input_open_report(report, diff->pairs[pair][side], &diff->view.symbols);
-        if (report_read_at(report, moment ? moment : diff->at) ||
-            analysis_replay(&report->analysis, "revisiting")) {
+        fine = !report_read_at(report, moment ? moment : diff->at) &&
+               !analysis_replay(&report->analysis, "revisiting");
+        if (!fine)
             input_error(diff->pairs[pair][side], &report->analysis.error);
-            return false;
-        }
     }
-    comparison_make(&diff->comparisons[pair], &reports[OLD], &reports[NEW], diff->tolerances);
-
-    struct comparison *comparison = &diff->comparisons[pair];
-    for (size_t i = 0; !pair && i < diff->unpaired_count; i++)
-        *APPEND(comparison->notes, comparison->note_count) =
-            new_text("%s has no counterpart on the other side%s.", diff->unpaired[i],
-                     diff->judged ? ", so there is no verdict on the whole" : "");
-    return true;
-}
-
-/* Of many pairs, only those that changed are shown; the first also has the notes on what is
- * unpaired. A log is read from its end, and a comment from its start. */
-static void write_pages(const struct diff *diff, FILE *stream)
-{
-    struct page page = page_open(stream, diff->view.format == VIEW_MARKDOWN);
-    struct document document = {0};
-    if (diff->count > 1 && page.markdown)
-        diff_overview(&document, diff->comparisons, diff->count);
-    for (size_t i = 0; i < diff->count; i++) {
-        const struct comparison *comparison = &diff->comparisons[i];
-        if (diff->count == 1 || comparison_is_notable(comparison) || (!i && diff->unpaired_count))
-            diff_document(&document, comparison, diff->view.top);
-    }
-    if (diff->count > 1 && !page.markdown)
-        diff_overview(&document, diff->comparisons, diff->count);
-    page_hold(&page);
-    page_flush(&page, &document);
-    page_release(&page, diff->view.fit);
+    if (fine)
+        compare_reports(diff, reports, pair == 0);
+    report_close(&reports[OLD]);
+    report_close(&reports[NEW]);
+    return fine;
 }
 
 /* A tolerance is a gate, so whatever could not be compared leaves no verdict. */
-static enum status status_of(const struct diff *diff)
+static void judge_the_rest(struct diff *diff)
 {
-    enum status status = STATUS_OK;
-    if ((diff->judged && diff->unpaired_count) || inputs_damaged(&diff->sides[OLD]) ||
-        inputs_damaged(&diff->sides[NEW]))
-        status = STATUS_NO_VERDICT;
-    for (size_t i = 0; i < diff->count && status != STATUS_NO_VERDICT; i++) {
-        if (diff->comparisons[i].status != STATUS_OK)
-            status = diff->comparisons[i].status;
-    }
-    return status;
-}
-
-static bool write_diff(const struct diff *diff)
-{
-    struct output output;
-    if (!output_open(&output, diff->view.path))
-        return false;
-    if (diff->view.format == VIEW_JSON) {
-        json_write_diff(output.stream, diff->comparisons, diff->count, diff->unpaired,
-                        diff->unpaired_count, diff->view.top);
-    } else if (diff->view.format == VIEW_HTML) {
-        struct html *html = html_open("diff", diff->count);
-        for (size_t i = 0; i < diff->count; i++)
-            html_add_comparison(html, &diff->comparisons[i], status_of(diff));
-        html_write(html, output.stream);
-        html_close(html);
-    } else {
-        write_pages(diff, output.stream);
-    }
-    return output_finish(&output);
-}
-
-static int conclude(struct diff *diff)
-{
-    for (size_t i = 0; i < diff->count; i++) {
-        const struct comparison *comparison = &diff->comparisons[i];
-        if (diff->judged)
-            junit_add_comparison(&diff->junit, comparison, diff->view.top);
-        if (comparison->status == STATUS_NO_VERDICT)
-            say_error(
-                "no verdict: %s is incomplete",
-                (analysis_is_complete(comparison->old) ? comparison->new : comparison->old)->path);
-    }
     for (size_t i = 0; i < diff->unpaired_count; i++) {
         char *why =
             new_text("the other side has no capture of the program in %s", diff->unpaired[i]);
@@ -181,29 +158,75 @@ static int conclude(struct diff *diff)
             say_warning("%s", why);
         free(why);
     }
-    return status_of(diff);
+    if ((diff->judged && (diff->unpaired_count || diff->sides[NEW].outdated)) ||
+        inputs_damaged(&diff->sides[OLD]) || inputs_damaged(&diff->sides[NEW]))
+        diff->status = STATUS_NO_VERDICT;
+}
+
+/* Text has the overview last, where a CI log is read. Markdown has it first, where a pull request's
+ * comment is read. */
+static void finish_pages(struct diff *diff, FILE *stream)
+{
+    struct document overview = {0};
+    if (diff->count > 1)
+        diff_overview(&overview, diff->changed, diff->changed_count, diff->count);
+    if (!diff->page.markdown) {
+        page_flush(&diff->page, &overview);
+        return;
+    }
+    char *pairs = page_take(&diff->page);
+    struct page page = page_open(stream, true);
+    page_hold(&page);
+    page_flush(&page, &overview);
+    fprintf(page.stream, "%s%s", page.started && *pairs ? "\n" : "", pairs);
+    page_release(&page, diff->view.fit);
+    free(pairs);
+}
+
+static void finish_output(struct diff *diff, FILE *stream)
+{
+    if (diff->view.format == VIEW_JSON) {
+        json_finish_diff(&diff->json, diff->unpaired, diff->unpaired_count);
+    } else if (diff->html) {
+        html_conclude_comparisons(diff->html, diff->status);
+        html_write(diff->html, stream);
+    } else {
+        finish_pages(diff, stream);
+    }
+}
+
+static int compare_pairs(struct diff *diff)
+{
+    struct output output;
+    if (!output_open(&output, diff->view.path))
+        return STATUS_NO_VERDICT;
+    diff->html = diff->view.format == VIEW_HTML ? html_open("diff", diff->count) : NULL;
+    diff->json.stream = output.stream;
+    diff->page = page_open(output.stream, diff->view.format == VIEW_MARKDOWN);
+    if (diff->page.markdown)
+        page_hold(&diff->page);
+
+    bool fine = true;
+    for (size_t i = 0; fine && i < diff->count; i++)
+        fine = compare_pair(diff, i);
+    if (fine) {
+        judge_the_rest(diff);
+        finish_output(diff, output.stream);
+        fine = output_finish(&output);
+    } else {
+        free(diff->page.markdown ? page_take(&diff->page) : NULL);
+        output_abandon(&output);
+    }
+    html_close(diff->html);
+    return fine ? (int)diff->status : STATUS_NO_VERDICT;
 }
 
 static int compare_sides(struct diff *diff)
 {
-    size_t most = diff->sides[OLD].count;
-    diff->pairs = new_array(most, sizeof *diff->pairs);
-    diff->reports = new_array(most, sizeof *diff->reports);
-    diff->comparisons = new_array(most, sizeof *diff->comparisons);
-
-    bool fine = pair_captures(diff);
-    for (size_t i = 0; fine && i < diff->count; i++)
-        fine = compare_pair(diff, i);
-    int status = fine && write_diff(diff) ? conclude(diff) : STATUS_NO_VERDICT;
-
-    for (size_t i = 0; i < diff->count; i++) {
-        comparison_free(&diff->comparisons[i]);
-        report_close(&diff->reports[i][OLD]);
-        report_close(&diff->reports[i][NEW]);
-    }
+    diff->pairs = new_array(diff->sides[OLD].count, sizeof *diff->pairs);
+    const int status = pair_captures(diff) ? compare_pairs(diff) : STATUS_NO_VERDICT;
     free(diff->pairs);
-    free(diff->reports);
-    free(diff->comparisons);
+    free(diff->changed);
     free(diff->unpaired);
     return status;
 }
@@ -222,7 +245,7 @@ static int run_diff(const struct arguments *arguments)
         diff.judged |= text != NULL;
     }
 
-    const char *junit = argument(arguments, "junit");
+    const char *junit = diff.junit_path = argument(arguments, "junit");
     int status = STATUS_NO_VERDICT;
     if (junit && !diff.judged)
         usage_error(arguments->command, "--junit needs --tolerance or --used-tolerance");

@@ -10,7 +10,7 @@
 #include "cli/options/view.h"
 #include "output/html/html.h"
 #include "output/json/json.h"
-#include "output/text/page.h"
+#include "output/text/text.h"
 
 static const struct command_option options[] = {
     {"at", 0, "MOMENT", "peak (default), end, a time, frame:N, failure:N or a snapshot's name"},
@@ -38,50 +38,78 @@ static bool parse_groupings(const struct arguments *arguments, unsigned *groupin
     return true;
 }
 
-static bool write_report(const struct report *reports, size_t count, const struct html *html,
-                         const struct view_options *view, unsigned groupings)
-{
-    struct output output;
-    if (!output_open(&output, view->path))
-        return false;
+/* The reports of all inputs, each written as soon as it is ready. */
+struct writing {
+    const struct view_options *view;
+    struct report_options options;
+    const char *moment;
+    struct html *html;
+    struct json_list json;
+    struct page page;
+};
 
-    if (view->format == VIEW_JSON) {
-        json_write_report(output.stream, reports, count, view->top);
-    } else if (view->format == VIEW_HTML) {
-        html_write(html, output.stream);
+/* Returns 0, or -1 with the reason in the analysis. */
+static int add_report(struct writing *writing, struct report *report)
+{
+    if (writing->html)
+        return html_add_report(writing->html, report, writing->moment);
+    if (report_read_at(report, writing->moment) || report_explain(report))
+        return -1;
+
+    if (writing->view->format == VIEW_JSON) {
+        json_add_report(&writing->json, report, writing->options.top);
     } else {
-        struct page page = page_open(output.stream, view->format == VIEW_MARKDOWN);
-        page_hold(&page);
-        for (size_t i = 0; i < count; i++) {
-            struct document document = {0};
-            report_document(&reports[i], &(struct report_options){view->top, groupings}, &document);
-            page_flush(&page, &document);
-        }
-        page_release(&page, view->fit);
+        struct document document = {0};
+        report_document(&document, report, &writing->options);
+        page_flush(&writing->page, &document);
     }
-    return output_finish(&output);
+    return 0;
+}
+
+static bool write_reports(struct writing *writing, const struct inputs *inputs)
+{
+    bool fine = true;
+    for (size_t i = 0; fine && i < inputs->count; i++) {
+        struct report report;
+        input_open_report(&report, &inputs->at[i], &writing->view->symbols);
+        fine = !add_report(writing, &report);
+        if (!fine)
+            input_error(&inputs->at[i], &report.analysis.error);
+        report_close(&report);
+    }
+    return fine;
 }
 
 static int report_inputs(const struct inputs *inputs, const char *moment,
                          const struct view_options *view, unsigned groupings)
 {
-    struct report *reports = new_array(inputs->count, sizeof *reports);
-    struct html *html = view->format == VIEW_HTML ? html_open("report", inputs->count) : NULL;
-    bool fine = true;
-    for (size_t i = 0; fine && i < inputs->count; i++) {
-        input_open_report(&reports[i], &inputs->at[i], &view->symbols);
-        fine = html ? !html_add_report(html, &reports[i], moment)
-                    : !report_read_at(&reports[i], moment) && !report_explain(&reports[i]);
-        if (!fine)
-            input_error(&inputs->at[i], &reports[i].analysis.error);
-    }
-    fine = fine && write_report(reports, inputs->count, html, view, groupings);
-    html_close(html);
+    struct output output;
+    if (!output_open(&output, view->path))
+        return STATUS_NO_VERDICT;
+    struct writing writing = {
+        .view = view,
+        .options = {view->top, groupings},
+        .moment = moment,
+        .html = view->format == VIEW_HTML ? html_open("report", inputs->count) : NULL,
+        .json = {output.stream},
+        .page = page_open(output.stream, view->format == VIEW_MARKDOWN),
+    };
+    if (writing.page.markdown)
+        page_hold(&writing.page);
 
-    for (size_t i = 0; i < inputs->count; i++)
-        report_close(&reports[i]);
-    free(reports);
-    return fine && !inputs_damaged(inputs) ? STATUS_OK : STATUS_NO_VERDICT;
+    const bool written = write_reports(&writing, inputs);
+    if (writing.page.markdown)
+        page_release(&writing.page, view->fit);
+    else if (written && writing.html)
+        html_write(writing.html, output.stream);
+    else if (written && view->format == VIEW_JSON)
+        json_finish_report(&writing.json);
+    html_close(writing.html);
+
+    if (!written)
+        output_abandon(&output);
+    return written && output_finish(&output) && !inputs_damaged(inputs) ? STATUS_OK
+                                                                        : STATUS_NO_VERDICT;
 }
 
 static int run_report(const struct arguments *arguments)

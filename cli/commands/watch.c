@@ -88,7 +88,7 @@ static size_t count_running(const struct watch *watch)
 }
 
 /* Calls `report`, unless NULL, for each target that was not over. Returns whether to go on. */
-static bool update(struct watch *watch, void (*report)(const struct target *target))
+static bool update(struct watch *watch, void (*report)(struct target *target))
 {
     const size_t running = count_running(watch);
     for (size_t i = 0; i < watch->count; i++) {
@@ -106,11 +106,31 @@ static bool update(struct watch *watch, void (*report)(const struct target *targ
     return count_running(watch) && !fflush(stdout) && !ferror(stdout);
 }
 
+/* "object_growth=3/frame", or "leaked=unknown". */
+static void print_figure(const struct figure *figure)
+{
+    putchar(' ');
+    for (const char *at = figure->type->key; *at; at++)
+        putchar(*at == '-' ? '_' : *at);
+    if (figure_is_unknown(figure))
+        fputs("=unknown", stdout);
+    else
+        printf("=%" PRIu64 "%s%s", figure->value, figure->per ? "/" : "",
+               figure->per ? figure->per : "");
+}
+
+static const char *state_of(const struct target *target)
+{
+    if (target_why_incomplete(target))
+        return "incomplete";
+    return target->behind ? "behind" : trace_ending_name(target->follower->extent.ended);
+}
+
 /* Fields may be added at the end. */
-static void print_line(const struct target *target)
+static void print_line(struct target *target)
 {
     const struct trace_totals *totals = target_totals(target);
-    const struct growth growth = target_growth(target);
+    const size_t growth = figure_index("growth");
     const uint64_t milliseconds = target->chart.time / NS_PER_MS;
     printf("time=%" PRIu64 ".%03" PRIu64 " pid=%d gpu=%u frames=%" PRIu64 " allocated=%" PRIu64
            " bound=%" PRIu64 " peak=%" PRIu64,
@@ -121,12 +141,13 @@ static void print_line(const struct target *target)
         printf(" %s=%" PRIu64, trace_heap_name(heap), totals->heap_live[heap].bytes);
     for (enum trace_kind kind = 0; kind < TRACE_CORE_KINDS; kind++)
         printf(" %ss=%" PRIu64, trace_kind_name(kind), totals->live[kind].count);
-    printf(" growth=%s state=%s\n",
-           growth.known ? phrase("%" PRIu64 "/%s", growth.rate, growth.clock->unit).text
-                        : "unknown",
-           target_why_incomplete(target) ? "incomplete"
-           : target->behind              ? "behind"
-                                         : trace_ending_name(target->follower->extent.ended));
+    print_figure(report_figure(&target->report, growth));
+    printf(" state=%s", state_of(target));
+    foreach_figure_type (type, index) {
+        if (type->traits & FIGURE_FAULT && index != growth)
+            print_figure(report_figure(&target->report, index));
+    }
+    putchar('\n');
 }
 
 static void watch_in_lines(struct watch *watch)
@@ -205,24 +226,19 @@ static bool any_is_behind(const struct watch *watch)
 
 static void print_outcome(struct target *target)
 {
-    const struct trace_totals *totals = target_totals(target);
     const struct trace_follower *follower = target->follower;
-    target_rank(target, target->ranking);
-    const uint64_t leaked = target->state->leaked_bytes;
-    const uint64_t live = target->state->live_bytes;
-    struct phrase figures = phrase("peak %s", show_bytes(totals->peak_bytes).text);
-    if (leaked)
-        phrase_append(&figures, phrase("%s leaked", show_bytes(leaked).text).text);
-    if (live)
-        phrase_append(&figures, phrase("%s still live", show_bytes(live).text).text);
     struct page page = page_open(stdout, false);
     struct document document = {0};
-    document_paragraph(&document, TONE_PLAIN, "%s (pid %d) on %s %s after %s: %s.",
-                       trace_info_name(&follower->info), target->journal.pid,
-                       follower->info.gpu.name,
-                       follower->extent.ended == TRACE_ENDED_KILLED ? "was killed" : "ended",
-                       show_duration(target->chart.time).text, figures.text);
+    enum tone tone;
+    char *sentence = report_sentence(&target->report, &tone);
+    document_paragraph(
+        &document, TONE_PLAIN, "%s (pid %d) on %s %s after %s, with a peak of %s.",
+        trace_info_name(&follower->info), target->journal.pid, follower->info.gpu.name,
+        follower->extent.ended == TRACE_ENDED_KILLED ? "was killed" : "ended",
+        show_duration(target->chart.time).text, show_bytes(target_totals(target)->peak_bytes).text);
+    document_paragraph(&document, tone, "%s", sentence);
     page_flush(&page, &document);
+    free(sentence);
 }
 
 static void watch_on_screen(struct watch *watch)

@@ -24,23 +24,25 @@ static const struct command_option other_options[] = {
     {0},
 };
 
-struct command_option limit_option_table[MAX_LIMITS + LENGTH(other_options)];
+struct command_option limit_option_table[MAX_FIGURES + LENGTH(other_options)];
 
-/* The limits come first, in their order. */
+static struct phrase flag_of(const struct figure_type *type)
+{
+    return phrase("max-%s", type->key);
+}
+
 void limit_options_prepare(void)
 {
     static const char *const values[] = {[AMOUNT_SIZE] = "SIZE",
                                          [AMOUNT_COUNT] = "COUNT",
                                          [AMOUNT_SIZE_OR_PERCENT] = "SIZE|PERCENT"};
-    static struct phrase flags[MAX_LIMITS];
-    const struct limit_type *type;
-    size_t i = 0;
-    for (; (type = limit_type_at(i, NULL)); i++) {
-        flags[i] = phrase("max-%s", type->key);
-        limit_option_table[i] =
-            (struct command_option){flags[i].text, 0, values[type->form], type->help};
+    static struct phrase flags[MAX_FIGURES];
+    struct command_option *option = limit_option_table;
+    foreach_limit_type (type, index) {
+        flags[index] = flag_of(type);
+        *option++ = (struct command_option){flags[index].text, 0, values[type->form], type->help};
     }
-    memcpy(&limit_option_table[i], other_options, sizeof other_options);
+    memcpy(option, other_options, sizeof other_options);
 }
 
 struct gate {
@@ -57,13 +59,45 @@ struct gate {
 /* What has come of the captures so far. */
 struct judging {
     struct summary summary;
-    struct page details; /* Held. */
-    json_object *captures;
+    struct page details;       /* Held. */
+    struct json_list captures; /* Written to the stream of `details`. */
     size_t by_status[STATUS_NO_VERDICT + 1];
     size_t failures;
     bool any_judged;
     enum status status;
 };
+
+/* A flag overrides the budget, also in its [process] sections. */
+static int read_limit_flags(struct budget *budget, const struct arguments *arguments,
+                            struct error *error)
+{
+    foreach_limit_type (type, index) {
+        const struct phrase flag = flag_of(type);
+        const char *value = argument(arguments, flag.text);
+        if (!value)
+            continue;
+        const char *problem = limit_parse(&budget->limits[index], type, value);
+        if (problem)
+            return error_set(error, EINVAL, "--%s \"%s\": %s", flag.text, value, problem);
+        for (size_t i = 0; i < budget->process_count; i++)
+            budget->processes[i].limits[index].given = false;
+    }
+    return 0;
+}
+
+static int read_tolerance_flag(struct budget *budget, const struct arguments *arguments,
+                               struct error *error)
+{
+    const char *value = argument(arguments, "tolerance");
+    if (!value)
+        return 0;
+    const char *problem = tolerance_parse(&budget->tolerance, value);
+    if (problem)
+        return error_set(error, EINVAL, "--tolerance \"%s\": %s", value, problem);
+    for (size_t i = 0; i < budget->process_count; i++)
+        budget->processes[i].tolerance.given = false;
+    return 0;
+}
 
 static int read_limits(struct gate *gate, const struct arguments *arguments, struct error *error)
 {
@@ -77,19 +111,8 @@ static int read_limits(struct gate *gate, const struct arguments *arguments, str
     if (path && budget_read(budget, path, error))
         return -1;
 
-    for (size_t i = 0; !i || limit_type_at(i - 1, NULL);
-         i++) { /* The tolerance follows the last. */
-        const struct limit_type *type = limit_type_at(i, NULL);
-        const char *flag = limit_option_table[i].name, *value = argument(arguments, flag);
-        const char *problem = !value ? NULL
-                              : type ? limit_parse(&budget->limits[i], type, value)
-                                     : tolerance_parse(&budget->tolerance, value);
-        if (problem)
-            return error_set(error, EINVAL, "--%s \"%s\": %s", flag, value, problem);
-        for (size_t j = 0; value && j < budget->process_count; j++)
-            (type ? &budget->processes[j].limits[i] : &budget->processes[j].tolerance)->given =
-                false;
-    }
+    if (read_limit_flags(budget, arguments, error) || read_tolerance_flag(budget, arguments, error))
+        return -1;
 
     if (!gate_has_limits(gate) && path)
         return error_set(error, EINVAL, "%s has no limits, so nothing would be checked", path);
@@ -135,10 +158,10 @@ void gate_close(struct gate **gate)
     *gate = NULL;
 }
 
-static bool limits_bind(const struct limit limits[MAX_LIMITS])
+static bool limits_bind(const struct limit limits[MAX_FIGURES])
 {
     bool any = false;
-    for (size_t i = 0; i < MAX_LIMITS; i++)
+    for (size_t i = 0; i < MAX_FIGURES; i++)
         any |= limits[i].given && !limits[i].lifted;
     return any;
 }
@@ -183,21 +206,23 @@ static void say_doubts(const struct verdict *verdict)
     if (verdict->reason)
         say_error("%s: no verdict: %s", path, verdict->reason);
     for (size_t i = 0; i < verdict->count; i++) {
-        const struct measurement *at = &verdict->measurements[i];
+        const struct check *at = &verdict->checks[i];
         if (at->status == STATUS_NO_VERDICT)
             say_error("%s: no verdict on %s: %s", path, at->title, at->reason);
-        if (at->warning)
-            say_warning("%s: %s", path, at->warning);
+        if (at->figure.warning)
+            say_warning("%s: %s", path, at->figure.warning);
     }
 }
 
-static void write_details(const struct gate *gate, struct page *page, const struct verdict *verdict,
+static void write_details(const struct gate *gate, struct page *page, struct verdict *verdict,
                           bool alone)
 {
     const bool limited = gate_has_limits(gate);
     struct document document = {0};
-    (!gate->view && (alone || !limited) ? report_summary : report_heading)(&verdict->report,
-                                                                           &document);
+    if (!gate->view && (alone || !limited))
+        report_headlines(&document, &verdict->report);
+    else
+        report_heading(&document, &verdict->report);
     if (!limited)
         report_brief(&verdict->report, &document);
     page_flush(page, &document);
@@ -213,18 +238,19 @@ static bool has_failed(const struct gate *gate, const struct verdict *verdict,
         return row->tone == TONE_BAD || !row->complete;
     bool exceeded = false;
     for (size_t i = 0; i < verdict->count; i++)
-        exceeded |= verdict->measurements[i].status == STATUS_EXCEEDED;
+        exceeded |= verdict->checks[i].status == STATUS_EXCEEDED;
     return exceeded;
 }
 
-static void judge_capture(struct gate *gate, struct judging *judging, const struct input *input,
+static void judge_capture(struct gate *gate, struct judging *judging, struct input *input,
                           bool alone)
 {
     const bool limited = gate_has_limits(gate);
     struct verdict verdict = {0};
     input_open_report(&verdict.report, input, &gate->symbols);
     const bool read = verdict_reach(&verdict, &gate->budget) == 0;
-    struct summary_row *row = summary_add(&judging->summary, &verdict);
+    struct summary_row *row = summary_add(&judging->summary, &verdict.report, SUMMARY_COLUMNS);
+    summary_set_verdict(row, &verdict);
     if (limited || !read) {
         row->offence = describe_offence(&verdict);
         judging->status = worse_status(judging->status, verdict.status);
@@ -241,26 +267,27 @@ static void judge_capture(struct gate *gate, struct judging *judging, const stru
     judging->any_judged |= !verdict.reason;
     junit_add(&gate->junit, &verdict);
     if (json)
-        json_add_verdict(judging->captures, &verdict);
+        json_add_verdict(&judging->captures, &verdict);
     verdict_free(&verdict);
 }
 
-/* One test that is judged alone leaves the sections of all others idle, as it should. */
-static void warn_of_idle_processes(const struct budget *budget, size_t captures)
+/* When one test of a suite is checked alone, the sections of the others rightly match nothing. */
+static void warn_of_unmatched_processes(const struct budget *budget, size_t captures)
 {
     const char *example = NULL;
-    size_t idle = 0;
+    size_t unmatched = 0;
     for (size_t i = 0; i < budget->process_count; i++) {
-        if (!budget->processes[i].matched && !idle++)
+        if (!budget->processes[i].matched && !unmatched++)
             example = budget->processes[i].pattern;
     }
-    if (idle && (captures > 1 || idle == budget->process_count))
+    if (unmatched && (captures > 1 || unmatched == budget->process_count))
         say_warning("the budget's [process %s] matches nothing%s", example,
-                    idle > 1 ? phrase(", and neither do %s more", show_count(idle - 1).text).text
-                             : "");
+                    unmatched > 1
+                        ? phrase(", and neither do %s more", show_count(unmatched - 1).text).text
+                        : "");
 }
 
-static void warn_of_idle_patterns(const struct budget *budget)
+static void warn_of_unmatched_patterns(const struct budget *budget)
 {
     for (size_t i = 0; i < budget->group_count; i++) {
         const struct selector *selector = &budget->groups[i].selector;
@@ -303,7 +330,8 @@ static void add_conclusion(struct document *document, const struct gate *gate,
     document_paragraph(document, status_tone(judging->status), "%s.", sentence.text);
 }
 
-/* A log is read from its end, and a comment from its start. */
+/* Text has the verdict last, where a CI log is read. Markdown for several captures has it first,
+ * where a pull request's comment is read. */
 static void write_pages(const struct gate *gate, struct judging *judging, struct page *page)
 {
     const struct summary *summary = &judging->summary;
@@ -353,21 +381,24 @@ static void judge_all(struct gate *gate, struct judging *judging, const struct i
     judging->details = page;
     judging->details.started = inputs->count > 1;
     page_hold(&judging->details);
+    judging->captures.stream = judging->details.stream;
+    inputs_warn_of_lookalikes(inputs);
 
     for (size_t i = 0; i < inputs->count; i++)
         judge_capture(gate, judging, &inputs->at[i], inputs->count == 1);
     if (judging->any_judged) {
-        warn_of_idle_patterns(&gate->budget);
-        warn_of_idle_processes(&gate->budget, inputs->count);
+        warn_of_unmatched_patterns(&gate->budget);
+        warn_of_unmatched_processes(&gate->budget, inputs->count);
     }
     if (inputs->count && gate->junit_path && !junit_write(&gate->junit, gate->junit_path))
         judging->status = STATUS_NO_VERDICT;
 
     summary_sort(&judging->summary, gate_has_limits(gate));
     if (format == VIEW_JSON) {
-        page_release(&judging->details, false);
-        json_write_check(page.stream, judging->status, judging->captures, gate->refusals,
+        char *captures = page_take(&judging->details);
+        json_write_check(page.stream, judging->status, captures, gate->refusals,
                          gate->refusal_count);
+        free(captures);
     } else {
         write_pages(gate, judging, &page);
     }
@@ -381,10 +412,8 @@ int gate_judge(struct gate *gate, const struct inputs *inputs)
     if (gate->view && !output_open(&output, gate->view->path))
         return gate_refuse(gate, "no verdict: it cannot be written");
 
-    struct judging judging = {.captures = must(json_object_new_array()),
-                              .status = gate->refusal_count ? STATUS_NO_VERDICT : STATUS_OK};
+    struct judging judging = {.status = gate->refusal_count ? STATUS_NO_VERDICT : STATUS_OK};
     judge_all(gate, &judging, inputs, output.stream);
-    json_object_put(judging.captures);
     summary_free(&judging.summary);
     if (gate->view && !output_finish(&output))
         return gate_refuse(gate, "no verdict: it cannot be written");

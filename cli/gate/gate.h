@@ -47,7 +47,6 @@ int starter_write(const struct inputs *inputs, const struct symbol_options *symb
 /* For `report --summary`. Returns the exit status. */
 int report_summarise(const struct arguments *arguments);
 
-/* Adds a row with every figure for each capture, as `check` measures them, and unless `identities`
- * is NULL, an object to that array. A capture that cannot be read gets an error and a row. */
+/* Adds a row for each capture. One that cannot be read gets an error too. */
 void summary_measure(struct summary *summary, const struct inputs *inputs,
-                     const struct symbol_options *symbols, json_object *identities);
+                     const struct symbol_options *symbols, enum summary_detail detail);

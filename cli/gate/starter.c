@@ -9,9 +9,11 @@
 
 #define KIB 1024ull
 #define TOLERANCE_PERCENT 10
-#define NOISE_PERCENT 8  /* More room for noisy runs. With both, a rise of 20% still fails. */
-#define SMALL_COUNT 30   /* Below it, the tolerance comes to less than... */
-#define COUNT_HEADROOM 3 /* ...this. */
+#define NOISE_PERCENT 8 /* More room for noisy runs. With both, a rise of 20% still fails. */
+
+/* The tolerance adds little to a count below SMALL_COUNT, so that gets COUNT_HEADROOM more. */
+#define SMALL_COUNT 30
+#define COUNT_HEADROOM 3
 
 /* Some rows of a summary: the captures with one label or program, or all. */
 struct runs {
@@ -33,12 +35,17 @@ struct choice {
     struct phrase unsteady; /* If set, the line is commented out with this reason. */
 };
 
+static const struct trace_info *info_of(const struct summary_row *row)
+{
+    return &row->identity.capture->info;
+}
+
 static struct range range_of(struct runs runs, size_t limit)
 {
     struct range range = {.least = UINT64_MAX};
     for (size_t i = 0; i < runs.count; i++) {
-        const struct summary_figure *figure = &runs.rows[i].figures[limit];
-        if (!figure->answered)
+        const struct figure *figure = summary_figure(&runs.rows[i], limit);
+        if (figure->most == UNBOUNDED)
             continue;
         range.answers++;
         range.least = figure->most < range.least ? figure->most : range.least;
@@ -51,9 +58,9 @@ static struct range range_of(struct runs runs, size_t limit)
 /* Whether they are runs of the same thing, so that their differences are noise. */
 static bool are_reruns(struct runs runs)
 {
-    const struct trace_info *first = runs.rows[0].info;
+    const struct trace_info *first = info_of(runs.rows);
     for (size_t i = 1; i < runs.count; i++) {
-        const struct trace_info *info = runs.rows[i].info;
+        const struct trace_info *info = info_of(&runs.rows[i]);
         if (strcmp(info->process.name, first->process.name) != 0 ||
             info->process.rank != first->process.rank || info->gpu.index != first->gpu.index ||
             (!*info->identity.label && !trace_same_arguments(info, first)))
@@ -63,13 +70,13 @@ static bool are_reruns(struct runs runs)
 }
 
 /* Rounded up by at most 1%, unless even the smallest rise is to fail. */
-static struct phrase limit_text(const struct limit_type *type, uint64_t value)
+static struct phrase limit_text(const struct figure_type *type, uint64_t value)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
     if (type->form == AMOUNT_COUNT || !value)
         return phrase("%" PRIu64, value);
 
-    const bool exact = type->traits & LIMIT_EXACT;
+    const bool exact = type->traits & FIGURE_FAULT;
     size_t unit = 0;
     for (; unit < 3 && (value % KIB == 0 || (!exact && value >= 100 * KIB)); unit++)
         value = (value - 1) / KIB + 1;
@@ -80,7 +87,7 @@ static bool any_killed(struct runs runs)
 {
     bool killed = false;
     for (size_t i = 0; i < runs.count; i++)
-        killed |= runs.rows[i].killed;
+        killed |= runs.rows[i].identity.capture->extent.ended == TRACE_ENDED_KILLED;
     return killed;
 }
 
@@ -88,36 +95,35 @@ static bool any_killed(struct runs runs)
 static bool are_noisy(struct runs runs)
 {
     bool noisy = any_killed(runs);
-    for (size_t i = 0; limit_type_at(i, NULL); i++)
+    foreach_limit_type (type, i)
         noisy |= range_of(runs, i).least < range_of(runs, i).most;
     return noisy;
 }
 
-static struct phrase why_unsteady(const struct limit_type *type, struct runs runs,
+static struct phrase why_unsteady(const struct figure_type *type, struct runs runs,
                                   struct range range, bool reruns, bool noisy)
 {
     const uint64_t spread = range.most - range.least;
     const bool too_wide =
-        type->traits & LIMIT_EXACT
+        type->traits & FIGURE_FAULT
             ? spread != 0
             : type->form != AMOUNT_COUNT && spread > range.most / 100 * TOLERANCE_PERCENT;
-    /* A budget without a peak would let almost anything through. */
-    if (reruns && too_wide && strcmp(type->key, "peak") != 0)
+    if (reruns && too_wide && !(type->traits & FIGURE_ESSENTIAL))
         return phrase("from %s to %s in %s", limit_text(type, range.least).text,
                       limit_text(type, range.most).text, counted(range.answers, "run").text);
     if (range.uneven && (range.answers == 1 || spread))
         return phrase("the rise is uneven, and may be only loading");
-    if (noisy && any_killed(runs) && strcmp(type->key, "live") == 0)
+    if (noisy && any_killed(runs) && type->traits & FIGURE_AT_END)
         return phrase("the process was killed, so timing decides what is left");
-    if (noisy && strcmp(type->key, "held-slack") == 0)
+    if (noisy && type->traits & FIGURE_LASTING)
         return phrase("timing plays a part in these runs, and decides what lasts");
     return phrase("%s",
-                  type->traits & LIMIT_UNSTEADY ? "it also rises when a resource shrinks" : "");
+                  type->traits & FIGURE_UNSTEADY ? "it also rises when a resource shrinks" : "");
 }
 
-static uint64_t with_headroom(const struct limit_type *type, struct range range, bool noisy)
+static uint64_t with_headroom(const struct figure_type *type, struct range range, bool noisy)
 {
-    if (type->traits & LIMIT_EXACT)
+    if (type->traits & FIGURE_FAULT)
         return range.most;
     if (type->form == AMOUNT_COUNT)
         return range.most + (noisy ? range.most - range.least : 0) +
@@ -126,30 +132,30 @@ static uint64_t with_headroom(const struct limit_type *type, struct range range,
     return noisy && roomy > range.most ? roomy : range.most;
 }
 
-static void choose(struct choice choices[MAX_LIMITS], struct runs runs, bool reruns)
+static void choose(struct choice choices[MAX_FIGURES], struct runs runs, bool reruns)
 {
-    const struct limit_type *type;
-    enum finding_id finding;
-    unsigned parts[FINDING_COUNT] = {0};
-    for (size_t i = 0; (type = limit_type_at(i, &finding)); i++)
-        parts[finding] += type->traits & LIMIT_PART && range_of(runs, i).answers;
+    unsigned parts = 0;
+    foreach_limit_type (type, index)
+        parts += type->traits & FIGURE_PART && range_of(runs, index).answers;
 
     const bool noisy = reruns && are_noisy(runs);
-    for (size_t i = 0; (type = limit_type_at(i, &finding)); i++) {
-        const struct range range = range_of(runs, i);
-        choices[i] = (struct choice){0};
-        if (range.answers && !(type->traits & LIMIT_PART && parts[finding] < 2))
-            choices[i] =
+    foreach_figure_type (type, index) {
+        const struct range range = range_of(runs, index);
+        choices[index] = (struct choice){0};
+        if (range.answers && !(type->traits & FIGURE_PART && parts < 2))
+            choices[index] =
                 (struct choice){true, range.answers < runs.count, with_headroom(type, range, noisy),
                                 why_unsteady(type, runs, range, reruns, noisy)};
     }
-    /* Without a limit on what is live, there is no telling whether that is leaked too. */
-    if (*choices[limit_index("live")].unsteady.text)
-        choices[limit_index("leaked")].if_known = choices[limit_index("leaked-objects")].if_known =
-            true;
+
+    /* A fault was measured as if its companion had a limit. Without one, it may be unknown. */
+    foreach_limit_type (type, index) {
+        if (type->traits & FIGURE_FAULT && type->companion)
+            choices[index].if_known |= *choices[figure_index(type->companion)].unsteady.text != 0;
+    }
 }
 
-static void write_limit(FILE *stream, const struct limit_type *type, const struct choice *choice,
+static void write_limit(FILE *stream, const struct figure_type *type, const struct choice *choice,
                         const char *remark)
 {
     const bool unsteady = *choice->unsteady.text;
@@ -165,32 +171,31 @@ static void write_limit(FILE *stream, const struct limit_type *type, const struc
 }
 
 /* A new test may be as large as any, but may not leak or grow, and may be short. */
-static void choose_for_new_tests(struct choice choices[MAX_LIMITS], struct runs all)
+static void choose_for_new_tests(struct choice choices[MAX_FIGURES], struct runs all)
 {
-    const struct limit_type *type;
     choose(choices, all, false);
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
-        if (type->traits & LIMIT_RATE)
-            choices[i] = (struct choice){true, true};
-        else if (type->traits & LIMIT_EXACT)
-            choices[i].value = 0;
+    foreach_limit_type (type, index) {
+        if (type->traits & FIGURE_RATE)
+            choices[index] = (struct choice){true, true};
+        else if (type->traits & FIGURE_FAULT)
+            choices[index].value = 0;
+        else if (type->traits & FIGURE_LASTING)
+            choices[index].if_known = true;
     }
-    choices[limit_index("held-slack")].if_known = true;
 }
 
-static void write_section(FILE *stream, struct runs runs, const struct choice general[MAX_LIMITS])
+static void write_section(FILE *stream, struct runs runs, const struct choice general[MAX_FIGURES])
 {
-    const struct limit_type *type;
-    struct choice choices[MAX_LIMITS];
-    char *pattern = budget_pattern_of(trace_info_name(runs.rows[0].info));
+    struct choice choices[MAX_FIGURES];
+    char *pattern = budget_pattern_of(trace_info_name(info_of(runs.rows)));
     fprintf(stream, "\n[process %s]\n", pattern);
     free(pattern);
     choose(choices, runs, are_reruns(runs));
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+    foreach_limit_type (type, i) {
         const struct choice *own = &choices[i];
-        const bool inherited = type->traits & LIMIT_EXACT && !own->value && !*own->unsteady.text &&
+        const bool inherited = type->traits & FIGURE_FAULT && !own->value && !*own->unsteady.text &&
                                general[i].if_known >= own->if_known;
-        if (!own->written || inherited || type->traits & LIMIT_UNSTEADY)
+        if (!own->written || inherited || type->traits & FIGURE_UNSTEADY)
             continue;
         write_limit(stream, type, own, NULL);
         if (*own->unsteady.text)
@@ -201,7 +206,7 @@ static void write_section(FILE *stream, struct runs runs, const struct choice ge
 static int by_name(const void *left, const void *right)
 {
     const struct summary_row *a = left, *b = right;
-    return strverscmp(trace_info_name(a->info), trace_info_name(b->info));
+    return strverscmp(trace_info_name(info_of(a)), trace_info_name(info_of(b)));
 }
 
 /* Those at the start that have one name. */
@@ -215,9 +220,8 @@ static struct runs first_runs(struct runs rest)
 
 static void write_budget(FILE *stream, struct runs all)
 {
-    const struct limit_type *type;
     const bool is_suite = first_runs(all).count < all.count;
-    struct choice choices[MAX_LIMITS];
+    struct choice choices[MAX_FIGURES];
     if (is_suite)
         choose_for_new_tests(choices, all);
     else
@@ -229,7 +233,7 @@ static void write_budget(FILE *stream, struct runs all)
             is_suite
                 ? "                     # For new tests, and what a [process] section leaves out"
                 : "");
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
+    foreach_limit_type (type, i) {
         if (choices[i].written)
             write_limit(stream, type, &choices[i], type->help);
     }
@@ -237,7 +241,7 @@ static void write_budget(FILE *stream, struct runs all)
             phrase("tolerance = %d%%", TOLERANCE_PERCENT).text);
     for (struct runs rest = all; is_suite && rest.count;) {
         const struct runs runs = first_runs(rest);
-        if (*trace_info_name(runs.rows[0].info))
+        if (*trace_info_name(info_of(runs.rows)))
             write_section(stream, runs, choices);
         rest = (struct runs){rest.rows + runs.count, rest.count - runs.count};
     }
@@ -249,21 +253,23 @@ static void write_budget(FILE *stream, struct runs all)
 
 static void warn_of_faults(struct runs all)
 {
-    const struct limit_type *type;
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
-        const uint64_t most = range_of(all, i).most;
-        const struct summary_row *worst = all.rows;
-        size_t others = 0;
+    foreach_limit_type (type, i) {
+        const struct summary_row *worst = NULL;
+        size_t count = 0;
         for (const struct summary_row *row = all.rows; row < all.rows + all.count; row++) {
-            others += row->figures[i].most != 0;
-            worst = row->figures[i].most == most ? row : worst;
+            const struct figure *figure = summary_figure(row, i);
+            if (!(type->traits & FIGURE_FAULT) || !figure->value || figure->most == UNBOUNDED)
+                continue;
+            if (!count++ || figure->value >= summary_figure(worst, i)->value)
+                worst = row;
         }
-        if (most && type->describe)
-            say_warning("%s %s, and the budget allows it%s",
-                        all.count > 1 ? worst->name : "this run", type->describe(most).text,
-                        --others
-                            ? phrase("; likewise %s", counted(others, "other capture").text).text
-                            : "");
+        if (!worst)
+            continue;
+        const struct phrase others =
+            phrase("; likewise %s", counted(count - 1, "other capture").text);
+        say_warning("%s has %s, and the budget allows it%s",
+                    all.count > 1 ? worst->name : "this run",
+                    figure_statement(summary_figure(worst, i)).text, count > 1 ? others.text : "");
     }
     const struct runs first = first_runs(all);
     if (first.count == all.count && !are_reruns(all))
@@ -274,9 +280,12 @@ static void warn_of_faults(struct runs all)
 static int write_file(struct runs all, const char *path)
 {
     for (size_t i = 0; i < all.count; i++) {
-        if (!all.rows[i].complete)
-            return say_error("%s: no budget can be made. %s", all.rows[i].path,
-                             all.rows[i].sentence);
+        const struct summary_row *row = &all.rows[i];
+        if (!row->complete)
+            return say_error("%s: no budget can be made. %s", row->identity.path, row->sentence);
+        if (row->identity.capture->extent.ended == TRACE_ENDED_RUNNING)
+            return say_error("%s: no budget can be made while its process is still running",
+                             row->identity.path);
     }
     struct output output;
     if (!output_open(&output, path))
@@ -297,7 +306,8 @@ int starter_write(const struct inputs *inputs, const struct symbol_options *symb
         return say_error("%s exists, and --init would lose what is in it; remove it first", path);
 
     struct summary summary = {0};
-    summary_measure(&summary, inputs, symbols, NULL);
+    summary_measure(&summary, inputs, symbols, SUMMARY_AS_CHECKED);
+    inputs_warn_of_lookalikes(inputs);
     qsort(summary.rows, summary.count, sizeof *summary.rows, by_name);
     const int status = write_file((struct runs){summary.rows, summary.count}, path);
     summary_free(&summary);

@@ -11,22 +11,20 @@
 #include "output/text/text.h"
 
 void summary_measure(struct summary *summary, const struct inputs *inputs,
-                     const struct symbol_options *symbols, json_object *identities)
+                     const struct symbol_options *symbols, enum summary_detail detail)
 {
-    struct budget budget = budget_unlimited();
-    for (const struct input *input = inputs->at; input < inputs->at + inputs->count; input++) {
-        struct verdict verdict = {0};
-        input_open_report(&verdict.report, input, symbols);
-        if (verdict_reach(&verdict, &budget))
-            input_error(input, &verdict.report.analysis.error);
-        summary_add(summary, &verdict);
-        if (identities)
-            json_put(identities, NULL, json_of_capture(&verdict.report.analysis));
-        verdict_free(&verdict);
+    for (struct input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        struct report report;
+        input_open_report(&report, input, symbols);
+        if (report_read(&report))
+            input_error(input, &report.analysis.error);
+        summary_add(summary, &report, detail);
+        report_close(&report);
     }
 }
 
-/* One program, whose captures were named one by one or all have the same arguments. */
+/* One program, whose captures were named one by one or are all known to have the same
+ * arguments. */
 static bool is_series(const struct inputs *inputs, size_t operands)
 {
     const struct trace_info *first = &inputs->at[0].capture->info;
@@ -39,15 +37,14 @@ static bool is_series(const struct inputs *inputs, size_t operands)
     return true;
 }
 
-static bool write_summary(const struct summary *summary, json_object *identities,
-                          const struct view_options *view)
+static bool write_summary(const struct summary *summary, const struct view_options *view)
 {
     struct output output;
     if (!output_open(&output, view->path))
         return false;
 
     if (view->format == VIEW_JSON) {
-        json_write_summary(output.stream, summary, identities);
+        json_write_summary(output.stream, summary);
     } else if (view->format == VIEW_CSV) {
         csv_write_summary(output.stream, summary);
     } else if (view->format == VIEW_HTML) {
@@ -70,15 +67,15 @@ static bool write_summary(const struct summary *summary, json_object *identities
 static int summarise(const struct inputs *inputs, const struct view_options *view, bool in_order)
 {
     struct summary summary = {0};
-    json_object *identities = must(json_object_new_array());
-    summary_measure(&summary, inputs, &view->symbols, identities);
+    const bool all_figures = view->format == VIEW_JSON || view->format == VIEW_CSV;
+    summary_measure(&summary, inputs, &view->symbols,
+                    all_figures ? SUMMARY_LIMITS : SUMMARY_COLUMNS);
     if (!in_order)
         summary_sort(&summary, false);
 
-    bool fine = write_summary(&summary, identities, view) && !inputs_damaged(inputs);
+    bool fine = write_summary(&summary, view) && !inputs_damaged(inputs);
     for (size_t i = 0; i < summary.count; i++)
         fine &= summary.rows[i].complete || inputs->at[summary.rows[i].index].capture->extent.loss;
-    json_object_put(identities);
     summary_free(&summary);
     return fine ? STATUS_OK : STATUS_NO_VERDICT;
 }

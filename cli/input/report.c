@@ -22,12 +22,19 @@ void progress_show(const char *verb, uint64_t done, uint64_t total)
         fprintf(stderr, " (%.0f%%)", 100 * (double)done / (double)total);
 }
 
-void input_open_report(struct report *report, const struct input *input,
+static void unload(void *input)
+{
+    input_unload(input);
+}
+
+void input_open_report(struct report *report, struct input *input,
                        const struct symbol_options *symbols)
 {
     struct error error;
-    if (input_load((struct input *)input, &error))
-        exit(input_error(input, &error));
+    const bool loaded = !input_load(input, &error);
     report_open(report, input->path, input->capture,
-                &(struct analysis_options){symbols, progress_show, input->name});
+                &(struct analysis_options){symbols, progress_show, input->name,
+                                           loaded ? unload : NULL, input});
+    if (!loaded)
+        report->analysis.error = error;
 }

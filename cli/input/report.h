@@ -4,8 +4,9 @@
 #include "analysis/findings/report.h"
 #include "cli/input/input.h"
 
-/* As report_open(). */
-void input_open_report(struct report *report, const struct input *input,
+/* As report_open(). The input is loaded until the report is closed. If it cannot be, reading the
+ * report fails. */
+void input_open_report(struct report *report, struct input *input,
                        const struct symbol_options *symbols);
 
 /* For analysis_options: a line that shows how far a replay has come, if stderr is a terminal. */

@@ -27,9 +27,7 @@ static void write_junit_notice(FILE *stream)
 
 static void write_json_notice(FILE *stream)
 {
-    json_object *captures = must(json_object_new_array());
-    json_write_check(stream, STATUS_NO_VERDICT, captures, (char *[]){"no verdict: " UNFINISHED}, 1);
-    json_object_put(captures);
+    json_write_check(stream, STATUS_NO_VERDICT, "", (char *[]){"no verdict: " UNFINISHED}, 1);
 }
 
 static void write_html_notice(FILE *stream)

@@ -63,9 +63,9 @@ void chart_add(struct chart *chart, const struct trace_totals *totals)
 uint64_t chart_highest(const struct series *series, size_t index, size_t count)
 {
     size_t bucket = series->count * index / count;
-    uint64_t bytes = series->at[bucket].high.bytes;
+    uint64_t bytes = series->at[bucket].high.value;
     while (++bucket < series->count * (index + 1) / count)
-        bytes = series->at[bucket].high.bytes > bytes ? series->at[bucket].high.bytes : bytes;
+        bytes = series->at[bucket].high.value > bytes ? series->at[bucket].high.value : bytes;
     return bytes;
 }
 

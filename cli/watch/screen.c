@@ -14,7 +14,7 @@
 struct drawing {
     struct canvas canvas;
     const struct screen *screen;
-    const struct target *target;
+    struct target *target;
     const struct trace_totals *totals;
 };
 
@@ -81,18 +81,44 @@ static void draw_figure(struct canvas *canvas, const char *title, enum style sty
     canvas_whole(canvas, style, "%s", figure);
 }
 
+/* Those that have been seen, of the faults that are rates (FIGURE_RATE) or of the others (0). */
+static struct phrase list_faults(const struct drawing *drawing, unsigned rate)
+{
+    struct phrase list = {""};
+    foreach_figure_type (type, index) {
+        if (!(type->traits & FIGURE_FAULT) || (type->traits & FIGURE_RATE) != rate)
+            continue;
+        const struct figure *figure = report_figure(&drawing->target->report, index);
+        if (figure->tone != TONE_BAD)
+            continue;
+        if (rate && !figure_is_count(figure)) /* The row's title says the rest. */
+            phrase_append(&list, phrase("%s per %s", figure_text(figure).text, figure->per).text);
+        else
+            phrase_append(&list, figure_statement(figure).text);
+    }
+    return list;
+}
+
+static bool rates_are_exact(const struct drawing *drawing)
+{
+    foreach_figure_type (type, index) {
+        if (type->traits & FIGURE_RATE &&
+            !figure_is_exact(report_figure(&drawing->target->report, index)))
+            return false;
+    }
+    return true;
+}
+
 static void draw_totals(struct drawing *drawing)
 {
     struct canvas *canvas = &drawing->canvas;
     const struct trace_totals *totals = drawing->totals;
     const struct trace_tally *live = totals->live;
-    const uint64_t leaked = drawing->target->state->leaked_bytes;
     start_row(canvas, STYLE_FAINT, "Allocated");
     canvas_whole(canvas, STYLE_STRONG, "%s", show_bytes(live[TRACE_KIND_ALLOCATION].bytes).text);
-    if (leaked)
-        draw_figure(canvas, "leaked", STYLE_BAD, show_bytes(leaked).text);
-    if (totals->failures)
-        draw_figure(canvas, "failed", STYLE_BAD, show_count(totals->failures).text);
+    const struct phrase faults = list_faults(drawing, 0);
+    if (faults.text[0])
+        canvas_text(canvas, STYLE_BAD, "   %s", faults.text);
     draw_figure(canvas, "peak", STYLE_STRONG, show_bytes(totals->peak_bytes).text);
     draw_figure(canvas, "bound", STYLE_STRONG, show_bytes(totals->bound).text);
     draw_figure(canvas, "images", STYLE_PLAIN, show_count(live[TRACE_KIND_IMAGE].count).text);
@@ -103,14 +129,14 @@ static void draw_totals(struct drawing *drawing)
 static void draw_growth(struct drawing *drawing)
 {
     struct canvas *canvas = &drawing->canvas;
-    const struct growth growth = target_growth(drawing->target);
+    const struct phrase faults = list_faults(drawing, FIGURE_RATE);
     start_row(canvas, STYLE_FAINT, "Growth");
-    if (growth.rate)
-        canvas_whole(canvas, STYLE_BAD, "%s per %s", show_bytes(growth.rate).text,
-                     growth.clock->unit);
+    if (faults.text[0])
+        canvas_text(canvas, STYLE_BAD, "%s", faults.text);
+    else if (rates_are_exact(drawing))
+        canvas_whole(canvas, STYLE_GOOD, "none");
     else
-        canvas_whole(canvas, growth.known ? STYLE_GOOD : STYLE_PLAIN, "%s",
-                     growth.known ? "none" : "unknown");
+        canvas_whole(canvas, STYLE_PLAIN, "unknown");
 
     struct chart_level before, after;
     const unsigned seconds = chart_recent(&drawing->target->chart, &before, &after);
@@ -286,7 +312,7 @@ static void draw_footer(struct drawing *drawing)
     draw_key(canvas, "b", screen->chart_bound ? "allocated" : "bound");
 }
 
-void screen_draw(const struct screen *screen, const struct target *target)
+void screen_draw(const struct screen *screen, struct target *target)
 {
     struct drawing drawing = {.screen = screen, target, target_totals(target)};
     struct canvas *canvas = &drawing.canvas;

@@ -11,4 +11,4 @@ struct screen {
 };
 
 /* The target must have been ranked. The less room there is, the less is shown. */
-void screen_draw(const struct screen *screen, const struct target *target);
+void screen_draw(const struct screen *screen, struct target *target);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/model/never_freed.h"
 #include "base/program/memory.h"
 #include "base/system/clock.h"
 
@@ -22,26 +21,36 @@ static void follow(void *self, const struct trace_event *event)
     chart_add(&target->chart, target_totals(target));
 }
 
+/* The report gets the follower's ledger. History begins where following did. */
+static void resume_report(struct target *target)
+{
+    const struct trace_follower *follower = target->follower;
+    target->capture.info = follower->info;
+    target->capture.extent = follower->extent;
+    target->capture.extent.first_position = target->report.analysis.lifetimes.sums.start;
+    report_follow(&target->report, follower->ledger);
+}
+
 struct target *target_open(const struct process_journal *journal,
                            const struct symbol_options *options, struct error *error)
 {
     struct target *target = new_array(1, sizeof *target);
+    struct analysis *analysis = &target->report.analysis;
     target->consumer = (struct trace_consumer){.start = start_over, .after = follow};
-    trends_open(&target->trends);
-    target->consumers[0] = &target->consumer;
-    target->consumers[1] = &target->trends.coverage.consumer;
-    if (trace_follower_open(&target->follower, journal->path, target->consumers, error)) {
-        chart_free(&target->chart);
-        trends_close(&target->trends);
-        free(target);
+    target->journal = (struct process_journal){journal->pid, new_text("%s", journal->path)};
+    target->names = top_list_make(GROUP_BY_NAME);
+    target->sites = top_list_make(GROUP_BY_SITE);
+    target->behind = true;
+
+    report_open(&target->report, target->journal.path, &target->capture,
+                &(struct analysis_options){options});
+    analysis_attach(analysis, &target->consumer);
+    analysis_attach(analysis, NULL); /* Ends the list. */
+    if (trace_follower_open(&target->follower, journal->path, analysis->consumers, error)) {
+        target_close(target);
         return NULL;
     }
-    target->journal = (struct process_journal){journal->pid, new_text("%s", journal->path)};
-    target->capture.info = target->follower->info;
-    target->symbols = symbols_open(&target->capture, options);
-    target->names.by = GROUP_BY_NAME;
-    target->sites.by = GROUP_BY_SITE;
-    target->behind = true;
+    resume_report(target);
     return target;
 }
 
@@ -49,11 +58,10 @@ void target_close(struct target *target)
 {
     top_list_free(&target->names);
     top_list_free(&target->sites);
-    state_free(&target->state);
-    symbols_close(&target->symbols);
+    report_follow(&target->report, NULL);
     trace_follower_close(&target->follower);
+    report_close(&target->report);
     chart_free(&target->chart);
-    trends_close(&target->trends);
     free(target->journal.path);
     free(target);
 }
@@ -63,10 +71,12 @@ void target_update(struct target *target, uint64_t deadline)
     struct trace_follower *follower = target->follower;
     struct error error;
     int result;
+    report_follow(&target->report, NULL);
     do {
         result = trace_follower_poll(follower, EVENTS_AT_A_TIME, &error);
     } while (result > 0 && clock_ns(CLOCK_MONOTONIC) < deadline);
 
+    resume_report(target);
     target->behind = result > 0;
     if (result < 0)
         target->error = error;
@@ -84,32 +94,25 @@ void target_update(struct target *target, uint64_t deadline)
 
 void target_rank(struct target *target, struct ranking ranking)
 {
-    const bool is_stale =
-        !target->state || target->state->totals.now.position != target_totals(target)->now.position;
-    if (is_stale) {
-        state_free(&target->state);
-        target->state = state_take(target->follower->ledger, target->symbols);
-    }
-    if (!target->state->resources.count)
-        ranking.role = ROLE_ALLOCATION;
-    if (!is_stale && target->has_baseline && target->ranking.role == ranking.role &&
-        target->ranking.by_change == ranking.by_change)
+    const uint64_t position = target_totals(target)->now.position;
+    if (target->has_baseline && position == target->ranked_position &&
+        target->asked.role == ranking.role && target->asked.by_change == ranking.by_change)
         return;
+    target->ranked_position = position;
+    target->asked = ranking;
 
+    const struct state *state = analysis_end(&target->report.analysis);
+    if (!state->resources.count)
+        ranking.role = ROLE_ALLOCATION;
     if (!target->has_baseline) {
-        top_list_set_baseline(&target->names, target->state);
-        top_list_set_baseline(&target->sites, target->state);
+        top_list_set_baseline(&target->names, state);
+        top_list_set_baseline(&target->sites, state);
         target->baseline_time = target->chart.time;
         target->has_baseline = !target->behind;
     }
     target->ranking = ranking;
-    top_list_find(&target->names, target->state, ranking);
-    top_list_find(&target->sites, target->state, ranking);
-}
-
-struct growth target_growth(const struct target *target)
-{
-    return growth_with_never_freed(&target->trends, target->follower->ledger);
+    top_list_find(&target->names, state, ranking);
+    top_list_find(&target->sites, state, ranking);
 }
 
 const char *target_why_incomplete(const struct target *target)

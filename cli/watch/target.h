@@ -1,7 +1,7 @@
 /* One process and GPU that is being watched: its journal, and what is worked out from it. */
 #pragma once
 
-#include "analysis/model/trends.h"
+#include "analysis/findings/report.h"
 #include "cli/input/process.h"
 #include "cli/watch/chart.h"
 #include "cli/watch/top_list.h"
@@ -9,7 +9,6 @@
 
 struct target {
     struct trace_consumer consumer;
-    struct trace_consumer *consumers[3];
     struct process_journal journal;
     struct trace_follower *follower;
     bool behind;        /* More events are waiting than there was time for. */
@@ -17,17 +16,15 @@ struct target {
 
     /* These start over when folding overtakes the follower. */
     struct chart chart;
-    struct trends trends;
+    struct report report;         /* As of the last target_update(). It has only figures. */
+    struct trace_capture capture; /* For the report: only its `info` and `extent`. */
 
     /* As of the last target_rank(). */
-    struct state *state;
+    uint64_t ranked_position;
     struct top_list names, sites;
-    struct ranking ranking;
+    struct ranking asked, ranking;
     bool has_baseline;
     uint64_t baseline_time;
-
-    struct trace_capture capture; /* Only its `info`, for the symbols. */
-    struct symbols *symbols;
 };
 
 /* Returns NULL with `error` set. The options must outlive the target. */
@@ -42,9 +39,6 @@ void target_update(struct target *target, uint64_t deadline);
  * there is none, and holds unless the target is behind. Takes time in proportion to the live
  * objects, unless nothing has changed. */
 void target_rank(struct target *target, struct ranking ranking);
-
-/* As a report would give it now. */
-struct growth target_growth(const struct target *target);
 
 /* Why the figures stop before the program did, or NULL. */
 const char *target_why_incomplete(const struct target *target);

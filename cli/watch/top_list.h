@@ -1,13 +1,13 @@
-/* The names or sites that hold the most, and how each has changed since a baseline. Names that
- * differ only in their numbers count as one, as the objects of a leak tend to. */
+/* The names or sites that hold the most, and how each has changed since a baseline. Similar names
+ * count as one, as the objects of a leak tend to have them. */
 #pragma once
 
-#include "analysis/model/groups.h"
+#include "analysis/model/tree.h"
 
 #define TOP_LIST_SIZE 100
 
 struct top_entry {
-    const char *key; /* The site, or the name with a # for each number if they vary; or NULL. */
+    char *key; /* The site, or the name with a # for each number if they vary; or NULL. */
     struct trace_tally tally;
     uint64_t baseline; /* Its bytes then. */
 };
@@ -17,17 +17,19 @@ struct ranking {
     bool by_change;
 };
 
-/* Set `by` and leave the rest zero: it is then empty, and has a baseline of nothing. */
+/* It must not move once it has a baseline. */
 struct top_list {
-    enum grouping by; /* GROUP_BY_NAME or GROUP_BY_SITE */
+    enum grouping by;
     struct top_entry at[TOP_LIST_SIZE];
     size_t count;
-    struct grouper now, baseline;
+    struct tree baseline;
 };
 
-void top_list_set_baseline(struct top_list *list, const struct state *state);
+/* An empty list, by GROUP_BY_NAME or GROUP_BY_SITE. */
+struct top_list top_list_make(enum grouping by);
 
-/* The keys are borrowed from the state. */
+/* The list borrows nothing from the state. */
+void top_list_set_baseline(struct top_list *list, const struct state *state);
 void top_list_find(struct top_list *list, const struct state *state, struct ranking ranking);
 
 void top_list_free(struct top_list *list);

@@ -16,26 +16,24 @@ static void put_cell(FILE *stream, const char *text, char end)
 
 void csv_write_summary(FILE *stream, const struct summary *summary)
 {
-    const struct limit_type *type;
     fputs("name,label,program,file,", stream);
-    for (size_t i = 0; (type = limit_type_at(i, NULL)); i++)
-        fprintf(stream, "%s,", json_figure_key(type).text);
+    foreach_limit_type (type, index)
+        fprintf(stream, "%s,", json_figure_key(type->key, type->form).text);
     fputs("growth_per,findings\n", stream);
 
     for (const struct summary_row *row = summary->rows; row < summary->rows + summary->count;
          row++) {
         put_cell(stream, row->name, ',');
-        put_cell(stream, row->info->identity.label, ',');
-        put_cell(stream, row->info->process.name, ',');
-        put_cell(stream, row->path, ',');
-        for (size_t i = 0; (type = limit_type_at(i, NULL)); i++) {
-            const struct summary_figure *figure = summary_figure(row, type->key);
-            if (figure)
-                fprintf(stream, "%" PRIu64, figure->most);
+        put_cell(stream, row->identity.capture->info.identity.label, ',');
+        put_cell(stream, row->identity.capture->info.process.name, ',');
+        put_cell(stream, row->identity.path, ',');
+        foreach_limit_type (type, index) {
+            const struct figure *figure = summary_figure(row, index);
+            if (summary_states(figure))
+                fprintf(stream, "%" PRIu64, figure->value);
             fputc(',', stream);
         }
-        const struct summary_figure *growth = summary_figure(row, "growth");
-        put_cell(stream, growth ? growth->per : "", ',');
+        put_cell(stream, summary_step(row) ? summary_step(row) : "", ',');
         put_cell(stream, row->sentence, '\n');
     }
 }

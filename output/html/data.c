@@ -1,7 +1,6 @@
 #include "output/html/data.h"
 
 #include <inttypes.h>
-#include <vulkan/vulkan_core.h>
 
 #include "base/program/columns.h"
 #include "base/program/maps.h"
@@ -107,50 +106,46 @@ uint64_t data_stack(struct html *html, const struct symbol_stack *stack)
     return *known - 1;
 }
 
-enum family item_family(const struct item *item)
+uint64_t data_shape(struct html *html, const struct lifetime *row)
 {
-    const uint64_t attachment =
-        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    if (item_is_image(item))
-        return item->as.create_image.usage & attachment ? FAMILY_TARGET : FAMILY_IMAGE;
-    return item_kind(item) == TRACE_KIND_BUFFER ? FAMILY_BUFFER : FAMILY_OTHER;
+    return add_shared(html, "shapes",
+                      CELLS(TEXT(html, "kind", lifetime_kind_name(row)),
+                            TEXT(html, "format", lifetime_format(row)),
+                            TEXT(html, "description", lifetime_describe(row).text),
+                            {"role", row->role}, {"family", lifetime_family(row)},
+                            {"heap", row->heap}, {"isOpaque", row->opaque},
+                            {"hasUse", row->use != NULL}, {"isMemory", lifetime_is_memory(row)}));
 }
 
-uint64_t data_shape(struct html *html, const struct item *item)
-{
-    return add_shared(
-        html, "shapes",
-        CELLS(TEXT(html, "kind", item_kind_name(item)), TEXT(html, "format", item_format(item)),
-              TEXT(html, "description", item_describe(item).text), {"role", item->role},
-              {"family", item_family(item)}, {"heap", item->heap}, {"isOpaque", item->opaque},
-              {"hasUse", item->use.state != USE_NOT_RECORDED},
-              {"isMemory", trace_kind_is_memory(item_kind(item))}));
-}
-
-void data_add_object(struct html *html, const char *list, const struct item *item,
+void data_add_object(struct html *html, const char *list, const struct lifetime *row,
                      const struct trace_ledger *ledger, const struct cell *cells, size_t count)
 {
-    const char *thread_name = trace_ledger_thread_name(ledger, item->thread);
-    const struct phrase thread = thread_name    ? phrase("%s (%u)", thread_name, item->thread)
-                                 : item->thread ? phrase("%u", item->thread)
-                                                : (struct phrase){""};
+    const char *thread_name = trace_ledger_thread_name(ledger, row->thread);
+    const struct phrase thread = thread_name   ? phrase("%s (%u)", thread_name, row->thread)
+                                 : row->thread ? phrase("%u", row->thread)
+                                               : (struct phrase){""};
     const struct cell own[] = {
-        {"id", item->id},
-        {"bytes", item->bytes},
-        {"shape", data_shape(html, item)},
-        TEXT(html, "name", item->name),
-        {"stack", data_stack(html, item->stack)},
-        {"time", item->time},
-        {"frame", item->frame},
+        {"id", row->id},
+        {"bytes", row->bytes},
+        {"shape", data_shape(html, row)},
+        TEXT(html, "name", lifetime_name(row)),
+        {"stack", data_stack(html, row->stack)},
+        {"time", row->time},
+        {"frame", row->frame},
         TEXT(html, "thread", thread.text),
         /* As text, since a script's numbers have 53 bits. */
-        TEXT(html, "handle", phrase("%" PRIx64, item->as.created.handle).text),
+        TEXT(html, "handle", phrase("%" PRIx64, row->as.created.handle).text),
     };
-    struct cell row[MAX_CELLS];
-    memcpy(row, own, sizeof own);
+    struct cell all[MAX_CELLS];
+    memcpy(all, own, sizeof own);
     for (size_t i = 0; i < count; i++)
-        row[LENGTH(own) + i] = cells[i];
-    data_add(html, list, row, LENGTH(own) + count);
+        all[LENGTH(own) + i] = cells[i];
+    data_add(html, list, all, LENGTH(own) + count);
+}
+
+json_object *data_add_to_page(struct html *html, const char *key)
+{
+    return json_add_object(html->document, key);
 }
 
 size_t data_room(const struct html *html)

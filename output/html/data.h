@@ -3,13 +3,16 @@
  * them by index. The layout is private to the command and the scripts built into it. */
 #pragma once
 
-#include "analysis/model/state.h"
+#include "analysis/model/history.h"
 #include "base/program/json.h"
 #include "output/html/html.h"
 
 /* Adds a part to the page, and finishes the one before. It gets an equal share of the room that is
  * left. */
 void data_begin_part(struct html *html);
+
+/* A member of the page itself, for what all parts share. */
+json_object *data_add_to_page(struct html *html, const char *key);
 
 /* How many bytes the part may still grow by. Nothing stops a row from going past that. */
 size_t data_room(const struct html *html);
@@ -23,23 +26,12 @@ struct cell {
 /* Each returns an index. NULL is the empty text, and control characters are spelt out. */
 uint64_t data_text(struct html *html, const char *text);
 uint64_t data_stack(struct html *html, const struct symbol_stack *stack);
-uint64_t data_shape(struct html *html, const struct item *item); /* What many have in common. */
+uint64_t data_shape(struct html *html, const struct lifetime *row); /* What many have in common. */
 
-/* How resources are coloured. */
-enum family {
-    FAMILY_TARGET,
-    FAMILY_IMAGE,
-    FAMILY_BUFFER,
-    FAMILY_OTHER,
-    FAMILY_COUNT,
-};
-
-enum family item_family(const struct item *item);
-
-/* Adds a row to a list, whose rows all have the same columns, and returns its index. With an item,
- * the row starts with the cells that describe it; `ledger` has the names of threads. */
+/* Adds a row to a list, whose rows all have the same columns, and returns its index. With an
+ * object, the row starts with the cells that describe it; `ledger` has the names of threads. */
 uint64_t data_add(struct html *html, const char *list, const struct cell *cells, size_t count);
-void data_add_object(struct html *html, const char *list, const struct item *item,
+void data_add_object(struct html *html, const char *list, const struct lifetime *row,
                      const struct trace_ledger *ledger, const struct cell *cells, size_t count);
 
 #define CELLS(...) (const struct cell[]){__VA_ARGS__}, LENGTH(((const struct cell[]){__VA_ARGS__}))

@@ -1,43 +1,9 @@
 /* The findings, as page/summary.js and page/sections.js show them. */
 #include "output/html/report.h"
 
+#include "output/text/text.h"
+
 #define PANEL_ROWS 8 /* Of the largest resources. Other lists have half as many. */
-
-/* A finding's section is shown as it stands, unless the page has a better way. */
-static const struct {
-    bool elsewhere;    /* The timeline, the map or another card says the same. */
-    const char *panel; /* The list for its entries. */
-    const char *card;  /* A name for its card, if that belongs at the top of the page. */
-} showings[FINDING_COUNT] = {
-    [FINDING_heaps] = {true},
-    [FINDING_resources] = {true},
-    [FINDING_failures] = {true},
-    [FINDING_groups] = {true},
-    [FINDING_allocations] = {true},
-    [FINDING_snapshots] = {true},
-    [FINDING_about] = {true},
-    [FINDING_vulkan_heaps] = {true},
-    [FINDING_leaks] = {.panel = "leaks"},
-    [FINDING_live] = {.panel = "live"},
-    [FINDING_growth] = {.panel = "growing"},
-    [FINDING_savings] = {.card = "savings"},
-    [FINDING_object_leaks] = {.card = "other-leaks"},
-    [FINDING_object_growth] = {.card = "other-growth"},
-};
-
-static void write_panel(struct html *html, const struct analysis *analysis, const char *panel,
-                        const struct document *section)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < section->count; i++) {
-        const struct block *block = &section->blocks[i];
-        if (block->example && count < PANEL_ROWS / 2 && data_room(html))
-            data_add_object(html, panel, block->example, analysis->ledger,
-                            CELLS({"count", block->tally.count}, {"total", block->tally.bytes}));
-        count += block->example ? 1 : block->omitted;
-    }
-    data_add(html, "panels", CELLS(TEXT(html, "list", panel), {"count", count}));
-}
 
 /* For each column: whether it has figures, and then the texts of its title and its cells. */
 static json_object *table_texts(struct html *html, const struct table *table)
@@ -53,31 +19,65 @@ static json_object *table_texts(struct html *html, const struct table *table)
     return columns;
 }
 
-static void write_blocks(struct html *html, const char *card, const struct document *section)
+/* The stop at which the page lists all objects of an entry's state: "leaked", "last" or none. */
+static const char *stop_of(struct analysis *analysis, const struct element *entry)
 {
-    for (size_t i = 0; i < section->count && data_room(html); i++) {
-        const struct block *block = &section->blocks[i];
-        data_add(html, "blocks",
-                 CELLS({"isHeading", block->type == BLOCK_HEADING}, {"tone", block->tone},
-                       TEXT(html, "text", block->text), TEXT(html, "lead", block->lead.text),
-                       TEXT(html, "card", card),
-                       {"stack",
-                        data_stack(html, block->stack ? block->stack : symbols_stack(NULL, NULL))},
-                       {"table", .json = table_texts(html, block->table)}));
+    if (entry->state && entry->state == analysis_leaks(analysis))
+        return "leaked";
+    return entry->state && entry->state == analysis_end(analysis) ? "last" : NULL;
+}
+
+/* An entry that stands for objects has their example in a list of its own. */
+static void write_element(struct html *html, struct analysis *analysis, uint64_t section,
+                          const struct element *element)
+{
+    const struct symbol_stack *stack = element->stack ? element->stack : symbols_stack(NULL, NULL);
+    const uint64_t index =
+        data_add(html, "elements",
+                 CELLS({"section", section}, {"isHeading", element->type == ELEMENT_HEADING},
+                       {"tone", element->tone}, TEXT(html, "text", element->text),
+                       TEXT(html, "lead", element->lead.text), {"stack", data_stack(html, stack)},
+                       {"table", .json = table_texts(html, element->table)}));
+    if (element->example)
+        data_add_object(html, "examples", element->example, analysis->ledger,
+                        CELLS({"element", index}, {"count", element->tally.count},
+                              {"total", element->tally.bytes},
+                              TEXT(html, "stop", stop_of(analysis, element))));
+}
+
+/* Listings are left out, as the page lets its reader browse the same. */
+static void write_sections(struct html *html, struct report *report)
+{
+    const struct section *section;
+    for (size_t place = 0; (section = section_at(place)); place++) {
+        struct document document = {0};
+        if (section->role != SECTION_LISTING)
+            report_section(report, place, &(struct report_options){PANEL_ROWS}, &document);
+        if (!document.count)
+            continue;
+        const uint64_t index = data_add(
+            html, "sections", CELLS(TEXT(html, "name", section->name), {"role", section->role}));
+        for (size_t i = 0; i < document.count && data_room(html); i++)
+            write_element(html, &report->analysis, index, &document.elements[i]);
+        document_free(&document);
     }
 }
 
 static void write_largest(struct html *html, const struct analysis *analysis)
 {
-    struct item_list largest = state_largest(analysis->at, item_is_live_resource, NULL, PANEL_ROWS);
+    struct row_list largest = state_largest(analysis->at, is_resource, NULL, PANEL_ROWS);
     const bool by_submits = !analysis_totals(analysis)->now.frame;
     for (size_t i = 0; i < largest.count && data_room(html); i++)
         data_add_object(
             html, "largest", largest.at[i], analysis->ledger,
-            CELLS({"useState", largest.at[i]->use.state},
-                  TEXT(html, "lastUse", item_describe_use(largest.at[i], by_submits).text)));
-    data_add(html, "panels", CELLS(TEXT(html, "list", "largest"), {"count", largest.all.count}));
+            CELLS({"useState", lifetime_use_state(largest.at[i])},
+                  TEXT(html, "lastUse", lifetime_describe_use(largest.at[i], by_submits).text)));
     free(largest.at);
+
+    const struct occupancy *occupancy = &analysis->at->occupancy;
+    data_add(html, "moment",
+             CELLS({"resources", largest.all.count}, {"allocated", occupancy->size},
+                   {"slack", occupancy_slack(occupancy)}, {"opaque", occupancy->opaque}));
 }
 
 static void add_heap(struct html *html, const char *title, enum trace_heap heap,
@@ -85,8 +85,7 @@ static void add_heap(struct html *html, const char *title, enum trace_heap heap,
 {
     data_add(html, "heaps",
              CELLS(TEXT(html, "title", title), {"heap", heap}, {"allocated", occupancy->size},
-                   {"used", occupancy->used}, {"opaque", occupancy->opaque}, {"peak", peak},
-                   {"capacity", size}));
+                   {"used", occupancy->used}, {"peak", peak}, {"capacity", size}));
 }
 
 /* Vulkan's heaps; or else RMV's, which do not tell how full the GPU is. */
@@ -95,38 +94,27 @@ static void write_heaps(struct html *html, const struct analysis *analysis)
     const struct trace_ledger *ledger = analysis->ledger;
     trace_foreach_heap (heap, ledger)
         add_heap(html, heap_title(heap).text, heap->is.heap,
-                 &analysis->at->vulkan_heaps[heap->is.index], heap->peak, heap->is.size);
+                 &analysis->at->vulkan_heaps[heap->is.index].occupancy, heap->peak, heap->is.size);
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT && !ledger->memory.heap_count; heap++)
-        add_heap(html, trace_heap_name(heap), heap, &analysis->at->heaps[heap],
+        add_heap(html, trace_heap_name(heap), heap, &analysis->at->heaps[heap].occupancy,
                  ledger->totals.heap_peak[heap], 0);
 }
 
-void findings_write(struct html *html, const struct report *report)
+void findings_write(struct html *html, struct report *report)
 {
-    const struct analysis *analysis = &report->analysis;
     enum tone tone;
-    const struct phrase sentence = report_sentence(report, &tone);
-    data_add(html, "verdict", CELLS({"tone", tone}, TEXT(html, "text", sentence.text)));
-    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct headline row = report_headline(report, id);
-        if (row.title)
+    char *sentence = report_sentence(report, &tone);
+    data_add(html, "verdict", CELLS({"tone", tone}, TEXT(html, "text", sentence)));
+    free(sentence);
+    foreach_figure_type (type, index) {
+        const struct figure *figure = report_figure(report, index);
+        if (figure->remark)
             data_add(html, "headlines",
-                     CELLS({"tone", row.tone}, TEXT(html, "title", row.title),
-                           TEXT(html, "figure", row.figure.text),
-                           TEXT(html, "remark", row.remark.text)));
+                     CELLS({"tone", figure->tone}, TEXT(html, "title", type->title),
+                           TEXT(html, "figure", headline_text(figure).text),
+                           TEXT(html, "remark", figure->remark)));
     }
-    write_heaps(html, analysis);
-    write_largest(html, analysis);
-
-    for (size_t place = 0; place < FINDING_COUNT; place++) {
-        const enum finding_id id = report_section_at(place);
-        struct document section = {0};
-        if (!showings[id].elsewhere)
-            report_section(report, id, &(struct report_options){PANEL_ROWS}, &section);
-        if (showings[id].panel)
-            write_panel(html, analysis, showings[id].panel, &section);
-        else
-            write_blocks(html, showings[id].card, &section);
-        document_free(&section);
-    }
+    write_heaps(html, &report->analysis);
+    write_largest(html, &report->analysis);
+    write_sections(html, report);
 }

@@ -8,16 +8,6 @@
 #define PARTIAL_ROW_SIZE 24 /* Kept free for each memory that is written. */
 #define USE_ROW_SIZE 40     /* The same for each span of use, up to a third of the room. */
 
-/* A stop's sums. */
-enum {
-    SUM_HEAPS = 0,
-    SUM_FAMILIES = SUM_HEAPS + TRACE_HEAP_COUNT,
-    SUM_COUNTS = SUM_FAMILIES + FAMILY_COUNT, /* By role. */
-    SUM_APART_BYTES = SUM_COUNTS + ROLE_APART + 1,
-    SUM_LEFT_OUT, /* Versions. */
-    SUMS,
-};
-
 /* Three kinds of versions get equal shares of the room, and each gives its own to its largest. */
 enum share {
     SHARE_LEAKED,
@@ -42,37 +32,20 @@ struct writing {
     const struct trace_ledger *ledger;
     size_t main_stops[MAIN_STOPS]; /* May repeat. */
     struct share_queue queues[SHARE_COUNT];
-    uint64_t (*steps)[SUMS]; /* By stop: how the sums differ from those of the stop before. */
+    int64_t *left_out; /* By stop: how many more versions are left out than at the one before. */
     struct map partials;
-    struct map listed;         /* The ids of the objects that are written, if there is use. */
-    struct grouper remainders; /* Left out at a main stop, by stop, stack and shape. */
+    struct map listed; /* The ids of the objects that are written, if there is use. */
+    struct tree remainders[MAIN_STOPS]; /* What is left out there, by stack and shape. */
 };
 
 static bool is_range(const struct version *version)
 {
-    return item_kind(&version->item) == TRACE_KIND_RANGE;
+    return lifetime_is_range(version->row);
 }
 
 static bool covers(const struct version *version, size_t stop)
 {
     return version->from <= stop && stop < version->to;
-}
-
-static void add_to_sum(struct writing *writing, const struct version *version, size_t sum,
-                       uint64_t amount)
-{
-    writing->steps[version->from][sum] += amount;
-    writing->steps[version->to][sum] -= amount;
-}
-
-static void count_version(struct writing *writing, const struct version *version)
-{
-    const struct item *item = &version->item;
-    const size_t bytes_sum[] = {[ROLE_ALLOCATION] = SUM_HEAPS + item->heap,
-                                [ROLE_RESOURCE] = SUM_FAMILIES + item_family(item),
-                                [ROLE_APART] = SUM_APART_BYTES};
-    add_to_sum(writing, version, SUM_COUNTS + item->role, item->count);
-    add_to_sum(writing, version, bytes_sum[item->role], version->item.bytes);
 }
 
 static bool has_main_stop(const struct writing *writing, size_t from, size_t to)
@@ -95,12 +68,12 @@ static int compare_versions(const void *first, const void *second)
 {
     const struct version *a = *(const struct version *const *)first;
     const struct version *b = *(const struct version *const *)second;
-    if (a->item.bytes != b->item.bytes)
-        return GREATER_FIRST(a->item.bytes, b->item.bytes);
+    if (a->row->bytes != b->row->bytes)
+        return GREATER_FIRST(a->row->bytes, b->row->bytes);
     /* The longer a version, the more moments it serves. */
     if (a->to - a->from != b->to - b->from)
         return GREATER_FIRST(a->to - a->from, b->to - b->from);
-    return GREATER_FIRST(b->item.id, a->item.id);
+    return GREATER_FIRST(b->row->id, a->row->id);
 }
 
 static void queue_versions(struct writing *writing)
@@ -109,8 +82,6 @@ static void queue_versions(struct writing *writing)
         const struct version *version = &writing->history->versions[i];
         struct share_queue *queue = &writing->queues[share_of(writing, version)];
         *APPEND(queue->at, queue->count) = version;
-        if (!is_range(version))
-            count_version(writing, version);
     }
     for (struct share_queue *queue = writing->queues; queue < writing->queues + SHARE_COUNT;
          queue++) {
@@ -121,22 +92,21 @@ static void queue_versions(struct writing *writing)
 
 static void write_version(struct writing *writing, const struct version *version)
 {
-    const struct item *item = &version->item;
+    const struct lifetime *row = version->row;
     if (is_range(version)) {
         data_add(writing->html, "ranges",
-                 CELLS({"owner", item->id}, {"size", item->bytes}, {"from", version->from},
-                       {"to", version->to}, {"host", version->host}, {"offset", version->offset}));
+                 CELLS({"owner", row->id}, {"size", row->bytes}, {"from", version->from},
+                       {"to", version->to}, {"host", row->memory}, {"offset", row->offset}));
         return;
     }
-    data_add_object(writing->html, "versions", item, writing->ledger,
+    data_add_object(writing->html, "versions", row, writing->ledger,
                     CELLS({"from", version->from}, {"to", version->to}, {"gone", version->gone},
-                          {"host", version->host}, {"placed", version->placed},
-                          {"offset", version->offset}, {"leaked", version->leaked},
-                          {"count", item->count}));
-    if (trace_kind_is_memory(item_kind(item)))
-        map_entry(&writing->partials, item->id, sizeof(struct partial));
+                          {"host", row->memory}, {"placed", row->placed}, {"offset", row->offset},
+                          {"leaked", version->leaked}, {"count", row->count}));
+    if (lifetime_is_memory(row))
+        map_entry(&writing->partials, row->id, sizeof(struct partial));
     if (writing->history->use_count)
-        map_put(&writing->listed, item->id, writing);
+        map_put(&writing->listed, row->id, writing);
 }
 
 static void write_versions(struct writing *writing, size_t kept_free)
@@ -156,18 +126,19 @@ static void write_versions(struct writing *writing, size_t kept_free)
 
 static void write_use(struct html *html, const struct use_span *span, bool by_submits)
 {
-    const struct item_use *use = &span->use;
-    const uint64_t last = by_submits ? use->last_submit : use->last_frame;
-    const char *remark = use->unknown ? trace_use_unknown_reason(use->unknown)
-                         : use->state == USE_NOT_YET && use->how & TRACE_USE_HOST
-                             ? "the CPU may have used it"
-                             : NULL;
-    data_add(
-        html, "uses",
-        CELLS({"id", span->id}, {"from", span->from}, {"to", span->to}, {"state", use->state},
-              {"last", use->state == USE_IDLE ? last : 0},
-              TEXT(html, "text", item_describe_use(&(struct item){.use = *use}, by_submits).text),
-              TEXT(html, "remark", remark)));
+    const struct trace_object_use *seen = &span->row->use->seen;
+    const enum use_state state = lifetime_use_state(span->row);
+    const uint64_t last = by_submits ? seen->last_submit : seen->last.frame;
+    const char *remark = NULL;
+    if (state == USE_UNKNOWN)
+        remark = trace_use_unknown_reason(seen->unknown);
+    else if (state == USE_NOT_YET && seen->how & TRACE_USE_HOST)
+        remark = "the CPU may have used it";
+    data_add(html, "uses",
+             CELLS({"id", span->row->id}, {"from", span->from}, {"to", span->to}, {"state", state},
+                   {"last", state == USE_IDLE ? last : 0},
+                   TEXT(html, "text", lifetime_describe_use(span->row, by_submits).text),
+                   TEXT(html, "remark", remark)));
 }
 
 /* Those that cover a main stop, or else the others. */
@@ -176,7 +147,7 @@ static void write_uses(struct writing *writing, bool of_main_stops, size_t kept_
     const struct history *history = writing->history;
     for (size_t i = 0; i < history->use_count && data_room(writing->html) > kept_free; i++) {
         const struct use_span *span = &history->uses[i];
-        if (span->from < span->to && map_get(&writing->listed, span->id) &&
+        if (span->from < span->to && map_get(&writing->listed, span->row->id) &&
             has_main_stop(writing, span->from, span->to) == of_main_stops)
             write_use(writing->html, span, !writing->ledger->totals.now.frame);
     }
@@ -184,27 +155,23 @@ static void write_uses(struct writing *writing, bool of_main_stops, size_t kept_
 
 static void leave_out(struct writing *writing, const struct version *version)
 {
-    add_to_sum(writing, version, SUM_LEFT_OUT, 1);
-    struct partial *partial = version->placed ? map_get(&writing->partials, version->host) : NULL;
+    const struct lifetime *row = version->row;
+    writing->left_out[version->from]++;
+    writing->left_out[version->to]--;
+    struct partial *partial = row->placed ? map_get(&writing->partials, row->memory) : NULL;
     if (partial) {
         partial->from =
             partial->to && partial->from < version->from ? partial->from : version->from;
         partial->to = partial->to > version->to ? partial->to : version->to;
     }
 
-    const struct item *item = &version->item;
     for (size_t i = 0; !is_range(version) && i < MAIN_STOPS; i++) {
         const size_t stop = writing->main_stops[i];
         bool is_repeat = false;
         for (size_t earlier = 0; earlier < i; earlier++)
             is_repeat |= writing->main_stops[earlier] == stop;
-        if (is_repeat || !covers(version, stop))
-            continue;
-        const struct phrase shape = phrase("%d %d %d %s", item->role, item_family(item), item->heap,
-                                           item_describe(item).text);
-        const struct group_key key = {
-            {stop, (uintptr_t)item->stack, (uintptr_t)item_kind_name(item)}, shape.text};
-        grouper_add(&writing->remainders, key, item, item->bytes);
+        if (!is_repeat && covers(version, stop))
+            tree_add(&writing->remainders[i], row, row->bytes);
     }
 }
 
@@ -219,28 +186,50 @@ static void write_partials(struct writing *writing)
     }
 }
 
-static int compare_remainders(const void *first, const void *second)
+static struct group_key key_by_stack_and_shape(const struct lifetime *row, const void *data)
 {
-    const struct group *a = *(struct group *const *)first, *b = *(struct group *const *)second;
-    if (group_tally(a).bytes != group_tally(b).bytes)
-        return GREATER_FIRST(group_tally(a).bytes, group_tally(b).bytes);
-    if (group_key_part(a, 0) != group_key_part(b, 0))
-        return GREATER_FIRST(group_key_part(a, 0), group_key_part(b, 0));
-    return GREATER_FIRST(b->largest->id, a->largest->id);
+    static struct phrase description; /* The tree copies it before it asks for another key. */
+    description = lifetime_describe(row);
+    return (struct group_key){{(uintptr_t)row->stack, (uintptr_t)lifetime_kind_name(row), row->role,
+                               lifetime_family(row), row->heap},
+                              description.text};
 }
 
-static void write_remainders(struct html *html, struct grouper *remainders)
+struct remainder {
+    size_t stop;
+    const struct group *group;
+};
+
+static int compare_remainders(const void *first, const void *second)
 {
-    if (remainders->count)
-        qsort(remainders->at, remainders->count, sizeof *remainders->at, compare_remainders);
-    for (size_t i = 0; i < remainders->count && data_room(html); i++) {
-        const struct group *group = remainders->at[i];
+    const struct remainder *a = first, *b = second;
+    if (group_tally(a->group).bytes != group_tally(b->group).bytes)
+        return GREATER_FIRST(group_tally(a->group).bytes, group_tally(b->group).bytes);
+    if (a->stop != b->stop)
+        return GREATER_FIRST(a->stop, b->stop);
+    return GREATER_FIRST(b->group->largest->id, a->group->largest->id);
+}
+
+static void write_remainders(struct writing *writing)
+{
+    struct html *html = writing->html;
+    struct remainder *all = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < MAIN_STOPS; i++) {
+        const struct group *root = &writing->remainders[i].root;
+        for (size_t child = 0; child < root->count; child++)
+            *APPEND(all, count) = (struct remainder){writing->main_stops[i], root->children[child]};
+    }
+    if (all)
+        qsort(all, count, sizeof *all, compare_remainders);
+    for (size_t i = 0; i < count && data_room(html); i++) {
+        const struct group *group = all[i].group;
         data_add(html, "remainders",
-                 CELLS({"index", group_key_part(group, 0)},
-                       {"shape", data_shape(html, group->largest)},
+                 CELLS({"index", all[i].stop}, {"shape", data_shape(html, group->largest)},
                        {"stack", data_stack(html, group->largest->stack)},
                        {"count", group_tally(group).count}, {"bytes", group_tally(group).bytes}));
     }
+    free(all);
 }
 
 static json_object *list_of(const uint64_t *numbers, size_t count)
@@ -253,21 +242,19 @@ static json_object *list_of(const uint64_t *numbers, size_t count)
 
 static void write_stops(struct writing *writing)
 {
-    uint64_t sums[SUMS] = {0};
     for (size_t index = 0; index < writing->history->stop_count; index++) {
         const struct history_stop *stop = &writing->history->stops[index];
-        for (size_t i = 0; i < SUMS; i++)
-            sums[i] += writing->steps[index][i];
-        data_add(
-            writing->html, "stops",
-            CELLS({"time", stop->place.time}, {"position", stop->place.position},
-                  {"frame", stop->place.frame}, {"endsFrame", stop->ends_frame},
-                  {"lastId", stop->last_id}, {"created", stop->created}, {"submits", stop->submits},
-                  {"heaps", .json = list_of(sums + SUM_HEAPS, TRACE_HEAP_COUNT)},
-                  {"families", .json = list_of(sums + SUM_FAMILIES, FAMILY_COUNT)},
-                  {"allocations", sums[SUM_COUNTS + ROLE_ALLOCATION]},
-                  {"resources", sums[SUM_COUNTS + ROLE_RESOURCE]},
-                  {"apart", sums[SUM_COUNTS + ROLE_APART]}, {"apartBytes", sums[SUM_APART_BYTES]}));
+        data_add(writing->html, "stops",
+                 CELLS({"time", stop->place.time}, {"position", stop->place.position},
+                       {"frame", stop->place.frame}, {"endsFrame", stop->ends_frame},
+                       {"lastId", stop->last_id}, {"created", stop->created},
+                       {"submits", stop->submits},
+                       {"heaps", .json = list_of(stop->heaps, TRACE_HEAP_COUNT)},
+                       {"families", .json = list_of(stop->families, FAMILY_COUNT)},
+                       {"allocations", stop->roles[ROLE_ALLOCATION].count},
+                       {"resources", stop->roles[ROLE_RESOURCE].count},
+                       {"apart", stop->roles[ROLE_OTHER].count},
+                       {"apartBytes", stop->roles[ROLE_OTHER].bytes}));
     }
 }
 
@@ -276,15 +263,17 @@ void history_write(struct html *html, const struct history *history,
 {
     const size_t count = history->stop_count;
     const size_t peak = history_find(history, analysis_totals(analysis)->peak.position);
-    const size_t asked = history_find(history, analysis->at->totals.now.position);
+    const size_t asked = history_find(history, analysis->at->place.position);
     const char *step = analysis_totals(analysis)->now.frame ? "frame" : "submit";
     struct writing writing = {
         .history = history,
         .html = html,
         .ledger = analysis->ledger,
         .main_stops = {peak, asked, count - 2, count - 1},
-        .steps = new_array(count + 1, sizeof *writing.steps),
+        .left_out = new_array(count + 1, sizeof *writing.left_out),
     };
+    for (size_t i = 0; i < MAIN_STOPS; i++)
+        writing.remainders[i].keys[0] = key_by_stack_and_shape;
     data_add(html, "history",
              CELLS({"peak", peak}, {"asked", asked},
                    {"first", history_find(history, analysis->start.position)},
@@ -303,12 +292,13 @@ void history_write(struct html *html, const struct history *history,
         free(queue->at);
     }
     for (uint64_t stop = 0, left_out = 0; stop < count; stop++)
-        data_add(html, "leftOut", CELLS({"count", left_out += writing.steps[stop][SUM_LEFT_OUT]}));
+        data_add(html, "leftOut", CELLS({"count", left_out += writing.left_out[stop]}));
     write_partials(&writing);
-    write_remainders(html, &writing.remainders);
+    write_remainders(&writing);
 
     map_clear(&writing.partials, free);
     map_clear(&writing.listed, NULL);
-    grouper_clear(&writing.remainders);
-    free(writing.steps);
+    for (size_t i = 0; i < MAIN_STOPS; i++)
+        tree_clear(&writing.remainders[i]);
+    free(writing.left_out);
 }

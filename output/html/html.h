@@ -16,8 +16,10 @@ struct html *html_open(const char *kind, size_t parts);
  * -1 with the reason in its analysis. */
 int html_add_report(struct html *html, struct report *report, const char *moment);
 
-/* `whole` is the status of all the page's comparisons together, which each banner gives. */
-void html_add_comparison(struct html *html, const struct comparison *comparison, enum status whole);
+void html_add_comparison(struct html *html, const struct comparison *comparison);
+
+/* The status of all the page's comparisons together, which each banner gives. */
+void html_conclude_comparisons(struct html *html, enum status whole);
 
 void html_add_summary(struct html *html, const struct summary *summary);
 

@@ -24,12 +24,13 @@ static void write_about(const struct part *part)
     struct html *html = part->html;
     const struct analysis *analysis = part->analysis;
     const struct trace_info *info = &analysis->capture->info;
-    data_add(html, "about",
-             CELLS(TEXT(html, "program", analysis->name), {"pid", info->process.pid},
-                   TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
-                   TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
-                   {"hasStacks", analysis_has_stacks(analysis)},
-                   TEXT(html, "step", analysis->growth.clock->unit)));
+    data_add(
+        html, "about",
+        CELLS(TEXT(html, "program", analysis->name), {"pid", info->process.pid},
+              TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
+              TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
+              {"hasStacks", analysis_has_stacks(analysis)},
+              {"resourcesGrow", trends_growth(analysis->trends).rises[QUANTITY_USED].rate != 0}));
     for (size_t i = 0; i < analysis->note_count; i++)
         add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
 }
@@ -106,14 +107,14 @@ static void write_marks(const struct part *part)
     const struct analysis *analysis = part->analysis;
     const struct trace_ledger *ledger = analysis->ledger;
     char *asked = analysis_moment_title(analysis);
-    add_mark(part, "asked", analysis->at->totals.now.position, asked, NULL);
+    add_mark(part, "asked", analysis->at->place.position, asked, NULL);
     free(asked);
     add_mark(part, "peak", part->totals->peak.position, "the peak",
              phrase("peak %s", show_bytes(part->totals->peak_bytes).text).text);
     write_failures(part);
     for (size_t i = part->first_snapshot; i < ledger->snapshot_count; i++) {
         const struct trace_named_moment *snapshot = ledger->snapshots[i];
-        const struct phrase name = phrase("%.200s", snapshot->name);
+        const struct phrase name = shortened(snapshot->name, 200);
         if (!is_marked_otherwise(snapshot))
             add_mark(part, "snapshot", snapshot->place.position,
                      phrase("snapshot \"%s\"", name.text).text,
@@ -147,6 +148,7 @@ int html_add_report(struct html *html, struct report *report, const char *moment
         result = report_explain(report);
     }
     if (!result) {
+        history_finish(&part.history);
         write_about(&part);
         write_marks(&part);
         findings_write(html, report);

@@ -9,4 +9,4 @@ void history_write(struct html *html, const struct history *history,
                    const struct analysis *analysis);
 
 /* The report must have been explained. */
-void findings_write(struct html *html, const struct report *report);
+void findings_write(struct html *html, struct report *report);

@@ -1,4 +1,8 @@
-/* Reports, summaries, verdicts and comparisons as JSON. */
+/* Reports, summaries, verdicts and comparisons as JSON, which the schemas beside this file
+ * describe. A field that has been released is never renamed or removed.
+ *
+ * Each document has one long list, with an entry for each capture or pair. Entries are written one
+ * at a time, so that no capture has to stay open. */
 #pragma once
 
 #include <stdio.h>
@@ -8,24 +12,27 @@
 
 #define JSON_TOP 1000 /* Entries in each list, by default. */
 
-/* What json/report.schema.json describes. The reports must have been explained. */
-void json_write_report(FILE *stream, const struct report *reports, size_t count, size_t top);
+/* Set `stream`, and leave the rest zero. */
+struct json_list {
+    FILE *stream;
+    size_t count;
+};
 
-/* What json/diff.schema.json describes. `unpaired` are the files of programs on one side only. */
-void json_write_diff(FILE *stream, const struct comparison *comparisons, size_t count,
-                     char *const *unpaired, size_t unpaired_count, size_t top);
+/* The report must have been explained. At least one must be added. */
+void json_add_report(struct json_list *list, struct report *report, size_t top);
+void json_finish_report(struct json_list *list);
 
-/* The object for one capture, with what identifies it. The caller must put it. */
-json_object *json_of_capture(const struct analysis *analysis);
+/* The same for a diff. `unpaired` are the files of programs on one side only. */
+void json_add_comparison(struct json_list *list, const struct comparison *comparison, size_t top);
+void json_finish_diff(struct json_list *list, char *const *unpaired, size_t unpaired_count);
 
-/* What json/summary.schema.json describes. `captures` has one of those objects for each row, by
- * its index. */
-void json_write_summary(FILE *stream, const struct summary *summary, json_object *captures);
-
-/* The name of a limit's figure there: "peak_bytes", "leaked_objects". */
-struct phrase json_figure_key(const struct limit_type *type);
-
-/* What json/check.schema.json describes. `captures` is an array that the first function fills. */
-void json_add_verdict(json_object *captures, const struct verdict *verdict);
-void json_write_check(FILE *stream, enum status status, json_object *captures, char *const *errors,
+/* A check starts with its verdict on the whole. So its list is first written to a stream in memory,
+ * and `captures` is the text of that. */
+void json_add_verdict(struct json_list *list, const struct verdict *verdict);
+void json_write_check(FILE *stream, enum status status, const char *captures, char *const *errors,
                       size_t error_count);
+
+void json_write_summary(FILE *stream, const struct summary *summary);
+
+/* The name of a figure as a plain number: "peak_bytes", "leaked_objects". */
+struct phrase json_figure_key(const char *key, enum amount_form form);

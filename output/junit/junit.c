@@ -107,22 +107,22 @@ static char *begin_capture(struct junit *junit, const struct analysis *analysis,
     return ++*seen == 1 ? new_text("vkrmv.%s", name) : new_text("vkrmv.%s.%" PRIu64, name, *seen);
 }
 
-static int outcome_of(const struct measurement *measurement)
+static int outcome_of(const struct check *check)
 {
-    return measurement->passed_over ? JUNIT_SKIPPED : (int)measurement->status;
+    return check->passed_over ? JUNIT_SKIPPED : (int)check->status;
 }
 
 void junit_add(struct junit *junit, const struct verdict *verdict)
 {
     size_t cases[JUNIT_OUTCOMES] = {[STATUS_NO_VERDICT] = verdict->reason != NULL};
     for (size_t i = 0; i < verdict->count; i++)
-        cases[outcome_of(&verdict->measurements[i])]++;
+        cases[outcome_of(&verdict->checks[i])]++;
 
     char *class = begin_capture(junit, &verdict->report.analysis, cases);
     if (verdict->reason)
         write_case(junit->suites, class, "capture", STATUS_NO_VERDICT, verdict->reason, "");
     for (size_t i = 0; i < verdict->count; i++) {
-        const struct measurement *at = &verdict->measurements[i];
+        const struct check *at = &verdict->checks[i];
         char *details = text_of(&at->culprits);
         write_case(junit->suites, class, at->title, outcome_of(at),
                    at->reason ? at->reason : describe_excess(at).text, details);

@@ -17,16 +17,15 @@ static void write_totals(struct document *document, const struct comparison *com
                            {"New", COLUMN_FIGURE},
                            {"Change", COLUMN_FIGURE},
                            {"", COLUMN_FIGURE, true}}};
-    for (size_t i = 0; i < comparison->totals.count; i++) {
-        const struct total *total = &comparison->totals.at[i];
-        const uint64_t old = total->old, new = total->new;
-        const bool comparable = !total->unknown[0] && !total->unknown[1];
+    for (size_t i = 0; i < comparison->total_count; i++) {
+        const struct total *total = &comparison->totals[i];
+        const uint64_t old = total->old.value, new = total->new.value;
+        const struct phrase share =
+            percent(new > old ? new - old : old - new, new == old ? 0 : old);
         if (comparison_shows(comparison, total))
-            TABLE_ADD(&table, total->tone, total->title.text, total_side(total, false).text,
-                      total_side(total, true).text, total_change(total).text,
-                      comparable
-                          ? percent(new > old ? new - old : old - new, new == old ? 0 : old).text
-                          : NULL);
+            TABLE_ADD(&table, total->is_main ? TONE_STRONG : TONE_PLAIN, total->title.text,
+                      figure_text(&total->old).text, figure_text(&total->new).text,
+                      total_change(total).text, total_is_comparable(total) ? share.text : NULL);
     }
     document_gap(document);
     document_table(document, &table);
@@ -35,19 +34,20 @@ static void write_totals(struct document *document, const struct comparison *com
 /* For the caller to free. */
 static char *change_label(const struct change *change)
 {
-    const struct item *old = change->old_item, *new = change->new_item;
-    if (change->match == GROUP_BY_KIND && change_item(change)->stack->says_nothing)
-        return new_text("(unnamed, each %s, %s)", show_bytes(change_item(change)->bytes).text,
-                        item_describe(change_item(change)).text);
-    if (change->match == GROUP_BY_KIND && change_item(change)->role == ROLE_ALLOCATION)
+    const char *old = change->old_example ? lifetime_name(change->old_example) : NULL;
+    const char *new = change->new_example ? lifetime_name(change->new_example) : NULL;
+    if (change->match == GROUP_BY_KIND && change_example(change)->stack->says_nothing)
+        return new_text("(unnamed, each %s, %s)", show_bytes(change_example(change)->bytes).text,
+                        lifetime_describe(change_example(change)).text);
+    if (change->match == GROUP_BY_KIND && change_example(change)->role == ROLE_ALLOCATION)
         return new_text("(unnamed, %s heap)", change_key(change));
     if (change->match == GROUP_BY_KIND)
         return change_key(change) ? new_text("(unnamed, %s)", change_key(change))
                                   : new_text("(unnamed)");
-    if (change->match == GROUP_BY_NAME || !((old && old->name) || (new &&new->name)))
+    if (change->match == GROUP_BY_NAME || (!old && !new))
         return new_text("%s", change_key(change));
-    return new_text("%s, was %s (%s)", new &&new->name ? new->name : "unnamed",
-                    old && old->name ? old->name : "unnamed", change_key(change));
+    return new_text("%s, was %s (%s)", new ? new : "unnamed", old ? old : "unnamed",
+                    change_key(change));
 }
 
 static void add_change(struct table *table, const struct change *change)
@@ -60,7 +60,7 @@ static void add_change(struct table *table, const struct change *change)
     TABLE_ADD(table, TONE_PLAIN, signed_bytes(change->old.bytes, change->new.bytes).text,
               change->old.count ? show_bytes(change->old.bytes).text : "new",
               change->new.count ? show_bytes(change->new.bytes).text : "gone", count.text,
-              item_kind_name(change_item(change)), label);
+              lifetime_kind_name(change_example(change)), label);
     free(label);
 }
 
@@ -113,7 +113,8 @@ void diff_document(struct document *document, const struct comparison *compariso
                            comparison_verdict(comparison).text);
 }
 
-void diff_overview(struct document *document, const struct comparison *comparisons, size_t count)
+void diff_overview(struct document *document, const struct comparison_row *rows, size_t count,
+                   size_t total)
 {
     struct table table = {{{"Result"},
                            {"Capture", COLUMN_NAME},
@@ -122,18 +123,18 @@ void diff_overview(struct document *document, const struct comparison *compariso
                            {"Used", COLUMN_FIGURE},
                            {"Change", COLUMN_FIGURE}}};
     for (int passed = 0; passed < 2; passed++) {
-        for (const struct comparison *at = comparisons; at < comparisons + count; at++) {
+        for (const struct comparison_row *at = rows; at < rows + count; at++) {
             const struct judgement *allocated = &at->judgements[JUDGE_ALLOCATED],
                                    *used = &at->judgements[JUDGE_USED];
-            if ((at->status == STATUS_OK) == passed && comparison_is_notable(at))
+            if ((at->status == STATUS_OK) == passed)
                 TABLE_ADD(&table, at->judged ? status_tone(at->status) : TONE_PLAIN,
-                          at->judged ? status_word(at->status) : "", at->new->name,
+                          at->judged ? status_word(at->status) : "", at->name,
                           show_bytes(allocated->new).text,
                           signed_bytes(allocated->old, allocated->new).text,
                           show_bytes(used->new).text, signed_bytes(used->old, used->new).text);
         }
     }
     document_title(document, "%s of %s changed", show_count(table.count).text,
-                   counted(count, "capture").text);
+                   counted(total, "capture").text);
     document_table(document, &table);
 }

@@ -238,29 +238,30 @@ static void write_stack(struct page *page, const struct symbol_stack *stack, siz
     }
 }
 
-static void write_block(struct page *page, const struct block *block, const char *text)
+static void write_element(struct page *page, const struct element *element, const char *text)
 {
-    switch (block->type) {
-    case BLOCK_TITLE:
-    case BLOCK_HEADING:
+    switch (element->type) {
+    case ELEMENT_TITLE:
+    case ELEMENT_HEADING:
         write_gap(page);
-        write_paragraph(page, block->tone, block->type == BLOCK_TITLE ? "## " : "### ", 0, text);
+        write_paragraph(page, element->tone, element->type == ELEMENT_TITLE ? "## " : "### ", 0,
+                        text);
         break;
-    case BLOCK_PARAGRAPH:
-        write_paragraph(page, block->tone, block->tone == TONE_WARNING ? "> " : "", 0, text);
+    case ELEMENT_PARAGRAPH:
+        write_paragraph(page, element->tone, element->tone == TONE_WARNING ? "> " : "", 0, text);
         break;
-    case BLOCK_LINE:
-        write_paragraph(page, block->tone, "", PAGE_INDENT, text);
+    case ELEMENT_LINE:
+        write_paragraph(page, element->tone, "", PAGE_INDENT, text);
         break;
-    case BLOCK_ENTRY:
-        write_entry(page, block->lead.text, text);
-        if (block->stack)
-            write_stack(page, block->stack, block->depth);
+    case ELEMENT_ENTRY:
+        write_entry(page, element->lead.text, text);
+        if (element->stack)
+            write_stack(page, element->stack, element->depth);
         break;
-    case BLOCK_TABLE:
-        render_table(page, block->table);
+    case ELEMENT_TABLE:
+        render_table(page, element->table);
         break;
-    case BLOCK_GAP:
+    case ELEMENT_GAP:
         write_gap(page);
     }
 }
@@ -268,9 +269,9 @@ static void write_block(struct page *page, const struct block *block, const char
 void page_write(struct page *page, const struct document *document)
 {
     for (size_t i = 0; i < document->count; i++) {
-        const struct block *block = &document->blocks[i];
-        char *text = printable_copy(block->text ? block->text : "");
-        write_block(page, block, text);
+        const struct element *element = &document->elements[i];
+        char *text = printable_copy(element->text ? element->text : "");
+        write_element(page, element, text);
         free(text);
     }
 }
@@ -287,10 +288,16 @@ void page_hold(struct page *page)
     page->stream = must(open_memstream(&page->text, &page->size));
 }
 
-void page_release(struct page *page, bool fit)
+char *page_take(struct page *page)
 {
     must(fclose(page->stream) ? NULL : page->text);
     page->stream = page->target;
+    return page->text;
+}
+
+void page_release(struct page *page, bool fit)
+{
+    page_take(page);
     size_t kept = page->size, lines = 0;
     if (fit && page->markdown && kept > COMMENT_BYTES) {
         const char *last = memrchr(page->text, '\n', COMMENT_BYTES);

@@ -31,6 +31,9 @@ void page_flush(struct page *page, struct document *document);
 /* Keeps what is written in memory until the page is released. It must not move meanwhile. */
 void page_hold(struct page *page);
 
+/* Ends the holding, and returns the text in place of writing it. For the caller to free. */
+char *page_take(struct page *page);
+
 /* Writes it out. With `fit`, Markdown that is too long for a pull request's comment loses its last
  * lines, and says so. */
 void page_release(struct page *page, bool fit);

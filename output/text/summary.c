@@ -23,15 +23,20 @@ static bool names_repeat(const struct summary *summary)
     return repeat;
 }
 
-static struct phrase show_figure(const struct summary_row *row, const char *key)
+static struct phrase show_figure(const struct figure *figure)
 {
-    const struct summary_figure *figure = summary_figure(row, key);
-    if (!figure)
+    if (figure_is_unknown(figure))
         return phrase("?");
-    if (!figure->most)
-        return phrase("0");
-    return phrase("%s%s%s", show_bytes(figure->most).text, figure->per ? "/" : "",
-                  figure->per ? figure->per : "");
+    return figure->most ? figure_text_per(figure) : phrase("0");
+}
+
+/* How the peak differs from that of the row before, in a series. */
+static struct phrase show_change(const struct summary *summary, const struct summary_row *row)
+{
+    if (summary->worst_first || row == summary->rows || !row->complete || !row[-1].complete)
+        return (struct phrase){""};
+    const uint64_t before = summary_peak(row - 1)->value, after = summary_peak(row)->value;
+    return before == after ? (struct phrase){""} : signed_bytes(before, after);
 }
 
 static const char *remark_of(const struct summary_row *row)
@@ -43,7 +48,7 @@ void summary_title(struct document *document, const struct summary *summary)
 {
     const size_t folder = summary_folder_length(summary);
     document_title(document, "GPU memory of %s%s%.*s", counted(summary->count, "capture").text,
-                   folder ? " in " : "", (int)folder, folder ? summary->rows[0].path : "");
+                   folder ? " in " : "", (int)folder, folder ? summary->rows[0].identity.path : "");
 }
 
 /* Of a series that is too long, the end matters most. */
@@ -52,11 +57,53 @@ static size_t first_shown(const struct summary *summary, size_t top, bool markdo
     size_t first = summary->count;
     for (size_t bytes = 0; first && summary->count - first < top; first--) {
         const struct summary_row *row = &summary->rows[first - 1];
-        bytes += strlen(row->name) + strlen(row->path) + strlen(remark_of(row)) + ROW_BYTES;
+        bytes +=
+            strlen(row->name) + strlen(row->identity.path) + strlen(remark_of(row)) + ROW_BYTES;
         if (markdown && bytes > SERIES_BYTES)
             break;
     }
     return first;
+}
+
+/* A table's columns are made with its first row. */
+struct line {
+    struct table *table;
+    struct phrase figures[TABLE_COLUMNS];
+    const char *cells[TABLE_COLUMNS];
+    size_t count;
+};
+
+static void add_cell(struct line *line, const char *title, enum column_style style,
+                     const char *text)
+{
+    if (line->count == TABLE_COLUMNS)
+        abort();
+    line->table->columns[line->count] = (struct column){title, style};
+    line->cells[line->count++] = text;
+}
+
+static void add_figure(struct line *line, const char *title, struct phrase text)
+{
+    struct phrase *kept = &line->figures[line->count];
+    add_cell(line, title, COLUMN_FIGURE, kept->text);
+    *kept = text;
+}
+
+static void add_row(struct table *table, const struct summary *summary,
+                    const struct summary_row *row, const char *file)
+{
+    struct line line = {table};
+    add_cell(&line, "Capture", COLUMN_NAME, row->name);
+    add_cell(&line, "File", COLUMN_NAME, file);
+    foreach_figure_type (type, index) {
+        const struct figure *figure = summary_figure(row, index);
+        if (type->traits & FIGURE_SUMMARY)
+            add_figure(&line, type->title, show_figure(figure));
+        if (figure == summary_peak(row))
+            add_figure(&line, "Change", show_change(summary, row));
+    }
+    add_cell(&line, "Findings", COLUMN_PROSE, remark_of(row));
+    table_add(table, row->tone == TONE_BAD ? TONE_BAD : TONE_PLAIN, line.cells);
 }
 
 void summary_document(struct document *document, const struct summary *summary, size_t top,
@@ -65,23 +112,10 @@ void summary_document(struct document *document, const struct summary *summary, 
     const size_t folder = summary_folder_length(summary);
     const size_t first = summary->worst_first ? 0 : first_shown(summary, top, markdown);
     const bool with_files = names_repeat(summary);
-    struct table table = {{{"Capture", COLUMN_NAME},
-                           {"File", COLUMN_NAME},
-                           {"Peak", COLUMN_FIGURE},
-                           {"Change", COLUMN_FIGURE},
-                           {"Used", COLUMN_FIGURE},
-                           {"Leaked", COLUMN_FIGURE},
-                           {"Growth", COLUMN_FIGURE},
-                           {"Findings", COLUMN_PROSE}}};
+    struct table table = {0};
     for (size_t i = first; i < summary->count && i - first < top; i++) {
         const struct summary_row *row = &summary->rows[i];
-        const bool changed = !summary->worst_first && i && row->complete && row[-1].complete &&
-                             row->peak != row[-1].peak;
-        TABLE_ADD(&table, row->tone == TONE_BAD ? TONE_BAD : TONE_PLAIN, row->name,
-                  with_files ? row->path + folder : "", show_figure(row, "peak").text,
-                  changed ? signed_bytes(row[-1].peak, row->peak).text : "",
-                  show_figure(row, "used").text, show_figure(row, "leaked").text,
-                  show_figure(row, "growth").text, remark_of(row));
+        add_row(&table, summary, row, with_files ? row->identity.path + folder : "");
     }
 
     enum tone tone;
@@ -109,9 +143,9 @@ void summary_short_table(struct document *document, const struct summary *summar
         const struct summary_row *row = &summary->rows[i];
         TABLE_ADD(&table, judged ? status_tone(row->status) : row->tone,
                   judged ? status_word(row->status) : "", row->name,
-                  row->complete ? show_bytes(row->peak).text : "?",
+                  show_figure(summary_peak(row)).text,
                   row->limits ? phrase("%zu of %zu", row->met, row->limits).text : "",
-                  row->path + folder, judged ? "" : remark_of(row));
+                  row->identity.path + folder, judged ? "" : remark_of(row));
     }
     document_gap(document);
     document_table(document, &table);
@@ -132,7 +166,7 @@ void summary_offenders(struct document *document, const struct summary *summary,
         if (count == 1)
             document_heading(document, "Captures that did not pass");
         document_entry(document, status_word(row->status), "%s%s%s: %s", row->name,
-                       with_files ? " in " : "", with_files ? row->path + folder : "",
+                       with_files ? " in " : "", with_files ? row->identity.path + folder : "",
                        row->offence);
     }
     document_more(document, top, count);

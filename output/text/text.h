@@ -1,19 +1,32 @@
-/* Verdicts, summaries and comparisons in words, for a terminal, Markdown and JUnit. */
+/* Reports, verdicts, summaries and comparisons in words, for a terminal, Markdown and JUnit. */
 #pragma once
 
 #include "analysis/gate/comparison.h"
 #include "analysis/gate/summary.h"
 #include "output/text/page.h"
 
+/* The program, the GPU and the run, with the warnings. */
+void report_heading(struct document *document, const struct report *report);
+
+/* That, and the headlines. */
+void report_headlines(struct document *document, struct report *report);
+
+/* Those, and every section. The report must have been explained. */
+void report_document(struct document *document, struct report *report,
+                     const struct report_options *options);
+
+/* A headline's figure: as figure_text(), or "none". */
+struct phrase headline_text(const struct figure *figure);
+
 /* "pass", "FAIL" or "no verdict" */
 const char *status_word(enum status status);
 
 /* A table of the limits, and the culprits of those that are exceeded. With `only_failures`, just
  * the latter. */
-void verdict_write(struct page *page, const struct verdict *verdict, bool only_failures);
+void verdict_write(struct page *page, struct verdict *verdict, bool only_failures);
 
 /* "peak is 2 MiB (2,097,152 bytes), over the limit of 1 MiB (1,048,576 bytes)" */
-struct phrase describe_excess(const struct measurement *measurement);
+struct phrase describe_excess(const struct check *check);
 
 /* In one line, what keeps the capture from passing; or NULL. For the caller to free. */
 char *describe_offence(const struct verdict *verdict);
@@ -30,5 +43,6 @@ void summary_offenders(struct document *document, const struct summary *summary,
 
 void diff_document(struct document *document, const struct comparison *comparison, size_t top);
 
-/* A row for each of several comparisons that changed. */
-void diff_overview(struct document *document, const struct comparison *comparisons, size_t count);
+/* The rows of those that changed, of `total` comparisons. */
+void diff_overview(struct document *document, const struct comparison_row *rows, size_t count,
+                   size_t total);

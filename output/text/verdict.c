@@ -1,21 +1,24 @@
 /* One capture's verdict in words: its limits, and what exceeds them. */
 #include "output/text/text.h"
 
-static struct phrase quantity(const struct measurement *measurement, uint64_t value, bool exact)
+static struct phrase quantity(const struct check *check, uint64_t value)
 {
-    const struct phrase per =
-        measurement->per ? phrase("/%s", measurement->per) : (struct phrase){""};
-    if (measurement->type->form == AMOUNT_COUNT)
-        return phrase("%s%s", show_count(value).text, per.text);
-    return phrase("%s%s%s", show_bytes(value).text, per.text,
-                  exact && value >= 1024 ? phrase(" (%s bytes)", show_count(value).text).text : "");
+    return figure_amount(&check->figure, value);
 }
 
-struct phrase describe_excess(const struct measurement *measurement)
+static struct phrase exact_quantity(const struct check *check, uint64_t value)
 {
-    return phrase("%.160s is %s, over the limit of %s", measurement->title,
-                  quantity(measurement, measurement->value, true).text,
-                  quantity(measurement, measurement->allowed, true).text);
+    if (figure_is_count(&check->figure) || value < 1024)
+        return quantity(check, value);
+    return phrase("%s (%s bytes)", quantity(check, value).text, show_count(value).text);
+}
+
+struct phrase describe_excess(const struct check *check)
+{
+    return phrase("%s is %s%s, over the limit of %s", shortened(check->title, 160).text,
+                  figure_is_exact(&check->figure) ? "" : "at least ",
+                  exact_quantity(check, check->figure.value).text,
+                  exact_quantity(check, check->allowed).text);
 }
 
 const char *status_word(enum status status)
@@ -31,13 +34,13 @@ char *describe_offence(const struct verdict *verdict)
         return NULL;
     char *line = new_text("%s", verdict->reason ? verdict->reason : "");
     for (size_t i = 0; i < verdict->count; i++) {
-        const struct measurement *at = &verdict->measurements[i];
+        const struct check *at = &verdict->checks[i];
         if (at->status == STATUS_OK)
             continue;
         const struct phrase figure =
             at->reason ? phrase("unknown")
-                       : phrase("%s (limit %s)", quantity(at, at->value, false).text,
-                                quantity(at, at->allowed, false).text);
+                       : phrase("%s (limit %s)", figure_text_per(&at->figure).text,
+                                quantity(at, at->allowed).text);
         char *longer = new_text("%s%s%s is %s", line, *line ? ", " : "", at->title, figure.text);
         free(line);
         line = longer;
@@ -45,27 +48,46 @@ char *describe_offence(const struct verdict *verdict)
     return line;
 }
 
-static void add_row(struct table *table, const struct measurement *measurement)
+static void add_row(struct table *table, const struct check *check)
 {
+    const struct figure *figure = &check->figure;
     struct phrase remark = {""};
-    if (measurement->status == STATUS_EXCEEDED)
-        remark =
-            phrase("over by %s",
-                   quantity(measurement, measurement->value - measurement->allowed, false).text);
-    if (measurement->widened)
+    if (check->status == STATUS_EXCEEDED)
+        remark = phrase("over by %s", quantity(check, figure->value - check->allowed).text);
+    if (check->status == STATUS_OK && !check->reason && !figure_is_exact(figure))
+        remark = phrase("at most %s", quantity(check, figure->most).text);
+    if (check->widened)
         phrase_append(&remark, "with tolerance");
-    if (measurement->suppressed)
-        phrase_append(&remark, phrase("%s suppressed",
-                                      quantity(measurement, measurement->suppressed, false).text)
-                                   .text);
-    TABLE_ADD(table, measurement->passed_over ? TONE_FAINT : status_tone(measurement->status),
-              measurement->passed_over ? "passed over" : status_word(measurement->status),
-              measurement->title,
-              measurement->reason ? "?" : quantity(measurement, measurement->value, false).text,
-              quantity(measurement, measurement->allowed, false).text, remark.text);
+    if (figure->suppressed)
+        phrase_append(&remark,
+                      phrase("%s suppressed", quantity(check, figure->suppressed).text).text);
+    TABLE_ADD(table, check->passed_over ? TONE_FAINT : status_tone(check->status),
+              check->passed_over ? "passed over" : status_word(check->status), check->title,
+              figure_text_per(figure).text, quantity(check, check->allowed).text, remark.text);
 }
 
-void verdict_write(struct page *page, const struct verdict *verdict, bool only_failures)
+/* The headlines that are amiss and that the budget has no limit for. */
+static void list_unlimited(struct document *document, struct verdict *verdict)
+{
+    struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
+    foreach_figure_type (type, index) {
+        const char *key = type->help ? type->key : type->companion;
+        if (key && verdict_limits(verdict, key))
+            continue;
+        const struct figure *figure = report_figure(&verdict->report, index);
+        if (!figure->remark || (figure->tone != TONE_BAD && figure->tone != TONE_WARNING))
+            continue;
+        const struct phrase flag = key ? phrase(" (--max-%s)", key) : (struct phrase){""};
+        char *remark = new_text("%s%s", figure->remark, flag.text);
+        TABLE_ADD(&table, TONE_WARNING, type->title, figure_text(figure).text, remark);
+        free(remark);
+    }
+    if (table.count)
+        document_heading(document, "Seen, and not limited");
+    document_table(document, &table);
+}
+
+void verdict_write(struct page *page, struct verdict *verdict, bool only_failures)
 {
     struct document document = {0};
     struct table table = {{{"Result"},
@@ -74,20 +96,20 @@ void verdict_write(struct page *page, const struct verdict *verdict, bool only_f
                            {"Limit", COLUMN_FIGURE},
                            {"", .optional = true}}};
     for (size_t i = 0; !only_failures && i < verdict->count; i++)
-        add_row(&table, &verdict->measurements[i]);
+        add_row(&table, &verdict->checks[i]);
     if (table.count)
         document_gap(&document);
     document_table(&document, &table);
     page_flush(page, &document);
 
     for (size_t i = 0; i < verdict->count; i++) {
-        const struct measurement *measurement = &verdict->measurements[i];
-        if (measurement->status == STATUS_EXCEEDED)
-            document_heading(&document, "%s", describe_excess(measurement).text);
+        const struct check *check = &verdict->checks[i];
+        if (check->status == STATUS_EXCEEDED)
+            document_heading(&document, "%s", describe_excess(check).text);
         page_flush(page, &document);
-        page_write(page, &measurement->culprits);
+        page_write(page, &check->culprits);
     }
-    if (!only_failures)
-        verdict_list_unlimited(verdict, &document);
+    if (!only_failures && !verdict->reason)
+        list_unlimited(&document, verdict);
     page_flush(page, &document);
 }

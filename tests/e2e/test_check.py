@@ -107,11 +107,12 @@ def test_an_incomplete_capture_has_no_verdict():
     assert "This capture is incomplete" in words(vkrmv("report", journal, status=2).stdout)
 
 
-def test_a_folded_capture_answers_all_but_the_peak_of_a_pattern():
+def test_a_folded_capture_only_bounds_the_peak_of_a_pattern():
     path = play(GAME + "; churn 150000", output="folded", max_history="1MiB")
     assert "texture 1" in words(check(path, "--max-peak", "1MiB", status=1).stdout)
     check(path, "--max-peak-system", "1MiB", "--max-allocations", "1", status=1)
-    assert "max_history" in check(path, budget="[name texture*]\npeak = 1g", status=2).stderr
+    assert "max_history" in check(path, budget="[name texture*]\npeak = 7m", status=2).stderr
+    check(path, budget="[name texture*]\npeak = 8m")  # No part exceeds the peak of the whole.
 
 
 @pytest.mark.sanitized
@@ -156,7 +157,7 @@ def test_tolerance_widens_peaks_but_not_leaks_and_flags_override_the_budget():
 @pytest.mark.sanitized
 def test_init_writes_a_budget_that_the_run_passes_and_a_worse_one_fails():
     path = play(GAME)
-    assert "leaked 64.0 KiB" in check(path, "--init", "--budget", "b.ini").stderr
+    assert "64.0 KiB" in check(path, "--init", "--budget", "b.ini").stderr
     assert check(path, "--init").stdout == Path("b.ini").read_text()
     assert "no verdict" not in words(check(path, "--budget", "b.ini").stdout)
     assert "exists" in check(path, "--init", "--budget", "b.ini", status=2).stderr

@@ -34,7 +34,7 @@ def test_a_small_heap_that_fills_is_not_hidden_by_a_large_one():
     assert [kind["vulkan_heap"] for kind in entry["memory_types"]] == [0, 1]
     assert entry["heaps"]["local"]["peak_bytes"] == GIB
     shown = text("report", path)
-    assert "Heap full 100% of the 256.0 MiB in heap 1 (local), where 12 allocations failed" in shown
+    assert "Heap full 256.0 MiB allocated in heap 1 (local), 100%" in shown
     assert "1 local 256.0 MiB 4 0 B 256.0 MiB 256.0 MiB 100%" in shown and "25%" not in shown
     assert "Over size" not in shown
 

@@ -1,33 +1,17 @@
 """The figures inside a page, against the JSON report. test_html.py tests what a browser shows."""
 
-import json
 import random
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import mock
 from harness import MIB, built, capture, outside, report, vkrmv
-from reports import play, words
+from reports import page_parts, play, words
 
 PLAIN_KINDS = ("fence", "semaphore", "image_view")  # Those that these programs make.
-
-
-def records(part, name):
-    """The rows of a list as dictionaries, with their texts looked up."""
-    found = part[name]
-    return [{column.lstrip("$"): part["texts"][cell] if column[0] == "$" else cell
-             for column, cell in zip(found["columns"], row, strict=True)} for row in found["rows"]]
-
-
-def page_parts(*arguments):
-    page = vkrmv(*arguments, "--format", "html").stdout
-    assert len(page.encode()) < 10_000_000
-    [data] = re.findall(r'type="application/json">([^<]*)</script>', page)
-    return [defaultdict(list, {name: records(part, name) for name in part if name != "texts"})
-            for part in json.loads(data)["parts"]]
 
 
 def live_at(part, stop, name="versions"):
@@ -115,13 +99,13 @@ def test_the_moment_that_is_asked_for_is_a_stop(moment):
     compare_stop(part, asked, at)
 
 
-def test_sections_without_a_card_of_their_own_are_those_of_the_text():
+def test_the_pages_sections_are_those_of_the_text():
     path = play("buffer idle 2KiB; repeat 60; churn 2; present; end")
     [part] = page_parts("report", path)
     text = words(vkrmv("report", path).stdout)
     assert {"Never bound to memory", "Churn: objects destroyed soon after they were created"} <= {
-        block["text"] for block in part["blocks"] if block["isHeading"]}
-    assert all(block["text"] in text for block in part["blocks"])
+        block["text"] for block in part["elements"] if block["isHeading"]}
+    assert all(block["text"] in text for block in part["elements"])
 
 
 def test_views_and_the_like_are_kept_only_if_they_leak():
@@ -139,9 +123,9 @@ def test_a_run_is_not_called_clean_while_anything_remains():
         [part] = page_parts("report", path)
         return part["verdict"][0]["text"]
 
-    assert verdict(play("allocate a 1MiB; exit")).startswith("No verdict on leaks: 1.00 MiB")
+    assert verdict(play("allocate a 1MiB; exit")).startswith("No verdict on leaks")
     assert verdict(capture(built("tour"), "leaked-commands", env=mock.driver())) == (
-        "1 command pool leaked.")
+        "1 leaked object.")
 
 
 def test_marks_past_the_limit_are_counted():

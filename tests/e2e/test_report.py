@@ -54,7 +54,8 @@ def test_the_peak_is_explained():
     assert (block["largest_gap_bytes"], block["fragmentation"]) == (3 * MIB, 0.4)
     assert entry["at"]["heaps"]["system"]["allocations"] == tally(1, 3 * MIB)
     by_name = {group["key"]: group for group in entry["at"]["groups"]["name"]["largest"]}
-    assert by_name["props"]["resources"] == tally(2, 3 * MIB)
+    assert by_name["props"]["resources"] == tally(2, 2 * MIB)
+    assert by_name["props"]["shared_bytes"] == MIB
     assert by_name["level block"]["allocations"] == tally(1, 8 * MIB)
 
 
@@ -64,7 +65,7 @@ def test_the_text_leads_with_peak_leaks_resources_and_heaps():
     order = [text.index(part) for part in ("Peak", "Leaked:", "64x32 R8G8B8A8_UNORM",
                                            "Largest resources", "Heaps", "By name", "assumed")]
     assert order == sorted(order)
-    assert "3.00 MiB 2 props" in text
+    assert "2.00 MiB 2 props" in text
     assert "8.00 MiB 38% 3 40% 1.00 MiB invisible level block" in text
 
 

@@ -95,7 +95,8 @@ def test_a_limit_if_known_is_passed_over_and_counted_but_still_applies_elsewhere
     assert grows["culprits"]
 
     play("allocate m 1MiB; device 1; allocate n 1MiB; destroy-device; exit")
-    vkrmv("check", "capture.rmv", "--max-leaked", "0 if known", status=2)
+    vkrmv("check", "capture.rmv", "--max-leaked", "0 if known", status=1)
+    vkrmv("check", "capture.rmv", "--max-leaked", "1MiB", status=2)
 
 
 def test_a_refusal_replaces_older_json_too():

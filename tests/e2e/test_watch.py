@@ -44,7 +44,9 @@ def test_piped_it_prints_lines_until_the_program_ends(program):
             "time": None, "pid": str(program.pid), "gpu": "0", "frames": "0",
             "allocated": str(72 * MIB), "bound": str(3 * MIB), "peak": str(72 * MIB), "local": "0",
             "invisible": str(64 * MIB), "system": str(8 * MIB), "allocations": "2", "buffers": "1",
-            "images": "0", "growth": "unknown", "state": "running"}
+            "images": "0", "growth": "unknown", "state": "running", "over_size": "0",
+            "leaked": "unknown", "leaked_objects": "unknown", "object_growth": "unknown",
+            "failures": "0", "over_budget": "unknown"}
         assert float(line_where(watch)["time"]) > float(first["time"]), "idle time passes too"
         program.do(LEAK)
         assert line_where(watch, frames=40)["growth"] == f"{64 * KIB}/frame"
@@ -209,7 +211,7 @@ def test_every_way_out_restores_the_terminal(program, terminal):
     terminal.shows("terrain")
     assert terminal.modes() == "100"
     program.kill()
-    terminal.says(r"was killed after .*72\.0 MiB still live")
+    terminal.says(r"was killed after .*72\.0 MiB was still live")
     terminal.assert_restored(0)
 
 

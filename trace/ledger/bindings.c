@@ -5,7 +5,8 @@
 #define MAX_OLDER_SEARCHED 4096
 /* Tiles have no offset in their image, so they are numbered and placed from here on. */
 #define TILE_SPACE (UINT64_C(1) << 62)
-#define MAX_TILE_ROWS 65536
+/* A bind of all of an image of 16384 texels a side, in the smallest standard tiles, has so many. */
+#define MAX_TILE_ROWS (1 << 20)
 
 uint64_t bytes_bound_by(const struct trace_object *tenant)
 {
@@ -75,6 +76,7 @@ void tenant_detach(struct trace_ledger *ledger, struct trace_object *tenant)
 
 void tenant_unbind(struct trace_ledger *ledger, struct trace_object *tenant)
 {
+    const struct trace_object *resource = trace_tenant_resource(tenant);
     notify(ledger, TRACE_CHANGE_UNBOUND, tenant);
     tenant_detach(ledger, tenant);
     if (trace_object_is_range(tenant)) {
@@ -82,6 +84,7 @@ void tenant_unbind(struct trace_ledger *ledger, struct trace_object *tenant)
         parts_remove(tenant);
         store_release(&ledger->store, tenant);
     }
+    notify(ledger, TRACE_CHANGE_DETACHED, resource);
 }
 
 static bool may_hold(uint32_t host, uint32_t tenant)

@@ -18,10 +18,12 @@ enum trace_change {
                            */
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
     TRACE_CHANGE_USE,       /* It has a new bit of use, or went active or idle. */
+    TRACE_CHANGE_DETACHED,  /* After UNBOUND: the resource has lost its host, or that range. */
 };
 
 #define TRACE_CHANGE_BIT(constant) (1u << TRACE_CHANGE_##constant)
 #define TRACE_ALL_CHANGES (~0u)
+#define TRACE_USUAL_CHANGES (~(TRACE_CHANGE_BIT(USE) | TRACE_CHANGE_BIT(DETACHED)))
 #define TRACE_EVENT_BIT(constant) (UINT64_C(1) << TRACE_EVENT_##constant)
 
 /* Each callback may be NULL. */
@@ -38,7 +40,7 @@ struct trace_consumer {
 
     uint64_t events;   /* TRACE_EVENT_BIT()s for `before` and `after`. 0 means all. */
     size_t state_size; /* What it keeps for each object and range. */
-    unsigned changes;  /* TRACE_CHANGE_BIT()s for `change`. 0 means all but USE. */
+    unsigned changes;  /* TRACE_CHANGE_BIT()s for `change`. 0 means TRACE_USUAL_CHANGES. */
 
     /* Set when it is attached. */
     const struct trace_ledger *ledger;

@@ -6,13 +6,8 @@
 #include "base/text/utf8.h"
 #include "trace/ledger/private.h"
 
-#define UNSAID_KINDS 48 /* The length of the lists by kind in stored totals that do not tell. */
-
-/* Events that change no object. A submit may count as their use. */
-#define QUIET_EVENTS                                                                         \
-    (TRACE_EVENT_BIT(ALLOCATE_FAILED) | TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SNAPSHOT) | \
-     TRACE_EVENT_BIT(SAMPLE) | TRACE_EVENT_BIT(HEAP_SAMPLE) | TRACE_EVENT_BIT(THREAD) |      \
-     TRACE_EVENT_BIT(MODULE) | TRACE_EVENT_BIT(STACK))
+/* The first release stored lists of this many kinds in its totals, without storing their length. */
+#define FIRST_RELEASE_KINDS 48
 
 _Static_assert(sizeof(struct trace_totals) == 664 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
 _Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
@@ -57,7 +52,7 @@ static void track_peak(struct trace_totals *totals, enum trace_event_type type)
 /* An earlier release stored shorter lists by kind, and may have stored fewer fields. */
 static int restore_totals(struct trace_totals *totals, const struct trace_event *event)
 {
-    const uint64_t kinds = event->as.run_totals.id ? event->as.run_totals.id : UNSAID_KINDS;
+    const uint64_t kinds = event->as.run_totals.id ? event->as.run_totals.id : FIRST_RELEASE_KINDS;
     const size_t head = offsetof(struct trace_totals, created);
     const size_t rest = sizeof *totals - offsetof(struct trace_totals, never_bound);
     const size_t list = kinds * sizeof(struct trace_tally);
@@ -96,9 +91,7 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
         return use_restore(ledger, event);
     } else {
         ledger->restoring = false;
-        const int result = restore_totals(totals, event);
-        ledger->changed_at = totals->now.position;
-        return result;
+        return restore_totals(totals, event);
     }
     return 0;
 }
@@ -208,8 +201,6 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
     ledger->totals.now.position++;
     ledger->totals.now.time = event->time;
     ledger->totals.plain_events += trace_event_is_plain(event);
-    if (!(QUIET_EVENTS >> event->type & 1))
-        ledger->changed_at = ledger->totals.now.position;
     const int result = dispatch(ledger, event);
     track_peak(&ledger->totals, event->type);
     return result;
@@ -231,7 +222,7 @@ int trace_ledger_attach(struct trace_ledger *ledger, struct trace_consumer *cons
 {
     consumer->ledger = ledger;
     if (consumer->change && !consumer->changes)
-        consumer->changes = ~TRACE_CHANGE_BIT(USE);
+        consumer->changes = TRACE_USUAL_CHANGES;
     const int result = store_add_consumer(&ledger->store, consumer);
     if (result || !consumer->change)
         return result;

@@ -20,23 +20,25 @@ static inline void tally_add(struct trace_tally *tally, uint64_t bytes)
     tally->bytes += bytes;
 }
 
+/* The fields of the event that created an object. `created` is valid for every kind. */
+union trace_creation {
+    struct trace_created created;
+    struct trace_create_memory memory;
+    struct trace_create_buffer buffer;
+    struct trace_create_image image;
+    struct trace_create_object object;
+    struct trace_create_pool pool;
+    struct {
+        struct trace_created created;
+        uint64_t resource_offset;
+    } range;
+};
+
 struct trace_object {
     uint32_t number; /* Its slot in the ledger, which a later object may get. */
     uint32_t space;  /* Private: its device and kind of handle, beside the handle for lookups. */
 
-    /* The fields of the event that created it; as.created is valid for every kind. */
-    union {
-        struct trace_created created;
-        struct trace_create_memory memory;
-        struct trace_create_buffer buffer;
-        struct trace_create_image image;
-        struct trace_create_object object;
-        struct trace_create_pool pool;
-        struct {
-            struct trace_created created;
-            uint64_t resource_offset;
-        } range;
-    } as;
+    union trace_creation as;
     uint64_t id; /* Counts from 1 in order of creation, and is never reused. 0 for a range. */
     uint64_t time, frame;
     uint32_t thread, device;
@@ -219,7 +221,6 @@ struct trace_ledger {
     struct trace_failed_allocation **failures;
     size_t module_count, stack_count, snapshot_count, failure_count;
     uint64_t translators;  /* Of all devices, as in struct trace_create_device. */
-    uint64_t changed_at;   /* No object has changed since this position. */
     bool records_use;      /* From the capture's info, in a replay. */
     char application[256]; /* VkApplicationInfo's name at the last device that had one. */
 
@@ -352,9 +353,9 @@ static inline bool trace_object_has_use(const struct trace_object *object)
 }
 
 /* The bytes of an image with optimal tiling mean nothing to the CPU, mapped or not. */
-static inline bool trace_host_can_read(const struct trace_object *resource)
+static inline bool trace_host_can_read(const union trace_creation *resource)
 {
-    return resource->as.created.kind != TRACE_KIND_IMAGE || resource->as.image.tiling != 0;
+    return resource->created.kind != TRACE_KIND_IMAGE || resource->image.tiling != 0;
 }
 
 /* The use of a buffer or image up to now. */

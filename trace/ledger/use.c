@@ -37,7 +37,8 @@ struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
         use.last = totals->latest.place;
         use.last_submit = totals->latest.submit;
     }
-    use.how |= flags & TRACE_FLAG_EVER_MAPPED && trace_host_can_read(object) ? TRACE_USE_HOST : 0;
+    use.how |=
+        flags & TRACE_FLAG_EVER_MAPPED && trace_host_can_read(&object->as) ? TRACE_USE_HOST : 0;
     use.unknown |= flags & TRACE_FLAG_EVER_EXTERNAL ? TRACE_UNKNOWN_EXTERNAL : 0;
     use.unknown |= (uint32_t)totals->all_unknown | unknown_by_creation(object);
     return use;

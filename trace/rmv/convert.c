@@ -315,6 +315,7 @@ static void on_change(void *data, enum trace_change change, const struct trace_o
         break;
     case TRACE_CHANGE_UPDATED:
     case TRACE_CHANGE_USE:
+    case TRACE_CHANGE_DETACHED:
         break;
     case TRACE_CHANGE_DESTROYED:
         on_destroyed(converter, object);

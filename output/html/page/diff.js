@@ -91,7 +91,7 @@ export function diffTitle(data) {
   return `${after.program || 'A program'}: ${after.file}`;
 }
 
-export function diffPage(data) {
+export function diffPage(data, whole) {
   const sides = data.records('sides');
   const [rest] = data.records('rest');
   const changes = data.records('changes')
@@ -102,7 +102,7 @@ export function diffPage(data) {
   const having = (role) => changes.filter((change) => change.shape.role === role);
   return [
     heading(data, `What changed in ${sides[1].program || 'the program'}`,
-      sides.map(({file, moment}, i) => `${i ? 'New' : 'Old'}: ${file} at ${moment}`)),
+      sides.map(({file, moment}, i) => `${i ? 'New' : 'Old'}: ${file} at ${moment}`), whole),
     tiles(data.records('totals').map(changeTile)),
     rest.count > 0 && el('p.notice', null, 'Left out to keep this page small: ' +
       `${plural(rest.count, 'smaller change')}, which gained ${showBytes(rest.gained)} and lost ` +

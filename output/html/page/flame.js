@@ -35,7 +35,7 @@ function callsOf({frames}) {
 }
 
 // Below the code comes the kind, and then what tells objects of that kind apart.
-function buildTree(moment, role) {
+function buildTree(moment, role, shared) {
   const root = {label: `All ${role}`, color: 'unused', count: 0, bytes: 0, children: new Map()};
   const byStack = new Map();
   const add = ({stack, shape, name, bytes}, count) => {
@@ -48,13 +48,15 @@ function buildTree(moment, role) {
     if (sort && !stack.frames.length) node = branch(node, sort, shape.color);
     addTo(name ? branch(node, maskNumbers(name), shape.color) : node, {count, bytes});
   };
-  moment.byRole[role].forEach((object) => add(object, 1));
+  moment.byRole[role].forEach((object) =>
+    add({...object, bytes: object.bytes - (shared.get(object) || 0)}, 1));
   moment.remainders(role).forEach((sum) => add({...sum, name: LEFT_OUT}, sum.count));
 
   const all = moment.stop[role];
   if (all.count > root.count) {
+    const listed = [...shared.values()].reduce((sum, bytes) => sum + bytes, root.bytes);
     addTo(branch(root, LEFT_OUT, 'unused'),
-      {count: all.count - root.count, bytes: all.bytes - root.bytes});
+      {count: all.count - root.count, bytes: all.bytes - listed});
   }
   return root;
 }
@@ -106,10 +108,11 @@ class Flame {
     const {history, choice, when} = Object.assign(this, settings);
     const stop = {chosen: choice.stop, peak: history.peak, leaked: history.leaked}[when];
     const role = this.role = this.roles.roleFor([stop]);
-    this.root = buildTree(history.at(stop), role);
+    const moment = history.at(stop);
+    const shared = sharedBytes(moment, moment.byRole[role]);
+    this.root = buildTree(moment, role, shared);
     fill(this.subtitle, ` of ${role} ${history.phrase(stop)}`,
-      role === 'resources' && sharedBytes(history.at(stop), () => role).size > 0 &&
-        ', with aliases counted in full');
+      shared.size > 0 && ', with each shared byte counted once');
     this.zoom(this.root);
   }
 

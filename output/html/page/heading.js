@@ -10,8 +10,10 @@ export function notesOf(data, ...tones) {
     .map(({text}) => el('p', null, text));
 }
 
-export function heading(data, title, facts) {
-  const [verdict] = data.records('verdict');
+// The banner speaks for the whole page, so a verdict on that goes before this part's own.
+export function heading(data, title, facts, whole = null) {
+  const [own] = data.records('verdict');
+  const verdict = whole && whole.status !== own.status ? whole : own;
   const tone = TONES[verdict.tone];
   document.title = `${title}: GPU memory`;
   return [
@@ -19,7 +21,9 @@ export function heading(data, title, facts) {
       el('p.dim', null, facts.filter(Boolean).map((fact) => el('span', null, fact)))),
     el(`div.verdict.${tone}`, {id: 'verdict'},
       el('i', {'aria-hidden': true}, TONE_SIGNS[tone]),
-      el('div', null, el('strong', null, capitalised(verdict.text)), notesOf(data, 'warning'))),
+      el('div', null, el('strong', null, capitalised(verdict.text)),
+        verdict !== own && el('p', null, `Of this pair alone: ${own.text}`),
+        notesOf(data, 'warning'))),
   ];
 }
 

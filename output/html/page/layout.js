@@ -1,4 +1,5 @@
-// How one allocation is filled: the same figures as analysis/model/state.c works out.
+// How one allocation is filled: the rules of analysis/model/layout.c and tree.c, for the moments
+// and filters that the reader chooses.
 
 const layouts = new WeakMap();
 
@@ -65,20 +66,21 @@ export function layoutOf(moment, memory) {
   return known.get(memory);
 }
 
-// A Map from each key to the bytes by which its resources exceed what they cover, as aliases of
-// each other. Keys without any are absent, and so are resources whose key is undefined.
-export function sharedBytes(moment, keyOf) {
+// A Map from each of these objects to its bytes that another of them owns. A byte belongs to the
+// one that starts first in its memory, and of those to the oldest. Objects without any are absent.
+export function sharedBytes(moment, objects) {
+  const listed = new Set(objects);
   const shared = new Map();
   for (const memory of moment.objects) {
     if (!memory.shape.isMemory || moment.placementsIn(memory).length < 2) continue;
-    const reached = new Map();
-    for (const {object, offset, end, aliased} of layoutOf(moment, memory).placements) {
-      const key = aliased && object ? keyOf(object) : undefined;
-      if (key === undefined) continue;
-      const covered = reached.get(key) || 0;
-      const twice = Math.min(covered, end) - offset;
-      if (twice > 0) shared.set(key, (shared.get(key) || 0) + twice);
-      reached.set(key, Math.max(covered, end));
+    const aliases = layoutOf(moment, memory).placements
+      .filter(({object, aliased}) => aliased && listed.has(object))
+      .sort((a, b) => a.offset - b.offset || a.object.id - b.object.id);
+    let reached = 0;
+    for (const {object, offset, end} of aliases) {
+      const bytes = Math.min(reached, end) - offset;
+      if (bytes > 0) shared.set(object, (shared.get(object) || 0) + bytes);
+      reached = Math.max(reached, end);
     }
   }
   return shared;

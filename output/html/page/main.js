@@ -13,13 +13,11 @@ const PAGES = {
   summary: {render: suitePage, title: suiteTitle},
 };
 
-// A part's banner may speak for the whole page.
 function toneOf(data) {
-  const [{tone, ownTone = tone}] = data.records('verdict');
-  return TONES[ownTone];
+  return TONES[data.records('verdict')[0].tone];
 }
 
-function start({kind, version, parts}) {
+function start({kind, version, parts, whole}) {
   const {render, title} = PAGES[kind];
   const all = parts.map((lists) => new Data(lists));
   const content = el('div');
@@ -37,7 +35,7 @@ function start({kind, version, parts}) {
     address.read();
     const index = Number(address.get('capture')) - 1;
     picker.value = all[index] ? index : first;
-    fill(content, render(all[picker.value]));
+    fill(content, render(all[picker.value], whole));
   };
 
   fill(document.getElementById('page'),

@@ -78,7 +78,7 @@ export function reportPage(data) {
   const {frame, position} = history.last;
   const hasStacks = Boolean(about.hasStacks);
   // A leak inside a block leaves the heaps level.
-  const resourcesGrow = data.records('growing').some(({shape}) => shape.role === 'resources');
+  const layers = about.resourcesGrow ? 'families' : 'heaps';
   const objects = new ResourceTable(history, choice, hasStacks);
   choice.listen(closeDetails);
   queueMicrotask(() => inspectAddressed(history));
@@ -88,10 +88,10 @@ export function reportPage(data) {
       plural(position, 'event'), about.pid && `pid ${about.pid}`, about.file,
     ]),
     summary(data, history, objects),
-    el('div', null, timelineCard(history, choice, resourcesGrow ? 'families' : 'heaps'),
+    el('div', null, timelineCard(history, choice, layers),
       choiceBar(history, choice), mapCard(history, choice),
       objects.node, flameCard(history, choice, hasStacks)),
-    el('div.sections', null, sectionCards(data)),
+    el('div.sections', null, sectionCards(data, 'detail')),
     el('footer', {id: 'notes'}, samplingNote(history), notesOf(data, 'plain', 'faint')),
   ];
 }

@@ -16,7 +16,8 @@ import {Table} from './table.js';
 import {useOf} from './use.js';
 
 const GROUP_KEYS = {
-  name: (object) => maskNumbers(object.name),
+  name: (object) => object.name,
+  'similar name': (object) => maskNumbers(object.name),
   site: (object) => object.stack.site,
   kind: (object) => object.shape.kind,
   format: (object) => object.shape.format,
@@ -134,23 +135,23 @@ export class ResourceTable {
       .sort((a, b) => Math.abs(b.bytes) - Math.abs(a.bytes) || a.object.id - b.object.id);
   }
 
-  // By key, the bytes that aliases among the entries count more than once.
-  sharedBy(entries, keyOf) {
-    const listed = new Set(entries.map(({object}) => object));
-    return this.choice.since ? new Map() : sharedBytes(this.history.at(this.choice.stop),
-      (object) => listed.has(object) ? keyOf(object) : undefined);
+  // The entries with only the bytes that each owns, so that a sum has each byte once.
+  owned(entries) {
+    if (this.choice.since) return entries;
+    const objects = entries.map(({object}) => object);
+    const shared = sharedBytes(this.history.at(this.choice.stop), objects);
+    return entries.map((entry) =>
+      ({...entry, bytes: entry.bytes - (shared.get(entry.object) || 0)}));
   }
 
   showGroups(entries, grouping) {
     const keyOf = GROUP_KEYS[grouping];
-    // As in the report, a site counts each byte once.
-    const shared = grouping === 'site' ? this.sharedBy(entries, keyOf) : new Map();
-    const groups = Array.from(groupBy(entries, ({object}) => keyOf(object)), ([key, members]) => {
+    const byKey = groupBy(this.owned(entries), ({object}) => keyOf(object));
+    const groups = Array.from(byKey, ([key, members]) => {
       const {count, bytes} = tallyOf(members);
       const changes = tallyChanges(members);
       const sums = changes.size ? [...changes.values()].map((tally) => Math.abs(tally.bytes)) : [];
-      return {key, count, changes,
-        bytes: changes.size ? Math.max(...sums) : bytes - (shared.get(key) || 0)};
+      return {key, count, changes, bytes: changes.size ? Math.max(...sums) : bytes};
     });
     this.table.show(groupColumns(grouping, [...tallyChanges(entries).keys()], (group) => {
       this.change({group});
@@ -162,9 +163,9 @@ export class ResourceTable {
     const {history, choice: {since, stop}} = this;
     if (!since) {
       const tally = tallyOf(entries);
-      const shared = this.sharedBy(entries, () => role).get(role);
+      const covered = tallyOf(this.owned(entries)).bytes;
       return [showTally(tally, ROLE_NOUNS[role]),
-        shared && [', which share memory and cover ', size(tally.bytes - shared)]];
+        covered < tally.bytes && [', which share memory and cover ', size(covered)]];
     }
     const sums = Array.from(tallyChanges(entries), ([change, {count, bytes}], i) =>
       [i > 0 && '; ', changeSize(change, bytes), ` in ${showCount(count)} ${change}`]);

@@ -8,12 +8,19 @@ import {TONES} from './objects.js';
 import {PLOT_HEIGHT, Plot} from './plot.js';
 import {Table} from './table.js';
 
-const SUITE_FIGURES = {peak: 'Peak', used: 'Used', leaked: 'Leaked', growth: 'Growth'};
+// Gives each row its figures under their keys. One below 0 is unknown.
+function decodeCaptures(data, figures) {
+  return data.records('captures').map((row) => {
+    const entries = figures.map(({key}, i) => [key, row.figures[i][0]]);
+    const mayBeMore = figures.filter((_, i) => row.figures[i][1]).map(({key}) => key);
+    return {...row, ...Object.fromEntries(entries), mayBeMore};
+  }).sort((a, b) => a.place - b.place);
+}
 
-// A figure below 0 is unknown.
-function suiteFigure(row, key) {
+function suiteFigure(row, {key, isRate}) {
   if (row[key] < 0) return el('span.dim', null, 'unknown');
-  return [size(row[key]), key === 'growth' && row[key] > 0 && `/${row.per}`];
+  return [size(row[key]), row.mayBeMore.includes(key) && '+',
+    isRate > 0 && row[key] > 0 && `/${row.per}`];
 }
 
 // The timeline's plot, with a capture at each whole number of its axis.
@@ -40,14 +47,14 @@ function drawTrend(plot, rows, key) {
       ({x: plot.xOf(i), text: shorten(namesDiffer ? row.name : row.file.split('/').pop())})))];
 }
 
-function trendCard(rows) {
-  const shown = {key: 'peak', width: 1000, plot: null};
+function trendCard(rows, figures) {
+  const shown = {key: figures[0].key, width: 1000, plot: null};
   const point = (event) => {
     const distance = (i) => Math.abs(shown.plot.xOf(i) - event.offsetX);
     const row = rows[rows.reduce((best, _, i) => distance(i) < distance(best) ? i : best, 0)];
     showTip(event.clientX, event.clientY, el('b', null, row.name), el('div.dim', null, row.file),
-      Object.entries(SUITE_FIGURES).map(([key, title]) =>
-        el('div.pair', null, title, el('span', null, suiteFigure(row, key)))));
+      figures.map((figure) =>
+        el('div.pair', null, figure.title, el('span', null, suiteFigure(row, figure)))));
   };
   const chart = svg('svg', {
     class: 'plot', height: PLOT_HEIGHT, role: 'img', 'aria-label': 'The trend of the table below',
@@ -60,23 +67,25 @@ function trendCard(rows) {
   };
   draw({});
   new ResizeObserver(([{contentRect: {width}}]) => width && draw({width})).observe(chart);
-  return card('trend', 'Trend', toggle('Figure', SUITE_FIGURES, 'peak', (key) => draw({key})),
-    chart);
+  const titles = Object.fromEntries(figures.map(({key, title}) => [key, title]));
+  return card('trend', 'Trend', toggle('Figure', titles, shown.key, (key) => draw({key})), chart);
 }
 
-function suiteColumns(rows, isSeries) {
-  const most = rows.reduce((bytes, row) => Math.max(bytes, row.peak), 0);
+// The first figure is the one by which captures are compared.
+function suiteColumns(rows, figures, isSeries) {
+  const main = figures[0].key;
+  const most = rows.reduce((bytes, row) => Math.max(bytes, row[main]), 0);
   const text = (title, key, width) =>
     ({title, width, key: (row) => row[key], cell: (row) => row[key]});
-  const [peak, ...others] = Object.entries(SUITE_FIGURES).map(([key, title]) => ({
-    title, type: 'number', width: key === 'growth' ? '11%' : '7.5%', key: (row) => row[key],
-    cell: (row) => suiteFigure(row, key),
+  const [first, ...others] = figures.map((figure) => ({
+    title: figure.title, type: 'number', width: figure.isRate ? '11%' : '7.5%',
+    key: (row) => row[figure.key], cell: (row) => suiteFigure(row, figure),
   }));
   const change = {title: 'Change', type: 'number', width: '8%', key: (row) => row.change,
     cell: (row) => row.change !== 0 && signedSize(row.change)};
   const bar = {title: '', type: 'graphic', width: '8%',
-    cell: (row) => meter('heap-1', row.peak, most)};
-  return [text('Capture', 'name', '20%'), peak, isSeries ? change : bar, ...others,
+    cell: (row) => meter('heap-1', row[main], most)};
+  return [text('Capture', 'name', '20%'), first, isSeries ? change : bar, ...others,
     {...text('Findings', 'findings'), cell: (row) =>
       el(TONES[row.tone] === 'bad' ? 'b' : 'span.dim', {title: row.findings}, row.findings)},
     text('File', 'file', '14%')];
@@ -88,19 +97,21 @@ export function suiteTitle(data) {
 
 export function suitePage(data) {
   const [{isSeries, leftOut}] = data.records('about');
-  const rows = data.records('captures').sort((a, b) => a.place - b.place);
+  const figures = data.records('figures');
+  const rows = decodeCaptures(data, figures);
   rows.forEach((row, i) => {
-    row.change = i && row.peak >= 0 && rows[i - 1].peak >= 0 ? row.peak - rows[i - 1].peak : 0;
+    const [before, after] = [rows[i - 1] || row, row].map((one) => one[figures[0].key]);
+    row.change = before >= 0 && after >= 0 ? after - before : 0;
   });
   const table = new Table(50);
-  const columns = suiteColumns(rows, isSeries);
+  const columns = suiteColumns(rows, figures, isSeries);
   const filter = (words) => table.show(columns, rows.filter(({name, file, findings}) =>
     words.every((word) => `${name} ${file} ${findings}`.toLowerCase().includes(word))));
   return [
     heading(data, suiteTitle(data), [isSeries ? 'In order' : 'Worst first']),
     leftOut > 0 &&
       el('p.notice', null, `Left out to keep this page small: ${plural(leftOut, 'capture')}.`),
-    Boolean(isSeries) && trendCard(rows),
+    Boolean(isSeries) && trendCard(rows, figures),
     card('captures', 'Captures', searchBox('filter', filter), filter(filterWords('filter'))),
   ];
 }

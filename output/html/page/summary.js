@@ -2,10 +2,10 @@
 // so they are exact whatever the page leaves out.
 import {addressed, exactSize, factList, openDetails, openPanel} from './details.js';
 import {card, el, meter, nameText, swatch} from './dom.js';
-import {plural, showBytes, showCount, showShare, size} from './format.js';
+import {plural, showBytes, showShare, size} from './format.js';
 import {tiles} from './heading.js';
 import {inspect} from './inspect.js';
-import {HEAPS, TONES, describe, nameButton, titleOf} from './objects.js';
+import {HEAPS, TONES, describe, nameButton} from './objects.js';
 import {sectionCards} from './sections.js';
 import {usePhrase} from './use.js';
 
@@ -20,17 +20,15 @@ function heapsOf(data) {
 function figureTiles(data, history) {
   const list = data.records('headlines')
     .map((headline) => ({...headline, tone: TONES[headline.tone]}));
-  const allocated = history.asked.allocations.bytes;
-  const unused = heapsOf(data).reduce((bytes, heap) => bytes - heap.used - heap.opaque, allocated);
-  const opaque = heapsOf(data).reduce((bytes, heap) => bytes + heap.opaque, 0);
+  const [{allocated, slack, opaque}] = data.records('moment');
   if (opaque) {
     list.splice(1, 0, {title: 'Opaque', figure: size(opaque),
       remark: 'under buffers that span shared blocks, so its use cannot be seen'});
   }
   if (allocated) {
     list.splice(1, 0, {
-      title: 'Unused', figure: size(unused),
-      remark: `${showShare(unused, allocated)} of what is allocated at ` +
+      title: 'Unused', figure: size(slack),
+      remark: `${showShare(slack, allocated)} of what is allocated at ` +
         history.asked.marks[0].title,
     });
   }
@@ -45,7 +43,8 @@ function andMore(count, noun) {
   return count > 0 && el('p.dim.more', null, `and ${plural(count, `more ${noun}`)}`);
 }
 
-function largestCard(data, history, count) {
+function largestCard(data, history) {
+  const [{resources: count}] = data.records('moment');
   const objects = data.records('largest');
   const open = (object) => {
     const moment = history.at(history.asked);
@@ -75,23 +74,6 @@ function heapCard(data, history) {
       el('small.dim', null, 'own peak ', size(heap.peak))))));
 }
 
-// Groups of objects that one line of the program made. `per` makes their bytes a rate.
-function originCard(data, {list, title, count, per, control}) {
-  const groups = data.records(list);
-  const amount = per ? `Growth per ${per}` : 'Size in all';
-  return groups.length > 0 && card(list, title, control,
-    el('ol.rows.origins', null, groups.map((object, i) => {
-      const [lead, name] = object.count === 1 ? ['', titleOf(object)]
-        : [plural(object.count, object.shape.kind) + (object.name && ' like '), object.name];
-      const facts = [['Objects', showCount(object.count)], [amount, exactSize(object.total)]];
-      const open =
-        addressed(`${list}-${i}`, () => openDetails(object, {group: {title: lead + name, facts}}));
-      return row(nameButton(object, open, name, lead), size(object.total),
-        el('small.dim', null, object.stack.site ||
-          [object.shape.description, `${object.shape.heap} heap`].filter(Boolean).join(', ')));
-    })), andMore(count - groups.length, 'origin'));
-}
-
 function failureCard(data, history, show) {
   const failures = data.records('failures');
   return failures.length > 0 && card('failures', 'Failed allocations',
@@ -114,29 +96,20 @@ function failureCard(data, history, show) {
 
 // `objects` is the table of objects.
 export function summary(data, history, objects) {
-  const counts = Object.fromEntries(data.records('panels').map(({list, count}) => [list, count]));
-  const [{step}] = data.records('about');
   const show = (stop, label, role) =>
     el('button', {onclick: () => objects.listAll(stop, role)}, label);
-  const [savings] = sectionCards(data, 'savings');
-  const faults = [
-    originCard(data, {list: 'leaks', title: 'Leaked', count: counts.leaks,
-      control: show(history.leaked, 'List all')}),
-    sectionCards(data, 'other-leaks', show(history.leaked, 'List all', 'apart')),
-    originCard(data, {list: 'growing', count: counts.growing, per: step,
-      title: ['Growing', el('span.dim', null, ` per ${step}`)]}),
-    sectionCards(data, 'other-growth'),
-    failureCard(data, history, show),
-    originCard(data, {list: 'live', title: 'Live at the end', count: counts.live,
-      control: show(history.last, 'List all')}),
-  ].flat().filter(Boolean);
-  // A list of savings has the faults beside it, so that it cannot push them out of sight.
-  const isList = savings && savings.querySelector('.entry');
+  const listAll = ({stop, shape}) =>
+    show(history[stop], 'List all', shape.role === 'apart' ? shape.role : null);
+  const advice = sectionCards(data, 'advice');
+  const faults = [...sectionCards(data, 'problem', listAll), failureCard(data, history, show)]
+    .filter(Boolean);
+  // A list of advice has the faults beside it, so that it cannot push them out of sight.
+  const isList = advice.some((node) => node.querySelector('.entry'));
   return [
     figureTiles(data, history),
-    isList ? el('div.overview', null, savings, faults.length > 0 && el('div.beside', null, faults))
-      : savings,
-    el('div.overview', null, !isList && faults, largestCard(data, history, counts.largest),
+    isList ? el('div.overview', null, advice, faults.length > 0 && el('div.beside', null, faults))
+      : advice,
+    el('div.overview', null, !isList && faults, largestCard(data, history),
       heapCard(data, history)),
   ];
 }

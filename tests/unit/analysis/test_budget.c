@@ -4,19 +4,6 @@
 #include "analysis/gate/budget.h"
 #include "tests/unit/analysis/support.h"
 
-static size_t index_of(const char *key)
-{
-    size_t index = 0;
-    while (strcmp(limit_type_at(index, NULL)->key, key) != 0)
-        index++;
-    return index;
-}
-
-static void a_budget_has_room_for_every_limit(void **state)
-{
-    assert_null(limit_type_at(MAX_LIMITS, NULL));
-}
-
 static struct budget parse_bytes(const char *content, size_t size)
 {
     struct budget budget = {0};
@@ -44,23 +31,24 @@ static void every_spelling_gives_the_same_limits(void **state)
     };
     for (size_t i = 0; i < LENGTH(texts); i++) {
         struct budget budget = parse(texts[i]);
-        assert_int_equal(budget.limits[index_of("peak")].amount.value, 1536 * MIB);
-        assert_int_equal(budget.limits[index_of("peak-local")].amount.value, KIB);
-        assert_false(budget.limits[index_of("leaked")].given);
+        assert_int_equal(budget.limits[figure_index("peak")].amount.value, 1536 * MIB);
+        assert_int_equal(budget.limits[figure_index("peak-local")].amount.value, KIB);
+        assert_false(budget.limits[figure_index("leaked")].given);
         budget_free(&budget);
     }
     static const char wide[] = "\xff\xfep\0e\0a\0k\0=\0"
                                "7\0\r\0\n";
-    assert_int_equal(parse_bytes(wide, sizeof wide).limits[index_of("peak")].amount.value, 7);
+    assert_int_equal(parse_bytes(wide, sizeof wide).limits[figure_index("peak")].amount.value, 7);
 }
 
 static void rates_counts_and_shares_are_read(void **state)
 {
     struct budget budget =
         parse("growth = 1 KiB/frame\nallocations = 4,096\nslack = 12,5 %\ntolerance = 1MiB");
-    assert_int_equal(budget.limits[index_of("growth")].amount.value, KIB);
-    assert_int_equal(budget.limits[index_of("allocations")].amount.value, 4096);
-    assert_int_equal(amount_of(&budget.limits[index_of("slack")].amount, 8 * MIB * MIB), MIB * MIB);
+    assert_int_equal(budget.limits[figure_index("growth")].amount.value, KIB);
+    assert_int_equal(budget.limits[figure_index("allocations")].amount.value, 4096);
+    assert_int_equal(amount_of(&budget.limits[figure_index("slack")].amount, 8 * MIB * MIB),
+                     MIB * MIB);
     assert_int_equal(amount_of(&budget.tolerance.amount, 5), MIB);
     assert_int_equal(amount_of(&(struct amount){3000000, true}, UINT64_MAX / 2), UINT64_MAX);
 }
@@ -95,7 +83,7 @@ static void no_length_of_line_is_cut(void **state)
         char *text = new_text("# %s peak = 9\n[name %s]\npeak = 1 # %s\n[suppress]\nname = %s",
                               word, word, word, word);
         struct budget budget = parse(text);
-        assert_false(budget.limits[index_of("peak")].given);
+        assert_false(budget.limits[figure_index("peak")].given);
         assert_string_equal(budget.groups[0].selector.pattern, word);
         assert_string_equal(budget.suppressions.at[0].pattern, word);
         budget_free(&budget);
@@ -177,7 +165,6 @@ static void any_jumble_is_read_or_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_budget_has_room_for_every_limit),
         cmocka_unit_test(every_spelling_gives_the_same_limits),
         cmocka_unit_test(rates_counts_and_shares_are_read),
         cmocka_unit_test(patterns_come_through_whole),

@@ -53,53 +53,42 @@ static void a_web_page_takes_two_replays(void **state)
     }
 }
 
-static void a_hint_at_the_peak_saves_a_replay_and_a_wrong_one_does_no_harm(void **state)
+static void the_peak_and_the_end_need_no_second_replay(void **state)
 {
-    const uint64_t peak = 3; /* A script begins with its device. */
-    for (uint64_t hint = 0; hint < 7; hint++) {
+    static const char *const moments[] = {"peak", "end"};
+    for (size_t i = 0; i < LENGTH(moments); i++) {
         struct report report;
         struct trace_capture *capture = script_begin();
         play_allocate(1, KIB, TRACE_HEAP_LOCAL);
         play_allocate(2, MIB, TRACE_HEAP_LOCAL);
         play_destroy(TRACE_KIND_ALLOCATION, 2);
-        play_destroy_device();
-        capture->peak_hint = hint;
+        play_name(TRACE_KIND_ALLOCATION, 1, "late");
         report_open(&report, "script", capture, NULL);
-        assert_int_equal(report_read_at(&report, "peak"), 0);
+        assert_int_equal(report_read_at(&report, moments[i]), 0);
         assert_int_equal(report_explain(&report), 0);
-        assert_int_equal(report.analysis.at->occupancy.size, MIB + KIB);
-        assert_int_equal(report.analysis.end->leaked_bytes, KIB);
-        assert_int_equal(script_replays, hint == peak ? 1 : 2);
+
+        const struct state *at = report.analysis.at;
+        assert_int_equal(at->occupancy.size, i ? KIB : MIB + KIB);
+        assert_int_equal(state_layout(at, 1)->memory->name != NULL, i);
+        assert_int_equal(script_replays, 1);
         report_close(&report);
         script_end();
     }
 }
 
-static void moments_share_their_objects_until_one_changes(void **state)
+static void keys_and_places_are_unique(void **state)
 {
-    for (int renames = 0; renames < 2; renames++) {
-        struct report report;
-        struct trace_capture *capture = script_begin();
-        play_allocate(1, MIB, TRACE_HEAP_LOCAL);
-        play((struct trace_event){TRACE_EVENT_ALLOCATE_FAILED, .as.allocate_failed.size = MIB});
-        if (renames)
-            play_name(TRACE_KIND_ALLOCATION, 1, "late");
-        play((struct trace_event){TRACE_EVENT_FRAME});
-        report_open(&report, "script", capture, NULL);
-        assert_int_equal(report_read_at(&report, "failure:1"), 0);
-        assert_int_equal(report_explain(&report), 0);
-
-        const struct state *at = report.analysis.at, *end = report.analysis.end;
-        assert_int_equal(at->items == end->items, !renames);
-        assert_null(at->items[0].name);
-        assert_int_equal(at->totals.now.frame, 0);
-        assert_int_equal(end->totals.now.frame, 1);
-        report_close(&report);
-        script_end();
+    foreach_figure_type (type, index) {
+        assert_int_equal(figure_index(type->key), index);
+        assert_true(!type->help || type->explain);
+        assert_true(!(type->traits & FIGURE_FAULT) || type->noun);
+        assert_true(!type->companion || figure_type_at(figure_index(type->companion))->help);
     }
+    for (size_t place = 1; section_at(place); place++)
+        assert_true(section_at(place - 1)->place < section_at(place)->place);
 }
 
-static void a_check_that_passes_takes_one_replay_and_still_sees_churn(void **state)
+static void a_check_that_passes_takes_one_replay(void **state)
 {
     static const char text[] = "peak = 1M\npeak-local = 1M\nleaked = 1M\ngrowth = 1M\nallocations "
                                "= 99\n[name a*]\npeak = 1";
@@ -110,11 +99,6 @@ static void a_check_that_passes_takes_one_replay_and_still_sees_churn(void **sta
     assert_int_equal(verdict_reach(&verdict, &budget), 0);
     assert_int_equal(verdict.status, STATUS_OK);
     assert_int_equal(script_replays, 1);
-
-    struct document churn = {0};
-    report_section(&verdict.report, FINDING_churn, &(struct report_options){REPORT_TOP}, &churn);
-    assert_string_equal(churn.blocks[1].text, "60 buffers (960 B): 1.0 objects per frame.");
-    document_free(&churn);
     verdict_free(&verdict);
     budget_free(&budget);
     script_end();
@@ -150,8 +134,8 @@ static void names_with_equal_hashes_stay_apart(void **state)
 {
     static const char name[] = "terrainHeightmap";
     char others[2][17];
-    collide(name, others[0], 0);                    /* As a text... */
-    collide(name, others[1], 5 * sizeof(uint64_t)); /* ...and as a group's key. */
+    collide(name, others[0], 0);                                  /* As a text... */
+    collide(name, others[1], (1 + KEY_PARTS) * sizeof(uint64_t)); /* ...and as a group's key. */
     assert_int_equal(hash_bytes(0, name, 16), hash_bytes(0, others[0], 16));
 
     struct trace_capture *capture = script_begin();
@@ -166,13 +150,13 @@ static void names_with_equal_hashes_stay_apart(void **state)
     struct report report;
     report_open(&report, "script", capture, NULL);
     assert_int_equal(report_read(&report), 0);
-    const struct groups groups =
-        groups_find(report.analysis.end, GROUP_BY_NAME, item_is_live, NULL, 9);
-    const struct changes changes = changes_find(&(struct state){0}, report.analysis.end, false);
+    const struct state *end = analysis_end(&report.analysis);
+    const struct groups groups = groups_find(end, is_allocation, NULL, key_by_name, MOST_BYTES, 9);
+    struct changes changes = changes_find(&(struct state){0}, end, false);
     assert_int_equal(groups.count, 3);
     assert_int_equal(changes.count, 3);
     free(groups.at);
-    free(changes.at);
+    changes_free(&changes);
     report_close(&report);
     script_end();
 }
@@ -205,9 +189,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_web_page_takes_two_replays),
-        cmocka_unit_test(a_hint_at_the_peak_saves_a_replay_and_a_wrong_one_does_no_harm),
-        cmocka_unit_test(moments_share_their_objects_until_one_changes),
-        cmocka_unit_test(a_check_that_passes_takes_one_replay_and_still_sees_churn),
+        cmocka_unit_test(the_peak_and_the_end_need_no_second_replay),
+        cmocka_unit_test(keys_and_places_are_unique),
+        cmocka_unit_test(a_check_that_passes_takes_one_replay),
         cmocka_unit_test(names_with_equal_hashes_stay_apart),
         cmocka_unit_test(an_image_that_gets_its_size_when_bound_counts_it_for_its_stack),
     };

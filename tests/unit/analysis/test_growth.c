@@ -203,30 +203,6 @@ static void swapchains_that_are_presented_in_turn_are_counted(void **state)
     }
 }
 
-static void holding_through_ticks_gives_what_adding_every_point_gives(void **state)
-{
-    for (uint64_t rarity = 1; rarity <= 10000; rarity *= 10) {
-        struct series eager = {0}, lazy = {0}, ticks = {0};
-        struct point point = {0};
-        for (; point.step < 9000; point.step++, point.position += 1 + random_below(&seed, 9)) {
-            if (!random_below(&seed, rarity)) {
-                point.bytes = random_below(&seed, 4);
-                series_hold_through(&lazy, &ticks);
-                series_add(&lazy, point);
-            }
-            series_add(&eager, point);
-            series_add(&ticks, (struct point){0, point.step, point.position});
-        }
-        series_hold_through(&lazy, &ticks);
-        assert_int_equal(lazy.count, eager.count);
-        assert_memory_equal(lazy.at, eager.at, eager.count * sizeof *eager.at);
-        assert_memory_equal(&lazy.last, &eager.last, sizeof eager.last);
-        series_free(&eager);
-        series_free(&lazy);
-        series_free(&ticks);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,7 +212,6 @@ int main(void)
         cmocka_unit_test(noise_is_no_growth_and_hides_no_leak),
         cmocka_unit_test(submits_count_until_something_presents),
         cmocka_unit_test(swapchains_that_are_presented_in_turn_are_counted),
-        cmocka_unit_test(holding_through_ticks_gives_what_adding_every_point_gives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

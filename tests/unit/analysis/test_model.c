@@ -5,11 +5,10 @@
 #include "analysis/gate/verdict.h"
 #include "base/containers/ranking.h"
 #include "base/containers/sorted.h"
-#include "output/text/page.h"
-#include "tests/unit/analysis/support.h"
+#include "output/text/text.h"
+#include "tests/unit/analysis/world.h"
 
 #define BLOCK 200 /* Bytes: few enough to count one by one. */
-#define SLOTS 6
 
 static void explain(struct report *report, struct trace_capture *capture, const char *moment)
 {
@@ -75,8 +74,9 @@ static void a_layout_agrees_with_counting_every_byte(void **state)
         struct report report;
         explain(&report, capture, "end");
         struct occupancy counted = count_bytes(cover);
-        assert_memory_equal(&report.analysis.at->heaps[TRACE_HEAP_LOCAL], &counted, sizeof counted);
-        const struct layout *layout = report.analysis.at->items[0].layout;
+        assert_memory_equal(&report.analysis.at->heaps[TRACE_HEAP_LOCAL].occupancy, &counted,
+                            sizeof counted);
+        const struct layout *layout = report.analysis.at->layouts;
         for (const struct placement *at = layout->at; at < layout->at + layout->count; at++) {
             bool shared = false;
             for (uint64_t i = at->offset; i < at->offset + at->size && i < BLOCK; i++)
@@ -138,50 +138,18 @@ static void intervals_that_move_on_leave_no_blocks_behind(void **state)
     }
 }
 
-/* Allocations, then as many buffers. A size of 0 is an empty slot. */
-struct world {
-    struct {
-        uint64_t size;
-        bool matches, bound;
-        int host; /* While it lives; otherwise -1. */
-    } slots[2 * SLOTS];
-};
-
-static void change_at_random(struct world *world, uint64_t *seed)
-{
-    int index = (int)random_below(seed, 2 * SLOTS), host = (int)random_below(seed, SLOTS);
-    enum trace_kind kind = index < SLOTS ? TRACE_KIND_ALLOCATION : TRACE_KIND_BUFFER;
-    __typeof__(*world->slots) *slot = &world->slots[index];
-    uint64_t action = random_below(seed, 4);
-
-    if (!slot->size) {
-        *slot = (__typeof__(*slot)){1 + random_below(seed, 1000), .host = -1};
-        if (kind == TRACE_KIND_ALLOCATION)
-            play_allocate(index + 1, slot->size, TRACE_HEAP_LOCAL);
-        else
-            play_buffer(index + 1, slot->size, 0);
-    } else if (action == 0) {
-        play_destroy(kind, index + 1);
-        slot->size = 0;
-        for (int i = SLOTS; i < 2 * SLOTS; i++)
-            world->slots[i].host = world->slots[i].host == index ? -1 : world->slots[i].host;
-    } else if (action == 1) {
-        slot->matches = !slot->matches;
-        play_name(kind, index + 1, slot->matches ? "texture 7" : "mesh");
-    } else if (kind == TRACE_KIND_BUFFER && !slot->bound && world->slots[host].size) {
-        play_bind(index + 1, host + 1, 0);
-        slot->bound = true;
-        slot->host = host;
-    }
-}
-
+/* The whole of the matching allocations, and what matching buffers cover in others. A buffer that
+ * spans its memory may be opaque, so the world has none. */
 static uint64_t matching_bytes(const struct world *world)
 {
     uint64_t bytes = 0;
-    for (int i = 0; i < 2 * SLOTS; i++) {
-        int host = world->slots[i].host;
-        if (world->slots[i].matches && (i < SLOTS || (host >= 0 && !world->slots[host].matches)))
-            bytes += world->slots[i].size;
+    for (int memory = 0; memory < WORLD_SLOTS; memory++) {
+        for (uint64_t byte = 0; byte < world->slots[memory].size; byte++) {
+            bool held = world->slots[memory].matches;
+            for (int i = WORLD_SLOTS; i < 2 * WORLD_SLOTS; i++)
+                held |= world->slots[i].matches && world_covers(world, i, memory, byte);
+            bytes += held;
+        }
     }
     return bytes;
 }
@@ -195,7 +163,7 @@ static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **s
         for (int device = 0; device < 2; device++) {
             struct world world = {0};
             for (int step = 0; step < 150; step++) {
-                change_at_random(&world, &seed);
+                world_change(&world, &seed);
                 peak = matching_bytes(&world) > peak ? matching_bytes(&world) : peak;
             }
             play_destroy_device();
@@ -206,7 +174,8 @@ static void the_peak_of_a_pattern_agrees_with_summing_after_every_event(void **s
         report_open(&verdict.report, "script", capture, NULL);
         assert_int_equal(budget_parse(&budget, "", text, strlen(text), &(struct error){0}), 0);
         assert_int_equal(verdict_reach(&verdict, &budget), 0);
-        assert_int_equal(verdict.measurements[0].value, peak);
+        assert_int_equal(verdict.checks[0].figure.value, peak);
+        assert_true(peak <= analysis_totals(&verdict.report.analysis)->peak_bytes);
         verdict_free(&verdict);
         budget_free(&budget);
         script_end();
@@ -218,15 +187,15 @@ static void used_and_opaque_bytes_agree_with_the_layouts_at_the_end(void **state
     uint64_t opaque = 0;
     for (uint64_t round = 0, seed = 6; round < 300; round++) {
         struct trace_capture *capture = script_begin();
-        struct world world = {0};
+        struct world world = {.may_span = true};
         for (uint64_t step = 0; step < round; step++)
-            change_at_random(&world, &seed);
+            world_change(&world, &seed);
 
         struct report report;
         explain(&report, capture, "end");
         const struct coverage *coverage = &report.analysis.trends->coverage;
-        assert_int_equal(coverage->used, report.analysis.end->occupancy.used);
-        assert_int_equal(coverage->opaque, report.analysis.end->occupancy.opaque);
+        assert_int_equal(coverage->used, report.analysis.at->occupancy.used);
+        assert_int_equal(coverage->opaque, report.analysis.at->occupancy.opaque);
         opaque += coverage->opaque;
         finish(&report);
     }
@@ -248,7 +217,7 @@ static void a_sparse_buffer_weighs_what_is_backed(void **state)
     assert_int_equal(report.analysis.at->resources.bytes, 3 * (64 * KIB));
     assert_int_equal(report.analysis.at->occupancy.used, 3 * (64 * KIB));
     assert_int_equal(report.analysis.at->occupancy.gaps, 3);
-    assert_int_equal(report.analysis.end->live_bytes, MIB);
+    assert_int_equal(analysis_end(&report.analysis)->counted_bytes, MIB);
     finish(&report);
 }
 
@@ -293,13 +262,13 @@ static void budget_eviction_and_memory_apart_are_reported(void **state)
     explain(&report, capture, NULL);
     struct page page = {must(open_memstream(&text, &size)), 100, .markdown = true};
     struct document document = {0};
-    report_document(&report, &(struct report_options){REPORT_TOP}, &document);
+    report_document(&document, &report, &(struct report_options){REPORT_TOP});
     page_flush(&page, &document);
     fclose(page.stream);
 
     static const char *const wanted[] = {
         "**Peak** | **1.00 MiB**",  "**Over budget** | **10.0 MiB**",
-        "10.0 MiB of VRAM evicted", "**80.0 MiB** | 50.0 MiB | 1 of 3",
+        "Evicted | 10.0 MiB",       "**80.0 MiB** | 50.0 MiB | 1 of 3",
         "Driver memory | 3.00 MiB", "imported: 1 allocation (1.00 MiB)"};
     for (size_t i = 0; i < LENGTH(wanted); i++) {
         if (!strstr(text, wanted[i]))

@@ -166,7 +166,7 @@ static void a_resource_is_displaced_while_it_covers_system_pages(void **state)
     const uint64_t expected[][4] = {{11, 768 * KIB, 7 * MILLISECOND, 2}, {12, MIB, MILLISECOND, 1}};
     for (size_t i = 0; i < LENGTH(expected); i++) {
         const struct displaced *record = &displaced.list[i];
-        const uint64_t found[] = {record->item.as.created.handle, record->most_bytes,
+        const uint64_t found[] = {record->row.as.created.handle, record->most_bytes,
                                   record->duration, record->stays};
         assert_memory_equal(found, expected[i], sizeof found);
         assert_int_equal(record->first.time, 10 * MILLISECOND);

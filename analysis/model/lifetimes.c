@@ -1,0 +1,400 @@
+#include "analysis/model/lifetimes.h"
+
+#include "analysis/model/contents.h"
+#include "base/program/maps.h"
+
+#define FIRST_SWEEP 1024
+
+/* Kept for each object and range. */
+struct tracking {
+    uint64_t born_submit; /* The number of submits before it; UINT64_MAX if that is folded. */
+    uint32_t row;
+};
+
+static struct tracking *tracking_of(const struct lifetimes *table,
+                                    const struct trace_object *object)
+{
+    return trace_consumer_state(&table->consumer, object);
+}
+
+static struct lifetime *row_of(const struct lifetimes *table, const struct trace_object *object)
+{
+    return &table->rows[tracking_of(table, object)->row];
+}
+
+static const struct trace_totals *totals_of(const struct lifetimes *table)
+{
+    return &table->consumer.ledger->totals;
+}
+
+static struct instant now(const struct lifetimes *table)
+{
+    const struct trace_totals *totals = totals_of(table);
+    return (struct instant){totals->now.position, totals->now.frame, totals->submits};
+}
+
+/* Returns the index of a row that is yet to be filled in. Other rows may move. */
+static uint32_t new_row(struct lifetimes *table)
+{
+    if (table->unused_count)
+        return table->unused[--table->unused_count];
+    APPEND(table->rows, table->count)->to = 0;
+    return (uint32_t)(table->count - 1);
+}
+
+static void drop_row(struct lifetimes *table, uint32_t index)
+{
+    lifetime_release(&table->rows[index]);
+    table->rows[index].to = 0;
+    *APPEND(table->unused, table->unused_count) = index;
+}
+
+/* ---- Which ended rows stay ------------------------------------------------------------------ */
+
+/* While the peak of used bytes is still rising, it can fall back to the one before. */
+static bool reaches_a_peak(const struct lifetimes *table, uint64_t from, uint64_t to)
+{
+    const uint64_t peaks[] = {totals_of(table)->peak.position, table->coverage->peak.position,
+                              coverage_peak(table->coverage).position};
+    for (size_t i = 0; i < LENGTH(peaks); i++) {
+        if (from <= peaks[i] && peaks[i] < to)
+            return true;
+    }
+    return false;
+}
+
+bool lifetimes_is_long(const struct lifetimes *table, const struct lifetime *row)
+{
+    if (row->end == ROW_CHANGED)
+        return reaches_a_peak(table, row->from, row->to);
+
+    /* A resource counts from its bind, so that the allocation of a long life is long too. */
+    const uint64_t since = row->placed ? row->bound : row->born;
+    return row->end == ROW_LEAKED || reaches_a_peak(table, since, row->to) ||
+           life_interval(&table->sums, since) != life_interval(&table->sums, row->to);
+}
+
+static bool is_kept_though_short(const struct lifetimes *table, const struct lifetime *row)
+{
+    return table->has_short_rows && lifetime_ends_memory_life(row);
+}
+
+/* Drops the rows that have become short, or that held at a peak which has been passed since. */
+static void sweep(struct lifetimes *table)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < table->ended_count; i++) {
+        const struct lifetime *row = &table->rows[table->ended[i]];
+        if (lifetimes_is_long(table, row) || is_kept_though_short(table, row))
+            table->ended[kept++] = table->ended[i];
+        else
+            drop_row(table, table->ended[i]);
+    }
+    table->ended_count = kept;
+    table->next_sweep = FIRST_SWEEP + kept + kept / 2;
+}
+
+static bool keeps(struct lifetimes *table, const struct lifetime *row)
+{
+    if (table->keeper)
+        return table->keeper(table, row);
+    if (lifetimes_is_long(table, row))
+        return true;
+    if (is_kept_though_short(table, row) && ++table->short_count > SHORT_ROWS_KEPT) {
+        table->has_short_rows = false;
+        table->next_sweep = 0;
+    }
+    return is_kept_though_short(table, row);
+}
+
+static void add_ended(struct lifetimes *table, uint32_t index)
+{
+    if (table->keeper)
+        return;
+    *APPEND(table->ended, table->ended_count) = index;
+    if (table->ended_count >= table->next_sweep)
+        sweep(table);
+}
+
+/* ---- Following the ledger ------------------------------------------------------------------- */
+
+static void begin(struct lifetimes *table, const struct trace_object *object, uint64_t born_submit)
+{
+    const uint32_t index = new_row(table);
+    struct lifetime *row = &table->rows[index];
+    *tracking_of(table, object) = (struct tracking){born_submit, index};
+    lifetime_init(row, object, table->consumer.ledger);
+    if (row->use)
+        row->use->born_submit = born_submit;
+}
+
+/* Completes the use of an object whose row ends at `position`, or that lives to the end. */
+static void note_last_use(struct lifetimes *table, const struct trace_object *object,
+                          uint64_t position)
+{
+    struct lifetime *row = row_of(table, object);
+    if (row->use) {
+        row->use->seen = trace_object_use(table->consumer.ledger, object);
+        row->use->ended = now(table);
+    }
+    if (table->consumer.ledger->records_use && lifetime_uses_allocation(row))
+        contents_note_end(row_of(table, object->host),
+                          map_entry(&table->vacated, row->memory, sizeof(struct spans)), row,
+                          position);
+}
+
+static void free_spans(void *spans)
+{
+    if (spans)
+        spans_clear(spans);
+    free(spans);
+}
+
+/* For an object that lives on: ends its row, keeps a copy of that if it is wanted, and has the row
+ * start again. The caller then brings it up to date. */
+static void split(struct lifetimes *table, const struct trace_object *object, enum row_end why)
+{
+    struct lifetime *row = row_of(table, object);
+    row->to = now(table).position;
+    row->end = why;
+    if ((row->from < row->to || why == ROW_UNBOUND) && keeps(table, row)) {
+        const struct lifetime copy = lifetime_copy(row);
+        const uint32_t index = new_row(table);
+        table->rows[index] = copy;
+        add_ended(table, index);
+        row = row_of(table, object);
+    }
+    row->from = row->to;
+    row->to = POSITION_NEVER;
+    row->end = ROW_IS_CURRENT;
+}
+
+static void update(struct lifetimes *table, const struct trace_object *object)
+{
+    split(table, object, ROW_CHANGED);
+    lifetime_refresh(row_of(table, object), object, table->consumer.ledger);
+}
+
+/* What lies in a buffer moves with it. */
+static void update_place(struct lifetimes *table, const struct trace_object *resource)
+{
+    update(table, resource);
+    trace_foreach_tenant (tenant, resource) {
+        if (!trace_object_leaked(tenant))
+            update(table, tenant);
+    }
+}
+
+static void update_use(struct lifetimes *table, const struct trace_object *object)
+{
+    struct lifetime_use *use = row_of(table, object)->use;
+    const struct trace_object_use before = use ? use->seen : (struct trace_object_use){0};
+    update(table, object);
+    if (!use || !table->coverage || before.active || !use->seen.active)
+        return;
+
+    const struct instant last = {before.last.position, before.last.frame, before.last_submit};
+    if (last.position && last.position < coverage_peak(table->coverage).position) {
+        use->idle_from = last;
+        use->idle_to = now(table);
+    }
+}
+
+static void end(struct lifetimes *table, const struct trace_object *object, enum row_end why)
+{
+    const struct tracking *tracking = tracking_of(table, object);
+    struct lifetime *row = &table->rows[tracking->row];
+    note_last_use(table, object, now(table).position);
+    if (row->role == ROLE_ALLOCATION)
+        free_spans(map_remove(&table->vacated, row->id));
+    row->to = now(table).position;
+    row->end = why;
+    if (why == ROW_DESTROYED && !table->keeper)
+        life_sums_add(&table->sums, row,
+                      life_is_churn(row, tracking->born_submit, totals_of(table)));
+
+    if (!keeps(table, row)) {
+        drop_row(table, tracking->row);
+    } else if (why != ROW_LEAKED) { /* A leaked object stays in the ledger, with its name. */
+        lifetime_own_name(row);
+        add_ended(table, tracking->row);
+    }
+}
+
+static void bind(struct lifetimes *table, const struct trace_object *object)
+{
+    if (trace_object_is_range(object))
+        begin(table, object, now(table).submit);
+    update_place(table, trace_tenant_resource(object));
+    row_of(table, object)->bound = now(table).position;
+}
+
+static void unbind(struct lifetimes *table, const struct trace_object *object)
+{
+    if (trace_object_is_range(object)) {
+        end(table, object, ROW_UNBOUND);
+        return;
+    }
+    note_last_use(table, object, now(table).position);
+    split(table, object, ROW_UNBOUND);
+}
+
+static void destroy(struct lifetimes *table, const struct trace_object *object)
+{
+    const enum row_end why = trace_object_leaked(object) ? ROW_LEAKED : ROW_DESTROYED;
+    trace_foreach_range (range, object) /* Only a leaked resource still has any. */
+        end(table, range, why);
+    end(table, object, why);
+}
+
+static void follow(void *self, enum trace_change change, const struct trace_object *object)
+{
+    struct lifetimes *table = self;
+    if (table->started_on != table->consumer.ledger) /* start() will read the ledger. */
+        return;
+    life_sums_reach(&table->sums, now(table).position);
+
+    switch (change) {
+    case TRACE_CHANGE_CREATED:
+        begin(table, object, now(table).submit);
+        break;
+    case TRACE_CHANGE_BOUND:
+        bind(table, object);
+        break;
+    case TRACE_CHANGE_UNBOUND:
+        unbind(table, object);
+        break;
+    case TRACE_CHANGE_DETACHED:
+        update_place(table, object);
+        break;
+    case TRACE_CHANGE_USE:
+        update_use(table, object);
+        break;
+    case TRACE_CHANGE_DESTROYED:
+        destroy(table, object);
+        break;
+    default:
+        update(table, object);
+    }
+}
+
+struct trace_work lifetimes_work_at_peak(const struct lifetimes *table)
+{
+    const struct trace_totals *totals = totals_of(table);
+    const bool none_since = totals->use.latest.place.position <= totals->peak.position;
+    return none_since ? totals->use.latest : table->work_at_peak;
+}
+
+static void before_work(void *self, const struct trace_event *event)
+{
+    struct lifetimes *table = self;
+    table->work_at_peak = lifetimes_work_at_peak(table);
+}
+
+static void begin_folded(struct lifetimes *table, const struct trace_object *object, bool leaked)
+{
+    begin(table, object, UINT64_MAX);
+    if (leaked) {
+        row_of(table, object)->to = now(table).position;
+        row_of(table, object)->end = ROW_LEAKED;
+    }
+}
+
+/* A follower of a journal starts again, with a new ledger, when folding overtakes it. */
+static void start(void *self)
+{
+    struct lifetimes *table = self;
+    const struct trace_ledger *ledger = table->consumer.ledger;
+    lifetimes_free(table);
+    *table = (struct lifetimes){
+        .consumer = table->consumer,
+        .sums.start = ledger->totals.now.position,
+        .has_short_rows = ledger->records_use,
+        .coverage = table->coverage,
+        .keeper = table->keeper,
+        .started_on = ledger,
+        .next_sweep = FIRST_SWEEP,
+    };
+
+    const struct trace_object *object;
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        begin_folded(table, object, trace_object_leaked(object));
+        trace_foreach_range (range, object)
+            begin_folded(table, range, trace_object_leaked(object));
+    }
+}
+
+/* Only a whole replay needs this. A follower, which finishes again after every poll, does not. */
+static void finish(void *self)
+{
+    struct lifetimes *table = self;
+    const struct trace_ledger *ledger = table->consumer.ledger;
+    const uint64_t after_the_end = now(table).position + 1;
+    const struct trace_object *object;
+    for (size_t cursor = 0; ledger->records_use && (object = trace_ledger_next(ledger, &cursor));) {
+        if (trace_object_leaked(object))
+            continue;
+        note_last_use(table, object, after_the_end);
+        trace_foreach_range (range, object)
+            note_last_use(table, range, after_the_end);
+    }
+    life_sums_reach(&table->sums, now(table).position);
+    if (!table->keeper)
+        sweep(table);
+    table->consumer.finish = NULL;
+}
+
+static struct trace_consumer make_consumer(void)
+{
+    return (struct trace_consumer){
+        .change = follow,
+        .start = start,
+        .before = before_work,
+        .finish = finish,
+        .events = TRACE_EVENT_BIT(SUBMIT) | TRACE_EVENT_BIT(USE),
+        .state_size = sizeof(struct tracking),
+        .changes = TRACE_ALL_CHANGES,
+    };
+}
+
+struct lifetimes lifetimes_make(const struct coverage *coverage)
+{
+    return (struct lifetimes){make_consumer(), .coverage = coverage};
+}
+
+struct lifetimes lifetimes_make_with(row_keeper *keeper)
+{
+    return (struct lifetimes){make_consumer(), .keeper = keeper};
+}
+
+struct lifetimes lifetimes_of_ledger(const struct trace_ledger *ledger)
+{
+    struct lifetimes table = {0};
+    const struct trace_object *object;
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        if (trace_object_leaked(object))
+            continue;
+        lifetime_init(APPEND(table.rows, table.count), object, ledger);
+        trace_foreach_range (range, object)
+            lifetime_init(APPEND(table.rows, table.count), range, ledger);
+    }
+    lifetimes_own_names(&table);
+    return table;
+}
+
+void lifetimes_own_names(struct lifetimes *table)
+{
+    lifetimes_foreach (row, table)
+        lifetime_own_name(row);
+}
+
+void lifetimes_free(struct lifetimes *table)
+{
+    lifetimes_foreach (row, table)
+        lifetime_release(row);
+    free(table->rows);
+    free(table->unused);
+    free(table->ended);
+    life_sums_clear(&table->sums);
+    map_clear(&table->vacated, free_spans);
+}
