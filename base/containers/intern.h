@@ -7,9 +7,6 @@
 /* A zeroed one is empty. */
 struct interner {
     struct map by_hash;
-    size_t idle;                /* Copies in that which have been released. */
-    struct intern_chunk *chunk; /* The newest. Copies are cut from chunks, and freed with them. */
-    struct interned *released[85]; /* Lists of free copies, by the room that they take. */
 };
 
 /* The interner's copy of the bytes, followed by a NUL; or NULL when out of memory. A new copy gets

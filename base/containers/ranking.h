@@ -1,4 +1,4 @@
-/* The first few of many, without sorting them all. */
+/* The first few of many. */
 #pragma once
 
 #include <stddef.h>
