@@ -44,7 +44,6 @@ static struct trace_replay *begin_replay(struct analysis *analysis)
     struct trace_replay *replay;
     if (trace_replay_open(&replay, analysis->capture, &analysis->error))
         return NULL;
-    trace_replay_read_ahead(replay);
     analysis->start = replay->ledger->totals.now;
     for (size_t i = 0; replay && i < analysis->consumer_count; i++) {
         if (trace_replay_attach(replay, analysis->consumers[i], &analysis->error))

@@ -1,5 +1,5 @@
-/* A thread that fills slots in turn, ahead of the one thread that empties them. The slots are the
- * user's: this only says whose turn it is with each. */
+/* A producer thread that fills a ring of slots for one consumer thread. The caller owns the slots;
+ * this only keeps track of which are full. */
 #pragma once
 
 #include <pthread.h>

@@ -124,8 +124,6 @@ int bind_whole(struct trace_ledger *ledger, const struct trace_event *event)
     struct trace_object *resource = find_resource(ledger, event->device, bind->kind, bind->handle);
     struct trace_object *host = object_find(ledger, event->device, bind->host_kind, bind->host);
     uint64_t offset = bind->offset;
-    if (!ledger->restoring) /* There, it may be an older one with its handle. */
-        ledger->store.last_host = host;
     if (!resource)
         return 0;
     if (resource->host && !ledger->restoring)

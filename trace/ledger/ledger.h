@@ -202,9 +202,8 @@ struct trace_store {
     struct trace_object *unused;
     struct store_slot *slots;
     size_t slab_count, slot_count, indexed;
-    /* While they live. Most lookups are for one of these. */
-    struct trace_object *newest, *last_host;
-    struct trace_consumer *consumers; /* Their states grow with the slabs. */
+    struct trace_object *last_created; /* NULL once it has gone. */
+    struct trace_consumer *consumers;  /* Their states grow with the slabs. */
 };
 
 struct trace_ledger {
@@ -240,16 +239,6 @@ void trace_ledger_destroy(struct trace_ledger **ledger);
 /* Returns 0, -ENOMEM, -E2BIG past TRACE_MAX_OBJECTS, or -EINVAL for an event that no layer writes.
  * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
-
-void trace_ledger_expect_slow(const struct trace_ledger *ledger, const struct trace_event *event);
-
-/* Announces an event that will soon be applied, so that a large ledger can fetch what it needs. */
-static inline void trace_ledger_expect(const struct trace_ledger *ledger,
-                                       const struct trace_event *event)
-{
-    if (ledger->store.indexed > 1024 && event->type <= TRACE_EVENT_DESTROY)
-        trace_ledger_expect_slow(ledger, event);
-}
 
 /* Names the present moment without an event. `time` is shown for it, unless it is before the last
  * event. Returns as trace_ledger_apply() does. */

@@ -199,13 +199,8 @@ int object_rename(struct trace_ledger *ledger, struct trace_object *object,
                   const struct trace_event *event)
 {
     const char *old = object->name;
-    const char *text = event->tail;
-    size_t size = event->tail_size;
-    char clean[TRACE_MAX_TAIL + 1];
-    if (size > TRACE_MAX_TAIL || !text_is_plain(text, size)) {
-        size = text_clean(clean, sizeof clean, text, size);
-        text = clean;
-    }
+    char text[TRACE_MAX_TAIL + 1];
+    const size_t size = text_clean(text, sizeof text, event->tail, event->tail_size);
     object->name = size ? intern_try(&ledger->names, text, size, 0) : NULL;
     if (size && !object->name)
         return -ENOMEM;

@@ -51,7 +51,7 @@ static int add_handle(struct trace_ledger *ledger, struct trace_object *group, u
     return map_try_put(&ledger->set_groups, handle, group) ? 0 : -ENOMEM;
 }
 
-/* Makes a group of one set, or else a single set. It is then the ledger's newest object. */
+/* Makes a group of one set, or else a single set. It becomes store.last_created. */
 static int create(struct trace_ledger *ledger, const struct trace_event *cause,
                   struct trace_object *pool, uint32_t stack, bool group)
 {
@@ -62,7 +62,7 @@ static int create(struct trace_ledger *ledger, const struct trace_event *cause,
                                                           .kind = TRACE_KIND_DESCRIPTOR_SET,
                                                           .count = group};
     const int result = object_create(ledger, &event);
-    return result ? result : parts_add(pool, ledger->store.newest);
+    return result ? result : parts_add(pool, ledger->store.last_created);
 }
 
 int set_allocate(struct trace_ledger *ledger, const struct trace_event *event)
@@ -70,7 +70,7 @@ int set_allocate(struct trace_ledger *ledger, const struct trace_event *event)
     const struct trace_allocate_set *set = &event->as.allocate_set;
     const bool taken = map_get(&ledger->set_groups, set->handle);
     if (ledger->restoring) {
-        struct trace_object *last = ledger->store.newest;
+        struct trace_object *last = ledger->store.last_created;
         if (!last || !trace_object_is_group(last) || !last->owner)
             return -EINVAL;
         return taken ? 0 : add_handle(ledger, last, set->handle);
@@ -86,7 +86,7 @@ int set_allocate(struct trace_ledger *ledger, const struct trace_event *event)
     struct trace_object *group = group_for(pool, set->stack);
     if (!group) {
         const int result = create(ledger, event, pool, set->stack, true);
-        return result ? result : add_handle(ledger, ledger->store.newest, set->handle);
+        return result ? result : add_handle(ledger, ledger->store.last_created, set->handle);
     }
     group->as.object.count++;
     ledger->totals.created[TRACE_KIND_DESCRIPTOR_SET].count++;
@@ -120,7 +120,7 @@ int set_name(struct trace_ledger *ledger, const struct trace_event *event)
         const int result = create(ledger, event, pool, stack, false);
         if (result)
             return result;
-        set = ledger->store.newest;
+        set = ledger->store.last_created;
     }
     return set ? object_rename(ledger, set, event) : 0;
 }

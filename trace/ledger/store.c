@@ -1,5 +1,6 @@
-/* Storage for objects, in slabs, and their index by handle. Objects that share a handle hang from
- * the newest by `older`, so that they do not lengthen the search for others. */
+/* Storage for objects, in slabs, and their index by handle. Of objects that share a handle, only
+ * the newest is in the index. The others are linked from it by `older`, which keeps searches short.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,16 +10,14 @@
 #include "trace/ledger/private.h"
 
 #define SLAB_OBJECTS 256
-#define SPARSE_SLOTS 65536
 
 struct store_slab {
     struct trace_object *objects;
-    /* No live object in it has a device outside these, so a device's end can pass it over. */
+    /* The range of its live objects' devices. Destroying any other device skips the slab. */
     uint32_t least_device, most_device;
 };
 
-/* With the hash at hand, neither a search nor growth has to visit other objects, which in a large
- * ledger are not in the cache. */
+/* The hash is stored so that searching and growing need not read the objects themselves. */
 struct store_slot {
     uint32_t hash; /* 0 in an unused slot. */
     uint32_t number;
@@ -208,9 +207,7 @@ static int grow_index(struct trace_store *store)
 
 int store_index(struct trace_store *store, struct trace_object *object)
 {
-    /* While memory is no concern, a sparse table spares most searches a second look. */
-    const size_t eighths = store->slot_count < SPARSE_SLOTS ? 1 : 6;
-    if (store->indexed >= store->slot_count / 8 * eighths && grow_index(store))
+    if (store->indexed >= store->slot_count / 4 * 3 && grow_index(store))
         return -ENOMEM;
     const struct trace_created *created = &object->as.created;
     const struct key key = key_for(object->device, created->kind, created->handle);
@@ -220,9 +217,7 @@ int store_index(struct trace_store *store, struct trace_object *object)
     *slot = (struct store_slot){hash_of(key), object->number};
     note_device(&store->slabs[object->number / SLAB_OBJECTS], object->device);
     store->indexed++;
-    store->newest = object;
-    if (store->last_host && has_key(store->last_host, key))
-        store->last_host = NULL;
+    store->last_created = object;
     return 0;
 }
 
@@ -243,10 +238,8 @@ void store_unindex(struct trace_store *store, struct trace_object *object)
 {
     struct store_slot *slot = slot_for(store, key_of(object));
     store->indexed--;
-    if (store->newest == object)
-        store->newest = NULL;
-    if (store->last_host == object)
-        store->last_host = NULL;
+    if (store->last_created == object)
+        store->last_created = NULL;
 
     if (slot->number != object->number) {
         struct trace_object *newer = object_at(store, slot->number);
@@ -279,24 +272,8 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
     const struct trace_store *store = &ledger->store;
     if (!store->indexed || kind >= TRACE_KIND_COUNT)
         return NULL;
-    const struct key key = key_for(device, kind, handle);
-    if (store->newest && has_key(store->newest, key))
-        return store->newest;
-    if (store->last_host && has_key(store->last_host, key))
-        return store->last_host;
-    const struct store_slot *slot = slot_for(store, key);
+    const struct store_slot *slot = slot_for(store, key_for(device, kind, handle));
     return slot->hash ? object_at(store, slot->number) : NULL;
-}
-
-void trace_ledger_expect_slow(const struct trace_ledger *ledger, const struct trace_event *event)
-{
-    const struct trace_store *store = &ledger->store;
-    const uint32_t kind =
-        event->type == TRACE_EVENT_DESTROY ? event->as.destroy.kind : event->as.created.kind;
-    if (kind >= TRACE_KIND_COUNT)
-        return;
-    const struct key key = key_for(event->device, kind, event->as.created.handle);
-    __builtin_prefetch(&store->slots[hash_of(key) & (store->slot_count - 1)]);
 }
 
 struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor)

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define LOOK_AHEAD 8 /* Events: about as long as a read from memory takes. */
-
 static int damaged(const struct trace_replay *replay, struct error *error, const char *what)
 {
     return error_set_damage(error, replay->offset, what);
@@ -90,17 +88,14 @@ static int finish(struct trace_replay *replay, struct error *error)
     return 0;
 }
 
-static inline __attribute__((always_inline)) int step(struct trace_replay *replay,
-                                                      struct error *error)
+static int step(struct trace_replay *replay, struct error *error)
 {
     struct trace_reader *reader = replay->reader;
     int result = trace_reader_peek(reader, error);
     if (result <= 0)
         return result ? -1 : finish(replay, error);
-    replay->offset = reader->next->offset;
-    const struct trace_event *event = replay->event = &reader->next++->event;
-    if (reader->end - reader->next > LOOK_AHEAD)
-        trace_ledger_expect(replay->ledger, &reader->next[LOOK_AHEAD].event);
+    replay->offset = reader->offset;
+    const struct trace_event *event = replay->event = trace_reader_take(reader);
 
     if (replay->section == TRACE_SECTION_HISTORY &&
         (trace_event_restores(event->type) || event->time < replay->ledger->totals.now.time))
@@ -149,7 +144,7 @@ int trace_replay_peek(struct trace_replay *replay, const struct trace_event **ev
                       struct error *error)
 {
     const int result = trace_reader_peek(replay->reader, error);
-    *event = result > 0 ? &replay->reader->next->event : NULL;
+    *event = result > 0 ? &replay->reader->event : NULL;
     return result ? result : check_end(replay, error);
 }
 

@@ -1,5 +1,5 @@
 /* Replays a capture into a ledger. Every output is a consumer of this. A replay holds a few
- * blocks of events and the ledger, however long the capture is. */
+ * batches of events and the ledger, however long the capture is. */
 #pragma once
 
 #include "trace/ledger/consumer.h"
@@ -22,13 +22,6 @@ struct trace_replay {
  * Returns 0, or -1 with `error` set. */
 int trace_replay_open(struct trace_replay **out, struct trace_capture *capture,
                       struct error *error);
-
-/* Lets another thread decode a long history, while this one applies it. Not for a capture that
- * grows. The thread inherits the caller's signal mask. */
-static inline void trace_replay_read_ahead(struct trace_replay *replay)
-{
-    replay->reader->ahead = true;
-}
 
 /* The consumer follows from here on, and must outlive the replay. Returns 0 or -1. */
 int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,

@@ -43,7 +43,7 @@ static int encode_next(struct splice_cursor *cursor, struct error *error)
 {
     const struct trace_additions *additions = &cursor->splice->additions;
     const int more = trace_reader_peek(cursor->base, error);
-    const struct trace_read_event *next = cursor->base->next;
+    const struct trace_event *next = &cursor->base->event;
 
     if (more < 0)
         return -1;
@@ -51,15 +51,16 @@ static int encode_next(struct splice_cursor *cursor, struct error *error)
         struct trace_event addition = {0};
 
         additions->get(additions->data, cursor->added, &addition);
-        if (!more || addition.time < next->event.time) {
+        if (!more || addition.time < next->time) {
             const bool fits = trace_encoder_add(&cursor->encoder, &addition);
             cursor->added += fits;
             return fits;
         }
     }
-    if (!more || !trace_encoder_add(&cursor->encoder, &next->event))
+    if (!more || !trace_encoder_add(&cursor->encoder, next))
         return 0;
-    cursor->offset = cursor->base->next++->offset;
+    cursor->offset = cursor->base->offset;
+    trace_reader_take(cursor->base);
     return 1;
 }
 

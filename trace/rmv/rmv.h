@@ -28,7 +28,7 @@ struct trace_rmv_options {
     void *(*make_symbols)(void *data, const struct trace_ledger *end, size_t *size);
     /* Polled often. Once it is true the write fails with error->code ECANCELED. */
     const atomic_bool *cancel;
-    /* Lets a large capture be decoded and compressed on up to three more threads, if they can be
+    /* Lets a large capture be compressed on up to two more threads, if they can be
      * had. They inherit the caller's signal mask. */
     bool parallel;
 };

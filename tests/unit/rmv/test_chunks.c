@@ -102,8 +102,8 @@ static uint64_t replay_file(struct error *error)
     return position;
 }
 
-/* Steps at most so many times, checking each name. Gives the position that it reached. */
-static uint64_t read_names(bool ahead, uint64_t most, int expected, struct error *error)
+/* Replays the scratch file, checking each name. Gives the position that it reached. */
+static uint64_t read_names(int expected, struct error *error)
 {
     struct trace_capture *capture;
     struct trace_replay *replay;
@@ -111,9 +111,7 @@ static uint64_t read_names(bool ahead, uint64_t most, int expected, struct error
 
     assert_int_equal(trace_capture_open(&capture, scratch_path(), error), 0);
     assert_int_equal(trace_replay_open(&replay, capture, error), 0);
-    if (ahead)
-        trace_replay_read_ahead(replay);
-    while (most-- && (result = trace_replay_step(replay, error)) > 0) {
+    while ((result = trace_replay_step(replay, error)) > 0) {
         char name[64];
 
         if (replay->event->type != TRACE_EVENT_NAME)
@@ -131,16 +129,15 @@ static uint64_t read_names(bool ahead, uint64_t most, int expected, struct error
     return position;
 }
 
-static void test_reading_ahead_gives_the_same_events_and_errors(void **state)
+static void test_events_are_read_across_chunks_up_to_damage(void **state)
 {
     struct trace_capture *capture = busy_capture(110000);
-    struct error error, error_ahead;
+    struct error error;
     struct rmt_reader *reader;
     struct rmt_error detail;
 
     assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error), 0);
-    assert_int_equal(read_names(true, UINT64_MAX, 0, &error), capture->extent.end_position);
-    read_names(true, 50000, 1, &error); /* Closed while its thread has more to give. */
+    assert_int_equal(read_names(0, &error), capture->extent.end_position);
     trace_capture_close(&capture);
 
     assert_int_equal(rmt_reader_open_path(&reader, scratch_path(), &detail), 0);
@@ -153,10 +150,9 @@ static void test_reading_ahead_gives_the_same_events_and_errors(void **state)
     close(descriptor);
     rmt_reader_close(&reader);
 
-    const uint64_t position = read_names(false, UINT64_MAX, -1, &error);
+    const uint64_t position = read_names(-1, &error);
     assert_in_range(position, 90000, 110000);
-    assert_int_equal(read_names(true, UINT64_MAX, -1, &error_ahead), position);
-    assert_string_equal(error_ahead.message, error.message);
+    assert_int_equal(error.code, EBADMSG);
 }
 
 #define PLAIN_EVENTS 1000
@@ -271,7 +267,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_round_trip),
-        cmocka_unit_test(test_reading_ahead_gives_the_same_events_and_errors),
+        cmocka_unit_test(test_events_are_read_across_chunks_up_to_damage),
         cmocka_unit_test(test_the_stream_is_cut_by_the_events_that_rmv_gets),
         cmocka_unit_test(test_version_1_still_reads),
         cmocka_unit_test(test_corruption_never_changes_the_events),

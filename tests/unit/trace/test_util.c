@@ -137,7 +137,7 @@ static void folders_are_made_up_to_the_file(void **state)
     assert_int_equal(file_make_folders("file/a/c.rmv"), -ENOTDIR);
 }
 
-/* Far more texts come and go than the table keeps once they are released. */
+/* The table must not grow with the texts that have been released. */
 static void an_interner_agrees_with_an_array_and_forgets(void **state)
 {
     struct {
@@ -169,8 +169,8 @@ static void an_interner_agrees_with_an_array_and_forgets(void **state)
     intern_clear(&interner);
 }
 
-/* Both read a word at a time, and treat what is left over apart. */
-static void every_byte_of_every_length_is_hashed_and_checked(void **state)
+/* The hash reads a word at a time, and has another path for the last few bytes. */
+static void every_byte_of_every_length_is_hashed(void **state)
 {
     char text[] = "thirty-two plain ASCII letters..";
     for (size_t size = 0; size < sizeof text; size++) {
@@ -179,7 +179,6 @@ static void every_byte_of_every_length_is_hashed_and_checked(void **state)
             const char letter = text[i];
             text[i] = (char)(i % 2 * 0x80);
             assert_int_equal(hash_bytes(0, text, size) == hash, i >= size);
-            assert_int_equal(text_is_plain(text, size), i >= size);
             text[i] = letter;
         }
     }
@@ -199,7 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array),
         cmocka_unit_test(an_interner_agrees_with_an_array_and_forgets),
-        cmocka_unit_test(every_byte_of_every_length_is_hashed_and_checked),
+        cmocka_unit_test(every_byte_of_every_length_is_hashed),
         cmocka_unit_test(spans_agree_with_an_array),
         cmocka_unit_test(text_becomes_valid_and_then_printable),
         IN_SCRATCH(a_stolen_descriptor_is_neither_written_nor_closed),
