@@ -1,8 +1,9 @@
 /* The parts of Vulkan that the hooks need and that are newer than 1.3.239.
  *
  * They are declared here under our own names, so every hook is compiled in whatever the headers: a
- * layer built on an old system still sees a new driver's calls. compat.c compares each declaration
- * with the real one wherever the headers have it. New kinds of handle are plain 64-bit integers. */
+ * layer built on an old system still sees a new driver's calls. tests/headers/compat.c compares
+ * each declaration with the real one wherever the headers have it. New kinds of handle are plain
+ * 64-bit integers. */
 #pragma once
 
 #include "layer/loader/backfill.h"

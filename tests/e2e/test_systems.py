@@ -61,8 +61,9 @@ def test_older_headers_give_the_same_layer():
         folder = Path(name).resolve()
         # The compiler's flag drops the headers' unused constants, at less cost than -O1.
         build(folder, [f"-DVKRMV_VULKAN_HEADERS={headers}", "-DCMAKE_C_FLAGS=-ftoplevel-reorder",
-                       "-DCMAKE_MODULE_LINKER_FLAGS=-s -Wl,--build-id=none"],
-              "VkLayer_vkrmv_capture vkrmv-probe")
+                       "-DCMAKE_MODULE_LINKER_FLAGS=-s -Wl,--build-id=none",
+                       "-DBUILD_TESTING=ON"],
+              "VkLayer_vkrmv_capture vkrmv-probe compat_check")
         [layer] = folder.glob("lib*/**/libVkLayer_vkrmv_capture.so")
         layers.append(layer)
     run("cmp", *layers)
@@ -88,7 +89,8 @@ def test_aarch64_captures_and_explains_a_program_with_stacks():
     folder = BUILD / "aarch64"
     libraries = build(folder, ["-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake", "-DBUILD_TESTING=ON",
                                "-DCMAKE_C_FLAGS=-g1"],
-                      "vkrmv VkLayer_vkrmv_capture play mock_driver", prepare="use_arm64")
+                      "vkrmv VkLayer_vkrmv_capture play mock_driver compat_check",
+                      prepare="use_arm64")
     qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-E", f"LD_LIBRARY_PATH={libraries}"]
     command = [*qemu, folder / "bin/vkrmv"]
     run(*command, "run", "-o", "arm.rmv", "--", *qemu, folder / "tests/play", LEAK,

@@ -1,4 +1,4 @@
-/* Compares compat.h with the real declarations, as far as the headers have them. Makes no code. */
+/* Compares the layer's compat.h with the real declarations, as far as the headers have them. */
 #define VK_ENABLE_BETA_EXTENSIONS
 #include <stddef.h>
 #include <vulkan/vulkan.h>
