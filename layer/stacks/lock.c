@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "layer/process/guest.h"
-#include "layer/stacks/stacks.h"
 
 #define BLOCK_SIZE (256u << 10)
 

@@ -19,8 +19,3 @@ struct stack_table *stack_table_create(void);
  * are in the recorder's queue before any thread can be given the id. The frames of the Vulkan
  * loader and of layers are left out. Thread-safe, and leaves errno alone. */
 uint32_t stack_table_capture(struct stack_table *table, struct recorder *recorder);
-
-/* Called around every fork, outside any lock that recorder_append() takes. The child drops its
- * parent's tables without freeing them. */
-void stacks_before_fork(void);
-void stacks_after_fork(void);

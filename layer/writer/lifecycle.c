@@ -10,6 +10,7 @@
 #include "layer/process/process.h"
 #include "layer/process/sandbox.h"
 #include "layer/process/supervisor.h"
+#include "layer/stacks/lock.h"
 #include "layer/stacks/stacks.h"
 #include "layer/stacks/unwind.h"
 #include "layer/tracy/feed.h"
