@@ -26,36 +26,38 @@ static void widen(struct extremes *extremes, struct extremes more)
     }
 }
 
-/* Sets the suspect's `bytes`, to 0 if it is within the tolerance. */
-static void judge_suspect(struct fdinfo_check *check)
+/* Sets how far the pending sample is from what was mapped around its time, or 0 if that is within
+ * the tolerance. */
+static void measure_pending(struct fdinfo_check *check)
 {
-    const struct extremes *mapped = &check->around_suspect;
-    struct disagreement *suspect = &check->suspect;
-    suspect->bytes = 0;
+    const struct extremes *mapped = &check->around_pending;
+    struct disagreement *pending = &check->pending;
+    pending->bytes = 0;
     for (enum pool pool = 0; pool < POOL_COUNT; pool++) {
-        const uint64_t sampled = suspect->sampled[pool];
+        const uint64_t sampled = pending->sampled[pool];
         const uint64_t off = sampled < mapped->low[pool]    ? mapped->low[pool] - sampled
                              : sampled > mapped->high[pool] ? sampled - mapped->high[pool]
                                                             : 0;
-        if (off > TOLERANCE_BYTES + sampled / TOLERANCE_PARTS && off > suspect->bytes)
-            suspect->bytes = off;
+        if (off > TOLERANCE_BYTES + sampled / TOLERANCE_PARTS && off > pending->bytes)
+            pending->bytes = off;
     }
 }
 
-static void convict_suspect(void *self)
+/* No later update can explain the pending sample, so its disagreement counts. */
+static void confirm_pending(void *self)
 {
     struct fdinfo_check *check = self;
-    if (check->suspect.bytes > check->worst.bytes)
-        check->worst = check->suspect;
-    check->suspect.bytes = 0;
+    if (check->pending.bytes > check->worst.bytes)
+        check->worst = check->pending;
+    check->pending.bytes = 0;
 }
 
 /* Together, `earlier` and `recent` reach back at least NEAR_NS. */
 static void pass_time(void *self, const struct trace_event *event)
 {
     struct fdinfo_check *check = self;
-    if (event->time - check->suspect.place.time > NEAR_NS)
-        convict_suspect(check);
+    if (event->time - check->pending.place.time > NEAR_NS)
+        confirm_pending(check);
     if (event->time - check->recent_since < NEAR_NS)
         return;
     check->earlier =
@@ -72,19 +74,19 @@ static void follow(void *self, const struct trace_event *event)
 
     if (event->type == TRACE_EVENT_PAGE_TABLE) {
         widen(&check->recent, now);
-        widen(&check->around_suspect, now);
-        if (check->suspect.bytes)
-            judge_suspect(check);
+        widen(&check->around_pending, now);
+        if (check->pending.bytes)
+            measure_pending(check);
     } else if (sample->present & TRACE_SAMPLE_RESIDENT) {
         check->samples++;
-        if (check->suspect.bytes)
+        if (check->pending.bytes)
             return;
-        check->suspect = (struct disagreement){check->consumer.ledger->totals.now,
+        check->pending = (struct disagreement){check->consumer.ledger->totals.now,
                                                {sample->resident_vram, sample->resident_gtt},
                                                {now.low[POOL_VRAM], now.low[POOL_GTT]}};
-        check->around_suspect = check->earlier;
-        widen(&check->around_suspect, check->recent);
-        judge_suspect(check);
+        check->around_pending = check->earlier;
+        widen(&check->around_pending, check->recent);
+        measure_pending(check);
     }
 }
 
@@ -93,6 +95,6 @@ void fdinfo_check_open(struct fdinfo_check *check)
     check->consumer =
         (struct trace_consumer){.before = pass_time,
                                 .after = follow,
-                                .finish = convict_suspect,
+                                .finish = confirm_pending,
                                 .events = TRACE_EVENT_BIT(PAGE_TABLE) | TRACE_EVENT_BIT(SAMPLE)};
 }

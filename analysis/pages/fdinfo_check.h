@@ -1,4 +1,4 @@
-/* Holds the page tables against the totals of DRM fdinfo. The kernel rewrites the tables of memory
+/* Compares the page tables with the totals of DRM fdinfo. The kernel rewrites the tables of memory
  * that it has moved only at the next submit, and they lack whatever the process has not mapped. */
 #pragma once
 
@@ -19,15 +19,15 @@ struct disagreement {
 /* Zero it, and set `consumer` with fdinfo_check_open(). */
 struct fdinfo_check {
     struct trace_consumer consumer;
-    uint64_t samples;          /* That had the totals. */
+    uint64_t samples;          /* How many samples had the totals. */
     struct disagreement worst; /* Zeros if there was none. */
 
     /* Private. */
     struct extremes {
         uint64_t low[POOL_COUNT], high[POOL_COUNT];
-    } earlier, recent, around_suspect;
+    } earlier, recent, around_pending;
     uint64_t recent_since;
-    struct disagreement suspect;
+    struct disagreement pending; /* A sample that updates soon after it may still explain. */
 };
 
 void fdinfo_check_open(struct fdinfo_check *check);

@@ -23,14 +23,14 @@ struct merge {
     struct page_owner owner;
 
     /* Memory and sparse resources, oldest first. The consumer's state is the index plus 1. */
-    struct block {
+    struct allocation {
         struct span pages;
         uint64_t created, destroyed;
         uint32_t destroyer; /* A thread. */
         bool sparse;
-    } * blocks;
-    size_t block_count, blocks_passed;
-    struct spans addresses; /* The value is the index of the last of those passed that lay there. */
+    } * allocations;
+    size_t allocation_count, allocations_passed;
+    struct spans addresses; /* By address, the index of the latest allocation there so far. */
     const struct trace_replay *replay;
 
     uint64_t time;             /* Given to the last update. */
@@ -54,12 +54,12 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
     if (change == TRACE_CHANGE_CREATED && (sparse || trace_kind_is_memory(created->kind))) {
         if (!sparse)
             page_owner_see(&merge->owner, object);
-        *APPEND(merge->blocks, merge->block_count) =
-            (struct block){trace_pages_of(created), object->time, UINT64_MAX, .sparse = sparse};
-        *number = merge->block_count;
+        *APPEND(merge->allocations, merge->allocation_count) = (struct allocation){
+            trace_pages_of(created), object->time, UINT64_MAX, .sparse = sparse};
+        *number = merge->allocation_count;
     } else if (change == TRACE_CHANGE_DESTROYED && *number) {
-        merge->blocks[*number - 1].destroyed = merge->replay->event->time;
-        merge->blocks[*number - 1].destroyer = merge->replay->event->thread;
+        merge->allocations[*number - 1].destroyed = merge->replay->event->time;
+        merge->allocations[*number - 1].destroyer = merge->replay->event->thread;
     }
 }
 
@@ -84,35 +84,36 @@ static uint64_t capture_time(const struct merge *merge, uint64_t monotonic)
 }
 
 /* What the capture has at an address at merge->time, or NULL. */
-static const struct block *find_block(struct merge *merge, uint64_t address)
+static const struct allocation *find_allocation(struct merge *merge, uint64_t address)
 {
     struct span span;
-    for (; merge->blocks_passed < merge->block_count; merge->blocks_passed++) {
-        const struct block *block = &merge->blocks[merge->blocks_passed];
-        if (block->created > merge->time)
+    for (; merge->allocations_passed < merge->allocation_count; merge->allocations_passed++) {
+        const struct allocation *allocation = &merge->allocations[merge->allocations_passed];
+        if (allocation->created > merge->time)
             break;
-        span = (struct span){block->pages.start, block->pages.end, .value = merge->blocks_passed};
+        span = (struct span){allocation->pages.start, allocation->pages.end,
+                             .value = merge->allocations_passed};
         if (!spans_put(&merge->addresses, span))
             must(NULL);
     }
     const bool live = spans_first(&merge->addresses, address, address + 1, &span) &&
-                      merge->blocks[span.value].destroyed > merge->time;
-    return live ? &merge->blocks[span.value] : NULL;
+                      merge->allocations[span.value].destroyed > merge->time;
+    return live ? &merge->allocations[span.value] : NULL;
 }
 
-/* Moves merge->time on to the update, and returns the block that it concerns, or NULL.
+/* Moves merge->time on to the update, and returns the allocation that it concerns, or NULL.
  *
  * A free comes before its unmapping, but its time may be a little late, as times in a history never
  * go back. The updates then wait for it, or the next pages at that address would seem to be its. */
-static const struct block *advance(struct merge *merge, const struct page_update *update)
+static const struct allocation *advance(struct merge *merge, const struct page_update *update)
 {
     if (merge->time < capture_time(merge, update->time))
         merge->time = capture_time(merge, update->time);
-    const struct block *block = find_block(merge, update->address);
-    if (block && !(update->flags & PTE_VALID) && block->destroyer == update->thread &&
-        block->destroyed - merge->time < LATEST_FREE_NS)
-        merge->time = block->destroyed;
-    return block;
+    const struct allocation *allocation = find_allocation(merge, update->address);
+    if (allocation && !(update->flags & PTE_VALID) && allocation->destroyer == update->thread &&
+        allocation->destroyed - merge->time < LATEST_FREE_NS)
+        merge->time = allocation->destroyed;
+    return allocation;
 }
 
 static void add(struct merge *merge, uint64_t time, const struct trace_page_table *update)
@@ -147,7 +148,7 @@ static uint64_t visible_bytes(const struct trace_gpu *gpu, const struct page_upd
 
 static void add_update(struct merge *merge, const struct page_update *update)
 {
-    const struct block *block = advance(merge, update);
+    const struct allocation *allocation = advance(merge, update);
     const uint64_t time = merge->time;
     struct trace_page_table event = {
         .address = update->address,
@@ -162,7 +163,7 @@ static void add_update(struct merge *merge, const struct page_update *update)
     if (time >= merge->history_start)
         add_folded(merge);
     /* A sparse resource's pages are an allocation's, and are counted there. */
-    if (!(update->flags & PTE_VALID) || (block && block->sparse)) {
+    if (!(update->flags & PTE_VALID) || (allocation && allocation->sparse)) {
         add(merge, time, &event);
     } else if (update->flags & PTE_SYSTEM) {
         event.heap = TRACE_HEAP_SYSTEM;
@@ -245,7 +246,7 @@ int pages_merge(struct trace_capture *capture, const struct page_log *log, const
     map_clear(&spaces, NULL);
     spans_clear(&merge.addresses);
     spans_clear(&merge.folded.mapped);
-    free(merge.blocks);
+    free(merge.allocations);
     free(merge.additions);
     return result;
 }

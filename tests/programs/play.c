@@ -32,14 +32,14 @@ struct script {
 };
 
 /* Some lines of a script, and the values of %i, %j and %t in them. */
-struct block {
+struct body {
     char **begin, **end;
     uint64_t round, outer_round, thread;
 };
 
 static void *run_block(void *block);
 
-static void run_repeat(struct call *call, struct block body)
+static void run_repeat(struct call *call, struct body body)
 {
     uint64_t rounds = strcmp(call_word(call, 1), "forever") ? call_number(call, 1) : UINT64_MAX;
 
@@ -48,10 +48,10 @@ static void run_repeat(struct call *call, struct block body)
         run_block(&body);
 }
 
-static void run_threads(struct call *call, struct block body)
+static void run_threads(struct call *call, struct body body)
 {
     pthread_t threads[MAX_THREADS];
-    struct block bodies[MAX_THREADS];
+    struct body bodies[MAX_THREADS];
     uint64_t count = call_number(call, 1);
 
     CHECK(count <= MAX_THREADS);
@@ -65,7 +65,7 @@ static void run_threads(struct call *call, struct block body)
         pthread_join(threads[i], NULL);
 }
 
-static void run_fork(struct call *call, struct block body)
+static void run_fork(struct call *call, struct body body)
 {
     pid_t child = fork();
 
@@ -78,7 +78,7 @@ static void run_fork(struct call *call, struct block body)
 
 static const struct block_command {
     const char *name, *help;
-    void (*run)(struct call *call, struct block body);
+    void (*run)(struct call *call, struct body body);
 } block_commands[] = {
     {"repeat", "COUNT|forever; ...; end", run_repeat},
     {"threads", "COUNT; ...; end: all at once. Put %t into IDs", run_threads},
@@ -131,7 +131,7 @@ static char **find_end(char **opening)
 }
 
 /* A copy of `line` with its % fields filled in. */
-static char *expand(const char *line, const struct block *block)
+static char *expand(const char *line, const struct body *block)
 {
     enum {
         MAX_DIGITS = 20
@@ -157,7 +157,7 @@ static char *expand(const char *line, const struct block *block)
 
 static void *run_block(void *argument)
 {
-    const struct block *block = argument;
+    const struct body *block = argument;
 
     for (char **line = block->begin; line < block->end; line++) {
         const struct block_command *opens = find_block_command(*line);
@@ -165,7 +165,7 @@ static void *run_block(void *argument)
 
         call_parse(&call, expand(*line, block));
         if (opens) {
-            struct block body = *block;
+            struct body body = *block;
 
             body.begin = line + 1;
             body.end = line = find_end(line);
@@ -192,7 +192,7 @@ static void feed(struct script *script, char *text)
             die("'end' closes nothing");
         if (script->open_blocks > 0)
             continue;
-        run_block(&(struct block){script->lines, script->lines + script->count});
+        run_block(&(struct body){script->lines, script->lines + script->count});
         while (script->count)
             free(script->lines[--script->count]);
     }
