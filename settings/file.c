@@ -31,8 +31,8 @@ static void read_value(struct settings_loader *loader, const struct setting *set
             *value.end == '#' && value.end[1] != ' ')
             settings_warn(loader, text, origin, "# starts a comment; quote the path to keep it");
     }
-    if (memchr(value.at, '\0', slice_length(value)))
-        settings_offer_bad(loader, setting, value, origin, "holds a NUL byte");
+    if (!lines_is_utf8(value))
+        settings_offer_bad(loader, setting, value, origin, LINES_NOT_UTF8);
     else if (slice_length(value))
         settings_offer(loader, setting, value, origin);
     else
@@ -51,15 +51,19 @@ static bool is_meant_for_us(struct slice name, struct slice *key)
            setting_find_slice(name);
 }
 
-static void read_line(struct settings_loader *loader, struct slice line, unsigned number)
+static void read_line(struct settings_loader *loader, struct slice line,
+                      struct setting_origin origin)
 {
-    struct setting_origin origin = {.source = SETTING_FROM_FILE, .line = number};
     struct slice value = line = slice_trim(line), name = slice_split(&value, "=#"), key;
     bool assigns = name.end < line.end && *name.end == '=';
 
     name = slice_trim(name);
     if (slice_take(&line, ";") || slice_take(&line, "//") || !is_meant_for_us(name, &key))
         return;
+    if (!lines_is_utf8(name)) {
+        settings_warn(loader, name, origin, LINES_NOT_UTF8);
+        return;
+    }
     if (!assigns) {
         settings_warn(loader, name, origin, "expected " SETTINGS_FILE_PREFIX "KEY = VALUE");
         return;
@@ -74,6 +78,25 @@ static void read_line(struct settings_loader *loader, struct slice line, unsigne
         settings_warn_unknown(loader, name, key, origin);
 }
 
+/* A NUL usually means UTF-16 without a byte-order mark, in which every line has some. So only the
+ * first such line gets a warning. */
+static void read_lines(struct settings_loader *loader, struct slice rest)
+{
+    bool warned = false;
+
+    for (unsigned number = 1; rest.at < rest.end; number++) {
+        const struct slice line = lines_next(&rest);
+        const struct setting_origin origin = {.source = SETTING_FROM_FILE, .line = number};
+
+        if (!memchr(line.at, '\0', slice_length(line))) {
+            read_line(loader, line, origin);
+        } else if (!warned) {
+            settings_warn(loader, line, origin, "holds a NUL byte, so it is " LINES_NOT_UTF8);
+            warned = true;
+        }
+    }
+}
+
 void settings_read_content(struct settings_loader *loader, const void *content, size_t size)
 {
     char *text = size <= SETTINGS_FILE_MAX ? malloc(2 * size + 1) : NULL;
@@ -84,9 +107,7 @@ void settings_read_content(struct settings_loader *loader, const void *content, 
         return;
     }
 
-    struct slice rest = {text, lines_decode(content, size, text)};
-    for (unsigned number = 1; rest.at < rest.end; number++)
-        read_line(loader, lines_next(&rest), number);
+    read_lines(loader, (struct slice){text, lines_decode(content, size, text)});
     free(text);
 }
 

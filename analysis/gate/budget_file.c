@@ -291,8 +291,8 @@ int budget_parse(struct budget *budget, const char *path, const char *content, s
         from += no_break;
     }
     const int result =
-        memchr(text, '\0', to - text)
-            ? error_set(error, EINVAL, "%s: not a text file; a budget is in INI form", path)
+        lines_check_ini((struct slice){text, to}, path, error)
+            ? -1
             : read_lines(&(struct reader){budget, path, error}, (struct slice){text, to});
     free(text);
     return result;

@@ -1,51 +1,82 @@
 #include "base/text/lines.h"
 
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/text/utf8.h"
 
-static char *put_utf8(char *out, uint32_t code)
-{
-    static const unsigned char lead[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    *out++ = (char)(lead[more] | code >> 6 * more);
-    while (more--)
-        *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-    return out;
-}
-
-/* `high` is the index of the more significant byte in each pair. */
-static char *decode_utf16(const unsigned char *in, size_t size, int high, char *out)
-{
-    for (size_t i = 0; i + 2 <= size; i += 2) {
-        uint32_t code = (uint32_t)in[i + high] << 8 | in[i + !high];
-
-        if (code >> 10 == 0x36 && i + 4 <= size && in[i + 2 + high] >> 2 == 0x37) {
-            i += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10 | (in[i + high] & 3u) << 8 | in[i + !high]);
-        }
-        out = put_utf8(out, code);
-    }
-    return out;
-}
-
+/* iconv loads a module of libc's. In the layer that happens only for a UTF-16 file, right after the
+ * file was opened, and inside vkCreateInstance, where the Vulkan loader loads libraries anyway. */
 char *lines_decode(const void *content, size_t size, char *out)
 {
-    const unsigned char *in = content;
-    if (size >= 2 && ((in[0] == 0xff && in[1] == 0xfe) || (in[0] && !in[1])))
-        return decode_utf16(in, size, 1, out);
-    if (size >= 2 && ((in[0] == 0xfe && in[1] == 0xff) || (!in[0] && in[1])))
-        return decode_utf16(in, size, 0, out);
-
-    for (struct slice rest = {(const char *)in, (const char *)in + size}; rest.at < rest.end;) {
-        uint32_t code = 0;
-        size_t length = utf8_decode(rest.at, slice_length(rest), &code);
-
-        out = put_utf8(out, length ? code : (unsigned char)*rest.at);
-        rest.at += length ? length : 1;
+    char *in = (char *)content;
+    if (size >= 2 && (!memcmp(in, "\xff\xfe", 2) || !memcmp(in, "\xfe\xff", 2))) {
+        size_t room = 2 * size;
+        iconv_t converter = iconv_open("UTF-8", "UTF-16");
+        if ((intptr_t)converter != -1) {
+            iconv(converter, &in, &size, &out, &room);
+            iconv_close(converter);
+        }
     }
-    return out;
+    return size ? mempcpy(out, in, size) : out;
+}
+
+bool lines_is_utf8(struct slice text)
+{
+    while (text.at < text.end) {
+        uint32_t code;
+        const size_t length = utf8_decode(text.at, slice_length(text), &code);
+        if (!length)
+            return false;
+        text.at += length;
+    }
+    return true;
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* Cuts the line where a comment certainly starts: at ';' or '#' outside quotes and brackets. Within
+ * a line, a pattern may hold either, so there ';' needs a space before it and '#' one on each side.
+ */
+static struct slice before_comment(struct slice line)
+{
+    char closer = 0;
+    for (const char *at = line.at; at < line.end; at++) {
+        const bool first = at == line.at, spaced = !first && is_space(at[-1]);
+        const bool then_space = at + 1 < line.end && is_space(at[1]);
+        if (closer) {
+            if (*at == closer)
+                closer = 0;
+        } else if (*at == '"' || *at == '\'') {
+            closer = *at;
+        } else if (*at == '[') {
+            closer = ']';
+        } else if ((*at == ';' && (first || spaced)) ||
+                   (*at == '#' && (first || (spaced && then_space)))) {
+            return (struct slice){line.at, at};
+        }
+    }
+    return line;
+}
+
+int lines_check_ini(struct slice text, const char *path, struct error *error)
+{
+    for (unsigned number = 1; text.at < text.end; number++) {
+        const struct slice line = slice_trim(lines_next(&text));
+        if (memchr(line.at, '\0', slice_length(line)))
+            return error_set(
+                error, EINVAL,
+                "%s:%u: not a text file in UTF-8, nor in UTF-16 with a byte-order mark", path,
+                number);
+        if (!lines_is_utf8(before_comment(line)))
+            return error_set(error, EINVAL, "%s:%u: " LINES_NOT_UTF8, path, number);
+    }
+    return 0;
 }
 
 struct slice lines_next(struct slice *rest)

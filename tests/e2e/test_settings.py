@@ -12,6 +12,7 @@ import pytest
 from harness import BUILD, LAYER, LAYER_ON, LAYER_PATH, SOURCE, built, layered, outside, run, vkrmv
 from installing import (allocate, assert_recorded_once, both_loaders, files, loader_version,
                         user_prefix, with_loader, write)
+from reports import play
 
 MANIFEST = LAYER_PATH / "VkLayer_vkrmv_capture.json"
 
@@ -45,12 +46,27 @@ def test_file(place):
 
 
 @pytest.mark.sanitized
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_file_saved_on_windows(encoding):
     write("vk_layer_settings.txt", "vkrmv_capture.output =  ~/Mes données/jeu.rmv \r\n"
           "vkrmv_capture.log_level=WARNING\r\n  vkrmv_capture.max_history\t= 1.5 GiB\r\n", encoding)
     assert "vkrmv" not in allocate(LAYER_ON).stderr
     assert files(os.environ["HOME"]) == ["Mes données/jeu.rmv"]
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("lines, encoding, refused_line", [
+    (["[name été]", "peak = 1"], "utf-16", None), (["[name été]", "peak = 1"], "utf-16-le", 1),
+    (["# été", "[name *t*] ; été", "peak = '1' # l'été"], "cp1252", None),
+    (["# été", "[name été]", "peak = 1"], "cp1252", 2),
+    (["peak = 1", "[name a # é]", "peak = 1"], "cp1252", 2),
+    (["peak = 1", "[suppress]", "name = Buffer #é"], "cp1252", 3),
+    (["peak = 1", "[suppress]", 'name = "a ; é"'], "cp1252", 3)])
+def test_a_budget_in_another_encoding_is_read_or_refused_at_its_line(lines, encoding, refused_line):
+    path = play("allocate m 1MiB; buffer b 4KiB; bind b m; name b été; destroy b m")
+    write("budget.ini", "\r\n".join(lines), encoding)
+    done = vkrmv("check", path, "--budget", "budget.ini", status=2 if refused_line else 1)
+    assert bool(re.search(f"budget.ini:{refused_line}: .*UTF-8", done.stderr)) == bool(refused_line)
 
 
 @pytest.mark.sanitized

@@ -79,7 +79,7 @@ static void files_are_read_as_people_save_them(void **state)
         "# note\r\r \tVKRMV_Capture.OUTPUT\t=\u00a0my café/a=b.rmv  # why\r",
         "vkrmv_capture.output = \"my café/a=b.rmv\" # quoted\n",
         "vkrmv_capture.output = \u201cmy café/a=b.rmv\u201d\n",
-        "vkrmv_capture.output = my caf\xe9/a=b.rmv\n",
+        "# caf\xe9\nother.name = \xe9\nvkrmv_capture.output = my café/a=b.rmv # \xe9\n",
         "vkrmv_capture.output = old\nvkrmv_capture.output = my café/a=b.rmv\n",
         "khronos_validation.output = x\n[section]\nvkrmv_capture.output = my café/a=b.rmv\n",
         "vkrmv_capture.output = my café/a=b.rmv\n#vkrmv_capture.output=x\n;vkrmv_capture.output=x",
@@ -97,7 +97,7 @@ static void files_are_read_as_people_save_them(void **state)
     assert_int_equal(warnings.count, 0);
 }
 
-static void utf16_is_read_in_both_orders_with_or_without_a_mark(void **state)
+static void utf16_is_read_in_both_orders_but_only_with_a_mark(void **state)
 {
     static const uint16_t text[] = u"\ufeffvkrmv_capture.output = é\u65e5\U0001f600\r\n";
     char bytes[sizeof(text)];
@@ -107,10 +107,14 @@ static void utf16_is_read_in_both_orders_with_or_without_a_mark(void **state)
             bytes[2 * i + high] = (char)(text[i] >> 8);
             bytes[2 * i + !high] = (char)text[i];
         }
-        for (size_t skip = 0; skip <= 2; skip += 2) {
-            parse_bytes(bytes + skip, sizeof(bytes) - 2 - skip);
-            assert_string_equal(settings.output, "é\u65e5\U0001f600");
-        }
+        parse_bytes(bytes, sizeof(bytes) - 2);
+        assert_string_equal(settings.output, "é\u65e5\U0001f600");
+        assert_int_equal(warnings.count, 0);
+
+        parse_bytes(bytes + 2, sizeof(bytes) - 4);
+        assert_one_warning(":1: ");
+        assert_contains(warnings.last, "UTF-8");
+        assert_int_equal(settings.origin[SETTING_OUTPUT].source, SETTING_FROM_DEFAULT);
     }
 }
 
@@ -129,6 +133,9 @@ static void each_mistake_gets_one_warning_that_names_it(void **state)
         {"vkrmv_capture.max_history: 1g", "KEY = VALUE"},
         {"vkrmv_capture.colour = red", "\"vkrmv_capture.colour\": no such setting"},
         {"vkrmv_capture.output = ~/c#/x.rmv", "quote the path"},
+        {"\nvkrmv_capture.output = caf\xe9", ":2: output"},
+        {"vkrmv_capture.output = caf\xe9", "not UTF-8"},
+        {"vkrmv_capture.max_history\xa0= 1g", "not UTF-8"},
         {"vkrmv_capture.stacks = \x1b[2J", "\"?[2J\""},
     };
 
@@ -345,7 +352,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_are_read_as_people_save_them),
-        cmocka_unit_test(utf16_is_read_in_both_orders_with_or_without_a_mark),
+        cmocka_unit_test(utf16_is_read_in_both_orders_but_only_with_a_mark),
         cmocka_unit_test(each_mistake_gets_one_warning_that_names_it),
         cmocka_unit_test(warnings_come_after_the_log_level_and_are_bounded),
         cmocka_unit_test(damaged_files_leave_usable_settings),
