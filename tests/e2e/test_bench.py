@@ -14,8 +14,10 @@ def test_a_small_benchmark_checks_its_counts_and_reaches_its_verdicts(display):
     need("gfxrecon-convert")
     printed = run(sys.executable, SOURCE / "tests/bench/bench.py", "stacks", "long_runs", "suite",
                   "reading", "playing", "scenes", "devices", "--scale=0.001", "--repeats=1").stdout
-    verdicts = re.findall(r"\| (?:met|MISSED|undecided) \|$", printed, re.MULTILINE)
-    assert len(verdicts) == 16
+    _heading, _rule, *targets = printed.split("### Targets")[1].strip().splitlines()
+    assert targets
+    for row in targets:
+        assert re.fullmatch(r"\| .+ \| .+ \| at (most|least) \S+ \| (met|MISSED|undecided) \|", row)
 
 
 @pytest.mark.parametrize("ours, shown, verdict", [

@@ -150,6 +150,7 @@ def test_a_failed_allocation_in_the_layer_never_hides_a_use():
         if output.is_file() and report(output)["complete"]:
             rows = resources(output)
             gave_up += rows != truth
+            assert len(rows) == len(truth), number
             assert rows == truth or all(row["unknown"] & GAVE_UP for row in rows), number
     assert gave_up > 20
 
