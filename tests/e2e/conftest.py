@@ -1,4 +1,4 @@
-"""Gives every test an empty folder, an empty home and lavapipe, and checks the captures it made."""
+"""Gives every test an empty folder, an empty home and lavapipe."""
 
 import os
 import platform
@@ -21,9 +21,9 @@ def lavapipe():
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, tmp_path_factory, monkeypatch):
-    """The current folder. Each *.rmv left in it must pass the independent decoder, so a file that
-    is damaged on purpose, or too large to decode in Python, is removed or named otherwise."""
+def workspace(request, tmp_path, tmp_path_factory, monkeypatch):
+    """The current folder. In a test marked `decoded`, each *.rmv left in it must pass the
+    independent decoder, so a file that is damaged on purpose is removed or named otherwise."""
     for name in list(os.environ):
         if name.startswith(NOT_INHERITED) and not name.startswith("VKRMV_TEST_"):
             monkeypatch.delenv(name)
@@ -34,9 +34,10 @@ def workspace(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("VKRMV_TRACEFS", str(home / "tracefs"))  # Never the machine's own.
     monkeypatch.chdir(tmp_path)
     yield tmp_path
-    for path in tmp_path.rglob("*.rmv"):
-        if path.is_file() and not path.is_symlink():
-            harness.rmvcheck(path, "--summary")
+    if request.node.get_closest_marker("decoded"):
+        for path in tmp_path.rglob("*.rmv"):
+            if path.is_file() and not path.is_symlink():
+                harness.rmvcheck(path, "--summary")
 
 
 @pytest.fixture(scope="session")

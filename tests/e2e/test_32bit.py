@@ -13,7 +13,7 @@ from harness import BUILD, GIB, LAYER, MIB, SOURCE, need, report, run
 from installing import (ALLOCATE, allocate, assert_recorded_once, files, install, package,
                         user_prefix)
 
-pytestmark = [pytest.mark.large,
+pytestmark = [pytest.mark.decoded, pytest.mark.large,
               pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 machine")]
 
 BUILD32 = BUILD / "i386"

@@ -13,7 +13,7 @@ import vulkan14
 from harness import KIB, MIB, built, capture, report
 from stacking import complaints, run_stacked
 
-pytestmark = pytest.mark.large
+pytestmark = [pytest.mark.decoded, pytest.mark.large]
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 GFXRECONSTRUCT = "VK_LAYER_LUNARG_gfxreconstruct"

@@ -12,7 +12,7 @@ import amdgpu
 import harness
 from harness import GIB, MIB, built, capture, report
 
-pytestmark = pytest.mark.large
+pytestmark = [pytest.mark.decoded, pytest.mark.large]
 
 RAM = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
 SYSTEM = min(8 * GIB, RAM)

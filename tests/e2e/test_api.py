@@ -9,6 +9,8 @@ import mock
 import vulkan14
 from harness import GIB, KIB, MIB, built, capture, layered, report, rmvcheck, run
 
+pytestmark = pytest.mark.decoded
+
 BLOCK = 64 * KIB
 DEDICATED, IMPORTED, EXTERNAL, SPARSE, DISJOINT, EXPORTED, MAPPED, _, LEAKED = (
     1 << bit for bit in range(9))

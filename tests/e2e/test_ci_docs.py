@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import textwrap
 from pathlib import Path
 from xml.etree import ElementTree
@@ -80,8 +79,6 @@ def test_a_ctest_suite_fails_and_names_the_one_case_that_grows_inside_its_block(
     assert "case-37" in Path("gpu/verdict.md").read_text()[:300]
     assert "particles" in Path("gpu/verdict.md").read_text()
     assert "case-37" in vkrmv("report", "--summary", "gpu", "-f", "markdown").stdout[:300]
-    for folder in ("runs", "gpu"):  # Decoding each capture would take longer than the test.
-        shutil.rmtree(folder)
 
 
 @pytest.mark.large

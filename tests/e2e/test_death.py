@@ -15,6 +15,8 @@ from life import (PLAY, STEADY, Running, allocations, assert_nothing_lost, crash
                   outcome, stalled, steady_calls, wait_until)
 from life import on_mock_driver  # noqa: F401
 
+pytestmark = pytest.mark.decoded
+
 WORK = "allocate kept 1MiB; buffer b 1000; bind b kept; name b last words; churn 100"
 DEATHS = {
     "SIGKILL": ("raise 9", -9),

@@ -9,6 +9,8 @@ import mock
 from harness import GIB, KIB, MIB, built, capture, layered, report, rmvcheck, run, vkrmv
 from reports import play
 
+pytestmark = pytest.mark.decoded
+
 PAGE = 4 * KIB
 
 

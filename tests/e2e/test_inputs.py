@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 from pathlib import Path
 
 import pytest
@@ -129,7 +128,6 @@ def test_more_captures_than_descriptors(count, limit):
     assert f"Passed: {total:,} limits" in words(done.stdout)
     assert vkrmv("report", "out", "--format", "json", preexec_fn=lower_limit).stdout == \
         vkrmv("report", "out", "--format", "json").stdout
-    shutil.rmtree("out")
 
 
 def test_many_captures_without_stored_symbols_share_their_binaries():
@@ -143,4 +141,3 @@ def test_many_captures_without_stored_symbols_share_their_binaries():
         done = vkrmv(*command, "out", status=status, preexec_fn=lower_limits)
         assert done.stderr == "" and done.stdout.count("play.c") >= 60
         assert done.stdout == vkrmv(*command, "out", status=status).stdout
-    shutil.rmtree("out")

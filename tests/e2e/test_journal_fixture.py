@@ -8,6 +8,8 @@ import pytest
 import rdf
 from harness import FIXTURES, report, vkrmv
 
+pytestmark = pytest.mark.decoded
+
 
 def names(found):
     return [entry["name"] for kind in ("allocations", "resources")

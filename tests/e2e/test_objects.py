@@ -11,6 +11,8 @@ import vulkan14
 from harness import FIXTURES, KIB, SOURCE, built, capture, report, rmvcheck, vkrmv
 from stacking import leaks_that_validation_confirms
 
+pytestmark = pytest.mark.decoded
+
 NOT_RECORDED = {
     "VkQueue": "It comes and goes with its device",
     "VkBufferCollectionFUCHSIA": "Not on Linux",

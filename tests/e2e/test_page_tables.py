@@ -17,6 +17,8 @@ import harness
 from harness import KIB, MIB, VKRMV, built, rmvcheck, vkrmv
 from reports import report, words
 
+pytestmark = pytest.mark.decoded
+
 INSTANCES = Path("tracefs/instances")
 SHARED = INSTANCES / "amd_rmv"
 ENABLE = "events/amdgpu/amdgpu_vm_update_ptes/enable"

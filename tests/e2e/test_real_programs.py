@@ -12,6 +12,8 @@ import use
 from harness import LAYER, LAYER_ON, need, report, rmvcheck, run, vkrmv
 from stacking import leaks_that_validation_confirms, run_stacked
 
+pytestmark = pytest.mark.decoded
+
 ZINK = {"LIBGL_ALWAYS_SOFTWARE": 1, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink"}
 PATTERN = "testsrc2=s=320x240:r=10"
 PEER = {"GFXRECON_CAPTURE_FILE": "peer/run.gfxr", "GFXRECON_CAPTURE_FILE_TIMESTAMP": "false",

@@ -11,6 +11,8 @@ from harness import MIB, VKRMV, capture, layered, report, vkrmv
 from life import PLAY, Running, crash, files, outcome
 from life import on_mock_driver  # noqa: F401
 
+pytestmark = pytest.mark.decoded
+
 ALLOCATE = "allocate a 1MiB"
 CRASHED = ("killed", True, 1, MIB)
 

@@ -12,7 +12,7 @@ import pytest
 import rdf
 from harness import FIXTURES, KIB, MIB, report, vkrmv
 
-pytestmark = pytest.mark.sanitized
+pytestmark = [pytest.mark.decoded, pytest.mark.sanitized]
 
 CHURN = 40 * 10
 

@@ -9,6 +9,8 @@ import mock
 from harness import GIB, KIB, MIB, built, report, rmvcheck, run, vkrmv
 from reports import play
 
+pytestmark = pytest.mark.decoded
+
 HOUR = 3600 * 10**6  # Ticks.
 LEAD_IN = 3008
 

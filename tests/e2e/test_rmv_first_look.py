@@ -11,6 +11,8 @@ import amdgpu
 from harness import MIB, capture, need, rmvcheck, vkrmv
 from reports import play, report
 
+pytestmark = pytest.mark.decoded
+
 STAGES = ("allocate a 1MiB; label vkrmv:snapshot menu; sleep 20; allocate b 2MiB; sleep 20;"
           "label vkrmv:snapshot level; allocate c 4MiB; sleep 20; free a b c")
 

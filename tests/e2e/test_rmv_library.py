@@ -10,6 +10,8 @@ import pytest
 
 from harness import BUILD, SOURCE, built, need, rmvcheck, run
 
+pytestmark = pytest.mark.decoded
+
 REGISTRY = Path("/usr/share/vulkan/registry/vk.xml")
 HEADER = Path("/usr/include/vulkan/vulkan_core.h")
 # The bit layouts that RMT has for plain colour formats, lowest bits first.

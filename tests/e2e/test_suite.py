@@ -134,7 +134,6 @@ def test_init_gives_each_label_a_section_whatever_its_characters():
     found = valid_json("check", "all", "--budget", "budget.ini", "--tolerance", "0")
     assert {each["label"]: each["limits"][0]["limit"] for each in found["captures"]} == \
         {label: (number + 1) * MIB for number, label in enumerate(labels)}
-    shutil.rmtree("all")  # Decoding each would take longer than the test.
 
     play("allocate m 2MiB; free m", output="new/", label="short")
     case("leaky", "1MiB", "buffer leak 1", folder="new")
@@ -202,7 +201,6 @@ def test_markdown_fits_a_comment_and_keeps_what_matters_most():
         text = vkrmv(*command, "-f", "markdown", status=status).stdout
         assert 60000 < len(text) <= 65536 and "left out" in text.splitlines()[-1]
         assert "case-50-" in text or "--summary" not in command
-    shutil.rmtree("all")
 
 
 @pytest.mark.sanitized

@@ -13,6 +13,8 @@ from life import (AWKWARD, PLAY, Running, allocations, faults, files, messages, 
                   stalled, wait_for)
 from life import on_mock_driver  # noqa: F401
 
+pytestmark = pytest.mark.decoded
+
 OUTSIDE = {
     "file": lambda pid: Path("now").touch(),
     "signal": lambda pid: os.kill(pid, signal.SIGUSR1),
