@@ -12,7 +12,7 @@ target_link_options(VkLayer_vkrmv_capture PRIVATE
 # Every file that the layer opens goes through sandbox.c.
 target_link_options(VkLayer_vkrmv_capture PRIVATE
                     LINKER:--wrap=open64 LINKER:--wrap=fopen64 LINKER:--wrap=opendir
-                    LINKER:--wrap=dlopen)
+                    LINKER:--wrap=dlopen LINKER:--wrap=iconv_open)
 if(VKRMV_SANITIZE)
     target_compile_definitions(VkLayer_vkrmv_capture PRIVATE VKRMV_SANITIZED)
 else()

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -67,10 +68,12 @@ int real_open(const char *path, int flags, ...) __asm__("__real_open64");
 FILE *real_fopen(const char *path, const char *mode) __asm__("__real_fopen64");
 DIR *real_opendir(const char *path) __asm__("__real_opendir");
 void *real_dlopen(const char *path, int flags) __asm__("__real_dlopen");
+iconv_t real_iconv_open(const char *to, const char *from) __asm__("__real_iconv_open");
 int checked_open(const char *path, int flags, ...) __asm__("__wrap_open64");
 FILE *checked_fopen(const char *path, const char *mode) __asm__("__wrap_fopen64");
 DIR *checked_opendir(const char *path) __asm__("__wrap_opendir");
 void *checked_dlopen(const char *path, int flags) __asm__("__wrap_dlopen");
+iconv_t checked_iconv_open(const char *to, const char *from) __asm__("__wrap_iconv_open");
 
 int checked_open(const char *path, int flags, ...)
 {
@@ -94,4 +97,9 @@ DIR *checked_opendir(const char *path)
 void *checked_dlopen(const char *path, int flags)
 {
     return sandbox_allows_open() ? real_dlopen(path, flags) : NULL;
+}
+
+iconv_t checked_iconv_open(const char *to, const char *from)
+{
+    return sandbox_allows_open() ? real_iconv_open(to, from) : (iconv_t)-1;
 }

@@ -2,7 +2,7 @@
  *
  * A filter may kill the process for opening a file, and there is no safe way to ask whether it
  * will. So a thread that has gained one opens nothing: throughout the layer, open(), fopen(),
- * opendir() and dlopen() are linked to wrappers that then fail with EPERM. */
+ * opendir(), dlopen() and iconv_open() are linked to wrappers that then fail with EPERM. */
 #pragma once
 
 #include <stdbool.h>

@@ -116,7 +116,8 @@ def test_the_layer_imports_no_way_to_open_a_file_that_it_does_not_guard():
     [layer] = BUILD.glob("lib*/**/libVkLayer_vkrmv_capture.so")
     imports = re.findall(r" (\w*(?:open|creat|mk\w*temp|tmpfile)(?!e)\w*)@",
                          run(need("nm"), "-Du", layer).stdout)
-    assert "open64" in imports and set(imports) <= {"open64", "fopen64", "opendir", "dlopen"}
+    guarded = {"open64", "fopen64", "opendir", "dlopen", "iconv_open"}
+    assert "open64" in imports and set(imports) <= guarded
 
 
 @pytest.fixture(scope="module", params=["gcc", pytest.param("clang", marks=pytest.mark.large)])
