@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import MIB, VKRMV, capture, in_namespace, layered, report, run, vkrmv
-from life import PLAY, Running, files, wait_for, wait_until
+from life import PLAY, Running, crash, files, wait_for, wait_until
 from life import on_mock_driver  # noqa: F401
 from reports import valid_json
 
@@ -72,9 +72,13 @@ def test_a_run_is_not_troubled_by_a_journal_that_another_is_creating():
 
 
 @pytest.mark.parametrize("command", [("check", *LIMIT), ("recover",)])
-def test_nor_is_a_command_that_reads_the_folder(command):
+@pytest.mark.parametrize("written", [0, 4096], ids=["empty", "half of its header"])
+def test_nor_is_a_command_that_reads_the_folder(command, written):
     capture(PLAY, SMALL, output="a.rmv")
-    with open("b.rmv.journal", "w") as journal:
+    crash(SMALL, "b.rmv")
+    os.truncate("b.rmv.journal", written)
+    os.truncate("b.rmv.journal", 2 * written)
+    with open("b.rmv.journal", "r+") as journal:
         fcntl.lockf(journal, fcntl.LOCK_EX, 1)
         with Running(VKRMV, *command, ".") as reader:
             with pytest.raises(subprocess.TimeoutExpired):

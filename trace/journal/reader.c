@@ -142,19 +142,28 @@ int trace_journal_peek(struct trace_journal_header *header, const char *path, st
     return result;
 }
 
+/* The header is written in one call, but a reader can see its first page without the second. */
+static bool lacks_header(struct file *file)
+{
+    struct journal_preamble preamble;
+    struct journal_root root;
+    struct error error;
+    return (journal_read_preamble(file, &preamble, &error) ||
+            journal_read_root(file, preamble.info.id, &root, &error)) &&
+           error.code == EBADMSG;
+}
+
 static bool is_being_created(const char *path)
 {
     struct file *file;
     struct stat status;
-    struct journal_preamble preamble;
-    struct error error;
     if (stat(path, &status) || file_open(&file, path, O_RDONLY))
         return false;
     const uint64_t changed = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
     const bool is_new =
         !status.st_size && clock_ns(CLOCK_REALTIME) - changed < UNLOCKED_START_MS * NS_PER_MS;
-    const bool result = (is_new || file_is_locked(file, JOURNAL_LOCK_LIVE) > 0) &&
-                        journal_read_preamble(file, &preamble, &error) && error.code == EBADMSG;
+    const bool result =
+        (is_new || file_is_locked(file, JOURNAL_LOCK_LIVE) > 0) && lacks_header(file);
     file_close(&file);
     return result;
 }
