@@ -61,8 +61,9 @@ int journal_view_add_queue(struct journal_view *view, const struct trace_queue *
     return held ? 0 : error_set_memory(error);
 }
 
-/* Reads as much of the queue's mapping as its file has. Returns 0, or -errno. */
-static int read_mapping(const struct journal_view *view, void *mapping, size_t size)
+/* Reads the first `wanted` bytes of the queue's mapping, or as many as its file has. Returns 0,
+ * -ENODATA if that is fewer than `size`, or another -errno. */
+static int read_mapping(const struct journal_view *view, void *mapping, size_t wanted, size_t size)
 {
     struct file *file = view->file, *outside = NULL;
     uint64_t offset = JOURNAL_QUEUE_OFFSET, length = 0;
@@ -76,7 +77,8 @@ static int read_mapping(const struct journal_view *view, void *mapping, size_t s
     if (!result)
         result = file_size(file, &length);
     if (!result && length > offset)
-        result = file_read(file, mapping, length - offset < size ? length - offset : size, offset);
+        result =
+            file_read(file, mapping, length - offset < wanted ? length - offset : wanted, offset);
     file_close(&outside);
     return result ? result : length < offset + size ? -ENODATA : 0;
 }
@@ -85,7 +87,7 @@ bool trace_journal_reread_loss(struct trace_capture *capture)
 {
     struct trace_queue_header header = {0};
     if (capture->extent.loss ||
-        read_mapping((const struct journal_view *)capture, &header, sizeof header))
+        read_mapping((const struct journal_view *)capture, &header, sizeof header, sizeof header))
         return false;
     capture->extent.loss = header.loss;
     return capture->extent.loss != TRACE_LOSS_NONE;
@@ -99,6 +101,15 @@ static bool belongs(const struct journal_view *view, const struct trace_queue_he
            position <= (atomic_load(&header->head) & ~TRACE_QUEUE_CLOSED);
 }
 
+/* How much of the mapping has ever been written to. A short run leaves most of it untouched. */
+static size_t used_size(const struct journal_view *view, size_t size)
+{
+    struct trace_queue_header header = {0};
+    read_mapping(view, &header, sizeof header, sizeof header);
+    const uint64_t head = atomic_load(&header.head) & ~TRACE_QUEUE_CLOSED;
+    return head < view->preamble.queue_size ? trace_queue_mapping_size((uint32_t)head) : size;
+}
+
 int journal_view_recover(struct journal_view *view, struct error *error)
 {
     const size_t size = trace_queue_mapping_size(view->preamble.queue_size);
@@ -108,7 +119,7 @@ int journal_view_recover(struct journal_view *view, struct error *error)
         return error_set_memory(error);
     void *mapping = block + (-(uintptr_t)block & (TRACE_QUEUE_HEADER - 1));
 
-    const int read = read_mapping(view, mapping, size);
+    const int read = read_mapping(view, mapping, used_size(view, size), size);
     int result = 0;
     if (belongs(view, mapping)) {
         struct trace_queue queue = {0};
