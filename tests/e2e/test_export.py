@@ -357,13 +357,15 @@ def limit_file_size():
 def test_a_failed_export_leaves_things_as_they_were(to):
     path, output = scene(), Path("exports/old")
     output.parent.mkdir()
-    if to != "ctf":
+    if to == "rmv-legacy":
+        vkrmv("export", path, "--to", to, "-o", output)
+    elif to != "ctf":
         output.write_text("older")
+    before = {file.name: file.read_bytes() for file in output.parent.iterdir()}
     said = vkrmv("export", path, "--to", to, "-o", output, status=2,
                  preexec_fn=limit_file_size).stderr
     assert "File too large" in said
-    assert {file.name: file.read_text() for file in output.parent.iterdir()} == \
-        ({} if to == "ctf" else {"old": "older"})
+    assert {file.name: file.read_bytes() for file in output.parent.iterdir()} == before
 
 
 def test_ctf_takes_an_empty_folder_and_refuses_an_occupied_one():

@@ -56,6 +56,7 @@ def make(build: Path) -> Iterator[tuple[str, bytes]]:
         subprocess.run([vkrmv, "export", "foreign.rmv", "--to=rmv-legacy", "-o", "legacy.rmv"],
                        check=True, capture_output=True)
         yield "rmv", Path("legacy.rmv").read_bytes()
+        Path("legacy.rmv").unlink()  # It looks like another producer's, so it is never replaced.
 
     # Killed with its first events in the history and its last in the queue.
     Path("seed.1.rmv").unlink()
