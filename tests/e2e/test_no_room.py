@@ -241,6 +241,7 @@ def test_each_allocation_of_the_layers_may_fail(persists, stride):
     script = ("allocate a 1MiB; buffer b 1000; bind b a; name b vertices; image i 64 64; back i m",
               "label vkrmv:capture; churn 10; print done")
     whole = (12, MIB + 64 * 64 * 4 + 10 * 4096)
+    reported = set()  # Finding symbols is slow, so captures with the same events get one report.
     for number in itertools.count(1, stride):
         env = faults(allocation=number, persists=persists, reached="reached")
         done = run(PLAY, *script, env=layered(env, output="out/c.rmv", stacks="true"))
@@ -252,8 +253,14 @@ def test_each_allocation_of_the_layers_may_fail(persists, stride):
         made = [path for path in Path().rglob("*") if path.is_file() and path.name != "reached"]
         final = [path for path in made if not path.name.endswith(".1.rmv")]
         if final:
-            entry = report(final[0], status=None)
-            assert allocations(entry) == whole and entry["complete"] and len(final) == 1
+            dump = vkrmv("dump", final[0]).stdout
+            sizes = list(map(int, re.findall(r" create_memory .*? size=(\d+)", dump)))
+            assert (len(sizes), sum(sizes)) == whole and "complete=true" in dump and len(final) == 1
+            events = tuple(re.findall(r"^[\d.]+ (\w+)", dump, re.MULTILINE))
+            if events not in reported:
+                reported.add(events)
+                entry = report(final[0], status=None)
+                assert allocations(entry) == whole and entry["complete"]
         else:
             assert "nothing is recorded" in done.stderr
         if [path.suffix for path in made] != [".rmv", ".rmv"]:

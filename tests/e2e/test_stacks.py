@@ -288,7 +288,8 @@ def test_a_clean_program_stays_clean_under_memcheck_and_has_its_stacks():
 
 
 def test_nor_do_forked_children_seem_to_leak_what_the_layer_had():
-    vkrmv("run", "-o", "c.rmv", need("valgrind"), "-q", "--leak-check=full", "--log-file=log",
+    vkrmv("run", "-o", "c.rmv", "--max-history=1MiB",  # The usual queue takes seconds to scan.
+          need("valgrind"), "-q", "--leak-check=full", "--log-file=log",
           "--show-leak-kinds=definite", built("play"), "allocate a 1MiB; fork; fork; end; end",
           env=mock.driver())
     assert Path("log").read_text() == ""
