@@ -15,6 +15,8 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 VKRMV_VERSION="${PROJEC
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wno-unused-parameter
                     -Wno-missing-field-initializers
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+# Nothing interposes our functions, so position-independent code may inline them.
+add_compile_options(-fno-semantic-interposition)
 if(VKRMV_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -70,25 +70,6 @@ static size_t copy(char *out, size_t capacity, const char *text, size_t size, bo
     return used;
 }
 
-bool text_is_plain(const char *text, size_t size)
-{
-    /* Subtracting one sets the top bit of a NUL. */
-    const uint64_t ones = UINT64_MAX / 255;
-    uint64_t tops = 0, word = ones;
-    if (size < sizeof word) {
-        for (size_t i = 0; i < size; i++)
-            word = word << 8 | (uint8_t)text[i];
-    } else {
-        for (size_t i = 0; i + sizeof word < size; i += sizeof word) {
-            memcpy(&word, text + i, sizeof word);
-            tops |= word | (word - ones);
-        }
-        memcpy(&word, text + size - sizeof word, sizeof word);
-    }
-    tops |= word | (word - ones);
-    return !(tops & ones << 7);
-}
-
 size_t text_clean(char *out, size_t capacity, const char *text, size_t size)
 {
     return copy(out, capacity, text, size, false);

@@ -14,9 +14,6 @@ size_t utf8_whole_prefix(const char *text, size_t most);
 /* False for characters that move the cursor, end a line or reorder text. */
 bool character_is_printable(uint32_t code);
 
-/* Whether all `size` bytes are ASCII other than NUL, and so need no cleaning. Quick. */
-bool text_is_plain(const char *text, size_t size);
-
 /* Copies at most `size` bytes, up to a NUL, as valid UTF-8: an invalid byte becomes U+FFFD, and
  * what does not fit is cut between characters. Always terminates `out`, and returns its length. */
 size_t text_clean(char *out, size_t capacity, const char *text, size_t size);

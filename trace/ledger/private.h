@@ -71,10 +71,13 @@ void sets_reset(struct trace_ledger *ledger, const struct trace_event *event);
 void sets_forget(struct trace_ledger *ledger, struct trace_object *group); /* As it ends. */
 
 /* parts.c. Parts are sorted by key: a range's offset in its owner, or any other part's id. */
-struct trace_object *parts_last_up_to(const struct trace_object *owner,
-                                      uint64_t key); /* Or NULL. */
+struct trace_object *parts_last_up_to(const struct trace_object *owner, uint64_t key); /* Or NULL. */
 int parts_add(struct trace_object *owner, struct trace_object *part);
 void parts_remove(struct trace_object *part);
+
+/* The newest group of descriptor sets from this stack that has room for another, or NULL. */
+struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack);
+
 void parts_clear(struct trace_object *owner); /* Frees only the list. */
 
 /* bindings.c */

@@ -6,21 +6,6 @@
 #include "base/containers/array.h"
 #include "trace/ledger/private.h"
 
-/* A group further back than this among a pool's parts is not found, and a second one begins. */
-#define MAX_PARTS_SEARCHED 64
-
-static struct trace_object *group_for(const struct trace_object *pool, uint64_t stack)
-{
-    struct trace_object *part = parts_last_up_to(pool, UINT64_MAX);
-    for (int i = 0; part && i < MAX_PARTS_SEARCHED;
-         i++, part = parts_last_up_to(pool, part->id - 1)) {
-        if (trace_object_is_group(part) && part->as.created.stack == stack &&
-            part->as.object.count < UINT32_MAX)
-            return part;
-    }
-    return NULL;
-}
-
 static struct trace_object *group_of(const struct trace_ledger *ledger, uint32_t device,
                                      uint64_t handle)
 {
@@ -83,7 +68,7 @@ int set_allocate(struct trace_ledger *ledger, const struct trace_event *event)
     if (taken || pool->as.created.flags & TRACE_FLAG_FREES_SETS)
         return create(ledger, event, pool, set->stack, false);
 
-    struct trace_object *group = group_for(pool, set->stack);
+    struct trace_object *group = parts_find_group(pool, set->stack);
     if (!group) {
         const int result = create(ledger, event, pool, set->stack, true);
         return result ? result : add_handle(ledger, ledger->store.last_created, set->handle);

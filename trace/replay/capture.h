@@ -80,11 +80,8 @@ struct trace_capture {
     enum trace_origin origin;
     struct trace_info info;
     struct trace_extent extent;
-    /* The position at which the writer found the peak, or 0. It can save a replay, and no figure
-     * may rest on it. */
-    uint64_t peak_hint;
     /* How many events of the whole run are those of trace_event_is_plain(). With it, the start of
-     * the RMT stream is known before the replay. No figure may rest on it either. */
+     * the RMT stream is known before the replay. No figure may rest on it. */
     uint64_t plain_hint;
     /* Of a journal that opened although it is cut or corrupt: what is wrong, and at which offset.
      * The events before that place are there, and extent.loss is DAMAGE. Otherwise empty. */

@@ -216,7 +216,6 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
     if (!failed) {
         capture->info = (struct trace_info){info->id, info->process, info->gpu, info->identity};
         capture->extent = info->extent;
-        capture->peak_hint = info->peak_hint;
         capture->plain_hint = info->plain_hint;
         trace_info_clean(&capture->info);
     }

@@ -243,7 +243,6 @@ int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *
     packer->info.identity = capture->info.identity;
     packer->info.extent = capture->extent;
     packer->info.plain_hint = end->totals.plain_events;
-    packer->info.peak_hint = end->totals.peak.position;
     const struct rmt_chunk chunk = chunk_named(TRACE_RMV_INFO);
     return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,
                        error);

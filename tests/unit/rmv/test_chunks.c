@@ -75,7 +75,6 @@ static void test_round_trip(void **state)
         assert_same_sections(capture, copy);
         assert_int_equal(trace_ledger_at(&ledger, copy, TRACE_POSITION_END, &error), 0);
         assert_int_equal(ledger->totals.leaked[TRACE_KIND_ALLOCATION].bytes, 65536);
-        assert_int_equal(copy->peak_hint, ledger->totals.peak.position);
         trace_ledger_destroy(&ledger);
         trace_capture_close(&copy);
     }
