@@ -5,6 +5,7 @@
 
 #include "base/containers/array.h"
 #include "base/program/message.h"
+#include "base/system/huge_pages.h"
 #include "cli/commands/commands.h"
 
 static const struct command *const commands[] = {
@@ -62,6 +63,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, ""); /* For the width of text. Numbers never follow the locale. */
+    huge_pages_allow();
     const int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) || ferror(stdout))
         return say_error("cannot write to standard output: %s", strerror(errno));

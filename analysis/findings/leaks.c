@@ -22,10 +22,10 @@ static struct scope scope_of(const struct view *view, const struct figure *figur
 static uint64_t amount_in(const struct state *state, const struct figure *figure,
                           struct scope scope)
 {
+    if (!scope.selector && !scope.suppressions)
+        return figure_is_count(figure) ? state->counted_objects : state->counted_bytes;
     if (figure_is_count(figure))
         return state_count(state, is_in_scope, &scope);
-    if (!scope.selector && !scope.suppressions)
-        return state->counted_bytes;
     return state_counted_bytes(state, is_in_scope, &scope);
 }
 

@@ -34,7 +34,8 @@ void analysis_attach(struct analysis *analysis, struct trace_consumer *consumer)
 void analysis_follow_model(struct analysis *analysis)
 {
     trends_open(analysis->trends = new_array(1, sizeof *analysis->trends));
-    analysis->lifetimes = lifetimes_make(&analysis->trends->coverage);
+    analysis->lifetimes =
+        lifetimes_make(&analysis->trends->coverage, analysis->capture->extent.end_position);
     analysis_attach(analysis, &analysis->trends->coverage.consumer);
     analysis_attach(analysis, &analysis->lifetimes.consumer);
 }

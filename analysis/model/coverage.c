@@ -12,11 +12,12 @@ enum counting {
 struct cover {
     struct intervals used; /* Of an allocation: what its resources cover. */
     uint32_t opaque_count; /* Of an allocation: its opaque buffers. */
+    bool had_aliases;      /* Of an allocation. */
     uint8_t counting;      /* Of a resource or range: enum counting. */
     bool selected;
 };
 
-static struct cover *cover_of(struct coverage *coverage, const struct trace_object *object)
+static struct cover *cover_of(const struct coverage *coverage, const struct trace_object *object)
 {
     return trace_consumer_state(&coverage->consumer, object);
 }
@@ -49,8 +50,11 @@ static void count_as(struct coverage *coverage, const struct trace_object *tenan
     add_to_totals(coverage, tenant->host, -1);
     if (before == AS_USED)
         intervals_remove(&coverage->pool, &memory->used, span.start, span.end);
-    if (counting == AS_USED)
+    if (counting == AS_USED) {
+        const uint64_t without_overlap = memory->used.covered + (span.end - span.start);
         intervals_add(&coverage->pool, &memory->used, span.start, span.end);
+        memory->had_aliases |= memory->used.covered != without_overlap;
+    }
     memory->opaque_count += (counting == AS_OPAQUE) - (before == AS_OPAQUE);
     add_to_totals(coverage, tenant->host, 1);
     cover_of(coverage, tenant)->counting = counting;
@@ -141,6 +145,11 @@ struct coverage coverage_make_selective(struct selector *selector, enum match_an
     coverage.least = least;
     coverage.symbols = symbols;
     return coverage;
+}
+
+bool coverage_had_aliases(const struct coverage *coverage, const struct trace_object *allocation)
+{
+    return cover_of(coverage, allocation)->had_aliases;
 }
 
 void coverage_free(struct coverage *coverage)

@@ -56,5 +56,8 @@ static inline struct peak coverage_peak(const struct coverage *coverage)
                                                  : coverage->peak;
 }
 
+/* During the replay: whether two resources in a live allocation have ever shared a byte. */
+bool coverage_had_aliases(const struct coverage *coverage, const struct trace_object *allocation);
+
 /* Accepts a zeroed one. */
 void coverage_free(struct coverage *coverage);

@@ -14,12 +14,15 @@ static void add(struct map *by_key, struct life_sum more)
     const uint64_t key = (uint64_t)more.stack << 32 | (uint64_t)more.born << 24 | more.died << 16 |
                          more.kind << 3 | more.heap << 1 | more.churned;
     struct life_sum *sum = map_entry(by_key, key, sizeof *sum);
-    more.tally.count += sum->tally.count;
-    more.tally.bytes += sum->tally.bytes;
-    *sum = more;
+    if (!sum->tally.count) {
+        *sum = more;
+        return;
+    }
+    sum->tally.count += more.tally.count;
+    sum->tally.bytes += more.tally.bytes;
 }
 
-static void merge_neighbours(struct life_sums *sums)
+void life_sums_halve(struct life_sums *sums)
 {
     struct map merged = {0};
     for (size_t i = 0; i < sums->by_key.capacity; i++) {
@@ -33,12 +36,6 @@ static void merge_neighbours(struct life_sums *sums)
     map_clear(&sums->by_key, free);
     sums->by_key = merged;
     sums->shift++;
-}
-
-void life_sums_reach(struct life_sums *sums, uint64_t position)
-{
-    while (life_interval(sums, position) >= LIFE_INTERVALS)
-        merge_neighbours(sums);
 }
 
 void life_sums_add(struct life_sums *sums, const struct lifetime *row, bool churned)

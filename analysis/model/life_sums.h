@@ -36,8 +36,15 @@ static inline uint64_t life_interval_start(const struct life_sums *sums, uint64_
     return sums->start + (interval << sums->shift);
 }
 
+/* Merges each pair of neighbouring intervals. */
+void life_sums_halve(struct life_sums *sums);
+
 /* Widens the intervals until they reach the position. */
-void life_sums_reach(struct life_sums *sums, uint64_t position);
+static inline void life_sums_reach(struct life_sums *sums, uint64_t position)
+{
+    while (life_interval(sums, position) >= LIFE_INTERVALS)
+        life_sums_halve(sums);
+}
 
 /* Counts a row whose object has been destroyed, at a position that the intervals reach. */
 void life_sums_add(struct life_sums *sums, const struct lifetime *row, bool churned);

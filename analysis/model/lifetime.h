@@ -56,6 +56,7 @@ struct lifetime {
     bool lazy : 1;            /* It is, or lies in, lazily allocated memory. */
     bool in_allocation : 1;   /* Its memory is the program's own. */
     bool passes_contents : 1; /* Of an allocation: see contents.h. */
+    bool never_aliased : 1;   /* Of an allocation, if that is known: no byte had two resources. */
     bool owns_name : 1;       /* Otherwise the name belongs to the ledger. */
 
     /* With the size and flags that the object has in this row. TRACE_FLAG_SHARED may be late. */

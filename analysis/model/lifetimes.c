@@ -51,16 +51,17 @@ static void drop_row(struct lifetimes *table, uint32_t index)
 
 /* ---- Which ended rows stay ------------------------------------------------------------------ */
 
-/* While the peak of used bytes is still rising, it can fall back to the one before. */
-static bool reaches_a_peak(const struct lifetimes *table, uint64_t from, uint64_t to)
+static inline bool is_within(uint64_t position, uint64_t from, uint64_t to)
 {
-    const uint64_t peaks[] = {totals_of(table)->peak.position, table->coverage->peak.position,
-                              coverage_peak(table->coverage).position};
-    for (size_t i = 0; i < LENGTH(peaks); i++) {
-        if (from <= peaks[i] && peaks[i] < to)
-            return true;
-    }
-    return false;
+    return position - from < to - from;
+}
+
+/* While the peak of used bytes is still rising, it can fall back to the one before. */
+static inline bool reaches_a_peak(const struct lifetimes *table, uint64_t from, uint64_t to)
+{
+    return is_within(totals_of(table)->peak.position, from, to) ||
+           is_within(table->coverage->peak.position, from, to) ||
+           is_within(coverage_peak(table->coverage).position, from, to);
 }
 
 bool lifetimes_is_long(const struct lifetimes *table, const struct lifetime *row)
@@ -70,8 +71,11 @@ bool lifetimes_is_long(const struct lifetimes *table, const struct lifetime *row
 
     /* A resource counts from its bind, so that the allocation of a long life is long too. */
     const uint64_t since = row->placed ? row->bound : row->born;
-    return row->end == ROW_LEAKED || reaches_a_peak(table, since, row->to) ||
-           life_interval(&table->sums, since) != life_interval(&table->sums, row->to);
+    const uint64_t intervals =
+        life_interval(&table->sums, row->to) - life_interval(&table->sums, since);
+    const bool is_weighed = table->started_on->records_use && lifetime_ends_memory_life(row);
+    return intervals >= (is_weighed ? 1 : LONG_LIFE_INTERVALS) || row->end == ROW_LEAKED ||
+           reaches_a_peak(table, since, row->to);
 }
 
 static bool is_kept_though_short(const struct lifetimes *table, const struct lifetime *row)
@@ -85,13 +89,13 @@ static void sweep(struct lifetimes *table)
     size_t kept = 0;
     for (size_t i = 0; i < table->ended_count; i++) {
         const struct lifetime *row = &table->rows[table->ended[i]];
-        if (lifetimes_is_long(table, row) || is_kept_though_short(table, row))
+        if (is_kept_though_short(table, row) || lifetimes_is_long(table, row))
             table->ended[kept++] = table->ended[i];
         else
             drop_row(table, table->ended[i]);
     }
     table->ended_count = kept;
-    table->next_sweep = FIRST_SWEEP + kept + kept / 2;
+    table->next_sweep = FIRST_SWEEP + 2 * kept;
 }
 
 static bool keeps(struct lifetimes *table, const struct lifetime *row)
@@ -128,7 +132,8 @@ static void begin(struct lifetimes *table, const struct trace_object *object, ui
         row->use->born_submit = born_submit;
 }
 
-/* Completes the use of an object whose row ends at `position`, or that lives to the end. */
+/* Completes what is known of the use of an object whose row ends at `position`, or that lives to
+ * the end. */
 static void note_last_use(struct lifetimes *table, const struct trace_object *object,
                           uint64_t position)
 {
@@ -137,6 +142,8 @@ static void note_last_use(struct lifetimes *table, const struct trace_object *ob
         row->use->seen = trace_object_use(table->consumer.ledger, object);
         row->use->ended = now(table);
     }
+    if (row->role == ROLE_ALLOCATION && table->coverage)
+        row->never_aliased = !coverage_had_aliases(table->coverage, object);
     if (table->consumer.ledger->records_use && lifetime_uses_allocation(row))
         contents_note_end(row_of(table, object->host),
                           map_entry(&table->vacated, row->memory, sizeof(struct spans)), row,
@@ -314,7 +321,10 @@ static void start(void *self)
         .keeper = table->keeper,
         .started_on = ledger,
         .next_sweep = FIRST_SWEEP,
+        .expected_end = table->expected_end,
     };
+    if (table->expected_end > table->sums.start)
+        life_sums_reach(&table->sums, table->expected_end);
 
     const struct trace_object *object;
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
@@ -357,9 +367,9 @@ static struct trace_consumer make_consumer(void)
     };
 }
 
-struct lifetimes lifetimes_make(const struct coverage *coverage)
+struct lifetimes lifetimes_make(const struct coverage *coverage, uint64_t expected_end)
 {
-    return (struct lifetimes){make_consumer(), .coverage = coverage};
+    return (struct lifetimes){make_consumer(), .coverage = coverage, .expected_end = expected_end};
 }
 
 struct lifetimes lifetimes_make_with(row_keeper *keeper)

@@ -3,7 +3,8 @@
  * Every live or leaked object has a row. When an object changes or ends, its old row stays only if
  *
  * - it held at the peak of allocated bytes or of used bytes, as far as those are known yet, or
- * - it is the last row of a long life, one that reaches from one interval into another.
+ * - it is the last row of a long life, one of at least LONG_LIFE_INTERVALS. Where use is recorded,
+ *   a life of memory is long as soon as it reaches from one interval into another.
  *
  * So both peaks and the end can be read from the table, and its size follows the live objects and
  * not the run. Short lives remain in `sums`, and short_lives.h can replay them one by one. */
@@ -11,6 +12,8 @@
 
 #include "analysis/model/coverage.h"
 #include "analysis/model/life_sums.h"
+
+#define LONG_LIFE_INTERVALS (LIFE_INTERVALS / 8)
 
 /* Advice from `use` needs every life of a resource or allocation. So many short ones keep their
  * rows, which spares most captures two more replays. */
@@ -32,6 +35,7 @@ struct lifetimes {
     /* Private. */
     const struct coverage *coverage;
     row_keeper *keeper;
+    uint64_t expected_end;
     const struct trace_ledger *started_on;
     uint32_t *unused, *ended; /* Indices of rows. */
     size_t unused_count, ended_count, short_count;
@@ -44,8 +48,9 @@ struct lifetimes {
     for (struct lifetime *row = (table)->rows; row < (table)->rows + (table)->count; row++) \
         if (row->to)
 
-/* The table described above. `coverage` follows the same replay, and tells where most is used. */
-struct lifetimes lifetimes_make(const struct coverage *coverage);
+/* The table described above. `coverage` follows the same replay, and tells where most is used.
+ * `expected_end` is the last position if that is known, or 0. */
+struct lifetimes lifetimes_make(const struct coverage *coverage, uint64_t expected_end);
 
 /* A table that keeps the ended rows that `keeper` chooses, and has no sums. */
 struct lifetimes lifetimes_make_with(row_keeper *keeper);

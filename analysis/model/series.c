@@ -22,19 +22,14 @@ void series_halve(struct series *series)
     series->shift++;
 }
 
-static void make_room(struct series *series)
+void series_extend(struct series *series, const struct point *point)
 {
     if (!series->at)
         series->at = must(malloc(SERIES_BUCKETS * sizeof *series->at));
-}
-
-void series_add(struct series *series, struct point point)
-{
-    make_room(series);
-    while (point.step >> series->shift >= SERIES_BUCKETS)
+    while (point->step >> series->shift >= SERIES_BUCKETS)
         series_halve(series);
 
-    const size_t index = point.step >> series->shift;
+    const size_t index = point->step >> series->shift;
     for (; series->count < index; series->count++) {
         struct bucket *held = &series->at[series->count];
         *held = (struct bucket){series->last, series->last};
@@ -42,10 +37,7 @@ void series_add(struct series *series, struct point point)
         held->low.step = held->high.step + (UINT64_C(1) << series->shift) - 1;
     }
     if (series->count == index)
-        series->at[series->count++] = (struct bucket){point, point};
-    else
-        merge(&series->at[index], &(struct bucket){point, point});
-    series->last = point;
+        series->at[series->count++] = (struct bucket){*point, *point};
 }
 
 void series_free(struct series *series)

@@ -26,8 +26,21 @@ struct series {
     struct bucket *at;
 };
 
+/* Private. For a point that lies past the last bucket. */
+void series_extend(struct series *series, const struct point *point);
+
 /* Steps never go back. The last point holds in the buckets that are skipped. */
-void series_add(struct series *series, struct point point);
+static inline void series_add(struct series *series, struct point point)
+{
+    if (point.step >> series->shift >= series->count)
+        series_extend(series, &point);
+    struct bucket *bucket = &series->at[series->count - 1];
+    if (point.value <= bucket->low.value)
+        bucket->low = point;
+    if (point.value > bucket->high.value)
+        bucket->high = point;
+    series->last = point;
+}
 
 /* The last point has held until this step. */
 static inline void series_hold(struct series *series, uint64_t step)

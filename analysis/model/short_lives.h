@@ -1,5 +1,6 @@
-/* Replays a capture for the short lives that the table of lifetimes has only summed. Each lies
- * within one interval, so they come an interval at a time, and memory does not grow with the run.
+/* Replays a capture with `use` for the short lives that the table of lifetimes has only summed.
+ * Each lies within one interval, so they come an interval at a time, and memory does not grow with
+ * the run.
  */
 #pragma once
 

@@ -77,6 +77,8 @@ static void add_row(struct building *building, const struct lifetime *row)
         tally_add(&state->unbound[kind], row->as.created.size);
     if (counts_by_itself(state, row, is_allocation_or_resource, NULL))
         state->counted_bytes += row->as.created.size;
+    if (is_programs_object(row, NULL))
+        state->counted_objects += row->count;
 
     if (row->placed || row->opaque)
         place(state, row, row);
@@ -202,14 +204,21 @@ static int compare_rows(const void *first, const void *second)
 struct row_list state_largest(const struct state *state, row_filter *filter, const void *data,
                               size_t limit)
 {
-    struct row_list list = {new_array(state->count + 1, sizeof *list.at)};
+    const size_t most = limit < state->count ? limit : state->count;
+    struct row_list list = {new_array(2 * most + 1, sizeof *list.at)};
+    const struct lifetime *last = NULL; /* Once so many are listed, the smallest of them. */
     state_foreach (row, state) {
-        if (filter(row, data)) {
-            list.at[list.all.count] = row;
-            tally_add(&list.all, row->bytes);
+        if (!filter(row, data))
+            continue;
+        tally_add(&list.all, row->bytes);
+        if (most && (!last || lifetime_goes_before(row, last)))
+            list.at[list.count++] = row;
+        if (most && list.count == 2 * most) {
+            list.count = rank_first(list.at, list.count, sizeof *list.at, most, compare_rows);
+            last = list.at[most - 1];
         }
     }
-    list.count = rank_first(list.at, list.all.count, sizeof *list.at, limit, compare_rows);
+    list.count = rank_first(list.at, list.count, sizeof *list.at, most, compare_rows);
     return list;
 }
 

@@ -21,8 +21,9 @@ struct state {
     struct trace_tally kinds[TRACE_KIND_COUNT];   /* At their sizes, backed or not. */
     struct trace_tally unbound[TRACE_CORE_KINDS]; /* Buffers and images that never had memory. */
     struct trace_tally resources;
-    uint64_t bound;         /* The sum of what is bound into allocations: aliases count twice. */
-    uint64_t counted_bytes; /* See state_counted_bytes(). */
+    uint64_t bound;           /* The sum of what is bound into allocations: aliases count twice. */
+    uint64_t counted_bytes;   /* See state_counted_bytes(). */
+    uint64_t counted_objects; /* Those of is_programs_object(). */
 
     /* Of the allocations: */
     struct occupancy occupancy;

@@ -20,8 +20,9 @@ static void add_change(struct sweep_changes *changes, const struct stay *stay, u
     const struct span span =
         covered_span(stay->row->offset, stay->row->bytes, stay->allocation->bytes);
     if (position != POSITION_NEVER && span.start != span.end)
-        *APPEND(changes->at, changes->count) =
-            (struct sweep_change){position, span.start, span.end, 0, stay->block, edit, covers};
+        *APPEND(changes->at, changes->count) = (struct sweep_change){
+            position,    span.start, span.end, 0,
+            stay->block, edit,       covers,   stay->allocation->never_aliased};
 }
 
 void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays,
@@ -41,6 +42,11 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
 
 static void apply(struct sweep *sweep, const struct sweep_change *change)
 {
+    if (change->is_alone) {
+        const uint64_t bytes = change->end - change->start;
+        sweep->level += change->covers ? bytes : -bytes;
+        return;
+    }
     while (sweep->block_count <= change->block)
         APPEND(sweep->covers, sweep->block_count)->covered = 0;
     struct intervals *cover = &sweep->covers[change->block];

@@ -20,6 +20,7 @@ struct sweep_change {
     uint64_t level; /* The used bytes after it, with the edits that have been kept. */
     uint32_t block, edit;
     bool covers;
+    bool is_alone; /* Its block never has aliases, so sizes can simply be added. */
 };
 
 /* A stretch of the run. A zeroed one is empty. */

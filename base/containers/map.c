@@ -37,7 +37,7 @@ void *map_get(const struct map *map, uint64_t key)
 
 bool map_try_put(struct map *map, uint64_t key, void *value)
 {
-    if (map->count >= map->capacity / 4 * 3 && !map_get(map, key) && !grow(map))
+    if (map->count >= map->capacity / 2 && !map_get(map, key) && !grow(map))
         return false;
     struct map_slot *slot = probe(map, key);
     map->count += !slot->value;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/program/message.h"
+#include "base/system/huge_pages.h"
 
 void *must(void *pointer)
 {
@@ -35,6 +36,8 @@ char *new_text(const char *format, ...)
 void *grow_array(void *array, size_t count, size_t size)
 {
     char *grown = must(array_try_grow(array, count, size));
+    if (!(count & (count - 1))) /* It has just doubled. */
+        prefer_huge_pages(grown, 2 * count * size);
     memset(grown + count * size, 0, size);
     return grown;
 }

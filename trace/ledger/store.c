@@ -7,6 +7,7 @@
 
 #include "base/containers/array.h"
 #include "base/containers/hash.h"
+#include "base/system/huge_pages.h"
 #include "trace/ledger/private.h"
 
 #define SLAB_OBJECTS 256
@@ -52,6 +53,23 @@ int store_add_consumer(struct trace_store *store, struct trace_consumer *consume
     return result;
 }
 
+/* Slabs 0 and 1 have an allocation each. Later ones share theirs, which doubles each time. */
+static bool starts_allocation(size_t slab)
+{
+    return !(slab & (slab - 1));
+}
+
+static struct trace_object *memory_for_slab(const struct trace_store *store, size_t slab)
+{
+    if (!starts_allocation(slab))
+        return store->slabs[slab - 1].objects + SLAB_OBJECTS;
+    const size_t count = (slab ? slab : 1) * SLAB_OBJECTS;
+    struct trace_object *objects = calloc(count, sizeof *objects);
+    if (objects)
+        prefer_huge_pages(objects, count * sizeof *objects);
+    return objects;
+}
+
 static int add_slab(struct trace_store *store)
 {
     if (store->slab_count >= TRACE_MAX_OBJECTS / SLAB_OBJECTS)
@@ -64,7 +82,7 @@ static int add_slab(struct trace_store *store)
     if (!slabs)
         return -ENOMEM;
     store->slabs = slabs;
-    struct trace_object *slab = calloc(SLAB_OBJECTS, sizeof *slab);
+    struct trace_object *slab = memory_for_slab(store, store->slab_count);
     if (!slab)
         return -ENOMEM;
     for (size_t i = 0; i < SLAB_OBJECTS; i++) {
@@ -207,7 +225,7 @@ static int grow_index(struct trace_store *store)
 
 int store_index(struct trace_store *store, struct trace_object *object)
 {
-    if (store->indexed >= store->slot_count / 4 * 3 && grow_index(store))
+    if (store->indexed >= store->slot_count / 2 && grow_index(store))
         return -ENOMEM;
     const struct trace_created *created = &object->as.created;
     const struct key key = key_for(object->device, created->kind, created->handle);
@@ -255,12 +273,13 @@ void store_unindex(struct trace_store *store, struct trace_object *object)
 
 void store_clear(struct trace_store *store)
 {
-    for (size_t i = 0; i < store->slab_count; i++) {
+    for (size_t i = store->slab_count; i--;) {
         for (size_t j = 0; j < SLAB_OBJECTS; j++) {
             parts_clear(&store->slabs[i].objects[j]);
             free(store->slabs[i].objects[j].sets);
         }
-        free(store->slabs[i].objects);
+        if (starts_allocation(i))
+            free(store->slabs[i].objects);
     }
     free(store->slabs);
     free(store->slots);

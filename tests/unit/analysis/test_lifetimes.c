@@ -121,10 +121,13 @@ static void a_long_run_keeps_few_rows_and_can_replay_the_rest(void **state)
 {
     struct analysis analysis;
     uint64_t seed = 13, allocations = 0;
-    read_model(&analysis, play_world(&(struct world){0}, 200000, &seed));
+    struct trace_capture *capture = play_world(&(struct world){0}, 300000, &seed);
+    capture->info.process.use = true;
+    read_model(&analysis, capture);
+    assert_false(analysis.lifetimes.has_short_rows);
     const uint64_t created = analysis_totals(&analysis)->created[TRACE_KIND_ALLOCATION].count;
     assert_true(created > 10000);
-    assert_in_range(analysis.lifetimes.count, 1, 4000);
+    assert_in_range(analysis.lifetimes.ended_count, 1, 4000);
 
     assert_int_equal(short_lives_replay(&analysis, count_allocations, &allocations), 0);
     lifetimes_foreach (row, &analysis.lifetimes)
