@@ -22,22 +22,20 @@ void series_halve(struct series *series)
     series->shift++;
 }
 
-void series_extend(struct series *series, const struct point *point)
+void series_extend(struct series *series, uint64_t step)
 {
     if (!series->at)
         series->at = must(malloc(SERIES_BUCKETS * sizeof *series->at));
-    while (point->step >> series->shift >= SERIES_BUCKETS)
+    while (step >> series->shift >= SERIES_BUCKETS)
         series_halve(series);
 
-    const size_t index = point->step >> series->shift;
+    const size_t index = step >> series->shift;
     for (; series->count < index; series->count++) {
         struct bucket *held = &series->at[series->count];
         *held = (struct bucket){series->last, series->last};
         held->high.step = (uint64_t)series->count << series->shift;
         held->low.step = held->high.step + (UINT64_C(1) << series->shift) - 1;
     }
-    if (series->count == index)
-        series->at[series->count++] = (struct bucket){*point, *point};
 }
 
 void series_free(struct series *series)

@@ -2,6 +2,7 @@
  * each bucket. When the buckets run out, neighbours merge. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,19 +27,23 @@ struct series {
     struct bucket *at;
 };
 
-/* Private. For a point that lies past the last bucket. */
-void series_extend(struct series *series, const struct point *point);
+/* Private. Makes room for a step past the last bucket, and fills the buckets before its own. */
+void series_extend(struct series *series, uint64_t step);
 
 /* Steps never go back. The last point holds in the buckets that are skipped. */
 static inline void series_add(struct series *series, struct point point)
 {
-    if (point.step >> series->shift >= series->count)
-        series_extend(series, &point);
-    struct bucket *bucket = &series->at[series->count - 1];
-    if (point.value <= bucket->low.value)
+    const uint64_t index = point.step >> series->shift;
+    if (index > series->count || index == SERIES_BUCKETS || !series->at)
+        series_extend(series, point.step);
+
+    struct bucket *bucket = &series->at[point.step >> series->shift];
+    const bool is_new = bucket == series->at + series->count;
+    if (is_new || point.value <= bucket->low.value)
         bucket->low = point;
-    if (point.value > bucket->high.value)
+    if (is_new || point.value > bucket->high.value)
         bucket->high = point;
+    series->count += is_new;
     series->last = point;
 }
 

@@ -9,7 +9,7 @@ import argparse
 from collections.abc import Callable
 
 from calls import calls, radv, stacks, trigger, use, windows
-from commands import devices, playing, reading, scenes, shapes, suite
+from commands import devices, folders, lives, playing, reading, scenes, shapes, suite
 from frames import dxvk, zink
 from processes import long_runs, startup
 from tables import Bench, heading, row
@@ -17,7 +17,7 @@ from tables import Bench, heading, row
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (calls, stacks, windows, radv, use, trigger, zink, dxvk, startup, long_runs, suite,
-                 reading, playing, scenes, devices, shapes)}
+                 reading, playing, scenes, lives, folders, devices, shapes)}
 
 
 def main() -> None:

@@ -32,13 +32,14 @@ COMMANDS = {
 
 
 @contextmanager
-def played(*scripts: str) -> Iterator[list[Path]]:
+def played(*scripts: str, use: bool = False) -> Iterator[list[Path]]:
     """A capture of each script, on the mock driver."""
     with scratch() as folder:
         paths = [folder / f"{index}.rmv" for index in range(len(scripts))]
         for script, path in zip(scripts, paths):
             measure([BUILD / "tests/play", script],
-                    {**driver("mock"), **RECORDERS["vkrmv"], "VKRMV_OUTPUT": str(path)}, folder)
+                    {**driver("mock"), **RECORDERS["vkrmv"], "VKRMV_OUTPUT": str(path),
+                     "VKRMV_USE": str(use)}, folder)
         yield paths
 
 
@@ -120,6 +121,31 @@ def scenes(bench: Bench) -> None:
     for name in list(scripts)[1:]:
         bench.target(f"report with {name} / with few",
                      results[name]["wall_s"] / results["few"]["wall_s"], 4)
+
+
+def lives(bench: Bench) -> None:
+    """The memory that report takes with `use`, for a run and for one ten times as long."""
+    make = "allocate m 16MiB; buffer s 4KiB; bind s m 8MiB; " \
+           "repeat {}; buffer a 4KiB; bind a m; fill a; destroy a; end; destroy s m"
+    count = bench.rounds(30000)
+    with played(make.format(count), make.format(10 * count), use=True) as (short, long):
+        results = time_on(["report"], {"short": short, "long": long}, bench.repeats)
+    show_times(f"report with use on {count:,} short lives, and on ten times as many", results)
+    bench.target("memory for ten times the lives",
+                 results["long"]["memory"] / results["short"]["memory"], 1.5)
+
+
+def folders(bench: Bench) -> None:
+    """The memory that diff takes for two folders of 1,000 small captures."""
+    count = bench.rounds(1000, least=2)
+    loop = f'for i in $(seq {count}); do VKRMV_LABEL=case-$i "$0" "allocate m 1MiB; free m"; done'
+    with scratch() as old, scratch() as new:
+        for folder in (old, new):
+            measure(["sh", "-ec", loop, BUILD / "tests/play"],
+                    {**driver("mock"), **RECORDERS["vkrmv"], "VKRMV_OUTPUT": "%l.rmv"}, folder)
+        results = time_on(["diff", str(old)], {"folders": new}, bench.repeats)
+    show_times(f"diff of two folders of {count:,} captures", results)
+    bench.target("MiB for a diff of two folders", results["folders"]["memory"] / MIB, 100)
 
 
 def devices(bench: Bench) -> None:

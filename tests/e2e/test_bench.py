@@ -13,7 +13,8 @@ from series import Series
 def test_a_small_benchmark_checks_its_counts_and_reaches_its_verdicts(display):
     need("gfxrecon-convert")
     printed = run(sys.executable, SOURCE / "tests/bench/bench.py", "stacks", "long_runs", "suite",
-                  "reading", "playing", "scenes", "devices", "--scale=0.001", "--repeats=1").stdout
+                  "reading", "playing", "scenes", "lives", "folders", "devices",
+                  "--scale=0.001", "--repeats=1").stdout
     _heading, _rule, *targets = printed.split("### Targets")[1].strip().splitlines()
     assert targets
     for row in targets:
