@@ -1,12 +1,14 @@
 /* The allocations at the moment: how many there are, and how well they are filled. */
 #include "analysis/findings/report.h"
 
-/* An allocation without a name is best known by the one resource it holds. */
+/* An allocation without a name is best known by the one resource that it holds. A block's own site
+ * would only blame whichever resource happened to need it first. */
 static const char *allocation_label(const struct layout *layout)
 {
     const struct lifetime *only = layout->count == 1 ? layout->at[0].resource : NULL;
-    return lifetime_label(
-        !lifetime_name(layout->memory) && only && lifetime_name(only) ? only : layout->memory);
+    if (!lifetime_name(layout->memory) && layout->count > 1)
+        return "(a shared block)";
+    return lifetime_label(!lifetime_name(layout->memory) && only ? only : layout->memory);
 }
 
 static void write_section(const struct view *view, struct document *document)
@@ -33,8 +35,8 @@ static void write_section(const struct view *view, struct document *document)
                 .text,
             show_count(layout->count).text, occupancy->gaps > 1 ? fragmented.text : NULL,
             bytes_or_blank(occupancy->aliased).text,
-            row->heap < TRACE_HEAP_NONE ? trace_heap_name(row->heap) : NULL,
-            lifetime_describe(row).text, allocation_label(layout));
+            row->heap < TRACE_HEAP_NONE ? heap_word(row->heap) : NULL, lifetime_describe(row).text,
+            allocation_label(layout));
     }
     if (list.count) {
         uint64_t unused = occupancy_slack(&at->occupancy);
@@ -57,7 +59,7 @@ static void write_section(const struct view *view, struct document *document)
     if (at->occupancy.opaque)
         document_line(document, TONE_PLAIN,
                       "Opaque bytes are covered only by a buffer that spans a shared block. The "
-                      "program hands out slices of it, so whether they are in use cannot be seen.");
+                      "program hands out slices of it, so whether they are taken cannot be seen.");
     if (at->empty.count)
         document_line(document, TONE_PLAIN, "Nothing is bound to %s.",
                       tallied(at->empty, "allocation").text);

@@ -99,7 +99,7 @@ static void write_blocks(const struct view *view, const struct state *state, siz
     const struct layout **blocks = list_blocks(state, &count);
     for (size_t i = 0; i < count && i < limit; i++)
         document_entry(document, show_bytes(slack_of(blocks[i])).text,
-                       "unused in a block of %s, which holds %s",
+                       "of slack in a block of %s, which holds %s",
                        show_bytes(blocks[i]->memory->bytes).text,
                        describe_contents(blocks[i]).text);
     document_more(document, limit, count);
@@ -150,7 +150,7 @@ static void measure_held(const struct view *view, struct figure *figure)
 
     const uint64_t peak = view->totals->peak_bytes;
     if (is_worth_showing(view, figure->value) && figure->value >= peak / 2)
-        figure_announce(figure, TONE_WARNING, "of the peak's %s was held unused %s",
+        figure_announce(figure, TONE_WARNING, "of the peak's %s was slack %s",
                         show_bytes(peak).text, how_long(view).text);
 }
 
@@ -180,6 +180,25 @@ static void write_section(const struct view *view, struct document *document)
                      figure_text(view_figure(view, HELD_SLACK)).text,
                      show_bytes(state->occupancy.size).text, how_long(view).text);
     write_blocks(view, state, view->few, document);
+}
+
+/* The emptiest block, if a few objects keep it from being freed. */
+static void offer(const struct view *view, struct highlights *highlights)
+{
+    const struct state *state = ((const struct blocks *)view->data)->state;
+    if (!state)
+        return;
+    size_t count;
+    const struct layout **blocks = list_blocks(state, &count);
+    const struct layout *block = blocks[0];
+    free(blocks);
+    if (!count || block->occupancy.used > block->memory->bytes / 4)
+        return;
+    struct document entries = {0};
+    document_entry(&entries, show_bytes(slack_of(block)).text, "a block of %s holds %s",
+                   show_bytes(block->memory->bytes).text, describe_contents(block).text);
+    entries.elements->tally.bytes = slack_of(block);
+    highlights_offer(highlights, "held-slack", "Slack that lasts", URGENCY_SURE, &entries);
 }
 
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
@@ -226,6 +245,7 @@ static const struct section sections[] = {
 const struct finding blocks_finding = {
     .figures = figures,
     .sections = sections,
+    .highlights = offer,
     .facts = add_facts,
     .data_size = sizeof(struct blocks),
     .revisit = revisit,

@@ -19,14 +19,13 @@ static void revisit(const struct view *view)
     }
 }
 
-/* "the local heap", or "local heap 1" if there are several. */
+/* "VRAM", or "heap 1 (VRAM)" if there are several. */
 static struct phrase failed_heap(const struct trace_ledger *ledger,
                                  const struct trace_allocate_failed *request)
 {
     const struct trace_heap_totals *heap = trace_ledger_heap(ledger, request->memory_type);
-    return heap && !trace_heap_is_alone(ledger, heap)
-               ? phrase("%s heap %u", trace_heap_name(request->heap), (unsigned)heap->is.index)
-               : phrase("the %s heap", trace_heap_name(request->heap));
+    return heap && !trace_heap_is_alone(ledger, heap) ? heap_title(heap)
+                                                      : phrase("%s", heap_word(request->heap));
 }
 
 static void list_failures(struct document *document, const struct analysis *analysis, size_t most,
@@ -43,6 +42,7 @@ static void list_failures(struct document *document, const struct analysis *anal
                        when(analysis, failure->place.time, failure->place.frame).text,
                        show_bytes(failure->allocated).text);
         document_stack(document, analysis_failure_stack(analysis, failure), depth);
+        document->elements[document->count - 1].tally.bytes = failure->request.size;
     }
     document_more(document, shown, ledger->totals.failures);
 }
@@ -62,6 +62,13 @@ static void write_section(const struct view *view, struct document *document)
                      show_bytes(data->failure->request.size).text);
     document_groups(document, analysis,
                     origins_of(data->state, is_allocation_or_resource, view->few), 2);
+}
+
+static void offer(const struct view *view, struct highlights *highlights)
+{
+    struct document entries = {0};
+    list_failures(&entries, view->analysis, 1, view->depth);
+    highlights_offer(highlights, "failures", "Failed", URGENCY_FAULT, &entries);
 }
 
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
@@ -120,5 +127,6 @@ const struct finding failures_finding = {
     .revisit = revisit,
     .figures = figures,
     .sections = sections,
+    .highlights = offer,
     .facts = add_facts,
 };

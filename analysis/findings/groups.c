@@ -12,6 +12,12 @@ static struct groups find_groups(const struct view *view, enum grouping by)
                        view->top);
 }
 
+static const char *label_of(const struct group *group, enum grouping by)
+{
+    return by == GROUP_BY_HEAP ? heap_word(group->largest->heap)
+                               : grouping_label(group->largest, by);
+}
+
 static void write_grouping(const struct view *view, struct document *document, enum grouping by)
 {
     static const char *const titles[GROUPING_COUNT] = {"Name", "Site", "Kind", "Format", "Heap"};
@@ -25,7 +31,7 @@ static void write_grouping(const struct view *view, struct document *document, e
     struct phrase more = phrase("(%s more)", show_count(groups.omitted).text);
     for (size_t i = 0; i < groups.count + (groups.omitted != 0); i++) {
         const struct group *group = i < groups.count ? &groups.at[i] : &groups.rest;
-        const char *key = i < groups.count ? grouping_label(group->largest, by) : more.text;
+        const char *key = i < groups.count ? label_of(group, by) : more.text;
         TABLE_ADD(&table, TONE_PLAIN, bytes_or_blank(group->resources.bytes).text,
                   count_or_blank(group->resources.count).text,
                   bytes_or_blank(group->allocations.bytes).text,
@@ -37,29 +43,11 @@ static void write_grouping(const struct view *view, struct document *document, e
     free(groups.at);
 }
 
-/* Of most of the resources. */
-static bool stacks_say_something(const struct state *state)
-{
-    size_t count = 0;
-    state_foreach (row, state)
-        count += is_resource(row, NULL) && row->stack->site && !row->stack->says_nothing;
-    return count > state->resources.count / 2;
-}
-
 static void write_section(const struct view *view, struct document *document)
 {
     for (enum grouping by = 0; by < GROUPING_COUNT; by++) {
         if (view->groupings & 1u << by)
             write_grouping(view, document, by);
-    }
-    if (view->groupings || view->at->resources.count <= view->top)
-        return;
-    /* Otherwise names, sizes and usage are the best sign of a purpose. */
-    if (stacks_say_something(view->at)) {
-        write_grouping(view, document, GROUP_BY_SITE);
-    } else {
-        document_heading(document, "Similar resources together, at %s", view->moment);
-        document_groups(document, view->analysis, origins_of(view->at, is_resource, view->top), 0);
     }
 }
 

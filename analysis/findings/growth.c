@@ -226,6 +226,17 @@ static void write_freed_rise(const struct view *view, struct document *document)
                   unit);
 }
 
+static void offer(const struct view *view, struct highlights *highlights)
+{
+    struct document entries = {0};
+    document_gains(&entries, byte_gains(view), view->top, view->depth);
+    for (size_t i = 0; i < entries.count; i++)
+        entries.elements[i].tally.bytes *= byte_growth(view)->clock->steps;
+    highlights_offer(highlights, "growing", "Growing", URGENCY_FAULT, &entries);
+    document_gains(&entries, object_gains(view, first_kind_told(view)), view->top, view->depth);
+    highlights_offer(highlights, "other-growth", "Growing", URGENCY_FAULT, &entries);
+}
+
 /* ---- Facts ---------------------------------------------------------------------------------- */
 
 static void add_bytes(const struct view *view, struct fact *capture)
@@ -327,6 +338,7 @@ static const struct section sections[] = {
 const struct finding growth_finding = {
     .figures = figures,
     .sections = sections,
+    .highlights = offer,
     .facts = add_facts,
     .data_size = sizeof(struct growth_data),
     .revisit = revisit,

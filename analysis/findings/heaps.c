@@ -91,11 +91,10 @@ static void write_vulkan_heaps(const struct view *view, struct document *documen
         const struct heap_state *now = &view->at->vulkan_heaps[index];
         const uint64_t bytes = now->allocations.bytes;
         TABLE_ADD(&table, excess_of(heap) ? TONE_BAD : TONE_PLAIN,
-                  phrase("%u %s", index, trace_heap_name(heap->is.heap)).text,
-                  show_bytes(bytes).text, show_count(now->allocations.count).text,
-                  show_bytes(now->occupancy.used).text, show_bytes(heap->peak).text,
-                  show_bytes(heap->is.size).text, percent(bytes, heap->is.size).text,
-                  table_bar(bytes, heap->is.size).text);
+                  phrase("%u %s", index, heap_word(heap->is.heap)).text, show_bytes(bytes).text,
+                  show_count(now->allocations.count).text, show_bytes(now->occupancy.used).text,
+                  show_bytes(heap->peak).text, show_bytes(heap->is.size).text,
+                  percent(bytes, heap->is.size).text, table_bar(bytes, heap->is.size).text);
     }
     if (table.count)
         document_heading(document, "Heaps at %s", view->moment);

@@ -193,14 +193,15 @@ static void write_live(const struct view *view, struct document *document)
                     view->depth / 2);
 }
 
-static void write_brief(const struct view *view, struct document *document)
+static void offer(const struct view *view, struct highlights *highlights)
 {
-    if (list_kinds(view->totals->leaked).text[0])
-        document_gap(document);
-    document_groups(document, view->analysis, leaked_origins(view), view->depth);
-    if (list_other_kinds(view->totals->leaked).text[0])
-        document_gap(document);
-    document_groups(document, view->analysis, leaked_by_count(view, is_of_other_kind), view->depth);
+    struct document entries = {0};
+    document_groups(&entries, view->analysis, leaked_origins(view), view->depth);
+    highlights_offer(highlights, "leaks", "Leaked", URGENCY_FAULT, &entries);
+    document_groups(&entries, view->analysis, leaked_by_count(view, is_of_other_kind), view->depth);
+    for (size_t i = 0; i < entries.count; i++)
+        entries.elements[i].tally.bytes = 0; /* Such bytes are in no figure. */
+    highlights_offer(highlights, "other-leaks", "Leaked", URGENCY_FAULT, &entries);
 }
 
 /* ---- Facts ---------------------------------------------------------------------------------- */
@@ -259,6 +260,6 @@ static const struct section sections[] = {
 const struct finding leaks_finding = {
     .figures = figures,
     .sections = sections,
-    .brief = write_brief,
+    .highlights = offer,
     .facts = add_facts,
 };

@@ -20,8 +20,7 @@ static void write_section(const struct view *view, struct document *document)
                           .text);
     }
     if (table.count)
-        document_heading(document, "Not the program's own, and in no figure above, at %s",
-                         view->moment);
+        document_heading(document, "Not allocated by the program, at %s", view->moment);
     document_table(document, &table);
 }
 

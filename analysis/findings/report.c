@@ -121,12 +121,18 @@ int report_read_at(struct report *report, const char *moment)
     return 0;
 }
 
-int report_explain(struct report *report)
+int report_explain(struct report *report, bool with_overview)
 {
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
         const struct view view = view_of(report, id, REPORT_TOP);
         if (findings[id]->revisit)
             findings[id]->revisit(&view);
+    }
+    for (size_t place = 0; with_overview && place < lists()->section_count; place++) {
+        const struct listed_section *listed = &lists()->sections[place];
+        const struct view view = view_of(report, listed->finding, REPORT_TOP);
+        if (listed->section->revisit)
+            listed->section->revisit(&view);
     }
     return analysis_replay(&report->analysis, "revisiting");
 }
@@ -204,14 +210,17 @@ char *report_sentence(struct report *report, enum tone *tone)
     return new_text("%s.", *tone == TONE_BAD ? faults.text : doubt.text);
 }
 
-void report_brief(struct report *report, struct document *document)
+struct highlights report_highlights(struct report *report, size_t most)
 {
+    struct highlights highlights = {0};
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        struct view view = view_of(report, id, BRIEF_ENTRIES);
-        view.depth /= 2;
-        if (findings[id]->brief)
-            findings[id]->brief(&view, document);
+        struct view view = view_of(report, id, HIGHLIGHT_ENTRIES);
+        view.depth = HIGHLIGHT_DEPTH;
+        if (findings[id]->highlights)
+            findings[id]->highlights(&view, &highlights);
     }
+    highlights_choose(&highlights, most, analysis_totals(&report->analysis)->peak_bytes / 100 + 1);
+    return highlights;
 }
 
 void report_section(struct report *report, size_t place, const struct report_options *options,
@@ -220,14 +229,18 @@ void report_section(struct report *report, size_t place, const struct report_opt
     const struct listed_section *listed = &lists()->sections[place];
     struct view view = view_of(report, listed->finding, options->top);
     view.groupings = options->groupings;
+    view.tree = options->tree;
+    view.lines = options->lines;
     listed->section->write(&view, document);
 }
 
-void report_facts(struct report *report, size_t top, struct fact *capture, struct fact *at)
+void report_facts(struct report *report, const struct report_options *options, struct fact *capture,
+                  struct fact *at)
 {
     *capture = *at = (struct fact){FACT_RECORD};
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct view view = view_of(report, id, top);
+        struct view view = view_of(report, id, options->top);
+        view.tree = options->tree;
         if (findings[id]->facts)
             findings[id]->facts(&view, capture, at);
     }

@@ -6,6 +6,8 @@
 /* NAME_finding is defined in NAME.c. Figures go in the order of these rows. */
 #define FINDINGS(X) \
     X(peak)         \
+    X(whereabouts)  \
+    X(vram)         \
     X(heaps)        \
     X(memory_types) \
     X(resources)    \
@@ -65,7 +67,9 @@ const struct section *section_at(size_t place);
 
 struct report_options {
     size_t top;         /* Entries in each list. SIZE_MAX also shows whole stacks. */
-    unsigned groupings; /* A bit for each enum grouping. 0 chooses what suits. */
+    unsigned groupings; /* A bit for each enum grouping. */
+    struct breakdown_keys tree;
+    size_t lines; /* For an overview, if the room is limited. Else 0. */
 };
 
 /* It must not move while it is open. */
@@ -85,7 +89,7 @@ void report_open(struct report *report, const char *path, struct trace_capture *
 int report_read(struct report *report);
 /* In its place, for a report that also shows one moment. NULL is the peak. */
 int report_read_at(struct report *report, const char *moment);
-int report_explain(struct report *report);
+int report_explain(struct report *report, bool with_overview);
 
 /* For one who follows a journal with the analysis's consumers, in place of report_read(). Call it
  * with NULL before the ledger changes and before closing, and with the ledger before reading the
@@ -106,13 +110,14 @@ struct view report_figure_view(struct report *report, size_t index);
 /* The faults, else a doubt, else what is absent. For the caller to free. */
 char *report_sentence(struct report *report, enum tone *tone);
 
-/* The worst culprits. */
-void report_brief(struct report *report, struct document *document);
-
 /* What follows needs report_explain(). */
+
+/* The entries with the most at stake, for the caller to free. */
+struct highlights report_highlights(struct report *report, size_t most);
 
 void report_section(struct report *report, size_t place, const struct report_options *options,
                     struct document *document);
 
 /* Fills in two records, for the caller to clear: that of the capture, and that of the moment. */
-void report_facts(struct report *report, size_t top, struct fact *capture, struct fact *at);
+void report_facts(struct report *report, const struct report_options *options, struct fact *capture,
+                  struct fact *at);

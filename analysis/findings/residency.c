@@ -91,7 +91,8 @@ static void write_list(const struct view *view, struct document *document, size_
             show_duration(record->duration).text,
             record->stays > 1 ? phrase(" in %s", counted(record->stays, "stay").text).text : "",
             when(view->analysis, record->first.time, record->first.frame).text);
-        document_stack(document, record->row.stack, depth);
+        document_stack_of(document, &record->row, depth);
+        document->elements[document->count - 1].tally.bytes = record->most_bytes;
         free(origin);
         shown++;
     }
@@ -99,14 +100,12 @@ static void write_list(const struct view *view, struct document *document, size_
                   all->resources.count ? all->resources.count : all->allocations.count);
 }
 
-static void write_brief(const struct view *view, struct document *document)
+static void offer(const struct view *view, struct highlights *highlights)
 {
-    if (!((const struct residency *)view->data)->displacement.count ||
-        analysis_is_of_apu(view->analysis))
-        return;
-    document_gap(document);
-    document_paragraph(document, TONE_PLAIN, "Meant for VRAM, and mapped in system memory:");
-    write_list(view, document, view->top, 1);
+    struct document entries = {0};
+    if (!analysis_is_of_apu(view->analysis))
+        write_list(view, &entries, view->top, 1);
+    highlights_offer(highlights, "residency", "Not in VRAM", URGENCY_SURE, &entries);
 }
 
 static void write_fdinfo(const struct view *view, struct document *document)
@@ -219,7 +218,7 @@ const struct finding residency_finding = {
     .data_size = sizeof(struct residency),
     .release = release,
     .prepare = prepare,
-    .brief = write_brief,
+    .highlights = offer,
     .figures = figures,
     .sections = sections,
     .facts = add_facts,

@@ -8,12 +8,12 @@ static void write_section(const struct view *view, struct document *document)
                            {"Kind"},
                            {"Heap", .optional = true},
                            {"Details"},
-                           {"Last use", .optional = true},
+                           {"Last touched", .optional = true},
                            {label_title(view->analysis), COLUMN_CODE}}};
     for (size_t i = 0; i < list.count; i++) {
         const struct lifetime *row = list.at[i];
         TABLE_ADD(&table, TONE_PLAIN, show_bytes(row->bytes).text, lifetime_kind_name(row),
-                  row->memory ? trace_heap_name(row->heap) : "unbound", lifetime_describe(row).text,
+                  row->memory ? heap_word(row->heap) : "unbound", lifetime_describe(row).text,
                   lifetime_describe_use(row, !view->totals->now.frame).text, lifetime_label(row));
     }
     if (list.count)

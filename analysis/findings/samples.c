@@ -76,14 +76,13 @@ static struct sampled_heaps sampled_heaps(const struct view *view)
     trace_foreach_heap (heap, ledger)
         add_heap(&heaps,
                  (struct sampled_heap){
-                     phrase("%u %s", (unsigned)heap->is.index, trace_heap_name(heap->is.heap)),
+                     phrase("%u %s", (unsigned)heap->is.index, heap_word(heap->is.heap)),
                      heap_title(heap),
                      heap->highest_usage,
                      {heap->samples, heap->samples_over, heap->lowest_budget, heap->most_over}});
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_NONE && !ledger->memory.heap_count; heap++)
         add_heap(&heaps,
-                 (struct sampled_heap){phrase("%s", trace_heap_name(heap)),
-                                       phrase("the %s heap", trace_heap_name(heap)),
+                 (struct sampled_heap){phrase("%s", heap_word(heap)), phrase("%s", heap_word(heap)),
                                        sample_usage(&view->totals->sample_max, heap),
                                        ((const struct samples *)view->data)->budgets[heap]});
     return heaps;

@@ -49,7 +49,7 @@ static struct trace_tally unknown_resources(const struct view *view)
 
 static struct phrase describe_unknown(struct trace_tally unknown)
 {
-    return phrase("%s could be used unseen, as by device address or from outside the device",
+    return phrase("%s could be touched unseen, as by device address or from outside the device",
                   tallied(unknown, "resource").text);
 }
 
@@ -93,7 +93,7 @@ static size_t write_entries(struct document *document, const struct savings *sav
                        show_count(saving->tally.count).text, origin, saving->evidence.text,
                        pattern_types[saving->pattern].advice,
                        saving->bytes < saving->frees - saving->frees / 10 ? elsewhere.text : "");
-        document_stack(document, saving->example->stack, depth);
+        document_stack_of(document, saving->example, depth);
         free(origin);
     }
     document_more(document, limit, count);
@@ -104,14 +104,6 @@ static void explain(const struct view *view, const struct figure *figure, struct
 {
     write_entries(document, &find(view, view->suppressions)->by_use.savings, true, NULL, view->top,
                   view->depth / 2);
-}
-
-static void write_brief(const struct view *view, struct document *document)
-{
-    if (!view_figure(view, 0)->value)
-        return;
-    document_gap(document);
-    write_entries(document, &find(view, NULL)->by_use.savings, true, NULL, view->top, view->depth);
 }
 
 static void revisit(const struct view *view)
@@ -172,6 +164,28 @@ static void write_section(const struct view *view, struct document *document)
     else if (unknown_resources(view).count)
         document_line(document, TONE_FAINT, "Not judged: %s.",
                       describe_unknown(unknown_resources(view)).text);
+}
+
+/* Without the advice, for which there is no room. */
+static void offer(const struct view *view, struct highlights *highlights)
+{
+    const struct savings savings = all_savings(view);
+    size_t offered[2] = {0};
+    for (const struct saving *saving = savings.at; saving < savings.at + savings.count; saving++) {
+        const bool certain = pattern_types[saving->pattern].certain;
+        if (offered[certain]++ >= view->top)
+            continue;
+        struct document entries = {0};
+        char *objects = describe_objects(saving->tally.count, saving->example);
+        document_entry(&entries, show_bytes(saving->bytes).text, "%s %s, %s",
+                       show_count(saving->tally.count).text, objects, saving->evidence.text);
+        document_stack_of(&entries, saving->example, 1);
+        entries.elements->tally.bytes = saving->bytes;
+        highlights_offer(highlights, "savings", certain ? "Could save" : "Might save",
+                         certain ? URGENCY_SURE : URGENCY_POSSIBLE, &entries);
+        free(objects);
+    }
+    free(savings.at);
 }
 
 static void add_use(const struct view *view, struct fact *capture)
@@ -238,7 +252,7 @@ static const struct section sections[] = {
 const struct finding savings_finding = {
     .figures = figures,
     .sections = sections,
-    .brief = write_brief,
+    .highlights = offer,
     .facts = add_facts,
     .data_size = sizeof(struct advice),
     .revisit = revisit,

@@ -166,10 +166,22 @@ void analysis_want_state(struct analysis *analysis, struct moment moment, struct
         analysis_visit(analysis, moment, NULL, state);
 }
 
+bool analysis_steady(const struct analysis *analysis, struct steady_sample *steady)
+{
+    if (!analysis->trends || !steady_find(&analysis->trends->steady, steady))
+        return false;
+    const struct trace_totals *totals = analysis_totals(analysis);
+    steady->step += (totals->now.frame ? totals->now.frame : totals->submits) -
+                    analysis_clock(analysis)->steps; /* Those that are folded. */
+    return true;
+}
+
 int analysis_find_moment(struct analysis *analysis, const char *text)
 {
+    struct steady_sample steady = {0};
+    analysis_steady(analysis, &steady);
     return moment_find(&analysis->moment, text, analysis->capture, &analysis->start,
-                       analysis->ledger, &analysis->error);
+                       analysis->ledger, steady.position, &analysis->error);
 }
 
 int analysis_look_at(struct analysis *analysis, const char *text)
@@ -345,6 +357,8 @@ char *analysis_moment_title(const struct analysis *analysis)
         return new_text("the end of frame %" PRIu64, moment->frames - 1);
     case MOMENT_SNAPSHOT:
         return new_text("snapshot \"%s\"", moment->snapshot);
+    case MOMENT_STEADY:
+        return new_text("the steady state");
     case MOMENT_FAILURE:
         return new_text("failed allocation %s", strchr(moment->text, ':') + 1);
     default:

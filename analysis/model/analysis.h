@@ -87,6 +87,10 @@ void analysis_visit(struct analysis *analysis, struct moment moment, ledger_visi
                     void *data);
 void analysis_want_state(struct analysis *analysis, struct moment moment, struct state **state);
 
+/* The steady state, with the number of its frame or submit in the whole run. Returns false if there
+ * is none, or the model was not followed. */
+bool analysis_steady(const struct analysis *analysis, struct steady_sample *steady);
+
 /* Sets `moment` from the text of --at, where NULL is the peak. Returns 0 or -1. */
 int analysis_find_moment(struct analysis *analysis, const char *text);
 

@@ -114,6 +114,22 @@ struct phrase lifetime_describe_use(const struct lifetime *row, bool by_submits)
                       : phrase("frame %" PRIu64, row->use->seen.last.frame);
 }
 
+const char *heap_word(enum trace_heap heap)
+{
+    static const char *const words[TRACE_HEAP_COUNT] = {[TRACE_HEAP_LOCAL] = "CPU-visible VRAM",
+                                                        [TRACE_HEAP_INVISIBLE] = "VRAM",
+                                                        [TRACE_HEAP_SYSTEM] = "system memory",
+                                                        [TRACE_HEAP_NONE] = "no heap"};
+    return words[heap];
+}
+
+struct phrase lifetime_describe_shape(const struct lifetime *row)
+{
+    struct phrase description = {""};
+    describe_image(&description, row);
+    return description;
+}
+
 struct phrase lifetime_describe(const struct lifetime *row)
 {
     struct phrase description = {""};

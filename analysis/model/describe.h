@@ -28,6 +28,12 @@ const char *use_state_name(enum use_state state);
  * "submit 12". Empty if use is not recorded. */
 struct phrase lifetime_describe_use(const struct lifetime *row, bool by_submits);
 
+/* A heap for people: "VRAM", "CPU-visible VRAM" or "system memory". */
+const char *heap_word(enum trace_heap heap);
+
+/* Of an image: "800x600 B8G8R8A8_UNORM, 4 mips". */
+struct phrase lifetime_describe_shape(const struct lifetime *row);
+
 /* What tells it from others of its kind: "800x600 B8G8R8A8_UNORM, 4 mips", "vertex, index" or
  * "dedicated, mapped". May be empty. */
 struct phrase lifetime_describe(const struct lifetime *row);

@@ -99,6 +99,8 @@ size_t key_copy_text(const struct group_key *key, char *out, size_t capacity)
 {
     size_t length = 0;
     for (const char *at = key->text; at && *at && length < capacity; at++) {
+        if (key->length && at == key->text + key->length)
+            break;
         if (!key->ignores_numbers || !ascii_is_digit(*at))
             out[length++] = *at;
     }

@@ -12,6 +12,7 @@
 struct group_key {
     uint64_t parts[KEY_PARTS]; /* Numbers, or pointers that are compared as such. */
     const char *text;          /* Compared by its letters. */
+    size_t length;             /* If not 0, only so many of them. */
     bool ignores_numbers;      /* In the text. */
 };
 

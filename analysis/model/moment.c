@@ -151,20 +151,22 @@ static int refuse_unknown(const struct search *search)
         free(known);
         known = longer;
     }
-    error_set(search->error, EINVAL,
-              "there is no moment \"%s\": use peak, end, a time such as 1.5s, frame:N, failure:N "
-              "or a snapshot's name (%s)",
-              search->moment->text, known);
+    error_set(
+        search->error, EINVAL,
+        "there is no moment \"%s\": use peak, steady, end, a time such as 1.5s, frame:N, failure:N "
+        "or a snapshot's name (%s)",
+        search->moment->text, known);
     free(known);
     return -1;
 }
 
 int moment_find(struct moment *moment, const char *text, const struct trace_capture *capture,
-                const struct trace_place *start, const struct trace_ledger *end,
+                const struct trace_place *start, const struct trace_ledger *end, uint64_t steady,
                 struct error *error)
 {
     const struct search search = {moment, capture, start, end, error};
     *moment = moment_at_position(UINT64_MAX);
+    moment->is_asked = text != NULL;
     moment->text = text = text ? text : "peak";
 
     if (strcasecmp(text, "peak") == 0)
@@ -183,6 +185,10 @@ int moment_find(struct moment *moment, const char *text, const struct trace_capt
         moment->snapshot = snapshot->name;
         return find_place(&search, MOMENT_SNAPSHOT, &snapshot->place);
     }
+    if (strcasecmp(text, "steady") == 0 && steady)
+        return find_place(&search, MOMENT_STEADY, &(struct trace_place){steady});
+    if (strcasecmp(text, "steady") == 0)
+        return error_set(error, ERANGE, "there is no steady state: nothing presented or submitted");
     uint64_t time;
     return parse_time(slice_of(text), &time) ? find_time(&search, time) : refuse_unknown(&search);
 }

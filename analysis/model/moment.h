@@ -6,6 +6,7 @@
 /* X(constant, name in JSON) */
 #define MOMENT_KINDS(X)     \
     X(PEAK, "peak")         \
+    X(STEADY, "steady")     \
     X(END, "end")           \
     X(TIME, "time")         \
     X(FRAME, "frame")       \
@@ -21,6 +22,7 @@ enum moment_kind {
 struct moment {
     enum moment_kind kind;
     const char *text;     /* As it was spelt. Borrowed. */
+    bool is_asked;        /* Otherwise it is the peak by default. */
     const char *snapshot; /* Its name, if it is one. Borrowed. */
     /* The moment is the last one with nothing past these: UINT64_MAX where there is no bound. */
     uint64_t position, time;
@@ -28,10 +30,10 @@ struct moment {
 };
 
 /* Finds the moment in a capture whose history begins at `start` and whose final ledger is `end`.
- * NULL means the peak. Returns 0, or -1 with `error` set if the text is no moment, or one that the
- * run never reached or has folded. */
+ * `steady` is the position of the steady state, or 0. NULL means the peak. Returns 0, or -1 with
+ * `error` set if the text is no moment, or one that the run never reached or has folded. */
 int moment_find(struct moment *moment, const char *text, const struct trace_capture *capture,
-                const struct trace_place *start, const struct trace_ledger *end,
+                const struct trace_place *start, const struct trace_ledger *end, uint64_t steady,
                 struct error *error);
 
 static inline struct moment moment_at_position(uint64_t position)

@@ -92,7 +92,15 @@ struct group *tree_add(struct tree *tree, const struct lifetime *row, uint64_t b
     return add(tree, row, (struct trace_tally){row->count, bytes}, 0);
 }
 
-/* Placements are in order of offset, so it is enough to know how far the chosen ones have come. */
+/* Of the bytes that a placement covers, those that an earlier one owns. Placements are in order of
+ * offset, so it is enough to know how far the earlier ones have `reached`. */
+static uint64_t take_shared(struct span covered, uint64_t *reached)
+{
+    const uint64_t shared_end = *reached < covered.end ? *reached : covered.end;
+    *reached = covered.end > *reached ? covered.end : *reached;
+    return shared_end > covered.start ? shared_end - covered.start : 0;
+}
+
 static void add_placed(struct tree *tree, const struct layout *layout, row_filter *filter,
                        const void *data)
 {
@@ -101,10 +109,8 @@ static void add_placed(struct tree *tree, const struct layout *layout, row_filte
         const struct lifetime *row = at->resource;
         if (!filter(row, data))
             continue;
-        const struct span span = covered_span(at->offset, at->size, layout->memory->bytes);
-        const uint64_t shared_end = reached < span.end ? reached : span.end;
-        const uint64_t shared = shared_end > span.start ? shared_end - span.start : 0;
-        reached = span.end > reached ? span.end : reached;
+        const uint64_t shared =
+            take_shared(covered_span(at->offset, at->size, layout->memory->bytes), &reached);
 
         /* A resource with ranges has been added whole already. */
         if (row->placed)
@@ -112,6 +118,35 @@ static void add_placed(struct tree *tree, const struct layout *layout, row_filte
         else if (shared)
             add(tree, row, (struct trace_tally){0}, shared);
     }
+}
+
+static void add_allocation(struct tree *tree, const struct layout *layout, struct map *counted)
+{
+    const bool is_imported = lifetime_has(layout->memory, TRACE_FLAG_IMPORTED);
+    uint64_t reached = 0, rest = layout->occupancy.size;
+    for (size_t i = 0; i < layout->count && !is_imported; i++) {
+        const struct placement *at = &layout->at[i];
+        const struct lifetime *row = at->resource;
+        const struct span span = covered_span(at->offset, at->size, layout->memory->bytes);
+        const uint64_t shared = take_shared(span, &reached);
+        const bool is_new = row->placed || !map_get(counted, row->id);
+        if (!row->placed)
+            map_put(counted, row->id, (void *)row);
+        add(tree, row, (struct trace_tally){is_new, span.end - span.start}, shared);
+        rest -= span.end - span.start - shared;
+    }
+    if (rest || is_imported)
+        tree_add(tree, layout->memory, rest);
+}
+
+void tree_add_allocated(struct tree *tree, const struct state *state)
+{
+    struct map counted = {0}; /* The resources with ranges. */
+    state_foreach_layout (layout, state) {
+        if (layout->memory->role == ROLE_ALLOCATION)
+            add_allocation(tree, layout, &counted);
+    }
+    map_clear(&counted, NULL);
 }
 
 void tree_add_state(struct tree *tree, const struct state *state, row_filter *filter,

@@ -10,7 +10,7 @@
 #include "analysis/model/state.h"
 #include "base/containers/intern.h"
 
-#define TREE_DEPTH 4
+#define TREE_DEPTH 8
 
 struct group {
     /* They are summed apart, as the second lie in the first. Other objects count as resources. */
@@ -39,6 +39,10 @@ struct tree {
 /* Adds the chosen rows of a state. */
 void tree_add_state(struct tree *tree, const struct state *state, row_filter *filter,
                     const void *data);
+
+/* Adds every allocated byte of a state once: what a resource owns under that, and all else under
+ * its allocation. Imported memory counts as a whole. */
+void tree_add_allocated(struct tree *tree, const struct state *state);
 
 /* Adds one row with so many bytes, which it owns. Returns its group on the last level. */
 struct group *tree_add(struct tree *tree, const struct lifetime *row, uint64_t bytes);

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/containers/ranking.h"
+#include "base/program/memory.h"
+
 #define LONG_PAUSE 100 /* Submits between two frames. */
 #define MOST_LONG_STEPS 600
 
@@ -97,6 +100,36 @@ static void follow_swapchains(struct trends *trends, uint64_t swapchain)
     trends->presented[0] = swapchain;
 }
 
+static void sample_step(struct trends *trends, const struct clock *clock)
+{
+    steady_add(&trends->steady,
+               (struct steady_sample){clock->steps, totals_of(trends)->now.position,
+                                      value_of(trends, QUANTITY_ALLOCATED),
+                                      value_of(trends, QUANTITY_USED)});
+}
+
+static void note_snapshot(void *self, const struct trace_named_moment *snapshot)
+{
+    struct trends *trends = self;
+    *APPEND(trends->levels, trends->level_count) =
+        (struct snapshot_level){snapshot->place.position, value_of(trends, QUANTITY_ALLOCATED),
+                                value_of(trends, QUANTITY_USED)};
+}
+
+static int compare_levels(const void *position, const void *level)
+{
+    return GREATER_FIRST(((const struct snapshot_level *)level)->position,
+                         *(const uint64_t *)position);
+}
+
+const struct snapshot_level *trends_level(const struct trends *trends, uint64_t position)
+{
+    if (!trends->level_count)
+        return NULL;
+    return bsearch(&position, trends->levels, trends->level_count, sizeof *trends->levels,
+                   compare_levels);
+}
+
 static void follow_step(void *self, const struct trace_event *event)
 {
     struct trends *trends = self;
@@ -105,8 +138,11 @@ static void follow_step(void *self, const struct trace_event *event)
         if (event->as.frame.swapchain)
             follow_swapchains(trends, event->as.frame.swapchain);
         rewind_clock(trends, &trends->submits);
+        sample_step(trends, &trends->frames);
         end_step(trends, &trends->frames, true);
     } else {
+        if (!totals_of(trends)->now.frame)
+            sample_step(trends, &trends->submits);
         end_step(trends, &trends->submits, trends->submits.steps + 1 >= RISE_MIN_STEPS);
     }
 }
@@ -129,6 +165,20 @@ static void note_allocation(struct trends *trends, enum trace_heap heap)
     peak_raise(&trends->most_allocations, ledger->totals.live[TRACE_KIND_ALLOCATION].count, ledger);
 }
 
+static void note_memory(struct trends *trends, const struct trace_object *memory, int sign)
+{
+    const struct trace_ledger *ledger = trends->coverage.consumer.ledger;
+    const enum memory_side side = side_of_heap(memory->as.memory.heap);
+    if (memory->as.created.kind != TRACE_KIND_ALLOCATION)
+        trends->sides[side].not_allocated += sign * memory->as.created.size;
+
+    uint64_t bytes = trends->sides[side].not_allocated;
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++)
+        bytes += side_of_heap(heap) == side ? ledger->totals.heap_live[heap].bytes : 0;
+    if (sign > 0)
+        peak_raise(&trends->sides[side].most, bytes, ledger);
+}
+
 static void follow_change(void *self, enum trace_change change, const struct trace_object *object)
 {
     struct trends *trends = self;
@@ -138,6 +188,10 @@ static void follow_change(void *self, enum trace_change change, const struct tra
     else if (!trends->is_followed[QUANTITY_OBJECTS + kind])
         begin_following(trends, QUANTITY_OBJECTS + kind);
 
+    if (trace_kind_is_memory(kind) && change == TRACE_CHANGE_CREATED)
+        note_memory(trends, object, 1);
+    if (trace_kind_is_memory(kind) && change == TRACE_CHANGE_DESTROYED)
+        note_memory(trends, object, -1);
     if (change == TRACE_CHANGE_BOUND)
         note_possible_rise(trends, QUANTITY_USED);
     if (change == TRACE_CHANGE_CREATED && kind == TRACE_KIND_ALLOCATION)
@@ -150,7 +204,15 @@ static void follow_change(void *self, enum trace_change change, const struct tra
 static void start(void *self)
 {
     struct trends *trends = self;
+    const struct trace_object *object;
     coverage_start(self);
+    memset(trends->sides, 0, sizeof trends->sides);
+    for (size_t cursor = 0;
+         (object = trace_ledger_next(trends->coverage.consumer.ledger, &cursor));) {
+        if (trace_kind_is_memory(object->as.created.kind) && !trace_object_leaked(object))
+            note_memory(trends, object, 1);
+    }
+    trends->steady.count = 0;
     rewind_clock(trends, &trends->frames);
     rewind_clock(trends, &trends->submits);
 }
@@ -164,6 +226,7 @@ void trends_open(struct trends *trends)
     struct trace_consumer *consumer = &trends->coverage.consumer;
     consumer->change = follow_change;
     consumer->start = start;
+    consumer->snapshot = note_snapshot;
     consumer->after = follow_step;
     consumer->events = TRACE_EVENT_BIT(FRAME) | TRACE_EVENT_BIT(SUBMIT);
 }
@@ -174,6 +237,8 @@ void trends_close(struct trends *trends)
         series_free(&trends->frames.of[quantity]);
         series_free(&trends->submits.of[quantity]);
     }
+    free(trends->steady.at);
+    free(trends->levels);
     coverage_free(&trends->coverage);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/model/coverage.h"
 #include "analysis/model/rise.h"
+#include "analysis/model/steady.h"
 
 enum quantity {
     QUANTITY_ALLOCATED,
@@ -29,6 +30,24 @@ struct late_rise {
     uint64_t new_highs; /* How often it has set a new high above the usual. */
 };
 
+enum memory_side {
+    SIDE_VRAM,
+    SIDE_SYSTEM,
+    SIDE_NEITHER,
+};
+
+static inline enum memory_side side_of_heap(enum trace_heap heap)
+{
+    return heap < TRACE_HEAP_SYSTEM    ? SIDE_VRAM
+           : heap == TRACE_HEAP_SYSTEM ? SIDE_SYSTEM
+                                       : SIDE_NEITHER;
+}
+
+/* The totals at a snapshot. */
+struct snapshot_level {
+    uint64_t position, allocated, used;
+};
+
 #define TRENDS_RECENT_PRESENTS 8
 
 /* It must not move once its consumer is attached. */
@@ -39,6 +58,13 @@ struct trends {
 
     /* In the history that is not folded. */
     struct peak heap_peaks[TRACE_HEAP_COUNT], most_allocations;
+    struct {
+        uint64_t not_allocated; /* Swapchain and driver memory. */
+        struct peak most;       /* Of that and the allocations together. */
+    } sides[SIDE_NEITHER + 1];
+    struct steady_samples steady;  /* Of the frames, or of the submits until the first frame. */
+    struct snapshot_level *levels; /* In order. */
+    size_t level_count;
 
     /* Private. Only the kinds of object that have appeared are followed. */
     uint8_t followed[QUANTITY_COUNT];
@@ -80,6 +106,9 @@ struct lasting {
 };
 
 struct lasting trends_lasting(const struct trends *trends, enum quantity quantity);
+
+/* The totals at the position of a snapshot, or NULL if that is folded. */
+const struct snapshot_level *trends_level(const struct trends *trends, uint64_t position);
 
 /* How many swapchains are usually presented in turn, each making a frame. 0 if it is not known. */
 unsigned trends_swapchains(const struct trends *trends);

@@ -42,7 +42,7 @@ struct phrase list_kinds(const struct trace_tally *by_kind)
 
 struct phrase heap_title(const struct trace_heap_totals *heap)
 {
-    return phrase("heap %u (%s)", (unsigned)heap->is.index, trace_heap_name(heap->is.heap));
+    return phrase("heap %u (%s)", (unsigned)heap->is.index, heap_word(heap->is.heap));
 }
 
 struct numeral bytes_or_blank(uint64_t bytes)
@@ -72,6 +72,15 @@ struct phrase list_other_kinds(const struct trace_tally *by_kind)
     return list;
 }
 
+char *describe_objects(uint64_t count, const struct lifetime *example)
+{
+    const struct phrase kind = plural(count, lifetime_kind_name(example));
+    const char *name = lifetime_name(example);
+    if (!name)
+        return new_text("%s", kind.text);
+    return new_text("%s %s\"%s\"", kind.text, count > 1 ? "like " : "", name);
+}
+
 char *describe_origin(struct trace_tally tally, const struct lifetime *example)
 {
     struct phrase details = {""};
@@ -80,17 +89,16 @@ char *describe_origin(struct trace_tally tally, const struct lifetime *example)
         details = phrase("%s %s", alike ? "each" : "the largest", show_bytes(example->bytes).text);
     phrase_append(&details, lifetime_describe(example).text);
     if (example->role == ROLE_ALLOCATION)
-        phrase_append(&details, phrase("%s heap", trace_heap_name(example->heap)).text);
+        phrase_append(&details, heap_word(example->heap));
     else if (example->role == ROLE_RESOURCE && example->heap == TRACE_HEAP_NONE && !example->memory)
         phrase_append(&details, "no memory");
 
-    const char *name = lifetime_name(example);
-    return new_text("%s%s%s%s%s", plural(tally.count, lifetime_kind_name(example)).text,
-                    !name             ? ""
-                    : tally.count > 1 ? " like \""
-                                      : " \"",
-                    name ? name : "", name ? "\"" : "",
-                    details.text[0] ? phrase(" (%s)", details.text).text : "");
+    char *objects = describe_objects(tally.count, example);
+    if (!details.text[0])
+        return objects;
+    char *origin = new_text("%s (%s)", objects, details.text);
+    free(objects);
+    return origin;
 }
 
 void document_objects(struct document *document, const struct lifetime *example,
@@ -99,7 +107,7 @@ void document_objects(struct document *document, const struct lifetime *example,
     struct element *entry = &document->elements[document->count - 1];
     entry->example = example;
     entry->tally = tally;
-    document_stack(document, example->stack, depth);
+    document_stack_of(document, example, depth);
     if (document->count > 1 && entry[-1].example &&
         entry[-1].example->stack->identity == example->stack->identity)
         entry[-1].stack = NULL;
@@ -131,7 +139,7 @@ void document_groups(struct document *document, const struct analysis *analysis,
                            remark.text);
         else
             document_entry(document, show_bytes(tally.bytes).text, "%s%s %s%s",
-                           groups.order == MOST_SLACK ? "unused in " : "",
+                           groups.order == MOST_SLACK ? "of slack in " : "",
                            show_count(tally.count).text, origin, remark.text);
         document_objects(document, row, tally, depth);
         document->elements[document->count - 1].state = groups.state;

@@ -19,7 +19,7 @@ struct phrase when(const struct analysis *analysis, uint64_t time, uint64_t fram
 /* For a capture without stacks: why a site pattern cannot be judged. */
 const char *why_no_stacks(const struct analysis *analysis);
 
-/* "heap 1 (local)" */
+/* "heap 1 (VRAM)" */
 struct phrase heap_title(const struct trace_heap_totals *heap);
 
 /* For a table's cell. */
@@ -27,6 +27,9 @@ struct numeral bytes_or_blank(uint64_t bytes);
 
 /* The title of a column of lifetime_label()s. */
 const char *label_title(const struct analysis *analysis);
+
+/* "buffers like \"mesh 1\"", for so many. For the caller to free. */
+char *describe_objects(uint64_t count, const struct lifetime *example);
 
 /* "buffers like \"mesh 1\" (each 4 KiB, vertex)", for so many with so many bytes, aliases
  * included. For the caller to free. */

@@ -66,6 +66,12 @@ void document_stack(struct document *document, const struct symbol_stack *stack,
     }
 }
 
+void document_stack_of(struct document *document, const struct lifetime *row, size_t depth)
+{
+    document_stack(document, row->stack, depth);
+    document->elements[document->count - 1].is_named = lifetime_name(row) != NULL;
+}
+
 void document_more(struct document *document, size_t shown, size_t count)
 {
     if (count > shown)

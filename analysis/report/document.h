@@ -26,6 +26,7 @@ enum column_style {
     COLUMN_CODE,   /* Names from the program. */
     COLUMN_PROSE,  /* Wrapped instead of cut. Only as the last column. */
     COLUMN_NAME,   /* As code, but what is cut is its start. */
+    COLUMN_TREE,   /* As code, indented by the depth of its row. What is cut is its middle. */
     COLUMN_BAR,    /* Made by table_bar(). */
 };
 
@@ -40,6 +41,7 @@ struct column {
 struct table_row {
     char *cells[TABLE_COLUMNS];
     enum tone tone; /* Of the first two cells. */
+    unsigned depth; /* In a tree. */
 };
 
 /* Fill in `columns` and leave the rest zero. A column with nothing in it is left out. */
@@ -77,6 +79,7 @@ struct element {
     struct numeral lead;
     const struct symbol_stack *stack; /* Or NULL. It is shown from its site on. */
     size_t depth;                     /* The most frames to show. */
+    bool is_named;                    /* Its objects have names, so offsets would add nothing. */
     const struct lifetime *example;   /* If the entry stands for objects: the largest. */
     struct trace_tally tally;         /* Their number, and their bytes. */
     const struct state *state;        /* The one that has them, or NULL. */
@@ -108,6 +111,9 @@ void document_set_lead(struct element *entry, const char *lead);
 /* Gives the last entry a stack. It shows more than `depth` frames, as do the entries before it,
  * where that is needed to tell them apart. */
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth);
+
+/* The same for the stack of an object. */
+void document_stack_of(struct document *document, const struct lifetime *row, size_t depth);
 
 /* "and 3 more", if `count` is more than `shown`. */
 void document_more(struct document *document, size_t shown, size_t count);

@@ -5,13 +5,16 @@
 
 #include <stdlib.h>
 
+#include "analysis/model/breakdown.h"
 #include "analysis/report/culprits.h"
 #include "analysis/report/facts.h"
 #include "analysis/report/figure.h"
+#include "analysis/report/highlights.h"
 #include "base/program/memory.h"
 
-#define LIMIT_CULPRITS 6 /* Entries that explain an excess. */
-#define BRIEF_ENTRIES 3
+#define LIMIT_CULPRITS 6    /* Entries that explain an excess. */
+#define HIGHLIGHT_ENTRIES 3 /* That a finding offers for the first screen. */
+#define HIGHLIGHT_DEPTH 2
 
 /* The objects of one [name] or [site] section of a budget, followed through the first replay. */
 struct selection {
@@ -33,6 +36,8 @@ struct view {
     size_t top, few;        /* Entries in a list, and in one of lesser interest. */
     size_t depth;           /* Frames under an entry. */
     unsigned groupings;     /* A bit for each enum grouping that was asked for. */
+    struct breakdown_keys tree;
+    size_t lines; /* For an overview, if the room is limited. Else 0. */
 
     /* A limit may ask about only some of the objects. */
     struct selection *selection;             /* Or NULL. */
@@ -44,7 +49,8 @@ enum section_role {
     SECTION_DETAIL,
     SECTION_PROBLEM, /* If it has anything to say, something is wrong. */
     SECTION_ADVICE,
-    SECTION_LISTING, /* It lists objects, heaps or moments, which a page lets its reader browse. */
+    SECTION_LISTING,  /* It lists objects, heaps or moments, which a page lets its reader browse. */
+    SECTION_OVERVIEW, /* A listing that is on the first screen. */
 };
 
 struct section {
@@ -52,6 +58,7 @@ struct section {
     unsigned place;   /* The sections of all findings go in the order of these numbers. */
     enum section_role role;
     void (*write)(const struct view *view, struct document *document);
+    void (*revisit)(const struct view *view); /* Asks for moments that only it needs. Or NULL. */
 };
 
 /* Any member may be zero. */
@@ -59,8 +66,8 @@ struct finding {
     const struct figure_type *figures;
     const struct section *sections;
 
-    /* The worst culprits, for the end of `run`. It has no moment, and no second replay. */
-    void (*brief)(const struct view *view, struct document *document);
+    /* Offers its worst culprits for the first screen. */
+    void (*highlights)(const struct view *view, struct highlights *highlights);
 
     /* Adds to the record of the capture, and to that of the moment. */
     void (*facts)(const struct view *view, struct fact *capture, struct fact *at);

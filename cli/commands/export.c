@@ -108,6 +108,8 @@ static int export_input(struct export_job job, const struct export_format *forma
     const bool to_stdout = strcmp(job.path, "-") == 0;
     analysis_open(&analysis, input->path, input->capture,
                   &(struct analysis_options){job.symbol_options, to_stdout ? NULL : progress_show});
+    if (at) /* The steady state is found in the model. */
+        analysis_follow_model(&analysis);
     const bool read = !analysis_read(&analysis) && !(at && analysis_find_moment(&analysis, at));
     job.analysis = &analysis;
     job.capture = input->capture;

@@ -1,5 +1,6 @@
 /* vkrmv report: explains each capture, or sums up many. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/program/memory.h"
 #include "base/program/output.h"
@@ -13,7 +14,11 @@
 #include "output/text/text.h"
 
 static const struct command_option options[] = {
-    {"at", 0, "MOMENT", "peak (default), end, a time, frame:N, failure:N or a snapshot's name"},
+    {"full", 0, NULL, "Every section, and not just one screen; --top implies it"},
+    {"section", 0, "NAME", "Only that section, such as savings or leaks; may be repeated"},
+    {"tree", 0, "KEY,...",
+     "Of category, name, site, source, heap, format (default: category,name)"},
+    {"at", 0, "MOMENT", "peak, steady, end, a time, frame:N, failure:N or a snapshot's name"},
     {"group-by", 'g', "name|site|kind|format|heap", "Sum what is live by that; may be repeated"},
     {"summary", 0, NULL, "One row for each of many captures"},
     {"order", 0, "worst|given",
@@ -38,10 +43,59 @@ static bool parse_groupings(const struct arguments *arguments, unsigned *groupin
     return true;
 }
 
+/* What a report is to hold. */
+struct contents {
+    struct report_options options;
+    uint64_t sections; /* A bit for each place. With none, it is the first screen. */
+};
+
+static bool add_section(const struct arguments *arguments, const char *name, uint64_t *sections)
+{
+    struct phrase names = {""};
+    for (size_t place = 0; section_at(place); place++) {
+        if (strcmp(section_at(place)->name, name) == 0) {
+            *sections |= UINT64_C(1) << place;
+            return true;
+        }
+        phrase_append(&names, section_at(place)->name);
+    }
+    usage_error(arguments->command, "there is no section \"%s\"; there are %s", name, names.text);
+    return false;
+}
+
+static bool parse_contents(struct contents *contents, const struct arguments *arguments, size_t top)
+{
+    const char *tree = argument(arguments, "tree");
+    *contents = (struct contents){{top}};
+    if (!parse_groupings(arguments, &contents->options.groupings))
+        return false;
+    if (tree && !breakdown_keys_parse(&contents->options.tree, tree)) {
+        usage_error(arguments->command,
+                    "--tree takes some of category, name, site, source, heap and format, each once "
+                    "and with commas between them, not \"%s\"",
+                    tree);
+        return false;
+    }
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        const struct arguments one = {arguments->command, &arguments->options[i], 1};
+        const char *name = argument(&one, "section");
+        if (name && !add_section(arguments, name, &contents->sections))
+            return false;
+    }
+
+    if (contents->options.groupings)
+        add_section(arguments, "groups", &contents->sections);
+    if (tree && (contents->sections || argument(arguments, "top")))
+        add_section(arguments, "tree", &contents->sections);
+    if (argument(arguments, "full") || (argument(arguments, "top") && !contents->sections))
+        contents->sections = ALL_SECTIONS;
+    return true;
+}
+
 /* The reports of all inputs, each written as soon as it is ready. */
 struct writing {
     const struct view_options *view;
-    struct report_options options;
+    struct contents contents;
     const char *moment;
     struct html *html;
     struct json_list json;
@@ -53,16 +107,19 @@ static int add_report(struct writing *writing, struct report *report)
 {
     if (writing->html)
         return html_add_report(writing->html, report, writing->moment);
-    if (report_read_at(report, writing->moment) || report_explain(report))
+    const struct contents *contents = &writing->contents;
+    const bool is_json = writing->view->format == VIEW_JSON;
+    if (report_read_at(report, writing->moment) || report_explain(report, !is_json))
         return -1;
 
-    if (writing->view->format == VIEW_JSON) {
-        json_add_report(&writing->json, report, writing->options.top);
-    } else {
-        struct document document = {0};
-        report_document(&document, report, &writing->options);
-        page_flush(&writing->page, &document);
-    }
+    struct document document = {0};
+    if (is_json)
+        json_add_report(&writing->json, report, &contents->options);
+    else if (contents->sections)
+        report_document(&document, report, &contents->options, contents->sections);
+    else
+        report_screen(&document, report, &contents->options);
+    page_flush(&writing->page, &document);
     return 0;
 }
 
@@ -81,14 +138,14 @@ static bool write_reports(struct writing *writing, const struct inputs *inputs)
 }
 
 static int report_inputs(const struct inputs *inputs, const char *moment,
-                         const struct view_options *view, unsigned groupings)
+                         const struct view_options *view, struct contents contents)
 {
     struct output output;
     if (!output_open(&output, view->path))
         return STATUS_NO_VERDICT;
     struct writing writing = {
         .view = view,
-        .options = {view->top, groupings},
+        .contents = contents,
         .moment = moment,
         .html = view->format == VIEW_HTML ? html_open("report", inputs->count) : NULL,
         .json = {output.stream},
@@ -117,7 +174,7 @@ static int run_report(const struct arguments *arguments)
     const char *at = argument(arguments, "at");
     struct view_options view;
     struct inputs inputs;
-    unsigned groupings = 0;
+    struct contents contents;
     int status = STATUS_NO_VERDICT;
 
     if (argument(arguments, "summary"))
@@ -133,12 +190,13 @@ static int run_report(const struct arguments *arguments)
         return usage_error(arguments->command, "--order and --format csv need --summary");
 
     if (view_options_parse(&view, arguments, VIEW_HTML) &&
-        symbol_options_parse(&view.symbols, arguments) && parse_groupings(arguments, &groupings) &&
+        symbol_options_parse(&view.symbols, arguments) &&
+        parse_contents(&contents, arguments, view.top) &&
         inputs_open(&inputs, arguments->operands[0])) {
         status =
             at && inputs.moment
                 ? usage_error(arguments->command, "give the moment after @ or with --at, not both")
-                : report_inputs(&inputs, at ? at : inputs.moment, &view, groupings);
+                : report_inputs(&inputs, at ? at : inputs.moment, &view, contents);
         inputs_close(&inputs);
     }
     symbol_options_free(&view.symbols);
@@ -148,10 +206,10 @@ static int run_report(const struct arguments *arguments)
 const struct command report_command = {
     .name = "report",
     .operands = "CAPTURE[@MOMENT]...",
-    .summary = "Explain a capture: peak, leaks, growth and largest resources",
+    .summary = "Explain a capture: where the memory goes, and what is wrong",
     .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them.\n"
-               "Leaks and growth cover the whole run. Resources, heaps, groups and allocations\n"
-               "are shown at one moment: the peak, unless another is named.\n"
+               "Leaks and growth cover the whole run. The tree shows the steady state beside\n"
+               "the peak, and other lists the peak, unless another moment is named.\n"
                "\n"
                "--summary takes several, and lists a test suite worst first, or one program\n"
                "over many commits in order. Only it can write CSV.",

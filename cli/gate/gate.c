@@ -15,6 +15,7 @@
 #include "output/text/text.h"
 
 #define MOST_DETAILED 10 /* Of several captures, so many of each status are explained. */
+#define HIGHLIGHTS_AFTER_RUN 4
 #define MARKDOWN_OFFENDERS 100
 
 static const struct command_option other_options[] = {
@@ -220,11 +221,16 @@ static void write_details(const struct gate *gate, struct page *page, struct ver
     const bool limited = gate_has_limits(gate);
     struct document document = {0};
     if (!gate->view && (alone || !limited))
-        report_headlines(&document, &verdict->report);
+        report_verdict(&document, &verdict->report, false);
     else
         report_heading(&document, &verdict->report);
-    if (!limited)
-        report_brief(&verdict->report, &document);
+    if (!limited && !report_explain(&verdict->report, false)) {
+        struct highlights highlights = report_highlights(&verdict->report, HIGHLIGHTS_AFTER_RUN);
+        if (highlights.count)
+            document_gap(&document);
+        document_highlights(&document, &highlights);
+        highlights_free(&highlights);
+    }
     page_flush(page, &document);
     if (limited)
         verdict_write(page, verdict, !alone);

@@ -89,9 +89,11 @@ int report_summarise(const struct arguments *arguments)
     if (order >= 0 && view_options_parse(&view, arguments, VIEW_CSV) &&
         symbol_options_parse(&view.symbols, arguments) &&
         inputs_open_all(&inputs, arguments->operands)) {
-        if (inputs.moment || argument(arguments, "at") || argument(arguments, "group-by"))
+        if (inputs.moment || argument(arguments, "at") || argument(arguments, "group-by") ||
+            argument(arguments, "tree") || argument(arguments, "section") ||
+            argument(arguments, "full"))
             usage_error(arguments->command,
-                        "a summary is of whole runs, so it has no moment or groups");
+                        "a summary is of whole runs, so it has no moment, sections or groups");
         else
             status = summarise(&inputs, &view,
                                argument(arguments, "order")

@@ -51,7 +51,7 @@ static void write_sections(struct html *html, struct report *report)
     const struct section *section;
     for (size_t place = 0; (section = section_at(place)); place++) {
         struct document document = {0};
-        if (section->role != SECTION_LISTING)
+        if (section->role < SECTION_LISTING)
             report_section(report, place, &(struct report_options){PANEL_ROWS}, &document);
         if (!document.count)
             continue;

@@ -145,7 +145,7 @@ int html_add_report(struct html *html, struct report *report, const char *moment
         choose_marks(&part, resolution / 2);
         timeline_choose(timeline, resolution, &part.stops);
         history_follow(&part.history, analysis, part.stops);
-        result = report_explain(report);
+        result = report_explain(report, false);
     }
     if (!result) {
         history_finish(&part.history);

@@ -122,7 +122,8 @@ static json_object *entry_of(const struct analysis *analysis)
 static void set_moment(json_object *object, const struct analysis *analysis)
 {
     struct trace_place place = analysis->at->place;
-    if (analysis->moment.kind == MOMENT_FRAME)
+    if (analysis->moment.kind == MOMENT_FRAME ||
+        (analysis->moment.kind == MOMENT_STEADY && place.frame))
         place.frame--; /* The one that has just ended. */
     json_put_text(object, "moment", analysis->moment.text);
     json_put_text(object, "kind", moment_kind_name(analysis->moment.kind));
@@ -178,7 +179,8 @@ static void put_extent(json_object *entry, const struct analysis *analysis)
     json_put_number(entry, "devices_destroyed", totals->devices_destroyed);
 }
 
-void json_add_report(struct json_list *list, struct report *report, size_t top)
+void json_add_report(struct json_list *list, struct report *report,
+                     const struct report_options *options)
 {
     json_object *entry = entry_of(&report->analysis);
     put_extent(entry, &report->analysis);
@@ -187,7 +189,7 @@ void json_add_report(struct json_list *list, struct report *report, size_t top)
         put_figure(figures, report_figure(report, index));
 
     struct fact of_run, of_moment;
-    report_facts(report, top, &of_run, &of_moment);
+    report_facts(report, options, &of_run, &of_moment);
     json_set_facts(entry, &of_run);
     json_object *at = json_add_object(entry, "at");
     set_moment(at, &report->analysis);

@@ -19,7 +19,8 @@ struct json_list {
 };
 
 /* The report must have been explained. At least one must be added. */
-void json_add_report(struct json_list *list, struct report *report, size_t top);
+void json_add_report(struct json_list *list, struct report *report,
+                     const struct report_options *options);
 void json_finish_report(struct json_list *list);
 
 /* The same for a diff. `unpaired` are the files of programs on one side only. */

@@ -84,17 +84,6 @@ static void write_case(FILE *stream, const char *class, const char *name, int st
     fprintf(stream, "</%s>\n    </testcase>\n", element);
 }
 
-/* For the caller to free. */
-static char *text_of(const struct document *document)
-{
-    char *text = NULL;
-    size_t size;
-    struct page page = {must(open_memstream(&text, &size)), BODY_WIDTH};
-    page_write(&page, document);
-    fclose(page.stream);
-    return must(text);
-}
-
 /* Returns the class of the capture's cases, for the caller to free. */
 static char *begin_capture(struct junit *junit, const struct analysis *analysis,
                            const size_t *cases)
@@ -123,7 +112,7 @@ void junit_add(struct junit *junit, const struct verdict *verdict)
         write_case(junit->suites, class, "capture", STATUS_NO_VERDICT, verdict->reason, "");
     for (size_t i = 0; i < verdict->count; i++) {
         const struct check *at = &verdict->checks[i];
-        char *details = text_of(&at->culprits);
+        char *details = page_text_of(&at->culprits, BODY_WIDTH);
         write_case(junit->suites, class, at->title, outcome_of(at),
                    at->reason ? at->reason : describe_excess(at).text, details);
         free(details);
@@ -148,7 +137,8 @@ void junit_add_comparison(struct junit *junit, const struct comparison *comparis
 
     struct document document = {0};
     diff_document(&document, comparison, top);
-    char *class = begin_capture(junit, comparison->new, cases), *details = text_of(&document);
+    char *class = begin_capture(junit, comparison->new, cases),
+         *details = page_text_of(&document, BODY_WIDTH);
     for (size_t i = 0; i < LENGTH(comparison->judgements); i++) {
         if (judgements[i].judged)
             write_case(junit->suites, class, judgements[i].what,

@@ -184,6 +184,7 @@ static void write_frame(struct page *page, char *label, char *place)
     while (text_columns(label) + text_columns(place) > room && (slash = strchr(place, '/')))
         place = slash + 1;
     text_fit(place, room - 8);
+    render_fit_site(label, room - text_columns(place));
     text_fit(label, room - text_columns(place));
     fprintf(page->stream, "%*s", (int)indent, "");
     render_text(page, TONE_PLAIN, label, strlen(label));
@@ -218,23 +219,57 @@ static size_t useful_frames(const struct symbol_stack *stack)
     return stack->count - stack->site_frame;
 }
 
-static void write_stack(struct page *page, const struct symbol_stack *stack, size_t depth)
+/* Frees both texts. */
+static void write_stack_line(struct page *page, char *label, char *place)
 {
-    size_t count = useful_frames(stack);
-    for (size_t i = 0; i < count && i < depth; i++) {
-        const struct symbol_frame *frame = &stack->frames[stack->site_frame + i];
-        char *label = printable_copy(frame->label), *place = frame_place(frame);
-        if (page->markdown) {
-            fputs("  - ", page->stream);
-            render_code(page, label);
-            fputs(*place ? " " : "", page->stream);
-            render_text(page, TONE_PLAIN, place, strlen(place));
-        } else {
-            write_frame(page, label, place);
+    if (page->markdown) {
+        fputs("  - ", page->stream);
+        render_code(page, label);
+        fputs(*place ? " " : "", page->stream);
+        render_text(page, TONE_PLAIN, place, strlen(place));
+    } else {
+        write_frame(page, label, place);
+    }
+    fputc('\n', page->stream);
+    free(place);
+    free(label);
+}
+
+/* "game+0x1a3d6 < +0x17b62": the frames without names. For the caller to free. */
+static char *join_offsets(const struct symbol_frame *frames, size_t count)
+{
+    char *line = new_text("%s", "");
+    const char *module = NULL;
+    for (const struct symbol_frame *frame = frames; frame < frames + count; frame++) {
+        if (frame->function)
+            continue;
+        const bool is_same = module && frame->module && strcmp(module, frame->module) == 0;
+        char *longer = new_text("%s%s%s", line, *line ? " < " : "",
+                                frame->label + (is_same ? strlen(module) : 0));
+        free(line);
+        line = longer;
+        module = frame->module;
+    }
+    char *printable = printable_copy(line);
+    free(line);
+    return printable;
+}
+
+/* Unless whole stacks are asked for, frames without names share one line, or none if the objects
+ * have names of their own. */
+static void write_stack(struct page *page, const struct element *entry)
+{
+    const struct symbol_frame *frames = entry->stack->frames + entry->stack->site_frame;
+    const size_t useful = useful_frames(entry->stack);
+    const size_t count = useful < entry->depth ? useful : entry->depth;
+    bool wants_offsets = !entry->is_named;
+    for (size_t i = 0; i < count; i++) {
+        if (frames[i].function || entry->depth == SIZE_MAX) {
+            write_stack_line(page, printable_copy(frames[i].label), frame_place(&frames[i]));
+        } else if (wants_offsets) {
+            write_stack_line(page, join_offsets(frames + i, count - i), new_text("%s", ""));
+            wants_offsets = false;
         }
-        fputc('\n', page->stream);
-        free(place);
-        free(label);
     }
 }
 
@@ -256,7 +291,7 @@ static void write_element(struct page *page, const struct element *element, cons
     case ELEMENT_ENTRY:
         write_entry(page, element->lead.text, text);
         if (element->stack)
-            write_stack(page, element->stack, element->depth);
+            write_stack(page, element);
         break;
     case ELEMENT_TABLE:
         render_table(page, element->table);
@@ -274,6 +309,14 @@ void page_write(struct page *page, const struct document *document)
         write_element(page, element, text);
         free(text);
     }
+}
+
+char *page_text_of(const struct document *document, size_t width)
+{
+    struct page page = {.width = width};
+    page_hold(&page);
+    page_write(&page, document);
+    return page_take(&page);
 }
 
 void page_flush(struct page *page, struct document *document)

@@ -25,7 +25,10 @@ struct page page_open(FILE *stream, bool markdown);
 
 void page_write(struct page *page, const struct document *document);
 
-/* The same, and frees the document. */
+/* As plain text of that width, for the caller to free. */
+char *page_text_of(const struct document *document, size_t width);
+
+/* As page_write(), and frees the document. */
 void page_flush(struct page *page, struct document *document);
 
 /* Keeps what is written in memory until the page is released. It must not move meanwhile. */

@@ -18,3 +18,6 @@ void render_wrapped(struct page *page, enum tone tone, const char *text, size_t 
 void render_block(struct page *page);
 
 void render_table(struct page *page, const struct table *table);
+
+/* Shortens a path of function names in place. Other text stays as it is. */
+void render_fit_site(char *cell, size_t width);

@@ -1,5 +1,8 @@
 /* A report as text or Markdown: a heading, the headlines, and the sections of the findings. */
+#include "base/program/columns.h"
 #include "output/text/text.h"
+
+#define TERSE_COLUMNS 98
 
 static struct phrase describe_run(const struct analysis *analysis)
 {
@@ -13,18 +16,38 @@ static struct phrase describe_run(const struct analysis *analysis)
     return run;
 }
 
-void report_heading(struct document *document, const struct report *report)
+/* Whole, or cut to about one line. */
+static void add_text(struct document *document, enum element_type type, enum tone tone, char *text,
+                     bool is_terse)
 {
-    const struct analysis *analysis = &report->analysis;
+    char *printable = printable_copy(text);
+    if (is_terse)
+        text_fit(printable, TERSE_COLUMNS);
+    document_add(document, type, tone, "%s", is_terse ? printable : text);
+    free(printable);
+    free(text);
+}
+
+static void write_heading(struct document *document, const struct analysis *analysis, bool is_terse)
+{
     const struct trace_info *info = &analysis->capture->info;
     const struct phrase translators = analysis_translators(analysis);
-    document_title(document, "%s%s on %s%s%s", *analysis->name ? analysis->name : "A program",
-                   info->process.pid ? phrase(" (pid %u)", info->process.pid).text : "",
-                   info->gpu.name[0] ? info->gpu.name : "an unknown GPU",
-                   translators.text[0] ? ", through " : "", translators.text);
-    document_paragraph(document, TONE_FAINT, "%s: %s", analysis->path, describe_run(analysis).text);
+    add_text(document, ELEMENT_TITLE, TONE_STRONG,
+             new_text("%s%s on %s%s%s", *analysis->name ? analysis->name : "A program",
+                      info->process.pid ? phrase(" (pid %u)", info->process.pid).text : "",
+                      info->gpu.name[0] ? info->gpu.name : "an unknown GPU",
+                      translators.text[0] ? ", through " : "", translators.text),
+             is_terse);
+    add_text(document, ELEMENT_PARAGRAPH, TONE_FAINT,
+             new_text("%s: %s", analysis->path, describe_run(analysis).text), is_terse);
     for (size_t i = 0; i < analysis->warning_count; i++)
-        document_paragraph(document, TONE_WARNING, "%s", analysis->notes[i]);
+        add_text(document, ELEMENT_PARAGRAPH, TONE_WARNING, new_text("%s", analysis->notes[i]),
+                 is_terse);
+}
+
+void report_heading(struct document *document, const struct report *report)
+{
+    write_heading(document, &report->analysis, false);
 }
 
 struct phrase headline_text(const struct figure *figure)
@@ -32,24 +55,31 @@ struct phrase headline_text(const struct figure *figure)
     return figure->tone == TONE_GOOD && !figure->most ? phrase("none") : figure_text(figure);
 }
 
-void report_headlines(struct document *document, struct report *report)
+void report_verdict(struct document *document, struct report *report, bool is_terse)
 {
-    struct table table = {{{""}, {"", COLUMN_FIGURE}, {"", COLUMN_PROSE}}};
+    struct table table = {
+        {{""}, {"", COLUMN_FIGURE}, {"", is_terse ? COLUMN_WORDS : COLUMN_PROSE}}};
     foreach_figure_type (type, index) {
         const struct figure *figure = report_figure(report, index);
-        if (figure->remark)
+        const bool is_in_sentence = figure->tone == TONE_GOOD && type->traits & FIGURE_FAULT;
+        if (figure->remark && !is_in_sentence)
             TABLE_ADD(&table, figure->tone, type->title, headline_text(figure).text,
                       figure->remark);
     }
-    report_heading(document, report);
+    enum tone tone;
+    char *sentence = report_sentence(report, &tone);
+    write_heading(document, &report->analysis, is_terse);
     document_gap(document);
+    add_text(document, ELEMENT_PARAGRAPH, tone, sentence, is_terse);
     document_table(document, &table);
 }
 
 void report_document(struct document *document, struct report *report,
-                     const struct report_options *options)
+                     const struct report_options *options, uint64_t sections)
 {
-    report_headlines(document, report);
-    for (size_t place = 0; section_at(place); place++)
-        report_section(report, place, options, document);
+    report_verdict(document, report, false);
+    for (size_t place = 0; section_at(place); place++) {
+        if (sections >> place & 1)
+            report_section(report, place, options, document);
+    }
 }

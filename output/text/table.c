@@ -8,7 +8,8 @@
 #include "output/text/render.h"
 
 #define GUTTER 2
-#define ROOMY 24  /* Optional columns go before another is cut to less than this. */
+#define ROOMY 24 /* Optional columns go before another is cut to less than this. */
+#define DEEPEST_INDENT 8
 #define CRAMPED 6 /* No column is cut to less. */
 
 /* A width of 0 leaves the column out. */
@@ -17,13 +18,20 @@ struct widths {
     size_t count;
 };
 
+static size_t indent_of(const struct column *column, const struct table_row *row)
+{
+    const size_t depth = row->depth < DEEPEST_INDENT ? row->depth : DEEPEST_INDENT;
+    return column->style == COLUMN_TREE ? depth * PAGE_INDENT : 0;
+}
+
 static struct widths natural_widths(const struct table *table)
 {
     struct widths widths = {0};
     for (; table->columns[widths.count].title; widths.count++) {
         size_t width = 0, title = strlen(table->columns[widths.count].title);
         for (size_t row = 0; row < table->count; row++) {
-            size_t cell = text_columns(table->rows[row].cells[widths.count]);
+            size_t cell = text_columns(table->rows[row].cells[widths.count]) +
+                          indent_of(&table->columns[widths.count], &table->rows[row]);
             width = cell > width ? cell : width;
         }
         widths.of[widths.count] = width && title > width ? title : width;
@@ -62,7 +70,7 @@ static struct widths fit_widths(const struct table *table, struct widths widths,
 }
 
 /* A site ends with the names that tell it from others, so it loses its middle, then its start. */
-static void fit_site(char *cell, size_t width)
+void render_fit_site(char *cell, size_t width)
 {
     const char *first_end = strstr(cell, " < ");
     if (!first_end || text_columns(cell) <= width || cell[strlen(cell) - 1] == ')')
@@ -91,6 +99,16 @@ static void fit_end(char *cell, size_t width)
     memmove(mempcpy(cell, "...", 3), tail, strlen(tail) + 1);
 }
 
+/* Names tend to differ at their ends. */
+static void fit_middle(char *cell, size_t width)
+{
+    render_fit_site(cell, width);
+    if (text_columns(cell) <= width)
+        return;
+    const size_t kept = text_prefix(cell, width / 4);
+    fit_end(cell + kept, width - width / 4);
+}
+
 static void write_text_row(struct page *page, const struct table *table,
                            const struct widths *widths, const struct table_row *row, bool is_header)
 {
@@ -106,13 +124,15 @@ static void write_text_row(struct page *page, const struct table *table,
             return;
         }
         if (width && *cell) {
-            if (style == COLUMN_CODE)
-                fit_site(cell, width);
+            const size_t wanted = indent_of(&table->columns[i], row);
+            const size_t indent = wanted + CRAMPED <= width ? wanted : 0;
+            if (style == COLUMN_CODE || style == COLUMN_TREE)
+                fit_middle(cell, width - indent);
             else if (style == COLUMN_NAME)
                 fit_end(cell, width);
-            text_fit(cell, width);
+            text_fit(cell, width - indent);
             size_t columns = text_columns(cell);
-            size_t at = style == COLUMN_FIGURE ? start + width - columns : start;
+            size_t at = style == COLUMN_FIGURE ? start + width - columns : start + indent;
             fprintf(page->stream, "%*s", (int)(at - written), "");
             render_text(page, tone, cell, strlen(cell));
             written = at + columns;
@@ -132,7 +152,10 @@ static void write_markdown_row(struct page *page, const struct table *table,
         if (!widths->of[i])
             continue;
         fputs("| ", page->stream);
-        if (*cell && !is_header && (style == COLUMN_CODE || style == COLUMN_NAME))
+        for (size_t indent = indent_of(&table->columns[i], row); indent; indent -= PAGE_INDENT)
+            fputs("&emsp;", page->stream);
+        if (*cell && !is_header &&
+            (style == COLUMN_CODE || style == COLUMN_NAME || style == COLUMN_TREE))
             render_code(page, cell);
         else
             render_text(page, i < 2 ? row->tone : TONE_PLAIN, cell, strlen(cell));
@@ -162,7 +185,7 @@ static char *cell_text(const struct page *page, const struct column *column, con
 static void write_row(struct page *page, const struct table *table, const struct widths *widths,
                       const struct table_row *row)
 {
-    struct table_row copy = {.tone = row ? row->tone : TONE_FAINT};
+    struct table_row copy = {.tone = row ? row->tone : TONE_FAINT, .depth = row ? row->depth : 0};
     for (size_t i = 0; i < widths->count; i++)
         copy.cells[i] =
             cell_text(page, &table->columns[i], row ? row->cells[i] : table->columns[i].title);

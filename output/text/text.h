@@ -8,12 +8,17 @@
 /* The program, the GPU and the run, with the warnings. */
 void report_heading(struct document *document, const struct report *report);
 
-/* That, and the headlines. */
-void report_headlines(struct document *document, struct report *report);
+/* That, the sentence on the run, and the headlines. */
+void report_verdict(struct document *document, struct report *report, bool is_terse);
 
-/* Those, and every section. The report must have been explained. */
+/* For a report that has been explained, each begins with its verdict. The first is one screen, for
+ * an empty document. The second has the sections whose bits, by their places, are set. */
+void report_screen(struct document *document, struct report *report,
+                   const struct report_options *options);
 void report_document(struct document *document, struct report *report,
-                     const struct report_options *options);
+                     const struct report_options *options, uint64_t sections);
+
+#define ALL_SECTIONS UINT64_MAX
 
 /* A headline's figure: as figure_text(), or "none". */
 struct phrase headline_text(const struct figure *figure);

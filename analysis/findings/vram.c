@@ -1,0 +1,106 @@
+/* What the card pays: the program's allocations in device-local heaps, with its swapchains and the
+ * driver's own memory. Also what the driver counts beyond that. */
+#include <vulkan/vulkan_core.h>
+
+#include "analysis/findings/report.h"
+
+/* An unexplained amount is worth a headline from this much, if it is also a tenth of what is seen.
+ */
+#define WORTH_SHOWING (UINT64_C(16) << 20)
+
+enum {
+    VRAM,
+    UNEXPLAINED,
+};
+
+/* The most at one time. Of folded history only the peak and the totals are left. */
+static uint64_t most_in(const struct view *view, enum memory_side side)
+{
+    const struct analysis *analysis = view->analysis;
+    uint64_t most = analysis->trends->sides[side].most.value, at_peak = 0;
+    if (!analysis_is_folded(analysis))
+        return most;
+    state_foreach_layout (layout, analysis_peak(view->analysis))
+        at_peak += side_of_heap(layout->memory->heap) == side ? layout->occupancy.size : 0;
+    return at_peak > most ? at_peak : most;
+}
+
+static bool sees_driver_memory(const struct view *view)
+{
+    return view->totals->created[TRACE_KIND_DRIVER_MEMORY].count ||
+           analysis_is_foreign(view->analysis);
+}
+
+static void measure_vram(const struct view *view, struct figure *figure)
+{
+    const uint64_t system = most_in(view, SIDE_SYSTEM);
+    figure->value = most_in(view, SIDE_VRAM);
+    if (!sees_driver_memory(view))
+        figure_at_least(figure, "the driver does not report its own memory");
+    if (analysis_is_folded(view->analysis))
+        figure_at_least(figure, "part of the history is folded; record with a larger max_history");
+
+    struct phrase remark = phrase("at most, %s", sees_driver_memory(view)
+                                                     ? "with swapchain and driver memory"
+                                                     : "without the driver's own, which is unseen");
+    if (system)
+        remark = phrase("%s; %s of system memory", remark.text, show_bytes(system).text);
+    if (figure->value)
+        figure_announce(figure, TONE_STRONG, "%s", remark.text);
+}
+
+/* The driver's highest total, from the kernel if that was read. */
+static uint64_t sampled_in(const struct trace_sample *most, enum memory_side side)
+{
+    if (most->present & TRACE_SAMPLE_RESIDENT)
+        return side == SIDE_VRAM ? most->resident_vram : most->resident_gtt;
+    if (side == SIDE_SYSTEM)
+        return most->usage_system;
+
+    /* The two heaps may have had their highs at different times. */
+    return most->usage_local > most->usage_invisible ? most->usage_local : most->usage_invisible;
+}
+
+/* Highs are compared, as a sample may be a little early or late. So are sums, as the kernel moves
+ * memory between the two sides. */
+static void measure_unexplained(const struct view *view, struct figure *figure)
+{
+    const struct analysis *analysis = view->analysis;
+    const struct trace_sample *most = &view->totals->sample_max;
+    const uint64_t seen = most_in(view, SIDE_VRAM) + most_in(view, SIDE_SYSTEM);
+    const uint64_t in_vram = sampled_in(most, SIDE_VRAM), in_system = sampled_in(most, SIDE_SYSTEM);
+    const bool has_moved = most->evicted_vram || analysis_is_of_apu(analysis);
+    const uint64_t larger = in_vram > in_system ? in_vram : in_system;
+    const uint64_t sampled = has_moved ? larger : in_vram + in_system;
+
+    /* A software driver gives the usage of the whole machine. */
+    if (!(most->present & (TRACE_SAMPLE_RESIDENT | TRACE_SAMPLE_BUDGET)) ||
+        analysis->capture->info.gpu.device_type == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        figure_at_least(figure, "the driver gave no total for the process");
+    else if (analysis_is_folded(analysis))
+        figure_at_least(figure, "part of the history is folded; record with a larger max_history");
+    else if (sampled > seen)
+        figure->value = sampled - seen;
+    if (figure->value >= WORTH_SHOWING && figure->value >= seen / 10)
+        figure_announce(figure, TONE_WARNING,
+                        "of the driver's total of %s belongs to no object that it reported",
+                        show_bytes(sampled).text);
+}
+
+static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
+{
+    struct fact *record = fact_record(capture, "vram");
+    fact_number(record, "peak_bytes", view_figure(view, VRAM)->value);
+    fact_number(record, "system_peak_bytes", most_in(view, SIDE_SYSTEM));
+}
+
+static const struct figure_type figures[] = {
+    [VRAM] = {"vram", "VRAM", NULL, AMOUNT_SIZE, FIGURE_COMPARED, measure_vram},
+    [UNEXPLAINED] = {"unexplained", "Unexplained", NULL, AMOUNT_SIZE, 0, measure_unexplained},
+    {0},
+};
+
+const struct finding vram_finding = {
+    .figures = figures,
+    .facts = add_facts,
+};

@@ -1,0 +1,57 @@
+#include "analysis/model/steady.h"
+
+#include <string.h>
+
+#include "base/containers/ranking.h"
+#include "base/program/memory.h"
+
+void steady_add(struct steady_samples *samples, struct steady_sample sample)
+{
+    if (!sample.step)
+        samples->count = samples->shift = 0;
+    if (sample.step & ((UINT64_C(1) << samples->shift) - 1))
+        return;
+    if (samples->count == STEADY_SAMPLES) {
+        samples->count /= 2;
+        samples->shift++;
+        for (size_t i = 0; i < samples->count; i++)
+            samples->at[i] = samples->at[2 * i];
+    }
+    *APPEND(samples->at, samples->count) = sample;
+}
+
+/* Of equal values, the earlier comes first. */
+static int compare_samples(const void *first, const void *second)
+{
+    const struct steady_sample *a = first, *b = second;
+    return a->used != b->used ? GREATER_FIRST(b->used, a->used) : GREATER_FIRST(b->step, a->step);
+}
+
+/* The one that so many tenths of the samples are below. */
+static struct steady_sample find_decile(const struct steady_sample *samples, size_t count,
+                                        size_t tenths)
+{
+    struct steady_sample *sorted = new_array(count, sizeof *sorted);
+    memcpy(sorted, samples, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_samples);
+    const struct steady_sample found = sorted[count * tenths / 10];
+    free(sorted);
+    return found;
+}
+
+bool steady_find(const struct steady_samples *samples, struct steady_sample *steady)
+{
+    if (!samples->count)
+        return false;
+
+    /* A loading screen can take most of a run's frames, as each is drawn so quickly. */
+    const uint64_t loaded = find_decile(samples->at, samples->count, 9).used / 2;
+    const struct steady_sample *first = samples->at, *end = first + samples->count;
+    while (first->used < loaded)
+        first++;
+    while (end[-1].used < loaded)
+        end--;
+    first += (end - first) / 10;
+    *steady = find_decile(first, (size_t)(end - first), 5);
+    return true;
+}

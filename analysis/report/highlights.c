@@ -1,0 +1,98 @@
+#include "analysis/report/highlights.h"
+
+#include <string.h>
+
+#include "base/program/memory.h"
+
+#define MOST_TEXT 170 /* Bytes: about two lines. */
+
+void highlights_offer(struct highlights *highlights, const char *section, const char *title,
+                      enum urgency urgency, struct document *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        struct element entry = entries->elements[i];
+        if (entry.type != ELEMENT_ENTRY)
+            continue;
+        const bool is_cut = strlen(entry.text) > MOST_TEXT;
+        entry.text =
+            new_text("%s: %s%s", title, shortened(entry.text, MOST_TEXT).text, is_cut ? "..." : "");
+        *APPEND(highlights->at, highlights->count) = (struct highlight){entry, urgency, section};
+    }
+    document_free(entries);
+}
+
+static uint64_t weight_of(const struct highlight *highlight)
+{
+    return highlight->entry.tally.bytes / (highlight->urgency == URGENCY_POSSIBLE ? 2 : 1);
+}
+
+static bool goes_before(const struct highlight *a, const struct highlight *b)
+{
+    if ((a->urgency == URGENCY_FAULT) != (b->urgency == URGENCY_FAULT))
+        return a->urgency == URGENCY_FAULT;
+    return weight_of(a) > weight_of(b);
+}
+
+/* An insertion sort, as equal ones are to keep their order. There are only a few. */
+static void sort(struct highlight *at, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const struct highlight moved = at[i];
+        size_t place = i;
+        for (; place && goes_before(&moved, &at[place - 1]); place--)
+            at[place] = at[place - 1];
+        at[place] = moved;
+    }
+}
+
+static bool is_first_of_section(const struct highlights *highlights, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(highlights->at[i].section, highlights->at[index].section) == 0)
+            return false;
+    }
+    return true;
+}
+
+void highlights_choose(struct highlights *highlights, size_t most, uint64_t least)
+{
+    bool *kept = new_array(highlights->count + 1, sizeof *kept);
+    sort(highlights->at, highlights->count);
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < highlights->count && most; i++) {
+            const struct highlight *one = &highlights->at[i];
+            const bool matters = one->urgency == URGENCY_FAULT || one->entry.tally.bytes >= least;
+            if (matters && !kept[i] && (round || is_first_of_section(highlights, i))) {
+                kept[i] = true;
+                most--;
+            }
+        }
+    }
+
+    size_t count = 0;
+    for (size_t i = 0; i < highlights->count; i++) {
+        if (kept[i])
+            highlights->at[count++] = highlights->at[i];
+        else
+            free(highlights->at[i].entry.text);
+    }
+    highlights->count = count;
+    free(kept);
+}
+
+void document_highlights(struct document *document, const struct highlights *highlights)
+{
+    for (size_t i = 0; i < highlights->count; i++) {
+        struct element *entry = APPEND(document->elements, document->count);
+        *entry = highlights->at[i].entry;
+        entry->text = new_text("%s", entry->text);
+    }
+}
+
+void highlights_free(struct highlights *highlights)
+{
+    for (size_t i = 0; i < highlights->count; i++)
+        free(highlights->at[i].entry.text);
+    free(highlights->at);
+    *highlights = (struct highlights){0};
+}
