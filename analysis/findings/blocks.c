@@ -46,7 +46,7 @@ static bool is_survivor(const struct lifetime *row, const void *state)
     if (row->role != ROLE_RESOURCE || !row->in_allocation)
         return false;
     const struct layout *block = state_layout(state, row->memory);
-    return slack_of(block) >= block->memory->bytes / 2;
+    return slack_of(block) && slack_of(block) >= block->memory->bytes / 2;
 }
 
 static struct groups find_survivors(const struct state *state, size_t limit)

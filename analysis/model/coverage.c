@@ -1,6 +1,7 @@
 #include "analysis/model/coverage.h"
 
 #include "analysis/model/contents.h"
+#include "base/program/maps.h"
 
 enum counting {
     UNCOUNTED,
@@ -8,12 +9,25 @@ enum counting {
     AS_OPAQUE,
 };
 
+/* What resources cover of an allocation, or of a source that several allocations may share. */
+struct filling {
+    struct intervals used;
+    uint32_t opaque_count; /* Of its opaque buffers. */
+};
+
+/* The spans are offsets in the source. */
+struct source_cover {
+    struct filling filling;
+    struct intervals held; /* Its selected allocations, and all that is counted in it. */
+    uint64_t own_size;     /* Of the allocation that was exported as it, while that lives. */
+};
+
 /* Kept for each object. */
 struct cover {
-    struct intervals used; /* Of an allocation: what its resources cover. */
-    uint32_t opaque_count; /* Of an allocation: its opaque buffers. */
-    bool had_aliases;      /* Of an allocation. */
-    uint8_t counting;      /* Of a resource or range: enum counting. */
+    struct filling filling; /* Of an allocation without a source. */
+    bool has_source;        /* Of an allocation: its source's cover is used instead. */
+    bool had_aliases;       /* Of an allocation. */
+    uint8_t counting;       /* Of a resource or range: enum counting. */
     bool selected;
 };
 
@@ -22,13 +36,52 @@ static struct cover *cover_of(const struct coverage *coverage, const struct trac
     return trace_consumer_state(&coverage->consumer, object);
 }
 
-static void add_to_totals(struct coverage *coverage, const struct trace_object *memory, int sign)
+static const char *find_source(const struct coverage *coverage, const struct trace_object *memory)
+{
+    const struct trace_memory_source source = trace_memory_source(&memory->as.memory);
+    return intern_find(&coverage->sources, &source, sizeof source);
+}
+
+/* NULL if the allocation is counted by itself. */
+static struct source_cover *source_of(const struct coverage *coverage,
+                                      const struct trace_object *memory)
+{
+    return cover_of(coverage, memory)->has_source ? intern_value(find_source(coverage, memory))
+                                                  : NULL;
+}
+
+static uint64_t size_unless_imported(const struct trace_object *memory)
+{
+    return memory->as.created.flags & TRACE_FLAG_IMPORTED ? 0 : memory->as.created.size;
+}
+
+/* Adds or takes away an allocation, or the whole of its source. */
+static inline void add_to_totals(struct coverage *coverage, const struct trace_object *memory,
+                                 int sign)
 {
     const struct cover *cover = cover_of(coverage, memory);
-    const uint64_t used = cover->used.covered, size = memory->as.created.size;
+    const struct source_cover *source = source_of(coverage, memory);
+    const struct filling *filling = source ? &source->filling : &cover->filling;
+    const uint64_t used = filling->used.covered;
+    const uint64_t own_size = source ? source->own_size : size_unless_imported(memory);
+    const uint64_t own_used = used < own_size ? used : own_size;
     coverage->used += sign * used;
-    coverage->opaque += cover->opaque_count ? sign * (size - used) : 0;
-    coverage->held += sign * (cover->selected || cover->opaque_count ? size : used);
+    coverage->used_in_imports += sign * (used - own_used);
+    coverage->opaque += filling->opaque_count ? sign * (own_size - own_used) : 0;
+    if (source)
+        coverage->held += sign * source->held.covered;
+    else
+        coverage->held +=
+            sign * (cover->selected || filling->opaque_count ? memory->as.created.size : used);
+}
+
+static void hold(struct coverage *coverage, struct source_cover *source, struct span span,
+                 bool was_held, bool is_held)
+{
+    if (is_held && !was_held)
+        intervals_add(&coverage->pool, &source->held, span.start, span.end);
+    if (was_held && !is_held)
+        intervals_remove(&coverage->pool, &source->held, span.start, span.end);
 }
 
 static void count_as(struct coverage *coverage, const struct trace_object *tenant,
@@ -44,19 +97,26 @@ static void count_as(struct coverage *coverage, const struct trace_object *tenan
     else
         coverage->rose_at = coverage->consumer.ledger->totals.now.position;
 
-    struct cover *memory = cover_of(coverage, tenant->host);
-    const struct span span =
-        covered_span(tenant->offset, tenant->as.created.size, tenant->host->as.created.size);
-    add_to_totals(coverage, tenant->host, -1);
-    if (before == AS_USED)
-        intervals_remove(&coverage->pool, &memory->used, span.start, span.end);
-    if (counting == AS_USED) {
-        const uint64_t without_overlap = memory->used.covered + (span.end - span.start);
-        intervals_add(&coverage->pool, &memory->used, span.start, span.end);
-        memory->had_aliases |= memory->used.covered != without_overlap;
+    const struct trace_object *host = tenant->host;
+    struct cover *memory = cover_of(coverage, host);
+    struct source_cover *source = source_of(coverage, host);
+    struct filling *filling = source ? &source->filling : &memory->filling;
+    struct span span = covered_span(tenant->offset, tenant->as.created.size, host->as.created.size);
+    add_to_totals(coverage, host, -1);
+    if (source) {
+        const uint64_t start = trace_memory_source_span(&host->as.memory).start;
+        span = (struct span){start + span.start, start + span.end};
+        hold(coverage, source, span, before != UNCOUNTED, counting != UNCOUNTED);
     }
-    memory->opaque_count += (counting == AS_OPAQUE) - (before == AS_OPAQUE);
-    add_to_totals(coverage, tenant->host, 1);
+    if (before == AS_USED)
+        intervals_remove(&coverage->pool, &filling->used, span.start, span.end);
+    if (counting == AS_USED) {
+        const uint64_t without_overlap = filling->used.covered + (span.end - span.start);
+        intervals_add(&coverage->pool, &filling->used, span.start, span.end);
+        memory->had_aliases |= filling->used.covered != without_overlap;
+    }
+    filling->opaque_count += (counting == AS_OPAQUE) - (before == AS_OPAQUE);
+    add_to_totals(coverage, host, 1);
     cover_of(coverage, tenant)->counting = counting;
 }
 
@@ -82,12 +142,53 @@ static bool matches(const struct coverage *coverage, const struct trace_object *
 static void select_object(struct coverage *coverage, const struct trace_object *object,
                           bool selected)
 {
+    struct cover *cover = cover_of(coverage, object);
+    struct source_cover *source = source_of(coverage, object);
     const bool is_allocation = object->as.created.kind == TRACE_KIND_ALLOCATION;
     if (is_allocation)
         add_to_totals(coverage, object, -1);
-    cover_of(coverage, object)->selected = selected;
+    if (source)
+        hold(coverage, source, trace_memory_source_span(&object->as.memory), cover->selected,
+             selected);
+    cover->selected = selected;
     if (is_allocation)
         add_to_totals(coverage, object, 1);
+}
+
+static void add_own_size(struct coverage *coverage, const struct trace_object *memory, int sign)
+{
+    add_to_totals(coverage, memory, -1);
+    source_of(coverage, memory)->own_size += sign * size_unless_imported(memory);
+    add_to_totals(coverage, memory, 1);
+}
+
+/* From now on the allocation counts as part of its source. One that has just been exported may have
+ * resources already, which move there with it. */
+static void join_source(struct coverage *coverage, const struct trace_object *memory)
+{
+    struct cover *cover = cover_of(coverage, memory);
+    const bool selected = cover->selected;
+    if (cover->has_source)
+        return;
+    select_object(coverage, memory, false);
+    trace_foreach_tenant (tenant, memory)
+        count_as(coverage, tenant, UNCOUNTED);
+
+    const struct trace_memory_source source = trace_memory_source(&memory->as.memory);
+    intern(&coverage->sources, &source, sizeof source, sizeof(struct source_cover));
+    cover->has_source = true;
+    add_own_size(coverage, memory, 1);
+    select_object(coverage, memory, selected);
+    trace_foreach_tenant (tenant, memory)
+        count_as(coverage, tenant, counting_of(coverage, tenant));
+}
+
+/* For an allocation that is no longer selected, and in which nothing is counted. */
+static void leave_source(struct coverage *coverage, const struct trace_object *memory)
+{
+    add_own_size(coverage, memory, -1);
+    cover_of(coverage, memory)->has_source = false;
+    intern_release(&coverage->sources, find_source(coverage, memory));
 }
 
 void coverage_follow(void *self, enum trace_change change, const struct trace_object *object)
@@ -95,6 +196,10 @@ void coverage_follow(void *self, enum trace_change change, const struct trace_ob
     struct coverage *coverage = self;
     const bool goes = change == TRACE_CHANGE_UNBOUND || change == TRACE_CHANGE_DESTROYED;
     const bool of_all_ranges = change == TRACE_CHANGE_NAMED || change == TRACE_CHANGE_DESTROYED;
+    const struct trace_object *memory = change == TRACE_CHANGE_BOUND ? object->host : object;
+    const bool has_source = trace_object_has_source(memory);
+    if (has_source)
+        join_source(coverage, memory);
     if (coverage->selector && (of_all_ranges || change == TRACE_CHANGE_CREATED))
         select_object(coverage, object, !goes && matches(coverage, object));
 
@@ -104,6 +209,8 @@ void coverage_follow(void *self, enum trace_change change, const struct trace_ob
         trace_foreach_range (range, object)
             count_as(coverage, range, goes ? UNCOUNTED : counting_of(coverage, range));
     }
+    if (has_source && goes)
+        leave_source(coverage, memory);
     peak_raise(&coverage->most_held, coverage->held, coverage->consumer.ledger);
 }
 
@@ -114,18 +221,20 @@ void coverage_start(void *self)
     struct coverage *coverage = self;
     const struct trace_ledger *ledger = coverage->consumer.ledger;
     const struct trace_object *memory;
-    interval_pool_free(&coverage->pool);
-    coverage->used = coverage->opaque = coverage->held = 0;
+    coverage_free(coverage);
+    coverage->used = coverage->used_in_imports = coverage->opaque = coverage->held = 0;
     for (size_t cursor = 0; (memory = trace_ledger_next(ledger, &cursor));) {
         if (memory->as.created.kind != TRACE_KIND_ALLOCATION)
             continue;
         struct cover *cover = cover_of(coverage, memory);
         *cover = (struct cover){.selected = cover->selected};
         add_to_totals(coverage, memory, 1);
-        trace_foreach_tenant (tenant, memory) {
+        trace_foreach_tenant (tenant, memory)
             cover_of(coverage, tenant)->counting = UNCOUNTED;
+        if (trace_object_has_source(memory) && !trace_object_leaked(memory))
+            join_source(coverage, memory);
+        trace_foreach_tenant (tenant, memory)
             count_as(coverage, tenant, counting_of(coverage, tenant));
-        }
     }
 }
 
@@ -155,4 +264,5 @@ bool coverage_had_aliases(const struct coverage *coverage, const struct trace_ob
 void coverage_free(struct coverage *coverage)
 {
     interval_pool_free(&coverage->pool);
+    intern_clear(&coverage->sources);
 }

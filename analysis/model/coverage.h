@@ -21,7 +21,7 @@ static inline void peak_raise(struct peak *peak, uint64_t value, const struct tr
 struct coverage {
     struct trace_consumer consumer;
     uint64_t used;
-    uint64_t opaque; /* Covered only by opaque buffers. */
+    uint64_t opaque; /* Covered only by opaque buffers, and not imported. */
 
     /* With a selector: the whole of the allocations that it matches, plus what the resources that
      * it matches cover in other allocations. */
@@ -35,6 +35,8 @@ struct coverage {
     enum match_answer least;
     struct symbols *symbols;
     struct interval_pool pool;
+    struct interner sources; /* Each struct trace_memory_source, with what is covered of it. */
+    uint64_t used_in_imports;
     uint64_t rose_at;
 };
 
@@ -54,6 +56,14 @@ static inline struct peak coverage_peak(const struct coverage *coverage)
 {
     return coverage->used > coverage->peak.value ? (struct peak){coverage->used, coverage->rose_at}
                                                  : coverage->peak;
+}
+
+/* During the replay, and without a selector: the allocated bytes that are slack or opaque. */
+static inline uint64_t coverage_unused(const struct coverage *coverage)
+{
+    const struct trace_ledger *ledger = coverage->consumer.ledger;
+    const uint64_t own = ledger->totals.live[TRACE_KIND_ALLOCATION].bytes - ledger->imported_bytes;
+    return own - (coverage->used - coverage->used_in_imports);
 }
 
 /* During the replay: whether two resources in a live allocation have ever shared a byte. */

@@ -28,44 +28,60 @@ static void add_gap(struct occupancy *occupancy, uint64_t size)
         occupancy->largest_gap = size;
 }
 
-void layout_measure(struct layout *layout)
+void layout_sort(struct layout *layout)
 {
-    const uint64_t size = layout->memory->bytes;
-    struct occupancy *occupancy = &layout->occupancy;
     if (!is_sorted(layout))
         qsort(layout->at, layout->count, sizeof *layout->at, compare_placements);
+}
+
+struct occupancy layout_measure_span(struct layout *layout, struct span within)
+{
+    struct occupancy occupancy = {.size = within.end - within.start};
 
     /* How far the placements so far cover the memory once, and twice. */
-    uint64_t once = 0, twice = 0;
+    uint64_t once = within.start, twice = within.start;
     struct placement *furthest = NULL;
-    for (struct placement *at = layout->at; at < layout->at + layout->count; at++) {
-        const struct span span = covered_span(at->offset, at->size, size);
-        if (span.start == span.end)
+    for (struct placement *at = layout->at;
+         at < layout->at + layout->count && at->offset < within.end; at++) {
+        struct span span = covered_span(at->offset, at->size, within.end);
+        if (span.start < within.start)
+            span.start = within.start;
+        if (span.start >= span.end)
             continue;
         if (furthest && span.start < once) {
             const uint64_t from = span.start > twice ? span.start : twice;
             const uint64_t to = span.end < once ? span.end : once;
             at->aliased = furthest->aliased = true;
             if (from < to) {
-                occupancy->aliased += to - from;
+                occupancy.aliased += to - from;
                 twice = to;
             }
         } else {
-            add_gap(occupancy, span.start - once);
+            add_gap(&occupancy, span.start - once);
             once = span.start;
         }
         if (span.end > once) {
-            occupancy->used += span.end - once;
+            occupancy.used += span.end - once;
             once = span.end;
             furthest = at;
         }
     }
-    add_gap(occupancy, size - once);
-    occupancy->size = size;
-    if (layout->has_opaque_buffer) {
-        occupancy->opaque = size - occupancy->used;
-        occupancy->gaps = occupancy->largest_gap = 0;
-    }
+    add_gap(&occupancy, within.end - once);
+
+    if (lifetime_has(layout->memory, TRACE_FLAG_IMPORTED))
+        occupancy.external = occupancy.size - occupancy.used;
+    else if (layout->has_opaque_buffer)
+        occupancy.opaque = occupancy.size - occupancy.used;
+    if (!occupancy_slack(&occupancy))
+        occupancy.gaps = occupancy.largest_gap = 0;
+    return occupancy;
+}
+
+void layout_measure(struct layout *layout)
+{
+    layout_sort(layout);
+    layout->occupancy =
+        layout_measure_span(layout, (struct span){0, layout->memory->as.created.size});
 }
 
 void occupancy_add(struct occupancy *sum, const struct occupancy *more)
@@ -73,6 +89,7 @@ void occupancy_add(struct occupancy *sum, const struct occupancy *more)
     sum->size += more->size;
     sum->used += more->used;
     sum->opaque += more->opaque;
+    sum->external += more->external;
     sum->aliased += more->aliased;
     sum->largest_gap += more->largest_gap;
     sum->gaps += more->gaps;

@@ -15,6 +15,7 @@ struct occupancy {
     uint64_t size;
     uint64_t used;        /* Covered by at least one resource. */
     uint64_t opaque;      /* Covered only by an opaque buffer, which has no placement. */
+    uint64_t external;    /* Of imported memory, and covered by no resource. It is not opaque. */
     uint64_t aliased;     /* Covered by several. */
     uint64_t largest_gap; /* In a sum of occupancies, the sum of each one's largest. */
     uint64_t gaps;
@@ -31,11 +32,15 @@ struct layout {
 /* Sorts the placements, and works out the occupancy. */
 void layout_measure(struct layout *layout);
 
+/* Its two steps. The second looks only at a span of the offsets. */
+void layout_sort(struct layout *layout);
+struct occupancy layout_measure_span(struct layout *layout, struct span within);
+
 void occupancy_add(struct occupancy *sum, const struct occupancy *more);
 
 static inline uint64_t occupancy_slack(const struct occupancy *occupancy)
 {
-    return occupancy->size - occupancy->used - occupancy->opaque;
+    return occupancy->size - occupancy->used - occupancy->opaque - occupancy->external;
 }
 
 /* The slack that lies outside the largest gap; and its share of all slack, from 0 to 1. */

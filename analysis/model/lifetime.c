@@ -14,6 +14,12 @@ static void refresh_range(struct lifetime *row, const struct trace_object *range
     row->in_allocation = range->host->as.created.kind == TRACE_KIND_ALLOCATION;
 }
 
+static void refresh_memory(struct lifetime *row, const struct trace_object *memory)
+{
+    row->as.memory = memory->as.memory;
+    row->bytes = trace_object_counted_size(memory);
+}
+
 /* For an object that is not memory itself. `memory` is what it lies in, or NULL. */
 static void refresh_place(struct lifetime *row, const struct trace_object *object,
                           const struct trace_object *memory)
@@ -54,6 +60,8 @@ void lifetime_refresh(struct lifetime *row, const struct trace_object *object,
         refresh_range(row, object);
     else if (memory != object)
         refresh_place(row, object, memory);
+    else
+        refresh_memory(row, object);
     if (row->use)
         row->use->seen = trace_object_use(ledger, object);
 }

@@ -41,7 +41,9 @@ struct lifetime {
     /* The row holds from the position `from` up to, but not, `to`. */
     uint64_t from, to;
     uint64_t id;
-    uint64_t bytes;   /* Its size; of a sparse resource, the part that is backed by memory. */
+    /* Its size. Of a sparse resource, the part that is backed by memory; of an allocation, the part
+     * that does not count under another with the same source. */
+    uint64_t bytes;
     uint64_t memory;  /* The id of the memory that it (or its first range) lies in, or 0. */
     uint64_t offset;  /* In that memory. */
     const char *name; /* Or NULL. */
@@ -121,6 +123,18 @@ static inline bool lifetime_is_range(const struct lifetime *row)
 static inline bool lifetime_is_memory(const struct lifetime *row)
 {
     return trace_kind_is_memory(lifetime_kind(row));
+}
+
+/* Whether it is an allocation that may be the same memory as others. */
+static inline bool lifetime_has_source(const struct lifetime *row)
+{
+    return row->role == ROLE_ALLOCATION && trace_memory_has_source(&row->as.memory);
+}
+
+/* As trace_object_counted_size(). */
+static inline uint64_t lifetime_counted_size(const struct lifetime *row)
+{
+    return row->role == ROLE_ALLOCATION ? row->bytes : row->as.created.size;
 }
 
 /* Whether it covers bytes of one of the program's allocations, and so counts as used memory. */

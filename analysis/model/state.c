@@ -70,13 +70,13 @@ static void add_row(struct building *building, const struct lifetime *row)
     struct state *state = building->state;
     const uint32_t kind = lifetime_kind(row);
     state->kinds[kind].count += row->count;
-    state->kinds[kind].bytes += row->as.created.size;
+    state->kinds[kind].bytes += lifetime_counted_size(row);
     if (row->role == ROLE_RESOURCE)
         tally_add(&state->resources, row->bytes);
     if (is_unbound(row, NULL) && trace_kind_is_core(kind))
         tally_add(&state->unbound[kind], row->as.created.size);
     if (counts_by_itself(state, row, is_allocation_or_resource, NULL))
-        state->counted_bytes += row->as.created.size;
+        state->counted_bytes += lifetime_counted_size(row);
     if (is_programs_object(row, NULL))
         state->counted_objects += row->count;
 
@@ -107,7 +107,7 @@ static void add_allocation(struct state *state, const struct layout *layout,
         tally_add(&state->lazy, row->bytes);
     if (lifetime_has(row, TRACE_FLAG_IMPORTED))
         tally_add(&state->imported, row->bytes);
-    if (!layout->count && !layout->has_opaque_buffer)
+    else if (!layout->count && !layout->has_opaque_buffer && !layout->occupancy.used)
         tally_add(&state->empty, row->bytes);
 }
 
@@ -123,8 +123,11 @@ static void build(struct state *state, struct lifetimes *table, uint64_t positio
     free(building.ranges);
     map_clear(&building.range_owners, NULL);
 
-    for (size_t i = 0; i < state->layout_count; i++) {
+    for (size_t i = 0; i < state->layout_count; i++)
         layout_measure(&state->layouts[i]);
+    state->sharing = sharing_find(state->layouts, state->layout_count, position == LEAKS);
+    sharing_measure(&state->sharing);
+    for (size_t i = 0; i < state->layout_count; i++) {
         if (state->layouts[i].memory->role == ROLE_ALLOCATION)
             add_allocation(state, &state->layouts[i], &ledger->memory);
     }
@@ -179,6 +182,7 @@ void state_free(struct state **address)
     state_foreach_layout (layout, state)
         free(layout->at);
     free(state->layouts);
+    free(state->sharing.at);
     free(state->rows);
     map_clear(&state->layouts_by_id, NULL);
     lifetimes_free(&state->own_rows);
@@ -224,9 +228,11 @@ struct row_list state_largest(const struct state *state, row_filter *filter, con
 
 uint64_t state_counted_bytes(const struct state *state, row_filter *filter, const void *data)
 {
-    uint64_t bytes = 0;
-    state_foreach (row, state)
-        bytes += counts_by_itself(state, row, filter, data) ? row->as.created.size : 0;
+    uint64_t bytes = sharing_chosen_bytes(&state->sharing, filter, data);
+    state_foreach (row, state) {
+        if (!lifetime_has_source(row) && counts_by_itself(state, row, filter, data))
+            bytes += row->as.created.size;
+    }
     return bytes;
 }
 

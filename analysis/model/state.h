@@ -4,6 +4,7 @@
 
 #include "analysis/model/layout.h"
 #include "analysis/model/lifetimes.h"
+#include "analysis/model/sharing.h"
 
 /* The allocations in one heap or memory type. */
 struct heap_state {
@@ -30,10 +31,11 @@ struct state {
     struct heap_state heaps[TRACE_HEAP_COUNT], vulkan_heaps[TRACE_MAX_VULKAN_HEAPS];
     uint64_t type_bytes[TRACE_MAX_MEMORY_TYPES];
     struct trace_tally imported, lazy;
-    struct trace_tally empty; /* Those with nothing in them. */
+    struct trace_tally empty; /* Those with nothing in them, unless imported. */
 
     /* Private. */
     struct map layouts_by_id;
+    struct sharing sharing;
     struct lifetimes own_rows;
 };
 

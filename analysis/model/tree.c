@@ -101,7 +101,8 @@ static void add_placed(struct tree *tree, const struct layout *layout, row_filte
         const struct lifetime *row = at->resource;
         if (!filter(row, data))
             continue;
-        const struct span span = covered_span(at->offset, at->size, layout->memory->bytes);
+        const struct span span =
+            covered_span(at->offset, at->size, layout->memory->as.created.size);
         const uint64_t shared_end = reached < span.end ? reached : span.end;
         const uint64_t shared = shared_end > span.start ? shared_end - span.start : 0;
         reached = span.end > reached ? span.end : reached;

@@ -19,9 +19,9 @@ static uint64_t value_of(const struct trends *trends, size_t quantity)
     case QUANTITY_USED:
         return trends->coverage.used;
     case QUANTITY_SLACK:
-        return allocated - trends->coverage.used - trends->coverage.opaque;
+        return coverage_unused(&trends->coverage) - trends->coverage.opaque;
     case QUANTITY_SLACK_OR_OPAQUE:
-        return allocated - trends->coverage.used;
+        return coverage_unused(&trends->coverage);
     default:
         return totals_of(trends)->live[quantity - QUANTITY_OBJECTS].count;
     }

@@ -1,4 +1,5 @@
 /* Device memory. */
+#include "layer/hooks/file_identity.h"
 #include "layer/hooks/object.h"
 #include "layer/writer/triggers.h"
 
@@ -6,6 +7,26 @@
 static uint32_t priority_of(float priority)
 {
     return priority >= 0 && priority <= 1 ? 1 + (uint32_t)(priority * 1000 + 0.5F) : 1;
+}
+
+static void read_file_import(struct trace_create_memory *event, const VkImportMemoryFdInfoKHR *info)
+{
+    if (!info->handleType)
+        return;
+    const struct file_identity file = file_identity_of(info->fd);
+    event->flags |= TRACE_FLAG_IMPORTED;
+    event->file_system = file.file_system;
+    event->inode = file.inode;
+}
+
+static void read_host_import(struct trace_create_memory *event,
+                             const VkImportMemoryHostPointerInfoEXT *info)
+{
+    if (!info->handleType)
+        return;
+    const uint64_t pointer = (uintptr_t)info->pHostPointer;
+    event->flags |= TRACE_FLAG_IMPORTED;
+    event->host_pointer = event->size <= UINT64_MAX - pointer ? pointer : 0;
 }
 
 static void read_chain(struct trace_create_memory *event, const VkBaseInStructure *link)
@@ -29,12 +50,10 @@ static void read_chain(struct trace_create_memory *event, const VkBaseInStructur
             event->priority = priority_of(((const VkMemoryPriorityAllocateInfoEXT *)any)->priority);
             break;
         case VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR:
-            if (((const VkImportMemoryFdInfoKHR *)any)->handleType)
-                event->flags |= TRACE_FLAG_IMPORTED;
+            read_file_import(event, any);
             break;
         case VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT:
-            if (((const VkImportMemoryHostPointerInfoEXT *)any)->handleType)
-                event->flags |= TRACE_FLAG_IMPORTED;
+            read_host_import(event, any);
             break;
         case VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO:
             if (((const VkExportMemoryAllocateInfo *)any)->handleTypes)
@@ -52,26 +71,31 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle,
                                                    VkDeviceMemory *memory)
 {
     struct device *device = device_from(handle);
-    struct address_scope scope;
-    addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
-    const VkResult result = device->next.AllocateMemory(handle, info, allocator, memory);
-    addresses_leave(&scope);
-
     const uint32_t type = info->memoryTypeIndex;
     const struct gpu *gpu = &device->recorder->gpu;
     struct trace_create_memory event = {
         .size = info->allocationSize,
-        .address = scope.address,
-        .stack = current_stack(device),
         .kind = TRACE_KIND_ALLOCATION,
         .heap = type < VK_MAX_MEMORY_TYPES ? gpu->types[type].heap : TRACE_HEAP_NONE,
         .memory_type = type,
         .properties = type < VK_MAX_MEMORY_TYPES ? gpu->types[type].properties : 0,
     };
+    read_chain(&event, info->pNext); /* The driver may close a descriptor that it imports. */
+
+    struct address_scope scope;
+    addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
+    const VkResult result = device->next.AllocateMemory(handle, info, allocator, memory);
+    addresses_leave(&scope);
+
+    event.address = scope.address;
+    event.stack = current_stack(device);
     if (result == VK_SUCCESS) {
         event.handle = HANDLE(*memory);
-        read_chain(&event, info->pNext);
-        record(device, TRACE_EVENT_CREATE_MEMORY, &event, sizeof event);
+        if (event.flags & TRACE_FLAG_IMPORTED)
+            record(device, TRACE_EVENT_CREATE_MEMORY, &event, sizeof event);
+        else
+            record(device, TRACE_EVENT_CREATE_MEMORY, &event,
+                   offsetof(struct trace_create_memory, file_system));
     } else {
         RECORD(device, ALLOCATE_FAILED, allocate_failed, event.size, event.stack, event.heap, type,
                result);
@@ -146,9 +170,11 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_GetMemoryFdKHR(VkDevice handle,
 {
     const struct device *device = device_from(handle);
     const VkResult result = device->next.GetMemoryFdKHR(handle, info, fd);
-    if (result == VK_SUCCESS)
+    if (result == VK_SUCCESS) {
+        const struct file_identity file = file_identity_of(*fd);
         RECORD(device, EXPORT, export_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION,
-               info->handleType);
+               info->handleType, file.file_system, file.inode);
+    }
     return result;
 }
 

@@ -1,8 +1,9 @@
 /* What hooks record with.
  *
  * A hook calls down, appends raw facts and returns the driver's result. It keeps no table of
- * objects, allocates nothing and makes no system call. A creation is recorded after the call and a
- * destruction before it, since another thread may be given the handle the moment it is free. */
+ * objects, allocates nothing and makes no system call, except to identify a file descriptor.
+ * A creation is recorded after the call and a destruction before it, since another thread may be
+ * given the handle the moment it is free. */
 #pragma once
 
 #include "layer/hooks/addresses.h"
@@ -13,12 +14,14 @@
 /* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */
 #define HANDLE(handle) ((uint64_t)(handle))
 
+/* Fields beyond `size` read as zero. */
 static inline __attribute__((always_inline)) void
 record(const struct device *device, enum trace_event_type type, const void *fields, size_t size)
 {
     struct recorder *recorder = device->recorder;
     if (__builtin_expect(recorder->listener != NULL, 0)) {
         union trace_fields copy; /* So that the usual path can keep the fields in registers. */
+        memset(&copy, 0, sizeof copy);
         recorder_append(recorder, type, device->id, memcpy(&copy, fields, size), NULL, 0);
         return;
     }

@@ -184,7 +184,8 @@ static void write_object(void *data, const struct trace_object *object)
     put_label(pprof, "heap", trace_heap_name(export_heap(object)));
     if (pprof->measure == IN_USE)
         put_label(pprof, "state", leaked ? "leaked" : "live");
-    write_sample(pprof, created->stack, created->kind, (struct trace_tally){1, created->size});
+    write_sample(pprof, created->stack, created->kind,
+                 (struct trace_tally){1, trace_object_counted_size(object)});
 }
 
 static void write_sample_types(struct pprof *pprof)

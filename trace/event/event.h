@@ -169,6 +169,11 @@ enum trace_translator {
     F(uint16_t, kind, KIND)                                                                        \
     F(uint16_t, flags, HEX)
 
+/* The file behind a descriptor, if no other buffer can have the same numbers; else zeros. */
+#define TRACE_FILE(F)                                                                              \
+    F(uint64_t, file_system, HEX)                                                                  \
+    F(uint64_t, inode, NUMBER)
+
 /* An allocation, swapchain memory or driver memory. */
 #define TRACE_CREATE_MEMORY(F) TRACE_CREATED(F)                                                    \
     F(uint32_t, heap, HEAP)                                                                        \
@@ -176,7 +181,10 @@ enum trace_translator {
     F(uint32_t, properties, HEX)    /* VkMemoryPropertyFlags */                                    \
     F(uint32_t, allocate_flags, HEX)                                                               \
     F(uint32_t, purpose, NUMBER)    /* Of driver memory: the VkObjectType it serves. */            \
-    F(uint32_t, priority, NUMBER)   /* 1 + thousandths; 0 if never given. */
+    F(uint32_t, priority, NUMBER)   /* 1 + thousandths; 0 if never given. */                       \
+    TRACE_FILE(F)                   /* What was imported. Replay adds what was exported. */        \
+    F(uint64_t, host_pointer, HEX)  /* What was imported, or 0. */                                 \
+    F(uint64_t, shared, NUMBER)     /* Kept by replay: bytes that another allocation counts. */
 #define TRACE_CREATE_BUFFER(F) TRACE_CREATED(F)                                                    \
     F(uint64_t, usage, HEX)                                                                        \
     F(uint64_t, create_flags, HEX)
@@ -218,6 +226,7 @@ enum trace_translator {
     F(uint64_t, handle, HEX)                                                                       \
     F(uint32_t, kind, KIND)                                                                        \
     F(uint32_t, value, NUMBER) /* Only where the list of events says so. */
+#define TRACE_EXPORT(F) TRACE_TARGET(F) TRACE_FILE(F)
 /* The object dies with its owner. */
 #define TRACE_ADOPT(F)                                                                             \
     F(uint64_t, handle, HEX)                                                                       \
@@ -366,7 +375,7 @@ enum trace_translator {
     X(UNMAP, unmap_memory, TRACE_TARGET, NOTHING)                                                  \
     X(FLUSH, flush, TRACE_MEMORY_RANGE, NOTHING)                                                           \
     X(INVALIDATE, invalidate, TRACE_MEMORY_RANGE, NOTHING)                                                 \
-    X(EXPORT, export_memory, TRACE_TARGET, NOTHING) /* value: the handle type. */                  \
+    X(EXPORT, export_memory, TRACE_EXPORT, NOTHING) /* value: the handle type. */                  \
     X(PRIORITY, priority, TRACE_TARGET, NOTHING)    /* value: as in create_memory. */              \
     X(RESET, reset, TRACE_TARGET, NOTHING)          /* Of a pool. value: the reset flags. */       \
     X(TRIM, trim, TRACE_TARGET, NOTHING)                                                           \

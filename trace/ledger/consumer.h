@@ -10,12 +10,12 @@
  * TRACE_FLAG_LEAKED and stay bound to each other. */
 enum trace_change {
     TRACE_CHANGE_CREATED,
-    TRACE_CHANGE_BOUND,   /* It has just been given a host. Ranges are only bound and unbound. */
-    TRACE_CHANGE_UNBOUND, /* It is about to lose its host, which may be about to die. */
-    TRACE_CHANGE_NAMED,   /* Its name has changed, possibly to NULL. */
-    TRACE_CHANGE_MAPPED,  /* TRACE_FLAG_MAPPED has been set or cleared. */
-    TRACE_CHANGE_UPDATED, /* Its size, count, priority or owner is new, or it is exported or opaque.
-                           */
+    TRACE_CHANGE_BOUND,     /* It has just been given a host. Ranges are only bound and unbound. */
+    TRACE_CHANGE_UNBOUND,   /* It is about to lose its host, which may be about to die. */
+    TRACE_CHANGE_NAMED,     /* Its name has changed, possibly to NULL. */
+    TRACE_CHANGE_MAPPED,    /* TRACE_FLAG_MAPPED has been set or cleared. */
+    TRACE_CHANGE_UPDATED,   /* Its size, counted size, count, priority or owner is new, or it is
+                             * exported or opaque. */
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
     TRACE_CHANGE_USE,       /* It has a new bit of use, or went active or idle. */
     TRACE_CHANGE_DETACHED,  /* After UNBOUND: the resource has lost its host, or that range. */

@@ -23,6 +23,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     if (!ledger)
         return;
     trace_ledger_detach(ledger);
+    sharing_clear(ledger);
     store_clear(&ledger->store);
     intern_clear(&ledger->names);
     map_clear(&ledger->set_groups, NULL);

@@ -145,7 +145,8 @@ struct trace_totals {
     uint64_t submits, failures;
     uint64_t devices, devices_destroyed, devices_with_addresses;
 
-    /* By kind. A leaked object is no longer live. Ranges are not counted. */
+    /* By kind. A leaked object is no longer live. Ranges are not counted. What is live or leaked
+     * counts with trace_object_counted_size(). */
     struct trace_tally created[TRACE_KIND_COUNT], live[TRACE_KIND_COUNT], leaked[TRACE_KIND_COUNT];
     struct trace_tally never_bound[TRACE_CORE_KINDS]; /* Destroyed without ever being bound. */
 
@@ -212,6 +213,7 @@ struct trace_ledger {
     struct trace_totals totals;
     struct trace_memory memory;
     struct trace_pages pages;
+    uint64_t imported_bytes; /* The part of the live allocated bytes that imports count. */
 
     /* In order of appearance. */
     struct trace_code_module **modules;
@@ -226,6 +228,7 @@ struct trace_ledger {
     /* Private to the ledger and the replay: */
     struct trace_store store;
     struct interner names;
+    struct interner sources; /* Each struct trace_memory_source, with its live allocations. */
     struct map stacks_by_id, threads;
     struct map uses;       /* struct trace_object_use, by the id of the object. */
     struct map set_groups; /* By the handle of a descriptor set, the group that it is in. */
@@ -276,6 +279,42 @@ bool trace_heap_is_alone(const struct trace_ledger *ledger, const struct trace_h
 static inline bool trace_memory_is_lazy(const struct trace_create_memory *memory)
 {
     return memory->properties & 0x10; /* VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT */
+}
+
+/* What an allocation was imported from or exported as: a file, or with zeros the host's address
+ * space. Allocations that overlap in one source are the same memory. */
+struct trace_memory_source {
+    uint64_t file_system, inode;
+};
+
+static inline bool trace_memory_has_source(const struct trace_create_memory *memory)
+{
+    return memory->inode || memory->host_pointer;
+}
+
+static inline bool trace_object_has_source(const struct trace_object *object)
+{
+    return object->as.created.kind == TRACE_KIND_ALLOCATION &&
+           trace_memory_has_source(&object->as.memory);
+}
+
+static inline struct trace_memory_source
+trace_memory_source(const struct trace_create_memory *memory)
+{
+    return (struct trace_memory_source){memory->file_system, memory->inode};
+}
+
+/* Where the allocation lies in its source. A file is always imported from its start. */
+static inline struct span trace_memory_source_span(const struct trace_create_memory *memory)
+{
+    return (struct span){memory->host_pointer, memory->host_pointer + memory->size};
+}
+
+/* Its size, less the bytes that count under another allocation of the same source. */
+static inline uint64_t trace_object_counted_size(const struct trace_object *object)
+{
+    const bool is_allocation = object->as.created.kind == TRACE_KIND_ALLOCATION;
+    return object->as.created.size - (is_allocation ? object->as.memory.shared : 0);
 }
 
 /* The memory the object is or lies in, through a buffer or its first range if need be; or NULL. */

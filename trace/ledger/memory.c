@@ -1,4 +1,4 @@
-/* The totals of Vulkan's heaps and memory types. */
+/* The totals of heaps and memory types. */
 #include <errno.h>
 #include <string.h>
 
@@ -49,32 +49,58 @@ static struct trace_heap_totals *heap_of(struct trace_memory *memory, uint32_t t
     return type < memory->type_count ? &memory->heaps[memory->types[type].is.vulkan_heap] : NULL;
 }
 
-void memory_allocate(struct trace_ledger *ledger, const struct trace_create_memory *allocation)
+void memory_add_bytes(struct trace_ledger *ledger, const struct trace_create_memory *allocation,
+                      uint64_t bytes)
 {
-    struct trace_memory *memory = &ledger->memory;
-    memory->with_address += allocation->address != 0;
-    memory->without_address += allocation->address == 0;
+    ledger->totals.heap_live[allocation->heap].bytes += bytes;
+    if (allocation->flags & TRACE_FLAG_IMPORTED)
+        ledger->imported_bytes += bytes;
 
-    struct trace_heap_totals *heap = heap_of(memory, allocation->memory_type);
+    struct trace_heap_totals *heap = heap_of(&ledger->memory, allocation->memory_type);
     if (!heap)
         return;
-    struct trace_type_totals *type = &memory->types[allocation->memory_type];
-    type->live += allocation->size;
-    tally_add(&heap->live, allocation->size);
-    heap->backed += trace_memory_is_lazy(allocation) ? 0 : allocation->size;
+    ledger->memory.types[allocation->memory_type].live += bytes;
+    heap->live.bytes += bytes;
+    heap->backed += trace_memory_is_lazy(allocation) ? 0 : bytes;
+}
+
+void memory_raise_peaks(struct trace_ledger *ledger, const struct trace_create_memory *allocation)
+{
+    struct trace_totals *totals = &ledger->totals;
+    raise_to(&totals->heap_peak[allocation->heap], totals->heap_live[allocation->heap].bytes);
+
+    struct trace_heap_totals *heap = heap_of(&ledger->memory, allocation->memory_type);
+    if (!heap)
+        return;
+    struct trace_type_totals *type = &ledger->memory.types[allocation->memory_type];
     raise_to(&type->peak, type->live);
     raise_to(&heap->peak, heap->live.bytes);
     raise_to(&heap->peak_backed, heap->backed);
 }
 
-void memory_free(struct trace_ledger *ledger, const struct trace_create_memory *allocation)
+static void add_allocation(struct trace_ledger *ledger,
+                           const struct trace_create_memory *allocation, int sign)
 {
     struct trace_heap_totals *heap = heap_of(&ledger->memory, allocation->memory_type);
-    if (!heap)
+    ledger->totals.heap_live[allocation->heap].count += sign;
+    if (heap)
+        heap->live.count += sign;
+    memory_add_bytes(ledger, allocation, sign * (allocation->size - allocation->shared));
+}
+
+void memory_allocate(struct trace_ledger *ledger, const struct trace_create_memory *allocation)
+{
+    ledger->memory.with_address += allocation->address != 0;
+    ledger->memory.without_address += allocation->address == 0;
+    if (allocation->flags & TRACE_FLAG_LEAKED) /* A checkpoint is restoring it. */
         return;
-    ledger->memory.types[allocation->memory_type].live -= allocation->size;
-    tally_remove(&heap->live, allocation->size);
-    heap->backed -= trace_memory_is_lazy(allocation) ? 0 : allocation->size;
+    add_allocation(ledger, allocation, 1);
+    memory_raise_peaks(ledger, allocation);
+}
+
+void memory_free(struct trace_ledger *ledger, const struct trace_create_memory *allocation)
+{
+    add_allocation(ledger, allocation, -1);
 }
 
 void memory_fail(struct trace_ledger *ledger, uint32_t type)

@@ -36,7 +36,7 @@ static void count_creation(struct trace_ledger *ledger, const struct trace_objec
     ledger->totals.created[created->kind].count += trace_object_count(object);
     ledger->totals.created[created->kind].bytes += created->size;
     ledger->totals.live[created->kind].count += trace_object_count(object);
-    ledger->totals.live[created->kind].bytes += created->size;
+    ledger->totals.live[created->kind].bytes += trace_object_counted_size(object);
 
     struct trace_tally *of_stack = stack_tally(ledger, created);
     if (of_stack)
@@ -44,10 +44,7 @@ static void count_creation(struct trace_ledger *ledger, const struct trace_objec
     if (created->kind != TRACE_KIND_ALLOCATION)
         return;
     memory_allocate(ledger, &object->as.memory);
-    const uint32_t heap = object->as.memory.heap;
-    tally_add(&ledger->totals.heap_created[heap], created->size);
-    tally_add(&ledger->totals.heap_live[heap], created->size);
-    raise_to(&ledger->totals.heap_peak[heap], ledger->totals.heap_live[heap].bytes);
+    tally_add(&ledger->totals.heap_created[object->as.memory.heap], created->size);
     raise_to(&ledger->totals.most_allocations, ledger->totals.live[TRACE_KIND_ALLOCATION].count);
     if (created->flags & TRACE_FLAG_IMPORTED)
         tally_add(&ledger->totals.imported, created->size);
@@ -57,11 +54,19 @@ static void count_destruction(struct trace_ledger *ledger, const struct trace_ob
 {
     const struct trace_created *created = &object->as.created;
     ledger->totals.live[created->kind].count -= trace_object_count(object);
-    ledger->totals.live[created->kind].bytes -= created->size;
+    ledger->totals.live[created->kind].bytes -= trace_object_counted_size(object);
     if (created->kind != TRACE_KIND_ALLOCATION)
         return;
-    tally_remove(&ledger->totals.heap_live[object->as.memory.heap], created->size);
     memory_free(ledger, &object->as.memory);
+    if (trace_object_has_source(object))
+        sharing_remove(ledger, object);
+}
+
+static bool is_valid_memory(const struct trace_create_memory *memory)
+{
+    return memory->heap < TRACE_HEAP_COUNT &&
+           memory->shared <= (trace_memory_has_source(memory) ? memory->size : 0) &&
+           memory->size <= UINT64_MAX - memory->host_pointer;
 }
 
 static bool is_valid_creation(const struct trace_ledger *ledger, const struct trace_event *event)
@@ -71,7 +76,7 @@ static bool is_valid_creation(const struct trace_ledger *ledger, const struct tr
            trace_kind_create_event(created->kind) == event->type &&
            (ledger->restoring || !(created->flags & TRACE_FLAG_LEAKED)) &&
            (event->type != TRACE_EVENT_CREATE_MEMORY ||
-            event->as.create_memory.heap < TRACE_HEAP_COUNT) &&
+            is_valid_memory(&event->as.create_memory)) &&
            ledger->totals.objects != UINT64_MAX && event->device <= TRACE_MAX_DEVICE;
 }
 
@@ -94,6 +99,9 @@ int object_create(struct trace_ledger *ledger, const struct trace_event *event)
     object->frame = ledger->totals.now.frame;
     object->thread = event->thread;
     ledger->restore.id = 0;
+    if (trace_object_has_source(object) && !trace_object_leaked(object) &&
+        (result = sharing_add(ledger, object)))
+        return result;
     count_creation(ledger, object);
     notify(ledger, TRACE_CHANGE_CREATED, object);
     return 0;
@@ -234,10 +242,14 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event)
         set_mapped(ledger, object, event->type == TRACE_EVENT_MAP);
         return 0;
     }
-    if (event->type == TRACE_EVENT_EXPORT)
+    if (event->type == TRACE_EVENT_EXPORT) {
+        const int result = sharing_export(ledger, object, &event->as.export_memory);
+        if (result)
+            return result;
         use_flag_memory(ledger, object, TRACE_FLAG_EXPORTED);
-    else
+    } else {
         object->as.memory.priority = target->value;
+    }
     notify(ledger, TRACE_CHANGE_UPDATED, object);
     return 0;
 }
@@ -260,7 +272,18 @@ static void leak(struct trace_ledger *ledger, struct trace_object *object)
     object->as.created.flags |= TRACE_FLAG_LEAKED;
     notify(ledger, TRACE_CHANGE_DESTROYED, object);
     count_destruction(ledger, object);
-    tally_add(&ledger->totals.leaked[object->as.created.kind], object->as.created.size);
+    tally_add(&ledger->totals.leaked[object->as.created.kind], trace_object_counted_size(object));
+}
+
+/* Leaks an allocation, and those of its device that follow it in its source. The last goes first,
+ * so that none takes over bytes from another that is going too. */
+static void leak_shared(struct trace_ledger *ledger, struct trace_object *object)
+{
+    while (!trace_object_leaked(object)) {
+        struct trace_object *last = sharing_last_on_device(ledger, object);
+        sharing_confine_to_device(ledger, last);
+        leak(ledger, last);
+    }
 }
 
 /* The order in which a device's objects go: nothing outlives what it lies in or belongs to. */
@@ -298,6 +321,8 @@ void objects_destroy_device(struct trace_ledger *ledger, uint32_t device)
             if (object->owner ||
                 (stage == STAGE_MEMORY && object->as.created.kind != TRACE_KIND_ALLOCATION))
                 object_destroy(ledger, object);
+            else if (trace_object_has_source(object))
+                leak_shared(ledger, object);
             else
                 leak(ledger, object);
         }

@@ -71,7 +71,8 @@ void sets_reset(struct trace_ledger *ledger, const struct trace_event *event);
 void sets_forget(struct trace_ledger *ledger, struct trace_object *group); /* As it ends. */
 
 /* parts.c. Parts are sorted by key: a range's offset in its owner, or any other part's id. */
-struct trace_object *parts_last_up_to(const struct trace_object *owner, uint64_t key); /* Or NULL. */
+struct trace_object *parts_last_up_to(const struct trace_object *owner,
+                                      uint64_t key); /* Or NULL. */
 int parts_add(struct trace_object *owner, struct trace_object *part);
 void parts_remove(struct trace_object *part);
 
@@ -89,12 +90,30 @@ int bind_whole(struct trace_ledger *ledger, const struct trace_event *event);
 int bind_range(struct trace_ledger *ledger, const struct trace_event *event);
 int bind_tiles(struct trace_ledger *ledger, const struct trace_event *event);
 
-/* memory.c: keeps ledger->memory. */
+/* sharing.c, for live allocations that have a source. Adding one sets its `shared`, and leaves it
+ * to the caller to count it; the totals follow what changes for the others. */
+int sharing_add(struct trace_ledger *ledger, struct trace_object *object);
+void sharing_remove(struct trace_ledger *ledger, const struct trace_object *object);
+/* The last in order of the allocations that have the same source and device. */
+struct trace_object *sharing_last_on_device(const struct trace_ledger *ledger,
+                                            const struct trace_object *object);
+/* For one that is about to leak: it now counts what it shared only with other devices. */
+void sharing_confine_to_device(struct trace_ledger *ledger, struct trace_object *object);
+/* Gives an allocation the exported file as its source, unless it has one. */
+int sharing_export(struct trace_ledger *ledger, struct trace_object *object,
+                   const struct trace_export_memory *export);
+void sharing_clear(struct trace_ledger *ledger);
+
+/* memory.c: keeps ledger->memory, and what is live in each of RMV's heaps. */
 int memory_add_heap(struct trace_ledger *ledger, const struct trace_vulkan_heap *heap);
 int memory_add_type(struct trace_ledger *ledger, const struct trace_memory_type *type);
 int memory_restore(struct trace_ledger *ledger, const struct trace_event *event);
 void memory_allocate(struct trace_ledger *ledger, const struct trace_create_memory *allocation);
 void memory_free(struct trace_ledger *ledger, const struct trace_create_memory *allocation);
+/* Changes the live bytes of an allocation's heaps and type. To take some away, negate them. */
+void memory_add_bytes(struct trace_ledger *ledger, const struct trace_create_memory *allocation,
+                      uint64_t bytes);
+void memory_raise_peaks(struct trace_ledger *ledger, const struct trace_create_memory *allocation);
 void memory_fail(struct trace_ledger *ledger, uint32_t type);
 void memory_sample(struct trace_ledger *ledger, const struct trace_heap_sample *sample);
 

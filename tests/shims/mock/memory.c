@@ -1,5 +1,6 @@
 /* Memory, buffers, images and their binds. */
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "tests/shims/mock/driver.h"
 
@@ -31,8 +32,14 @@ static VkResult create_sized(VkDevice device, enum kind kind, VkDeviceSize size,
 static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *info,
                                 const VkAllocationCallbacks *allocator, uint64_t *memory)
 {
+    const VkImportMemoryFdInfoKHR *import =
+        find_chained(info, VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR);
+    const VkResult result = create_sized(device, KIND_MEMORY, info->allocationSize, memory);
+
     look_for_probe(info);
-    return create_sized(device, KIND_MEMORY, info->allocationSize, memory);
+    if (result == VK_SUCCESS && import && import->handleType)
+        close(import->fd);
+    return result;
 }
 
 static void free_memory(VkDevice device, uint64_t memory, const VkAllocationCallbacks *allocator)
