@@ -99,12 +99,12 @@ int sharing_add(struct trace_ledger *ledger, struct trace_object *object)
     if (!key)
         return -ENOMEM;
     struct sharers *sharers = intern_value(key);
+    const size_t index = index_of(sharers, object);
     struct sharer *at = array_try_grow(sharers->at, sharers->count, sizeof *at);
     if (!at)
         return -ENOMEM;
     sharers->at = at;
 
-    const size_t index = index_of(sharers, object);
     memmove(at + index + 1, at + index, (sharers->count++ - index) * sizeof *at);
     at[index] = (struct sharer){object, reach_before(sharers, index)};
     object->as.memory.shared = bytes_below(object, at[index].reach);
