@@ -90,6 +90,14 @@ static struct state *keep_state(struct analysis *analysis, struct state *state)
     return *APPEND(analysis->states, analysis->state_count) = state;
 }
 
+/* What is live in the ledger of a later replay, with the names that the first one found. */
+static struct state *keep_state_of(struct analysis *analysis, const struct trace_ledger *ledger)
+{
+    struct state *state = state_of_ledger(ledger, analysis->symbols);
+    lifetimes_take_later_names(&state->own_rows, &analysis->lifetimes);
+    return keep_state(analysis, state);
+}
+
 /* A peak that is folded has a checkpoint of its own. */
 static int read_folded_peak(struct analysis *analysis)
 {
@@ -99,7 +107,7 @@ static int read_folded_peak(struct analysis *analysis)
         return 0;
     if (trace_ledger_at(&ledger, analysis->capture, peak, &analysis->error))
         return -1;
-    analysis->peak = keep_state(analysis, state_of_ledger(ledger, analysis->symbols));
+    analysis->peak = keep_state_of(analysis, ledger);
     trace_ledger_destroy(&ledger);
     return 0;
 }
@@ -205,7 +213,7 @@ static struct state *state_of_stop(struct analysis *analysis, const struct trace
         if (state != analysis->leaks && state->place.position == ledger->totals.now.position)
             return state;
     }
-    return keep_state(analysis, state_of_ledger(ledger, analysis->symbols));
+    return keep_state_of(analysis, ledger);
 }
 
 /* Serves the stops that have been reached: with no `next` event, those at exactly this position. */

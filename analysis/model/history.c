@@ -253,6 +253,8 @@ static void sum_stops(struct history *history)
 void history_finish(struct history *history)
 {
     add_stop(history, analysis_totals(history->analysis), false);
+    lifetimes_take_later_names(&history->table, &history->analysis->lifetimes);
+    lifetimes_take_later_names(&history->folded_peak, &history->analysis->lifetimes);
     add_replayed_stops(history);
     lifetimes_foreach (row, &history->folded_peak) {
         if (!trace_kind_is_plain(lifetime_kind(row)))

@@ -94,6 +94,12 @@ void lifetime_own_name(struct lifetime *row)
     row->owns_name = true;
 }
 
+void lifetime_name_later(struct lifetime *row, const char *name)
+{
+    row->name = must(strdup(name));
+    row->owns_name = row->named_later = true;
+}
+
 struct lifetime lifetime_copy(const struct lifetime *row)
 {
     struct lifetime copy = *row;

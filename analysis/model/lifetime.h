@@ -46,7 +46,7 @@ struct lifetime {
     uint64_t bytes;
     uint64_t memory;  /* The id of the memory that it (or its first range) lies in, or 0. */
     uint64_t offset;  /* In that memory. */
-    const char *name; /* Or NULL. */
+    const char *name; /* Or NULL. See `named_later`. */
     const struct symbol_stack *stack; /* NULL until lifetime_find_stack(). It may be empty. */
     uint32_t count; /* Of the Vulkan objects that it stands for: nearly always 1. */
 
@@ -59,6 +59,7 @@ struct lifetime {
     bool in_allocation : 1;   /* Its memory is the program's own. */
     bool passes_contents : 1; /* Of an allocation: see contents.h. */
     bool never_aliased : 1;   /* Of an allocation, if that is known: no byte had two resources. */
+    bool named_later : 1;     /* The object had no name yet, and `name` is one that it got later. */
     bool owns_name : 1;       /* Otherwise the name belongs to the ledger. */
 
     /* With the size and flags that the object has in this row. TRACE_FLAG_SHARED may be late. */
@@ -81,6 +82,9 @@ void lifetime_refresh(struct lifetime *row, const struct trace_object *object,
 /* Gives the row a name of its own, so that it can outlive its object. */
 void lifetime_own_name(struct lifetime *row);
 
+/* Gives a row that has no name a copy of one that its object got later. */
+void lifetime_name_later(struct lifetime *row, const char *name);
+
 /* A copy that shares nothing with the original. */
 struct lifetime lifetime_copy(const struct lifetime *row);
 
@@ -95,9 +99,15 @@ static inline void lifetime_find_stack(struct lifetime *row, const struct trace_
         row->stack = symbols_stack(symbols, trace_ledger_stack(ledger, row->as.created.stack));
 }
 
-/* For a row with its stack: the name by which it is shown, grouped and matched. That is NULL if a
+/* For a row with its stack: the name by which it is shown, grouped and compared. That is NULL if a
  * translation layer made the name up, and a site says more. */
 const char *lifetime_name(const struct lifetime *row);
+
+/* The name that the object had while the row held, or NULL. Patterns are matched against this. */
+static inline const char *lifetime_name_then(const struct lifetime *row)
+{
+    return row->named_later ? NULL : row->name;
+}
 
 static inline uint32_t lifetime_kind(const struct lifetime *row)
 {

@@ -1,5 +1,7 @@
 #include "analysis/model/lifetimes.h"
 
+#include <string.h>
+
 #include "analysis/model/contents.h"
 #include "base/program/maps.h"
 
@@ -9,6 +11,13 @@
 struct tracking {
     uint64_t born_submit; /* The number of submits before it; UINT64_MAX if that is folded. */
     uint32_t row;
+    bool awaits_name; /* An ended row of it that has no name was kept. */
+};
+
+/* A name that an object got at a position. */
+struct later_name {
+    uint64_t position;
+    char text[];
 };
 
 static struct tracking *tracking_of(const struct lifetimes *table,
@@ -47,6 +56,59 @@ static void drop_row(struct lifetimes *table, uint32_t index)
     lifetime_release(&table->rows[index]);
     table->rows[index].to = 0;
     *APPEND(table->unused, table->unused_count) = index;
+}
+
+/* ---- Names that come later ------------------------------------------------------------------ */
+
+static bool lacks_name(const struct lifetime *row)
+{
+    return !row->name && !lifetime_is_range(row);
+}
+
+/* An object does not know its ended rows, so names wait until those are all visited anyway. */
+void lifetimes_pass_names_back(struct lifetimes *table)
+{
+    for (size_t i = 0; table->later_names.count && i < table->ended_count; i++) {
+        struct lifetime *row = &table->rows[table->ended[i]];
+        const struct later_name *name =
+            lacks_name(row) ? map_get(&table->later_names, row->id) : NULL;
+        if (name && row->to <= name->position)
+            lifetime_name_later(row, name->text);
+    }
+    map_clear(&table->later_names, free);
+}
+
+static void note_name(struct lifetimes *table, const struct trace_object *object)
+{
+    struct tracking *tracking = tracking_of(table, object);
+    if (!tracking->awaits_name || !object->name || table->keeper)
+        return;
+    tracking->awaits_name = false;
+    if (map_get(&table->later_names, object->id)) /* Its name was cleared in between. */
+        lifetimes_pass_names_back(table);
+
+    const size_t size = strlen(object->name) + 1;
+    struct later_name *name = map_entry(&table->later_names, object->id, sizeof *name + size);
+    name->position = now(table).position;
+    memcpy(name->text, object->name, size);
+}
+
+void lifetimes_take_later_names(struct lifetimes *table, const struct lifetimes *run)
+{
+    struct map first_named = {0};
+    lifetimes_foreach (row, run) {
+        if (!row->name)
+            continue;
+        const struct lifetime *other = map_get(&first_named, row->id);
+        if (!other || row->from < other->from)
+            map_put(&first_named, row->id, row);
+    }
+    lifetimes_foreach (row, table) {
+        const struct lifetime *named = lacks_name(row) ? map_get(&first_named, row->id) : NULL;
+        if (named && (named->named_later || named->from > row->from))
+            lifetime_name_later(row, named->name);
+    }
+    map_clear(&first_named, NULL);
 }
 
 /* ---- Which ended rows stay ------------------------------------------------------------------ */
@@ -95,6 +157,7 @@ static void sweep(struct lifetimes *table)
             drop_row(table, table->ended[i]);
     }
     table->ended_count = kept;
+    lifetimes_pass_names_back(table);
     table->next_sweep = FIRST_SWEEP + 2 * kept;
 }
 
@@ -168,6 +231,7 @@ static void split(struct lifetimes *table, const struct trace_object *object, en
         const struct lifetime copy = lifetime_copy(row);
         const uint32_t index = new_row(table);
         table->rows[index] = copy;
+        tracking_of(table, object)->awaits_name |= !copy.name;
         add_ended(table, index);
         row = row_of(table, object);
     }
@@ -273,6 +337,10 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
         break;
     case TRACE_CHANGE_DETACHED:
         update_place(table, object);
+        break;
+    case TRACE_CHANGE_NAMED:
+        update(table, object);
+        note_name(table, object);
         break;
     case TRACE_CHANGE_USE:
         update_use(table, object);
@@ -407,4 +475,5 @@ void lifetimes_free(struct lifetimes *table)
     free(table->ended);
     life_sums_clear(&table->sums);
     map_clear(&table->vacated, free_spans);
+    map_clear(&table->later_names, free);
 }

@@ -7,7 +7,9 @@
  *   a life of memory is long as soon as it reaches from one interval into another.
  *
  * So both peaks and the end can be read from the table, and its size follows the live objects and
- * not the run. Short lives remain in `sums`, and short_lives.h can replay them one by one. */
+ * not the run. Short lives remain in `sums`, and short_lives.h can replay them one by one.
+ *
+ * A row that ended before its object was named takes that name, as `named_later`. */
 #pragma once
 
 #include "analysis/model/coverage.h"
@@ -41,7 +43,8 @@ struct lifetimes {
     size_t unused_count, ended_count, short_count;
     size_t next_sweep; /* The `ended_count` at which ended rows are looked at again. */
     struct trace_work work_at_peak;
-    struct map vacated; /* By the id of a live allocation: see contents.h. */
+    struct map vacated;     /* By the id of a live allocation: see contents.h. */
+    struct map later_names; /* By id, names that ended rows have yet to take. */
 };
 
 #define lifetimes_foreach(row, table)                                                       \
@@ -57,6 +60,14 @@ struct lifetimes lifetimes_make_with(row_keeper *keeper);
 
 /* A table with a row for each live object of a ledger, which it may outlive. */
 struct lifetimes lifetimes_of_ledger(const struct trace_ledger *ledger);
+
+/* Gives the ended rows the names that their objects have got since. The end of a replay does this,
+ * so only the follower of a journal has to. */
+void lifetimes_pass_names_back(struct lifetimes *table);
+
+/* For a table from a later replay: gives rows without a name the first that the table of the whole
+ * run knows for their objects. That table lacks most short lives. */
+void lifetimes_take_later_names(struct lifetimes *table, const struct lifetimes *run);
 
 /* Lets the table outlive the ledger that it has followed. Call while that still exists. */
 void lifetimes_own_names(struct lifetimes *table);

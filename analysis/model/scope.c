@@ -59,7 +59,8 @@ bool suppressions_match(const struct suppressions *suppressions, const struct li
 {
     bool matches = false; /* Every selector sees the row, so that each knows whether it matched. */
     for (size_t i = 0; suppressions && i < suppressions->count; i++)
-        matches |= selector_match(&suppressions->at[i], row->name, row->stack) == MATCH_YES;
+        matches |=
+            selector_match(&suppressions->at[i], lifetime_name_then(row), row->stack) == MATCH_YES;
     return matches;
 }
 
@@ -94,5 +95,6 @@ bool is_in_scope(const struct lifetime *row, const void *data)
     const enum match_answer least = scope->with_doubts ? MATCH_MAYBE : MATCH_YES;
     return scope->filter(row, NULL) && (!scope->heap || row->heap == *scope->heap) &&
            (!scope->suppressions || !is_suppressed(scope->suppressions, row)) &&
-           (!scope->selector || selector_match(scope->selector, row->name, row->stack) >= least);
+           (!scope->selector ||
+            selector_match(scope->selector, lifetime_name_then(row), row->stack) >= least);
 }

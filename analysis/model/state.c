@@ -145,6 +145,7 @@ struct state *state_at_peak(struct lifetimes *table, struct symbols *symbols)
 {
     const struct trace_ledger *ledger = table->consumer.ledger;
     struct state *state = new_state(ledger->totals.peak, lifetimes_work_at_peak(table));
+    lifetimes_pass_names_back(table);
     build(state, table, state->place.position, ledger, symbols);
     return state;
 }

@@ -69,7 +69,7 @@ static void the_peak_and_the_end_need_no_second_replay(void **state)
 
         const struct state *at = report.analysis.at;
         assert_int_equal(at->occupancy.size, i ? KIB : MIB + KIB);
-        assert_int_equal(state_layout(at, 1)->memory->name != NULL, i);
+        assert_int_equal(lifetime_name_then(state_layout(at, 1)->memory) != NULL, i);
         assert_int_equal(script_replays, 1);
         report_close(&report);
         script_end();

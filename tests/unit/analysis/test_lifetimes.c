@@ -36,7 +36,8 @@ static void assert_same_row(const struct lifetime *a, const struct lifetime *b)
     assert_int_equal(a->opaque, b->opaque);
     assert_int_equal(a->heap, b->heap);
     assert_int_equal((a->as.created.flags ^ b->as.created.flags) & ~TRACE_FLAG_SHARED, 0);
-    assert_string_equal(a->name ? a->name : "", b->name ? b->name : "");
+    const char *a_name = lifetime_name_then(a), *b_name = lifetime_name_then(b);
+    assert_string_equal(a_name ? a_name : "", b_name ? b_name : "");
 }
 
 static void assert_same_state(const struct state *a, const struct state *b)
