@@ -90,7 +90,7 @@ enum category category_of(const struct lifetime *row, const struct state *state)
 {
     switch (lifetime_kind(row)) {
     case TRACE_KIND_ALLOCATION:
-        if (lifetime_has(row, TRACE_FLAG_IMPORTED))
+        if (layout_is_imported(state_layout(state, row->id)))
             return CATEGORY_IMPORTED;
         return state_layout(state, row->id)->has_opaque_buffer ? CATEGORY_OPAQUE : CATEGORY_SLACK;
     case TRACE_KIND_SWAPCHAIN_MEMORY:

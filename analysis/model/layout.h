@@ -15,6 +15,7 @@ struct occupancy {
     uint64_t size;
     uint64_t used;        /* Covered by at least one resource. */
     uint64_t opaque;      /* Covered only by an opaque buffer, which has no placement. */
+    uint64_t external;    /* Of imported memory, and covered by no resource. It is not opaque. */
     uint64_t aliased;     /* Covered by several. */
     uint64_t largest_gap; /* In a sum of occupancies, the sum of each one's largest. */
     uint64_t gaps;
@@ -25,23 +26,4 @@ struct layout {
     struct occupancy occupancy;
     struct placement *at; /* By offset, and then the older first. */
     size_t count;
-    bool has_opaque_buffer;
-};
-
-/* Sorts the placements, and works out the occupancy. */
-void layout_measure(struct layout *layout);
-
-void occupancy_add(struct occupancy *sum, const struct occupancy *more);
-
-static inline uint64_t occupancy_slack(const struct occupancy *occupancy)
-{
-    return occupancy->size - occupancy->used - occupancy->opaque;
-}
-
-/* The slack that lies outside the largest gap; and its share of all slack, from 0 to 1. */
-static inline uint64_t occupancy_fragmented(const struct occupancy *occupancy)
-{
-    return occupancy_slack(occupancy) - occupancy->largest_gap;
-}
-
-double occupancy_fragmentation(const struct occupancy *occupancy);
+\1    bool is_shared; /* Another live allocation is the same memory. */\n

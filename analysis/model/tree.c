@@ -109,8 +109,8 @@ static void add_placed(struct tree *tree, const struct layout *layout, row_filte
         const struct lifetime *row = at->resource;
         if (!filter(row, data))
             continue;
-        const uint64_t shared =
-            take_shared(covered_span(at->offset, at->size, layout->memory->bytes), &reached);
+        const uint64_t shared = take_shared(
+            covered_span(at->offset, at->size, layout->memory->as.created.size), &reached);
 
         /* A resource with ranges has been added whole already. */
         if (row->placed)
@@ -122,7 +122,7 @@ static void add_placed(struct tree *tree, const struct layout *layout, row_filte
 
 static void add_allocation(struct tree *tree, const struct layout *layout, struct map *counted)
 {
-    const bool is_imported = lifetime_has(layout->memory, TRACE_FLAG_IMPORTED);
+    const bool is_imported = layout_is_imported(layout);
     uint64_t reached = 0, rest = layout->occupancy.size;
     for (size_t i = 0; i < layout->count && !is_imported; i++) {
         const struct placement *at = &layout->at[i];

@@ -22,9 +22,9 @@ static uint64_t value_of(const struct trends *trends, size_t quantity)
     case QUANTITY_USED:
         return trends->coverage.used;
     case QUANTITY_SLACK:
-        return allocated - trends->coverage.used - trends->coverage.opaque;
+        return coverage_unused(&trends->coverage) - trends->coverage.opaque;
     case QUANTITY_SLACK_OR_OPAQUE:
-        return allocated - trends->coverage.used;
+        return coverage_unused(&trends->coverage);
     default:
         return totals_of(trends)->live[quantity - QUANTITY_OBJECTS].count;
     }
@@ -194,10 +194,11 @@ static void follow_change(void *self, enum trace_change change, const struct tra
         note_memory(trends, object, -1);
     if (change == TRACE_CHANGE_BOUND)
         note_possible_rise(trends, QUANTITY_USED);
-    if (change == TRACE_CHANGE_CREATED && kind == TRACE_KIND_ALLOCATION)
+    if (change != TRACE_CHANGE_CREATED && change != TRACE_CHANGE_UPDATED)
+        return;
+    if (kind == TRACE_KIND_ALLOCATION)
         note_allocation(trends, object->as.memory.heap);
-    if (change == TRACE_CHANGE_CREATED || change == TRACE_CHANGE_UPDATED)
-        note_possible_rise(trends, QUANTITY_OBJECTS + kind);
+    note_possible_rise(trends, QUANTITY_OBJECTS + kind);
 }
 
 /* A follower of a journal starts again when folding overtakes it. */
