@@ -86,10 +86,13 @@ static struct group_key key_unless_memory(const struct lifetime *row, const void
     return key;
 }
 
+/* The site is the folder of what has no name. */
 static struct group_key folder_key(const struct lifetime *row, const void *adding)
 {
     const char *name = lifetime_name(row);
     const size_t length = folder_length(name);
+    if (!name && has_site(row, adding))
+        return key_unless_memory(row, adding, key_by_site(row, NULL));
     return key_unless_memory(row, adding,
                              (struct group_key){.text = length ? name : NULL, .length = length});
 }
@@ -98,8 +101,6 @@ static struct group_key name_key(const struct lifetime *row, const void *adding)
 {
     if (lifetime_name(row))
         return key_by_similar_name(row, NULL);
-    if (has_site(row, adding))
-        return key_unless_memory(row, adding, key_by_site(row, NULL));
     return key_unless_memory(
         row, adding,
         (struct group_key){{(uintptr_t)lifetime_kind_name(row), (uintptr_t)lifetime_format(row),
@@ -236,13 +237,14 @@ static struct branch *descend_unnamed(struct adding *adding, struct branch *pare
                                       const struct group *group)
 {
     const struct lifetime *row = group->largest;
-    if (has_site(row, adding))
-        return descend_site(adding, parent, group);
-    const struct phrase details = lifetime_describe(row);
+    const char *format = lifetime_format(row);
+    const struct phrase details = format ? phrase("%s", format) : lifetime_describe(row);
     const struct phrase label =
-        phrase("unnamed %s of %s%s%s", lifetime_kind_name(row), show_bytes(row->bytes).text,
-               details.text[0] ? ", " : "", details.text);
-    return descend(adding, parent, group, slice_of(label.text));
+        phrase("%s%s of %s%s%s", parent->is_site ? "" : "unnamed ", lifetime_kind_name(row),
+               show_bytes(row->bytes).text, details.text[0] ? ", " : "", details.text);
+    struct branch *branch = descend(adding, parent, group, slice_of(label.text));
+    branch->is_description = true;
+    return branch;
 }
 
 /* The branch that stands for a group on one level, which may be `parent` itself. `has_category` is
@@ -264,9 +266,10 @@ static struct branch *descend_level(struct adding *adding, struct branch *parent
 
     switch (level) {
     case LEVEL_FOLDER:
-        return name ? descend_path(adding, parent, group,
-                                   (struct slice){name, name + folder_length(name)})
-                    : parent;
+        if (name)
+            return descend_path(adding, parent, group,
+                                (struct slice){name, name + folder_length(name)});
+        return has_site(row, adding) ? descend_site(adding, parent, group) : parent;
     case BREAK_BY_NAME:
         return name ? descend_name(adding, parent, group, name + folder_length(name))
                     : descend_unnamed(adding, parent, group);
@@ -293,12 +296,13 @@ static void add_children(struct adding *adding, struct branch *branch, const str
     for (size_t i = 0; i < group->count; i++) {
         const struct group *child = group->children[i];
         bool named = has_category;
-        if (level != LEVEL_IDLENESS)
-            add_children(adding, descend_level(adding, branch, child, level, &named), child,
-                         depth + 1, named);
-        else if (is_idle(child->largest, adding))
+        if (level != LEVEL_IDLENESS) {
+            struct branch *below = descend_level(adding, branch, child, level, &named);
+            add_children(adding, below, child, depth + 1, named);
+        } else if (is_idle(child->largest, adding)) {
             add_idle(&branch->idle, (struct idle){child->resources.bytes,
                                                   idle_since(child->largest, adding->state)});
+        }
     }
 }
 
@@ -348,6 +352,14 @@ static void add_remainder(struct adding *adding, struct branch *branch)
         memcpy(branch_for(adding, branch, slice_of("(unnamed)"))->sides, rest, sizeof rest);
 }
 
+static void free_branch(struct branch *branch)
+{
+    for (size_t i = 0; i < branch->count; i++)
+        free_branch(branch->children[i]);
+    free(branch->children);
+    free(branch->label);
+}
+
 static void finish_branch(struct adding *adding, struct branch *branch)
 {
     add_remainder(adding, branch);
@@ -355,6 +367,10 @@ static void finish_branch(struct adding *adding, struct branch *branch)
         finish_branch(adding, branch->children[i]);
         add_idle(&branch->idle, branch->children[i]->idle);
     }
+
+    /* A site whose objects are all alike has no parts. */
+    if (branch->is_site && branch->count == 1 && branch->children[0]->is_description)
+        free_branch(branch->children[--branch->count]);
     if (branch->count)
         qsort(branch->children, branch->count, sizeof *branch->children, compare_branches);
 }
@@ -383,14 +399,6 @@ struct breakdown *breakdown_make(const struct state *first, const struct state *
     finish_branch(&adding, &breakdown->allocated);
     finish_branch(&adding, &breakdown->beside);
     return breakdown;
-}
-
-static void free_branch(struct branch *branch)
-{
-    for (size_t i = 0; i < branch->count; i++)
-        free_branch(branch->children[i]);
-    free(branch->children);
-    free(branch->label);
 }
 
 void breakdown_free(struct breakdown **breakdown)

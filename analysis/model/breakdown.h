@@ -39,6 +39,7 @@ struct branch {
     struct idle idle;               /* At the first moment. */
     const struct lifetime *example; /* The largest, of the first moment if that has any. */
     bool is_site;                   /* The label is a path of function names. */
+    bool is_description;            /* The label describes objects that have no name. */
     bool is_leaf_of_names;          /* Its objects have one name, or similar ones. */
     struct branch **children;       /* Largest first. */
     size_t count;
