@@ -65,7 +65,7 @@ static void the_peak_and_the_end_need_no_second_replay(void **state)
         play_name(TRACE_KIND_ALLOCATION, 1, "late");
         report_open(&report, "script", capture, NULL);
         assert_int_equal(report_read_at(&report, moments[i]), 0);
-        assert_int_equal(report_explain(&report), 0);
+        assert_int_equal(report_explain(&report, true), 0);
 
         const struct state *at = report.analysis.at;
         assert_int_equal(at->occupancy.size, i ? KIB : MIB + KIB);

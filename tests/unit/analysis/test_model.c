@@ -14,7 +14,7 @@ static void explain(struct report *report, struct trace_capture *capture, const 
 {
     report_open(report, "script", capture, NULL);
     assert_int_equal(report_read_at(report, moment), 0);
-    assert_int_equal(report_explain(report), 0);
+    assert_int_equal(report_explain(report, true), 0);
 }
 
 static void finish(struct report *report)
@@ -262,7 +262,7 @@ static void budget_eviction_and_memory_apart_are_reported(void **state)
     explain(&report, capture, NULL);
     struct page page = {must(open_memstream(&text, &size)), 100, .markdown = true};
     struct document document = {0};
-    report_document(&document, &report, &(struct report_options){REPORT_TOP});
+    report_document(&document, &report, &(struct report_options){REPORT_TOP}, ALL_SECTIONS);
     page_flush(&page, &document);
     fclose(page.stream);
 
