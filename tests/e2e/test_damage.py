@@ -15,8 +15,9 @@ from harness import GIB, MIB, built, capture, layered, outside, run, vkrmv
 
 SCRIPT = ("repeat 200; allocate m%i 64KiB; buffer b%i 1000; bind b%i m%i; name b%i mesh %i;"
           "present; end; label vkrmv:capture; wait-file capture.1.rmv; destroy b7")
-COMMANDS = [["report"], ["report", "--format=html"], ["check", "--max-peak=1GiB"], ["dump"],
-            ["diff", "damaged"], ["export", "--to=csv"], ["export", "--to=rmv-legacy", "-o", "out"]]
+COMMANDS = [["report"], ["report", "--full"], ["report", "--format=html"],
+            ["check", "--max-peak=1GiB"], ["dump"], ["diff", "damaged"], ["export", "--to=csv"],
+            ["export", "--to=rmv-legacy", "-o", "out"]]
 
 LATER_BYTES = 1240 + 16  # Of vkrmv.info: the identity, and two hints.
 

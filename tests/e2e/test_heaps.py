@@ -33,10 +33,10 @@ def test_a_small_heap_that_fills_is_not_hidden_by_a_large_one():
         (0, 3840 * MIB, True, 768 * MIB, 0), (1, 256 * MIB, True, 256 * MIB, 12)]
     assert [kind["vulkan_heap"] for kind in entry["memory_types"]] == [0, 1]
     assert entry["heaps"]["local"]["peak_bytes"] == GIB
-    shown = text("report", path)
-    assert "Heap full 256.0 MiB allocated in heap 1 (local), 100%" in shown
-    assert "1 local 256.0 MiB 4 0 B 256.0 MiB 256.0 MiB 100%" in shown and "25%" not in shown
-    assert "Over size" not in shown
+    shown = text("report", "--full", path)
+    assert "Heap full 256.0 MiB allocated in heap 1 (CPU-visible VRAM), 100%" in shown
+    assert "1 CPU-visible VRAM 256.0 MiB 4 0 B 256.0 MiB 256.0 MiB 100%" in shown
+    assert "25%" not in shown and "Over size" not in shown
 
 
 def test_failures_are_listed_limited_and_compared():
@@ -45,19 +45,19 @@ def test_failures_are_listed_limited_and_compared():
     assert "Failed 12 allocations (--max-failures)" in passed and "Heap full" in passed
     assert "not limited" not in text("check", path, "--max-failures", 12)
     failed = text("check", path, "--max-failures", 11, "--tolerance", "50%", status=1)
-    assert "65.0 MiB VK_ERROR_OUT_OF_DEVICE_MEMORY in local heap 1" in failed
+    assert "65.0 MiB VK_ERROR_OUT_OF_DEVICE_MEMORY in heap 1 (CPU-visible VRAM)" in failed
     assert "run_fail_allocate" in failed and "and 6 more" in failed
     assert "failures = 12 " in text("check", path, "--init")
 
     fixed = play("allocate a 64MiB type=1; free a", "fixed.rmv", TWO_HEAPS)
     shown = text("diff", fixed, path)
-    assert "Failed allocations 0 12 +12" in shown
-    assert "In heap 1 (local) 64.0 MiB 256.0 MiB" in shown
+    assert "Failed 0 12 +12" in shown
+    assert "In heap 1 (CPU-visible VRAM) 64.0 MiB 256.0 MiB" in shown
     assert valid_json("diff", fixed, path)["comparisons"][0]["new"]["failures"] == 12
 
 
 def test_a_failure_in_an_empty_heap_does_not_make_it_full():
-    shown = text("report", play("fail-allocate 1GiB type=1", driver=SMALL_HEAP))
+    shown = text("report", "--full", play("fail-allocate 1GiB type=1", driver=SMALL_HEAP))
     assert "Failed 1 allocation" in shown and "Heap full" not in shown
 
 
@@ -73,7 +73,7 @@ def test_heaps_are_exact_when_folded():
     assert heaps(entry, "peak_bytes", "over_size_bytes", "failures") == [
         (4096, 0, 0), (300 * MIB, 44 * MIB, 1)]
     assert entry["at"]["vulkan_heaps"][1]["allocations"]["bytes"] == 300 * MIB
-    assert "Over size 44.0 MiB heap 1 (local) has 256.0 MiB" in shown
+    assert "Over size 44.0 MiB heap 1 (CPU-visible VRAM) has 256.0 MiB" in shown
 
 
 def test_lazily_allocated_memory_is_marked():
@@ -83,8 +83,9 @@ def test_lazily_allocated_memory_is_marked():
     assert at["lazy"] == {"count": 1, "bytes": ATTACHMENT}
     assert [at[group]["largest"][0]["flags"] for group in ("allocations", "resources")] == \
         [["lazy"], ["lazy"]]
-    assert "Lazily allocated: 1 allocation (29.5 MiB)" in text("report", lazy)
-    assert report(eager)["at"]["lazy"]["bytes"] == 0 and "Lazily" not in text("report", eager)
+    assert "Lazily allocated: 1 allocation (29.5 MiB)" in text("report", "--full", lazy)
+    assert report(eager)["at"]["lazy"]["bytes"] == 0
+    assert "Lazily" not in text("report", "--full", eager)
     assert "Lazily allocated 0 B 29.5 MiB" in text("diff", eager, lazy)
     assert "Over size" not in text("report", play("allocate a 5GiB type=1", driver=TILER))
 
@@ -92,7 +93,7 @@ def test_lazily_allocated_memory_is_marked():
 def test_a_released_capture_does_not_say_how_full_its_heaps_are():
     entry = report(FIXTURES / "capture-v1.rmv")
     assert entry["vulkan_heaps"] is entry["memory_types"] is entry["at"]["vulkan_heaps"] is None
-    assert "How full they are is unknown" in text("report", FIXTURES / "capture-v1.rmv")
+    assert "How full they are is unknown" in text("report", "--full", FIXTURES / "capture-v1.rmv")
 
 
 @pytest.mark.parametrize("driver", DRIVER_IDS)
@@ -117,7 +118,7 @@ def test_an_apu_inside_its_budget_is_healthy():
     assert heap["peak_bytes"] == GIB and round(heap["size"] / GIB, 2) == 5.67
     assert heap["sampled"]["highest_usage_bytes"] >= GIB
     assert heap["sampled"]["samples_over_budget"] == 0
-    shown = text("report", path)
+    shown = text("report", "--full", path)
     assert "5.67 GiB 18%" in shown
     assert not any(alarm in shown for alarm in ("200%", "Evicted", "Over "))
 
@@ -126,8 +127,8 @@ def test_an_apu_inside_its_budget_is_healthy():
 def test_a_heap_over_its_budget_is_a_headline():
     path = on_radv("repeat 17; allocate a%i 1GiB type=local; end", "rebar")
     shown = text("check", path, "--max-peak", "20GiB")
-    assert "Over size 1.00 GiB heap 1 (local)" in shown
-    assert "Over budget 1.00 GiB in heap 1 (local) at the worst sample" in shown
+    assert "Over size 1.00 GiB heap 1 (CPU-visible VRAM)" in shown
+    assert "Over budget 1.00 GiB in heap 1 (CPU-visible VRAM) at the worst sample" in shown
 
 
 @pytest.mark.large

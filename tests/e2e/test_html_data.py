@@ -102,7 +102,7 @@ def test_the_moment_that_is_asked_for_is_a_stop(moment):
 def test_the_pages_sections_are_those_of_the_text():
     path = play("buffer idle 2KiB; repeat 60; churn 2; present; end")
     [part] = page_parts("report", path)
-    text = words(vkrmv("report", path).stdout)
+    text = words(vkrmv("report", path, "--full").stdout)
     assert {"Never bound to memory", "Churn: objects destroyed soon after they were created"} <= {
         block["text"] for block in part["elements"] if block["isHeading"]}
     assert all(block["text"] in text for block in part["elements"])

@@ -135,8 +135,8 @@ def test_many_captures_without_stored_symbols_share_their_binaries():
         resource.setrlimit(resource.RLIMIT_NOFILE, (50, 50))
         resource.setrlimit(resource.RLIMIT_AS, (128 * MIB, 128 * MIB))
 
-    for _ in range(60):
-        capture(PLAY, LARGE, output="out/%p.rmv", stacks=1)
+    for test in range(60):
+        capture(PLAY, LARGE, output="out/%p.rmv", stacks=1, label=f"test {test}")
     for *command, status in (["report", "-f", "json", 0], ["check", *LIMIT, "-f", "json", 1]):
         done = vkrmv(*command, "out", status=status, preexec_fn=lower_limits)
         assert done.stderr == "" and done.stdout.count("play.c") >= 60

@@ -16,7 +16,7 @@ def test_a_made_up_name_gives_way_to_the_site():
     at = report(new)["at"]
     assert [group["key"] for group in at["groups"]["name"]["largest"]] == [None, "atlas (7)"]
     assert at["allocations"]["largest"][0]["name"] == "Image (8)"
-    for arguments in (["report", new], ["diff", old, new]):
+    for arguments in (["report", new], ["report", new, "--full"], ["diff", old, new]):
         for form in ("text", "html"):
             assert "Image (8)" not in vkrmv(*arguments, "--format", form).stdout
 
@@ -26,7 +26,7 @@ def test_a_long_name_is_cut_between_characters():
     capture(PLAY, f"allocate m 1MiB; name m {name}", output="out/a.rmv", label=name)
     capture(PLAY, "allocate m 1MiB", output="out/b.rmv")
     Path("budget.ini").write_text(f"[name {name}]\nleaked = 0\n")
-    for arguments in (["report", "out"], ["report", "--summary", "out"],
+    for arguments in (["report", "out"], ["report", "out", "--full"], ["report", "--summary", "out"],
                       ["check", "out", "--budget", "budget.ini"]):
         shown = vkrmv(*arguments, "--format", "markdown", status=None).stdout
         assert "é" in shown and "\ufffd" not in shown and "xc3" not in shown

@@ -105,7 +105,7 @@ def check_report(figures):
         check_bounds(found["figures"][key], wanted)
         shown = "none" if wanted == ZERO else wanted.text
         assert text.get(TITLES[key], [shown])[0] == page.get(TITLES[key], shown) == shown
-    assert "Peak" in text and set(page) <= set(text)
+    assert "Peak" in text and {title for title in page if page[title] != "none"} <= set(text)
 
 
 def check_summary(figures):

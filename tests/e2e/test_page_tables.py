@@ -108,7 +108,7 @@ def test_evicted_resources_are_listed_with_how_long_attachments_and_storage_firs
         assert 50e6 <= each["duration_ns"] <= entry["duration_ns"] - 50e6
 
     assert "Not in VRAM 256.0 MiB" in words(done.stderr) and '"gbuffer"' in done.stderr
-    shown = words(vkrmv("report", "capture.rmv").stdout)
+    shown = words(vkrmv("report", "capture.rmv", "--full").stdout)
     assert 'image "gbuffer"' in shown and "in 2 stays" in shown
     assert "residency is measured" in shown and "assumed" not in shown
     assert list(INSTANCES.iterdir()) == []
@@ -146,12 +146,12 @@ def test_without_evictions_it_says_none_and_without_the_flag_assumed():
     residency = play(SMALL, env=node(fault="moved-fields"))
     assert residency["source"] == "measured" and residency["displaced"]["list"] == []
     assert residency["fdinfo"] == {"agrees": True}
-    assert "Not in VRAM none" in words(vkrmv("report", "capture.rmv").stdout)
+    assert "Not in VRAM none" in words(vkrmv("report", "capture.rmv", "--full").stdout)
     assert f"size={8 * MIB // 4} physical=0x0 flags=0x3" in vkrmv("dump", "capture.rmv").stdout
 
     vkrmv("run", "-o", "plain.rmv", "--", built("play"), SMALL, env=node())
     assert report("plain.rmv")["residency"] == {"source": "assumed"}
-    assert "VRAM none" not in words(vkrmv("report", "plain.rmv").stdout)
+    assert "VRAM none" not in words(vkrmv("report", "plain.rmv", "--full").stdout)
 
 
 @pytest.mark.large
@@ -159,14 +159,14 @@ def test_a_move_that_the_page_tables_have_not_followed_disagrees_with_fdinfo():
     fdinfo = play(SCENE + "allocate hog 200MiB type=invisible")["fdinfo"]
     assert not fdinfo["agrees"]
     assert fdinfo["resident_gtt_bytes"] - fdinfo["mapped_gtt_bytes"] == 256 * MIB
-    shown = words(vkrmv("report", "capture.rmv").stdout)
+    shown = words(vkrmv("report", "capture.rmv", "--full").stdout)
     assert "Not in VRAM unknown" in shown and "The totals of fdinfo disagree" in shown
 
 
 @pytest.mark.large
 def test_dropped_events_make_residency_incomplete():
     assert play(SMALL, env=node(fault="lost-events"))["source"] == "incomplete"
-    shown = words(vkrmv("report", "capture.rmv").stdout)
+    shown = words(vkrmv("report", "capture.rmv", "--full").stdout)
     assert "Residency is incomplete" in shown and "Not in VRAM unknown" in shown
 
 

@@ -111,7 +111,7 @@ def test_glmark2_on_zink_and_its_leak(display):
     assert figures["created"]["allocations"]["count"] > 0
     leaks = figures["leaked"]["allocations"]["count"] > 0
     vkrmv("check", "capture.rmv", "--max-leaked", 0, status=int(leaks))
-    text = vkrmv("report", "capture.rmv").stdout
+    text = vkrmv("report", "capture.rmv", "--full").stdout
     if "Mesa 22.3" in text:  # Its Zink leaves a depth image behind. Later ones may not.
         assert leaks and "1 allocation, 1 image outlived the device" in text
 

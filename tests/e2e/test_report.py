@@ -61,12 +61,12 @@ def test_the_peak_is_explained():
 
 def test_the_text_leads_with_peak_leaks_resources_and_heaps():
     path = play(LEVEL + "; image lost 64 32; back lost m")
-    text = words(vkrmv("report", path, "-g", "name").stdout)
+    text = words(vkrmv("report", path, "--full", "-g", "name").stdout)
     order = [text.index(part) for part in ("Peak", "Leaked:", "64x32 R8G8B8A8_UNORM",
                                            "Largest resources", "Heaps", "By name", "assumed")]
     assert order == sorted(order)
     assert "2.00 MiB 2 props" in text
-    assert "8.00 MiB 38% 3 40% 1.00 MiB invisible level block" in text
+    assert "8.00 MiB 38% 3 40% 1.00 MiB VRAM level block" in text
 
 
 @pytest.mark.sanitized
@@ -128,7 +128,8 @@ def test_a_failed_allocation_shows_what_was_live():
     assert (failure["heap"], failure["allocated_bytes"]) == ("local", 200 * MIB)
     assert [origin["example"]["name"] for origin in failure["live_origins"]] == ["hog"]
     assert report(f"{path}@failure:1")["at"]["allocated_bytes"] == 200 * MIB
-    assert '100.0 GiB failed 200.0 MiB 1 allocation "hog"' in words(vkrmv("report", path).stdout)
+    assert '100.0 GiB failed 200.0 MiB 1 allocation "hog"' in \
+        words(vkrmv("report", path, "--full").stdout)
 
 
 @pytest.mark.sanitized
@@ -161,7 +162,7 @@ def test_top_limits_lists_but_not_sums_and_output_follows_the_ending():
     path = play("repeat 30; allocate m%i 1KiB; name m%i n%i; end")
     allocations = report(path, "--top", "4")["at"]["allocations"]
     assert (len(allocations["largest"]), allocations["count"]) == (4, 30)
-    assert "n29" not in vkrmv("report", path).stdout
+    assert "n29" not in vkrmv("report", path, "--full").stdout
     assert "n29" in vkrmv("report", path, "--top", "all").stdout
     assert "--top" in vkrmv("report", path, "--top", "0", status=2).stderr
     assert not vkrmv("report", path, "-o", "out/r.md").stdout
@@ -180,17 +181,18 @@ def columns(line):
 
 
 @pytest.mark.sanitized
-def test_text_fits_the_terminal_and_honours_no_color():
+@pytest.mark.parametrize("options", [[], ["--full"]], ids=["screen", "full"])
+def test_text_fits_the_terminal_and_honours_no_color(options):
     path = play(LEVEL + f"; buffer w 64MiB; back w m; name w {'纹理' * 60}; name m {'long ' * 60};"
                 "repeat 20; allocate g%i 1MiB; present; end", stacks=1)
     for width in (40, 60, 80, 132):
-        text = on_terminal("report", path, columns=width, env={"NO_COLOR": 1})
+        text = on_terminal("report", path, *options, columns=width, env={"NO_COLOR": 1})
         assert "\x1b" not in text
         assert width - 10 <= max(map(columns, text.splitlines())) <= width
-    coloured = on_terminal("report", path, columns=132)
+    coloured = on_terminal("report", path, *options, columns=132)
     assert "\x1b[1;31mLeaked" in coloured
     assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == text
-    assert "\x1b" not in vkrmv("report", path).stdout
+    assert "\x1b" not in vkrmv("report", path, *options).stdout
 
 
 def test_long_work_shows_progress_only_on_a_terminal():
@@ -200,13 +202,14 @@ def test_long_work_shows_progress_only_on_a_terminal():
 
 
 @pytest.mark.sanitized
-def test_names_stay_text():
+@pytest.mark.parametrize("options", [[], ["--full"]], ids=["screen", "full"])
+def test_names_stay_text(options):
     path = play(f"buffer b 4096; back b m; name b {HOSTILE}; label vkrmv:snapshot {HOSTILE}")
     assert names(report(path))[0].startswith('</td><b>*x*|`y` [z](u) & "q" @me \x1b[31m \ufffd')
-    text = vkrmv("report", path, env={"COLUMNS": 200}).stdout
+    text = vkrmv("report", path, *options, env={"COLUMNS": 200}).stdout
     assert "\\x1b[31m" in text and "\x1b" not in text and "\u202e" not in text
 
-    markdown = vkrmv("report", path, "--format", "markdown").stdout
+    markdown = vkrmv("report", path, *options, "--format", "markdown").stdout
     assert "&lt;b&gt;\\*x\\*&#124;\\`y\\` \\[z\\](u)" in markdown
     assert not re.search(r"</?(b|td)>|@me|\x1b", markdown)
     for table in re.findall(r"(?:^\|.*\n)+", markdown, re.MULTILINE):
@@ -239,7 +242,7 @@ def test_radvs_capture_is_explained():
     path = outside("VKRMV_TEST_SAMPLES") / "radv25-navi21-small.rmv"
     assert report(path)["live"]["allocations"] == tally(12, 76857344)
     assert "1024x1024 R8G8B8A8_UNORM, 11 mips, color, sampled albedo" in \
-        words(vkrmv("report", path).stdout)
+        words(vkrmv("report", path, "--full").stdout)
 
 
 @pytest.mark.large
@@ -254,7 +257,7 @@ def test_glmark2s_leak_is_shown_with_size_format_and_stack(display):
     assert entry["leaked_bytes"] == image["bytes"] == example["width"] * example["height"] * 4
     assert "glmark2" in [frame["module"] for frame in image["stack"]]
 
-    leaks = words(vkrmv("report", path).stdout.split("Leaked:")[1].split("Largest")[0])
+    leaks = words(vkrmv("report", path, "--section", "leaks").stdout.split("Leaked:")[1])
     assert f"{image['bytes'] / MIB:.2f} MiB 1 image" in leaks
     assert f"{example['width']}x{example['height']} {example['format']}" in leaks
     assert image["site"].split(" < ")[0] in leaks

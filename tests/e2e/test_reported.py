@@ -17,7 +17,7 @@ def check(path, *arguments, budget=None, status=0):
 
 
 def text(path, *arguments):
-    return words(vkrmv("report", path, *arguments).stdout)
+    return words(vkrmv("report", path, "--full", *arguments).stdout)
 
 
 def rise(step, count=100, size="64KiB"):
@@ -79,7 +79,8 @@ def test_growth_rows_are_of_what_grows_and_add_up_to_their_heading():
 def test_buffers_that_never_get_memory_grow_in_number():
     path = play("repeat 90; buffer b%i 256; present 3; end; repeat 90; destroy b%i; end")
     assert report(path)["object_growth"]["kinds"]["buffer"]["rate"] == pytest.approx(1 / 3, 0.01)
-    assert "Growth 0.33 buffers per frame" in text(path) and "Growth none" not in text(path)
+    assert "Object growth 1 after warm-up, rounded up: 0.33 buffers per frame" in text(path)
+    assert "no growth" not in text(path).lower()
     assert "FAIL object-growth 1/frame" in check(path, "--max-object-growth", "0", status=1)
 
 

@@ -89,7 +89,7 @@ def test_symbols_are_stored_in_every_file(ending):
           status=137 if ending else 0)
     os.remove("copy")
     for name in ("c.1.rmv", "c.rmv"):
-        assert "run_allocate" in vkrmv("report", name).stdout
+        assert "run_allocate" in vkrmv("report", name, "--full").stdout
 
 
 @pytest.mark.parametrize("flags, cause", [

@@ -96,17 +96,17 @@ def test_advice_whose_gain_the_driver_or_the_allocator_decides():
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_advice_comes_right_after_the_headlines(form):
     _, entry = wasteful()
-    text = words(vkrmv("report", entry["file"], "-f", form).stdout)
+    text = words(vkrmv("report", entry["file"], "--full", "-f", form).stdout)
     order = [text.index(part) for part in (
-        "Growth", "would fall from", "last used in submit 0 of 401", "Destroy as soon as",
-        "wasteful.c:", "Possible, if", "Slack that lasts", "Last use")]
+        "Peak", "would fall from", "last used in submit 0 of 401", "Destroy as soon as",
+        "wasteful.c:", "Possible, if", "Slack that lasts", "Last touched")]
     assert order == sorted(order)
 
 
 def test_without_use_one_line_says_that_it_exists_and_waste_has_no_verdict():
     path = play(buffers("unused") + BUSY, use="false")
     assert report(path)["use"] is None
-    assert vkrmv("report", path).stdout.count("--use") == 1
+    assert vkrmv("report", path, "--full").stdout.count("--use") == 1
     assert "use was not recorded" in check(path, "--max-waste", "1GiB", status=2)
 
 
@@ -148,14 +148,14 @@ def test_what_can_be_used_unseen_is_left_out_and_said_to_be():
     path = play("buffer video 1MiB usage=0x2000; back video memory;" + BUSY)
     entry = report(path)
     assert (entry["use"]["unknown"], entry["savings"]) == ({"count": 1, "bytes": MIB}, [])
-    assert "Not judged: 1 resource" in words(vkrmv("report", path).stdout)
-    assert "could be used unseen" in check(path, "--max-waste", "0")
+    assert "Not judged: 1 resource" in words(vkrmv("report", path, "--full").stdout)
+    assert "could be touched unseen" in check(path, "--max-waste", "0")
 
 
 def test_a_capture_that_cannot_be_followed_accuses_nothing_and_passes_nothing():
     path = play(buffers("a") + "buffer b 4; submit 20", env=mock.driver(handles="same"))
     assert accused(path) == {}
-    assert "What the GPU needs is unknown" in words(vkrmv("report", path).stdout)
+    assert "What the GPU needs is unknown" in words(vkrmv("report", path, "--full").stdout)
     check(path, "--max-waste", "1GiB", status=2)
 
 

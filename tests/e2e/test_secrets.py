@@ -19,7 +19,8 @@ def assert_secret_is_not_in(*texts):
     """Nor is it in the name or the bytes of any file, or in any view of the captures."""
     for path in Path("out").iterdir():
         texts += (path.name, path.read_bytes().decode("latin-1"), vkrmv("dump", path).stdout,
-                  *(vkrmv("report", path, "-f", form).stdout for form in ("json", "markdown")))
+                  *(vkrmv("report", path, "--full", "-f", form).stdout
+                    for form in ("json", "markdown")))
     assert not [text for text in texts if SECRET in text]
 
 

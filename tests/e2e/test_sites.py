@@ -76,7 +76,7 @@ def test_a_stripped_program_is_named_and_debuginfod_is_asked_only_on_request():
     vkrmv("run", "-o", "game.rmv", "--", "./game")
     assert report("game.rmv")["modules_without_symbols"] == [
         {"path": os.path.abspath("game"), "build_id": build_id}]
-    assert build_id in vkrmv("report", "game.rmv").stdout
+    assert build_id in vkrmv("report", "game.rmv", "--full").stdout
 
     asked = []
 

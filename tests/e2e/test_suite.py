@@ -44,7 +44,7 @@ def test_a_label_names_the_file_and_shows_in_every_view():
 def test_the_command_line_can_be_left_out_is_cut_if_long_and_survives_a_crash():
     found = report(play("allocate secret 1MiB"))
     assert found["label"] is None and found["process"]["command"] == [str(built("play"))]
-    assert "secret" not in vkrmv("report", "capture.rmv").stdout
+    assert "secret" not in vkrmv("report", "capture.rmv", "--full").stdout
 
     script = "submit; " * 200 + "raise 9"
     run(built("play"), script, env=layered(mock.driver(), output="k.rmv", label="é" * 200,
