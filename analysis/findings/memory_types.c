@@ -30,7 +30,7 @@ static void write_section(const struct view *view, struct document *document)
         const struct trace_type_totals *type = &memory->types[i];
         if (view->top == SIZE_MAX || (type->peak && memory->type_count > 1))
             TABLE_ADD(&table, TONE_PLAIN, show_count(i).text,
-                      phrase("%u %s", type->is.vulkan_heap, trace_heap_name(type->is.heap)).text,
+                      phrase("%u %s", type->is.vulkan_heap, heap_word(type->is.heap)).text,
                       show_bytes(view->at->type_bytes[i]).text, show_bytes(type->peak).text,
                       list_properties(type->is.properties).text);
     }

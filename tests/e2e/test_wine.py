@@ -151,7 +151,7 @@ def test_direct3d(prefix, translator):
     entry = report("game.rmv", "--top", "all")
     assert_decals(entry["live_origins"], "image")
     assert list(entry["translation_layers"]) == [translator]
-    text = vkrmv("report", "game.rmv").stdout
+    text = vkrmv("report", "game.rmv", "--full").stdout
     assert f"Hidden by {translator}" in text
     assert translator != "DXVK" or '"streamed (' in text
 
