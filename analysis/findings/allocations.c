@@ -64,7 +64,7 @@ static void write_section(const struct view *view, struct document *document)
         document_line(document, TONE_PLAIN, "Nothing is bound to %s.",
                       tallied(at->empty, "allocation").text);
     if (at->imported.count)
-        document_line(document, TONE_PLAIN, "Imported, and counted like the rest: %s.",
+        document_line(document, TONE_PLAIN, "Imported, with each buffer counted once: %s.",
                       tallied(at->imported, "allocation").text);
     free(list.at);
 }

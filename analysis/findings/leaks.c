@@ -43,18 +43,23 @@ static void measure_in(const struct view *view, struct figure *figure, struct st
     struct scope scope = scope_of(view, figure);
     figure->state = state;
     figure->value = amount_in(state, figure, scope);
+    figure->is_not_none = !figure->value && state_count(state, is_in_scope, &scope);
     if (scope.suppressions) {
         const uint64_t all = amount_in(state, figure, view_scope(view, scope.filter));
         figure->suppressed = all > figure->value ? all - figure->value : 0;
     }
     if (suppresses_by_site(scope.suppressions) && !analysis_has_stacks(view->analysis)) {
-        const uint64_t most = figure->value;
-        figure->value = 0;
+        const uint64_t most = figure->value + figure->is_not_none;
+        figure->value = figure->is_not_none = 0;
         figure_bound(figure, most, "%s", why_no_stacks(view->analysis));
     }
     scope.with_doubts = true;
     if (scope.selector)
         figure_bound_by_stacks(figure, amount_in(state, figure, scope), scope.selector);
+    if (figure->is_not_none)
+        figure->warning = new_text("%s counts no bytes for buffers and images without memory, but a "
+                                   "limit of 0 allows none of them",
+                                   figure->type->key);
 }
 
 /* How much is live, and so might have leaked had its device been destroyed. A limit on what is live
@@ -89,7 +94,8 @@ static void measure_leaked(const struct view *view, struct figure *figure)
 
     const struct phrase kinds = list_kinds(view->totals->leaked);
     if (kinds.text[0])
-        figure_announce(figure, TONE_BAD, "%s outlived the device", kinds.text);
+        figure_announce(figure, TONE_BAD, "%s%s outlived the device", kinds.text,
+                        figure->is_not_none ? " without memory" : "");
     else if (live && analysis_is_complete(view->analysis))
         figure_announce(figure, TONE_WARNING, "%s, and %s was still live at the end",
                         why_in_doubt(view), show_bytes(live).text);
@@ -135,8 +141,9 @@ static void measure_live(const struct view *view, struct figure *figure)
     const struct phrase kinds = list_kinds(view->totals->live);
     measure_in(view, figure, analysis_end(view->analysis));
     if (kinds.text[0])
-        figure_announce(figure, TONE_WARNING, "%s at the end", kinds.text);
-    if (leaked && !view->selection && !view->has_companion)
+        figure_announce(figure, TONE_WARNING, "%s%s at the end", kinds.text,
+                        figure->is_not_none ? " without memory" : "");
+    if (leaked && !view->selection && !view->has_companion && !figure->warning)
         figure->warning =
             new_text("%s leaked, which is not counted as live; limit it with --max-leaked",
                      show_bytes(leaked).text);

@@ -167,11 +167,13 @@ void comparison_make(struct comparison *comparison, struct report *old_report,
                      struct report *new_report, const struct amount *const tolerances[2])
 {
     const struct analysis *old = &old_report->analysis, *new = &new_report->analysis;
+    const bool has_stacks = analysis_has_stacks(old) && analysis_has_stacks(new);
+    const struct breakdown_keys keys = {.without_sites = !has_stacks};
     *comparison = (struct comparison){
         .old = old,
         .new = new,
-        .changes =
-            changes_find(old->at, new->at, analysis_has_stacks(old) && analysis_has_stacks(new)),
+        .changes = changes_find(old->at, new->at, has_stacks),
+        .breakdown = breakdown_make(old->at, new->at, keys, 0),
         .judgements = {{"allocated", old->at->occupancy.size, new->at->occupancy.size},
                        {"used", old->at->occupancy.used, new->at->occupancy.used}},
     };
@@ -208,6 +210,12 @@ struct comparison_row comparison_row(const struct comparison *comparison)
         comparison->judged,
         comparison->status,
     };
+}
+
+struct outline comparison_outline(const struct comparison *comparison, size_t top)
+{
+    return outline_make(&comparison->breakdown->allocated, MOST_CHANGED_FIRST,
+                        top < SIZE_MAX / 2 ? 2 * top : SIZE_MAX, 1);
 }
 
 static bool sides_differ(const struct total *total)
@@ -272,5 +280,6 @@ void comparison_free(struct comparison *comparison)
     free(comparison->obstacle);
     changes_free(&comparison->changes);
     changes_free(&comparison->merged);
+    breakdown_free(&comparison->breakdown);
     *comparison = (struct comparison){0};
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/gate/verdict.h"
 #include "analysis/model/changes.h"
+#include "analysis/report/outline.h"
 
 struct judgement {
     const char *what; /* "allocated" or "used" */
@@ -31,6 +32,7 @@ struct comparison {
     size_t total_count;
     struct changes changes;
     struct changes merged;          /* The same for people, with similar names as one. */
+    struct breakdown *breakdown;
     struct judgement judgements[2]; /* Of allocated bytes, and of used ones. */
     bool judged;                    /* Whether either has a tolerance. */
     enum status status;
@@ -53,6 +55,9 @@ struct comparison_row {
 };
 
 struct comparison_row comparison_row(const struct comparison *comparison);
+
+/* The branches that changed most, in a length that goes with a list of `top` entries. */
+struct outline comparison_outline(const struct comparison *comparison, size_t top);
 
 /* Whether anything changed, or there is no verdict. */
 bool comparison_is_notable(const struct comparison *comparison);

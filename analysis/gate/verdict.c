@@ -78,7 +78,7 @@ static void set_allowed(struct check *check, const struct limit *tolerance, uint
 static void decide(struct check *check)
 {
     const struct figure *figure = &check->figure;
-    if (figure->value > check->allowed) {
+    if (figure->value > check->allowed || (figure->is_not_none && !check->allowed)) {
         check->status = STATUS_EXCEEDED;
     } else if (figure->most > check->allowed || figure->most == UNBOUNDED) {
         check->reason = figure_doubt(figure);

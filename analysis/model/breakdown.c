@@ -6,8 +6,6 @@
 #include "base/program/maps.h"
 #include "base/text/slice.h"
 
-#define PATH_SEPARATORS "/\\"
-
 /* Each key but `name` is one level of the aggregator's tree. That one is two, and idle resources
  * are set apart on a last one. */
 enum level {

@@ -4,6 +4,8 @@
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
+#define MOST_STACK_PAIRS 10000 /* That are compared to find a new line. */
+
 /* What one of two states has. A path is all the function names of a stack. */
 struct side {
     const struct state *state;
@@ -12,8 +14,14 @@ struct side {
     struct tree names, paths;
     struct tree lone_paths; /* By site: the paths that the other side lacks. */
     struct tree unnamed;    /* By place. */
+    struct tree kept_names; /* By place: the objects whose names the other side has too. */
     struct tree lone_names; /* By place: the objects whose names the other side lacks. */
-    struct tree matches;    /* By match, then by path, then by size. */
+    struct tree matches;    /* By match, then by path, then by size, then by stack. */
+};
+
+struct example {
+    const struct lifetime *row;
+    const struct symbol_frame *line; /* The frame that only this side has, if one stands out. */
 };
 
 const char *change_key(const struct change *change)
@@ -43,6 +51,11 @@ static struct group_key path_key(const struct lifetime *row, const void *side)
 static struct group_key site_key(const struct lifetime *row, const void *side)
 {
     return key_of(row, GROUP_BY_SITE, row->stack->site);
+}
+
+static struct group_key stack_key(const struct lifetime *row, const void *side)
+{
+    return (struct group_key){{(uintptr_t)row->stack->identity}};
 }
 
 static uint64_t count_in(const struct tree *tree, struct group_key key)
@@ -76,14 +89,31 @@ static bool needs_place(const struct side *side, const struct lifetime *row)
            !(lifetime_name(row) && count_in(&side->other->names, name_key(row, side)));
 }
 
+static bool is_asset(const struct lifetime *row)
+{
+    return lifetime_name(row) && strpbrk(lifetime_name(row), PATH_SEPARATORS);
+}
+
+/* Whether the names that each side alone has at a place may be of the same objects. One loader makes
+ * many unrelated things, so where other names have stayed, only a single pair can be. */
+static bool may_be_renamed(const struct side *side, struct group_key place)
+{
+    const uint64_t own = count_in(&side->lone_names, place);
+    const uint64_t others = count_in(&side->other->lone_names, place);
+    const bool some_stayed =
+        count_in(&side->kept_names, place) || count_in(&side->other->kept_names, place);
+    return others && (!some_stayed || (own == 1 && others == 1));
+}
+
 /* A name that one side lacks is a renaming if that side has objects to spare from the same place.
- * Otherwise it is something added or removed, and its name says the most about it. */
+ * Otherwise it is something added or removed, and its name says the most about it. So is a path, as
+ * another path is another asset. */
 static struct group_key match_key(const struct lifetime *row, const void *data)
 {
     const struct side *side = data;
     if (needs_place(side, row)) {
         const struct group_key place = place_key(row, side);
-        if (!lifetime_name(row) || count_in(&side->other->lone_names, place) ||
+        if (!lifetime_name(row) || (!is_asset(row) && may_be_renamed(side, place)) ||
             count_in(&side->other->unnamed, place) > count_in(&side->unnamed, place))
             return place;
     }
@@ -121,8 +151,12 @@ static void count_lone_paths(struct side *side)
 static void count_places(struct side *side)
 {
     state_foreach (row, side->state) {
-        if (row->role != ROLE_OTHER && needs_place(side, row))
-            tree_add(lifetime_name(row) ? &side->lone_names : &side->unnamed, row, 0);
+        if (row->role == ROLE_OTHER || !has_site(side, row) || is_asset(row))
+            continue;
+        if (!lifetime_name(row))
+            tree_add(&side->unnamed, row, 0);
+        else
+            tree_add(needs_place(side, row) ? &side->lone_names : &side->kept_names, row, 0);
     }
 }
 
@@ -136,13 +170,51 @@ static int64_t excess(const struct group *own, const struct group *other)
     return (int64_t)(group_tally(own).bytes - group_tally(other).bytes);
 }
 
+/* How many frames of a stack, from its site outwards, have the lines of some stack of `others`. */
+static size_t known_frames(const struct symbol_stack *stack, const struct group *others)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < others->count; i++) {
+        const struct symbol_stack *other = others->children[i]->largest->stack;
+        size_t same = 0;
+        while (stack->site_frame + same < stack->count && other->site_frame + same < other->count &&
+               stack->frames[stack->site_frame + same].line ==
+                   other->frames[other->site_frame + same].line)
+            same++;
+        most = same > most ? same : most;
+    }
+    return most;
+}
+
+/* Of objects alike that one function makes on several lines, the one whose stack parts soonest from
+ * those of the other side. A new line also moves those below it, but they are further out. If an
+ * edit has moved every line, none stands out. */
+static struct example choose_line(const struct group *own, const struct group *others)
+{
+    struct example example = {own->largest};
+    size_t fewest = SIZE_MAX;
+    if (own->count < 2 || !others->count || own->count * others->count > MOST_STACK_PAIRS)
+        return example;
+    for (size_t i = 0; i < own->count; i++) {
+        const struct lifetime *row = own->children[i]->largest;
+        const size_t known = known_frames(row->stack, others);
+        const size_t frame = row->stack->site_frame + known;
+        if (known == fewest)
+            example = (struct example){own->largest};
+        if (known < fewest && frame < row->stack->count)
+            example = (struct example){row, &row->stack->frames[frame]};
+        fewest = known < fewest ? known : fewest;
+    }
+    return example;
+}
+
 /* The largest object of a match need not be one that changed. So this is one of the path, and there
  * of the size, that this side has most in excess. `counterpart` is the other side's match. */
-static const struct lifetime *choose_example(const struct side *side, const struct group *match,
+static struct example choose_example(const struct side *side, const struct group *match,
                                              const struct group *counterpart)
 {
     const struct tree *others = &side->other->matches;
-    const struct lifetime *best = NULL;
+    const struct group *best = NULL, *other_best = NULL;
     int64_t best_of_path = 0, best_of_size = 0;
     for (size_t i = 0; i < match->count; i++) {
         const struct group *path = match->children[i];
@@ -151,19 +223,20 @@ static const struct lifetime *choose_example(const struct side *side, const stru
         for (size_t j = 0; j < path->count; j++) {
             const struct group *size = path->children[j];
             const int64_t of_size = excess(size, tree_match(others, other_path, size));
-            bool is_better = !best || lifetime_goes_before(size->largest, best);
+            bool is_better = !best || lifetime_goes_before(size->largest, best->largest);
             if (best && of_path != best_of_path)
                 is_better = of_path > best_of_path;
             else if (best && of_size != best_of_size)
                 is_better = of_size > best_of_size;
             if (is_better) {
-                best = size->largest;
+                best = size;
+                other_best = tree_match(others, other_path, size);
                 best_of_path = of_path;
                 best_of_size = of_size;
             }
         }
     }
-    return best;
+    return best ? choose_line(best, other_best) : (struct example){0};
 }
 
 static int compare_changes(const void *first, const void *second)
@@ -186,8 +259,10 @@ static void add_change(struct changes *changes, const struct side *old_side,
         changes->unchanged.bytes += change.new.bytes;
         return;
     }
-    change.old_example = choose_example(old_side, old, new);
-    change.new_example = choose_example(new_side, new, old);
+    const struct example example = choose_example(new_side, new, old);
+    change.old_example = choose_example(old_side, old, new).row;
+    change.new_example = example.row;
+    change.new_line = example.line && example.line->line ? example.line : NULL;
     const struct group_key key =
         new->largest ? match_key(new->largest, new_side) : match_key(old->largest, old_side);
     change.match = (enum grouping)key.parts[0];
@@ -229,8 +304,9 @@ static void open_side(struct side *side, const struct state *state, const struct
         .paths = {{path_key}},
         .lone_paths = {{site_key}},
         .unnamed = {{place_key}, side},
+        .kept_names = {{place_key}, side},
         .lone_names = {{place_key}, side},
-        .matches = {{match_key, path_key, key_by_size}, side},
+        .matches = {{match_key, path_key, key_by_size, stack_key}, side},
     };
 }
 
@@ -240,6 +316,7 @@ static void close_side(struct side *side)
     tree_clear(&side->paths);
     tree_clear(&side->lone_paths);
     tree_clear(&side->unnamed);
+    tree_clear(&side->kept_names);
     tree_clear(&side->lone_names);
     tree_clear(&side->matches);
 }

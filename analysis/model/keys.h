@@ -6,6 +6,8 @@
 
 #include "analysis/model/lifetime.h"
 
+#define PATH_SEPARATORS "/\\" /* In the names of assets. */
+
 #define KEY_PARTS 5
 
 /* What the objects of a group have in common. Any member may be zero. */

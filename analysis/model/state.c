@@ -55,14 +55,15 @@ static void place(struct state *state, const struct lifetime *resource,
             (struct placement){resource, piece->offset, piece->bytes};
 }
 
-/* Whether its size counts beside that of the chosen allocations. */
+/* Whether its size counts beside that of the chosen allocations. That of a resource without memory
+ * never does. */
 static bool counts_by_itself(const struct state *state, const struct lifetime *row,
                              row_filter *filter, const void *data)
 {
     if (!trace_kind_is_core(lifetime_kind(row)) || !filter(row, data))
         return false;
     const struct layout *layout = state_layout(state, row->memory);
-    return !layout || !filter(layout->memory, data);
+    return layout ? !filter(layout->memory, data) : row->role == ROLE_ALLOCATION;
 }
 
 static void add_row(struct building *building, const struct lifetime *row)

@@ -1,5 +1,6 @@
 #include "analysis/report/outline.h"
 
+#include "analysis/model/keys.h"
 #include "analysis/report/site_labels.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
@@ -40,7 +41,7 @@ static uint64_t weight_of(const struct branch *branch, enum outline_order order)
 static bool is_folder(const struct branch *branch)
 {
     const size_t length = strlen(branch->label);
-    return branch->count && length && strchr("/\\", branch->label[length - 1]);
+    return branch->count && length && strchr(PATH_SEPARATORS, branch->label[length - 1]);
 }
 
 /* A folder that holds only one thing shares its line with that. */

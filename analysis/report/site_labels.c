@@ -40,17 +40,30 @@ static bool is_kept(const char *path, size_t place, const char *const *others, s
     return kept;
 }
 
+/* The "game" of "game+0x1a2b". Empty for the name of a function. */
+static struct slice module_of(struct slice name)
+{
+    const char *offset = memmem(name.at, slice_length(name), "+0x", strlen("+0x"));
+    return (struct slice){name.at, offset ? offset : name.at};
+}
+
 char *site_label_among(const char *path, const char *const *others, size_t count)
 {
     struct bytes label = {0};
+    struct slice last_module = {path, path}; /* A run of offsets names its binary once. */
     bool skipped = false;
     const char *rest = path;
     for (size_t place = 0; *rest; place++) {
-        const struct slice name = next_name(&rest);
+        struct slice name = next_name(&rest);
         if (!is_kept(path, place, others, count)) {
             skipped = true;
             continue;
         }
+        const struct slice module = module_of(name);
+        if (slice_length(module) && slice_length(module) == slice_length(last_module) &&
+            memcmp(module.at, last_module.at, slice_length(module)) == 0)
+            name.at = module.end;
+        last_module = module;
         const char *joint = !place ? "" : skipped ? JOINT "..." JOINT : JOINT;
         put_bytes(&label, joint, strlen(joint));
         put_bytes(&label, name.at, slice_length(name));

@@ -121,15 +121,17 @@ static void judge_whole_life(struct judging *judging, const struct stay *stay)
     const struct lifetime *row = stay->row;
     const unsigned how = row->use->seen.how;
     const bool host = host_may_use(stay);
+    const uint64_t born = step_of(proposals, birth(row)), ended = step_of(proposals, row->use->ended);
+    const uint64_t life = ended > born ? ended - born : 0;
     if (lifetime_use_state(row) == USE_NOT_YET) {
-        propose(judging, host ? PATTERN_ONLY_MAPPED : PATTERN_NEVER_USED, stay, 0, row->to, 0);
+        propose(judging, host ? PATTERN_ONLY_MAPPED : PATTERN_NEVER_USED, stay, 0, row->to, life);
         return;
     }
     /* The CPU may read what the GPU wrote at any time. Otherwise it finds only its own data. */
     if ((host && how & TRACE_USE_WRITTEN) || stay->allocation->passes_contents)
         return;
     if (!(how & TRACE_USE_READ)) {
-        propose(judging, PATTERN_NEVER_READ, stay, 0, row->to, 0);
+        propose(judging, PATTERN_NEVER_READ, stay, 0, row->to, life);
         return;
     }
 
@@ -254,22 +256,28 @@ struct phrase proposal_evidence(const struct proposals *proposals, const struct 
             ? phrase("%s %s of %s", unit, lowest.text, show_count(proposals->steps).text)
             : phrase("%ss %s to %s of %s", unit, lowest.text, show_count(proposal->highest).text,
                      show_count(proposals->steps).text);
+    const struct phrase longest = counted(proposal->highest, unit);
+    const struct phrase life =
+        !proposal->highest ? phrase("a life of less than a %s", unit)
+        : proposal->lowest == proposal->highest
+            ? phrase("a life of %s", longest.text)
+            : phrase("lives of %s to %s", lowest.text, longest.text);
 
     switch (proposal->pattern) {
     case PATTERN_NEVER_USED:
-        return phrase("never used in %s", run.text);
+        return phrase("never touched in %s", life.text);
     case PATTERN_ONLY_MAPPED:
-        return phrase("never used by the GPU in %s, but in mapped memory", run.text);
+        return phrase("never touched by the GPU in %s, but in mapped memory", life.text);
     case PATTERN_NEVER_READ:
-        return phrase("written and never read in %s", run.text);
+        return phrase("written and never read in %s", life.text);
     case PATTERN_KEPT:
-        return phrase("last used in %s, and kept long after", steps.text);
+        return phrase("last touched in %s, and kept long after", steps.text);
     case PATTERN_EARLY:
-        return phrase("first used in %s, and created long before", steps.text);
+        return phrase("first touched in %s, and created long before", steps.text);
     case PATTERN_IDLE:
         return phrase("idle around the peak, for at least %s of %s", lowest.text, run.text);
     case PATTERN_SHAREABLE:
-        return phrase("never in use together with the target %s",
+        return phrase("never needed together with the target %s",
                       proposal->partner->name
                           ? phrase("\"%s\"", shortened(proposal->partner->name, 200).text).text
                           : phrase("of %s", lifetime_describe(proposal->partner).text).text);

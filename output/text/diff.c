@@ -1,5 +1,6 @@
 /* A comparison as text or Markdown. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "output/text/text.h"
 
@@ -44,24 +45,58 @@ static char *change_label(const struct change *change)
     if (change->match == GROUP_BY_KIND)
         return change_key(change) ? new_text("(unnamed, %s)", change_key(change))
                                   : new_text("(unnamed)");
-    if (change->match == GROUP_BY_NAME || (!old && !new))
+    const bool is_one = change->old.count <= 1 && change->new.count <= 1;
+    if (change->match == GROUP_BY_NAME || (!old && !new) || !is_one)
         return new_text("%s", change_key(change));
     return new_text("%s, was %s (%s)", new ? new : "unnamed", old ? old : "unnamed",
                     change_key(change));
 }
 
+static struct phrase describe_counts(uint64_t old, uint64_t new)
+{
+    return old == new ? phrase("%s", show_count(new).text)
+                      : phrase("%s to %s", show_count(old).text, show_count(new).text);
+}
+
 static void add_change(struct table *table, const struct change *change)
 {
-    struct phrase count = phrase("%s", show_count(change->new.count).text);
-    if (change->old.count != change->new.count)
-        count = phrase("%s to %s", show_count(change->old.count).text,
-                       show_count(change->new.count).text);
+    const struct phrase count = describe_counts(change->old.count, change->new.count);
     char *label = change_label(change);
     TABLE_ADD(table, TONE_PLAIN, signed_bytes(change->old.bytes, change->new.bytes).text,
               change->old.count ? show_bytes(change->old.bytes).text : "new",
               change->new.count ? show_bytes(change->new.bytes).text : "gone", count.text,
               lifetime_kind_name(change_example(change)), label);
     free(label);
+    if (change->new_line && change->new_line->file && change_bytes(change) > 0)
+        TABLE_ADD(table, TONE_PLAIN, "", "", "", "", "",
+                  phrase("new: %s:%u", basename(change->new_line->file),
+                         (unsigned)change->new_line->line)
+                      .text);
+}
+
+static void write_tree(struct document *document, const struct comparison *comparison, size_t top)
+{
+    struct table table = {{{"Change", COLUMN_FIGURE},
+                           {"Old", COLUMN_FIGURE, true},
+                           {"New", COLUMN_FIGURE, true},
+                           {"Count", COLUMN_FIGURE, true},
+                           {"", COLUMN_TREE}}};
+    struct outline outline = comparison_outline(comparison, top);
+    for (const struct outline_line *at = outline.lines; at < outline.lines + outline.count; at++) {
+        const struct trace_tally old = at->sides[0], new = at->sides[1];
+        const enum tone tone = !at->branch ? TONE_FAINT : at->depth ? TONE_PLAIN : TONE_STRONG;
+        TABLE_ADD(&table, tone,
+                  old.bytes == new.bytes ? "same" : signed_bytes(old.bytes, new.bytes).text,
+                  old.count ? show_bytes(old.bytes).text : "new",
+                  new.count ? show_bytes(new.bytes).text : "gone",
+                  describe_counts(old.count, new.count).text, at->label);
+        table.rows[table.count - 1].depth = at->depth;
+    }
+    if (outline.count) {
+        document_heading(document, "Where it changed");
+        document_table(document, &table);
+    }
+    outline_free(&outline);
 }
 
 /* Lists from `first` on, in steps of 1 or -1. */
@@ -91,6 +126,7 @@ void diff_document(struct document *document, const struct comparison *compariso
     for (size_t i = 0; i < comparison->note_count; i++)
         document_paragraph(document, TONE_WARNING, "%s", comparison->notes[i]);
     write_totals(document, comparison);
+    write_tree(document, comparison, top);
 
     size_t gains = 0, losses = 0;
     for (size_t i = 0; i < changes->count; i++) {

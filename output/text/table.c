@@ -103,10 +103,24 @@ static void fit_end(char *cell, size_t width)
 static void fit_middle(char *cell, size_t width)
 {
     render_fit_site(cell, width);
+    if (text_columns(cell) > width && starts_with(cell, "... < "))
+        memmove(cell, cell + strlen("... < "), strlen(cell) - strlen("... < ") + 1);
     if (text_columns(cell) <= width)
         return;
     const size_t kept = text_prefix(cell, width / 4);
     fit_end(cell + kept, width - width / 4);
+}
+
+/* A label of a tree may take what its row leaves free of the column after it, if that is the last. */
+static size_t spare_after(const struct table *table, const struct widths *widths,
+                          const struct table_row *row, size_t column)
+{
+    if (table->columns[column].style != COLUMN_TREE || column + 2 != widths->count)
+        return 0;
+    const size_t next = widths->of[column + 1], taken = text_columns(row->cells[column + 1]);
+    if (next && !taken)
+        return next + GUTTER;
+    return next > taken ? next - taken : 0;
 }
 
 static void write_text_row(struct page *page, const struct table *table,
@@ -126,13 +140,16 @@ static void write_text_row(struct page *page, const struct table *table,
         if (width && *cell) {
             const size_t wanted = indent_of(&table->columns[i], row);
             const size_t indent = wanted + CRAMPED <= width ? wanted : 0;
+            const size_t room = width - indent + spare_after(table, widths, row, i);
             if (style == COLUMN_CODE || style == COLUMN_TREE)
-                fit_middle(cell, width - indent);
+                fit_middle(cell, room);
             else if (style == COLUMN_NAME)
                 fit_end(cell, width);
-            text_fit(cell, width - indent);
+            text_fit(cell, room);
             size_t columns = text_columns(cell);
             size_t at = style == COLUMN_FIGURE ? start + width - columns : start + indent;
+            if (written && at < written + GUTTER)
+                at = written + GUTTER;
             fprintf(page->stream, "%*s", (int)(at - written), "");
             render_text(page, tone, cell, strlen(cell));
             written = at + columns;

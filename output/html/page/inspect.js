@@ -15,7 +15,7 @@ function linkTo(moment, object) {
 }
 
 export function spanTitle(span) {
-  if (isGap(span)) return 'unused';
+  if (isGap(span)) return 'slack';
   return span.object ? titleOf(span.object) : 'a resource that was left out';
 }
 
@@ -58,7 +58,7 @@ function memoryDetails(moment, memory) {
   return {
     facts: !exact ? [['Used', 'not known: some of its resources were left out of this page']] : [
       ['Used', `${exactSize(used)}, ${showShare(used, memory.bytes)}`],
-      ['Unused', gaps.length && `${plural(gaps.length, 'gap')}, the largest ` +
+      ['Slack', gaps.length && `${plural(gaps.length, 'gap')}, the largest ` +
         showBytes(layout.largestGap)],
       ['Opaque', layout.opaque && exactSize(memory.bytes - used)],
       ['Aliased', aliased && exactSize(aliased)],

@@ -124,7 +124,7 @@ function mapColumns(moment) {
     {title: 'Map', type: 'graphic', cell: (memory) => strip(moment, memory)},
     figure('Used', (layout, memory) => layout.used / (memory.bytes || 1),
       (share) => showShare(share, 1)),
-    figure('Unused', (layout, memory) => layout.opaque ? 0 : memory.bytes - layout.used,
+    figure('Slack', (layout, memory) => layout.opaque ? 0 : memory.bytes - layout.used,
       (bytes, memory) => moment.isOpaque(memory) ? 'opaque' : sizeOrNone(bytes)),
     {...figure('Gaps', (layout) => layout.gaps.length, (count) => count ? showCount(count) : ''),
       width: '6%'},
@@ -134,7 +134,7 @@ function mapColumns(moment) {
 
 function mapLegend(history) {
   const colors = isByIdleness(history) ? [...idlenessLegend(history), ['unused', 'nothing bound']]
-    : [...FAMILIES.map((name, i) => [`family-${i}`, name]), ['unused', 'unused']];
+    : [...FAMILIES.map((name, i) => [`family-${i}`, name]), ['unused', 'slack']];
   return [...colors, ['alias', 'aliased']]
     .map(([color, name]) => el('span', null, swatch(color), name));
 }

@@ -27,7 +27,7 @@ function figureTiles(data, history) {
   }
   if (allocated) {
     list.splice(1, 0, {
-      title: 'Unused', figure: size(slack),
+      title: 'Slack', figure: size(slack),
       remark: `${showShare(slack, allocated)} of what is allocated at ` +
         history.asked.marks[0].title,
     });
