@@ -163,17 +163,19 @@ static char *find_obstacle(const struct analysis *old, const struct analysis *ne
     return obstacle ? obstacle : obstacle_of(new);
 }
 
+static bool both_have_stacks(const struct analysis *old, const struct analysis *new)
+{
+    return analysis_has_stacks(old) && analysis_has_stacks(new);
+}
+
 void comparison_make(struct comparison *comparison, struct report *old_report,
                      struct report *new_report, const struct amount *const tolerances[2])
 {
     const struct analysis *old = &old_report->analysis, *new = &new_report->analysis;
-    const bool has_stacks = analysis_has_stacks(old) && analysis_has_stacks(new);
-    const struct breakdown_keys keys = {.without_sites = !has_stacks};
     *comparison = (struct comparison){
         .old = old,
         .new = new,
-        .changes = changes_find(old->at, new->at, has_stacks),
-        .breakdown = breakdown_make(old->at, new->at, keys, 0),
+        .changes = changes_find(old->at, new->at, both_have_stacks(old, new)),
         .judgements = {{"allocated", old->at->occupancy.size, new->at->occupancy.size},
                        {"used", old->at->occupancy.used, new->at->occupancy.used}},
     };
@@ -212,8 +214,30 @@ struct comparison_row comparison_row(const struct comparison *comparison)
     };
 }
 
+void comparison_break_down(struct comparison *comparison, struct report *old, struct report *new)
+{
+    struct analysis *sides[] = {&old->analysis, &new->analysis};
+    struct steady_sample steady[2];
+    struct state *states[2] = {0};
+    bool has_steady = true;
+    for (size_t i = 0; i < LENGTH(sides); i++)
+        has_steady &= !sides[i]->moment.is_asked && analysis_steady(sides[i], &steady[i]) &&
+                      steady[i].allocated;
+    for (size_t i = 0; has_steady && i < LENGTH(sides); i++) {
+        analysis_want_state(sides[i], moment_at_position(steady[i].position), &states[i]);
+        has_steady = analysis_replay(sides[i], "revisiting") == 0 && states[i];
+    }
+
+    const struct breakdown_keys keys = {.without_sites = !both_have_stacks(sides[0], sides[1])};
+    comparison->is_of_steady_states = has_steady;
+    comparison->breakdown = has_steady ? breakdown_make(states[0], states[1], keys, 0)
+                                       : breakdown_make(sides[0]->at, sides[1]->at, keys, 0);
+}
+
 struct outline comparison_outline(const struct comparison *comparison, size_t top)
 {
+    if (!comparison->breakdown)
+        return (struct outline){0};
     return outline_make(&comparison->breakdown->allocated, MOST_CHANGED_FIRST,
                         top < SIZE_MAX / 2 ? 2 * top : SIZE_MAX, 1);
 }

@@ -32,7 +32,8 @@ struct comparison {
     size_t total_count;
     struct changes changes;
     struct changes merged;          /* The same for people, with similar names as one. */
-    struct breakdown *breakdown;
+    struct breakdown *breakdown; /* NULL until comparison_break_down(). */
+    bool is_of_steady_states;    /* The breakdown is, and not of the moments compared. */
     struct judgement judgements[2]; /* Of allocated bytes, and of used ones. */
     bool judged;                    /* Whether either has a tolerance. */
     enum status status;
@@ -55,6 +56,10 @@ struct comparison_row {
 };
 
 struct comparison_row comparison_row(const struct comparison *comparison);
+
+/* Adds the tree of both sides. Unless a moment was asked for, it is of their steady states, which
+ * takes another replay of each. */
+void comparison_break_down(struct comparison *comparison, struct report *old, struct report *new);
 
 /* The branches that changed most, in a length that goes with a list of `top` entries. */
 struct outline comparison_outline(const struct comparison *comparison, size_t top);

@@ -6,6 +6,8 @@
 #include "base/program/maps.h"
 #include "base/text/slice.h"
 
+#define FEW_OBJECTS 4
+
 /* Each key but `name` is one level of the aggregator's tree. That one is two, and idle resources
  * are set apart on a last one. */
 enum level {
@@ -366,8 +368,10 @@ static void finish_branch(struct adding *adding, struct branch *branch)
         add_idle(&branch->idle, branch->children[i]->idle);
     }
 
-    /* A site whose objects are all alike has no parts. */
-    if (branch->is_site && branch->count == 1 && branch->children[0]->is_description)
+    /* Descriptions tell a few objects of a site apart. Of many they are only noise. */
+    const bool is_few = branch->sides[0].count <= FEW_OBJECTS && branch->sides[1].count <= FEW_OBJECTS;
+    const bool is_plain = branch->is_site && (branch->count == 1 || !is_few);
+    while (is_plain && branch->count && branch->children[0]->is_description)
         free_branch(branch->children[--branch->count]);
     if (branch->count)
         qsort(branch->children, branch->count, sizeof *branch->children, compare_branches);

@@ -77,9 +77,19 @@ static struct group_key place_key(const struct lifetime *row, const void *data)
     return site;
 }
 
+/* The stack of such a block is that of whichever resource happened to need a new one. */
+static bool is_shared_block(const struct side *side, const struct lifetime *row)
+{
+    if (row->role != ROLE_ALLOCATION || lifetime_name(row))
+        return false;
+    const struct layout *layout = state_layout(side->state, row->id);
+    return layout->count > 1 || (layout->count && layout->at->size < row->bytes / 2);
+}
+
 static bool has_site(const struct side *side, const struct lifetime *row)
 {
-    return side->use_sites && row->stack->site && !row->stack->says_nothing;
+    return side->use_sites && row->stack->site && !row->stack->says_nothing &&
+           !is_shared_block(side, row);
 }
 
 /* Whether only its place can match it with an object of the other side. */

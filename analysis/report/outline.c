@@ -149,13 +149,21 @@ static int compare_sizes(const void *first, const void *second)
     return a_bytes != b_bytes ? GREATER_FIRST(a_bytes, b_bytes) : compare_children(a, b);
 }
 
+static int compare_gains(const void *first, const void *second)
+{
+    const struct trace_tally *a = ((const struct child *)first)->branch->sides;
+    const struct trace_tally *b = ((const struct child *)second)->branch->sides;
+    const int64_t a_gain = (int64_t)(a[1].bytes - a[0].bytes), b_gain = (int64_t)(b[1].bytes - b[0].bytes);
+    return a_gain != b_gain ? GREATER_FIRST(a_gain, b_gain) : compare_children(first, second);
+}
+
 static void add_lines(struct outline *outline, struct choosing *choosing, struct opening *opening,
                       unsigned depth)
 {
     if (opening->shown && opening->shown + 1 == opening->branch->count)
         show_next(choosing, opening); /* It takes no more room than "1 more" would. */
-    if (choosing->order == LARGEST_FIRST)
-        qsort(opening->children, opening->shown, sizeof *opening->children, compare_sizes);
+    qsort(opening->children, opening->shown, sizeof *opening->children,
+          choosing->order == LARGEST_FIRST ? compare_sizes : compare_gains);
     for (size_t i = 0; i < opening->shown; i++) {
         struct opening *child = opening->children[i].opening;
         const struct branch *branch = child->branch;

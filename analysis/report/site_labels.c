@@ -34,7 +34,7 @@ static size_t common_names(const char *a, const char *b)
 
 static bool is_kept(const char *path, size_t place, const char *const *others, size_t count)
 {
-    bool kept = place < (count ? 1 : NAMES_ALONE);
+    bool kept = !count && place < NAMES_ALONE;
     for (size_t i = 0; !kept && i < count; i++)
         kept = common_names(path, others[i]) == place;
     return kept;
@@ -64,11 +64,11 @@ char *site_label_among(const char *path, const char *const *others, size_t count
             memcmp(module.at, last_module.at, slice_length(module)) == 0)
             name.at = module.end;
         last_module = module;
-        const char *joint = !place ? "" : skipped ? JOINT "..." JOINT : JOINT;
+        const char *joint = !label.size ? "" : skipped ? JOINT "..." JOINT : JOINT;
         put_bytes(&label, joint, strlen(joint));
         put_bytes(&label, name.at, slice_length(name));
         skipped = false;
     }
-    put_text(&label, "");
+    put_text(&label, label.size ? "" : path); /* One that the others only continue stays whole. */
     return (char *)label.at;
 }

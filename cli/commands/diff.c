@@ -113,6 +113,8 @@ static void compare_reports(struct diff *diff, struct report reports[SIDES], boo
         *APPEND(comparison.notes, comparison.note_count) =
             new_text("%s has no counterpart on the other side%s.", diff->unpaired[i],
                      diff->judged ? ", so there is no verdict on the whole" : "");
+    if (diff->view.format != VIEW_JSON && !diff->html && comparison_is_notable(&comparison))
+        comparison_break_down(&comparison, &reports[OLD], &reports[NEW]);
     write_pair(diff, &comparison, is_first);
 
     diff->status = worse_status(diff->status, comparison.status);

@@ -47,9 +47,10 @@ static struct range range_of(struct runs runs, size_t limit)
         const struct figure *figure = summary_figure(&runs.rows[i], limit);
         if (figure->most == UNBOUNDED)
             continue;
+        const uint64_t passing = figure->most ? figure->most : figure->is_not_none;
         range.answers++;
-        range.least = figure->most < range.least ? figure->most : range.least;
-        range.most = figure->most > range.most ? figure->most : range.most;
+        range.least = passing < range.least ? passing : range.least;
+        range.most = passing > range.most ? passing : range.most;
         range.uneven |= figure->uneven;
     }
     return range;

@@ -93,7 +93,7 @@ static void write_tree(struct document *document, const struct comparison *compa
         table.rows[table.count - 1].depth = at->depth;
     }
     if (outline.count) {
-        document_heading(document, "Where it changed");
+        document_heading(document, "Where it changed%s", comparison->is_of_steady_states ? ", in the steady state" : "");
         document_table(document, &table);
     }
     outline_free(&outline);
@@ -134,9 +134,9 @@ void diff_document(struct document *document, const struct comparison *compariso
         losses += change_bytes(&changes->at[i]) < 0;
     }
     if (gains)
-        write_changes(document, "Grew", changes->at, 1, gains, top);
+        write_changes(document, comparison->is_of_steady_states ? "Grew, at the peak" : "Grew", changes->at, 1, gains, top);
     if (losses)
-        write_changes(document, "Shrank", &changes->at[changes->count - 1], -1, losses, top);
+        write_changes(document, comparison->is_of_steady_states ? "Shrank, at the peak" : "Shrank", &changes->at[changes->count - 1], -1, losses, top);
     if (gains + losses < changes->count)
         write_changes(document, "The same bytes in another number of objects", changes->at + gains,
                       1, changes->count - gains - losses, top);

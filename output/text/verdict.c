@@ -15,6 +15,9 @@ static struct phrase exact_quantity(const struct check *check, uint64_t value)
 
 struct phrase describe_excess(const struct check *check)
 {
+    if (check->figure.is_not_none)
+        return phrase("%s has resources without memory, and a limit of 0",
+                      shortened(check->title, 160).text);
     return phrase("%s is %s%s, over the limit of %s", shortened(check->title, 160).text,
                   figure_is_exact(&check->figure) ? "" : "at least ",
                   exact_quantity(check, check->figure.value).text,
@@ -52,7 +55,9 @@ static void add_row(struct table *table, const struct check *check)
 {
     const struct figure *figure = &check->figure;
     struct phrase remark = {""};
-    if (check->status == STATUS_EXCEEDED)
+    if (check->status == STATUS_EXCEEDED && figure->is_not_none)
+        remark = phrase("resources without memory");
+    else if (check->status == STATUS_EXCEEDED)
         remark = phrase("over by %s", quantity(check, figure->value - check->allowed).text);
     if (check->status == STATUS_OK && !check->reason && !figure_is_exact(figure))
         remark = phrase("at most %s", quantity(check, figure->most).text);
