@@ -57,9 +57,10 @@ static void measure_in(const struct view *view, struct figure *figure, struct st
     if (scope.selector)
         figure_bound_by_stacks(figure, amount_in(state, figure, scope), scope.selector);
     if (figure->is_not_none)
-        figure->warning = new_text("%s counts no bytes for buffers and images without memory, but a "
-                                   "limit of 0 allows none of them",
-                                   figure->type->key);
+        figure->warning =
+            new_text("%s counts no bytes for buffers and images without memory, but a "
+                     "limit of 0 allows none of them",
+                     figure->type->key);
 }
 
 /* How much is live, and so might have leaked had its device been destroyed. A limit on what is live

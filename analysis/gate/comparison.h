@@ -32,8 +32,8 @@ struct comparison {
     size_t total_count;
     struct changes changes;
     struct changes merged;          /* The same for people, with similar names as one. */
-    struct breakdown *breakdown; /* NULL until comparison_break_down(). */
-    bool is_of_steady_states;    /* The breakdown is, and not of the moments compared. */
+    struct breakdown *breakdown;    /* NULL until comparison_break_down(). */
+    bool is_of_steady_states;       /* The breakdown is, and not of the moments compared. */
     struct judgement judgements[2]; /* Of allocated bytes, and of used ones. */
     bool judged;                    /* Whether either has a tolerance. */
     enum status status;

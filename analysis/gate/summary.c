@@ -19,7 +19,11 @@ static struct figure measure(struct report *report, size_t index, enum summary_d
     } else {
         figure = report_figure(report, index);
     }
-    const struct figure numbers = {type, figure->value, figure->most, .is_not_none = figure->is_not_none, .per = figure->per,
+    const struct figure numbers = {type,
+                                   figure->value,
+                                   figure->most,
+                                   .is_not_none = figure->is_not_none,
+                                   .per = figure->per,
                                    .uneven = figure->uneven};
     figure_clear(&own);
     return numbers;

@@ -369,7 +369,8 @@ static void finish_branch(struct adding *adding, struct branch *branch)
     }
 
     /* Descriptions tell a few objects of a site apart. Of many they are only noise. */
-    const bool is_few = branch->sides[0].count <= FEW_OBJECTS && branch->sides[1].count <= FEW_OBJECTS;
+    const bool is_few =
+        branch->sides[0].count <= FEW_OBJECTS && branch->sides[1].count <= FEW_OBJECTS;
     const bool is_plain = branch->is_site && (branch->count == 1 || !is_few);
     while (is_plain && branch->count && branch->children[0]->is_description)
         free_branch(branch->children[--branch->count]);

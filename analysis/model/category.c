@@ -23,20 +23,33 @@ static unsigned known_use(const struct lifetime *row)
     return lifetime_use_state(row) > USE_NOT_YET ? row->use->seen.how : 0;
 }
 
-static enum category category_of_image(const struct lifetime *row)
+#define ATTACHMENT_USAGE                                                                 \
+    (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | \
+     VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT)
+
+static bool could_be_texture_or_target(uint64_t usage)
+{
+    return has_all(usage, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                              VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+}
+
+int category_vagueness(const struct lifetime *row)
+{
+    const uint64_t usage = lifetime_is_image(row) ? lifetime_usage(row) : 0;
+    if (could_be_texture_or_target(usage))
+        return 1;
+    return usage & VK_IMAGE_USAGE_SAMPLED_BIT && !(usage & ATTACHMENT_USAGE) ? -1 : 0;
+}
+
+/* An OpenGL driver lets every texture be drawn to, so only its use tells what it is. A program that
+ * makes most of its textures without that flag means it where it sets it. */
+static enum category category_of_image(const struct lifetime *row, const struct state *state)
 {
     const uint64_t usage = lifetime_usage(row);
-    const uint64_t attachment =
-        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
-        VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
-
-    /* An OpenGL driver lets every texture be drawn to, so only its use tells what it is. */
-    const bool could_be_either =
-        has_all(usage, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
-                           VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
-    if (could_be_either && known_use(row) && !(known_use(row) & TRACE_USE_ATTACHMENT))
+    if (state->vagueness > 0 && could_be_texture_or_target(usage) && known_use(row) &&
+        !(known_use(row) & TRACE_USE_ATTACHMENT))
         return CATEGORY_TEXTURES;
-    if (usage & attachment)
+    if (usage & ATTACHMENT_USAGE)
         return CATEGORY_TARGETS;
     if (usage & VK_IMAGE_USAGE_STORAGE_BIT)
         return CATEGORY_STORAGE;
@@ -98,7 +111,7 @@ enum category category_of(const struct lifetime *row, const struct state *state)
     case TRACE_KIND_DRIVER_MEMORY:
         return CATEGORY_DRIVER;
     case TRACE_KIND_IMAGE:
-        return category_of_image(row);
+        return category_of_image(row, state);
     case TRACE_KIND_BUFFER:
         return category_of_buffer(row);
     case TRACE_KIND_ACCELERATION_STRUCTURE:

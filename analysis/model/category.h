@@ -31,3 +31,6 @@ const char *category_name(enum category category);
 /* For a row of the state. That of an allocation is the category of what its resources leave
  * uncovered, or of all of it if it is imported. */
 enum category category_of(const struct lifetime *row, const struct state *state);
+
+/* 1 for an image whose flags suit a texture and a target alike, -1 for a plain texture, else 0. */
+int category_vagueness(const struct lifetime *row);

@@ -104,8 +104,8 @@ static bool is_asset(const struct lifetime *row)
     return lifetime_name(row) && strpbrk(lifetime_name(row), PATH_SEPARATORS);
 }
 
-/* Whether the names that each side alone has at a place may be of the same objects. One loader makes
- * many unrelated things, so where other names have stayed, only a single pair can be. */
+/* Whether the names that each side alone has at a place may be of the same objects. One loader
+ * makes many unrelated things, so where other names have stayed, only a single pair can be. */
 static bool may_be_renamed(const struct side *side, struct group_key place)
 {
     const uint64_t own = count_in(&side->lone_names, place);
@@ -221,7 +221,7 @@ static struct example choose_line(const struct group *own, const struct group *o
 /* The largest object of a match need not be one that changed. So this is one of the path, and there
  * of the size, that this side has most in excess. `counterpart` is the other side's match. */
 static struct example choose_example(const struct side *side, const struct group *match,
-                                             const struct group *counterpart)
+                                     const struct group *counterpart)
 {
     const struct tree *others = &side->other->matches;
     const struct group *best = NULL, *other_best = NULL;

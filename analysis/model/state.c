@@ -1,5 +1,6 @@
 #include "analysis/model/state.h"
 
+#include "analysis/model/category.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -80,6 +81,7 @@ static void add_row(struct building *building, const struct lifetime *row)
         state->counted_bytes += lifetime_counted_size(row);
     if (is_programs_object(row, NULL))
         state->counted_objects += row->count;
+    state->vagueness += category_vagueness(row);
 
     if (row->placed || row->opaque)
         place(state, row, row);

@@ -25,6 +25,7 @@ struct state {
     uint64_t bound;           /* The sum of what is bound into allocations: aliases count twice. */
     uint64_t counted_bytes;   /* See state_counted_bytes(). */
     uint64_t counted_objects; /* Those of is_programs_object(). */
+    int64_t vagueness;        /* The sum of category_vagueness(). */
 
     /* Of the allocations: */
     struct occupancy occupancy;

@@ -15,8 +15,8 @@ struct figure {
     const char *per;     /* Of a rate: "frame" or "submit". */
     bool uneven;         /* Of a rate: it holds for less than half of the run, as loading does. */
     uint64_t suppressed; /* What known leaks have taken out of it. */
-    bool is_not_none;    /* Though it is 0: it is of resources without memory. A limit of 0 fails. */
-    char *warning;       /* For someone who limits it; or NULL. */
+    bool is_not_none; /* Though it is 0: it is of resources without memory. A limit of 0 fails. */
+    char *warning;    /* For someone who limits it; or NULL. */
 
     /* With a remark, which may be empty, it is one of the headlines of a report. The sentence that
      * sums up the run takes TONE_BAD for a fault, TONE_GOOD for none, and TONE_WARNING on a figure

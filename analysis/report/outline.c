@@ -153,7 +153,8 @@ static int compare_gains(const void *first, const void *second)
 {
     const struct trace_tally *a = ((const struct child *)first)->branch->sides;
     const struct trace_tally *b = ((const struct child *)second)->branch->sides;
-    const int64_t a_gain = (int64_t)(a[1].bytes - a[0].bytes), b_gain = (int64_t)(b[1].bytes - b[0].bytes);
+    const int64_t a_gain = (int64_t)(a[1].bytes - a[0].bytes),
+                  b_gain = (int64_t)(b[1].bytes - b[0].bytes);
     return a_gain != b_gain ? GREATER_FIRST(a_gain, b_gain) : compare_children(first, second);
 }
 

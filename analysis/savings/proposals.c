@@ -121,7 +121,8 @@ static void judge_whole_life(struct judging *judging, const struct stay *stay)
     const struct lifetime *row = stay->row;
     const unsigned how = row->use->seen.how;
     const bool host = host_may_use(stay);
-    const uint64_t born = step_of(proposals, birth(row)), ended = step_of(proposals, row->use->ended);
+    const uint64_t born = step_of(proposals, birth(row)),
+                   ended = step_of(proposals, row->use->ended);
     const uint64_t life = ended > born ? ended - born : 0;
     if (lifetime_use_state(row) == USE_NOT_YET) {
         propose(judging, host ? PATTERN_ONLY_MAPPED : PATTERN_NEVER_USED, stay, 0, row->to, life);
@@ -257,11 +258,10 @@ struct phrase proposal_evidence(const struct proposals *proposals, const struct 
             : phrase("%ss %s to %s of %s", unit, lowest.text, show_count(proposal->highest).text,
                      show_count(proposals->steps).text);
     const struct phrase longest = counted(proposal->highest, unit);
-    const struct phrase life =
-        !proposal->highest ? phrase("a life of less than a %s", unit)
-        : proposal->lowest == proposal->highest
-            ? phrase("a life of %s", longest.text)
-            : phrase("lives of %s to %s", lowest.text, longest.text);
+    const struct phrase life = !proposal->highest ? phrase("a life of less than a %s", unit)
+                               : proposal->lowest == proposal->highest
+                                   ? phrase("a life of %s", longest.text)
+                                   : phrase("lives of %s to %s", lowest.text, longest.text);
 
     switch (proposal->pattern) {
     case PATTERN_NEVER_USED:

@@ -68,10 +68,10 @@ static void add_change(struct table *table, const struct change *change)
               lifetime_kind_name(change_example(change)), label);
     free(label);
     if (change->new_line && change->new_line->file && change_bytes(change) > 0)
-        TABLE_ADD(table, TONE_PLAIN, "", "", "", "", "",
-                  phrase("new: %s:%u", basename(change->new_line->file),
-                         (unsigned)change->new_line->line)
-                      .text);
+        TABLE_ADD(
+            table, TONE_PLAIN, "", "", "", "", "",
+            phrase("new: %s:%u", basename(change->new_line->file), (unsigned)change->new_line->line)
+                .text);
 }
 
 static void write_tree(struct document *document, const struct comparison *comparison, size_t top)
@@ -93,7 +93,8 @@ static void write_tree(struct document *document, const struct comparison *compa
         table.rows[table.count - 1].depth = at->depth;
     }
     if (outline.count) {
-        document_heading(document, "Where it changed%s", comparison->is_of_steady_states ? ", in the steady state" : "");
+        document_heading(document, "Where it changed%s",
+                         comparison->is_of_steady_states ? ", in the steady state" : "");
         document_table(document, &table);
     }
     outline_free(&outline);
@@ -134,9 +135,11 @@ void diff_document(struct document *document, const struct comparison *compariso
         losses += change_bytes(&changes->at[i]) < 0;
     }
     if (gains)
-        write_changes(document, comparison->is_of_steady_states ? "Grew, at the peak" : "Grew", changes->at, 1, gains, top);
+        write_changes(document, comparison->is_of_steady_states ? "Grew, at the peak" : "Grew",
+                      changes->at, 1, gains, top);
     if (losses)
-        write_changes(document, comparison->is_of_steady_states ? "Shrank, at the peak" : "Shrank", &changes->at[changes->count - 1], -1, losses, top);
+        write_changes(document, comparison->is_of_steady_states ? "Shrank, at the peak" : "Shrank",
+                      &changes->at[changes->count - 1], -1, losses, top);
     if (gains + losses < changes->count)
         write_changes(document, "The same bytes in another number of objects", changes->at + gains,
                       1, changes->count - gains - losses, top);

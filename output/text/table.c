@@ -111,7 +111,8 @@ static void fit_middle(char *cell, size_t width)
     fit_end(cell + kept, width - width / 4);
 }
 
-/* A label of a tree may take what its row leaves free of the column after it, if that is the last. */
+/* A label of a tree may take what its row leaves free of the column after it, if that is the last.
+ */
 static size_t spare_after(const struct table *table, const struct widths *widths,
                           const struct table_row *row, size_t column)
 {

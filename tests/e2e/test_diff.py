@@ -1,5 +1,6 @@
 """vkrmv diff."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -68,6 +69,64 @@ def test_a_renamed_object_is_matched_by_site_and_a_new_one_by_its_name():
     assert "cache 0x55aa, was cache 0x7f01" in vkrmv("diff", old, new, env={"COLUMNS": 200}).stdout
 
 
+def named(*names):
+    return "allocate m 16MiB; name m block;" + "".join(
+        f"buffer b 1MiB; bind b m {i}MiB; name b {name};" for i, name in enumerate(names))
+
+
+@pytest.mark.parametrize("old, new", [
+    (["art/persian.png"], ["art/spartan.png"]),
+    (["grass", "oak", "birch"], ["grass", "palm", "olive"]),
+])
+def test_assets_from_one_loader_are_not_taken_for_renamed(old, new):
+    paths = play(named(*old), "old.rmv", stacks=1), play(named(*new), "new.rmv", stacks=1)
+    assert {(match, key) for match, key, _ in changes(diff(*paths))} == \
+        {("name", name) for name in set(old) ^ set(new)}
+
+
+def test_the_tree_tells_the_category_and_then_which_in_the_steady_state():
+    def record(side, output):
+        return play("allocate m 64MiB; image a 64 64 usage=4; bind a m; name a art/ui/font;"
+                    f"image b {side} {side} usage=4; bind b m 1MiB; name b art/sky/day;"
+                    f"allocate spike {side}KiB; present; free spike; present 40", output)
+
+    text = words(vkrmv("diff", record(512, "old.rmv"), record(1024, "new.rmv")).stdout)
+    tree = text.split("in the steady state")[1].split("Grew")[0]
+    assert re.findall(r"([-+][\d.]+ [KM]iB) (?:[\d.]+ [KM]iB ){2}\d+ (\S+)", tree) == [
+        ("+3.00 MiB", "textures"), ("+3.00 MiB", "art/"), ("+3.00 MiB", "sky/day"),
+        ("-3.00 MiB", "slack")]
+
+
+def test_a_shared_block_is_not_charged_to_the_code_that_opened_it():
+    block = "allocate m 8MiB; buffer a 1MiB; bind a m; buffer b 1MiB; bind b m 1MiB"
+    old = play(block, "old.rmv", stacks=1)
+    new = play(f"threads 1; {block}; end", "new.rmv", stacks=1)
+    assert {change["kind"] for change in diff(old, new)["changes"]} <= {"buffer"}
+
+
+def build_and_run(name, source, *arguments):
+    support = list((SOURCE / "tests/programs/support").glob("*.c"))
+    Path("game.c").write_text(source)
+    run(need("gcc"), "-g", "-D_GNU_SOURCE", "-I", SOURCE, "-o", "game", "game.c", *support,
+        "-lvulkan", "-pthread")
+    vkrmv("run", "-o", f"{name}.rmv", "--", "./game", *arguments)
+
+
+def test_of_several_like_calls_the_new_line_is_shown():
+    def source(calls):
+        return ('#include "tests/programs/support/gpu.h"\n'
+                "static struct gpu gpu;\n"
+                "static void target(void) { gpu_back_image(&gpu, gpu_image(&gpu, 256, 256)); }\n"
+                "static void targets(void) {\n" + "target();\n" * calls + "}\n"
+                "int main(void) { gpu_open(&gpu, NULL); targets(); gpu_close(&gpu); }\n")
+
+    build_and_run("old", source(2))
+    build_and_run("new", source(3))
+    for change in diff("old.rmv", "new.rmv")["changes"]:
+        assert ("targets", 7) in [(frame["function"], frame["line"]) for frame in change["stack"]]
+    assert "new: game.c:7" in vkrmv("diff", "old.rmv", "new.rmv").stdout
+
+
 def test_numbered_names_are_one_row_for_people_and_apart_in_json():
     old = play("buffer a 1MiB; name a tex_1; buffer b 4MiB; name b tex_2; allocate m 1", "old.rmv")
     new = play("repeat 3; buffer a 2MiB; name a tex_1%i; end; buffer a 2MiB; name a tex_1;"
@@ -98,12 +157,8 @@ def test_aliases_in_one_change_count_each_byte_once():
 
 def test_sites_hold_across_a_rebuild():
     source = (SOURCE / "tests/programs/leaky.c").read_text()
-    support = list((SOURCE / "tests/programs/support").glob("*.c"))
-    for name, padding, frames in (("old", "", 10), ("new", "void pad(void) {}\n" + "\n" * 50, 15)):
-        Path("game.c").write_text(padding + source)
-        run(need("gcc"), "-g", "-D_GNU_SOURCE", "-I", SOURCE, "-o", "game", "game.c", *support,
-            "-lvulkan", "-pthread")
-        vkrmv("run", "-o", f"{name}.rmv", "--", "./game", "leak", frames)
+    build_and_run("old", source, "leak", 10)
+    build_and_run("new", "void pad(void) {}\n" + "\n" * 50 + source, "leak", 15)
     found = changes(diff("old.rmv", "new.rmv"))
     assert [(match, size) for match, _, size in found] == [("site", 5 * 4096)] * 2
     assert "gpu_buffer < spawn_particles < main" in [site for _, site, _ in found]
