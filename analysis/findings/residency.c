@@ -92,7 +92,6 @@ static void write_list(const struct view *view, struct document *document, size_
             record->stays > 1 ? phrase(" in %s", counted(record->stays, "stay").text).text : "",
             when(view->analysis, record->first.time, record->first.frame).text);
         document_stack_of(document, &record->row, depth);
-        document->elements[document->count - 1].tally.bytes = record->most_bytes;
         free(origin);
         shown++;
     }
@@ -100,11 +99,14 @@ static void write_list(const struct view *view, struct document *document, size_
                   all->resources.count ? all->resources.count : all->allocations.count);
 }
 
+/* Each entry weighs as much as all that was displaced, so that attachments stay first. */
 static void offer(const struct view *view, struct highlights *highlights)
 {
     struct document entries = {0};
     if (!analysis_is_of_apu(view->analysis))
         write_list(view, &entries, view->top, 1);
+    for (size_t i = 0; i < entries.count; i++)
+        entries.elements[i].tally.bytes = view_figure(view, 0)->value;
     highlights_offer(highlights, "residency", "Not in VRAM", URGENCY_SURE, &entries);
 }
 
