@@ -242,7 +242,7 @@ def test_radvs_capture_is_explained():
     path = outside("VKRMV_TEST_SAMPLES") / "radv25-navi21-small.rmv"
     assert report(path)["live"]["allocations"] == tally(12, 76857344)
     assert "1024x1024 R8G8B8A8_UNORM, 11 mips, color, sampled albedo" in \
-        words(vkrmv("report", path, "--full").stdout)
+        words(vkrmv("report", path, "--full", env={"COLUMNS": 120}).stdout)
 
 
 @pytest.mark.large
