@@ -41,14 +41,16 @@ int category_vagueness(const struct lifetime *row)
     return usage & VK_IMAGE_USAGE_SAMPLED_BIT && !(usage & ATTACHMENT_USAGE) ? -1 : 0;
 }
 
-/* An OpenGL driver lets every texture be drawn to, so only its use tells what it is. A program that
- * makes most of its textures without that flag means it where it sets it. */
+/* An OpenGL driver lets every texture be drawn to, so its use tells what it is, or until it has one its
+ * mips. A program that makes most of its textures without that flag means it where it sets it. */
 static enum category category_of_image(const struct lifetime *row, const struct state *state)
 {
     const uint64_t usage = lifetime_usage(row);
-    if (state->vagueness > 0 && could_be_texture_or_target(usage) && known_use(row) &&
-        !(known_use(row) & TRACE_USE_ATTACHMENT))
-        return CATEGORY_TEXTURES;
+    if (state->vagueness > 0 && could_be_texture_or_target(usage)) {
+        const unsigned use = known_use(row);
+        if (use ? !(use & TRACE_USE_ATTACHMENT) : row->as.image.mips > 1)
+            return CATEGORY_TEXTURES;
+    }
     if (usage & ATTACHMENT_USAGE)
         return CATEGORY_TARGETS;
     if (usage & VK_IMAGE_USAGE_STORAGE_BIT)

@@ -114,7 +114,7 @@ uint64_t data_shape(struct html *html, const struct lifetime *row)
                             TEXT(html, "description", lifetime_describe(row).text),
                             {"role", row->role}, {"family", lifetime_family(row)},
                             {"heap", row->heap}, {"isOpaque", row->opaque},
-                            {"hasUse", row->use != NULL}, {"isMemory", lifetime_is_memory(row)}));
+                            {"isImported", row->role == ROLE_ALLOCATION && lifetime_has(row, TRACE_FLAG_IMPORTED)}, {"hasUse", row->use != NULL}, {"isMemory", lifetime_is_memory(row)}));
 }
 
 void data_add_object(struct html *html, const char *list, const struct lifetime *row,

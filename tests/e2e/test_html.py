@@ -58,7 +58,7 @@ def compare_moment(page, at):
     assert sum(page.sizes("#timeline .legend")) == totals[0]
     assert page.each("#flame .flame > :first-child", "Number(e.value)") == [totals[1]]
     assert shown(page.all_rows("#resources")) == listed(at["resources"]["largest"])
-    assert sorted((row["Size"], row["Unused"] or 0, int(row["Gaps"] or 0), row["Aliased"] or 0)
+    assert sorted((row["Size"], row["Slack"] or 0, int(row["Gaps"] or 0), row["Aliased"] or 0)
                   for row in page.all_rows("#map")) == \
         sorted((item["bytes"], item["slack_bytes"], item["gaps"], item["aliased_bytes"])
                for item in at["allocations"]["largest"])
@@ -221,7 +221,7 @@ def test_the_keyboard_reaches_everything(page):
     press("The p")
     tab_to(".strip")
     press(RIGHT, RIGHT)
-    assert page.text("#tip").startswith("unused2.88 MiB at offset 1.12 MiB")
+    assert page.text("#tip").startswith("slack2.88 MiB at offset 1.12 MiB")
     press(RIGHT, ENTER)
     assert (page.text("#details h2"), page.facts()["Aliases"]) == ("renamed", "twin")
     press(ESCAPE, LEFT)

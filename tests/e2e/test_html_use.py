@@ -44,7 +44,8 @@ def test_lists_and_details_have_usage_and_last_use_as_of_the_moment(page):
     assert last_uses() == {"busy": "in use", "idle": "frame 250", "stale": "frame 0",
                            "never": "not yet", "video": "unknown"}
     assert page.texts("#largest .use") == [
-        "use unknown", "not yet used", "last used in frame 0", "last used in frame 250", "in use"]
+        "use unknown", "not yet touched", "last touched in frame 0", "last touched in frame 250",
+        "in use"]
     page.click("#resources th", "Last use")
     assert list(last_uses()) == ["never", "stale", "idle", "busy", "video"]
     assert page.rows("#resources")[0]["Kind"] == "buffer · vertex"
@@ -72,9 +73,9 @@ def test_the_map_is_coloured_by_idleness(page):
     page.click("#map", "By idleness")
     page.visit(page.address())
     assert meanings() == ["in use", "idle", "idle for 100 frames or more",
-                          "not yet used by the GPU", "use unknown"]
+                          "not yet touched by the GPU", "use unknown"]
     page.click("#choice", 'Snapshot "early"')
-    assert meanings() == ["in use", "not yet used by the GPU", "idle", "use unknown"]
+    assert meanings() == ["in use", "not yet touched by the GPU", "idle", "use unknown"]
 
 
 def test_without_use_one_line_says_that_it_exists(page):

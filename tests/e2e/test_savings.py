@@ -98,7 +98,7 @@ def test_advice_comes_right_after_the_headlines(form):
     _, entry = wasteful()
     text = words(vkrmv("report", entry["file"], "--full", "-f", form).stdout)
     order = [text.index(part) for part in (
-        "Peak", "would fall from", "last used in submit 0 of 401", "Destroy as soon as",
+        "Peak", "would fall from", "last touched in submit 0 of 401", "Destroy as soon as",
         "wasteful.c:", "Possible, if", "Slack that lasts", "Last touched")]
     assert order == sorted(order)
 
@@ -113,7 +113,7 @@ def test_without_use_one_line_says_that_it_exists_and_waste_has_no_verdict():
 def test_waste_is_limited_and_suppressed():
     path = play(buffers("spare", "forgotten") + BUSY)
     check(path, "--max-waste", "2MiB")
-    assert "never used in 100 submits" in check(path, "--max-waste", "1MiB", status=1)
+    assert "never touched in a life of 100 submits" in check(path, "--max-waste", "1MiB", status=1)
     assert "--max-waste" in check(path, "--max-peak", "1GiB")
     assert "waste = " in vkrmv("check", path, "--init").stdout
 

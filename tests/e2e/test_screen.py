@@ -87,8 +87,8 @@ def test_usage_gives_the_category_and_paths_become_folders():
 @pytest.mark.parametrize("plain, category", [(0, "textures"), (2, "targets")])
 def test_use_decides_only_where_the_program_sets_every_flag(plain, category):
     path = capture(built("play"), "image a 512 512 usage=0x17; back a m; name a it; fill a;"
-                   + "image b 4 4 usage=6; back b n;" * plain, use="true")
-    assert f"|{category}|it" in leaves(report(path, "--at", "peak")["at"]["tree"])
+                   + "image b 4 4 usage=6; back b n;" * plain + "exit", use="true")
+    assert f"|{category}|it" in leaves(report(path, "--at", "end")["at"]["tree"])
 
 
 def test_a_large_share_does_not_hide_among_many_small_ones():
@@ -125,11 +125,11 @@ def test_a_resource_without_memory_has_no_bytes_but_fails_a_limit_of_zero(ending
     path = play(f"buffer b 1GiB; {ending}")
     assert report(path)[f"{key}_bytes"] == 0
     assert "without memory" in vkrmv("check", path, f"--max-{key}", "0", status=1).stdout
-    Path("budget.ini").write_text(vkrmv("check", path, "--init", "-").stdout)
+    Path("budget.ini").write_text(vkrmv("check", path, "--init").stdout)
     vkrmv("check", path, "--budget", "budget.ini")
 
 
 def test_unknown_keys_and_sections_are_refused():
     path = play("allocate m 1MiB")
     for arguments in ("--tree", "colour"), ("--tree", "name,name"), ("--section", "colour"):
-        assert arguments[0] in vkrmv("report", path, *arguments, status=2).stderr
+        assert arguments[1] in vkrmv("report", path, *arguments, status=2).stderr

@@ -52,7 +52,7 @@ function measure(memory, given) {
 }
 
 // Where `exact` is false, resources were left out, and the figures must not be shown. Where
-// `opaque` is true, what is not known to be used is no gap.
+// `opaque` is true, or the memory is imported, what is not known to be used is no gap.
 export function layoutOf(moment, memory) {
   if (!layouts.has(moment)) layouts.set(moment, new Map());
   const known = layouts.get(moment);
@@ -60,7 +60,8 @@ export function layoutOf(moment, memory) {
     const layout = measure(memory, moment.placementsIn(memory));
     layout.exact = moment.knowsAllIn(memory);
     layout.opaque = moment.isOpaque(memory);
-    if (layout.opaque) layout.gaps = [];
+    if (layout.opaque || memory.shape.isImported) layout.gaps = [];
+    layout.slack = layout.gaps.reduce((bytes, gap) => bytes + gap.size, 0);
     known.set(memory, layout);
   }
   return known.get(memory);

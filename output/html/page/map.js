@@ -124,7 +124,7 @@ function mapColumns(moment) {
     {title: 'Map', type: 'graphic', cell: (memory) => strip(moment, memory)},
     figure('Used', (layout, memory) => layout.used / (memory.bytes || 1),
       (share) => showShare(share, 1)),
-    figure('Slack', (layout, memory) => layout.opaque ? 0 : memory.bytes - layout.used,
+    figure('Slack', (layout) => layout.slack,
       (bytes, memory) => moment.isOpaque(memory) ? 'opaque' : sizeOrNone(bytes)),
     {...figure('Gaps', (layout) => layout.gaps.length, (count) => count ? showCount(count) : ''),
       width: '6%'},

@@ -12,7 +12,7 @@ export function idlenessLegend({useStep}) {
     ['use-active', 'in use'],
     ['use-idle', 'idle'],
     ['use-stale', `idle for ${LONG_IDLE} ${useStep}s or more`],
-    ['use-never', 'not yet used by the GPU'],
+    ['use-never', 'not yet touched by the GPU'],
     ['use-unknown', 'use unknown'],
   ];
 }
@@ -44,6 +44,6 @@ export function describeUse(moment, object) {
 
 // For a list without a column's title.
 export function usePhrase({useState, lastUse}) {
-  return {'unknown': 'use unknown', 'not yet': 'not yet used', 'idle': `last touched in ${lastUse}`,
+  return {'unknown': 'use unknown', 'not yet': 'not yet touched', 'idle': `last touched in ${lastUse}`,
     'in use': 'in use'}[USE_STATES[useState]];
 }
