@@ -19,7 +19,7 @@
 #define READING_TIME (400 * NS_PER_MS) /* For all journals, before each line or screen. */
 #define SEARCH_INTERVAL (5 * NS_PER_SECOND)
 #define MESSAGE_TIME (5 * NS_PER_SECOND)
-#define REST_FACTOR 4 /* After ranking many objects, rest this many times as long. */
+#define REST_FACTOR 4 /* After summing many objects, rest this many times as long. */
 
 struct watch {
     pid_t pid;
@@ -179,7 +179,6 @@ static void draw(struct watch *watch)
     if (now() >= watch->message_end)
         set_message(watch, NULL);
     watch->screen.count = watch->count;
-    target_rank(shown(watch), watch->screen.ranking);
     screen_draw(&watch->screen, shown(watch));
 }
 
@@ -205,14 +204,13 @@ static void act_on(struct watch *watch, int key)
     else if (key == '\t')
         screen->index = (screen->index + 1) % watch->count;
     else if (key == 's')
-        screen->ranking.by_change = !screen->ranking.by_change;
+        screen->by_change = !screen->by_change;
     else if (key == 'a')
-        screen->ranking.role =
-            screen->ranking.role == ROLE_RESOURCE ? ROLE_ALLOCATION : ROLE_RESOURCE;
+        screen->view = tree_view_next(screen->view);
     else if (key == 'b')
         screen->chart_bound = !screen->chart_bound;
     else if (key == 'r')
-        shown(watch)->has_baseline = false;
+        live_tree_clear(&shown(watch)->tree);
 }
 
 static bool any_is_behind(const struct watch *watch)
@@ -275,7 +273,7 @@ static int run(const struct arguments *arguments)
 {
     struct watch watch = {
         .pid = (pid_t)strtol(arguments->operands[0], NULL, 10),
-        .screen.ranking.role = ROLE_RESOURCE,
+        .screen.view = tree_view_next(NULL),
     };
     struct process_journals journals;
     if (symbol_options_parse(&watch.symbols, arguments) &&
@@ -310,9 +308,11 @@ const struct command watch_command = {
     .summary = "Follow a running program's memory, like top",
     .details = "The program must be running with the layer. PID may also be that of a launcher\n"
                "or of 'vkrmv run'. Watching ends when the program does.\n\n"
-               "Keys: c captures now, a lists allocations or resources, s sorts by size or\n"
-               "change, r resets the change, b charts allocated or bound bytes, Tab shows the\n"
-               "next GPU or process, q quits.\n\n"
+               "The screen shows where the memory goes, as the tree of 'vkrmv report', and how\n"
+               "much each line has changed since watching began.\n\n"
+               "Keys: c captures now, a divides the tree by name, site or heap, s sorts by size\n"
+               "or change, r resets the change, b charts allocated or bound bytes, Tab shows\n"
+               "the next GPU or process, q quits.\n\n"
                "Unless stdout is a terminal, prints a line of KEY=VALUE each second.",
     .min_operands = 1,
     .max_operands = 1,

@@ -2,14 +2,17 @@
 
 #include <string.h>
 
+#include "analysis/model/describe.h"
 #include "base/text/phrase.h"
 #include "cli/watch/canvas.h"
 
 #define MARGIN 11       /* For the titles of rows. */
+#define HEAP_MARGIN 20  /* For the titles of heaps. */
 #define FIGURE 11       /* A column of sizes, with a space before it. */
 #define ROOMY_ROWS 22   /* From this height on, sections have empty lines between them. */
 #define WIDE_COLUMNS 76 /* From this width on, lesser figures are shown too. */
 #define MOST_CHART_ROWS 10
+#define TOTALS_ROWS 10 /* A tree with this many rows ends with its totals. */
 
 struct drawing {
     struct canvas canvas;
@@ -162,8 +165,9 @@ static void draw_heap(struct canvas *canvas, const char *title, enum trace_heap 
     if (is_wide(canvas))
         rest = phrase(" %s %-10s peak %-10s", size ? "of" : "  ", size ? show_bytes(size).text : "",
                       show_bytes(peak).text);
-    const unsigned others = MARGIN + FIGURE + strlen(rest.text);
-    start_row(canvas, STYLE_LOCAL + heap, title);
+    const unsigned margin = canvas->columns >= HEAP_MARGIN + FIGURE ? HEAP_MARGIN : MARGIN;
+    const unsigned others = margin + FIGURE + strlen(rest.text);
+    canvas_whole(canvas, STYLE_LOCAL + heap, " %-*.*s", (int)margin - 1, (int)margin - 1, title);
     if (canvas->columns > others)
         canvas_bar(canvas, STYLE_LOCAL + heap, canvas->columns - others, bytes, size ? size : peak);
     canvas_whole(canvas, STYLE_STRONG, "%*s", canvas->columns < others ? 0 : FIGURE,
@@ -177,14 +181,14 @@ static void draw_heaps(struct drawing *drawing)
 {
     const struct trace_ledger *ledger = drawing->target->consumer.ledger;
     trace_foreach_heap (heap, ledger) {
-        const char *name = trace_heap_name(heap->is.heap);
-        const struct phrase numbered = phrase("%u %.7s", (unsigned)heap->is.index, name);
+        const char *name = heap_word(heap->is.heap);
+        const struct phrase numbered = phrase("%u %s", (unsigned)heap->is.index, name);
         draw_heap(&drawing->canvas, trace_heap_is_alone(ledger, heap) ? name : numbered.text,
                   heap->is.heap, heap->live.bytes, heap->peak, heap->is.size);
     }
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT && !ledger->memory.heap_count; heap++)
-        draw_heap(&drawing->canvas, trace_heap_name(heap), heap,
-                  ledger->totals.heap_live[heap].bytes, ledger->totals.heap_peak[heap], 0);
+        draw_heap(&drawing->canvas, heap_word(heap), heap, ledger->totals.heap_live[heap].bytes,
+                  ledger->totals.heap_peak[heap], 0);
 }
 
 static uint64_t chart_value(const struct drawing *drawing, unsigned column, unsigned width)
@@ -229,58 +233,65 @@ static void draw_chart(struct drawing *drawing, unsigned height)
     canvas_end_line(canvas);
 }
 
-static void draw_entry(struct canvas *canvas, const struct top_entry *entry, enum grouping by)
+static void draw_line(struct drawing *drawing, enum style style, const struct live_line *line,
+                      const char *label)
 {
-    const uint64_t bytes = entry->tally.bytes;
-    canvas_whole(canvas, STYLE_PLAIN, "%*s", FIGURE, show_bytes(bytes).text);
+    struct canvas *canvas = &drawing->canvas;
+    const uint64_t bytes = line->now.bytes, count = line->now.count;
+    const bool has_changed = drawing->target->tree.baseline && bytes != line->baseline;
+    canvas_whole(canvas, style, "%*s", FIGURE, show_bytes(bytes).text);
+    canvas_whole(canvas, change_style(line->baseline, bytes), " %*s", FIGURE,
+                 has_changed ? signed_bytes(line->baseline, bytes).text : "");
     if (is_wide(canvas))
-        canvas_whole(canvas, STYLE_FAINT, "%*s", FIGURE - 1, show_count(entry->tally.count).text);
-    canvas_whole(canvas, change_style(entry->baseline, bytes), " %*s  ", FIGURE,
-                 bytes == entry->baseline ? "" : signed_bytes(entry->baseline, bytes).text);
-    if (entry->key)
-        canvas_text(canvas, STYLE_PLAIN, "%s", entry->key);
-    else
-        canvas_text(canvas, STYLE_FAINT, "(no %s)", grouping_name(by));
+        canvas_whole(canvas, STYLE_FAINT, "%*s", FIGURE - 1,
+                     count > 1 ? show_count(count).text : "");
+    canvas_text(canvas, style, "  %*s%s", 2 * (int)line->depth, "", label);
     canvas_end_line(canvas);
 }
 
-static void draw_list(struct drawing *drawing, const struct top_list *list, unsigned rows)
+static void draw_tree_heading(struct drawing *drawing)
 {
     struct canvas *canvas = &drawing->canvas;
     const struct target *target = drawing->target;
-    start_section(canvas);
-    canvas_whole(canvas, STYLE_STRONG, "%*s", FIGURE, "Size");
+    canvas_whole(canvas, STYLE_STRONG, "%*s %*s", FIGURE, "Size", FIGURE, "Change");
     if (is_wide(canvas))
         canvas_whole(canvas, STYLE_STRONG, "%*s", FIGURE - 1, "Count");
-    canvas_whole(canvas, STYLE_STRONG, " %*s  ", FIGURE, "Change");
-    canvas_text(canvas, STYLE_STRONG, "%s by %s",
-                target->ranking.role == ROLE_RESOURCE ? "Resources" : "Allocations",
-                grouping_name(list->by));
-    canvas_whole(canvas, STYLE_FAINT, ", change since %s",
-                 show_duration(target->baseline_time).text);
+    canvas_text(canvas, STYLE_STRONG, "  %s", drawing->screen->view->title);
+    if (target->tree.baseline)
+        canvas_whole(canvas, STYLE_FAINT, ", change since %s",
+                     show_duration(target->baseline_time).text);
+    else
+        canvas_whole(canvas, STYLE_FAINT, ", change not known yet");
     canvas_end_line(canvas);
-    for (size_t i = 0; i < list->count && i + 1 < rows; i++)
-        draw_entry(canvas, &list->at[i], list->by);
 }
 
-static bool has_keys(const struct top_list *list)
+/* It takes the rows that are left. Without any it is still refreshed, so that it has a baseline. */
+static void draw_tree(struct drawing *drawing)
 {
-    return list->count > 1 || (list->count && list->at[0].key);
-}
+    struct canvas *canvas = &drawing->canvas;
+    const struct screen *screen = drawing->screen;
+    const struct live_tree *tree = &drawing->target->tree;
+    const unsigned heading = 1 + (canvas->rows >= ROOMY_ROWS);
+    const unsigned rows = rows_left(canvas) > heading ? rows_left(canvas) - heading : 0;
+    const unsigned for_totals = rows >= TOTALS_ROWS ? 2 : 0;
+    target_refresh_tree(drawing->target,
+                        (struct tree_request){screen->view, screen->by_change, rows - for_totals});
+    if (!rows)
+        return;
 
-/* Names and sites share the rows that are left. A list without keys yields to the other. */
-static void draw_lists(struct drawing *drawing)
-{
-    const struct canvas *canvas = &drawing->canvas;
-    const struct top_list *names = &drawing->target->names;
-    const struct top_list *sites = &drawing->target->sites;
-    const unsigned gap = canvas->rows >= ROOMY_ROWS, all = rows_left(canvas);
-    if (has_keys(names) && has_keys(sites) && all >= 2 * (gap + 2)) {
-        const size_t for_sites = gap + 1 + sites->count;
-        draw_list(drawing, names, all - (for_sites < all / 2 ? for_sites : all / 2) - gap);
+    start_section(canvas);
+    draw_tree_heading(drawing);
+    for (size_t i = 0; i < tree->count; i++) {
+        const struct live_line *line = &tree->lines[i];
+        const enum style style = line->is_rest ? STYLE_FAINT
+                                 : line->depth ? STYLE_PLAIN
+                                               : STYLE_STRONG;
+        draw_line(drawing, style, line, line->label);
     }
-    if (rows_left(canvas) >= gap + 2)
-        draw_list(drawing, has_keys(sites) ? sites : names, rows_left(canvas) - gap);
+    if (rows_left(canvas))
+        draw_line(drawing, STYLE_STRONG, &tree->allocated, "allocated in all");
+    if (rows_left(canvas) && (tree->beside.now.bytes || tree->beside.baseline))
+        draw_line(drawing, STYLE_PLAIN, &tree->beside, "beside that: swapchain and driver");
 }
 
 static void draw_key(struct canvas *canvas, const char *key, const char *action)
@@ -306,8 +317,8 @@ static void draw_footer(struct drawing *drawing)
     draw_key(canvas, "c", "capture");
     if (screen->count > 1)
         draw_key(canvas, "Tab", "next");
-    draw_key(canvas, "a", screen->ranking.role == ROLE_RESOURCE ? "allocations" : "resources");
-    draw_key(canvas, "s", screen->ranking.by_change ? "by size" : "by change");
+    draw_key(canvas, "a", tree_view_next(screen->view)->action);
+    draw_key(canvas, "s", screen->by_change ? "by size" : "by change");
     draw_key(canvas, "r", "reset");
     draw_key(canvas, "b", screen->chart_bound ? "allocated" : "bound");
 }
@@ -330,7 +341,7 @@ void screen_draw(const struct screen *screen, struct target *target)
         start_section(canvas);
         draw_chart(&drawing, height < MOST_CHART_ROWS ? height : MOST_CHART_ROWS);
     }
-    draw_lists(&drawing);
+    draw_tree(&drawing);
     draw_footer(&drawing);
     canvas_show(canvas);
 }

@@ -5,10 +5,11 @@
 
 struct screen {
     size_t index, count; /* Which target this is, of how many. */
-    struct ranking ranking;
+    const struct tree_view *view;
+    bool by_change;
     bool chart_bound; /* The history is of bound bytes rather than allocated ones. */
     char *message;    /* In place of the list of keys; or NULL. */
 };
 
-/* The target must have been ranked. The less room there is, the less is shown. */
+/* Refreshes the target's tree. The less room there is, the less is shown. */
 void screen_draw(const struct screen *screen, struct target *target);

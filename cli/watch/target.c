@@ -38,8 +38,6 @@ struct target *target_open(const struct process_journal *journal,
     struct analysis *analysis = &target->report.analysis;
     target->consumer = (struct trace_consumer){.start = start_over, .after = follow};
     target->journal = (struct process_journal){journal->pid, new_text("%s", journal->path)};
-    target->names = top_list_make(GROUP_BY_NAME);
-    target->sites = top_list_make(GROUP_BY_SITE);
     target->behind = true;
 
     report_open(&target->report, target->journal.path, &target->capture,
@@ -56,8 +54,7 @@ struct target *target_open(const struct process_journal *journal,
 
 void target_close(struct target *target)
 {
-    top_list_free(&target->names);
-    top_list_free(&target->sites);
+    live_tree_clear(&target->tree);
     report_follow(&target->report, NULL);
     trace_follower_close(&target->follower);
     report_close(&target->report);
@@ -92,27 +89,13 @@ void target_update(struct target *target, uint64_t deadline)
                   target_is_over(target) || now < start ? follower->extent.end_time : now - start);
 }
 
-void target_rank(struct target *target, struct ranking ranking)
+void target_refresh_tree(struct target *target, struct tree_request request)
 {
-    const uint64_t position = target_totals(target)->now.position;
-    if (target->has_baseline && position == target->ranked_position &&
-        target->asked.role == ranking.role && target->asked.by_change == ranking.by_change)
-        return;
-    target->ranked_position = position;
-    target->asked = ranking;
-
-    const struct state *state = analysis_end(&target->report.analysis);
-    if (!state->resources.count)
-        ranking.role = ROLE_ALLOCATION;
-    if (!target->has_baseline) {
-        top_list_set_baseline(&target->names, state);
-        top_list_set_baseline(&target->sites, state);
+    if (!target->tree.baseline && !target->behind) {
+        live_tree_set_baseline(&target->tree, &target->report.analysis);
         target->baseline_time = target->chart.time;
-        target->has_baseline = !target->behind;
     }
-    target->ranking = ranking;
-    top_list_find(&target->names, state, ranking);
-    top_list_find(&target->sites, state, ranking);
+    live_tree_refresh(&target->tree, &target->report.analysis, request);
 }
 
 const char *target_why_incomplete(const struct target *target)

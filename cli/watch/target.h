@@ -4,7 +4,7 @@
 #include "analysis/findings/report.h"
 #include "cli/input/process.h"
 #include "cli/watch/chart.h"
-#include "cli/watch/top_list.h"
+#include "cli/watch/live_tree.h"
 #include "trace/journal/journal.h"
 
 struct target {
@@ -19,11 +19,7 @@ struct target {
     struct report report;         /* As of the last target_update(). It has only figures. */
     struct trace_capture capture; /* For the report: only its `info` and `extent`. */
 
-    /* As of the last target_rank(). */
-    uint64_t ranked_position;
-    struct top_list names, sites;
-    struct ranking asked, ranking;
-    bool has_baseline;
+    struct live_tree tree; /* As of the last target_refresh_tree(). */
     uint64_t baseline_time;
 };
 
@@ -35,10 +31,8 @@ void target_close(struct target *target);
 /* Reads what is new, until CLOCK_MONOTONIC passes `deadline`. It must not be over. */
 void target_update(struct target *target, uint64_t deadline);
 
-/* Fills in the top lists: among allocations if there are no resources. The baseline is taken now if
- * there is none, and holds unless the target is behind. Takes time in proportion to the live
- * objects, unless nothing has changed. */
-void target_rank(struct target *target, struct ranking ranking);
+/* The baseline is taken now if there is none, unless the target is behind. */
+void target_refresh_tree(struct target *target, struct tree_request request);
 
 /* Why the figures stop before the program did, or NULL. */
 const char *target_why_incomplete(const struct target *target);

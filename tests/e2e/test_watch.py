@@ -154,19 +154,19 @@ def test_the_screen_has_a_bar_for_each_of_vulkans_heaps(terminal):
     with Running(PLAY, env=layered(mock.driver(gpus="two-heaps"), output="game.rmv")) as running:
         running.do("allocate a 256MiB type=1")
         terminal.watch(running.pid)
-        screen = terminal.shows(r"1 local +▇+ +256\.0 MiB of 256\.0 MiB")
-    assert re.search(r"0 local +·+ +0 B of 3\.75 GiB", screen)
+        screen = terminal.shows(r"1 CPU-visible VRAM +▇+ +256\.0 MiB of 256\.0 MiB")
+    assert re.search(r"0 CPU-visible VRAM +·+ +0 B of 3\.75 GiB", screen)
 
 
 @pytest.mark.sanitized
 def test_the_screen_shows_a_leak_as_it_happens(program, terminal):
     terminal.watch(program.pid)
-    screen = terminal.shows(r"3\.00 MiB +1 +terrain")
+    screen = terminal.shows(r"3\.00 MiB +terrain")
     assert terminal.modes() == "100"
     assert f"play (pid {program.pid}) on Mock GPU 0" in screen
     assert re.search(r"Allocated 72\.0 MiB +peak 72\.0 MiB +bound 3\.00 MiB", screen)
-    assert re.search(r"invisible ▇·+ +64\.0 MiB of 15\.8 GiB", screen)
-    assert re.search(r"local +·+ +0 B of 256\.0 MiB", screen)
+    assert re.search(r"\n VRAM +▇·+ +64\.0 MiB of 15\.8 GiB", screen)
+    assert re.search(r"CPU-visible VRAM +·+ +0 B of 256\.0 MiB", screen)
 
     terminal.press("r", "b")
     terminal.shows("bound, last")
@@ -174,26 +174,113 @@ def test_the_screen_shows_a_leak_as_it_happens(program, terminal):
     screen = terminal.shows("40 frames")
     assert re.search(r"Growth +64\.0 KiB per frame", screen)
     assert re.search(r"5\.50 MiB +[▁-█]+\n", screen), "the history ends at its highest"
-    assert re.search(r"terrain\n +2\.50 MiB +40 +\+2\.50 MiB +decal_#", screen)
-    terminal.press("Up", "F2", "s")
-    terminal.shows(r"decal_#\n.*terrain")
-    terminal.press("a", "b")
-    terminal.shows(r"(?s)in \d+ s: allocated \+.*allocated, last.*ions by name.*74\.5 MiB +42 ")
+    assert re.search(r"2\.50 MiB +\+2\.50 MiB +40 +decal_#", screen)
+    terminal.press("Up", "F2", "b")
+    terminal.shows(r"(?s)in \d+ s: allocated \+.*allocated, last")
 
     terminal.press("c")
     terminal.shows("Wrote game.1.rmv")
     assert report("game.1.rmv")["frames"] == 40
     program.finish()
-    assert "wrote" in terminal.says(r"ended after .*: peak 74\.5 MiB, 74\.5 MiB leaked\.")
+    assert "wrote" in terminal.says(r"ended after .* peak of 74\.5 MiB\. 74\.5 MiB leaked")
     terminal.assert_restored(0)
+
+
+def tree_on(screen):
+    """The lines of the tree, as (indented label, size, change, count)."""
+    lines = screen.partition("change since")[2].splitlines()[1:-1]
+    return [(line[35:], line[:11].strip(), line[11:23].strip(), line[23:33].strip())
+            for line in lines if line]
+
+
+@pytest.mark.sanitized
+def test_the_tree_shows_what_changed_since_the_baseline(program, terminal):
+    def shows_tree(*lines):
+        try:
+            wait_until(lambda: tree_on(terminal.screen()) == list(lines))
+        except AssertionError:
+            assert tree_on(terminal.screen()) == list(lines)
+
+    terminal.tmux("resize-window", "-x", 100, "-y", 40)
+    program.do("buffer old 2MiB; back old mo; name old ui/old;"
+               "buffer a 1MiB; back a ma; name a ui/atlas")
+    wait_until(lambda: "ui/atlas" in vkrmv("dump", "game.rmv.journal").stdout)
+    terminal.watch(program.pid)
+    shows_tree(("slack", "69.0 MiB", "", "2"),
+               ("staging", "6.00 MiB", "", "3"),
+               ("  terrain", "3.00 MiB", "", ""),
+               ("  ui/", "3.00 MiB", "", "2"),
+               ("    old", "2.00 MiB", "", ""),
+               ("    atlas", "1.00 MiB", "", ""),
+               ("allocated in all", "75.0 MiB", "", ""))
+
+    # The baseline keeps what has been destroyed since. The first frame makes a swapchain.
+    beside = "beside that: swapchain and driver"
+    program.do(f"destroy old; free mo; {LEAK}")
+    shows_tree(("slack", "69.0 MiB", "", "2"),
+               ("staging", "6.50 MiB", "+512.0 KiB", "42"),
+               ("  terrain", "3.00 MiB", "", ""),
+               ("  decal_#", "2.50 MiB", "+2.50 MiB", "40"),
+               ("  ui/", "1.00 MiB", "-2.00 MiB", ""),
+               ("    atlas", "1.00 MiB", "", ""),
+               ("    old", "0 B", "-2.00 MiB", ""),
+               ("allocated in all", "75.5 MiB", "+512.0 KiB", ""),
+               (beside, "48.0 KiB", "+48.0 KiB", ""))
+    terminal.press("s")
+    shows_tree(("staging", "6.50 MiB", "+512.0 KiB", "42"),
+               ("  decal_#", "2.50 MiB", "+2.50 MiB", "40"),
+               ("  ui/", "1.00 MiB", "-2.00 MiB", ""),
+               ("    old", "0 B", "-2.00 MiB", ""),
+               ("    atlas", "1.00 MiB", "", ""),
+               ("  terrain", "3.00 MiB", "", ""),
+               ("slack", "69.0 MiB", "", "2"),
+               ("allocated in all", "75.5 MiB", "+512.0 KiB", ""),
+               (beside, "48.0 KiB", "+48.0 KiB", ""))
+
+    terminal.press("s", "a")
+    terminal.shows("By site")
+    terminal.press("a")
+    shows_tree(("VRAM", "67.5 MiB", "+512.0 KiB", "43"),
+               ("  slack", "61.0 MiB", "", ""),
+               ("  staging", "6.50 MiB", "+512.0 KiB", "42"),
+               ("system memory", "8.00 MiB", "", ""),
+               ("  slack", "8.00 MiB", "", ""),
+               ("allocated in all", "75.5 MiB", "+512.0 KiB", ""),
+               (beside, "48.0 KiB", "+48.0 KiB", ""))
+    terminal.press("a", "r")
+    shows_tree(("slack", "69.0 MiB", "", "2"),
+               ("staging", "6.50 MiB", "", "42"),
+               ("  terrain", "3.00 MiB", "", ""),
+               ("  decal_#", "2.50 MiB", "", "40"),
+               ("  ui/atlas", "1.00 MiB", "", ""),
+               ("allocated in all", "75.5 MiB", "", ""),
+               (beside, "48.0 KiB", "", ""))
+    terminal.press("q")
+    terminal.assert_restored(0)
+
+
+@pytest.mark.sanitized
+def test_the_baseline_outlasts_folding_that_overtakes_it(terminal):
+    with Running(PLAY, env=layered(max_history="1MiB", capture_at_exit=0)) as program:
+        program.do(LEVEL)
+        [journal] = Path().glob("*.journal")
+        wait_until(lambda: "terrain" in vkrmv("dump", journal).stdout)
+        terminal.watch(program.pid)
+        terminal.shows(r"3\.00 MiB +terrain")
+        terminal.press("C-z")
+        terminal.assert_restored(148)
+        program.do("destroy b; churn 200000")
+        wait_until(lambda: report(journal)["folded"])
+        terminal.type("fg")
+        terminal.shows(r"0 B +-3\.00 MiB +terrain")
 
 
 def test_sites_are_named_through_a_launcher(terminal):
     with Running(VKRMV, "run", "--", built("adventure"), 1000000, 1) as launcher:
         wait_until(lambda: vkrmv("trigger", launcher.pid, status=None).returncode == 0)
         terminal.watch(launcher.pid)
-        terminal.press("s")
-        terminal.shows(r"\+\S+ .iB +create_image < spawn_decal < play_level")
+        terminal.press("s", "a")
+        terminal.shows(r"\+\S+ .iB +\d+ +create_image < spawn_decal")
 
 
 def test_every_way_out_restores_the_terminal(program, terminal):
@@ -218,7 +305,7 @@ def test_every_way_out_restores_the_terminal(program, terminal):
 @pytest.mark.sanitized
 def test_it_fits_any_size(program, terminal):
     terminal.watch(program.pid)
-    for columns, rows, last in ((160, 50, "b bound"), (1, 1, ""), (50, 12, "s by change"),
+    for columns, rows, last in ((160, 50, "b bound"), (1, 1, ""), (50, 12, "r reset"),
                                 (11, 3, "q quit"), (22, 6, "c capture"), (80, 24, "b bound")):
         terminal.tmux("resize-window", "-x", columns, "-y", rows)
         if last:
@@ -241,7 +328,8 @@ def test_names_stay_text_in_any_locale_and_without_colour(program, terminal):
 
     terminal.watch(program.pid, "LC_ALL=C NO_COLOR=1")
     screen = terminal.shows(safe + r"\\\w+ \?+\.\.\.\n")
-    assert screen.isascii() and "invisible #..." in screen and "\x1b" not in terminal.screen("-e")
+    assert re.search(r"\n VRAM +#\.\.\.", screen)
+    assert screen.isascii() and "\x1b" not in terminal.screen("-e")
 
 
 def test_each_gpu_has_a_screen_even_one_that_comes_later(terminal, monkeypatch):
