@@ -41,8 +41,9 @@ int category_vagueness(const struct lifetime *row)
     return usage & VK_IMAGE_USAGE_SAMPLED_BIT && !(usage & ATTACHMENT_USAGE) ? -1 : 0;
 }
 
-/* An OpenGL driver lets every texture be drawn to, so its use tells what it is, or until it has one its
- * mips. A program that makes most of its textures without that flag means it where it sets it. */
+/* An OpenGL driver lets every texture be drawn to, so its use tells what it is, or until it has one
+ * its mips. A program that makes most of its textures without that flag means it where it sets it.
+ */
 static enum category category_of_image(const struct lifetime *row, const struct state *state)
 {
     const uint64_t usage = lifetime_usage(row);

@@ -44,9 +44,10 @@ static bool is_up_to_date(const struct live_tree *tree, struct tree_request requ
            tree->request.most_lines == request.most_lines;
 }
 
-static struct live_line total_of(const struct branch *root)
+static struct live_line total_of(const struct branch *root, size_t now)
 {
-    return (struct live_line){.now.bytes = root->sides[0].bytes, .baseline = root->sides[1].bytes};
+    return (struct live_line){.now.bytes = root->sides[now].bytes,
+                              .baseline = root->sides[!now].bytes};
 }
 
 void live_tree_refresh(struct live_tree *tree, struct analysis *analysis,
@@ -59,19 +60,23 @@ void live_tree_refresh(struct live_tree *tree, struct analysis *analysis,
     tree->request = request;
     tree->position = position;
 
-    struct breakdown *breakdown =
-        breakdown_make(analysis_end(analysis), tree->baseline, request.view->keys, 0);
+    /* An outline goes by the size of the first side, or by the change to the second. */
+    const size_t now = request.by_change && tree->baseline;
+    const struct state *sides[2];
+    sides[now] = analysis_end(analysis);
+    sides[!now] = tree->baseline;
+    struct breakdown *breakdown = breakdown_make(sides[0], sides[1], request.view->keys, 0);
     struct outline outline =
-        outline_make(&breakdown->allocated, request.by_change ? MOST_CHANGED_FIRST : LARGEST_FIRST,
+        outline_make(&breakdown->allocated, now ? MOST_CHANGED_FIRST : LARGEST_FIRST,
                      request.most_lines, request.by_change ? 1 : 0);
     for (size_t i = 0; i < outline.count; i++) {
         const struct outline_line *line = &outline.lines[i];
         *APPEND(tree->lines, tree->count) =
             (struct live_line){new_text("%s", line->label), line->depth, !line->branch,
-                               line->sides[0], line->sides[1].bytes};
+                               line->sides[now], line->sides[!now].bytes};
     }
-    tree->allocated = total_of(&breakdown->allocated);
-    tree->beside = total_of(&breakdown->beside);
+    tree->allocated = total_of(&breakdown->allocated, now);
+    tree->beside = total_of(&breakdown->beside, now);
     outline_free(&outline);
     breakdown_free(&breakdown);
 }

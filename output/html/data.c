@@ -108,13 +108,14 @@ uint64_t data_stack(struct html *html, const struct symbol_stack *stack)
 
 uint64_t data_shape(struct html *html, const struct lifetime *row)
 {
-    return add_shared(html, "shapes",
-                      CELLS(TEXT(html, "kind", lifetime_kind_name(row)),
-                            TEXT(html, "format", lifetime_format(row)),
-                            TEXT(html, "description", lifetime_describe(row).text),
-                            {"role", row->role}, {"family", lifetime_family(row)},
-                            {"heap", row->heap}, {"isOpaque", row->opaque},
-                            {"isImported", row->role == ROLE_ALLOCATION && lifetime_has(row, TRACE_FLAG_IMPORTED)}, {"hasUse", row->use != NULL}, {"isMemory", lifetime_is_memory(row)}));
+    return add_shared(
+        html, "shapes",
+        CELLS(
+            TEXT(html, "kind", lifetime_kind_name(row)), TEXT(html, "format", lifetime_format(row)),
+            TEXT(html, "description", lifetime_describe(row).text), {"role", row->role},
+            {"family", lifetime_family(row)}, {"heap", row->heap}, {"isOpaque", row->opaque},
+            {"isImported", row->role == ROLE_ALLOCATION && lifetime_has(row, TRACE_FLAG_IMPORTED)},
+            {"hasUse", row->use != NULL}, {"isMemory", lifetime_is_memory(row)}));
 }
 
 void data_add_object(struct html *html, const char *list, const struct lifetime *row,
