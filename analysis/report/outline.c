@@ -149,13 +149,15 @@ static int compare_sizes(const void *first, const void *second)
     return a_bytes != b_bytes ? GREATER_FIRST(a_bytes, b_bytes) : compare_children(a, b);
 }
 
+static bool is_gain(const struct child *child)
+{
+    return child->branch->sides[1].bytes > child->branch->sides[0].bytes;
+}
+
 static int compare_gains(const void *first, const void *second)
 {
-    const struct trace_tally *a = ((const struct child *)first)->branch->sides;
-    const struct trace_tally *b = ((const struct child *)second)->branch->sides;
-    const int64_t a_gain = (int64_t)(a[1].bytes - a[0].bytes),
-                  b_gain = (int64_t)(b[1].bytes - b[0].bytes);
-    return a_gain != b_gain ? GREATER_FIRST(a_gain, b_gain) : compare_children(first, second);
+    return is_gain(first) != is_gain(second) ? GREATER_FIRST(is_gain(first), is_gain(second))
+                                             : compare_children(first, second);
 }
 
 static void add_lines(struct outline *outline, struct choosing *choosing, struct opening *opening,

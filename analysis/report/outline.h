@@ -19,7 +19,7 @@ struct outline {
 
 enum outline_order {
     LARGEST_FIRST,      /* At the first moment, or else at the second. */
-    MOST_CHANGED_FIRST, /* From the first to the second. Gains are listed before losses. */
+    MOST_CHANGED_FIRST, /* From the first to the second. Gains are listed first. */
 };
 
 /* The descendants of `root`, in at most `most` lines. Branches that weigh less than `least` bytes
