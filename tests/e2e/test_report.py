@@ -114,9 +114,9 @@ def test_leaked_is_apart_from_live_and_memory_is_counted_once():
         allocate freed 1MiB; buffer orphan 1000; bind orphan freed; free freed
         destroy-device; device; allocate kept 64KiB; buffer loose 7; exit"""))
     assert entry["leaked"]["buffers"] == tally(2, 5096)
-    assert entry["leaked_bytes"] == MIB + 1000
+    assert entry["leaked_bytes"] == MIB  # The memory of the orphan was freed.
     assert entry["live"]["allocations"] == tally(1, 64 * KIB)
-    assert entry["live_bytes"] == 64 * KIB + 7
+    assert entry["live_bytes"] == 64 * KIB
     assert [origin["bytes"] for origin in entry["live_origins"]] == [64 * KIB, 7]
 
 

@@ -245,13 +245,13 @@ def check_site(path, pattern, limit, status):
 
 
 def test_a_site_limit_has_no_verdict_just_where_missing_frames_could_change_it():
-    path = odd("signal", "deep")  # 1 KiB from a whole stack, and 2 KiB from a cut one.
+    path = odd("memory", "deep_memory")  # 1 KiB from a whole stack, and 2 KiB from a cut one.
     check_site(path, "main", "leaked = 1023", status=1)
     for allowed in 1024, 3071:
         said = check_site(path, "main", f"leaked = {allowed}", status=2)
         assert "between 1024 and 3072 bytes" in said and "cut short" in said
     check_site(path, "main", "leaked = 3072", status=0)
-    check_site(path, "leak_buffer", "leaked = 3071", status=1)
+    check_site(path, "leak_memory", "leaked = 3071", status=1)
     check_site(odd("signal", "small"), "from_deep_down", "leaked = 0", status=0)
     Path("first.ini").write_text(vkrmv("check", path, "--init").stdout)
     vkrmv("check", path, "--budget", "first.ini")

@@ -145,7 +145,7 @@ def test_init_gives_each_label_a_section_whatever_its_characters():
 def test_init_allows_for_what_differs_between_runs():
     def rerun(folder, count, leak, size="16MiB"):
         case("test", size, f"repeat {count}; allocate s%i 1KiB; end; "
-             f"repeat {count}; free s%i; end; buffer leak {leak}", folder)
+             f"repeat {count}; free s%i; end; allocate leak {leak}", folder)
 
     rerun("runs", 7, 16)
     rerun("runs", 7, 32)
@@ -175,7 +175,7 @@ def test_init_keeps_an_even_growth_but_not_what_may_be_loading():
 
 @pytest.mark.sanitized
 def test_a_summary_has_a_suite_worst_first_and_a_series_in_order():
-    for label, size, more in (("c1", 2, ""), ("=c2", 1, "buffer leak 16"), ("c3", 3, "")):
+    for label, size, more in (("c1", 2, ""), ("=c2", 1, "allocate leak 16"), ("c3", 3, "")):
         play(f"allocate m {size}MiB; free m; {more}", output="all/%l.rmv", label=label)
     series = ["all/c1.rmv", "all/_c2.rmv", "all/c3.rmv"]
 
