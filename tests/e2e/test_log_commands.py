@@ -32,8 +32,9 @@ def test_no_output_has_a_command(text):
                            program, script, env=env, status=1))
     folder = f"{text}.d"
     one = min(Path(folder).iterdir())
-    for words in (["report", folder], ["report", folder, "--full"], ["report", folder, "-g", "name"],
-                  ["report", folder, "--summary"], ["diff", folder, folder], ["diff", one, one],
+    for words in (["report", folder], ["report", folder, "--full"],
+                  ["report", folder, "-g", "name"], ["report", folder, "--summary"],
+                  ["diff", folder, folder], ["diff", one, one],
                   ["check", folder, "--max-leaked", "0"]):
         for form in "text", "markdown", "json":
             assert_inert(vkrmv(*words, "-f", form, env=env, status=None))

@@ -26,7 +26,7 @@ def test_a_long_name_is_cut_between_characters():
     capture(PLAY, f"allocate m 1MiB; name m {name}", output="out/a.rmv", label=name)
     capture(PLAY, "allocate m 1MiB", output="out/b.rmv")
     Path("budget.ini").write_text(f"[name {name}]\nleaked = 0\n")
-    for arguments in (["report", "out"], ["report", "out", "--full"], ["report", "--summary", "out"],
-                      ["check", "out", "--budget", "budget.ini"]):
+    for arguments in (["report", "out"], ["report", "out", "--full"],
+                      ["report", "--summary", "out"], ["check", "out", "--budget", "budget.ini"]):
         shown = vkrmv(*arguments, "--format", "markdown", status=None).stdout
         assert "é" in shown and "\ufffd" not in shown and "xc3" not in shown
