@@ -232,9 +232,9 @@ static void offer(const struct view *view, struct highlights *highlights)
     document_gains(&entries, byte_gains(view), view->top, view->depth);
     for (size_t i = 0; i < entries.count; i++)
         entries.elements[i].tally.bytes *= byte_growth(view)->clock->steps;
-    highlights_offer(highlights, "growing", "Growing", URGENCY_FAULT, &entries);
+    highlights_offer(highlights, "growing", NULL, URGENCY_FAULT, &entries);
     document_gains(&entries, object_gains(view, first_kind_told(view)), view->top, view->depth);
-    highlights_offer(highlights, "other-growth", "Growing", URGENCY_FAULT, &entries);
+    highlights_offer(highlights, "other-growth", NULL, URGENCY_FAULT, &entries);
 }
 
 /* ---- Facts ---------------------------------------------------------------------------------- */

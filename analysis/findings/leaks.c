@@ -54,8 +54,11 @@ static void measure_in(const struct view *view, struct figure *figure, struct st
         figure_bound(figure, most, "%s", why_no_stacks(view->analysis));
     }
     scope.with_doubts = true;
-    if (scope.selector)
-        figure_bound_by_stacks(figure, amount_in(state, figure, scope), scope.selector);
+    if (scope.selector) {
+        const uint64_t most = amount_in(state, figure, scope);
+        const bool may_be_any = !figure->is_not_none && state_count(state, is_in_scope, &scope);
+        figure_bound_by_stacks(figure, most ? most : may_be_any, scope.selector);
+    }
     if (figure->is_not_none)
         figure->warning =
             new_text("%s counts no bytes for buffers and images without memory, but a "
@@ -63,13 +66,20 @@ static void measure_in(const struct view *view, struct figure *figure, struct st
                      figure->type->key);
 }
 
-/* How much is live, and so might have leaked had its device been destroyed. A limit on what is live
- * takes care of that. */
-static uint64_t amount_in_doubt(const struct view *view, const struct figure *figure)
+/* What is live, and so might have leaked had its device been destroyed. A limit on what is live
+ * takes care of that. Returns "" if there is nothing. */
+static struct phrase live_in_doubt(const struct view *view, const struct figure *figure)
 {
+    const struct state *end = analysis_end(view->analysis);
     struct scope scope = scope_of(view, figure);
     scope.with_doubts = true;
-    return view->has_companion ? 0 : amount_in(analysis_end(view->analysis), figure, scope);
+    if (view->has_companion)
+        return (struct phrase){""};
+    const uint64_t amount = amount_in(end, figure, scope);
+    if (amount)
+        return figure_is_count(figure) ? counted(amount, "live object")
+                                       : phrase("%s", show_bytes(amount).text);
+    return phrase("%s", state_count(end, is_in_scope, &scope) ? "a resource without memory" : "");
 }
 
 static const char *why_in_doubt(const struct view *view)
@@ -86,20 +96,20 @@ static void measure_leaked(const struct view *view, struct figure *figure)
         return;
     }
     measure_in(view, figure, analysis_leaks(view->analysis));
-    const uint64_t live = amount_in_doubt(view, figure);
-    if (live)
+    const struct phrase live = live_in_doubt(view, figure);
+    if (live.text[0])
         figure_at_least(figure,
                         "%s is still live on a device that was never destroyed, and may or may not "
                         "be a leak; limit it with --max-live (in a budget, live)",
-                        show_bytes(live).text);
+                        live.text);
 
     const struct phrase kinds = list_kinds(view->totals->leaked);
     if (kinds.text[0])
         figure_announce(figure, TONE_BAD, "%s%s outlived the device", kinds.text,
                         figure->is_not_none ? " without memory" : "");
-    else if (live && analysis_is_complete(view->analysis))
+    else if (live.text[0] && analysis_is_complete(view->analysis))
         figure_announce(figure, TONE_WARNING, "%s, and %s was still live at the end",
-                        why_in_doubt(view), show_bytes(live).text);
+                        why_in_doubt(view), live.text);
     else if (list_other_kinds(view->totals->leaked).text[0] ||
              list_other_kinds(view->totals->live).text[0])
         return; /* "None" would mislead beside the headline on objects. */
@@ -118,12 +128,12 @@ static void measure_objects(const struct view *view, struct figure *figure)
     }
     measure_in(view, figure, analysis_leaks(analysis));
     figure_note_missing_kinds(figure, analysis);
-    const uint64_t live = amount_in_doubt(view, figure);
-    if (live)
+    const struct phrase live = live_in_doubt(view, figure);
+    if (live.text[0])
         figure_at_least(figure,
                         "a device was never destroyed, so its %s may or may not be leaks; limit "
                         "their bytes with --max-live (in a budget, live)",
-                        counted(live, "live object").text);
+                        live.text);
 
     /* Allocations, buffers and images alone are told of by their bytes. */
     struct phrase kinds = list_kinds(view->totals->leaked);
@@ -131,7 +141,7 @@ static void measure_objects(const struct view *view, struct figure *figure)
     phrase_append(&kinds, others.text);
     if (others.text[0])
         figure_announce(figure, TONE_BAD, "%s outlived the device", kinds.text);
-    else if (live && !analysis_end(analysis)->counted_bytes)
+    else if (live.text[0] && !list_kinds(view->totals->live).text[0])
         figure_announce(figure, TONE_WARNING, "%s, and objects were still live at the end",
                         why_in_doubt(view));
 }

@@ -40,9 +40,10 @@ static void measure_vram(const struct view *view, struct figure *figure)
     if (analysis_is_folded(view->analysis))
         figure_at_least(figure, "part of the history is folded; record with a larger max_history");
 
-    struct phrase remark = phrase("at most, %s", sees_driver_memory(view)
-                                                     ? "with swapchain and driver memory"
-                                                     : "without the driver's own, which is unseen");
+    struct phrase remark =
+        phrase("at its highest, %s", sees_driver_memory(view)
+                                         ? "with swapchain and driver"
+                                         : "without the driver's own, which is unseen");
     if (system)
         remark = phrase("%s; %s of system memory", remark.text, show_bytes(system).text);
     if (figure->value)

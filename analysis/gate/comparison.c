@@ -63,7 +63,7 @@ static void add_heaps(struct comparison *comparison)
         const uint64_t before = old->heaps[heap].allocations.bytes;
         const uint64_t after = new->heaps[heap].allocations.bytes;
         if (before != old->occupancy.size || after != new->occupancy.size)
-            add_bytes(comparison, phrase("In %s", heap_word(heap)), before, after);
+            add_bytes(comparison, phrase("Allocated in %s", heap_word(heap)), before, after);
     }
 
     /* Vulkan's heaps have rows of their own where several count as one of those. */

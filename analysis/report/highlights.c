@@ -14,8 +14,8 @@ void highlights_offer(struct highlights *highlights, const char *section, const 
         if (entry.type != ELEMENT_ENTRY)
             continue;
         const bool is_cut = strlen(entry.text) > MOST_TEXT;
-        entry.text =
-            new_text("%s: %s%s", title, shortened(entry.text, MOST_TEXT).text, is_cut ? "..." : "");
+        entry.text = new_text("%s%s%s%s", title ? title : "", title ? ": " : "",
+                              shortened(entry.text, MOST_TEXT).text, is_cut ? "..." : "");
         *APPEND(highlights->at, highlights->count) = (struct highlight){entry, urgency, section};
     }
     document_free(entries);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/model/describe.h"
 #include "output/text/text.h"
 
 static void write_side(struct document *document, const char *side, const struct analysis *analysis)
@@ -41,7 +42,7 @@ static char *change_label(const struct change *change)
         return new_text("(unnamed, each %s, %s)", show_bytes(change_example(change)->bytes).text,
                         lifetime_describe(change_example(change)).text);
     if (change->match == GROUP_BY_KIND && change_example(change)->role == ROLE_ALLOCATION)
-        return new_text("(unnamed, %s heap)", change_key(change));
+        return new_text("(unnamed, in %s)", heap_word(change_example(change)->heap));
     if (change->match == GROUP_BY_KIND)
         return change_key(change) ? new_text("(unnamed, %s)", change_key(change))
                                   : new_text("(unnamed)");

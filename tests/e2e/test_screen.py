@@ -129,6 +129,10 @@ def test_a_resource_without_memory_has_no_bytes_but_fails_a_limit_of_zero(ending
     vkrmv("check", path, "--budget", "budget.ini")
 
 
+def test_a_live_resource_without_memory_leaves_leaks_in_doubt():
+    vkrmv("check", play("buffer b 1MiB; exit"), "--max-leaked", "0", status=2)
+
+
 def test_unknown_keys_and_sections_are_refused():
     path = play("allocate m 1MiB")
     for arguments in ("--tree", "colour"), ("--tree", "name,name"), ("--section", "colour"):
