@@ -280,7 +280,7 @@ def test_sites_are_named_through_a_launcher(terminal):
         wait_until(lambda: vkrmv("trigger", launcher.pid, status=None).returncode == 0)
         terminal.watch(launcher.pid)
         terminal.press("s", "a")
-        terminal.shows(r"\+\S+ .iB +\d+ +create_image < spawn_decal")
+        terminal.shows(r"\+\S+ .iB +\d+ +spawn_decal")
 
 
 def test_every_way_out_restores_the_terminal(program, terminal):
