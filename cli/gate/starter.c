@@ -187,7 +187,7 @@ static void choose_for_new_tests(struct choice choices[MAX_FIGURES], struct runs
 
 static void write_section(FILE *stream, struct runs runs, const struct choice general[MAX_FIGURES])
 {
-    struct choice choices[MAX_FIGURES];
+    struct choice choices[MAX_FIGURES] = {0};
     char *pattern = budget_pattern_of(trace_info_name(info_of(runs.rows)));
     fprintf(stream, "\n[process %s]\n", pattern);
     free(pattern);
@@ -222,7 +222,7 @@ static struct runs first_runs(struct runs rest)
 static void write_budget(FILE *stream, struct runs all)
 {
     const bool is_suite = first_runs(all).count < all.count;
-    struct choice choices[MAX_FIGURES];
+    struct choice choices[MAX_FIGURES] = {0};
     if (is_suite)
         choose_for_new_tests(choices, all);
     else

@@ -56,7 +56,8 @@ def compare_moment(page, at):
     assert page.sizes("#choice") == totals
     page.click("#timeline", "By heap")
     assert sum(page.sizes("#timeline .legend")) == totals[0]
-    assert page.each("#flame .flame > :first-child", "Number(e.value)") == [totals[1]]
+    each_byte_once = sum(group["resources"]["bytes"] for group in at["groups"]["kind"]["largest"])
+    assert page.each("#flame .flame > :first-child", "Number(e.value)") == [each_byte_once]
     assert shown(page.all_rows("#resources")) == listed(at["resources"]["largest"])
     assert sorted((row["Size"], row["Slack"] or 0, int(row["Gaps"] or 0), row["Aliased"] or 0)
                   for row in page.all_rows("#map")) == \
@@ -196,7 +197,8 @@ def test_the_pointer_chooses_moments_and_ranges(page):
 def test_the_heaps_card_shows_vulkans_heaps(page):
     page.open("report", play("allocate a 192MiB type=1", driver={"gpus": "two-heaps"}))
     assert page.texts("#heaps li > span:not(.meter)") == [
-        "heap 0 (local)", "0 B of 3.75 GiB", "heap 1 (local)", "192.0 MiB of 256.0 MiB"]
+        "heap 0 (CPU-visible VRAM)", "0 B of 3.75 GiB",
+        "heap 1 (CPU-visible VRAM)", "192.0 MiB of 256.0 MiB"]
 
 
 def test_the_keyboard_reaches_everything(page):
@@ -363,8 +365,8 @@ def test_a_diff_shows_the_stack_that_grew_and_numbered_names_as_one(page):
     page.open("diff", old, new)
     page.reveal(page.find("#allocations td button")).click()
     assert "spawn_decal" in page.texts("#details .stack code")
-    decals = page.rows("#resources")[0]
-    assert (decals["Name or site"], decals["Count"]) == ("decal_#", "0 → 105")
+    [decals] = [row for row in page.all_rows("#resources") if row["Name or site"] == "decal_#"]
+    assert decals["Count"] == "0 → 105"
     assert decals["Change"] == page.rows("#allocations")[0]["Change"]
 
     page.type("#resources input", "decal_#")

@@ -98,7 +98,7 @@ def test_aarch64_captures_and_explains_a_program_with_stacks():
 
     entry = report("arm.rmv")
     assert entry["complete"] and entry["leaked"]["allocations"] == {"count": 1, "bytes": MIB}
-    text = vkrmv("report", "arm.rmv").stdout
+    text = vkrmv("report", "arm.rmv", "--full").stdout
     assert "main" in text and "play.c:" in text
     [on_arm] = json.loads(run(*command, "report", "arm.rmv", "-f", "json").stdout)["captures"]
     assert on_arm == entry

@@ -59,10 +59,10 @@ static bool starts_allocation(size_t slab)
     return !(slab & (slab - 1));
 }
 
-static struct trace_object *memory_for_slab(const struct trace_store *store, size_t slab)
+static struct trace_object *memory_for_slab(size_t slab, struct trace_object *previous)
 {
     if (!starts_allocation(slab))
-        return store->slabs[slab - 1].objects + SLAB_OBJECTS;
+        return previous + SLAB_OBJECTS;
     const size_t count = (slab ? slab : 1) * SLAB_OBJECTS;
     struct trace_object *objects = calloc(count, sizeof *objects);
     if (objects)
@@ -78,11 +78,13 @@ static int add_slab(struct trace_store *store)
         if (add_states(consumer, store->slab_count))
             return -ENOMEM;
     }
+    struct trace_object *previous =
+        store->slab_count ? store->slabs[store->slab_count - 1].objects : NULL;
     struct store_slab *slabs = array_try_grow(store->slabs, store->slab_count, sizeof *slabs);
     if (!slabs)
         return -ENOMEM;
     store->slabs = slabs;
-    struct trace_object *slab = memory_for_slab(store, store->slab_count);
+    struct trace_object *slab = memory_for_slab(store->slab_count, previous);
     if (!slab)
         return -ENOMEM;
     for (size_t i = 0; i < SLAB_OBJECTS; i++) {

@@ -33,7 +33,7 @@ struct trace_rmv_info {
     uint64_t section_bytes[TRACE_SECTION_COUNT];
     uint64_t symbols_bytes;
     struct trace_identity identity; /* The first release's chunk ends before it. */
-    uint64_t unused; /* Earlier releases wrote the position of the peak here. */
+    uint64_t unused;                /* Earlier releases wrote the position of the peak here. */
     uint64_t plain_hint;
 };
 

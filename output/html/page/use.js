@@ -44,6 +44,6 @@ export function describeUse(moment, object) {
 
 // For a list without a column's title.
 export function usePhrase({useState, lastUse}) {
-  return {'unknown': 'use unknown', 'not yet': 'not yet touched', 'idle': `last touched in ${lastUse}`,
-    'in use': 'in use'}[USE_STATES[useState]];
+  return {'unknown': 'use unknown', 'not yet': 'not yet touched',
+    'idle': `last touched in ${lastUse}`, 'in use': 'in use'}[USE_STATES[useState]];
 }
