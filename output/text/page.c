@@ -263,6 +263,13 @@ static void write_stack(struct page *page, const struct element *entry)
     const size_t useful = useful_frames(entry->stack);
     const size_t count = useful < entry->depth ? useful : entry->depth;
     bool wants_offsets = !entry->is_named;
+
+    /* A lone offset is often that of a helper, and the same for every entry. */
+    if (wants_offsets && count == 1 && useful > 1 && !frames->function) {
+        write_stack_line(page, printable_copy(symbol_stack_label(entry->stack)),
+                         new_text("%s", ""));
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         if (frames[i].function || entry->depth == SIZE_MAX) {
             write_stack_line(page, printable_copy(frames[i].label), frame_place(&frames[i]));

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import KIB, MIB, SOURCE, built, capture, vkrmv
+from harness import KIB, MIB, SOURCE, built, capture, need, run, vkrmv
 from reports import HOSTILE, play, report, words
 
 BESIDE = ("swapchain", "driver")
@@ -113,6 +113,14 @@ def test_vram_is_the_most_at_one_time_and_apart_from_system_memory():
     entry = report(play("""allocate a 8MiB type=local; allocate b 16MiB type=invisible; free b
         allocate c 4MiB type=local; allocate d 64MiB type=system"""))
     assert entry["vram"] == {"peak_bytes": 24 * MIB, "system_peak_bytes": 64 * MIB}
+
+
+def test_findings_in_a_stripped_program_are_told_apart():
+    run(need("strip"), "-o", "game", built("wasteful"))
+    lines = assert_fits(capture(Path("game").resolve(), use="true", stacks=1))
+    findings = lines[lines.index("Most at stake"):]
+    sites = [line.strip() for line in findings if line.strip().startswith("game+0x")]
+    assert sites and all(" < " in site for site in sites) and len(set(sites)) == len(sites)
 
 
 def test_snapshots_are_listed_with_their_bytes():
