@@ -66,7 +66,7 @@ static const char *source_file(const struct lifetime *row)
 
 static bool has_site(const struct lifetime *row, const struct adding *adding)
 {
-    return !adding->without_sites && row->stack->site && !row->stack->says_nothing;
+    return !adding->without_sites && symbol_stack_has_site(row->stack);
 }
 
 static struct group_key category_key(const struct lifetime *row, const void *adding)

@@ -88,8 +88,7 @@ static bool is_shared_block(const struct side *side, const struct lifetime *row)
 
 static bool has_site(const struct side *side, const struct lifetime *row)
 {
-    return side->use_sites && row->stack->site && !row->stack->says_nothing &&
-           !is_shared_block(side, row);
+    return side->use_sites && symbol_stack_has_site(row->stack) && !is_shared_block(side, row);
 }
 
 /* Whether only its place can match it with an object of the other side. */

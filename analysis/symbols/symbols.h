@@ -57,6 +57,12 @@ struct symbol_stack {
     const struct caller *outermost; /* Private. */
 };
 
+/* Whether its site tells where in the program an object was made. */
+static inline bool symbol_stack_has_site(const struct symbol_stack *stack)
+{
+    return stack->site && !stack->says_nothing;
+}
+
 /* The site, and then the further names that tell the stack from the others that have been looked
  * up: "allocate < create < upload < ... < load_weights". Lasts as the stack does. */
 const char *symbol_stack_label(const struct symbol_stack *stack);
