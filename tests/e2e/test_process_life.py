@@ -190,13 +190,13 @@ def test_changing_folder():
 
 
 def test_reloading_the_loader_100_times_gives_one_capture_and_few_rewrites():
-    capture(built("reload"), 100, 20, env=faults(count="renames"), output="c.rmv")
+    capture(built("reload"), 100, 20, env=faults(count="written"), output="c.rmv")
     entry = report("c.rmv")
     assert (entry["devices"], entry["devices_destroyed"]) == (100, 100)
     assert outcome("c.rmv") == ("exit", True, 2000, 2000 * 4096)
     # One at the exit, and at most one for each tenth of a second before.
-    assert len(Path("renames").read_text()) <= 1 + entry["duration_ns"] // 10**8
-    assert files() == ["c.rmv", "renames"]
+    assert len(Path("written").read_text()) <= 1 + entry["duration_ns"] // 10**8
+    assert files() == ["c.rmv", "written"]
 
 
 def test_the_file_is_written_when_the_last_device_goes_and_again_at_exit():

@@ -107,7 +107,9 @@ int rename(const char *from, const char *to)
 
 int link(const char *from, const char *to)
 {
-    if (!FROM_LAYER())
+    if (FROM_LAYER())
+        leave_mark("FAULT_COUNT");
+    else
         stall();
     return REAL(link)(from, to);
 }

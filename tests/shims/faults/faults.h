@@ -17,7 +17,7 @@
  *   FAULT_ALLOCATION=N     The Nth allocation or mapping fails, from 1, and FAULT_REACHED names a
  *                          file that is then created. With FAULT_PERSISTS=1 all later ones fail.
  *   FAULT_THREAD=NAME      Only the allocations of this thread count.
- *   FAULT_COUNT=FILE       Gets a byte for each file that is renamed into place. */
+ *   FAULT_COUNT=FILE       Gets a byte for each file that is put into place. */
 #pragma once
 
 #include <dlfcn.h>
