@@ -104,6 +104,7 @@ static int pass_on_trigger(struct trace_journal *journal, const struct trace_dra
 static int drain_once(struct trace_journal *journal, const struct trace_drain *drain, bool last,
                       unsigned *waited_us)
 {
+    const uint64_t began = time_now(journal);
     const uint64_t end = trace_queue_end(journal->queue);
     advance_clock(journal);
     const uint64_t now = time_now(journal);
@@ -134,6 +135,8 @@ static int drain_once(struct trace_journal *journal, const struct trace_drain *d
         if (result)
             return result;
     }
+    if (journal->queue_position >= end)
+        journal->drained_time = began;
     return commit(journal);
 }
 
@@ -149,7 +152,8 @@ int trace_journal_drain(struct trace_journal *journal, const struct trace_drain 
 int trace_journal_add(struct trace_journal *journal, struct trace_event *event, struct error *error)
 {
     int code = journal->failure.code;
-    event->time = time_now(journal);
+    event->time =
+        journal->drained_time > journal->last_time ? journal->drained_time : journal->last_time;
     if (!code)
         code = -encode(journal, event);
     if (!code)

@@ -37,6 +37,7 @@ struct trace_journal {
     struct appender history;
     struct tick_clock clock;
     uint64_t queue_position, last_time, plain_events;
+    uint64_t drained_time; /* Every call that had returned by then is in the history. */
     uint32_t request_taken;
     atomic_bool has_content;
     struct error failure;

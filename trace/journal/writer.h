@@ -46,7 +46,8 @@ struct trace_drain {
 int trace_journal_drain(struct trace_journal *journal, const struct trace_drain *drain,
                         struct error *error);
 
-/* Puts an event of the draining thread's own at the end of the history, timed now. */
+/* Puts an event of the draining thread's own at the end of the history. It gets the time of the
+ * last drain. Times never go back, so a later one would delay the calls that are still queued. */
 int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
                       struct error *error);
 

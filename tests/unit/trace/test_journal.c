@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/system/clock.h"
 #include "tests/unit/trace/support.h"
 #include "trace/journal/writer.h"
 #include "trace/open.h"
@@ -233,6 +234,17 @@ static void a_follower_catches_up_after_folds_overtake_it(void **state)
     trace_follower_close(&follower);
 }
 
+static void an_added_event_does_not_delay_a_call_that_is_still_queued(void **state)
+{
+    append_and_drain(1);
+    append(1);
+    const uint64_t returned = clock_ns(CLOCK_MONOTONIC);
+    nanosleep(&(struct timespec){.tv_nsec = 20 * NS_PER_MS}, NULL);
+    struct trace_event sample = {TRACE_EVENT_SAMPLE};
+    assert_int_equal(trace_journal_add(journal, &sample, &error), 0);
+    assert_in_range(sample.time, 0, returned);
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
@@ -242,6 +254,7 @@ int main(void)
         TEST(a_batch_torn_by_death_is_taken_from_the_queue),
         TEST(a_cut_journal_keeps_its_whole_batches_and_says_where),
         TEST(folding_bounds_the_file_and_keeps_the_end_and_the_peak),
+        TEST(an_added_event_does_not_delay_a_call_that_is_still_queued),
         TEST(a_cancelled_fold_changes_nothing),
         TEST(a_follower_catches_up_after_folds_overtake_it),
     };
