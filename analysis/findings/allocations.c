@@ -79,7 +79,7 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 
 static void measure_count(const struct view *view, struct figure *figure)
 {
-    const struct peak seen = view->analysis->trends->most_allocations;
+    const struct peak seen = view->analysis->trends->most_alive[TRACE_KIND_ALLOCATION];
     figure->value = view->totals->most_allocations;
     if (seen.value == figure->value) /* Otherwise it is folded, and the peak serves. */
         figure->position = seen.position;

@@ -144,7 +144,7 @@ static void measure_held(const struct view *view, struct figure *figure)
         figure_at_least(figure,
                         "slack lasts if it is held for at least %d frames or submits, and the "
                         "capture has fewer",
-                        RISE_MIN_STEPS);
+                        LEAST_STEPS);
     figure_bound(figure, most.plateau.lowest.value, AS_BYTES_ARE_OPAQUE);
     figure_bound_if_folded(figure, view->analysis);
 

@@ -12,16 +12,6 @@ struct churn {
     size_t site_count;
 };
 
-static bool is_churn(const struct life_sum *sum)
-{
-    return sum->churned && trace_kind_is_core(sum->kind);
-}
-
-static struct group_key key_by_stack(const struct lifetime *row, const void *data)
-{
-    return (struct group_key){{(uintptr_t)row->stack->identity}};
-}
-
 static int compare_sites(const void *first, const void *second)
 {
     const struct group *a = *(struct group *const *)first, *b = *(struct group *const *)second;
@@ -31,7 +21,7 @@ static int compare_sites(const void *first, const void *second)
         return GREATER_FIRST(group_tally(a).bytes, group_tally(b).bytes);
     if (lifetime_kind(a->largest) != lifetime_kind(b->largest))
         return GREATER_FIRST(lifetime_kind(b->largest), lifetime_kind(a->largest));
-    return GREATER_FIRST(b->largest->id, a->largest->id);
+    return GREATER_FIRST(b->largest->as.created.stack, a->largest->as.created.stack);
 }
 
 static const struct churn *find_churn(const struct view *view)
@@ -39,8 +29,13 @@ static const struct churn *find_churn(const struct view *view)
     struct churn *churn = view->data;
     if (churn->tree.keys[0])
         return churn;
-    churn->tree = (struct tree){{key_by_kind, key_by_stack}, .copies_rows = true};
-    tree_add_sums(&churn->tree, &view->analysis->lifetimes, view->analysis->symbols, is_churn);
+    churn->tree = (struct tree){{key_by_kind, key_by_stack}};
+    life_sums_foreach (sum, analysis_ended(view->analysis)) {
+        if (!sum->churn.count || !trace_kind_is_core(lifetime_kind(&sum->example)))
+            continue;
+        lifetime_find_stack(&sum->example, view->analysis->ledger, view->analysis->symbols);
+        tree_add_tally(&churn->tree, &sum->example, sum->churn);
+    }
     for (size_t i = 0; i < churn->tree.root.count; i++) {
         const struct group *kind = churn->tree.root.children[i];
         churn->kinds[lifetime_kind(kind->largest)] = group_tally(kind);

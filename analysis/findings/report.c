@@ -200,8 +200,8 @@ char *report_sentence(struct report *report, enum tone *tone)
             phrase_append(&faults, figure_statement(figure).text);
         else if (figure->tone == TONE_WARNING && !figure_is_exact(figure) && !doubt.text[0])
             doubt = phrase("No verdict on %s: %s", type->subject, figure->remark);
-        else if (figure->tone == TONE_GOOD)
-            absent[absent_count++] = type->subject;
+        else if (figure->tone == TONE_GOOD || figure->absence)
+            absent[absent_count++] = figure->absence ? figure->absence : type->subject;
     }
 
     *tone = faults.text[0] ? TONE_BAD : doubt.text[0] ? TONE_WARNING : TONE_GOOD;

@@ -13,6 +13,9 @@
     X(resources)    \
     X(leaks)        \
     X(growth)       \
+    X(freed_rise)   \
+    X(repeats)      \
+    X(crowds)       \
     X(failures)     \
     X(residency)    \
     X(groups)       \

@@ -87,14 +87,6 @@ static void decide(struct check *check)
     }
 }
 
-static void request_culprits(struct figure *figure, const struct view *view)
-{
-    if (figure->type->revisit)
-        figure->type->revisit(view);
-    else if (!figure->state)
-        analysis_want_state(view->analysis, moment_at_position(figure->position), &figure->state);
-}
-
 char *verdict_obstacle(const struct analysis *analysis)
 {
     const struct trace_extent *extent = &analysis->capture->extent;
@@ -125,9 +117,9 @@ static int check_limits(struct verdict *verdict, struct budget *budget,
     }
 
     for (struct check *check = verdict->checks; check < end; check++) {
-        const struct view view = view_of(verdict, check, budget);
-        if (check->status == STATUS_EXCEEDED)
-            request_culprits(&check->figure, &view);
+        struct figure *figure = &check->figure;
+        if (check->status == STATUS_EXCEEDED && !figure->state)
+            analysis_want_state(analysis, moment_at_position(figure->position), &figure->state);
     }
     if (analysis_replay(analysis, "revisiting"))
         return -1;

@@ -150,8 +150,30 @@ struct state *analysis_leaks(struct analysis *analysis)
     return analysis->leaks;
 }
 
+const struct life_sums *analysis_ended(struct analysis *analysis)
+{
+    if (!analysis->ended) {
+        analysis->ended = new_array(1, sizeof *analysis->ended);
+        *analysis->ended = lifetimes_sum_ended(&analysis->lifetimes);
+    }
+    return analysis->ended;
+}
+
+const struct accumulation *analysis_accumulation(struct analysis *analysis)
+{
+    if (!analysis->accumulation)
+        analysis->accumulation = accumulation_find(&analysis->lifetimes, analysis_ended(analysis),
+                                                   analysis->trends, analysis->symbols);
+    return analysis->accumulation;
+}
+
 void analysis_forget_states(struct analysis *analysis)
 {
+    accumulation_free(&analysis->accumulation);
+    if (analysis->ended)
+        life_sums_clear(analysis->ended);
+    free(analysis->ended);
+    analysis->ended = NULL;
     while (analysis->state_count)
         state_free(&analysis->states[--analysis->state_count]);
     analysis->peak = analysis->end = analysis->leaks = analysis->at = NULL;

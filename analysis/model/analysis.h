@@ -5,6 +5,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include "analysis/model/accumulation.h"
 #include "analysis/model/describe.h"
 #include "analysis/model/moment.h"
 #include "analysis/model/state.h"
@@ -57,6 +58,8 @@ struct analysis {
     struct state **states;
     struct state *peak, *end, *leaks;
     size_t stop_count, state_count;
+    struct life_sums *ended;
+    struct accumulation *accumulation;
 };
 
 /* Reads nothing yet. `options` may be NULL. */
@@ -77,6 +80,10 @@ int analysis_read(struct analysis *analysis);
 struct state *analysis_peak(struct analysis *analysis);
 struct state *analysis_end(struct analysis *analysis);
 struct state *analysis_leaks(struct analysis *analysis);
+
+/* The same for lifetimes_sum_ended(), and for what accumulates. */
+const struct life_sums *analysis_ended(struct analysis *analysis);
+const struct accumulation *analysis_accumulation(struct analysis *analysis);
 
 /* For a follower of a journal, whose model is about to change. */
 void analysis_forget_states(struct analysis *analysis);

@@ -25,6 +25,11 @@ struct group_key key_by_site(const struct lifetime *row, const void *data)
     return key_of_pointer(row->stack->path);
 }
 
+struct group_key key_by_stack(const struct lifetime *row, const void *data)
+{
+    return (struct group_key){{(uintptr_t)row->stack->identity}};
+}
+
 struct group_key key_by_kind(const struct lifetime *row, const void *data)
 {
     return key_of_pointer(lifetime_kind_name(row));

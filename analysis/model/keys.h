@@ -36,6 +36,7 @@ GROUPINGS(X)
 #undef X
 
 key_function key_by_similar_name, key_by_size;
+key_function key_by_stack; /* All its frames, but for those in allocators. */
 
 /* Objects that one line of the program made for one purpose. They have the same stack and kind, the
  * same format or heap, and similar names. If the stack says nothing, they also have the same size

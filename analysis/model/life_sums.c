@@ -1,66 +1,151 @@
 #include "analysis/model/life_sums.h"
 
+#include <string.h>
+
 #include "base/program/maps.h"
 #include "base/system/clock.h"
 
 #define CHURN_STEPS 3
 #define CHURN_TIME NS_PER_SECOND
 
-_Static_assert(LIFE_INTERVALS <= 256 && TRACE_KIND_COUNT <= 128 && TRACE_HEAP_COUNT <= 4,
-               "an origin and two intervals fit in a key");
-
-static void add(struct map *by_key, struct life_sum more)
+static struct life_sum *sum_for(struct life_sums *sums, const struct lifetime *row)
 {
-    const uint64_t key = (uint64_t)more.stack << 32 | (uint64_t)more.born << 24 | more.died << 16 |
-                         more.kind << 3 | more.heap << 1 | more.churned;
-    struct life_sum *sum = map_entry(by_key, key, sizeof *sum);
-    if (!sum->tally.count) {
-        *sum = more;
+    const uint64_t key = (uint64_t)row->as.created.stack << 32 | lifetime_kind(row) << 16 |
+                         row->heap << 1 | lifetime_has(row, TRACE_FLAG_IMPORTED);
+    struct life_sum *sum = map_entry(&sums->by_key, key, sizeof *sum);
+    if (!sum->example.id || row->as.created.size > sum->example.as.created.size) {
+        lifetime_release(&sum->example);
+        sum->example = lifetime_copy(row);
+    }
+    return sum;
+}
+
+static uint64_t order_of(struct tick tick)
+{
+    return tick.frame + tick.submit;
+}
+
+static uint64_t interval_of(const struct life_sums *sums, struct tick tick)
+{
+    return order_of(tick) >> sums->shift;
+}
+
+static void merge_batch(struct life_batch *into, const struct life_batch *more)
+{
+    if (order_of(more->first) < order_of(into->first))
+        into->first = more->first;
+    if (order_of(more->last) > order_of(into->last))
+        into->last = more->last;
+    if (order_of(more->last_death) > order_of(into->last_death))
+        into->last_death = more->last_death;
+    if (more->least_size < into->least_size)
+        into->least_size = more->least_size;
+    into->tally.count += more->tally.count;
+    into->tally.bytes += more->tally.bytes;
+    into->large.count += more->large.count;
+    into->large.bytes += more->large.bytes;
+}
+
+/* Merges each pair of neighbouring intervals. */
+static void halve(struct life_sums *sums)
+{
+    sums->shift++;
+    life_sums_foreach (sum, sums) {
+        size_t count = 0;
+        for (size_t i = 0; i < sum->batch_count; i++) {
+            const struct life_batch batch = sum->batches[i];
+            if (count &&
+                interval_of(sums, sum->batches[count - 1].first) == interval_of(sums, batch.first))
+                merge_batch(&sum->batches[count - 1], &batch);
+            else
+                sum->batches[count++] = batch;
+        }
+        sum->batch_count = count;
+    }
+}
+
+static void add_to_batch(struct life_sums *sums, struct life_sum *sum, const struct lifetime *row)
+{
+    const struct tick born = lifetime_birth(row);
+    const uint64_t size = row->as.created.size;
+    struct life_batch one = {born, born, row->ended, {row->count, size}, .least_size = size};
+    if (size >= LARGE_RESOURCE)
+        one.large = one.tally;
+    while (interval_of(sums, born) >= LIFE_INTERVALS)
+        halve(sums);
+
+    const uint64_t interval = interval_of(sums, born);
+    size_t place = sum->batch_count;
+    while (place && interval_of(sums, sum->batches[place - 1].first) > interval)
+        place--;
+    if (place && interval_of(sums, sum->batches[place - 1].first) == interval) {
+        merge_batch(&sum->batches[place - 1], &one);
         return;
     }
-    sum->tally.count += more.tally.count;
-    sum->tally.bytes += more.tally.bytes;
+    APPEND(sum->batches, sum->batch_count);
+    memmove(sum->batches + place + 1, sum->batches + place,
+            (sum->batch_count - 1 - place) * sizeof one);
+    sum->batches[place] = one;
 }
 
-void life_sums_halve(struct life_sums *sums)
+static void add_churn(struct life_sum *sum, const struct lifetime *row)
 {
-    struct map merged = {0};
-    for (size_t i = 0; i < sums->by_key.capacity; i++) {
-        struct life_sum *sum = sums->by_key.slots[i].value;
-        if (!sum)
-            continue;
-        sum->born /= 2;
-        sum->died /= 2;
-        add(&merged, *sum);
+    if (row->churned) {
+        sum->churn.count += row->count;
+        sum->churn.bytes += row->as.created.size;
     }
-    map_clear(&sums->by_key, free);
-    sums->by_key = merged;
-    sums->shift++;
 }
 
-void life_sums_add(struct life_sums *sums, const struct lifetime *row, bool churned)
+void life_sums_add(struct life_sums *sums, const struct lifetime *row)
 {
-    add(&sums->by_key, (struct life_sum){
-                           .stack = row->as.created.stack,
-                           .kind = (uint8_t)lifetime_kind(row),
-                           .heap = row->heap,
-                           .born = (uint8_t)life_interval(sums, row->born),
-                           .died = (uint8_t)life_interval(sums, row->to),
-                           .churned = churned,
-                           .tally = {row->count, row->as.created.size},
-                       });
+    struct life_sum *sum = sum_for(sums, row);
+    if (row->ended.frame - row->frame > sum->longest.frame)
+        sum->longest.frame = row->ended.frame - row->frame;
+    if (row->ended.submit - row->submit > sum->longest.submit)
+        sum->longest.submit = row->ended.submit - row->submit;
+    add_churn(sum, row);
+    if (!trace_kind_is_plain(lifetime_kind(row)))
+        add_to_batch(sums, sum, row);
+}
+
+void life_sums_add_churn(struct life_sums *sums, const struct lifetime *row)
+{
+    if (row->churned)
+        add_churn(sum_for(sums, row), row);
+}
+
+struct life_sums life_sums_copy(const struct life_sums *sums)
+{
+    struct life_sums copy = {sums->shift};
+    life_sums_foreach (sum, sums) {
+        struct life_sum *twin = sum_for(&copy, &sum->example);
+        twin->longest = sum->longest;
+        twin->churn = sum->churn;
+        for (size_t i = 0; i < sum->batch_count; i++)
+            *APPEND(twin->batches, twin->batch_count) = sum->batches[i];
+    }
+    return copy;
+}
+
+static void free_sum(void *value)
+{
+    struct life_sum *sum = value;
+    lifetime_release(&sum->example);
+    free(sum->batches);
+    free(sum);
 }
 
 void life_sums_clear(struct life_sums *sums)
 {
-    map_clear(&sums->by_key, free);
+    map_clear(&sums->by_key, free_sum);
+    sums->shift = 0;
 }
 
-bool life_is_churn(const struct lifetime *row, uint64_t born_submit, const struct trace_totals *now)
+bool life_is_churn(const struct lifetime *row, const struct trace_totals *now)
 {
-    if (born_submit == UINT64_MAX) /* Its creation is folded. */
+    if (row->born_folded)
         return false;
     if (now->now.frame)
         return now->now.frame - row->frame <= CHURN_STEPS;
-    return now->submits - born_submit <= CHURN_STEPS && now->now.time - row->time <= CHURN_TIME;
+    return now->submits - row->submit <= CHURN_STEPS && now->now.time - row->time <= CHURN_TIME;
 }

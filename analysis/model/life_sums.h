@@ -1,6 +1,7 @@
-/* The lives that have ended, summed by origin and by the intervals of their birth and death. The
- * history is cut into at most LIFE_INTERVALS intervals with equal numbers of events. When it
- * outgrows them, neighbours merge, so the sums do not grow with the run. */
+/* The lives that have ended and have left the table of lifetimes, summed by origin and by the
+ * interval of their birth. The run is cut into at most LIFE_INTERVALS intervals with equal numbers
+ * of frames and submits. When it outgrows them, neighbours merge, so the sums do not grow with it.
+ */
 #pragma once
 
 #include "analysis/model/lifetime.h"
@@ -8,50 +9,48 @@
 
 #define LIFE_INTERVALS 128
 
-/* Names and formats are left out of the origin here, since a program can make up new ones without
- * end. */
-struct life_sum {
-    uint32_t stack; /* Its id in the ledger, or 0. */
-    uint8_t kind, heap;
-    uint8_t born, died; /* Intervals. */
-    bool churned;       /* See life_is_churn(). */
+/* A resource of this size or more is costly to make and fill. */
+#define LARGE_RESOURCE (UINT64_C(2) << 20)
+
+/* The lives of one origin that began in one interval. */
+struct life_batch {
+    struct tick first, last; /* Births. */
+    struct tick last_death;
     struct trace_tally tally;
+    struct trace_tally large; /* Those of them with LARGE_RESOURCE bytes or more. */
+    uint64_t least_size;
 };
 
-/* Set `start`, and leave the rest zero. */
+/* Names and formats are left out of the origin here, since a program can make up new ones without
+ * end. It has one stack, kind and heap, and is either imported or not. */
+struct life_sum {
+    struct lifetime example;    /* The largest. */
+    struct tick longest;        /* The greatest age at death. */
+    struct trace_tally churn;   /* Those of life_is_churn(). */
+    struct life_batch *batches; /* In order. Plain kinds, such as views, have none. */
+    size_t batch_count;
+};
+
+/* A zeroed one is empty. */
 struct life_sums {
-    uint64_t start;    /* The position at which the first interval begins. */
-    unsigned shift;    /* Each interval has 2^shift events. */
+    unsigned shift;    /* Each interval has 2^shift frames and submits. */
     struct map by_key; /* The values are struct life_sum. */
 };
 
-static inline uint64_t life_interval(const struct life_sums *sums, uint64_t position)
-{
-    return (position - sums->start) >> sums->shift;
-}
+#define life_sums_foreach(sum, sums)                              \
+    for (size_t slot = 0; slot < (sums)->by_key.capacity; slot++) \
+        for (struct life_sum *sum = (sums)->by_key.slots[slot].value; sum; sum = NULL)
 
-/* The first position of an interval. */
-static inline uint64_t life_interval_start(const struct life_sums *sums, uint64_t interval)
-{
-    return sums->start + (interval << sums->shift);
-}
+/* Counts a row whose object has been destroyed. */
+void life_sums_add(struct life_sums *sums, const struct lifetime *row);
 
-/* Merges each pair of neighbouring intervals. */
-void life_sums_halve(struct life_sums *sums);
+/* Counts it only as churn, if it is that. */
+void life_sums_add_churn(struct life_sums *sums, const struct lifetime *row);
 
-/* Widens the intervals until they reach the position. */
-static inline void life_sums_reach(struct life_sums *sums, uint64_t position)
-{
-    while (life_interval(sums, position) >= LIFE_INTERVALS)
-        life_sums_halve(sums);
-}
-
-/* Counts a row whose object has been destroyed, at a position that the intervals reach. */
-void life_sums_add(struct life_sums *sums, const struct lifetime *row, bool churned);
+struct life_sums life_sums_copy(const struct life_sums *sums);
 
 void life_sums_clear(struct life_sums *sums);
 
 /* Whether an object that is destroyed now has lived for only a few frames; or, before the first
  * frame, for only a few submits and at most a second. */
-bool life_is_churn(const struct lifetime *row, uint64_t born_submit,
-                   const struct trace_totals *now);
+bool life_is_churn(const struct lifetime *row, const struct trace_totals *now);

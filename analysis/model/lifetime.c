@@ -17,6 +17,7 @@ static void refresh_range(struct lifetime *row, const struct trace_object *range
 static void refresh_memory(struct lifetime *row, const struct trace_object *memory)
 {
     row->as.memory = memory->as.memory;
+    row->is_block = lifetime_has(row, TRACE_FLAG_SHARED);
     row->bytes = trace_object_counted_size(memory);
 }
 
@@ -37,7 +38,10 @@ static void refresh_place(struct lifetime *row, const struct trace_object *objec
     row->in_allocation = memory && memory->as.created.kind == TRACE_KIND_ALLOCATION;
     row->opaque = host && trace_object_is_opaque(object);
     row->placed = fills_memory && piece == object && !row->opaque;
-    row->offset = piece->offset;
+    if (memory && !object->owner)
+        row->holder = memory->id;
+    if (host)
+        row->offset = piece->offset;
     if (host && host != memory) /* It lies in a buffer, which has an offset of its own. */
         row->offset += host->offset;
     if (!row->opaque && (trace_kind_is_core(kind) || (fills_memory && row->in_allocation)))
@@ -56,6 +60,8 @@ void lifetime_refresh(struct lifetime *row, const struct trace_object *object,
     row->role = kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_OTHER;
     row->heap = memory ? memory->as.memory.heap : TRACE_HEAP_NONE;
     row->lazy = memory && trace_memory_is_lazy(&memory->as.memory);
+    if (object->owner && !row->holder)
+        row->holder = object->owner->id;
     if (kind == TRACE_KIND_RANGE)
         refresh_range(row, object);
     else if (memory != object)
@@ -79,6 +85,7 @@ void lifetime_init(struct lifetime *row, const struct trace_object *object,
         .bound = now,
         .time = object->time,
         .frame = object->frame,
+        .submit = object->submit,
         .thread = object->thread,
         .device = object->device,
     };

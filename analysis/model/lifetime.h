@@ -2,6 +2,7 @@
  * change. lifetimes.h describes the table. */
 #pragma once
 
+#include "analysis/model/steps.h"
 #include "analysis/symbols/symbols.h"
 #include "trace/ledger/ledger.h"
 
@@ -46,6 +47,7 @@ struct lifetime {
     uint64_t bytes;
     uint64_t memory;  /* The id of the memory that it (or its first range) lies in, or 0. */
     uint64_t offset;  /* In that memory. */
+    uint64_t holder;  /* The id of its first owner, else of the last memory it lay in; or 0. */
     const char *name; /* Or NULL. See `named_later`. */
     const struct symbol_stack *stack; /* NULL until lifetime_find_stack(). It may be empty. */
     uint32_t count; /* Of the Vulkan objects that it stands for: nearly always 1. */
@@ -60,13 +62,17 @@ struct lifetime {
     bool passes_contents : 1; /* Of an allocation: see contents.h. */
     bool never_aliased : 1;   /* Of an allocation, if that is known: no byte had two resources. */
     bool named_later : 1;     /* The object had no name yet, and `name` is one that it got later. */
+    bool is_block : 1;        /* Of an allocation: it has TRACE_FLAG_SHARED by now. */
+    bool born_folded : 1;     /* Its creation is in the folded part of the history. */
+    bool churned : 1;         /* See life_is_churn(). */
     bool owns_name : 1;       /* Otherwise the name belongs to the ledger. */
 
     /* With the size and flags that the object has in this row. TRACE_FLAG_SHARED may be late. */
     union trace_creation as;
-    uint64_t born;        /* The position of its creation, or the start of a folded history. */
-    uint64_t bound;       /* The position at which it got its memory. */
-    uint64_t time, frame; /* Of its creation. */
+    uint64_t born;  /* The position of its creation, or the start of a folded history. */
+    uint64_t bound; /* The position at which it got its memory. */
+    uint64_t time, frame, submit; /* Of its creation. */
+    struct tick ended;            /* Of an object that was destroyed or has leaked. */
     uint32_t thread, device;
     struct lifetime_use *use; /* NULL unless it is a buffer or image, and use is recorded. */
 };
@@ -107,6 +113,11 @@ const char *lifetime_name(const struct lifetime *row);
 static inline const char *lifetime_name_then(const struct lifetime *row)
 {
     return row->named_later ? NULL : row->name;
+}
+
+static inline struct tick lifetime_birth(const struct lifetime *row)
+{
+    return (struct tick){row->frame, row->submit};
 }
 
 static inline uint32_t lifetime_kind(const struct lifetime *row)

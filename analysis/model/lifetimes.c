@@ -9,7 +9,6 @@
 
 /* Kept for each object and range. */
 struct tracking {
-    uint64_t born_submit; /* The number of submits before it; UINT64_MAX if that is folded. */
     uint32_t row;
     bool awaits_name; /* An ended row of it that has no name was kept. */
 };
@@ -42,6 +41,34 @@ static struct instant now(const struct lifetimes *table)
     return (struct instant){totals->now.position, totals->now.frame, totals->submits};
 }
 
+static struct tick tick_now(const struct lifetimes *table)
+{
+    return (struct tick){totals_of(table)->now.frame, totals_of(table)->submits};
+}
+
+struct step_axis lifetimes_frames(const struct lifetimes *table)
+{
+    return axis_of_frames(tick_now(table));
+}
+
+struct step_axis lifetimes_submits(const struct lifetimes *table)
+{
+    return axis_of_submits(tick_now(table), table->submits_at_frame);
+}
+
+struct step_axis lifetimes_axis(const struct lifetimes *table)
+{
+    const struct step_axis frames = lifetimes_frames(table), submits = lifetimes_submits(table);
+    return !frames.steps || (frames.steps < LEAST_STEPS && submits.steps >= LEAST_STEPS) ? submits
+                                                                                         : frames;
+}
+
+static void widen_intervals(struct lifetimes *table, uint64_t position)
+{
+    while (lifetimes_interval(table, position) >= EVENT_INTERVALS)
+        table->interval_shift++;
+}
+
 /* Returns the index of a row that is yet to be filled in. Other rows may move. */
 static uint32_t new_row(struct lifetimes *table)
 {
@@ -53,6 +80,8 @@ static uint32_t new_row(struct lifetimes *table)
 
 static void drop_row(struct lifetimes *table, uint32_t index)
 {
+    if (table->rows[index].end == ROW_DESTROYED && !table->keeper)
+        life_sums_add(&table->sums, &table->rows[index]);
     lifetime_release(&table->rows[index]);
     table->rows[index].to = 0;
     *APPEND(table->unused, table->unused_count) = index;
@@ -134,7 +163,7 @@ bool lifetimes_is_long(const struct lifetimes *table, const struct lifetime *row
     /* A resource counts from its bind, so that the allocation of a long life is long too. */
     const uint64_t since = row->placed ? row->bound : row->born;
     const uint64_t intervals =
-        life_interval(&table->sums, row->to) - life_interval(&table->sums, since);
+        lifetimes_interval(table, row->to) - lifetimes_interval(table, since);
     const bool is_weighed = table->started_on->records_use && lifetime_ends_memory_life(row);
     return intervals >= (is_weighed ? 1 : LONG_LIFE_INTERVALS) || row->end == ROW_LEAKED ||
            reaches_a_peak(table, since, row->to);
@@ -145,13 +174,27 @@ static bool is_kept_though_short(const struct lifetimes *table, const struct lif
     return table->has_short_rows && lifetime_ends_memory_life(row);
 }
 
+static bool is_old_or_recent(const struct lifetime *row, struct step_axis axis)
+{
+    const uint64_t died = axis_step(&axis, row->ended);
+    const uint64_t age = died - axis_step(&axis, lifetime_birth(row));
+    return age && (age >= axis.steps / OLD_SHARE || age >= axis.steps - died);
+}
+
+static bool may_be_survivor(const struct lifetimes *table, const struct lifetime *row)
+{
+    return row->end == ROW_DESTROYED && (is_old_or_recent(row, lifetimes_frames(table)) ||
+                                         is_old_or_recent(row, lifetimes_submits(table)));
+}
+
 /* Drops the rows that have become short, or that held at a peak which has been passed since. */
 static void sweep(struct lifetimes *table)
 {
     size_t kept = 0;
     for (size_t i = 0; i < table->ended_count; i++) {
         const struct lifetime *row = &table->rows[table->ended[i]];
-        if (is_kept_though_short(table, row) || lifetimes_is_long(table, row))
+        if (is_kept_though_short(table, row) || may_be_survivor(table, row) ||
+            lifetimes_is_long(table, row))
             table->ended[kept++] = table->ended[i];
         else
             drop_row(table, table->ended[i]);
@@ -171,7 +214,7 @@ static bool keeps(struct lifetimes *table, const struct lifetime *row)
         table->has_short_rows = false;
         table->next_sweep = 0;
     }
-    return is_kept_though_short(table, row);
+    return is_kept_though_short(table, row) || may_be_survivor(table, row);
 }
 
 static void add_ended(struct lifetimes *table, uint32_t index)
@@ -185,14 +228,15 @@ static void add_ended(struct lifetimes *table, uint32_t index)
 
 /* ---- Following the ledger ------------------------------------------------------------------- */
 
-static void begin(struct lifetimes *table, const struct trace_object *object, uint64_t born_submit)
+static struct lifetime *begin(struct lifetimes *table, const struct trace_object *object)
 {
     const uint32_t index = new_row(table);
     struct lifetime *row = &table->rows[index];
-    *tracking_of(table, object) = (struct tracking){born_submit, index};
+    *tracking_of(table, object) = (struct tracking){index};
     lifetime_init(row, object, table->consumer.ledger);
     if (row->use)
-        row->use->born_submit = born_submit;
+        row->use->born_submit = row->submit;
+    return row;
 }
 
 /* Completes what is known of the use of an object whose row ends at `position`, or that lives to
@@ -271,33 +315,49 @@ static void update_use(struct lifetimes *table, const struct trace_object *objec
     }
 }
 
+static void end_row(struct lifetimes *table, uint32_t index, enum row_end why)
+{
+    struct lifetime *row = &table->rows[index];
+    row->to = now(table).position;
+    row->end = why;
+    row->ended = tick_now(table);
+    row->churned = life_is_churn(row, totals_of(table));
+    if (!keeps(table, row)) {
+        drop_row(table, index);
+    } else if (why != ROW_LEAKED) { /* A leaked object stays in the ledger, with its name. */
+        lifetime_own_name(row);
+        add_ended(table, index);
+    }
+}
+
 static void end(struct lifetimes *table, const struct trace_object *object, enum row_end why)
 {
-    const struct tracking *tracking = tracking_of(table, object);
-    struct lifetime *row = &table->rows[tracking->row];
+    const struct lifetime *row = row_of(table, object);
     note_last_use(table, object, now(table).position);
     if (row->role == ROLE_ALLOCATION)
         free_spans(map_remove(&table->vacated, row->id));
-    row->to = now(table).position;
-    row->end = why;
-    if (why == ROW_DESTROYED && !table->keeper)
-        life_sums_add(&table->sums, row,
-                      life_is_churn(row, tracking->born_submit, totals_of(table)));
+    end_row(table, tracking_of(table, object)->row, why);
+}
 
-    if (!keeps(table, row)) {
-        drop_row(table, tracking->row);
-    } else if (why != ROW_LEAKED) { /* A leaked object stays in the ledger, with its name. */
-        lifetime_own_name(row);
-        add_ended(table, tracking->row);
-    }
+/* A descriptor set that leaves its group gets a row of its own, which holds at no moment. */
+static void end_one_set(struct lifetimes *table, const struct trace_object *group)
+{
+    const uint32_t index = new_row(table);
+    struct lifetime *row = &table->rows[index];
+    *row = lifetime_copy(row_of(table, group));
+    row->from = now(table).position;
+    row->count = 1;
+    end_row(table, index, ROW_DESTROYED);
 }
 
 static void bind(struct lifetimes *table, const struct trace_object *object)
 {
     if (trace_object_is_range(object))
-        begin(table, object, now(table).submit);
+        begin(table, object);
     update_place(table, trace_tenant_resource(object));
     row_of(table, object)->bound = now(table).position;
+    if (object->host->as.created.flags & TRACE_FLAG_SHARED)
+        row_of(table, object->host)->is_block = true;
 }
 
 static void unbind(struct lifetimes *table, const struct trace_object *object)
@@ -323,11 +383,11 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
     struct lifetimes *table = self;
     if (table->started_on != table->consumer.ledger) /* start() will read the ledger. */
         return;
-    life_sums_reach(&table->sums, now(table).position);
+    widen_intervals(table, now(table).position);
 
     switch (change) {
     case TRACE_CHANGE_CREATED:
-        begin(table, object, now(table).submit);
+        begin(table, object);
         break;
     case TRACE_CHANGE_BOUND:
         bind(table, object);
@@ -349,6 +409,8 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
         destroy(table, object);
         break;
     default:
+        if (trace_object_count(object) < row_of(table, object)->count)
+            end_one_set(table, object);
         update(table, object);
     }
 }
@@ -363,15 +425,30 @@ struct trace_work lifetimes_work_at_peak(const struct lifetimes *table)
 static void before_work(void *self, const struct trace_event *event)
 {
     struct lifetimes *table = self;
-    table->work_at_peak = lifetimes_work_at_peak(table);
+    if (event->type == TRACE_EVENT_FRAME)
+        table->submits_at_frame = totals_of(table)->submits;
+    else
+        table->work_at_peak = lifetimes_work_at_peak(table);
 }
 
 static void begin_folded(struct lifetimes *table, const struct trace_object *object, bool leaked)
 {
-    begin(table, object, UINT64_MAX);
+    const struct trace_totals *totals = totals_of(table);
+    struct lifetime *row = begin(table, object);
+    row->born_folded = true;
+    if (row->use)
+        row->use->born_submit = UINT64_MAX;
+
+    /* Where a checkpoint does not say, submits are taken to have come at an even rate. */
+    if (row->submit > totals->submits && row->time < totals->now.time)
+        row->submit =
+            (uint64_t)((double)totals->submits * (double)row->time / (double)totals->now.time);
+    row->submit = row->submit < totals->submits ? row->submit : totals->submits;
+    row->frame = row->frame < totals->now.frame ? row->frame : totals->now.frame;
     if (leaked) {
-        row_of(table, object)->to = now(table).position;
-        row_of(table, object)->end = ROW_LEAKED;
+        row->to = totals->now.position;
+        row->end = ROW_LEAKED;
+        row->ended = lifetime_birth(row);
     }
 }
 
@@ -383,7 +460,9 @@ static void start(void *self)
     lifetimes_free(table);
     *table = (struct lifetimes){
         .consumer = table->consumer,
-        .sums.start = ledger->totals.now.position,
+        .first_tick = tick_now(table),
+        .start = ledger->totals.now.position,
+        .submits_at_frame = ledger->totals.now.frame ? ledger->totals.submits : 0,
         .has_short_rows = ledger->records_use,
         .coverage = table->coverage,
         .keeper = table->keeper,
@@ -391,8 +470,8 @@ static void start(void *self)
         .next_sweep = FIRST_SWEEP,
         .expected_end = table->expected_end,
     };
-    if (table->expected_end > table->sums.start)
-        life_sums_reach(&table->sums, table->expected_end);
+    if (table->expected_end > table->start)
+        widen_intervals(table, table->expected_end);
 
     const struct trace_object *object;
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
@@ -416,7 +495,7 @@ static void finish(void *self)
         trace_foreach_range (range, object)
             note_last_use(table, range, after_the_end);
     }
-    life_sums_reach(&table->sums, now(table).position);
+    widen_intervals(table, now(table).position);
     if (!table->keeper)
         sweep(table);
     table->consumer.finish = NULL;
@@ -429,7 +508,7 @@ static struct trace_consumer make_consumer(void)
         .start = start,
         .before = before_work,
         .finish = finish,
-        .events = TRACE_EVENT_BIT(SUBMIT) | TRACE_EVENT_BIT(USE),
+        .events = TRACE_EVENT_BIT(SUBMIT) | TRACE_EVENT_BIT(USE) | TRACE_EVENT_BIT(FRAME),
         .state_size = sizeof(struct tracking),
         .changes = TRACE_ALL_CHANGES,
     };
@@ -458,6 +537,21 @@ struct lifetimes lifetimes_of_ledger(const struct trace_ledger *ledger)
     }
     lifetimes_own_names(&table);
     return table;
+}
+
+struct life_sums lifetimes_sum_ended(const struct lifetimes *table)
+{
+    struct life_sums sums = life_sums_copy(&table->sums);
+    const struct tick end = tick_now(table);
+    lifetimes_foreach (row, table) {
+        if (row->end != ROW_DESTROYED)
+            continue;
+        if (row->ended.frame < end.frame || row->ended.submit < end.submit)
+            life_sums_add(&sums, row);
+        else
+            life_sums_add_churn(&sums, row);
+    }
+    return sums;
 }
 
 void lifetimes_own_names(struct lifetimes *table)

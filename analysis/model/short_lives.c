@@ -17,7 +17,7 @@ static void hand_over(struct collector *collector)
 {
     if (collector->count)
         collector->visit(collector->data, collector->rows, collector->count,
-                         life_interval_start(&collector->first->sums, collector->interval + 1));
+                         lifetimes_interval_start(collector->first, collector->interval + 1));
     while (collector->count)
         lifetime_release(&collector->rows[--collector->count]);
 }
@@ -28,7 +28,7 @@ static bool collect(struct lifetimes *table, const struct lifetime *row)
     if (!lifetime_ends_memory_life(row) || lifetimes_is_long(collector->first, row))
         return false;
 
-    const uint64_t interval = life_interval(&collector->first->sums, row->to);
+    const uint64_t interval = lifetimes_interval(collector->first, row->to);
     if (interval != collector->interval)
         hand_over(collector);
     collector->interval = interval;

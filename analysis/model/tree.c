@@ -92,6 +92,12 @@ struct group *tree_add(struct tree *tree, const struct lifetime *row, uint64_t b
     return add(tree, row, (struct trace_tally){row->count, bytes}, 0);
 }
 
+struct group *tree_add_tally(struct tree *tree, const struct lifetime *example,
+                             struct trace_tally tally)
+{
+    return add(tree, example, tally, 0);
+}
+
 /* Of the bytes that a placement covers, those that an earlier one owns. Placements are in order of
  * offset, so it is enough to know how far the earlier ones have `reached`. */
 static uint64_t take_shared(struct span covered, uint64_t *reached)
@@ -158,29 +164,6 @@ void tree_add_state(struct tree *tree, const struct state *state, row_filter *fi
     }
     state_foreach_layout (layout, state)
         add_placed(tree, layout, filter, data);
-}
-
-void tree_add_sums(struct tree *tree, const struct lifetimes *table, struct symbols *symbols,
-                   sum_filter *filter)
-{
-    const struct map *sums = &table->sums.by_key;
-    for (size_t i = 0; i < sums->capacity; i++) {
-        const struct life_sum *sum = sums->slots[i].value;
-        if (!sum || !filter(sum))
-            continue;
-
-        /* With this id, a group's example has the oldest of its stacks. */
-        const struct trace_call_stack *stack =
-            trace_ledger_stack(table->consumer.ledger, sum->stack);
-        const struct lifetime row = {
-            .id = stack ? stack->index : 0,
-            .stack = symbols_stack(symbols, stack),
-            .role = sum->kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_RESOURCE,
-            .heap = sum->heap,
-            .as.created = {.stack = sum->stack, .kind = sum->kind},
-        };
-        add(tree, &row, sum->tally, 0);
-    }
 }
 
 static const struct group *find_flat(const struct tree *tree, const struct flat_key *flat,

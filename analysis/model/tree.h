@@ -47,12 +47,15 @@ void tree_add_allocated(struct tree *tree, const struct state *state);
 /* Adds one row with so many bytes, which it owns. Returns its group on the last level. */
 struct group *tree_add(struct tree *tree, const struct lifetime *row, uint64_t bytes);
 
-typedef bool sum_filter(const struct life_sum *sum);
+/* The same for a sum of objects like one example. */
+struct group *tree_add_tally(struct tree *tree, const struct lifetime *example,
+                             struct trace_tally tally);
 
-/* Adds the chosen sums of ended lives. A sum stands in the tree as a row that has only a kind, a
- * heap and a stack, so the tree must copy its rows. */
-void tree_add_sums(struct tree *tree, const struct lifetimes *table, struct symbols *symbols,
-                   sum_filter *filter);
+/* The group on one level of the row that was added last. */
+static inline const struct group *tree_last(const struct tree *tree, size_t level)
+{
+    return tree->last[level];
+}
 
 /* The child of `parent` that has this key, or the same key as a group of another tree. Each returns
  * an empty group if there is none. */

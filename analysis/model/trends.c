@@ -30,42 +30,31 @@ static uint64_t value_of(const struct trends *trends, size_t quantity)
     }
 }
 
-/* The quantity has been 0 at every step so far. */
 static void begin_following(struct trends *trends, size_t quantity)
 {
-    struct clock *const clocks[] = {&trends->frames, &trends->submits};
     trends->is_followed[quantity] = true;
     trends->followed[trends->followed_count++] = (uint8_t)quantity;
-    for (size_t i = 0; i < 2; i++) {
-        if (!clocks[i]->steps)
-            continue;
-        const uint64_t position = clocks[i]->of[QUANTITY_ALLOCATED].last.position;
-        clocks[i]->of[quantity].last = (struct point){0, 0, position};
-        series_hold(&clocks[i]->of[quantity], clocks[i]->steps - 1);
-    }
 }
 
 /* `measures` is false for the first few submits, which are too few to show a rate. */
 static void end_step(struct trends *trends, struct clock *clock, bool measures)
 {
     const uint64_t position = totals_of(trends)->now.position;
-    for (size_t i = 0; i < trends->followed_count; i++) {
-        const size_t quantity = trends->followed[i];
-        const uint64_t value = value_of(trends, quantity);
-        struct late_rise *late = &trends->late_rises[quantity];
-        series_add(&clock->of[quantity], (struct point){value, clock->steps, position});
-        if (measures)
-            *late = (struct late_rise){late->highest > value ? late->highest : value, value};
+    for (enum quantity quantity = 0; quantity < QUANTITY_OBJECTS; quantity++)
+        series_add(&clock->of[quantity],
+                   (struct point){value_of(trends, quantity), clock->steps, position});
+    for (size_t i = 0; measures && i < trends->followed_count; i++) {
+        const uint64_t value = value_of(trends, trends->followed[i]);
+        struct late_rise *late = &trends->late_rises[trends->followed[i]];
+        *late = (struct late_rise){late->highest > value ? late->highest : value, value};
     }
     clock->steps++;
 }
 
-static void rewind_clock(struct trends *trends, struct clock *clock)
+static void rewind_clock(struct clock *clock)
 {
-    for (size_t i = 0; clock->steps && i < trends->followed_count; i++) {
-        struct series *series = &clock->of[trends->followed[i]];
-        series->count = series->shift = 0;
-    }
+    for (enum quantity quantity = 0; quantity < QUANTITY_OBJECTS; quantity++)
+        clock->of[quantity].count = clock->of[quantity].shift = 0;
     clock->steps = 0;
 }
 
@@ -79,14 +68,12 @@ static void follow_pauses(struct trends *trends)
 {
     struct rise *pause = &trends->pause;
     if (trends->submits.steps >= LONG_PAUSE && trends->frames.steps) {
-        const struct series *series = &trends->submits.of[QUANTITY_ALLOCATED];
-        const uint64_t rate = rise_find(series).rate;
-        if (rate)
-            *pause = (struct rise){rate, series->at[0].low, series->last};
+        const struct rise rise = rise_to_top(&trends->submits.of[QUANTITY_ALLOCATED]);
+        if (rise.rate)
+            *pause = rise;
     }
-    if (pause->rate &&
-        value_of(trends, QUANTITY_ALLOCATED) <= pause->from.value / 2 + pause->to.value / 2 &&
-        pause->to.value > pause->from.value && gain_of(pause) > gain_of(&trends->freed_pause))
+    if (pause->rate && rise_is_undone(pause, value_of(trends, QUANTITY_ALLOCATED)) &&
+        gain_of(pause) > gain_of(&trends->freed_pause))
         trends->freed_pause = *pause;
 }
 
@@ -137,13 +124,13 @@ static void follow_step(void *self, const struct trace_event *event)
         follow_pauses(trends);
         if (event->as.frame.swapchain)
             follow_swapchains(trends, event->as.frame.swapchain);
-        rewind_clock(trends, &trends->submits);
+        rewind_clock(&trends->submits);
         sample_step(trends, &trends->frames);
         end_step(trends, &trends->frames, true);
     } else {
         if (!totals_of(trends)->now.frame)
             sample_step(trends, &trends->submits);
-        end_step(trends, &trends->submits, trends->submits.steps + 1 >= RISE_MIN_STEPS);
+        end_step(trends, &trends->submits, trends->submits.steps + 1 >= LEAST_STEPS);
     }
 }
 
@@ -162,7 +149,6 @@ static void note_allocation(struct trends *trends, enum trace_heap heap)
     const struct trace_ledger *ledger = trends->coverage.consumer.ledger;
     note_possible_rise(trends, QUANTITY_ALLOCATED);
     peak_raise(&trends->heap_peaks[heap], ledger->totals.heap_live[heap].bytes, ledger);
-    peak_raise(&trends->most_allocations, ledger->totals.live[TRACE_KIND_ALLOCATION].count, ledger);
 }
 
 static void note_memory(struct trends *trends, const struct trace_object *memory, int sign)
@@ -198,7 +184,11 @@ static void follow_change(void *self, enum trace_change change, const struct tra
         return;
     if (kind == TRACE_KIND_ALLOCATION)
         note_allocation(trends, object->as.memory.heap);
+    if (change == TRACE_CHANGE_CREATED)
+        resizes_follow(&trends->resizes, object);
     note_possible_rise(trends, QUANTITY_OBJECTS + kind);
+    peak_raise(&trends->most_alive[kind], value_of(trends, QUANTITY_OBJECTS + kind),
+               trends->coverage.consumer.ledger);
 }
 
 /* A follower of a journal starts again when folding overtakes it. */
@@ -213,9 +203,9 @@ static void start(void *self)
         if (trace_kind_is_memory(object->as.created.kind) && !trace_object_leaked(object))
             note_memory(trends, object, 1);
     }
-    trends->steady.count = 0;
-    rewind_clock(trends, &trends->frames);
-    rewind_clock(trends, &trends->submits);
+    trends->steady.count = trends->resizes.count = 0;
+    rewind_clock(&trends->frames);
+    rewind_clock(&trends->submits);
 }
 
 void trends_open(struct trends *trends)
@@ -234,61 +224,36 @@ void trends_open(struct trends *trends)
 
 void trends_close(struct trends *trends)
 {
-    for (size_t quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
+    for (size_t quantity = 0; quantity < QUANTITY_OBJECTS; quantity++) {
         series_free(&trends->frames.of[quantity]);
         series_free(&trends->submits.of[quantity]);
     }
     free(trends->steady.at);
     free(trends->levels);
+    free(trends->resizes.at);
     coverage_free(&trends->coverage);
 }
 
-static struct growth growth_on(const struct trends *trends, const struct clock *clock, size_t first,
-                               size_t count)
+uint64_t trends_late_gain(const struct trends *trends, enum quantity quantity)
 {
-    struct growth growth = {clock->steps >= RISE_MIN_STEPS, clock,
-                            clock == &trends->submits && trends->frames.steps};
-    for (size_t i = 0; i < count; i++) {
-        const struct late_rise *late = &trends->late_rises[first + i];
-        growth.rises[i] = rise_find(&clock->of[first + i]);
-        if (growth.rises[i].rate > growth.rate)
-            growth.rate = growth.rises[i].rate;
-        if (late->new_highs >= RISE_MIN_STEPS && late->highest - late->usual > growth.late_gain)
-            growth.late_gain = late->highest - late->usual;
-    }
-    return growth;
-}
-
-/* Frames are the clock, unless there are too few or the rise by later submits is steeper. */
-static struct growth growth_of(const struct trends *trends, size_t first, size_t count)
-{
-    const struct growth frames = growth_on(trends, &trends->frames, first, count);
-    const struct growth submits = growth_on(trends, &trends->submits, first, count);
-    return !trends->frames.steps || (!frames.known && submits.known) || submits.rate > frames.rate
-               ? submits
-               : frames;
-}
-
-struct growth trends_growth(const struct trends *trends)
-{
-    return growth_of(trends, QUANTITY_ALLOCATED, 2);
-}
-
-struct growth trends_object_growth(const struct trends *trends, enum trace_kind kind)
-{
-    return growth_of(trends, QUANTITY_OBJECTS + kind, trace_kind_is_own(kind));
+    const struct late_rise *late = &trends->late_rises[quantity];
+    return late->new_highs >= LEAST_STEPS ? late->highest - late->usual : 0;
 }
 
 struct rise trends_freed_rise(const struct trends *trends, const char **unit)
 {
-    const struct clock *clock = trends_growth(trends).clock;
+    const struct clock *const clocks[] = {&trends->frames, &trends->submits};
     struct rise largest = trends->freed_pause;
     *unit = trends->submits.unit;
-    for (size_t quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++) {
-        const struct rise rise = rise_find_freed(&clock->of[quantity]);
-        if (rise.rate && gain_of(&rise) > gain_of(&largest)) {
-            largest = rise;
-            *unit = clock->unit;
+    for (size_t i = 0; i < 2; i++) {
+        for (size_t quantity = QUANTITY_ALLOCATED; quantity <= QUANTITY_USED; quantity++) {
+            const struct series *series = &clocks[i]->of[quantity];
+            const struct rise rise = rise_to_top(series);
+            if (rise.rate && rise_is_undone(&rise, series->last.value) &&
+                gain_of(&rise) > gain_of(&largest)) {
+                largest = rise;
+                *unit = clocks[i]->unit;
+            }
         }
     }
     return largest;
@@ -297,8 +262,8 @@ struct rise trends_freed_rise(const struct trends *trends, const char **unit)
 uint64_t long_steps(uint64_t steps)
 {
     const uint64_t tenth = steps / 10;
-    if (tenth < RISE_MIN_STEPS)
-        return RISE_MIN_STEPS;
+    if (tenth < LEAST_STEPS)
+        return LEAST_STEPS;
     return tenth < MOST_LONG_STEPS ? tenth : MOST_LONG_STEPS;
 }
 

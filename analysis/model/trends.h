@@ -1,8 +1,9 @@
 /* Follows the totals from frame to frame, or from submit to submit where nothing presents, to tell
- * what grows and what lasts. Memory is bounded, however long the run. */
+ * what lasts and how high things get. Memory is bounded, however long the run. */
 #pragma once
 
 #include "analysis/model/coverage.h"
+#include "analysis/model/occasions.h"
 #include "analysis/model/rise.h"
 #include "analysis/model/steady.h"
 
@@ -15,11 +16,11 @@ enum quantity {
     QUANTITY_COUNT = QUANTITY_OBJECTS + TRACE_KIND_COUNT,
 };
 
-/* The quantities at the end of each step: a frame, or a submit. */
+/* The quantities of bytes at the end of each step: a frame, or a submit. */
 struct clock {
     const char *unit; /* "frame" or "submit" */
     uint64_t steps;
-    struct series of[QUANTITY_COUNT];
+    struct series of[QUANTITY_OBJECTS];
 };
 
 /* What a quantity has done since the last step. A program can go on leaking after it has stopped
@@ -57,7 +58,8 @@ struct trends {
     struct clock submits; /* Since the last frame. */
 
     /* In the history that is not folded. */
-    struct peak heap_peaks[TRACE_HEAP_COUNT], most_allocations;
+    struct peak heap_peaks[TRACE_HEAP_COUNT];
+    struct peak most_alive[TRACE_KIND_COUNT]; /* Numbers of objects. */
     struct {
         uint64_t not_allocated; /* Swapchain and driver memory. */
         struct peak most;       /* Of that and the allocations together. */
@@ -65,6 +67,7 @@ struct trends {
     struct steady_samples steady;  /* Of the frames, or of the submits until the first frame. */
     struct snapshot_level *levels; /* In order. */
     size_t level_count;
+    struct resizes resizes;
 
     /* Private. Only the kinds of object that have appeared are followed. */
     uint8_t followed[QUANTITY_COUNT];
@@ -79,19 +82,9 @@ struct trends {
 void trends_open(struct trends *trends);
 void trends_close(struct trends *trends);
 
-struct growth {
-    bool known; /* False if neither clock has RISE_MIN_STEPS. */
-    const struct clock *clock;
-    bool after_presents;  /* The clock is that of the submits after the last frame. */
-    uint64_t rate;        /* The larger of the two: */
-    struct rise rises[2]; /* By QUANTITY_ALLOCATED and QUANTITY_USED; of objects, the first. */
-    bool of_never_freed;  /* See never_freed.h. The points then have no position. */
-    uint64_t late_gain;   /* How much it went on rising after both clocks had stopped. */
-};
-
-/* Each may be called at any time, and takes some microseconds. */
-struct growth trends_growth(const struct trends *trends);
-struct growth trends_object_growth(const struct trends *trends, enum trace_kind kind);
+/* How much a quantity went on rising after frames and submits had stopped. A few new highs are
+ * taken for shutting down, and give 0. */
+uint64_t trends_late_gain(const struct trends *trends, enum quantity quantity);
 
 /* A long rise in bytes that was freed later, with the unit of its steps. */
 struct rise trends_freed_rise(const struct trends *trends, const char **unit);

@@ -23,6 +23,7 @@ struct figure {
      * that is not exact for a doubt. */
     enum tone tone;
     char *remark;
+    const char *absence; /* What there is none of, if that is less than its type's `subject`. */
 
     /* Where its culprits are: by default at the peak. The gate fills in the state. */
     uint64_t position;
@@ -56,11 +57,9 @@ struct figure_type {
     /* After the first replay: sets the value, and then calls any of the functions below. */
     void (*measure)(const struct view *view, struct figure *figure);
 
-    /* Lists the culprits, if it can be limited. Before that, `revisit` may ask for moments. Without
-     * it, the figure gets the state at its position. */
+    /* Lists the culprits, if it can be limited. The figure then has the state at its position. */
     void (*explain)(const struct view *view, const struct figure *figure,
                     struct document *document);
-    void (*revisit)(const struct view *view);
 
     /* For the sentence that sums up a run, if it is a fault. With bytes, `noun` follows them, as in
      * "2 MiB leaked", and a count takes it in the plural. `subject` is as in "no leaks". */

@@ -98,8 +98,8 @@ static bool is_candidate(const struct lifetime *row)
     const struct lifetime_use *use = row->use;
     return trace_use_classify(&use->seen) != TRACE_USE_CLASS_NEEDED ||
            use->seen.how & TRACE_USE_ATTACHMENT || use->born_submit == UINT64_MAX ||
-           use->ended.frame - row->frame >= RISE_MIN_STEPS ||
-           use->ended.submit - use->born_submit >= RISE_MIN_STEPS;
+           use->ended.frame - row->frame >= LEAST_STEPS ||
+           use->ended.submit - use->born_submit >= LEAST_STEPS;
 }
 
 static bool host_may_use(const struct stay *stay)
@@ -226,7 +226,7 @@ void proposals_open(struct proposals *proposals, struct analysis *analysis,
                     const struct suppressions *suppressions)
 {
     const struct trace_totals *totals = analysis_totals(analysis);
-    const bool by_frames = totals->now.frame >= RISE_MIN_STEPS;
+    const bool by_frames = totals->now.frame >= LEAST_STEPS;
     *proposals = (struct proposals){
         .analysis = analysis,
         .suppressions = suppressions,

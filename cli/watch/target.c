@@ -27,7 +27,7 @@ static void resume_report(struct target *target)
     const struct trace_follower *follower = target->follower;
     target->capture.info = follower->info;
     target->capture.extent = follower->extent;
-    target->capture.extent.first_position = target->report.analysis.lifetimes.sums.start;
+    target->capture.extent.first_position = target->report.analysis.lifetimes.start;
     report_follow(&target->report, follower->ledger);
 }
 

@@ -6,7 +6,7 @@
 
 struct part {
     struct html *html;
-    const struct analysis *analysis;
+    struct analysis *analysis;
     const struct trace_totals *totals;
     struct positions stops;
     struct history history;
@@ -22,15 +22,14 @@ static void add_note(const struct part *part, enum tone tone, const char *text)
 static void write_about(const struct part *part)
 {
     struct html *html = part->html;
-    const struct analysis *analysis = part->analysis;
+    struct analysis *analysis = part->analysis;
     const struct trace_info *info = &analysis->capture->info;
-    data_add(
-        html, "about",
-        CELLS(TEXT(html, "program", analysis->name), {"pid", info->process.pid},
-              TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
-              TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
-              {"hasStacks", analysis_has_stacks(analysis)},
-              {"resourcesGrow", trends_growth(analysis->trends).rises[QUANTITY_USED].rate != 0}));
+    data_add(html, "about",
+             CELLS(TEXT(html, "program", analysis->name), {"pid", info->process.pid},
+                   TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
+                   TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
+                   {"hasStacks", analysis_has_stacks(analysis)},
+                   {"resourcesGrow", analysis_accumulation(analysis)->bound > 0}));
     for (size_t i = 0; i < analysis->note_count; i++)
         add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
 }

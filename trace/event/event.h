@@ -310,7 +310,8 @@ enum trace_translator {
     F(uint64_t, id, NUMBER) /* Of the new object, or of the host or owner that is meant. */        \
     F(uint64_t, allocated, NUMBER)                                                                 \
     F(uint64_t, position, NUMBER)                                                                  \
-    F(uint64_t, frame, NUMBER)
+    F(uint64_t, frame, NUMBER)                                                                     \
+    F(uint64_t, submit, NUMBER) /* Of a new object: 1 + the submits before it; 0 if not known. */
 #define TRACE_STACK_TOTALS(F)                                                                      \
     F(uint64_t, id, NUMBER)                                                                        \
     F(uint64_t, kind, KIND)                                                                        \

@@ -136,8 +136,9 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
     writer->event.time = object->time;
     writer->event.thread = object->thread;
     writer->event.device = object->device;
-    put(writer, TRACE_EVENT_RESTORE,
-        &(struct trace_restore){.id = object->id, .frame = object->frame}, NULL, 0);
+    const struct trace_restore birth = {
+        .id = object->id, .frame = object->frame, .submit = object->submit + 1};
+    put(writer, TRACE_EVENT_RESTORE, &birth, NULL, 0);
     put(writer, trace_kind_create_event(kind), &object->as, NULL, 0);
 
     if (object->name)

@@ -41,6 +41,8 @@ struct trace_object {
     union trace_creation as;
     uint64_t id; /* Counts from 1 in order of creation, and is never reused. 0 for a range. */
     uint64_t time, frame;
+    uint64_t
+        submit; /* The number of submits before it, or UINT64_MAX if a checkpoint lacks that. */
     uint32_t thread, device;
     const char *name; /* Or NULL. Equal names are the same pointer while any object has them. */
 
@@ -353,8 +355,8 @@ static inline bool trace_object_leaked(const struct trace_object *object)
     return object->as.created.flags & TRACE_FLAG_LEAKED;
 }
 
-/* Whether it stands for unnamed descriptor sets of one pool and one stack. Its handle, time and
- * frame are those of the first. */
+/* Whether it stands for unnamed descriptor sets of one pool and one stack, made between the same
+ * two frames or submits. Its handle and time are those of the first. */
 static inline bool trace_object_is_group(const struct trace_object *object)
 {
     return object->as.created.kind == TRACE_KIND_DESCRIPTOR_SET && object->as.object.count;

@@ -97,6 +97,7 @@ int object_create(struct trace_ledger *ledger, const struct trace_event *event)
     object->id = ++ledger->totals.objects;
     object->time = event->time;
     object->frame = ledger->totals.now.frame;
+    object->submit = ledger->restoring ? ledger->restore.submit - 1 : ledger->totals.submits;
     object->thread = event->thread;
     ledger->restore.id = 0;
     if (trace_object_has_source(object) && !trace_object_leaked(object) &&

@@ -88,14 +88,16 @@ struct trace_object *parts_last_up_to(const struct trace_object *owner, uint64_t
     return NULL;
 }
 
-struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack)
+struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack,
+                                      const struct trace_totals *now)
 {
     size_t searched = 0;
     for (size_t place = pool->parts ? pool->parts->count : 0; place--;) {
         const struct sorted *block = pool->parts->at[place].item;
         for (size_t i = block->count; i--;) {
             struct trace_object *part = block->at[i].item;
-            if (searched++ == MAX_PARTS_SEARCHED)
+            if (searched++ == MAX_PARTS_SEARCHED || part->frame != now->now.frame ||
+                part->submit != now->submits)
                 return NULL;
             if (part->as.created.stack == stack && trace_object_is_group(part) &&
                 part->as.object.count < UINT32_MAX)

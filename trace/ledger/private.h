@@ -76,8 +76,10 @@ struct trace_object *parts_last_up_to(const struct trace_object *owner,
 int parts_add(struct trace_object *owner, struct trace_object *part);
 void parts_remove(struct trace_object *part);
 
-/* The newest group of descriptor sets from this stack that has room for another, or NULL. */
-struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack);
+/* The newest group of descriptor sets from this stack that has room for another, if there has been
+ * no frame or submit since it began; or NULL. */
+struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack,
+                                      const struct trace_totals *now);
 
 void parts_clear(struct trace_object *owner); /* Frees only the list. */
 

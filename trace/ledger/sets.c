@@ -1,6 +1,6 @@
 /* Descriptor sets. Programs allocate thousands in each frame, so those of one pool and one stack
- * are a single object, a group. A set is an object of its own if it has a name, if another set has
- * its handle, or if its pool has freed sets one by one. */
+ * are a single object, a group, until the next frame or submit. A set is an object of its own if it
+ * has a name, if another set has its handle, or if its pool has freed sets one by one. */
 #include <errno.h>
 
 #include "base/containers/array.h"
@@ -68,7 +68,7 @@ int set_allocate(struct trace_ledger *ledger, const struct trace_event *event)
     if (taken || pool->as.created.flags & TRACE_FLAG_FREES_SETS)
         return create(ledger, event, pool, set->stack, false);
 
-    struct trace_object *group = parts_find_group(pool, set->stack);
+    struct trace_object *group = parts_find_group(pool, set->stack, &ledger->totals);
     if (!group) {
         const int result = create(ledger, event, pool, set->stack, true);
         return result ? result : add_handle(ledger, ledger->store.last_created, set->handle);
