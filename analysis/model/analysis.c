@@ -376,16 +376,29 @@ char *analysis_moment_title(const struct analysis *analysis)
 
 const char *failure_result_name(int32_t result)
 {
-#define X(name) {name, #name},
+#define RESULT(name)                       \
+    {                                      \
+        VK_ERROR_##name, "VK_ERROR_" #name \
+    }
     static const struct {
         int32_t value;
         const char *name;
-    } results[] = {X(VK_ERROR_OUT_OF_HOST_MEMORY) X(VK_ERROR_OUT_OF_DEVICE_MEMORY)
-                       X(VK_ERROR_INITIALIZATION_FAILED) X(VK_ERROR_DEVICE_LOST)
-                           X(VK_ERROR_TOO_MANY_OBJECTS) X(VK_ERROR_INVALID_EXTERNAL_HANDLE)
-                               X(VK_ERROR_INVALID_OPAQUE_CAPTURE_ADDRESS)
-                                   X(VK_ERROR_VALIDATION_FAILED_EXT) X(VK_ERROR_UNKNOWN)};
-#undef X
+    } results[] = {
+        RESULT(OUT_OF_HOST_MEMORY),
+        RESULT(OUT_OF_DEVICE_MEMORY),
+        RESULT(OUT_OF_POOL_MEMORY),
+        RESULT(FRAGMENTED_POOL),
+        RESULT(FRAGMENTATION),
+        RESULT(MEMORY_MAP_FAILED),
+        RESULT(INITIALIZATION_FAILED),
+        RESULT(DEVICE_LOST),
+        RESULT(TOO_MANY_OBJECTS),
+        RESULT(INVALID_EXTERNAL_HANDLE),
+        RESULT(INVALID_OPAQUE_CAPTURE_ADDRESS),
+        RESULT(VALIDATION_FAILED_EXT),
+        RESULT(UNKNOWN),
+    };
+#undef RESULT
     for (size_t i = 0; i < LENGTH(results); i++) {
         if (results[i].value == result)
             return results[i].name;

@@ -172,12 +172,10 @@ static inline uint64_t analysis_duration(const struct analysis *analysis)
     return capture_duration(analysis->capture, analysis->ledger);
 }
 
-static inline const struct symbol_stack *
-analysis_failure_stack(const struct analysis *analysis,
-                       const struct trace_failed_allocation *failure)
+static inline const struct symbol_stack *analysis_failure_stack(const struct analysis *analysis,
+                                                                const struct trace_failure *failure)
 {
-    return symbols_stack(analysis->symbols,
-                         trace_ledger_stack(analysis->ledger, failure->request.stack));
+    return symbols_stack(analysis->symbols, trace_ledger_stack(analysis->ledger, failure->stack));
 }
 
 /* The library that turned the program's Direct3D calls into Vulkan's, such as "DXVK"; several are

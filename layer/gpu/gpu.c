@@ -17,15 +17,20 @@ bool gpu_has_extension(const struct gpu_access *access, const char *name)
     return false;
 }
 
-/* Fills one structure that extends VkPhysicalDeviceProperties2, if the device has its extension. */
-static bool get_properties(const struct gpu_access *access, const char *extension, void *structure)
+/* Fills one structure that extends VkPhysicalDeviceProperties2, if the device knows it. */
+static bool get_properties_if(const struct gpu_access *access, bool is_known, void *structure)
 {
     VkPhysicalDeviceProperties2 head = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, structure};
 
-    if (!access->GetProperties2 || !gpu_has_extension(access, extension))
+    if (!access->GetProperties2 || !is_known)
         return false;
     access->GetProperties2(access->physical, &head);
     return true;
+}
+
+static bool get_properties(const struct gpu_access *access, const char *extension, void *structure)
+{
+    return get_properties_if(access, gpu_has_extension(access, extension), structure);
 }
 
 static void describe_identity(struct trace_gpu *info, const struct gpu_access *access)
@@ -40,6 +45,29 @@ static void describe_identity(struct trace_gpu *info, const struct gpu_access *a
     info->device_type = properties.deviceType;
     info->driver_version = properties.driverVersion;
     info->api_version = properties.apiVersion;
+}
+
+static void describe_limits(struct trace_gpu *info, const struct gpu_access *access)
+{
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMaintenance3Properties third = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+    VkPhysicalDeviceMaintenance4Properties fourth = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
+
+    access->GetProperties(access->physical, &properties);
+    get_properties_if(access,
+                      properties.apiVersion >= VK_API_VERSION_1_1 ||
+                          gpu_has_extension(access, VK_KHR_MAINTENANCE_3_EXTENSION_NAME),
+                      &third);
+    get_properties_if(access,
+                      properties.apiVersion >= VK_API_VERSION_1_3 ||
+                          gpu_has_extension(access, VK_KHR_MAINTENANCE_4_EXTENSION_NAME),
+                      &fourth);
+    info->max_allocations = properties.limits.maxMemoryAllocationCount;
+    info->max_samplers = properties.limits.maxSamplerAllocationCount;
+    info->max_allocation_size = third.maxMemoryAllocationSize;
+    info->max_buffer_size = fourth.maxBufferSize;
 }
 
 void gpu_describe_driver(struct trace_gpu *info, const struct gpu_access *access)
@@ -166,6 +194,7 @@ void gpu_describe(struct gpu *gpu, const struct gpu_access *access)
     memset(gpu, 0, sizeof(*gpu));
     describe_identity(&gpu->info, access);
     gpu_describe_driver(&gpu->info, access);
+    describe_limits(&gpu->info, access);
     describe_memory(gpu, access);
     gpu->has_budget = access->GetMemoryProperties2 &&
                       gpu_has_extension(access, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
@@ -204,6 +233,17 @@ static void sample_budget(const struct gpu *gpu, const struct gpu_access *access
     sample->usage_invisible = usage[TRACE_HEAP_INVISIBLE];
     sample->budget_system = budget[TRACE_HEAP_SYSTEM];
     sample->usage_system = usage[TRACE_HEAP_SYSTEM];
+}
+
+struct trace_heap_sample gpu_budget_of_type(const struct gpu *gpu, const struct gpu_access *access,
+                                            uint32_t type)
+{
+    struct gpu_sample sample = {0};
+
+    if (!gpu->has_budget || type >= gpu->type_count)
+        return (struct trace_heap_sample){0};
+    sample_budget(gpu, access, &sample);
+    return sample.heaps[gpu->types[type].vulkan_heap];
 }
 
 void gpu_sample(struct gpu *gpu, const struct gpu_access *access, struct gpu_sample *sample)

@@ -49,4 +49,8 @@ struct gpu_sample {
  * One thread at a time. RADV asks the kernel for the budget, which keeps an idle GPU awake. */
 void gpu_sample(struct gpu *gpu, const struct gpu_access *access, struct gpu_sample *sample);
 
+/* The budget and usage of a memory type's heap; zeros if they are unknown. Any thread may ask. */
+struct trace_heap_sample gpu_budget_of_type(const struct gpu *gpu, const struct gpu_access *access,
+                                            uint32_t type);
+
 bool gpu_has_extension(const struct gpu_access *access, const char *name);

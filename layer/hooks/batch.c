@@ -13,8 +13,10 @@ struct pending_batch {
     uint32_t stack;
 };
 
-static void record_made(const struct device *device, const struct batch *batch, uint32_t stack)
+/* Returns whether all of the batch was made. */
+static bool record_made(const struct device *device, const struct batch *batch, uint32_t stack)
 {
+    bool is_whole = true;
     for (uint32_t i = 0; i < batch->count; i++) {
         struct trace_create_object event = {.stack = stack, .kind = batch->kind};
         memcpy(&event.handle, (const char *)batch->handles + i * sizeof event.handle,
@@ -23,8 +25,20 @@ static void record_made(const struct device *device, const struct batch *batch, 
             if (batch->describe)
                 batch->describe(batch->infos, i, &event);
             RECORD_OBJECT(device, &event);
+        } else {
+            is_whole = false;
         }
     }
+    return is_whole;
+}
+
+static void record_if_failed(const struct device *device, const struct batch *batch,
+                             VkResult result, uint32_t stack)
+{
+    if (result < VK_SUCCESS)
+        record_failure(device, batch->hook, result,
+                       &(struct trace_call_failed){
+                           .action = TRACE_ACTION_CREATE, .kind = batch->kind, .stack = stack});
 }
 
 /* Once recording has stopped, nothing is worth waiting for. */
@@ -50,9 +64,13 @@ static void end_deferral(struct device *device, VkDeferredOperationKHR operation
         struct pending_batch *found = *link;
         if (found)
             *link = found->next;
-        if (found && complete)
-            record_made(device, &found->batch, found->stack);
+        const bool is_whole =
+            !found || !complete || record_made(device, &found->batch, found->stack);
         pthread_mutex_unlock(&device->pending_lock);
+        if (!is_whole)
+            record_if_failed(device, &found->batch,
+                             device->next.GetDeferredOperationResultKHR(device->handle, operation),
+                             found->stack);
         free(found);
     }
     guest_leave(guest);
@@ -85,6 +103,7 @@ VkResult batch_record(struct device *device, const struct batch *batch,
         defer(device, batch, operation, current_stack(device));
     else if (result != VK_ERROR_VALIDATION_FAILED_EXT) /* Then no handle has been written. */
         record_made(device, batch, current_stack(device));
+    record_if_failed(device, batch, result, 0);
     return result;
 }
 
@@ -105,6 +124,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDeferredOperationKHR(
     const VkResult result = device->next.CreateDeferredOperationKHR(handle, allocator, operation);
     if (result == VK_SUCCESS)
         record_creation(device, TRACE_KIND_DEFERRED_OPERATION, HANDLE(*operation));
+    RECORD_IF_FAILED(device, result, CREATING(DEFERRED_OPERATION));
     return result;
 }
 

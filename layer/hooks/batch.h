@@ -11,6 +11,7 @@ struct batch {
     const void *handles; /* Likewise. Those that failed are null. */
     /* Fills in the flags, subtype and stages of element `index`. */
     void (*describe)(const void *infos, uint32_t index, struct trace_create_object *event);
+    const char *hook; /* Its __func__. */
 };
 
 /* Records what the batch made, now or once `operation` is seen to be complete. Returns `result`. */

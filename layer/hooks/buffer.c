@@ -10,6 +10,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBuffer
     addresses_enter(&scope, device, VK_OBJECT_TYPE_BUFFER);
     const VkResult result = device->next.CreateBuffer(handle, info, allocator, buffer);
     addresses_leave(&scope);
+    RECORD_IF_FAILED(device, result, CREATING(BUFFER), .size = info->size);
     if (result != VK_SUCCESS)
         return result;
 
@@ -39,6 +40,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindBufferMemory(VkDevice handle, VkBuffer b
     const VkResult result = device->next.BindBufferMemory(handle, buffer, memory, offset);
     if (result == VK_SUCCESS)
         record_bind(device, TRACE_KIND_BUFFER, HANDLE(buffer), memory, offset);
+    RECORD_IF_FAILED(device, result, BINDING(BUFFER, HANDLE(buffer)));
     return result;
 }
 
@@ -50,5 +52,5 @@ static inline __attribute__((always_inline)) void record_one_of(const struct dev
     record_bind(device, TRACE_KIND_BUFFER, HANDLE(bind->buffer), bind->memory, bind->memoryOffset);
 }
 
-BINDS_HOOK(BindBufferMemory2, VkBindBufferMemoryInfo, record_one_of)
-BINDS_HOOK(BindBufferMemory2KHR, VkBindBufferMemoryInfo, record_one_of)
+BINDS_HOOK(BindBufferMemory2, VkBindBufferMemoryInfo, BUFFER, buffer, record_one_of)
+BINDS_HOOK(BindBufferMemory2KHR, VkBindBufferMemoryInfo, BUFFER, buffer, record_one_of)

@@ -19,6 +19,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_ResetCommandPool(VkDevice handle, VkCommandP
              result = device->next.ResetCommandPool(handle, pool, flags));
     if (result == VK_SUCCESS)
         RECORD(device, RESET, reset, HANDLE(pool), TRACE_KIND_COMMAND_POOL, flags);
+    RECORD_IF_FAILED(device, result, TARGET(COMMAND_POOL, HANDLE(pool)));
     return result;
 }
 
@@ -49,6 +50,9 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
         record_adopt(device, TRACE_KIND_COMMAND_BUFFER, buffer, TRACE_KIND_COMMAND_POOL,
                      HANDLE(info->commandPool));
     }
+    RECORD_IF_FAILED(device, result, CREATING(COMMAND_BUFFER),
+                     TARGET(COMMAND_POOL, HANDLE(info->commandPool)),
+                     .count = info->commandBufferCount);
     return result;
 }
 

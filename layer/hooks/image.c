@@ -134,6 +134,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const VkImageCr
     addresses_enter(&scope, device, VK_OBJECT_TYPE_IMAGE);
     const VkResult result = device->next.CreateImage(handle, info, allocator, image);
     addresses_leave(&scope);
+    RECORD_IF_FAILED(device, result, CREATING(IMAGE), .format = info->format,
+                     .width = info->extent.width, .height = info->extent.height);
     if (result != VK_SUCCESS)
         return result;
 
@@ -176,6 +178,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindImageMemory(VkDevice handle, VkImage ima
     const VkResult result = device->next.BindImageMemory(handle, image, memory, offset);
     if (result == VK_SUCCESS)
         record_bind(device, TRACE_KIND_IMAGE, HANDLE(image), memory, offset);
+    RECORD_IF_FAILED(device, result, BINDING(IMAGE, HANDLE(image)));
     return result;
 }
 
@@ -224,5 +227,5 @@ static void record_one_of(const struct device *device, const VkBindImageMemoryIn
     }
 }
 
-BINDS_HOOK(BindImageMemory2, VkBindImageMemoryInfo, record_one_of)
-BINDS_HOOK(BindImageMemory2KHR, VkBindImageMemoryInfo, record_one_of)
+BINDS_HOOK(BindImageMemory2, VkBindImageMemoryInfo, IMAGE, image, record_one_of)
+BINDS_HOOK(BindImageMemory2KHR, VkBindImageMemoryInfo, IMAGE, image, record_one_of)

@@ -1,7 +1,6 @@
 /* Device memory. */
 #include "layer/hooks/file_identity.h"
 #include "layer/hooks/object.h"
-#include "layer/writer/triggers.h"
 
 /* As trace_create_memory holds it. Out of range is the program's error, and counts as 0. */
 static uint32_t priority_of(float priority)
@@ -97,9 +96,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle,
             record(device, TRACE_EVENT_CREATE_MEMORY, &event,
                    offsetof(struct trace_create_memory, file_system));
     } else {
-        RECORD(device, ALLOCATE_FAILED, allocate_failed, event.size, event.stack, event.heap, type,
-               result);
-        triggers_fail_allocation(device->recorder);
+        record_failed_allocation(device, info, &event, result);
     }
     return result;
 }
@@ -112,6 +109,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory me
     const VkResult result = device->next.MapMemory(handle, memory, offset, size, flags, data);
     if (result == VK_SUCCESS)
         RECORD(device, MAP, map_memory, HANDLE(memory), offset, size);
+    RECORD_IF_FAILED(device, result, MAPPING(HANDLE(memory)));
     return result;
 }
 
@@ -130,6 +128,7 @@ VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memo
         const VkResult result = device->next.command(handle, info, data);                    \
         if (result == VK_SUCCESS)                                                            \
             RECORD(device, MAP, map_memory, HANDLE(info->memory), info->offset, info->size); \
+        RECORD_IF_FAILED(device, result, MAPPING(HANDLE(info->memory)));                     \
         return result;                                                                       \
     }
 
@@ -141,19 +140,22 @@ VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memo
         const VkResult result = device->next.command(handle, info);                            \
         if (result == VK_SUCCESS)                                                              \
             RECORD(device, UNMAP, unmap_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION);  \
+        RECORD_IF_FAILED(device, result, TARGET(ALLOCATION, HANDLE(info->memory)));            \
         return result;                                                                         \
     }
 
-#define RANGES_HOOK(command, EVENT)                                                  \
-    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkDevice handle, uint32_t count,   \
-                                                  const VkMappedMemoryRange *ranges) \
-    {                                                                                \
-        const struct device *device = device_from(handle);                           \
-        const VkResult result = device->next.command(handle, count, ranges);         \
-        for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)                 \
-            RECORD(device, EVENT, flush, HANDLE(ranges[i].memory), ranges[i].offset, \
-                   ranges[i].size);                                                  \
-        return result;                                                               \
+#define RANGES_HOOK(command, EVENT)                                                    \
+    VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkDevice handle, uint32_t count,     \
+                                                  const VkMappedMemoryRange *ranges)   \
+    {                                                                                  \
+        const struct device *device = device_from(handle);                             \
+        const VkResult result = device->next.command(handle, count, ranges);           \
+        for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)                   \
+            RECORD(device, EVENT, flush, HANDLE(ranges[i].memory), ranges[i].offset,   \
+                   ranges[i].size);                                                    \
+        RECORD_IF_FAILED(device, result,                                               \
+                         TARGET(ALLOCATION, count == 1 ? HANDLE(ranges->memory) : 0)); \
+        return result;                                                                 \
     }
 
 VKAPI_ATTR void VKAPI_CALL hook_SetDeviceMemoryPriorityEXT(VkDevice handle, VkDeviceMemory memory,
@@ -175,6 +177,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_GetMemoryFdKHR(VkDevice handle,
         RECORD(device, EXPORT, export_memory, HANDLE(info->memory), TRACE_KIND_ALLOCATION,
                info->handleType, file.file_system, file.inode);
     }
+    RECORD_IF_FAILED(device, result, TARGET(ALLOCATION, HANDLE(info->memory)));
     return result;
 }
 

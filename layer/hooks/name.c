@@ -32,6 +32,7 @@ hook_SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInf
         row++;
     if (result == VK_SUCCESS)
         record_name(device, row, info->objectHandle, info->pObjectName);
+    RECORD_IF_FAILED(device, result, .action = TRACE_ACTION_OTHER);
     return result;
 }
 
@@ -48,5 +49,6 @@ hook_DebugMarkerSetObjectNameEXT(VkDevice handle, const VkDebugMarkerObjectNameI
         row++;
     if (result == VK_SUCCESS && info->objectType != VK_DEBUG_REPORT_OBJECT_TYPE_UNKNOWN_EXT)
         record_name(device, row, info->object, info->pObjectName);
+    RECORD_IF_FAILED(device, result, .action = TRACE_ACTION_OTHER);
     return result;
 }

@@ -74,6 +74,7 @@ enum {
             if (!event.size)                                                                       \
                 record_backing(device, TRACE_KIND_##KIND, event.handle, &scope);                   \
         }                                                                                          \
+        RECORD_IF_FAILED(device, result, CREATING(KIND));                                          \
         return result;                                                                             \
     }
 

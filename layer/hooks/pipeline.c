@@ -90,7 +90,8 @@ static void describe_shader(const void *infos, uint32_t index, struct trace_crea
         const Info *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines)         \
     {                                                                                             \
         struct device *device = device_from(handle);                                              \
-        const struct batch batch = {TRACE_KIND_PIPELINE, count, infos, pipelines, describe_one};  \
+        const struct batch batch = {TRACE_KIND_PIPELINE, count,        infos,                     \
+                                    pipelines,           describe_one, __func__};                 \
         struct address_scope scope;                                                               \
         addresses_enter(&scope, device, VK_OBJECT_TYPE_PIPELINE);                                 \
         const VkResult result = device->next.command(handle, form##_ARGUMENT cache, count, infos, \
@@ -105,7 +106,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateShadersEXT(VkDevice handle, uint32_t c
                                                      uint64_t *shaders)
 {
     struct device *device = device_from(handle);
-    const struct batch batch = {TRACE_KIND_SHADER, count, infos, shaders, describe_shader};
+    const struct batch batch = {TRACE_KIND_SHADER, count,           infos,
+                                shaders,           describe_shader, __func__};
     struct address_scope scope;
     VkResult result;
     IN_SCOPE(&scope, device, SHADER,
@@ -121,11 +123,16 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreatePipelineBinariesKHR(
     struct device *device = device_from(handle);
     const VkResult result =
         device->next.CreatePipelineBinariesKHR(handle, info, allocator, binaries);
-    const struct batch batch = {TRACE_KIND_PIPELINE_BINARY, binaries->pipelineBinaryCount, NULL,
-                                binaries->pPipelineBinaries};
-    if (!batch.handles || result == COMPAT_PIPELINE_BINARY_MISSING)
-        return result;
-    return batch_record(device, &batch, VK_NULL_HANDLE, result);
+    const struct batch batch = {TRACE_KIND_PIPELINE_BINARY,
+                                binaries->pipelineBinaryCount,
+                                NULL,
+                                binaries->pPipelineBinaries,
+                                NULL,
+                                __func__};
+    if (batch.handles && result != COMPAT_PIPELINE_BINARY_MISSING)
+        return batch_record(device, &batch, VK_NULL_HANDLE, result);
+    RECORD_IF_FAILED(device, result, CREATING(PIPELINE_BINARY));
+    return result;
 }
 
 PIPELINES_HOOK(CreateGraphicsPipelines, IMMEDIATE, VkGraphicsPipelineCreateInfo, describe_graphics)

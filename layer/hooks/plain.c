@@ -15,6 +15,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_RegisterDisplayEventEXT(VkDevice handle, VkD
         device->next.RegisterDisplayEventEXT(handle, display, info, allocator, fence);
     if (result == VK_SUCCESS)
         record_creation(device, TRACE_KIND_FENCE, HANDLE(*fence));
+    RECORD_IF_FAILED(device, result, CREATING(FENCE));
     return result;
 }
 
@@ -27,6 +28,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AcquirePerformanceConfigurationINTEL(
         device->next.AcquirePerformanceConfigurationINTEL(handle, info, configuration);
     if (result == VK_SUCCESS)
         record_creation(device, TRACE_KIND_PERFORMANCE_CONFIGURATION, HANDLE(*configuration));
+    RECORD_IF_FAILED(device, result, CREATING(PERFORMANCE_CONFIGURATION));
     return result;
 }
 
@@ -47,6 +49,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateExternalComputeQueueNV(
         device->next.CreateExternalComputeQueueNV(handle, info, allocator, queue);
     if (result == VK_SUCCESS)
         record_creation(device, TRACE_KIND_EXTERNAL_COMPUTE_QUEUE, (uintptr_t)*queue);
+    RECORD_IF_FAILED(device, result, CREATING(EXTERNAL_COMPUTE_QUEUE));
     return result;
 }
 

@@ -82,14 +82,32 @@ record_set(const struct device *device, enum trace_event_type type, const void *
                                fields, size, SET_TICKS);
 }
 
+/* The layout tells a retry from other sets. Recording it with every set would enlarge all captures,
+ * so it is recorded only for so many calls after a failure on the same thread. */
+#define LAYOUTS_AFTER_FAILURE 16
+
+static uint64_t first_layout(const VkDescriptorSetAllocateInfo *info)
+{
+    return info->descriptorSetCount ? HANDLE(info->pSetLayouts[0]) : 0;
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
                                                            const VkDescriptorSetAllocateInfo *info,
                                                            VkDescriptorSet *sets)
 {
     const struct device *device = device_from(handle);
     const VkResult result = device->next.AllocateDescriptorSets(handle, info, sets);
-    if (result != VK_SUCCESS)
+    if (result != VK_SUCCESS) {
+        RECORD_IF_FAILED(device, result, CREATING(DESCRIPTOR_SET),
+                         TARGET(DESCRIPTOR_POOL, HANDLE(info->descriptorPool)),
+                         .count = info->descriptorSetCount, .layout = first_layout(info));
+        this_thread.layouts_to_record = LAYOUTS_AFTER_FAILURE;
         return result;
+    }
+    if (__builtin_expect(this_thread.layouts_to_record, 0)) {
+        this_thread.layouts_to_record--;
+        RECORD(device, SET_LAYOUT, set_layout, first_layout(info));
+    }
     const uint32_t stack = current_stack(device);
     for (uint32_t i = 0; i < info->descriptorSetCount; i++) {
         const struct trace_allocate_set set = {HANDLE(sets[i]), HANDLE(info->descriptorPool),

@@ -86,6 +86,7 @@ static bool has_ended_already(struct device *device, const VkPresentInfoKHR *inf
             use_after_submit(device);                                                          \
         if (result == VK_SUCCESS)                                                              \
             read_boundaries(device, queue, count, submits, sizeof *submits);                   \
+        RECORD_IF_FAILED(device, result, .action = TRACE_ACTION_OTHER);                        \
         return result;                                                                         \
     }
 
@@ -136,6 +137,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_QueueBindSparse(VkQueue queue, uint32_t coun
         record_sparse_binds(device, &batches[i]);
         read_boundaries(device, queue, 1, &batches[i], sizeof *batches);
     }
+    RECORD_IF_FAILED(device, result, .action = TRACE_ACTION_OTHER);
     return result;
 }
 
@@ -144,6 +146,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue queue, const VkPrese
 {
     struct device *device = device_from(queue);
     const VkResult result = device->next.QueuePresentKHR(queue, info);
+    RECORD_IF_FAILED(device, result, .action = TRACE_ACTION_OTHER);
     if (!has_ended_already(device, info))
         end_frame(device, queue, info);
     return result;

@@ -1,12 +1,13 @@
 /* What hooks record with.
  *
  * A hook calls down, appends raw facts and returns the driver's result. It keeps no table of
- * objects, allocates nothing and makes no system call, except to identify a file descriptor.
- * A creation is recorded after the call and a destruction before it, since another thread may be
- * given the handle the moment it is free. */
+ * objects, allocates nothing and makes no system call, except to identify a file descriptor and
+ * to read the budget when an allocation has failed. A creation is recorded after the call and a
+ * destruction before it, since another thread may be given the handle the moment it is free. */
 #pragma once
 
 #include "layer/hooks/addresses.h"
+#include "layer/hooks/failure.h"
 #include "layer/loader/chain.h"
 #include "layer/loader/dispatch.h"
 #include "layer/stacks/stacks.h"
@@ -66,17 +67,21 @@ static inline bool bind_succeeded(VkResult batch, const void *chain)
 }
 
 /* Defines the hook of vkBindBufferMemory2 or a command like it. `record_one(device, bind, count,
- * binds)` records each bind that took effect. */
-#define BINDS_HOOK(command, Info, record_one)                                      \
+ * binds)` records each bind that took effect. `resource` is the member of Info that is bound. */
+#define BINDS_HOOK(command, Info, KIND, resource, record_one)                      \
     VKAPI_ATTR VkResult VKAPI_CALL hook_##command(VkDevice handle, uint32_t count, \
                                                   const Info *binds)               \
     {                                                                              \
         const struct device *device = device_from(handle);                         \
         const VkResult result = device->next.command(handle, count, binds);        \
+        uint64_t failed = 0;                                                       \
         for (uint32_t i = 0; i < count; i++) {                                     \
             if (bind_succeeded(result, binds[i].pNext))                            \
                 record_one(device, &binds[i], count, binds);                       \
+            else if (!failed)                                                      \
+                failed = HANDLE(binds[i].resource);                                \
         }                                                                          \
+        RECORD_IF_FAILED(device, result, BINDING(KIND, failed));                   \
         return result;                                                             \
     }
 

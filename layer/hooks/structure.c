@@ -63,6 +63,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindAccelerationStructureMemoryNV(
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
         record_bind(device, TRACE_KIND_ACCELERATION_STRUCTURE_NV,
                     HANDLE(binds[i].accelerationStructure), binds[i].memory, binds[i].memoryOffset);
+    RECORD_IF_FAILED(device, result,
+                     BINDING(ACCELERATION_STRUCTURE_NV, HANDLE(binds->accelerationStructure)));
     return result;
 }
 

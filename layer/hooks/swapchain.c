@@ -85,6 +85,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle,
     addresses_leave(&reports.scope);
     if (result == VK_SUCCESS)
         record_swapchain(device, info, *swapchain, &reports);
+    RECORD_IF_FAILED(device, result, CREATING(SWAPCHAIN), .format = info->imageFormat,
+                     .width = info->imageExtent.width, .height = info->imageExtent.height);
     return result;
 }
 
@@ -100,6 +102,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSharedSwapchainsKHR(
                                                              swapchains));
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
         record_swapchain(device, &infos[i], swapchains[i], NULL);
+    RECORD_IF_FAILED(device, result, CREATING(SWAPCHAIN));
     return result;
 }
 

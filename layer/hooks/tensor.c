@@ -22,6 +22,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindTensorMemoryARM(
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
         record_bind(device, TRACE_KIND_TENSOR, binds[i].tensor, binds[i].memory,
                     binds[i].memoryOffset);
+    RECORD_IF_FAILED(device, result, BINDING(TENSOR, binds->tensor));
     return result;
 }
 
@@ -75,6 +76,7 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_BindDataGraphPipelineSessionMemoryARM(
                          bind->memory, bind->memoryOffset,
                          size_of_part(device, bind->session, bind->bindPoint, bind->objectIndex));
     }
+    RECORD_IF_FAILED(device, result, BINDING(DATA_GRAPH_SESSION, binds->session));
     return result;
 }
 

@@ -47,6 +47,7 @@ hook_BindVideoSessionMemoryKHR(VkDevice handle, VkVideoSessionKHR session, uint3
         record_bind_part(device, TRACE_KIND_VIDEO_SESSION, HANDLE(session),
                          binds[i].memoryBindIndex, binds[i].memory, binds[i].memoryOffset,
                          binds[i].memorySize);
+    RECORD_IF_FAILED(device, result, BINDING(VIDEO_SESSION, HANDLE(session)));
     return result;
 }
 

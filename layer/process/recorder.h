@@ -83,6 +83,7 @@ struct thread_state {
     uint32_t announced; /* The recorders that know this thread's name. */
     struct address_scope *address_scope;
     bool locked_for_fork;
+    uint8_t layouts_to_record; /* See hook_AllocateDescriptorSets(). */
 };
 
 /* initial-exec: any other model may allocate, and abort if that fails, on a thread's first call. */

@@ -143,6 +143,7 @@ static bool may_change_pools(const struct trace_event *event)
     case TRACE_EVENT_SNAPSHOT:
     case TRACE_EVENT_MODULE:
     case TRACE_EVENT_STACK:
+    case TRACE_EVENT_CALL_FAILED:
     case TRACE_EVENT_USE:
     case TRACE_EVENT_USE_STEP:
         return false;

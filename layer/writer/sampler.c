@@ -117,6 +117,17 @@ void sampler_remove_instance(const struct instance *instance)
     await_read(UINT64_MAX); /* The driver is about to be unloaded. */
 }
 
+struct trace_heap_sample sampler_read_budget(const struct device *device, uint32_t memory_type)
+{
+    if (device->recorder == &recorder_none || !process_settings()->sampling || sampler.stopped)
+        return (struct trace_heap_sample){0};
+    const struct guest guest = guest_enter();
+    const struct trace_heap_sample heap =
+        gpu_budget_of_type(&device->recorder->gpu, &device->access, memory_type);
+    guest_leave(guest);
+    return heap;
+}
+
 bool sampler_read(struct recorder *recorder, struct gpu_sample *sample)
 {
     sampler.reads++;

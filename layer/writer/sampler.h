@@ -17,6 +17,9 @@ void sampler_remove_instance(const struct instance *instance);
 /* For the worker. Returns false if there is nothing to be had. */
 bool sampler_read(struct recorder *recorder, struct gpu_sample *sample);
 
+/* For a hook whose allocation has failed: as gpu_budget_of_type(), or zeros if sampling is off. */
+struct trace_heap_sample sampler_read_budget(const struct device *device, uint32_t memory_type);
+
 /* Keep the worker out of the driver: for good, or during a fork. */
 void sampler_stop(void);
 void sampler_pause(void);

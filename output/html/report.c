@@ -2,6 +2,8 @@
  * the history. */
 #include "output/html/report.h"
 
+#include "analysis/report/failure.h"
+
 #define ROOM_PER_SLICE 4000 /* Bytes. Leaves most of the room to objects. */
 
 struct part {
@@ -74,21 +76,35 @@ static void add_mark(const struct part *part, const char *type, uint64_t positio
                    TEXT(part->html, "label", label)));
 }
 
+static void write_failure(const struct part *part, const struct trace_failure *failure,
+                          size_t number)
+{
+    const struct analysis *analysis = part->analysis;
+    const struct phrase amount = failure_amount(failure);
+    struct phrase reason = failure_reason(analysis, failure).text;
+    phrase_append(&reason, failure_subject(failure).text);
+    add_mark(part, "failure", failure->place.position, phrase("failed allocation %zu", number).text,
+             phrase("%s failed", amount.text).text);
+    data_add(part->html, "failures",
+             CELLS({"index", history_find(&part->history, failure->place.position)},
+                   {"bytes", failure->size}, {"heap", failure->allocation.heap},
+                   {"is_allocation", trace_failure_is_allocation(failure)},
+                   TEXT(part->html, "command", failure->command),
+                   TEXT(part->html, "amount", amount.text),
+                   TEXT(part->html, "result", failure_result_name(failure->result)),
+                   TEXT(part->html, "reason", reason.text),
+                   {"stack", data_stack(part->html, analysis_failure_stack(analysis, failure))}));
+}
+
 static void write_failures(const struct part *part)
 {
+    uint64_t unmarked = part->totals->failures;
     for (size_t i = part->first_failure; i < part->failure_end; i++) {
-        const struct trace_failed_allocation *failure = part->analysis->ledger->failures[i];
-        add_mark(part, "failure", failure->place.position,
-                 phrase("failed allocation %zu", i + 1).text,
-                 phrase("%s failed", show_bytes(failure->request.size).text).text);
-        data_add(part->html, "failures",
-                 CELLS({"index", history_find(&part->history, failure->place.position)},
-                       {"bytes", failure->request.size}, {"heap", failure->request.heap},
-                       TEXT(part->html, "result", failure_result_name(failure->request.result)),
-                       {"stack",
-                        data_stack(part->html, analysis_failure_stack(part->analysis, failure))}));
+        const struct trace_failure *failure = part->analysis->ledger->failures[i];
+        if (!failure_is_undecided(part->analysis, failure))
+            write_failure(part, failure, i + 1);
+        unmarked -= failure->state.calls;
     }
-    const uint64_t unmarked = part->totals->failures - (part->failure_end - part->first_failure);
     if (unmarked)
         add_note(part, TONE_PLAIN,
                  phrase("The timeline leaves out %s.", counted(unmarked, "failed allocation").text)

@@ -14,7 +14,8 @@ import rdf
 SOURCE = Path(__file__).resolve().parents[2]
 SCRIPT = ("allocate m 1MiB; buffer b 4096; bind b m; name b vertices; map m; image i 64 64;"
           "back i n; name n block; repeat 3; allocate x 64KiB; submit; present; free x; end;"
-          "label vkrmv:snapshot level; fail-allocate 2048GiB; destroy b")
+          "label vkrmv:snapshot level; fail-allocate 2048GiB; destroy b;"
+          "pool 0 1 name=full; sets 0 2 error=1000069000; sets 0 1; sets 0 1 error=1000069000")
 TOUR_STOPS = ("planes", "pools", "structure", "video", "swapchains", "sparse-buffer",
               "sparse-images")
 

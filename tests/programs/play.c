@@ -86,7 +86,7 @@ static const struct block_command {
 };
 
 static const struct command *const command_groups[] = {device_commands, object_commands,
-                                                       process_commands};
+                                                       pool_commands, process_commands};
 
 static bool starts_with_word(const char *line, const char *word)
 {

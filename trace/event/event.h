@@ -129,6 +129,23 @@ enum trace_engine {
     TRACE_ENGINE_COPY,
 };
 
+/* What a failed call was to do. */
+enum trace_action {
+    TRACE_ACTION_OTHER,
+    TRACE_ACTION_CREATE,
+    TRACE_ACTION_BIND,
+    TRACE_ACTION_MAP,
+};
+
+/* In trace_failure_state.status. */
+enum {
+    TRACE_FAILURE_MEASURED = 1 << 0, /* heap_allocated is known. Older checkpoints lack it. */
+    TRACE_FAILURE_HAS_SUBJECT = 1 << 1,
+    TRACE_FAILURE_OPEN = 1 << 2,      /* The program may still recover from it. */
+    TRACE_FAILURE_MADE_ROOM = 1 << 3, /* Room has been made since the last try. */
+    TRACE_FAILURE_IGNORED = 1 << 4,   /* The same full pool was asked again, with no room made. */
+};
+
 /* Which fields of a `sample` were read. */
 enum {
     TRACE_SAMPLE_BUDGET = 1 << 0,   /* budget and usage */
@@ -270,7 +287,46 @@ enum trace_translator {
     F(uint32_t, stack, NUMBER)                                                                     \
     F(uint32_t, heap, HEAP)                                                                        \
     F(uint32_t, memory_type, NUMBER)                                                               \
-    F(int32_t, result, SIGNED)
+    F(int32_t, result, SIGNED)                                                                     \
+    F(uint64_t, budget, NUMBER)     /* Of its Vulkan heap, just after the call; 0 if unknown. */   \
+    F(uint64_t, usage, NUMBER)                                                                     \
+    F(uint64_t, resource, HEX)      /* What the memory was to be dedicated to, or 0. */            \
+    F(uint32_t, resource_kind, KIND)                                                               \
+    F(uint32_t, flags, HEX)         /* Those that the allocation would have had. */
+/* Any other call that failed for lack of memory or room. */
+#define TRACE_FAILED_CALL(F)                                                                       \
+    F(uint64_t, target, HEX)        /* What was to be bound or mapped, or the pool; else 0. */     \
+    F(uint64_t, size, NUMBER)       /* Of a buffer that was to be created. */                      \
+    F(uint64_t, layout, HEX)        /* Of the first descriptor set. */                             \
+    F(uint32_t, stack, NUMBER)                                                                     \
+    F(int32_t, result, SIGNED)                                                                     \
+    F(uint32_t, action, NUMBER)     /* enum trace_action */                                        \
+    F(uint16_t, kind, KIND)         /* Of what was to be created, bound or mapped. */              \
+    F(uint16_t, target_kind, KIND)                                                                 \
+    F(uint32_t, count, NUMBER)      /* Of sets or command buffers. */                              \
+    F(uint32_t, format, FORMAT)     /* These three are of an image or a swapchain. */              \
+    F(uint32_t, width, NUMBER)                                                                     \
+    F(uint32_t, height, NUMBER)
+#define TRACE_LAYOUT(F) F(uint64_t, layout, HEX)
+/* What the ledger knew at a failure. Its subject is the resource that an allocation was for, or the
+ * target of another call. */
+#define TRACE_FAILURE_STATE(F)                                                                     \
+    F(uint64_t, calls, NUMBER)          /* 1, plus the further tries that failed too. */           \
+    F(uint64_t, live, NUMBER)           /* Allocations or samplers, or the sets in the pool. */    \
+    F(uint64_t, heap_allocated, NUMBER) /* In the Vulkan heap, without lazy memory. */             \
+    F(uint64_t, sampled_budget, NUMBER) /* That heap's, in the latest sample; or 0. */             \
+    F(uint64_t, size, NUMBER)           /* From here on, the subject's. */                         \
+    F(uint32_t, subject_stack, NUMBER)                                                             \
+    F(uint16_t, kind, KIND)                                                                        \
+    F(uint16_t, flags, HEX)                                                                        \
+    F(uint32_t, properties, HEX)        /* VkMemoryPropertyFlags */                                \
+    F(uint32_t, max_sets, NUMBER)                                                                  \
+    F(uint32_t, format, FORMAT)                                                                    \
+    F(uint32_t, width, NUMBER)                                                                     \
+    F(uint32_t, height, NUMBER)                                                                    \
+    F(uint32_t, depth, NUMBER)                                                                     \
+    F(uint32_t, layers, NUMBER)                                                                    \
+    F(uint32_t, status, HEX)            /* TRACE_FAILURE_ bits */
 #define TRACE_WORK(F)                                                                              \
     F(uint64_t, queue, HEX)                                                                        \
     F(uint32_t, engine, NUMBER) /* enum trace_engine */                                            \
@@ -403,7 +459,11 @@ enum trace_translator {
     X(USE_STEP, use_step, TRACE_ID, NOTHING)        /* The layer has looked for idle resources. */ \
     X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* A struct trace_object_use. */\
     X(ALLOCATE_SET, allocate_set, TRACE_SET, NOTHING)                                              \
-    X(PAGE_TABLE, page_table, TRACE_PAGE_TABLE, NOTHING) /* From `vkrmv run --page-tables`. */
+    X(PAGE_TABLE, page_table, TRACE_PAGE_TABLE, NOTHING) /* From `vkrmv run --page-tables`. */     \
+    X(CALL_FAILED, call_failed, TRACE_FAILED_CALL, TEXT) /* The command's name. */                 \
+    X(SET_LAYOUT, set_layout, TRACE_LAYOUT, NOTHING)     /* Sets were allocated after a failure. */\
+    /* Only in checkpoints, after its failure. The text is the name of the subject: */             \
+    X(FAILURE_STATE, failure_state, TRACE_FAILURE_STATE, TEXT)
 // clang-format on
 
 enum trace_event_type {
@@ -521,8 +581,10 @@ static inline bool trace_event_is_plain(const struct trace_event *event)
         return trace_kind_is_plain(event->as.destroy.kind);
     case TRACE_EVENT_RESET:
         return event->as.reset.kind == TRACE_KIND_DESCRIPTOR_POOL;
+    case TRACE_EVENT_CALL_FAILED:
+        return trace_kind_is_plain(event->as.call_failed.kind);
     default:
-        return event->type == TRACE_EVENT_ALLOCATE_SET;
+        return event->type == TRACE_EVENT_ALLOCATE_SET || event->type == TRACE_EVENT_SET_LAYOUT;
     }
 }
 
@@ -534,5 +596,5 @@ static inline bool trace_event_restores(enum trace_event_type type)
 {
     return ((type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS) ||
             type == TRACE_EVENT_MEMORY_TOTALS) ||
-           type == TRACE_EVENT_USE_STATE;
+           type == TRACE_EVENT_USE_STATE || type == TRACE_EVENT_FAILURE_STATE;
 }

@@ -25,9 +25,13 @@ struct trace_gpu {
     uint32_t engine_min_mhz, engine_max_mhz, memory_min_mhz, memory_max_mhz;
     uint32_t memory_type; /* RMT's enumeration. */
     uint32_t memory_ops_per_clock, bus_bits;
-    uint32_t index;     /* Among the GPUs the process used, in order of first use. */
-    uint32_t driver_id; /* VkDriverId */
-    uint8_t reserved[156];
+    uint32_t index;               /* Among the GPUs the process used, in order of first use. */
+    uint32_t driver_id;           /* VkDriverId */
+    uint32_t max_allocations;     /* maxMemoryAllocationCount */
+    uint64_t max_allocation_size; /* maxMemoryAllocationSize */
+    uint64_t max_buffer_size;
+    uint32_t max_samplers; /* maxSamplerAllocationCount */
+    uint8_t reserved[132];
 };
 
 /* How the capture knows which heap each page is in. */
@@ -56,7 +60,8 @@ struct trace_process {
     uint32_t residency;         /* enum trace_residency */
     uint32_t omitted_arguments; /* See trace_info_omitted_arguments(). */
     uint64_t run_id;            /* Of the outermost `vkrmv run` (trace/run_lock.h), or 0. */
-    uint8_t reserved[168];
+    uint32_t all_failures;      /* Whether `call_failed` events are recorded. */
+    uint8_t reserved[164];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */

@@ -52,7 +52,7 @@ static int commit(struct trace_journal *journal)
 
 bool trace_journal_is_content(const struct trace_event *event)
 {
-    return event->type == TRACE_EVENT_ALLOCATE_FAILED ||
+    return event->type == TRACE_EVENT_ALLOCATE_FAILED || event->type == TRACE_EVENT_CALL_FAILED ||
            (event->type == TRACE_EVENT_SNAPSHOT && event->thread) ||
            (event->type <= TRACE_EVENT_CREATE_POOL &&
             event->as.created.kind != TRACE_KIND_DRIVER_MEMORY);

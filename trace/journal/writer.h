@@ -55,7 +55,7 @@ int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
 int trace_journal_finish(struct trace_journal *journal, const struct trace_drain *drain,
                          struct error *error);
 
-/* Whether an event makes a capture worth a file: an object, a failed allocation or a snapshot. */
+/* Whether an event makes a capture worth a file: an object, a failed call or a snapshot. */
 bool trace_journal_is_content(const struct trace_event *event);
 
 /* Whether any such event has been drained. Any thread may ask. */

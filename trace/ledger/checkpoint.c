@@ -73,6 +73,18 @@ static void put_stack_totals(struct checkpoint_writer *writer, const struct trac
     }
 }
 
+static void put_failure(struct checkpoint_writer *writer, const struct trace_failure *failure)
+{
+    writer->event.thread = failure->thread;
+    writer->event.device = failure->device;
+    put_place(writer, &failure->place, failure->allocated);
+    if (trace_failure_is_allocation(failure))
+        put(writer, failure->type, &failure->allocation, NULL, 0);
+    else
+        put(writer, failure->type, &failure->call, failure->command, strlen(failure->command));
+    put(writer, TRACE_EVENT_FAILURE_STATE, &failure->state, failure->name, strlen(failure->name));
+}
+
 static void put_notes(struct checkpoint_writer *writer)
 {
     const struct trace_ledger *ledger = writer->ledger;
@@ -95,13 +107,8 @@ static void put_notes(struct checkpoint_writer *writer)
         put(writer, TRACE_EVENT_SNAPSHOT, &(struct trace_snapshot){snapshot->trigger},
             snapshot->name, strlen(snapshot->name));
     }
-    for (size_t i = 0; i < ledger->failure_count; i++) {
-        const struct trace_failed_allocation *failure = ledger->failures[i];
-        writer->event.thread = failure->thread;
-        writer->event.device = failure->device;
-        put_place(writer, &failure->place, failure->allocated);
-        put(writer, TRACE_EVENT_ALLOCATE_FAILED, &failure->request, NULL, 0);
-    }
+    for (size_t i = 0; i < ledger->failure_count; i++)
+        put_failure(writer, ledger->failures[i]);
 }
 
 /* Returns the handle of an earlier object, for the event that is written next. Live objects may

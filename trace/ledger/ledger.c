@@ -9,7 +9,7 @@
 /* The first release stored lists of this many kinds in its totals, without storing their length. */
 #define FIRST_RELEASE_KINDS 48
 
-_Static_assert(sizeof(struct trace_totals) == 664 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
+_Static_assert(sizeof(struct trace_totals) == 672 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
 _Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
 
 struct trace_ledger *trace_ledger_create(void)
@@ -28,6 +28,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     intern_clear(&ledger->names);
     map_clear(&ledger->set_groups, NULL);
     notes_clear(ledger);
+    failures_clear(ledger);
     map_clear(&ledger->uses, free);
     spans_clear(&ledger->pages.mapped);
     free(ledger);
@@ -90,6 +91,8 @@ static int restore(struct trace_ledger *ledger, const struct trace_event *event)
         return memory_restore(ledger, event);
     } else if (event->type == TRACE_EVENT_USE_STATE) {
         return use_restore(ledger, event);
+    } else if (event->type == TRACE_EVENT_FAILURE_STATE) {
+        return failure_restore(ledger, event);
     } else {
         ledger->restoring = false;
         return restore_totals(totals, event);
@@ -149,7 +152,8 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
     case TRACE_EVENT_BIND_TILES:
         return bind_tiles(ledger, event);
     case TRACE_EVENT_ALLOCATE_FAILED:
-        return note_failure(ledger, event);
+    case TRACE_EVENT_CALL_FAILED:
+        return failure_add(ledger, event);
     case TRACE_EVENT_SUBMIT:
         use_note_work(ledger);
         totals->submits++;
@@ -202,6 +206,8 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
     ledger->totals.now.position++;
     ledger->totals.now.time = event->time;
     ledger->totals.plain_events += trace_event_is_plain(event);
+    if (ledger->open_failure_count && !ledger->restoring)
+        failures_follow(ledger, event);
     const int result = dispatch(ledger, event);
     track_peak(&ledger->totals, event->type);
     return result;

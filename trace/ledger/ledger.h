@@ -54,6 +54,7 @@ struct trace_object {
     struct sorted *parts;       /* What dies with it, or NULL. See trace_foreach_part(). */
     uint64_t range_bytes;       /* The sum of those that are ranges. */
 
+    uint64_t set_count;             /* Of a descriptor pool: the sets that it holds. */
     struct trace_set_handles *sets; /* Private: those of a group of descriptor sets, or NULL. */
 
     /* Private: the next older object with the same handle, or the next unused one. */
@@ -124,14 +125,36 @@ struct trace_named_moment {
     char name[];
 };
 
-struct trace_failed_allocation {
+/* A failed vkAllocateMemory, or another failed call from which the program has not recovered. */
+struct trace_failure {
     struct trace_place place;
-    struct trace_allocate_failed request;
+    enum trace_event_type type; /* ALLOCATE_FAILED or CALL_FAILED. The other's fields are zeros. */
+    struct trace_allocate_failed allocation;
+    struct trace_call_failed call;
+    struct trace_failure_state state;
+
+    /* Of either type: */
+    uint64_t size;
+    uint32_t stack;
+    int32_t result;
     uint64_t allocated; /* Bytes in live allocations at the time. */
     uint32_t thread, device;
+    char command[64];
+    char name[]; /* The subject's. May be empty. */
 };
 
-#define TRACE_MAX_FAILURES 1024 /* The first so many are listed; all are counted. */
+static inline bool trace_failure_is_allocation(const struct trace_failure *failure)
+{
+    return failure->type == TRACE_EVENT_ALLOCATE_FAILED;
+}
+
+static inline bool trace_failure_is_of_sets(const struct trace_failure *failure)
+{
+    return failure->call.kind == TRACE_KIND_DESCRIPTOR_SET;
+}
+
+#define TRACE_MAX_FAILURES 1024     /* The first so many are listed; all are counted. */
+#define TRACE_MAX_OPEN_FAILURES 256 /* Listed besides. Past that, the oldest becomes final. */
 
 /* The most that a ledger holds at once of objects and ranges, of stacks, and of snapshots. */
 #ifndef TRACE_MAX_OBJECTS
@@ -142,7 +165,8 @@ struct trace_failed_allocation {
 struct trace_totals {
     struct trace_place now; /* `frame` is the number of frames that have ended. */
     uint64_t objects;       /* The last id given. */
-    uint64_t submits, failures;
+    uint64_t submits;
+    uint64_t failures; /* Calls, with those that are open and without those recovered from. */
     uint64_t devices, devices_destroyed, devices_with_addresses;
 
     /* By kind. A leaked object is no longer live. Ranges are not counted. What is live or leaked
@@ -167,6 +191,7 @@ struct trace_totals {
 
     struct trace_use_totals use;
     uint64_t plain_events; /* Those of trace_event_is_plain(). */
+    uint64_t recovered_failures;
 };
 
 #define TRACE_MAX_VULKAN_HEAPS 16
@@ -219,7 +244,7 @@ struct trace_ledger {
     struct trace_code_module **modules;
     struct trace_call_stack **stacks;
     struct trace_named_moment **snapshots; /* Of the folded ones, only the last 1024. */
-    struct trace_failed_allocation **failures;
+    struct trace_failure **failures;
     size_t module_count, stack_count, snapshot_count, failure_count;
     uint64_t translators;  /* Of all devices, as in struct trace_create_device. */
     bool records_use;      /* From the capture's info, in a replay. */
@@ -234,6 +259,8 @@ struct trace_ledger {
     struct map set_groups; /* By the handle of a descriptor set, the group that it is in. */
     bool restoring;        /* Inside a checkpoint. */
     struct trace_restore restore;
+    struct trace_failure *open_failures[TRACE_MAX_OPEN_FAILURES]; /* Oldest first. */
+    size_t open_failure_count;
 };
 
 /* Returns NULL when out of memory. */

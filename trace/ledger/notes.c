@@ -1,4 +1,4 @@
-/* What the ledger keeps besides objects: modules, stacks, threads, snapshots, failures, samples. */
+/* What the ledger keeps besides objects: modules, stacks, threads, snapshots and samples. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -151,30 +151,6 @@ void trace_ledger_remove_last_snapshot(struct trace_ledger *ledger)
     free(ledger->snapshots[--ledger->snapshot_count]);
 }
 
-int note_failure(struct trace_ledger *ledger, const struct trace_event *event)
-{
-    if (event->as.allocate_failed.heap >= TRACE_HEAP_COUNT)
-        return -EINVAL;
-    ledger->totals.failures++;
-    memory_fail(ledger, event->as.allocate_failed.memory_type);
-    if (ledger->failure_count >= TRACE_MAX_FAILURES)
-        return 0;
-
-    struct trace_failed_allocation *failure =
-        append(&ledger->failures, &ledger->failure_count, sizeof *failure);
-    if (!failure)
-        return -ENOMEM;
-    *failure = (struct trace_failed_allocation){
-        .place = ledger->totals.now,
-        .request = event->as.allocate_failed,
-        .allocated = ledger->restoring ? ledger->restore.allocated
-                                       : ledger->totals.live[TRACE_KIND_ALLOCATION].bytes,
-        .thread = event->thread,
-        .device = event->device,
-    };
-    return 0;
-}
-
 void note_sample(struct trace_ledger *ledger, const struct trace_sample *sample)
 {
     struct trace_totals *totals = &ledger->totals;
@@ -191,7 +167,6 @@ void notes_clear(struct trace_ledger *ledger)
     free_list(ledger->modules, ledger->module_count);
     free_list(ledger->stacks, ledger->stack_count);
     free_list(ledger->snapshots, ledger->snapshot_count);
-    free_list(ledger->failures, ledger->failure_count);
     map_clear(&ledger->stacks_by_id, NULL);
     map_clear(&ledger->threads, free);
 }

@@ -13,6 +13,11 @@ static uint64_t key_of(const struct trace_object *part)
     return trace_object_is_range(part) ? part->as.range.resource_offset : part->id;
 }
 
+static uint64_t sets_in(const struct trace_object *part)
+{
+    return part->as.created.kind == TRACE_KIND_DESCRIPTOR_SET ? trace_object_count(part) : 0;
+}
+
 /* Takes over `block`, which is NULL if there was no memory for it. */
 static int add_block(struct trace_object *owner, size_t index, struct sorted *block)
 {
@@ -54,9 +59,11 @@ static int add_entry(struct trace_object *owner, struct sorted_entry entry)
 int parts_add(struct trace_object *owner, struct trace_object *part)
 {
     const int result = add_entry(owner, (struct sorted_entry){key_of(part), .item = part});
-    if (!result)
-        part->owner = owner;
-    return result;
+    if (result)
+        return result;
+    part->owner = owner;
+    owner->set_count += sets_in(part);
+    return 0;
 }
 
 void parts_remove(struct trace_object *part)
@@ -65,6 +72,7 @@ void parts_remove(struct trace_object *part)
     const size_t place = sorted_count_up_to(owner->parts, key_of(part)) - 1;
     struct sorted *block = owner->parts->at[place].item;
     part->owner = NULL;
+    owner->set_count -= sets_in(part);
     if (!sorted_erase(block, sorted_count_up_to(block, key_of(part)) - 1) &&
         (owner->parts = sorted_erase(owner->parts, place)))
         owner->parts->at[0].key = 0;

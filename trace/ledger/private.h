@@ -126,11 +126,20 @@ void use_inherit(struct trace_ledger *ledger, struct trace_object *tenant);
 void use_flag_memory(struct trace_ledger *ledger, struct trace_object *memory, uint16_t flag);
 void use_end(struct trace_ledger *ledger, const struct trace_object *object);
 
-/* notes.c: everything that is not an object. */
+/* failures.c. failures_follow() sees each event while some failure is open. */
+int failure_add(struct trace_ledger *ledger, const struct trace_event *event);
+int failure_restore(struct trace_ledger *ledger, const struct trace_event *event);
+void failures_follow(struct trace_ledger *ledger, const struct trace_event *event);
+void failures_clear(struct trace_ledger *ledger);
+
+/* failure_state.c: fills in what explains a failure that has just happened. Returns the name of its
+ * subject, or NULL. */
+const char *failure_measure(struct trace_ledger *ledger, struct trace_failure *failure);
+
+/* notes.c: everything else that is not an object. */
 int note_module(struct trace_ledger *ledger, const struct trace_event *event);
 int note_stack(struct trace_ledger *ledger, const struct trace_event *event);
 int note_thread(struct trace_ledger *ledger, const struct trace_event *event);
 int note_snapshot(struct trace_ledger *ledger, const struct trace_event *event);
-int note_failure(struct trace_ledger *ledger, const struct trace_event *event);
 void note_sample(struct trace_ledger *ledger, const struct trace_sample *sample);
 void notes_clear(struct trace_ledger *ledger);

@@ -74,6 +74,7 @@ int set_allocate(struct trace_ledger *ledger, const struct trace_event *event)
         return result ? result : add_handle(ledger, ledger->store.last_created, set->handle);
     }
     group->as.object.count++;
+    pool->set_count++;
     ledger->totals.created[TRACE_KIND_DESCRIPTOR_SET].count++;
     ledger->totals.live[TRACE_KIND_DESCRIPTOR_SET].count++;
     notify(ledger, TRACE_CHANGE_UPDATED, group);
@@ -88,6 +89,7 @@ static void leave_group(struct trace_ledger *ledger, struct trace_object *group,
         return;
     }
     group->as.object.count--;
+    group->owner->set_count--;
     ledger->totals.live[TRACE_KIND_DESCRIPTOR_SET].count--;
     notify(ledger, TRACE_CHANGE_UPDATED, group);
 }

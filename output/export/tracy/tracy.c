@@ -341,6 +341,23 @@ static void snapshot(void *self, const struct trace_named_moment *moment)
     add_message(self, new_text("snapshot \"%s\"", moment->name), GREEN, 0);
 }
 
+/* Only the ledger at the end knows whether the program recovered, and then does not list it. */
+static void add_failed_call(struct tracy *tracy, uint64_t position)
+{
+    const struct trace_ledger *end = tracy->job->end;
+    while (tracy->next_failure < end->failure_count &&
+           end->failures[tracy->next_failure]->place.position < position)
+        tracy->next_failure++;
+    if (tracy->next_failure == end->failure_count)
+        return;
+    const struct trace_failure *failure = end->failures[tracy->next_failure];
+    if (failure->place.position == position)
+        add_message(
+            tracy,
+            new_text("%s failed, %s", failure->command, failure_result_name(failure->result)), RED,
+            failure->stack);
+}
+
 static void after(void *self, const struct trace_event *event)
 {
     const struct trace_allocate_failed *failure = &event->as.allocate_failed;
@@ -357,6 +374,8 @@ static void after(void *self, const struct trace_event *event)
                     new_text("allocation of %s failed, heap %s", show_bytes(failure->size).text,
                              trace_heap_name(failure->heap)),
                     RED, failure->stack);
+    else if (event->type == TRACE_EVENT_CALL_FAILED)
+        add_failed_call(tracy, ledger->totals.now.position);
 }
 
 static void finish(void *self)

@@ -47,6 +47,7 @@ struct tracy {
     const struct trace_place *now;
     uint32_t thread; /* Of the current event. */
     uint64_t oversized;
+    size_t next_failure; /* In job->end->failures. */
 
     /* Only while writing. */
     struct bytes out; /* Not yet in a block. */

@@ -81,16 +81,19 @@ function failureCard(data, history, show) {
     el('ol.rows.origins', null, failures.slice(0, FAILURES_LISTED).map((failure, i) => {
       const stop = history.stops[failure.index];
       const {stack} = failure;
+      const what = failure.is_allocation ? `${HEAPS[failure.heap]} heap` : failure.command;
+      const request = failure.is_allocation ?
+        [['Size', exactSize(failure.bytes)], ['Heap', HEAPS[failure.heap]]] : [];
       const facts = factList([
-        ['Result', failure.result], ['Size', exactSize(failure.bytes)],
-        ['Heap', HEAPS[failure.heap]], ['When', history.place(stop)],
-        ['Allocated', exactSize(stop.allocations.bytes)],
+        ['Call', failure.command], ['Result', failure.result], ['Reason', failure.reason],
+        ...request, ['When', history.place(stop)], ['Allocated', exactSize(stop.allocations.bytes)],
       ]);
       return row(el('button.name', {
         onclick: addressed(`failure-${i}`,
-          () => openPanel(`${showBytes(failure.bytes)} failed`, facts, stack)),
-      }, swatch('failure'), nameText(`${HEAPS[failure.heap]} heap at ${history.place(stop)}`)),
-      size(failure.bytes), el('small.dim', null, stack.site || failure.result));
+          () => openPanel(`${failure.amount} failed`, facts, stack)),
+      }, swatch('failure'), nameText(`${what} at ${history.place(stop)}`)),
+      failure.bytes ? size(failure.bytes) : el('span', null, failure.amount),
+      el('small.dim', null, stack.site ? `${failure.reason}: ${stack.site}` : failure.reason));
     })), failures.length > FAILURES_LISTED && el('p.dim.more', null, 'and more on the timeline'));
 }
 

@@ -90,8 +90,13 @@ static void run_allocate(struct call *call)
 static void run_fail_allocate(struct call *call)
 {
     const struct gpu *gpu = current_gpu();
+    const char *image = call_option(call, "image");
+    const VkMemoryDedicatedAllocateInfo dedicated = {
+        VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+        .image = image ? entry_for(image)->image : VK_NULL_HANDLE};
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = image ? &dedicated : NULL,
         .allocationSize = call_number(call, 1),
         .memoryTypeIndex = memory_type(gpu, call_option(call, "type")),
     };
@@ -106,6 +111,16 @@ static void run_buffer(struct call *call)
 
     new_object(call_word(call, 1), gpu, VK_OBJECT_TYPE_BUFFER)->buffer =
         gpu_buffer(gpu, call_number(call, 2), call_number_option(call, "usage", 0));
+}
+
+static void run_fail_buffer(struct call *call)
+{
+    const VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                     .size = call_number(call, 1),
+                                     .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT};
+    VkBuffer buffer;
+
+    CHECK(vkCreateBuffer(current_gpu()->device, &info, NULL, &buffer) < VK_SUCCESS);
 }
 
 static void run_image(struct call *call)
@@ -149,9 +164,10 @@ static void run_bind(struct call *call)
     VkDeviceSize offset = call_number_or(call, 3, 0);
 
     requirements(resource); /* Validation expects the question before the bind. */
-    CHECK_VK(resource->type == VK_OBJECT_TYPE_BUFFER
-                 ? vkBindBufferMemory(device, resource->buffer, memory, offset)
-                 : vkBindImageMemory(device, resource->image, memory, offset));
+    CHECK_RESULT(call_expected(call),
+                 resource->type == VK_OBJECT_TYPE_BUFFER
+                     ? vkBindBufferMemory(device, resource->buffer, memory, offset)
+                     : vkBindImageMemory(device, resource->image, memory, offset));
 }
 
 static void run_back(struct call *call)
@@ -190,7 +206,9 @@ static void run_map(struct call *call)
     const struct object *object = live_object(call, 1);
     void *data;
 
-    CHECK_VK(vkMapMemory(object->gpu->device, object->memory, 0, VK_WHOLE_SIZE, 0, &data));
+    CHECK_RESULT(call_expected(call),
+                 vkMapMemory(object->gpu->device, object->memory,
+                             call_number_option(call, "offset", 0), VK_WHOLE_SIZE, 0, &data));
 }
 
 static void run_unmap(struct call *call)
@@ -280,17 +298,18 @@ static void run_copy(struct call *call)
 
 const struct command object_commands[] = {
     {"allocate", "ID SIZE [type=0|INDEX|local|invisible|system]", run_allocate},
-    {"fail-allocate", "SIZE [type=...]: the driver must refuse it", run_fail_allocate},
+    {"fail-allocate", "SIZE [type=...] [image=ID]: the driver must refuse it", run_fail_allocate},
     {"buffer", "ID SIZE [usage=FLAGS]", run_buffer},
+    {"fail-buffer", "SIZE: the driver must refuse it", run_fail_buffer},
     {"image", "ID WIDTH HEIGHT [format=37] [usage=FLAGS] [mips=1] [layers=1]", run_image},
     {"size", "ID: prints the memory requirement of a buffer or image", run_size},
     {"handle", "ID: prints the handle", run_handle},
-    {"bind", "ID MEMORY [OFFSET]", run_bind},
+    {"bind", "ID MEMORY [OFFSET [error=0]]", run_bind},
     {"back", "ID NEW-MEMORY: allocates what a buffer or image requires, and binds it", run_back},
     {"name", "ID [TEXT]", run_name},
     {"destroy", "ID...", run_destroy},
     {"free", "ID...: the same as destroy", run_destroy},
-    {"map", "MEMORY", run_map},
+    {"map", "MEMORY [offset=0] [error=0]", run_map},
     {"unmap", "MEMORY", run_unmap},
     {"flush", "MEMORY", run_flush},
     {"invalidate", "MEMORY", run_invalidate},

@@ -20,7 +20,8 @@ struct command {
 };
 
 /* Each list ends with an empty row. */
-extern const struct command device_commands[], object_commands[], process_commands[];
+extern const struct command device_commands[], object_commands[], pool_commands[],
+    process_commands[];
 
 /* Takes `line`, which came from malloc. */
 void call_parse(struct call *call, char *line);
@@ -38,6 +39,12 @@ const char *call_text(struct call *call, size_t index);
 /* The value of a word `key=value`: NULL, or `fallback`, if there is none. */
 const char *call_option(const struct call *call, const char *key);
 uint64_t call_number_option(const struct call *call, const char *key, uint64_t fallback);
+
+/* The result that the word `error=N` asks for, which is -N. Without it, VK_SUCCESS. */
+static inline VkResult call_expected(const struct call *call)
+{
+    return -(int32_t)call_number_option(call, "error", 0);
+}
 
 /* The device that commands act on, created if there is none. */
 struct gpu *current_gpu(void);

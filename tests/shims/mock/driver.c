@@ -39,6 +39,7 @@ static const char *const device_extensions[] = {
     "VK_EXT_external_memory_host",
     "VK_EXT_frame_boundary",
     "VK_EXT_map_memory_placed",
+    "VK_EXT_memory_budget",
     "VK_EXT_memory_priority",
     "VK_EXT_opacity_micromap",
     "VK_EXT_pageable_device_local_memory",
@@ -238,7 +239,9 @@ static VkResult create_device(VkPhysicalDevice handle, const VkDeviceCreateInfo 
         .version = physical->app_version < supported_version() ? physical->app_version
                                                                : supported_version(),
         .extensions = extensions,
-        .max_allocation = number_from_environment("MOCK_MAX_ALLOCATION", UINT64_C(1) << 40),
+        .max_allocation = max_allocation_size(),
+        .max_count = max_object_count(),
+        .fail_result = (int32_t)number_from_environment("MOCK_FAIL_RESULT", VK_SUCCESS),
         .present_result = (int32_t)number_from_environment("MOCK_PRESENT_RESULT", VK_SUCCESS),
     };
     set_loader_magic_value(device);

@@ -1,6 +1,7 @@
 /* What the parts of the mock driver share. mock.h says how it behaves. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <vulkan/vk_icd.h>
 
@@ -44,6 +45,9 @@ struct object {
             VkDeviceSize size;
             bool disjoint, sparse;
         };
+        struct {
+            uint32_t members, max_sets; /* Of a pool. */
+        };
         uint64_t images[MOCK_SWAPCHAIN_IMAGES];
         struct {
             struct batch batch;
@@ -57,6 +61,7 @@ struct physical_device {
     VK_LOADER_DATA loader;
     const struct profile *profile;
     uint32_t index, app_version;
+    VkDeviceSize budget, usage;
 };
 
 struct queue {
@@ -73,7 +78,10 @@ struct device {
     enum handle_mode handle_mode;
     struct table *tables[KIND_COUNT];
     VkDeviceSize max_allocation;
+    uint32_t max_count;
+    atomic_uint allocations, samplers;
     VkResult present_result;
+    atomic_int fail_result;
 };
 
 /* `needs` is an extension, a version such as "1.1", or NULL. */
@@ -109,6 +117,8 @@ VkResult fit_count(uint32_t *count, uint32_t available, const void *array);
 /* MOCK_GPUS as a list. Returns how many there are. */
 uint32_t describe_gpus(struct physical_device *gpus, uint32_t capacity);
 uint32_t supported_version(void);
+VkDeviceSize max_allocation_size(void);
+uint32_t max_object_count(void);
 uint32_t all_memory_types(const struct physical_device *physical);
 
 void tables_create(struct device *device);
@@ -116,6 +126,12 @@ void tables_destroy(struct device *device);
 struct object *object_create(VkDevice device, enum kind kind);
 struct object *object_find(VkDevice device, enum kind kind, uint64_t handle);
 void object_destroy(VkDevice device, enum kind kind, uint64_t handle); /* Ignores 0. */
+
+/* Counts one more allocation or sampler, unless the device has all that it may. */
+bool count_object(VkDevice device, atomic_uint *count);
+
+/* MOCK_FAIL_RESULT the first time, and then VK_SUCCESS. */
+VkResult forced_result(struct device *device);
 
 void fill_requirements(VkDevice device, VkDeviceSize size, VkMemoryRequirements *requirements);
 

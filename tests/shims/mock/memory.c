@@ -18,6 +18,14 @@ static VkDeviceSize round_up(VkDeviceSize size, VkDeviceSize unit)
     return (size + unit - 1) / unit * unit;
 }
 
+bool count_object(VkDevice device, atomic_uint *count)
+{
+    if (++*count <= ((struct device *)device)->max_count)
+        return true;
+    --*count;
+    return false;
+}
+
 static VkResult create_sized(VkDevice device, enum kind kind, VkDeviceSize size, void *handle)
 {
     if (size > ((struct device *)device)->max_allocation)
@@ -34,8 +42,13 @@ static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *inf
 {
     const VkImportMemoryFdInfoKHR *import =
         find_chained(info, VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR);
-    const VkResult result = create_sized(device, KIND_MEMORY, info->allocationSize, memory);
+    atomic_uint *count = &((struct device *)device)->allocations;
 
+    if (!count_object(device, count))
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    const VkResult result = create_sized(device, KIND_MEMORY, info->allocationSize, memory);
+    if (result != VK_SUCCESS)
+        --*count;
     look_for_probe(info);
     if (result == VK_SUCCESS && import && import->handleType)
         close(import->fd);
@@ -44,6 +57,7 @@ static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *inf
 
 static void free_memory(VkDevice device, uint64_t memory, const VkAllocationCallbacks *allocator)
 {
+    ((struct device *)device)->allocations -= memory != 0;
     object_destroy(device, KIND_MEMORY, memory);
 }
 

@@ -16,8 +16,13 @@
  *                          per-type    each device counts each type from the same start
  *                          same        every object has the same value
  *   MOCK_MAX_ALLOCATION  Larger allocations and buffers fail. Default: 1 TiB. Heaps never fill.
- *   MOCK_PRESENT_RESULT  The VkResult of every present.
- *   MOCK_JOIN_RESULT     The VkResult of the join that completes a deferred operation.
+ *                        It is also maxMemoryAllocationSize and maxBufferSize.
+ *   MOCK_CLAIMED_SIZE    Those two limits instead, so that a call fails within them.
+ *   MOCK_MAX_COUNT       maxMemoryAllocationCount and maxSamplerAllocationCount, which are
+ * enforced. MOCK_BUDGET          Each heap's budget, which is not enforced. Default: none is
+ * reported. MOCK_USAGE           Each heap's usage. Default: 0. MOCK_FAIL_RESULT     The VkResult
+ * of a device's first pipeline, submit or allocation of sets. MOCK_PRESENT_RESULT  The VkResult of
+ * every present. MOCK_JOIN_RESULT     The VkResult of the join that completes a deferred operation.
  *   MOCK_API_MINOR       The GPUs support Vulkan 1.MINOR. Default: 4.
  *   MOCK_HIDE            Device extensions not to offer, with commas between.
  *   MOCK_SAY_LISTED      If 1, each vkEnumeratePhysicalDevices prints a line.
@@ -29,6 +34,7 @@
  *   - A bind fails if its offset is odd.
  *   - A pipeline fails if it has the FAIL_ON_PIPELINE_COMPILE_REQUIRED flag, and a shader object if
  *     it is given as a binary. A deferred batch is made by its second vkDeferredOperationJoinKHR.
+ *   - A descriptor pool holds maxSets sets, whatever their descriptors.
  *   - A swapchain has 3 images.
  *   - All mappings share one scratch area of 16 MiB. */
 #pragma once

@@ -3,6 +3,11 @@
 
 static const uint32_t video_bind_indices[] = {0, 5};
 
+VkResult forced_result(struct device *device)
+{
+    return device->fail_result ? atomic_exchange(&device->fail_result, VK_SUCCESS) : VK_SUCCESS;
+}
+
 static VkResult create_plain(VkDevice device, const void *info,
                              const VkAllocationCallbacks *allocator, uint64_t *handle)
 {
@@ -14,6 +19,21 @@ static VkResult create_plain(VkDevice device, const void *info,
 static void destroy_plain(VkDevice device, uint64_t handle, const VkAllocationCallbacks *allocator)
 {
     object_destroy(device, KIND_OTHER, handle);
+}
+
+static VkResult create_sampler(VkDevice device, const void *info,
+                               const VkAllocationCallbacks *allocator, uint64_t *handle)
+{
+    if (!count_object(device, &((struct device *)device)->samplers))
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    return create_plain(device, info, allocator, handle);
+}
+
+static void destroy_sampler(VkDevice device, uint64_t handle,
+                            const VkAllocationCallbacks *allocator)
+{
+    ((struct device *)device)->samplers -= handle != 0;
+    destroy_plain(device, handle, allocator);
 }
 
 static VkResult register_display_event(VkDevice device, uint64_t display, const void *info,
@@ -64,9 +84,13 @@ static VkResult make_batch(VkDevice device, const struct batch *batch)
     for (uint32_t i = 0; i < batch->count; i++) {
         const void *info = batch->infos + i * batch->stride;
         VkFlags64 flags = pipeline_flags(batch, info);
+        const VkResult forced = forced_result((struct device *)device);
 
         look_for_probe(info);
-        if (stopped || (flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)) {
+        if (forced) {
+            batch->pipelines[i] = VK_NULL_HANDLE;
+            result = forced;
+        } else if (stopped || (flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)) {
             batch->pipelines[i] = VK_NULL_HANDLE;
             result = VK_PIPELINE_COMPILE_REQUIRED;
             stopped |= (flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) != 0;
@@ -173,11 +197,20 @@ static VkResult create_pool(VkDevice device, const void *info,
     return create_operation(device, allocator, pool);
 }
 
+static VkResult create_descriptor_pool(VkDevice device, const VkDescriptorPoolCreateInfo *info,
+                                       const VkAllocationCallbacks *allocator, uint64_t *handle)
+{
+    create_pool(device, info, allocator, handle);
+    object_find(device, KIND_STATEFUL, *handle)->max_sets = info->maxSets;
+    return VK_SUCCESS;
+}
+
 static struct object *add_to_pool(VkDevice device, uint64_t handle)
 {
     struct object *pool = object_find(device, KIND_STATEFUL, handle);
     struct object *object = object_create(device, KIND_STATEFUL);
 
+    pool->members++;
     object->next = pool->next;
     return pool->next = object;
 }
@@ -186,6 +219,7 @@ static void remove_from_pool(VkDevice device, uint64_t pool, const struct object
 {
     struct object *before = object_find(device, KIND_STATEFUL, pool);
 
+    before->members--;
     while (before->next != object)
         before = before->next;
     before->next = object->next;
@@ -228,9 +262,14 @@ static void free_command_buffers(VkDevice device, uint64_t pool, uint32_t count,
 static VkResult allocate_sets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
                               uint64_t *sets)
 {
+    const struct object *pool = object_find(device, KIND_STATEFUL, (uint64_t)info->descriptorPool);
+    const VkResult result = info->descriptorSetCount > pool->max_sets - pool->members
+                                ? VK_ERROR_OUT_OF_POOL_MEMORY
+                                : forced_result((struct device *)device);
+
     for (uint32_t i = 0; i < info->descriptorSetCount; i++)
-        sets[i] = add_to_pool(device, (uint64_t)info->descriptorPool)->handle;
-    return VK_SUCCESS;
+        sets[i] = result ? 0 : add_to_pool(device, pool->handle)->handle;
+    return result;
 }
 
 static VkResult free_sets(VkDevice device, uint64_t pool, uint32_t count, const uint64_t *sets)
@@ -317,7 +356,8 @@ const struct command object_commands[] = {
     PLAIN(Fence, NULL),
     PLAIN(PipelineLayout, NULL),
     PLAIN(QueryPool, NULL),
-    PLAIN(Sampler, NULL),
+    COMMAND(CreateSampler, create_sampler, NULL),
+    COMMAND(DestroySampler, destroy_sampler, NULL),
     PLAIN(Semaphore, NULL),
     PLAIN(ShaderModule, NULL),
     PLAIN(AccelerationStructureKHR, "VK_KHR_acceleration_structure"),
@@ -372,7 +412,7 @@ const struct command object_commands[] = {
             "VK_KHR_deferred_host_operations"),
     COMMAND(GetDeferredOperationResultKHR, get_operation_result, "VK_KHR_deferred_host_operations"),
 
-    COMMAND(CreateDescriptorPool, create_pool, NULL),
+    COMMAND(CreateDescriptorPool, create_descriptor_pool, NULL),
     COMMAND(DestroyDescriptorPool, destroy_pool, NULL),
     COMMAND(ResetDescriptorPool, empty_pool, NULL),
     COMMAND(AllocateDescriptorSets, allocate_sets, NULL),

@@ -62,8 +62,10 @@ uint32_t describe_gpus(struct physical_device *gpus, uint32_t capacity)
     for (list = list ? list : profiles[0].name; *list && count < capacity; count++) {
         size_t length = strcspn(list, ",");
 
-        gpus[count] =
-            (struct physical_device){.profile = find_profile(list, length), .index = count};
+        gpus[count] = (struct physical_device){.profile = find_profile(list, length),
+                                               .index = count,
+                                               .budget = number_from_environment("MOCK_BUDGET", 0),
+                                               .usage = number_from_environment("MOCK_USAGE", 0)};
         set_loader_magic_value(&gpus[count]);
         list += length + (list[length] == ',');
     }
@@ -73,6 +75,16 @@ uint32_t describe_gpus(struct physical_device *gpus, uint32_t capacity)
 uint32_t supported_version(void)
 {
     return VK_MAKE_API_VERSION(0, 1, number_from_environment("MOCK_API_MINOR", 4), 0);
+}
+
+VkDeviceSize max_allocation_size(void)
+{
+    return number_from_environment("MOCK_MAX_ALLOCATION", UINT64_C(1) << 40);
+}
+
+uint32_t max_object_count(void)
+{
+    return number_from_environment("MOCK_MAX_COUNT", UINT32_MAX);
 }
 
 uint32_t all_memory_types(const struct physical_device *physical)
@@ -90,7 +102,9 @@ static void get_properties(VkPhysicalDevice handle, VkPhysicalDeviceProperties *
         .vendorID = VENDOR_ID,
         .deviceID = FIRST_DEVICE_ID + physical->index,
         .deviceType = physical->profile->type,
-        .limits = {.maxMemoryAllocationCount = UINT32_MAX, .bufferImageGranularity = 1},
+        .limits = {.maxMemoryAllocationCount = max_object_count(),
+                   .maxSamplerAllocationCount = max_object_count(),
+                   .bufferImageGranularity = 1},
     };
     snprintf(properties->deviceName, sizeof(properties->deviceName), "Mock GPU %u",
              physical->index);
@@ -102,8 +116,17 @@ static void get_properties_2(VkPhysicalDevice handle, VkPhysicalDeviceProperties
         (void *)find_chained(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
     VkPhysicalDeviceDriverProperties *driver =
         (void *)find_chained(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+    VkPhysicalDeviceMaintenance3Properties *third = (void *)find_chained(
+        properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES);
+    VkPhysicalDeviceMaintenance4Properties *fourth = (void *)find_chained(
+        properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+    const VkDeviceSize size = number_from_environment("MOCK_CLAIMED_SIZE", max_allocation_size());
 
     get_properties(handle, &properties->properties);
+    if (third)
+        third->maxMemoryAllocationSize = size;
+    if (fourth)
+        fourth->maxBufferSize = size;
     if (driver)
         driver->driverID = number_from_environment("MOCK_DRIVER_ID", 0);
     if (id) {
@@ -129,7 +152,14 @@ static void get_memory(VkPhysicalDevice handle, VkPhysicalDeviceMemoryProperties
 
 static void get_memory_2(VkPhysicalDevice handle, VkPhysicalDeviceMemoryProperties2 *memory)
 {
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT *heaps = (void *)find_chained(
+        memory, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+
     get_memory(handle, &memory->memoryProperties);
+    for (uint32_t i = 0; heaps && i < memory->memoryProperties.memoryHeapCount; i++) {
+        heaps->heapBudget[i] = ((struct physical_device *)handle)->budget;
+        heaps->heapUsage[i] = ((struct physical_device *)handle)->usage;
+    }
 }
 
 static void get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures *features)

@@ -15,7 +15,7 @@ static void get_queue_2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue
 static VkResult submit(VkQueue queue, uint32_t count, const void *batches, uint64_t fence)
 {
     look_for_probe(count ? batches : NULL);
-    return VK_SUCCESS;
+    return forced_result(((struct queue *)queue)->device);
 }
 
 static VkResult present(VkQueue queue, const VkPresentInfoKHR *info)

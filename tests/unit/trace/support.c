@@ -62,6 +62,28 @@ static void draw_rare_event(uint64_t *seed, struct trace_event *event)
     }
 }
 
+/* A failed call, or the event that shows a retry of sets. */
+static void draw_failure(uint64_t *seed, struct trace_event *event)
+{
+    const uint64_t handle = 1 + draw(seed, 6), layout = draw(seed, 2);
+    const uint16_t kind = draw_kind(seed);
+    switch (draw(seed, 3)) {
+    case 0:
+        *event = *EVENT(SET_LAYOUT, set_layout, layout);
+        break;
+    case 1:
+        *event = *with_text(EVENT(CALL_FAILED, call_failed, handle, .layout = layout,
+                                  .action = TRACE_ACTION_CREATE, .kind = TRACE_KIND_DESCRIPTOR_SET,
+                                  .target_kind = TRACE_KIND_DESCRIPTOR_POOL, .count = 1),
+                            "vkAllocateDescriptorSets");
+        break;
+    default:
+        *event = *with_text(EVENT(CALL_FAILED, call_failed, handle, .action = draw(seed, 4),
+                                  .kind = kind, .target_kind = kind),
+                            "vkOther");
+    }
+}
+
 void draw_event(uint64_t *seed, struct trace_event *event)
 {
     static const char *const names[] = {"", "albedo", "shadow map", "bad \xff byte"};
@@ -75,6 +97,8 @@ void draw_event(uint64_t *seed, struct trace_event *event)
         event->type = trace_kind_create_event(kind);
         if (event->type == TRACE_EVENT_CREATE_MEMORY)
             event->as.create_memory.heap = draw(seed, 3);
+    } else if (choice < 27) {
+        draw_failure(seed, event);
     } else if (choice < 50) {
         *event = *EVENT(DESTROY, destroy, handle, kind);
     } else if (choice < 55) {
@@ -139,6 +163,7 @@ static void assert_same_object(const struct trace_object *a, const struct trace_
     assert_same_placing(a, b);
     assert_memory_equal(&a->as, &b->as,
                         trace_event_layouts[trace_kind_create_event(a->as.created.kind)].size);
+    assert_int_equal(a->set_count, b->set_count);
     assert_int_equal(a->time, b->time);
     assert_int_equal(a->frame, b->frame);
     assert_int_equal(a->thread, b->thread);
@@ -186,8 +211,10 @@ void assert_same_ledger(const struct trace_ledger *a, const struct trace_ledger 
     assert_int_equal(a->snapshot_count, b->snapshot_count);
     for (size_t i = 0; i < a->stack_count; i++)
         assert_same_stack(a->stacks[i], b->stacks[i]);
-    for (size_t i = 0; i < a->failure_count; i++)
-        assert_memory_equal(a->failures[i], b->failures[i], sizeof **a->failures);
+    for (size_t i = 0; i < a->failure_count; i++) {
+        assert_memory_equal(a->failures[i], b->failures[i], offsetof(struct trace_failure, name));
+        assert_string_equal(a->failures[i]->name, b->failures[i]->name);
+    }
     for (size_t i = 0; i < a->snapshot_count; i++)
         assert_memory_equal(&a->snapshots[i]->place, &b->snapshots[i]->place,
                             sizeof(struct trace_place));
