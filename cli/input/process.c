@@ -216,8 +216,19 @@ char *process_journal_trigger(const struct process_journal *journal, const char 
                               struct error *error)
 {
     char written[TRACE_REQUEST_NAME_SIZE];
-    if (trace_journal_trigger(journal->path, name, ANSWER_TIMEOUT_MS, written, error))
+    if (trace_journal_trigger(journal->path, TRACE_REQUEST_FILE, name, ANSWER_TIMEOUT_MS, written,
+                              error))
         return NULL;
     const int folder = (int)(strrchr(journal->path, '/') - journal->path);
     return new_text("%.*s/%s", folder, journal->path, written);
+}
+
+char *process_journal_mark(const struct process_journal *journal, const char *name,
+                           struct error *error)
+{
+    char given[TRACE_REQUEST_NAME_SIZE];
+    if (trace_journal_trigger(journal->path, TRACE_REQUEST_MARK, name, ANSWER_TIMEOUT_MS, given,
+                              error))
+        return NULL;
+    return new_text("%s", given);
 }

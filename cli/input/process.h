@@ -37,5 +37,9 @@ void process_journals_close(struct process_journals *journals);
 char *process_journal_trigger(const struct process_journal *journal, const char *name,
                               struct error *error);
 
+/* The same for a snapshot with no file. Returns the name that the snapshot got. */
+char *process_journal_mark(const struct process_journal *journal, const char *name,
+                           struct error *error);
+
 /* Children, their children and so on, without zombies, in order of pid. The caller frees them. */
 pid_t *process_descendants(pid_t ancestor, size_t *count);

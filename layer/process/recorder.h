@@ -58,7 +58,7 @@ struct recorder {
     struct recorder *inherited_earlier;
 
     /* The worker's. */
-    unsigned triggers;
+    unsigned triggers, marks;
     uint64_t sampled_position;
     struct gpu_sample sample;
 

@@ -86,6 +86,7 @@ static int open_journal(struct recorder *recorder, struct error *error)
     info.process.run_id = supervisor_run_id();
     info.process.all_objects = true;
     info.process.all_failures = true;
+    info.process.takes_marks = true;
     info.process.use = recorder->use;
     info.process.stacks = recorder->stacks != NULL;
     recorder->id = info.id;

@@ -1,5 +1,6 @@
 #include "layer/writer/worker.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -57,11 +58,13 @@ static bool drain(struct recorder *recorder, bool thorough)
     return true;
 }
 
-static void add_event(struct recorder *recorder, struct trace_event *event)
+static bool add_event(struct recorder *recorder, struct trace_event *event)
 {
     struct error error;
-    if (trace_journal_add(recorder->journal, event, &error))
-        report_loss(recorder, error.message);
+    if (!trace_journal_add(recorder->journal, event, &error))
+        return true;
+    report_loss(recorder, error.message);
+    return false;
 }
 
 struct trigger {
@@ -70,7 +73,7 @@ struct trigger {
     char name[TRACE_REQUEST_NAME_SIZE]; /* May be empty. */
 };
 
-static void add_snapshot(struct recorder *recorder, const struct trigger *trigger)
+static bool add_snapshot(struct recorder *recorder, const struct trigger *trigger)
 {
     struct trace_event event = {
         .type = TRACE_EVENT_SNAPSHOT,
@@ -78,7 +81,7 @@ static void add_snapshot(struct recorder *recorder, const struct trigger *trigge
         .tail_size = (uint32_t)strlen(trigger->name),
         .as.snapshot = {trigger->reason, trigger->request},
     };
-    add_event(recorder, &event);
+    return add_event(recorder, &event);
 }
 
 /* Sampling asks the kernel, which keeps a GPU awake, so an idle program is left alone. */
@@ -110,6 +113,24 @@ static void fire(struct recorder *recorder, struct trigger trigger)
     converter_add_job(recorder, ++recorder->triggers, trigger.request);
 }
 
+/* A snapshot with no file. Once recording has stopped, it would name the wrong moment. */
+static void mark(struct recorder *recorder, struct trigger trigger)
+{
+    const uint32_t request = trigger.request;
+    if (!drain(recorder, true) || atomic_load(&recorder->queue.header->loss)) {
+        trace_journal_answer(recorder->journal, request, ECANCELED, "");
+        return;
+    }
+    sample(recorder);
+    recorder->marks++;
+    if (!*trigger.name)
+        snprintf(trigger.name, sizeof trigger.name, "mark %u", recorder->marks);
+    trigger.reason = TRACE_TRIGGER_NONE;
+    trigger.request = 0;
+    trace_journal_answer(recorder->journal, request, add_snapshot(recorder, &trigger) ? 0 : EIO,
+                         trigger.name);
+}
+
 static void fire_all(enum trace_trigger reason)
 {
     for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
@@ -123,7 +144,12 @@ static void poll_triggers(void)
 {
     struct trigger trigger = {TRACE_TRIGGER_COMMAND};
     for (struct recorder *recorder = recorder_first(); recorder; recorder = recorder->next) {
-        if (trace_journal_take_request(recorder->journal, &trigger.request, trigger.name))
+        enum trace_request_kind kind;
+        if (!trace_journal_take_request(recorder->journal, &trigger.request, &kind, trigger.name))
+            continue;
+        if (kind == TRACE_REQUEST_MARK)
+            mark(recorder, trigger);
+        else
             fire(recorder, trigger);
     }
     if (triggers_poll_file())

@@ -180,6 +180,40 @@ def test_triggers_reach_a_program_through_run_and_a_launcher(kind):
     assert snapshots("c.rmv") == [f"{kind} 1", "exit"]
 
 
+@pytest.mark.sanitized
+def test_a_mark_is_a_snapshot_without_a_file():
+    with Running(VKRMV, "run", "-o", "c.rmv", PLAY) as runner:
+        runner.do("allocate a 1MiB")
+        assert '"menu1"' in vkrmv("trigger", "--mark", runner.pid, "menu1").stderr
+        runner.do("allocate b 2MiB")
+        vkrmv("trigger", "--mark", "--name", "menu2", runner.pid)
+        assert '"mark 3"' in vkrmv("trigger", runner.pid, "--mark").stderr
+        vkrmv("trigger", runner.pid)
+        runner.finish()
+    assert files() == ["c.1.rmv", "c.rmv"]
+    assert snapshots("c.rmv") == ["menu1", "menu2", "mark 3", "command 1", "exit"]
+    assert [live_at("c.rmv", name) for name in ("menu1", "menu2")] == [MIB, 3 * MIB]
+
+
+def test_a_mark_reaches_each_gpu_and_survives_a_kill():
+    env = layered(mock.driver(gpus="discrete,integrated"), output="c.rmv")
+    with Running(PLAY, env=env) as program:
+        pid = program.do("allocate a 1MiB; device gpu=1; allocate b 2MiB")
+        said = vkrmv("trigger", "--mark", pid, "boss \x1b[31m").stderr
+        assert len(messages(said, "marked")) == 2 and "\x1b" not in said
+        os.kill(pid, signal.SIGKILL)
+    vkrmv("recover", ".")
+    assert [snapshots(path) for path in files()] == [["boss \x1b[31m"]] * 2
+
+
+def test_a_mark_is_refused_once_recording_has_stopped():
+    with Running(PLAY, env=layered(output="c.rmv")) as program:
+        pid = program.do("allocate a 1MiB; fork; allocate b 1MiB; _exit; end")
+        assert "recording has stopped" in vkrmv("trigger", "--mark", pid, status=2).stderr
+        program.finish()
+    assert "mark 1" not in snapshots("c.rmv")
+
+
 def test_the_command_says_why_it_cannot():
     def refusal(*arguments):
         return vkrmv("trigger", *arguments, status=2).stderr
@@ -188,6 +222,7 @@ def test_the_command_says_why_it_cannot():
     assert "not a process id" in refusal("0")
     assert "no process 2147483647" in refusal(2**31 - 1)
     assert "255 bytes" in refusal(os.getpid(), "n" * 256)
+    assert "not both" in refusal("--mark", "--name", "a", os.getpid(), "b")
     with Running(sys.executable, "-c", "input()") as other:
         assert "without the layer" in refusal(other.pid)
 

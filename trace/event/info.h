@@ -61,7 +61,8 @@ struct trace_process {
     uint32_t omitted_arguments; /* See trace_info_omitted_arguments(). */
     uint64_t run_id;            /* Of the outermost `vkrmv run` (trace/run_lock.h), or 0. */
     uint32_t all_failures;      /* Whether `call_failed` events are recorded. */
-    uint8_t reserved[164];
+    uint32_t takes_marks;       /* Whether its layer understands `vkrmv trigger --mark`. */
+    uint8_t reserved[160];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */

@@ -67,6 +67,9 @@ struct journal_record_buffer {
 struct journal_request {
     uint32_t serial;
     char name[TRACE_REQUEST_NAME_SIZE];
+    /* Equal to `serial` if no file is wanted. A flag would outlast its request, as an older command
+     * writes only the fields above. */
+    uint32_t mark_serial;
 };
 
 struct journal_reply {

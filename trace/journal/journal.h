@@ -40,11 +40,18 @@ int trace_journal_peek(struct trace_journal_header *header, const char *path, st
  * waits until it has a header or is gone, for a few seconds at most. */
 void trace_journal_await_header(const char *path);
 
-/* Asks a live journal's process to capture now, and waits for that. `name` may be NULL. Gives the
- * name, without a folder, of the file it wrote beside the journal. Fails if the process ends, or
- * has not taken up the request within `timeout_ms`. */
-int trace_journal_trigger(const char *path, const char *name, unsigned timeout_ms,
-                          char written[static TRACE_REQUEST_NAME_SIZE], struct error *error);
+enum trace_request_kind {
+    TRACE_REQUEST_FILE, /* A snapshot, and a file of the capture so far. */
+    TRACE_REQUEST_MARK, /* Only the snapshot. */
+};
+
+/* Sends a request to a live journal's process, and waits until it is done. `name` may be NULL. The
+ * `answer` is the name, without a folder, of the file written beside the journal, or for a mark the
+ * snapshot's name. Fails if the process ends, or has not taken up the request within `timeout_ms`.
+ */
+int trace_journal_trigger(const char *path, enum trace_request_kind kind, const char *name,
+                          unsigned timeout_ms, char answer[static TRACE_REQUEST_NAME_SIZE],
+                          struct error *error);
 
 /* Keeps a ledger up to date with a live journal, at no cost to its process. */
 struct trace_follower {

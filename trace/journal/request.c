@@ -1,4 +1,4 @@
-/* Both ends of the journal's mailbox, through which another process asks for a capture. */
+/* Both ends of the journal's mailbox, through which another process asks for a file or a mark. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -10,6 +10,7 @@
 #define POLL_MS 10
 
 bool trace_journal_take_request(struct trace_journal *journal, uint32_t *serial,
+                                enum trace_request_kind *kind,
                                 char name[static TRACE_REQUEST_NAME_SIZE])
 {
     struct journal_request request;
@@ -17,6 +18,7 @@ bool trace_journal_take_request(struct trace_journal *journal, uint32_t *serial,
         request.serial == journal->request_taken)
         return false;
     *serial = journal->request_taken = request.serial;
+    *kind = request.mark_serial == request.serial ? TRACE_REQUEST_MARK : TRACE_REQUEST_FILE;
     text_clean(name, TRACE_REQUEST_NAME_SIZE, request.name, sizeof request.name);
     file_write(journal->file, serial, sizeof *serial,
                JOURNAL_REPLY_OFFSET + offsetof(struct journal_reply, taken));
@@ -35,7 +37,8 @@ void trace_journal_answer(struct trace_journal *journal, uint32_t serial, int er
                JOURNAL_REPLY_OFFSET + offsetof(struct journal_reply, done));
 }
 
-static int post(struct file *file, const char *name, unsigned timeout_ms, uint32_t *serial)
+static int post(struct file *file, enum trace_request_kind kind, const char *name,
+                unsigned timeout_ms, uint32_t *serial)
 {
     int result;
     for (unsigned waited = 0;
@@ -48,16 +51,18 @@ static int post(struct file *file, const char *name, unsigned timeout_ms, uint32
     struct journal_request request;
     if ((result = file_read(file, &request, sizeof request, JOURNAL_REQUEST_OFFSET)))
         return result;
+    *serial = request.serial + 1 ? request.serial + 1 : 1;
+    request.mark_serial = kind == TRACE_REQUEST_MARK ? *serial : 0;
     text_clean(request.name, sizeof request.name, name ? name : "", SIZE_MAX);
     if ((result = file_write(file, &request, sizeof request, JOURNAL_REQUEST_OFFSET)))
         return result;
-    *serial = request.serial + 1 ? request.serial + 1 : 1;
     return file_write(file, serial, sizeof *serial, JOURNAL_REQUEST_OFFSET);
 }
 
-static int await(struct file *file, uint32_t serial, unsigned timeout_ms,
-                 struct journal_reply *reply, struct error *error)
+static int await(struct file *file, enum trace_request_kind kind, uint32_t serial,
+                 unsigned timeout_ms, struct journal_reply *reply, struct error *error)
 {
+    const char *task = kind == TRACE_REQUEST_MARK ? "record the mark" : "write the capture";
     for (unsigned waited = 0;; waited += POLL_MS) {
         const bool live = journal_is_live(file);
         int result = file_read(file, reply, sizeof *reply, JOURNAL_REPLY_OFFSET);
@@ -65,20 +70,21 @@ static int await(struct file *file, uint32_t serial, unsigned timeout_ms,
             result = file_read(file, reply, sizeof *reply, JOURNAL_REPLY_OFFSET);
         if (result)
             return error_set_errno(error, -result, "cannot read the answer");
+        if (reply->done == serial && reply->error == ECANCELED)
+            return error_set(error, ECANCELED, "could not %s, as recording has stopped", task);
         if (reply->done == serial)
-            return reply->error
-                       ? error_set_errno(error, reply->error, "the capture was not written")
-                       : 0;
+            return reply->error ? error_set_errno(error, reply->error, "could not %s", task) : 0;
         if (!live)
-            return error_set(error, ESRCH, "the process ended before it wrote the capture");
+            return error_set(error, ESRCH, "the process ended before it could %s", task);
         if (reply->taken != serial && waited >= timeout_ms)
             return error_set(error, ETIMEDOUT, "the process does not answer; is it stopped?");
         usleep(POLL_MS * 1000);
     }
 }
 
-int trace_journal_trigger(const char *path, const char *name, unsigned timeout_ms,
-                          char written[static TRACE_REQUEST_NAME_SIZE], struct error *error)
+int trace_journal_trigger(const char *path, enum trace_request_kind kind, const char *name,
+                          unsigned timeout_ms, char answer[static TRACE_REQUEST_NAME_SIZE],
+                          struct error *error)
 {
     struct file *file;
     struct journal_preamble preamble;
@@ -91,11 +97,15 @@ int trace_journal_trigger(const char *path, const char *name, unsigned timeout_m
     result = journal_read_preamble(file, &preamble, error);
     if (!result && !journal_is_live(file))
         result = error_set(error, ESRCH, "its process has ended");
-    if (!result && (result = post(file, name, timeout_ms, &serial)))
+    if (!result && kind == TRACE_REQUEST_MARK && !preamble.info.process.takes_marks)
+        result = error_set(error, ENOTSUP,
+                           "its layer is too old for --mark; trigger without it, or restart the "
+                           "program with this vkrmv");
+    if (!result && (result = post(file, kind, name, timeout_ms, &serial)))
         result = error_set_errno(error, -result, "cannot send the request");
     if (!result)
-        result = await(file, serial, timeout_ms, &reply, error);
-    snprintf(written, TRACE_REQUEST_NAME_SIZE, "%.*s", TRACE_REQUEST_NAME_SIZE - 1, reply.name);
+        result = await(file, kind, serial, timeout_ms, &reply, error);
+    snprintf(answer, TRACE_REQUEST_NAME_SIZE, "%.*s", TRACE_REQUEST_NAME_SIZE - 1, reply.name);
     file_close(&file);
     return result;
 }

@@ -82,8 +82,9 @@ int trace_journal_fold(struct trace_journal *journal, const struct trace_journal
                        const atomic_bool *cancel, struct error *error);
 
 /* A request from trace_journal_trigger(), if there is a new one; and its answer: an errno value or
- * 0, and the name of the file. */
+ * 0, and the name of the file or mark. */
 bool trace_journal_take_request(struct trace_journal *journal, uint32_t *serial,
+                                enum trace_request_kind *kind,
                                 char name[static TRACE_REQUEST_NAME_SIZE]);
 void trace_journal_answer(struct trace_journal *journal, uint32_t serial, int error,
                           const char *name);

@@ -245,6 +245,17 @@ static void an_added_event_does_not_delay_a_call_that_is_still_queued(void **sta
     assert_in_range(sample.time, 0, returned);
 }
 
+/* Such a layer would take the request for one that asks for a file. */
+static void a_mark_is_not_sent_to_a_layer_that_does_not_know_marks(void **state)
+{
+    char name[TRACE_REQUEST_NAME_SIZE];
+    uint32_t serial;
+    enum trace_request_kind kind;
+    assert_int_equal(trace_journal_trigger(PATH, TRACE_REQUEST_MARK, "menu", 0, name, &error), -1);
+    assert_int_equal(error.code, ENOTSUP);
+    assert_false(trace_journal_take_request(journal, &serial, &kind, name));
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
@@ -255,6 +266,7 @@ int main(void)
         TEST(a_cut_journal_keeps_its_whole_batches_and_says_where),
         TEST(folding_bounds_the_file_and_keeps_the_end_and_the_peak),
         TEST(an_added_event_does_not_delay_a_call_that_is_still_queued),
+        TEST(a_mark_is_not_sent_to_a_layer_that_does_not_know_marks),
         TEST(a_cancelled_fold_changes_nothing),
         TEST(a_follower_catches_up_after_folds_overtake_it),
     };
