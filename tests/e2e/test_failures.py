@@ -110,6 +110,8 @@ def test_the_reason_is_in_the_output_of_run_on_the_first_screen_and_on_the_page(
 @pytest.mark.parametrize("script, driver, command, result", [
     ("pipeline error=1; pipeline", {"fail_result": OUT_OF_HOST}, "vkCreateComputePipelines",
      OUT_OF_HOST),
+    ("deferred-pipeline error=1", {"fail_result": OUT_OF_HOST}, "vkCreateRayTracingPipelinesKHR",
+     OUT_OF_HOST),
     ("fail-submit; submit", {"fail_result": OUT_OF_DEVICE}, "vkQueueSubmit", OUT_OF_DEVICE),
     ("allocate m 1MiB; buffer b 64; bind b m 1 error=2", {}, "vkBindBufferMemory", OUT_OF_DEVICE),
     ("allocate m 32MiB type=system; map m offset=16MiB error=5; allocate n 1MiB type=system; map n",

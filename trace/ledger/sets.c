@@ -89,7 +89,8 @@ static void leave_group(struct trace_ledger *ledger, struct trace_object *group,
         return;
     }
     group->as.object.count--;
-    group->owner->set_count--;
+    if (group->owner)
+        group->owner->set_count--;
     ledger->totals.live[TRACE_KIND_DESCRIPTOR_SET].count--;
     notify(ledger, TRACE_CHANGE_UPDATED, group);
 }

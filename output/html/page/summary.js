@@ -2,7 +2,7 @@
 // so they are exact whatever the page leaves out.
 import {addressed, exactSize, factList, openDetails, openPanel} from './details.js';
 import {card, el, meter, nameText, swatch} from './dom.js';
-import {plural, showBytes, showShare, size} from './format.js';
+import {plural, showShare, size} from './format.js';
 import {tiles} from './heading.js';
 import {inspect} from './inspect.js';
 import {HEAPS, TONES, describe, nameButton} from './objects.js';

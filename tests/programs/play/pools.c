@@ -92,6 +92,31 @@ static void run_pipeline(struct call *call)
         vkCreateComputePipelines(current_gpu()->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
 }
 
+/* On a device of its own, which has the extensions. */
+static void run_deferred_pipeline(struct call *call)
+{
+    const VkRayTracingPipelineCreateInfoKHR info = {
+        VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR};
+    VkDeferredOperationKHR operation;
+    VkPipeline pipeline;
+    struct gpu gpu;
+
+    gpu_open(&gpu,
+             &(struct gpu_options){.device_extensions = NAMES("VK_KHR_deferred_host_operations",
+                                                              "VK_KHR_ray_tracing_pipeline")});
+    CHECK_VK(DEVICE_PROC(&gpu, vkCreateDeferredOperationKHR)(gpu.device, NULL, &operation));
+    CHECK_RESULT(VK_OPERATION_DEFERRED_KHR,
+                 DEVICE_PROC(&gpu, vkCreateRayTracingPipelinesKHR)(
+                     gpu.device, operation, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    while (DEVICE_PROC(&gpu, vkDeferredOperationJoinKHR)(gpu.device, operation) ==
+           VK_THREAD_IDLE_KHR)
+        continue;
+    CHECK_RESULT(call_expected(call),
+                 DEVICE_PROC(&gpu, vkGetDeferredOperationResultKHR)(gpu.device, operation));
+    DEVICE_PROC(&gpu, vkDestroyDeferredOperationKHR)(gpu.device, operation, NULL);
+    gpu_close(&gpu);
+}
+
 static void run_fail_submit(struct call *call)
 {
     CHECK(vkQueueSubmit(current_gpu()->queue, 0, NULL, VK_NULL_HANDLE) < VK_SUCCESS);
@@ -104,6 +129,7 @@ const struct command pool_commands[] = {
     {"sampler", "[error=0]", run_sampler},
     {"destroy-sampler", "destroys this thread's last one", run_destroy_sampler},
     {"pipeline", "[error=0]: needs the mock driver", run_pipeline},
+    {"deferred-pipeline", "[error=0]: needs the mock driver", run_deferred_pipeline},
     {"fail-submit", "the driver must refuse it", run_fail_submit},
     {0},
 };

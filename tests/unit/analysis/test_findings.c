@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/gate/verdict.h"
+#include "analysis/report/failure.h"
 #include "base/containers/hash.h"
 #include "output/html/html.h"
 #include "tests/unit/analysis/support.h"
@@ -185,6 +186,29 @@ static void an_image_that_gets_its_size_when_bound_counts_it_for_its_stack(void 
     script_end();
 }
 
+/* As in an older capture. The sample's usage may be out of date, so it proves nothing. */
+static void a_failure_without_a_budget_is_judged_by_the_last_sample(void **state)
+{
+    struct trace_capture *capture = script_begin();
+    play((struct trace_event){TRACE_EVENT_VULKAN_HEAP, .as.vulkan_heap = {.size = 100 * MIB}});
+    play((struct trace_event){TRACE_EVENT_MEMORY_TYPE});
+    play_allocate(1, 6 * MIB, TRACE_HEAP_LOCAL);
+    play((struct trace_event){TRACE_EVENT_SAMPLE,
+                              .as.sample = {TRACE_SAMPLE_BUDGET, 10 * MIB, 9 * MIB}});
+    for (uint64_t size = 4 * MIB; size <= 5 * MIB; size += MIB)
+        play((struct trace_event){
+            TRACE_EVENT_ALLOCATE_FAILED,
+            .as.allocate_failed = {size, .result = VK_ERROR_OUT_OF_DEVICE_MEMORY}});
+
+    struct analysis analysis;
+    analysis_open(&analysis, "script", capture, NULL);
+    assert_int_equal(analysis_read(&analysis), 0);
+    assert_int_equal(failure_reason(&analysis, analysis.ledger->failures[0]).cause, CAUSE_UNKNOWN);
+    assert_int_equal(failure_reason(&analysis, analysis.ledger->failures[1]).cause, CAUSE_BUDGET);
+    analysis_close(&analysis);
+    script_end();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +218,7 @@ int main(void)
         cmocka_unit_test(a_check_that_passes_takes_one_replay),
         cmocka_unit_test(names_with_equal_hashes_stay_apart),
         cmocka_unit_test(an_image_that_gets_its_size_when_bound_counts_it_for_its_stack),
+        cmocka_unit_test(a_failure_without_a_budget_is_judged_by_the_last_sample),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
