@@ -55,7 +55,7 @@ int trace_journal_add(struct trace_journal *journal, struct trace_event *event,
 int trace_journal_finish(struct trace_journal *journal, const struct trace_drain *drain,
                          struct error *error);
 
-/* Whether an event makes a capture worth a file: an object, a failed allocation or a snapshot. */
+/* Whether an event makes a capture worth a file: an object, a failed call or a snapshot. */
 bool trace_journal_is_content(const struct trace_event *event);
 
 /* Whether any such event has been drained. Any thread may ask. */
@@ -82,8 +82,9 @@ int trace_journal_fold(struct trace_journal *journal, const struct trace_journal
                        const atomic_bool *cancel, struct error *error);
 
 /* A request from trace_journal_trigger(), if there is a new one; and its answer: an errno value or
- * 0, and the name of the file. */
+ * 0, and the name of the file or mark. */
 bool trace_journal_take_request(struct trace_journal *journal, uint32_t *serial,
+                                enum trace_request_kind *kind,
                                 char name[static TRACE_REQUEST_NAME_SIZE]);
 void trace_journal_answer(struct trace_journal *journal, uint32_t serial, int error,
                           const char *name);
