@@ -48,6 +48,12 @@ static const struct hoard *first_suspect(const struct accumulation *all)
 
 /* ---- Figures -------------------------------------------------------------------------------- */
 
+static bool is_even(const struct pile *pile, const struct step_axis *axis)
+{
+    return 2 * pile->rate.steps >= axis->steps && generations_are_regular(&pile->generations) &&
+           (!pile->tally.bytes || generations_are_alike(&pile->generations));
+}
+
 /* `late_gain` is in words, and empty if nothing was gained after the last step. */
 static void measure_rate(const struct view *view, struct figure *figure, double rate,
                          const char *late_gain)
@@ -55,7 +61,7 @@ static void measure_rate(const struct view *view, struct figure *figure, double 
     const struct accumulation *all = accumulation_of(view);
     const struct step_axis *axis = axis_of(view);
     figure->value = whole_rate(rate);
-    figure->uneven = figure->value && 2 * all->hoards[0].pile->rate.steps < axis->steps;
+    figure->uneven = figure->value && !is_even(all->hoards[0].pile, axis);
     if (all->known)
         figure->per = axis_unit(axis);
     else

@@ -130,7 +130,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"repeated", 35, SECTION_DETAIL, write_section},
+    {"repeated", 33, SECTION_DETAIL, write_section},
     {0},
 };
 

@@ -219,6 +219,15 @@ static struct hoard make_hoard(const struct piles *piles, const struct pile *lea
             hoard.followers[lifetime_kind(&pile->example)] += pile->tally.count;
     }
 
+    /* The newest of their own allocations may be too young for a pile. */
+    uint64_t own = 0;
+    for (size_t i = 0; i < leader->kept.count; i++) {
+        const struct life *holder = leader->kept.at[i]->holder;
+        own += holder && holder->row->role == ROLE_ALLOCATION && !holder->row->is_block;
+    }
+    if (hoard.followers[TRACE_KIND_ALLOCATION] && own > hoard.followers[TRACE_KIND_ALLOCATION])
+        hoard.followers[TRACE_KIND_ALLOCATION] = own;
+
     /* Blocks have room for others too, so what fills them is the measure. */
     hoard.bytes = bytes[leader->example.role == ROLE_ALLOCATION ? ROLE_ALLOCATION : ROLE_RESOURCE] +
                   bytes[ROLE_OTHER];

@@ -46,7 +46,7 @@ struct lifetime {
      * that does not count under another with the same source. */
     uint64_t bytes;
     uint64_t memory;  /* The id of the memory that it (or its first range) lies in, or 0. */
-    uint64_t offset;  /* In that memory. */
+    uint64_t offset;  /* In that memory, or in the last that it had. */
     uint64_t holder;  /* The id of its first owner, else of the last memory it lay in; or 0. */
     const char *name; /* Or NULL. See `named_later`. */
     const struct symbol_stack *stack; /* NULL until lifetime_find_stack(). It may be empty. */

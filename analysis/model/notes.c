@@ -49,7 +49,7 @@ static void write_warnings(struct analysis *analysis)
              "caller was not recognised.");
     if (analysis_is_folded(analysis))
         NOTE("The first %s events (%s) are folded. The peak, totals and leaks cover the whole run; "
-             "growth, churn, used bytes%s and lasting slack cover the rest.",
+             "repeated work, used bytes%s and lasting slack cover the rest.",
              show_count(extent->first_position).text, show_duration(analysis->start.time).text,
              analysis->capture->info.process.residency ? ", residency" : "");
 }

@@ -12,8 +12,8 @@ struct figure {
     const struct figure_type *type; /* NULL until it is measured. */
     uint64_t value, most;
     char *reason;
-    const char *per;     /* Of a rate: "frame" or "submit". */
-    bool uneven;         /* Of a rate: it holds for less than half of the run, as loading does. */
+    const char *per; /* Of a rate: "frame" or "submit". */
+    bool uneven; /* Of a rate: it varies, or holds for less than half of the run, as in loading. */
     uint64_t suppressed; /* What known leaks have taken out of it. */
     bool is_not_none; /* Though it is 0: it is of resources without memory. A limit of 0 fails. */
     char *warning;    /* For someone who limits it; or NULL. */

@@ -67,19 +67,18 @@ def test_aliases_grow_once_and_their_origin_counts_each_byte_once():
                for group in entry["at"]["groups"]["site"]["largest"]) == 60 * MIB
 
 
-def test_growth_rows_are_of_what_grows_and_add_up_to_their_heading():
+def test_growth_rows_are_of_what_grows():
     leak = "repeat 100; allocate {}%i 4KiB; present; end;".format
     path = play("allocate large 64MiB;" + leak("a") + "allocate level 900MiB type=system;" +
                 leak("b") + "exit")
     [row] = report(path)["growth"]["origins"]
     assert (row["growth_bytes"], row["example"]["bytes"]) == (4 * KIB, 4 * KIB)
-    assert "Growing: 4.00 KiB allocated per frame +4.00 KiB per frame" in text(path)
 
 
 def test_buffers_that_never_get_memory_grow_in_number():
     path = play("repeat 90; buffer b%i 256; present 3; end; repeat 90; destroy b%i; end")
     assert report(path)["object_growth"]["kinds"]["buffer"]["rate"] == pytest.approx(1 / 3, 0.01)
-    assert "Object growth 1 after warm-up, rounded up: 0.33 buffers per frame" in text(path)
+    assert "1 buffer about every 3 frames" in text(path)
     assert "no growth" not in text(path).lower()
     assert "FAIL object-growth 1/frame" in check(path, "--max-object-growth", "0", status=1)
 

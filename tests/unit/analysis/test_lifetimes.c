@@ -31,7 +31,7 @@ static void assert_same_row(const struct lifetime *a, const struct lifetime *b)
 {
     assert_int_equal(a->bytes, b->bytes);
     assert_int_equal(a->memory, b->memory);
-    assert_int_equal(a->offset, b->offset);
+    assert_int_equal(a->memory ? a->offset : 0, b->offset);
     assert_int_equal(a->placed, b->placed);
     assert_int_equal(a->opaque, b->opaque);
     assert_int_equal(a->heap, b->heap);
@@ -78,12 +78,7 @@ static void the_peak_and_the_end_are_as_the_ledger_has_them(void **state)
     }
 }
 
-static bool is_any_sum(const struct life_sum *sum)
-{
-    return true;
-}
-
-static void every_object_is_live_leaked_or_in_a_sum(void **state)
+static void every_object_is_in_one_row_or_one_sum(void **state)
 {
     for (uint64_t round = 0, seed = 12; round < 40; round++) {
         struct analysis analysis;
@@ -92,12 +87,19 @@ static void every_object_is_live_leaked_or_in_a_sum(void **state)
             play_destroy_device();
         read_model(&analysis, capture);
 
-        struct tree ended = {.copies_rows = true};
-        tree_add_sums(&ended, &analysis.lifetimes, analysis.symbols, is_any_sum);
+        struct trace_tally sums[TRACE_CORE_KINDS] = {0};
+        life_sums_foreach (sum, &analysis.lifetimes.sums) {
+            for (size_t i = 0; i < sum->batch_count; i++) {
+                sums[lifetime_kind(&sum->example)].count += sum->batches[i].tally.count;
+                sums[lifetime_kind(&sum->example)].bytes += sum->batches[i].tally.bytes;
+            }
+        }
+        lifetimes_foreach (row, &analysis.lifetimes) {
+            if (row->end == ROW_DESTROYED)
+                tally_add(&sums[lifetime_kind(row)], row->as.created.size);
+        }
         const struct trace_tally *live = analysis_end(&analysis)->kinds;
         const struct trace_tally *leaked = analysis_leaks(&analysis)->kinds;
-        const struct trace_tally sums[] = {[TRACE_KIND_ALLOCATION] = ended.root.allocations,
-                                           [TRACE_KIND_BUFFER] = ended.root.resources};
         for (enum trace_kind kind = 0; kind < LENGTH(sums); kind++) {
             const struct trace_tally created = analysis_totals(&analysis)->created[kind];
             assert_int_equal(sums[kind].count + live[kind].count + leaked[kind].count,
@@ -105,7 +107,6 @@ static void every_object_is_live_leaked_or_in_a_sum(void **state)
             assert_int_equal(sums[kind].bytes + live[kind].bytes + leaked[kind].bytes,
                              created.bytes);
         }
-        tree_clear(&ended);
         finish(&analysis);
     }
 }
@@ -232,7 +233,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_peak_and_the_end_are_as_the_ledger_has_them),
-        cmocka_unit_test(every_object_is_live_leaked_or_in_a_sum),
+        cmocka_unit_test(every_object_is_in_one_row_or_one_sum),
         cmocka_unit_test(a_long_run_keeps_few_rows_and_can_replay_the_rest),
         cmocka_unit_test(each_byte_has_one_owner),
         cmocka_unit_test(similar_names_differ_only_in_their_digits),
