@@ -8,6 +8,9 @@ inputs:
   budget:
     description: The budget file, relative to the working directory
     required: true
+  baseline:
+    description: A good capture, or a folder of them. Each failure then says what differs from it
+    default: ''
   working-directory:
     description: Where the command runs
     default: .
@@ -50,6 +53,7 @@ runs:
       env:
         INPUT_RUN: ${{ inputs.run }}
         INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_UPLOAD_CAPTURES: ${{ inputs.upload-captures }}
         RESULTS: ${{ steps.install.outputs.folder }}
         UPLOAD: ${{ steps.install.outputs.upload }}

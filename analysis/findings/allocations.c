@@ -92,6 +92,11 @@ static void explain_count(const struct view *view, const struct figure *figure,
                   document);
 }
 
+static void assess_count(const struct view *view, struct figure *figure)
+{
+    figure->noise = 3 + figure->value / 10;
+}
+
 static void measure_slack(const struct view *view, struct figure *figure)
 {
     const struct occupancy *occupancy = &analysis_peak(view->analysis)->occupancy;
@@ -110,7 +115,7 @@ static void explain_slack(const struct view *view, const struct figure *figure,
 
 static const struct figure_type figures[] = {
     {"allocations", "Most allocations", "Most allocations alive at one time", AMOUNT_COUNT, 0,
-     measure_count, explain_count},
+     measure_count, explain_count, assess_count},
     {"slack", "Slack at the peak", "Bytes allocated but unused at the peak", AMOUNT_SIZE_OR_PERCENT,
      FIGURE_UNSTEADY, measure_slack, explain_slack},
     {0},

@@ -1,6 +1,7 @@
 /* Inside the blocks: the most bytes that resources cover, and the slack that lasts, with the
  * survivors that keep it from being freed. */
 #include "analysis/findings/report.h"
+#include "analysis/report/noise.h"
 #include "base/containers/ranking.h"
 
 /* Lasting slack is worth a section from this much, if it is also a quarter of the peak; and a
@@ -230,10 +231,12 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 
 static const struct figure_type figures[] = {
     [USED] = {"used", "Used", "Most bytes covered by resources at one time", AMOUNT_SIZE,
-              FIGURE_BY_PATTERN | FIGURE_SUMMARY, measure_used, explain_used},
+              FIGURE_BY_PATTERN | FIGURE_SUMMARY | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_used,
+              explain_used, assess_used_bytes},
     [HELD_SLACK] = {"held-slack", "Slack that lasts",
                     "Most slack that lasts, as after a level is unloaded", AMOUNT_SIZE_OR_PERCENT,
-                    FIGURE_COMPARED | FIGURE_LASTING, measure_held, explain_held},
+                    FIGURE_COMPARED | FIGURE_LASTING | FIGURE_NEEDS_STEPS, measure_held,
+                    explain_held, assess_allocated_bytes},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "analysis/findings/report.h"
+#include "analysis/report/noise.h"
 
 /* A heap in which allocations fail counts as full from this share on. It is less than all of it, as
  * the driver, other processes and the request itself need room too. */
@@ -195,11 +196,14 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 
 static const struct figure_type figures[] = {
     {"peak-local", "Peak of the local heap", "The same in CPU-visible device memory", AMOUNT_SIZE,
-     FIGURE_PART, measure_peak, explain_peak, .variant = TRACE_HEAP_LOCAL},
+     FIGURE_PART | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_peak, explain_peak,
+     assess_allocated_bytes, .variant = TRACE_HEAP_LOCAL},
     {"peak-invisible", "Peak of the invisible heap", "The same in other device memory", AMOUNT_SIZE,
-     FIGURE_PART, measure_peak, explain_peak, .variant = TRACE_HEAP_INVISIBLE},
+     FIGURE_PART | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_peak, explain_peak,
+     assess_allocated_bytes, .variant = TRACE_HEAP_INVISIBLE},
     {"peak-system", "Peak of the system heap", "The same in system memory", AMOUNT_SIZE,
-     FIGURE_PART, measure_peak, explain_peak, .variant = TRACE_HEAP_SYSTEM},
+     FIGURE_PART | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_peak, explain_peak,
+     assess_allocated_bytes, .variant = TRACE_HEAP_SYSTEM},
     {"over-size", "Over size", NULL, AMOUNT_SIZE, FIGURE_FAULT | FIGURE_COMPARED, measure_over_size,
      .noun = "over a heap's size"},
     {"full-heap", "Heap full", NULL, AMOUNT_SIZE, 0, measure_full, .companion = "failures"},

@@ -1,5 +1,6 @@
 /* The most bytes that were in live allocations at one time. */
 #include "analysis/findings/report.h"
+#include "analysis/report/noise.h"
 
 static void measure_selection(const struct view *view, struct figure *figure)
 {
@@ -31,8 +32,9 @@ static void measure(const struct view *view, struct figure *figure)
 
 static void explain(const struct view *view, const struct figure *figure, struct document *document)
 {
-    explain_scope(view, figure, figure->state, view_scope(view, is_allocation_or_resource),
-                  view->depth / 2, document);
+    row_filter *filter =
+        part_is_beside(view_part(view)) ? is_any_object : is_allocation_or_resource;
+    explain_scope(view, figure, figure->state, view_scope(view, filter), view->depth / 2, document);
 }
 
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
@@ -45,7 +47,8 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 
 static const struct figure_type figures[] = {
     {"peak", "Peak", "Most bytes in live allocations at one time", AMOUNT_SIZE,
-     FIGURE_BY_PATTERN | FIGURE_SUMMARY | FIGURE_ESSENTIAL, measure, explain},
+     FIGURE_BY_PATTERN | FIGURE_SUMMARY | FIGURE_ESSENTIAL | FIGURE_TOTAL | FIGURE_AT_A_PEAK,
+     measure, explain, assess_allocated_bytes},
     {0},
 };
 

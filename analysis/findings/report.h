@@ -16,6 +16,7 @@
     X(freed_rise)   \
     X(repeats)      \
     X(crowds)       \
+    X(kinds)        \
     X(failures)     \
     X(residency)    \
     X(groups)       \
@@ -42,7 +43,7 @@ enum finding_id {
 FINDINGS(X)
 #undef X
 
-#define MAX_FIGURES 32
+#define MAX_FIGURES 40
 
 /* The figures of all findings make one list, in which each has an index. Past its end this gives
  * NULL. */
@@ -53,11 +54,16 @@ size_t figure_type_count(void);
 /* The index of a figure that exists. */
 size_t figure_index(const char *key);
 
-#define foreach_figure_type(type, index)                   \
+#define foreach_any_figure_type(type, index)               \
     for (size_t index = 0; figure_type_at(index); index++) \
         for (const struct figure_type *type = figure_type_at(index); type; type = NULL)
 
-/* The same for those that can be limited. */
+/* The same for those of the whole run. */
+#define foreach_figure_type(type, index)  \
+    foreach_any_figure_type (type, index) \
+        if (!(type->traits & FIGURE_BY_KIND))
+
+/* The same for those of them that can be limited. */
 #define foreach_limit_type(type, index) \
     foreach_figure_type (type, index)   \
         if (type->help)

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "analysis/findings/report.h"
+#include "analysis/report/noise.h"
 
 /* An unexplained amount is worth a headline from this much, if it is also a tenth of what is seen.
  */
@@ -10,6 +11,7 @@
 
 enum {
     VRAM,
+    DRIVER,
     UNEXPLAINED,
 };
 
@@ -34,7 +36,10 @@ static bool sees_driver_memory(const struct view *view)
 static void measure_vram(const struct view *view, struct figure *figure)
 {
     const uint64_t system = most_in(view, SIDE_SYSTEM);
+    const struct peak seen = view->analysis->trends->sides[SIDE_VRAM].most;
     figure->value = most_in(view, SIDE_VRAM);
+    if (seen.value && seen.value == figure->value)
+        figure->position = seen.position;
     if (!sees_driver_memory(view))
         figure_at_least(figure, "the driver does not report its own memory");
     if (analysis_is_folded(view->analysis))
@@ -88,6 +93,50 @@ static void measure_unexplained(const struct view *view, struct figure *figure)
                         show_bytes(sampled).text);
 }
 
+static bool is_in_vram(const struct lifetime *row, const void *data)
+{
+    return side_of_heap(row->heap) == SIDE_VRAM &&
+           (row->role == ROLE_RESOURCE || lifetime_is_memory(row));
+}
+
+static void explain_vram(const struct view *view, const struct figure *figure,
+                         struct document *document)
+{
+    explain_scope(view, figure, figure->state, view_scope(view, is_in_vram), view->depth / 2,
+                  document);
+}
+
+static void measure_driver(const struct view *view, struct figure *figure)
+{
+    const struct peak most = view->analysis->trends->most_driver_memory;
+    figure->value = most.value;
+    if (most.value)
+        figure->position = most.position;
+    if (!view->totals->created[TRACE_KIND_DRIVER_MEMORY].count)
+        figure_at_least(figure, "the driver does not report its own memory");
+    if (analysis_is_folded(view->analysis))
+        figure_bound(figure, view->totals->created[TRACE_KIND_DRIVER_MEMORY].bytes,
+                     "part of the history is folded; record with a larger max_history");
+}
+
+static bool is_drivers(const struct lifetime *row, const void *data)
+{
+    return lifetime_kind(row) == TRACE_KIND_DRIVER_MEMORY;
+}
+
+static void explain_driver(const struct view *view, const struct figure *figure,
+                           struct document *document)
+{
+    explain_scope(view, figure, figure->state, view_scope(view, is_drivers), view->depth / 2,
+                  document);
+}
+
+/* The driver's memory goes with how much a frame happens to record. */
+static void assess_driver(const struct view *view, struct figure *figure)
+{
+    figure->noise = figure->value / 4 + (UINT64_C(1) << 20);
+}
+
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     struct fact *record = fact_record(capture, "vram");
@@ -96,7 +145,11 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 }
 
 static const struct figure_type figures[] = {
-    [VRAM] = {"vram", "VRAM", NULL, AMOUNT_SIZE, FIGURE_COMPARED, measure_vram},
+    [VRAM] = {"vram", "VRAM", "Most VRAM at one time, with swapchains and the driver's",
+              AMOUNT_SIZE, FIGURE_COMPARED | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_vram,
+              explain_vram, assess_allocated_bytes},
+    [DRIVER] = {"driver", "Driver memory", "Most of the driver's own memory at one time",
+                AMOUNT_SIZE, FIGURE_COMPARED, measure_driver, explain_driver, assess_driver},
     [UNEXPLAINED] = {"unexplained", "Unexplained", NULL, AMOUNT_SIZE, 0, measure_unexplained},
     {0},
 };

@@ -1,5 +1,6 @@
 /* Where the memory goes, in the steady state and at the peak. */
 #include "analysis/findings/report.h"
+#include "analysis/report/noise.h"
 #include "analysis/report/outline.h"
 
 #define LINES_FOR_EACH_ENTRY 4 /* Of --top. */
@@ -25,6 +26,13 @@ static void measure_steady(const struct view *view, struct figure *figure)
         figure_announce(figure, TONE_STRONG, "used of %s allocated, in a typical %s (%s)",
                         show_bytes(steady.allocated).text, analysis_clock(analysis)->unit,
                         show_count(steady.step).text);
+}
+
+static void explain_steady(const struct view *view, const struct figure *figure,
+                           struct document *document)
+{
+    explain_scope(view, figure, figure->state, view_scope(view, is_resource), view->depth / 2,
+                  document);
 }
 
 static void add_steady(const struct view *view, struct fact *capture)
@@ -203,7 +211,9 @@ static void release(void *data)
 }
 
 static const struct figure_type figures[] = {
-    {"steady", "Steady", NULL, AMOUNT_SIZE, FIGURE_COMPARED, measure_steady},
+    {"steady", "Steady", "Bytes covered by resources in a typical frame", AMOUNT_SIZE,
+     FIGURE_COMPARED | FIGURE_TOTAL | FIGURE_NEEDS_STEPS, measure_steady, explain_steady,
+     assess_used_bytes},
     {0},
 };
 

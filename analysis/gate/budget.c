@@ -17,6 +17,23 @@ static bool take_ending(struct slice *text, const char *ending)
     return true;
 }
 
+/* Takes "in 300 frames" off the end. Returns false if that is there but has no number. */
+static bool take_steps(struct slice *text, uint64_t *steps)
+{
+    if (!take_ending(text, "frames") && !take_ending(text, "submits"))
+        return true;
+    const char *start = text->end;
+    while (start > text->at && (ascii_is_digit(start[-1]) || start[-1] == ','))
+        start--;
+    char *number = must(strndup(start, (size_t)(text->end - start)));
+    struct amount amount = {0};
+    const bool is_number = !amount_parse(number, AMOUNT_COUNT, &amount);
+    free(number);
+    *steps = amount_of(&amount, 0);
+    *text = slice_trim((struct slice){text->at, start});
+    return is_number && *steps && take_ending(text, "in");
+}
+
 const char *limit_parse(struct limit *limit, const struct figure_type *type, const char *text)
 {
     static const char *const steps[] = {"/frame",   "/submit",   "/ frame",
@@ -30,6 +47,8 @@ const char *limit_parse(struct limit *limit, const struct figure_type *type, con
         if (take_ending(&rest, steps[i]))
             break;
     }
+    if (type->traits & FIGURE_OVER_STEPS && !take_steps(&rest, &limit->steps))
+        return "expected a count, or one such as 40 in 300 frames";
     char *amount = must(strndup(rest.at, slice_length(rest)));
     const char *problem = amount_parse(amount, type->form, &limit->amount);
     free(amount);
@@ -42,13 +61,47 @@ const char *tolerance_parse(struct limit *tolerance, const char *text)
     return amount_parse(text, AMOUNT_SIZE_OR_PERCENT, &tolerance->amount);
 }
 
-bool limits_any(const struct limit limits[MAX_FIGURES])
+static bool limits_bind(const struct limit limits[MAX_FIGURES], const struct part_limits *parts)
 {
-    for (size_t i = 0; i < MAX_FIGURES; i++) {
-        if (limits[i].given)
-            return true;
+    bool any = false;
+    for (size_t i = 0; i < MAX_FIGURES; i++)
+        any |= limits[i].given && !limits[i].lifted;
+    for (size_t i = 0; parts && i < parts->count; i++)
+        any |= !parts->at[i].limit.lifted;
+    return any;
+}
+
+bool budget_binds(const struct budget *budget)
+{
+    bool any = limits_bind(budget->limits, &budget->parts);
+    for (size_t i = 0; i < budget->group_count; i++)
+        any |= limits_bind(budget->groups[i].limits, NULL);
+    for (size_t i = 0; i < budget->process_count; i++)
+        any |= limits_bind(budget->processes[i].limits, &budget->processes[i].parts);
+    return any;
+}
+
+struct limit *part_limits_entry(struct part_limits *limits, struct part part, size_t index)
+{
+    for (size_t i = 0; i < limits->count; i++) {
+        if (parts_are_equal(limits->at[i].part, part) && limits->at[i].index == index)
+            return &limits->at[i].limit;
     }
-    return false;
+    *APPEND(limits->at, limits->count) = (struct part_limit){part, index};
+    return &limits->at[limits->count - 1].limit;
+}
+
+bool part_has_figure(struct part part, const struct figure_type *type)
+{
+    if (part_is_beside(part))
+        return type->traits & FIGURE_ESSENTIAL;
+    return type->traits & (part.type == PART_KIND ? FIGURE_BY_KIND : FIGURE_BY_PATTERN);
+}
+
+static void apply_parts(struct part_limits *result, const struct part_limits *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        *part_limits_entry(result, more->at[i].part, more->at[i].index) = more->at[i].limit;
 }
 
 static void apply_sections(struct budget_process *result, struct budget *budget, const char *name)
@@ -62,6 +115,7 @@ static void apply_sections(struct budget_process *result, struct budget *budget,
             if (section->limits[j].given)
                 result->limits[j] = section->limits[j];
         }
+        apply_parts(&result->parts, &section->parts);
         if (section->tolerance.given)
             result->tolerance = section->tolerance;
     }
@@ -71,6 +125,7 @@ struct budget_process budget_for(struct budget *budget, const struct trace_info 
 {
     struct budget_process result = {.tolerance = budget->tolerance};
     memcpy(result.limits, budget->limits, sizeof result.limits);
+    apply_parts(&result.parts, &budget->parts);
     if (*info->identity.label)
         apply_sections(&result, budget, info->identity.label);
     if (!result.matched)
@@ -78,10 +133,46 @@ struct budget_process budget_for(struct budget *budget, const struct trace_info 
     return result;
 }
 
+const char *origin_key(enum origin origin)
+{
+    return origin == ORIGIN_GPU ? "gpu" : "driver";
+}
+
+const char *origin_of(enum origin origin, const struct trace_info *info)
+{
+    return origin == ORIGIN_GPU ? info->gpu.name : info->gpu.driver;
+}
+
+const struct made_on *budget_made_on(const struct budget *budget, enum origin origin)
+{
+    for (size_t i = 0; i < budget->made_on_count; i++) {
+        if (budget->made_on[i].origin == origin)
+            return &budget->made_on[i];
+    }
+    return NULL;
+}
+
+bool budget_fits(const struct budget *budget, enum origin origin, const struct trace_info *info)
+{
+    for (size_t i = 0; i < budget->made_on_count; i++) {
+        if (budget->made_on[i].origin == origin &&
+            pattern_matches(budget->made_on[i].pattern, origin_of(origin, info)))
+            return true;
+    }
+    return !budget_made_on(budget, origin) || !*origin_of(origin, info);
+}
+
 void budget_free(struct budget *budget)
 {
-    for (size_t i = 0; i < budget->process_count; i++)
+    for (size_t i = 0; i < budget->made_on_count; i++)
+        free(budget->made_on[i].pattern);
+    free(budget->made_on);
+    free(budget->text);
+    free(budget->parts.at);
+    for (size_t i = 0; i < budget->process_count; i++) {
         free(budget->processes[i].pattern);
+        free(budget->processes[i].parts.at);
+    }
     free(budget->processes);
     for (size_t i = 0; i < budget->group_count; i++)
         free(budget->groups[i].selector.pattern);

@@ -17,9 +17,11 @@
 enum budget_section {
     SECTION_LIMITS, /* Also before any section. */
     SECTION_GROUP,
+    SECTION_CATEGORY,
     SECTION_PROCESS,
-    SECTION_SUPPRESS,
+    SECTION_SUPPRESS, /* From here on, the values are patterns. */
     SECTION_SITES,
+    SECTION_MADE_ON,
 };
 
 struct reader {
@@ -28,6 +30,8 @@ struct reader {
     struct error *error;
     unsigned number, section_number; /* Of lines. */
     enum budget_section section;
+    struct part category; /* Of such a section. */
+    size_t entries;       /* In the section so far. */
 };
 
 /* Returns -1, as every function here does on an error. */
@@ -77,6 +81,16 @@ static bool strip_value(struct slice *text, bool is_pattern)
     return true;
 }
 
+struct slice budget_value_in(struct slice line, bool is_pattern)
+{
+    struct slice value = line;
+    slice_split(&value, "=:");
+    const char *start = slice_trim(value).at;
+    strip_value(&value, is_pattern);
+    const bool is_quoted = value.at > start;
+    return (struct slice){start, value.end + (is_quoted ? value.at - start : 0)};
+}
+
 /* Whether `typed` is `word` in any case, with any of "-_ ." between its parts, or none. */
 static bool is_word(struct slice typed, const char *word)
 {
@@ -101,7 +115,7 @@ static struct phrase list_keys(unsigned traits, const char *last_joint)
             last = type->key;
         }
     }
-    return phrase("%s%s%s", list.text, last_joint, last);
+    return phrase("%s%s%s", list.text, *list.text ? last_joint : "", last);
 }
 
 /* Returns the index of the figure that a key limits, or else one past the last. */
@@ -114,37 +128,87 @@ static size_t find_limit(struct slice key)
     return figure_type_count();
 }
 
-static int take_limit(struct reader *reader, struct slice key, const char *value)
+/* Finds what a key such as "alive-images" limits. The singular is taken too. */
+static bool find_part_limit(struct slice key, struct part *part, size_t *found)
+{
+    for (*part = (struct part){0}; part_next(part);) {
+        foreach_any_figure_type (type, index) {
+            *found = index;
+            struct phrase word = phrase("%s-%s", type->key, part_name(*part).text);
+            if (!part_has_figure(*part, type))
+                continue;
+            if (is_word(key, word.text))
+                return true;
+            word.text[strlen(word.text) - 1] = '\0';
+            if (part->type == PART_KIND && is_word(key, word.text))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Sets `limit` to where the value of a key goes, and `type` to its figure; or to NULL for the
+ * tolerance. */
+static int find_place(struct reader *reader, struct slice key, struct limit **limit,
+                      const struct figure_type **type)
 {
     struct budget *budget = reader->budget;
-    const size_t index = find_limit(key);
-    const struct figure_type *type = figure_type_at(index);
+    struct budget_process *process =
+        reader->section == SECTION_PROCESS ? &budget->processes[budget->process_count - 1] : NULL;
+    struct part part = reader->category;
+    size_t index = find_limit(key);
+    *type = figure_type_at(index);
 
-    const bool in_group = reader->section == SECTION_GROUP;
-    if (in_group && !(type && type->traits & FIGURE_BY_PATTERN))
-        return refuse(reader, "unknown key \"%.*s\"; a name or site section has %s", SHOW(key),
-                      list_keys(FIGURE_BY_PATTERN, " and ").text);
-    if (!type && !is_word(key, "tolerance"))
-        return refuse(reader, "unknown key \"%.*s\"; [limits] has %s, and tolerance", SHOW(key),
-                      list_keys(0, ", ").text);
-
-    struct limit *limit = type ? &budget->limits[index] : &budget->tolerance;
-    if (in_group) {
-        limit = &budget->groups[budget->group_count - 1].limits[index];
-    } else if (reader->section == SECTION_PROCESS) {
-        struct budget_process *process = &budget->processes[budget->process_count - 1];
-        limit = type ? &process->limits[index] : &process->tolerance;
+    if (reader->section == SECTION_GROUP || reader->section == SECTION_CATEGORY) {
+        const unsigned traits = FIGURE_BY_PATTERN | (part_is_beside(part) ? FIGURE_ESSENTIAL : 0);
+        if (!*type || ((*type)->traits & traits) != traits)
+            return refuse(reader, "unknown key \"%.*s\"; %s has %s", SHOW(key),
+                          part.type ? "this category" : "a name or site section",
+                          list_keys(traits, " and ").text);
+        *limit = part.type ? part_limits_entry(&budget->parts, part, index)
+                           : &budget->groups[budget->group_count - 1].limits[index];
+    } else if (*type) {
+        *limit = process ? &process->limits[index] : &budget->limits[index];
+    } else if (is_word(key, "tolerance")) {
+        *limit = process ? &process->tolerance : &budget->tolerance;
+    } else if (find_part_limit(key, &part, &index)) {
+        *type = figure_type_at(index);
+        *limit = part_limits_entry(process ? &process->parts : &budget->parts, part, index);
+    } else {
+        return refuse(
+            reader,
+            "unknown key \"%.*s\"; [limits] has %s, tolerance, and keys for parts such as "
+            "peak-textures, used-uncached, alive-images and made-pipelines",
+            SHOW(key), list_keys(0, ", ").text);
     }
+    return 0;
+}
+
+static int take_limit(struct reader *reader, struct slice key, const char *value)
+{
+    struct limit *limit = NULL;
+    const struct figure_type *type;
+    if (find_place(reader, key, &limit, &type) || !limit)
+        return -1;
     if (limit->given)
         return refuse(reader, "%.*s is given twice", SHOW(key));
     const char *problem = type ? limit_parse(limit, type, value) : tolerance_parse(limit, value);
+    limit->line = reader->number;
     return problem ? refuse(reader, "%.*s = \"%s\": %s", SHOW(key), value, problem) : 0;
 }
 
 static int take_pattern(struct reader *reader, struct slice key, struct slice pattern)
 {
     struct budget *budget = reader->budget;
-    if (reader->section == SECTION_SITES) {
+    if (reader->section == SECTION_MADE_ON) {
+        const enum origin origin =
+            is_word(key, origin_key(ORIGIN_GPU)) ? ORIGIN_GPU : ORIGIN_DRIVER;
+        if (!is_word(key, origin_key(origin)))
+            return refuse(reader, "unknown key \"%.*s\"; [" MADE_ON "] has gpu and driver",
+                          SHOW(key));
+        *APPEND(budget->made_on, budget->made_on_count) =
+            (struct made_on){origin, copy_of(pattern), reader->number};
+    } else if (reader->section == SECTION_SITES) {
         if (!is_word(key, "allocator"))
             return refuse(reader, "unknown key \"%.*s\"; [sites] has allocator", SHOW(key));
         *APPEND(budget->allocators, budget->allocator_count) = copy_of(pattern);
@@ -159,7 +223,7 @@ static int take_pattern(struct reader *reader, struct slice key, struct slice pa
 
 static int take_entry(struct reader *reader, struct slice line)
 {
-    const bool is_pattern = reader->section == SECTION_SUPPRESS || reader->section == SECTION_SITES;
+    const bool is_pattern = reader->section >= SECTION_SUPPRESS;
     struct slice value = line, key = slice_split(&value, "=:");
     if (key.end == line.end)
         return refuse(reader,
@@ -169,6 +233,8 @@ static int take_entry(struct reader *reader, struct slice line)
         return refuse(reader, "the quotes do not enclose the whole value of %.*s", SHOW(key));
     if (!slice_length(value))
         return refuse(reader, "%.*s has no value", SHOW(key));
+    reader->entries++;
+    reader->budget->entry_count++;
     if (is_pattern)
         return take_pattern(reader, key, value);
 
@@ -180,15 +246,9 @@ static int take_entry(struct reader *reader, struct slice line)
 
 static int end_section(struct reader *reader)
 {
-    const struct budget *budget = reader->budget;
-    const bool in_group = reader->section == SECTION_GROUP;
-    if (reader->section == SECTION_PROCESS) {
-        const struct budget_process *process = &budget->processes[budget->process_count - 1];
-        if (limits_any(process->limits) || process->tolerance.given)
-            return 0;
-    } else if (!in_group || limits_any(budget->groups[budget->group_count - 1].limits)) {
+    const bool in_group = reader->section == SECTION_GROUP || reader->section == SECTION_CATEGORY;
+    if (reader->entries || !(in_group || reader->section == SECTION_PROCESS))
         return 0;
-    }
     reader->number = reader->section_number;
     return refuse(reader, "this section has no limit; give it %s",
                   list_keys(in_group ? FIGURE_BY_PATTERN : 0, " or ").text);
@@ -212,6 +272,24 @@ static int begin_group(struct reader *reader, struct slice kind, struct slice pa
     return 0;
 }
 
+static int begin_category(struct reader *reader, struct slice name)
+{
+    struct phrase names = {""};
+    lines_unquote(&name, ";#");
+    for (struct part part = {0}; part_next(&part) && part.type == PART_CATEGORY;) {
+        if (is_word(name, part_name(part).text)) {
+            reader->section = SECTION_CATEGORY;
+            reader->category = part;
+            return 0;
+        }
+        phrase_append(&names, part_name(part).text);
+    }
+    return refuse(reader,
+                  "a section cannot limit the category \"%.*s\"; there are %s. For the rest of the "
+                  "allocated bytes, [limits] has peak, slack and held-slack",
+                  SHOW(name), names.text);
+}
+
 /* The ']' that ends a header is the first with nothing but a comment after it. */
 static const char *find_header_end(struct slice line)
 {
@@ -225,14 +303,18 @@ static const char *find_header_end(struct slice line)
 
 static int begin_section(struct reader *reader, struct slice line)
 {
-    static const char *const names[] = {
-        [SECTION_LIMITS] = "limits", [SECTION_SUPPRESS] = "suppress", [SECTION_SITES] = "sites"};
+    static const char *const names[] = {[SECTION_LIMITS] = "limits",
+                                        [SECTION_SUPPRESS] = "suppress",
+                                        [SECTION_SITES] = "sites",
+                                        [SECTION_MADE_ON] = MADE_ON};
     const char *end = find_header_end(line);
     if (!end)
         return refuse(reader, "a section's header must end with ] and stand on a line of its own");
 
     const struct slice name = slice_trim((struct slice){line.at + 1, end});
     reader->section_number = reader->number;
+    reader->category = (struct part){0};
+    reader->entries = 0;
     for (reader->section = 0; reader->section < LENGTH(names); reader->section++) {
         if (names[reader->section] && is_word(name, names[reader->section]))
             return 0;
@@ -245,9 +327,11 @@ static int begin_section(struct reader *reader, struct slice line)
         slice_take(&rest, "=");
     if (is_word(kind, "name") || is_word(kind, "site") || is_word(kind, "process"))
         return begin_group(reader, kind, slice_trim(rest));
+    if (is_word(kind, "category"))
+        return begin_category(reader, slice_trim(rest));
     return refuse(reader,
                   "unknown section [%.*s]; there are [limits], [process PATTERN], [name PATTERN], "
-                  "[site PATTERN], [suppress] and [sites]",
+                  "[site PATTERN], [category NAME], [suppress], [sites] and [" MADE_ON "]",
                   SHOW(name));
 }
 
@@ -300,7 +384,9 @@ int budget_parse(struct budget *budget, const char *path, const char *content, s
         lines_check_ini((struct slice){text, to}, path, error)
             ? -1
             : read_lines(&(struct reader){budget, path, error}, (struct slice){text, to});
-    free(text);
+    *to = '\0';
+    free(budget->text);
+    budget->text = text;
     return result;
 }
 

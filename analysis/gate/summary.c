@@ -7,26 +7,11 @@
 #define NAMED_FAULTS 3
 
 /* Only the numbers are kept. */
-static struct figure measure(struct report *report, size_t index, enum summary_detail detail)
+static struct figure measure(struct report *report, size_t index)
 {
-    const struct figure_type *type = figure_type_at(index);
-    struct figure own = {0};
-    const struct figure *figure = &own;
-    if (detail == SUMMARY_AS_CHECKED && type->companion) {
-        struct view view = report_figure_view(report, index);
-        view.has_companion = true;
-        view_measure(&view, type, &own);
-    } else {
-        figure = report_figure(report, index);
-    }
-    const struct figure numbers = {type,
-                                   figure->value,
-                                   figure->most,
-                                   .is_not_none = figure->is_not_none,
-                                   .per = figure->per,
-                                   .uneven = figure->uneven};
-    figure_clear(&own);
-    return numbers;
+    const struct figure *figure = report_figure(report, index);
+    return (struct figure){figure->type, figure->value, figure->most,
+                           .is_not_none = figure->is_not_none, .per = figure->per};
 }
 
 struct summary_row *summary_add(struct summary *summary, struct report *report,
@@ -45,8 +30,8 @@ struct summary_row *summary_add(struct summary *summary, struct report *report,
     foreach_figure_type (type, index) {
         const bool wanted =
             detail == SUMMARY_COLUMNS ? type->traits & FIGURE_SUMMARY : type->help != NULL;
-        row->figures[index] = row->complete && wanted ? measure(report, index, detail)
-                                                      : (struct figure){type, 0, UNBOUNDED};
+        row->figures[index] =
+            row->complete && wanted ? measure(report, index) : (struct figure){type, 0, UNBOUNDED};
     }
 
     if (row->complete) {

@@ -28,9 +28,8 @@ struct summary {
 };
 
 enum summary_detail {
-    SUMMARY_COLUMNS,    /* The figures with FIGURE_SUMMARY. */
-    SUMMARY_LIMITS,     /* All that can be limited. */
-    SUMMARY_AS_CHECKED, /* The same, as a budget with every limit would measure them. */
+    SUMMARY_COLUMNS, /* The figures with FIGURE_SUMMARY. */
+    SUMMARY_LIMITS,  /* All that can be limited. */
 };
 
 /* For a report after report_read(), whether or not that failed. Returns the new row, which is valid

@@ -24,12 +24,40 @@ static void follow_selection(struct selection *selection, struct selector *selec
                              struct analysis *analysis)
 {
     selection->selector = selector;
+    if (selector->part.type == PART_KIND) /* Every run counts those. */
+        return;
     selection->surely = coverage_make_selective(selector, MATCH_YES, analysis->symbols);
     analysis_attach(analysis, &selection->surely.consumer);
     if (selector->by_site) {
         selection->possibly = coverage_make_selective(selector, MATCH_MAYBE, analysis->symbols);
         analysis_attach(analysis, &selection->possibly.consumer);
     }
+}
+
+static struct selection *select_part(struct verdict *verdict, struct part part)
+{
+    for (size_t i = 0; i < verdict->selection_count; i++) {
+        if (parts_are_equal(verdict->selections[i].selector->part, part))
+            return &verdict->selections[i];
+    }
+    struct selection *selection = &verdict->selections[verdict->selection_count++];
+    verdict->parts[verdict->part_count].part = part;
+    follow_selection(selection, &verdict->parts[verdict->part_count++], &verdict->report.analysis);
+    return selection;
+}
+
+static void add_part_check(struct verdict *verdict, const struct part_limit *limit)
+{
+    const char *key = figure_type_at(limit->index)->key;
+    const struct phrase name = part_name(limit->part);
+    *APPEND(verdict->checks, verdict->count) = (struct check){
+        .title = limit->part.type == PART_CATEGORY ? new_text("%s [category %s]", key, name.text)
+                                                   : new_text("%s-%s", key, name.text),
+        .index = limit->index,
+        .limit = limit->limit,
+        .part = limit->part,
+        .selection = select_part(verdict, limit->part),
+    };
 }
 
 /* Whether the objects of a selection, or with NULL all objects, have a limit with this key. */
@@ -49,9 +77,9 @@ bool verdict_limits(const struct verdict *verdict, const char *key)
     return has_limit(verdict, key, NULL);
 }
 
-static struct view view_of(struct verdict *verdict, const struct check *check,
-                           const struct budget *budget)
+static struct view view_of(struct verdict *verdict, const struct check *check)
 {
+    const struct budget *budget = verdict->budget;
     const char *companion = figure_type_at(check->index)->companion;
     struct view view = report_figure_view(&verdict->report, check->index);
     view.selection = check->selection;
@@ -64,6 +92,11 @@ static void set_allowed(struct check *check, const struct limit *tolerance, uint
 {
     const struct figure_type *type = figure_type_at(check->index);
     check->allowed = amount_of(&check->limit.amount, peak);
+    if (check->limit.steps && check->figure.steps > check->limit.steps) {
+        const double more =
+            (double)check->allowed * (double)check->figure.steps / (double)check->limit.steps;
+        check->allowed = more < (double)UINT64_MAX ? (uint64_t)more : UINT64_MAX;
+    }
     if (!tolerance->given || type->traits & FIGURE_FAULT ||
         (type->form == AMOUNT_COUNT && !tolerance->amount.percent))
         return;
@@ -98,10 +131,53 @@ char *verdict_obstacle(const struct analysis *analysis)
     return NULL;
 }
 
-/* Only the culprits of an excess can need a second replay. */
-static int check_limits(struct verdict *verdict, struct budget *budget,
-                        const struct limit *tolerance)
+void verdict_request_state(struct verdict *verdict, struct check *check)
 {
+    struct figure *figure = &check->figure;
+    if (!figure->state)
+        analysis_want_state(&verdict->report.analysis, moment_at_position(figure->position),
+                            &figure->state);
+}
+
+void verdict_explain(struct verdict *verdict, const struct check *check,
+                     const struct figure *figure, size_t top, struct document *document)
+{
+    struct view view = view_of(verdict, check);
+    view.top = top;
+    figure->type->explain(&view, figure, document);
+}
+
+void verdict_assess(struct verdict *verdict, struct check *check)
+{
+    const struct view view = view_of(verdict, check);
+    if (check->figure.type->assess)
+        check->figure.type->assess(&view, &check->figure);
+}
+
+static bool is_exceeded_total(const struct check *check)
+{
+    return check->status == STATUS_EXCEEDED && check->figure.type->traits & FIGURE_TOTAL;
+}
+
+/* The largest objects of all are seldom those that grew. If a category is over its limit too, they
+ * are in that. */
+static void explain_check(struct verdict *verdict, struct check *check)
+{
+    for (struct check *part = verdict->checks; part < verdict->checks + verdict->count; part++) {
+        if (part->part.type != PART_CATEGORY || !is_exceeded_total(part) ||
+            !is_exceeded_total(check) || (check->selection && check->part.type != PART_MEMORY))
+            continue;
+        verdict_explain(verdict, part, &part->figure, LIMIT_CULPRITS, &check->culprits);
+        check->shares_culprits = true;
+    }
+    if (!check->shares_culprits)
+        verdict_explain(verdict, check, &check->figure, LIMIT_CULPRITS, &check->culprits);
+}
+
+/* Only the culprits of an excess can need a second replay. */
+static int check_limits(struct verdict *verdict)
+{
+    struct budget *budget = verdict->budget;
     struct analysis *analysis = &verdict->report.analysis;
     struct check *const end = verdict->checks + verdict->count;
     if (budget->suppressions.count) {
@@ -109,24 +185,22 @@ static int check_limits(struct verdict *verdict, struct budget *budget,
         suppressions_apply(&budget->suppressions, analysis_end(analysis));
     }
     for (struct check *check = verdict->checks; check < end; check++) {
-        const struct view view = view_of(verdict, check, budget);
+        const struct view view = view_of(verdict, check);
         view_measure(&view, figure_type_at(check->index), &check->figure);
-        set_allowed(check, tolerance, view.totals->peak_bytes);
+        set_allowed(check, &verdict->tolerance, view.totals->peak_bytes);
         decide(check);
         verdict->status = worse_status(verdict->status, check->status);
     }
 
     for (struct check *check = verdict->checks; check < end; check++) {
-        struct figure *figure = &check->figure;
-        if (check->status == STATUS_EXCEEDED && !figure->state)
-            analysis_want_state(analysis, moment_at_position(figure->position), &figure->state);
+        if (check->status == STATUS_EXCEEDED)
+            verdict_request_state(verdict, check);
     }
     if (analysis_replay(analysis, "revisiting"))
         return -1;
     for (struct check *check = verdict->checks; check < end; check++) {
-        const struct view view = view_of(verdict, check, budget);
         if (check->status == STATUS_EXCEEDED)
-            check->figure.type->explain(&view, &check->figure, &check->culprits);
+            explain_check(verdict, check);
     }
     return 0;
 }
@@ -139,7 +213,7 @@ static int judge(struct verdict *verdict, struct budget *budget, const struct bu
     if (!verdict->reason && budget->process_count && !own->matched && !verdict->count)
         verdict->reason = new_text("no limit applies: no [process] section matches it, and the "
                                    "budget has no [limits]");
-    return verdict->reason ? 0 : check_limits(verdict, budget, &own->tolerance);
+    return verdict->reason ? 0 : check_limits(verdict);
 }
 
 static void drop_checks(struct verdict *verdict)
@@ -153,17 +227,35 @@ static void drop_checks(struct verdict *verdict)
     }
 }
 
+/* The budget's patterns remember the stacks and rows of the capture that is being judged. */
+static void forget_capture(struct budget *budget)
+{
+    suppressions_reset(&budget->suppressions);
+    for (size_t i = 0; i < budget->group_count; i++)
+        selector_reset(&budget->groups[i].selector);
+}
+
 int verdict_reach(struct verdict *verdict, struct budget *budget)
 {
     struct analysis *analysis = &verdict->report.analysis;
-    struct selection *selections = new_array(budget->group_count + 1, sizeof *selections);
     const struct budget_process own = budget_for(budget, &analysis->capture->info);
+    verdict->budget = budget;
+    verdict->tolerance = own.tolerance;
+    verdict->selections =
+        new_array(budget->group_count + own.parts.count + 1, sizeof *verdict->selections);
+    verdict->parts = new_array(own.parts.count + 1, sizeof *verdict->parts);
     add_checks(verdict, own.limits, NULL);
+    for (size_t i = 0; i < own.parts.count; i++) {
+        if (!own.parts.at[i].limit.lifted)
+            add_part_check(verdict, &own.parts.at[i]);
+    }
     for (size_t i = 0; i < budget->group_count; i++) {
-        follow_selection(&selections[i], &budget->groups[i].selector, analysis);
-        add_checks(verdict, budget->groups[i].limits, &selections[i]);
+        struct selection *selection = &verdict->selections[verdict->selection_count++];
+        follow_selection(selection, &budget->groups[i].selector, analysis);
+        add_checks(verdict, budget->groups[i].limits, selection);
     }
 
+    forget_capture(budget);
     const int result = judge(verdict, budget, &own);
     if (result)
         verdict->reason = new_text("%s", analysis->error.message);
@@ -171,20 +263,21 @@ int verdict_reach(struct verdict *verdict, struct budget *budget)
         drop_checks(verdict);
         verdict->status = STATUS_NO_VERDICT;
     }
-
-    suppressions_reset(&budget->suppressions);
-    for (size_t i = 0; i < budget->group_count; i++) {
-        selector_reset(&budget->groups[i].selector);
-        coverage_free(&selections[i].surely);
-        coverage_free(&selections[i].possibly);
-    }
-    free(selections);
+    free(own.parts.at);
     return result;
 }
 
 void verdict_free(struct verdict *verdict)
 {
     drop_checks(verdict);
+    if (verdict->budget)
+        forget_capture(verdict->budget);
+    for (size_t i = 0; i < verdict->selection_count; i++) {
+        coverage_free(&verdict->selections[i].surely);
+        coverage_free(&verdict->selections[i].possibly);
+    }
+    free(verdict->selections);
+    free(verdict->parts);
     free(verdict->checks);
     free(verdict->reason);
     report_close(&verdict->report);

@@ -44,10 +44,10 @@ int category_vagueness(const struct lifetime *row)
 /* An OpenGL driver lets every texture be drawn to, so its use tells what it is, or until it has one
  * its mips. A program that makes most of its textures without that flag means it where it sets it.
  */
-static enum category category_of_image(const struct lifetime *row, const struct state *state)
+static enum category category_of_image(const struct lifetime *row, int64_t vagueness)
 {
     const uint64_t usage = lifetime_usage(row);
-    if (state->vagueness > 0 && could_be_texture_or_target(usage)) {
+    if (vagueness > 0 && could_be_texture_or_target(usage)) {
         const unsigned use = known_use(row);
         if (use ? !(use & TRACE_USE_ATTACHMENT) : row->as.image.mips > 1)
             return CATEGORY_TEXTURES;
@@ -104,17 +104,22 @@ static enum category category_of_buffer(const struct lifetime *row)
 
 enum category category_of(const struct lifetime *row, const struct state *state)
 {
+    if (lifetime_kind(row) != TRACE_KIND_ALLOCATION)
+        return category_of_object(row, state->vagueness);
+    if (layout_is_imported(state_layout(state, row->id)))
+        return CATEGORY_IMPORTED;
+    return state_layout(state, row->id)->has_opaque_buffer ? CATEGORY_OPAQUE : CATEGORY_SLACK;
+}
+
+enum category category_of_object(const struct lifetime *row, int64_t vagueness)
+{
     switch (lifetime_kind(row)) {
-    case TRACE_KIND_ALLOCATION:
-        if (layout_is_imported(state_layout(state, row->id)))
-            return CATEGORY_IMPORTED;
-        return state_layout(state, row->id)->has_opaque_buffer ? CATEGORY_OPAQUE : CATEGORY_SLACK;
     case TRACE_KIND_SWAPCHAIN_MEMORY:
         return CATEGORY_SWAPCHAIN;
     case TRACE_KIND_DRIVER_MEMORY:
         return CATEGORY_DRIVER;
     case TRACE_KIND_IMAGE:
-        return category_of_image(row, state);
+        return category_of_image(row, vagueness);
     case TRACE_KIND_BUFFER:
         return category_of_buffer(row);
     case TRACE_KIND_ACCELERATION_STRUCTURE:

@@ -32,5 +32,8 @@ const char *category_name(enum category category);
  * uncovered, or of all of it if it is imported. */
 enum category category_of(const struct lifetime *row, const struct state *state);
 
+/* For anything but an allocation. `vagueness` is the sum of the next function over the images. */
+enum category category_of_object(const struct lifetime *row, int64_t vagueness);
+
 /* 1 for an image whose flags suit a texture and a target alike, -1 for a plain texture, else 0. */
 int category_vagueness(const struct lifetime *row);

@@ -1,5 +1,6 @@
 #include "analysis/model/coverage.h"
 
+#include "analysis/model/category.h"
 #include "analysis/model/contents.h"
 #include "base/program/maps.h"
 
@@ -130,9 +131,21 @@ static enum counting counting_of(struct coverage *coverage, const struct trace_o
     return trace_object_is_opaque(tenant) ? AS_OPAQUE : AS_USED;
 }
 
+static bool is_in_part(const struct coverage *coverage, const struct trace_object *object)
+{
+    struct lifetime_use use;
+    struct lifetime row = {.as = object->as};
+    if (coverage->consumer.ledger->records_use && trace_object_has_use(object))
+        row.use = &use;
+    lifetime_refresh(&row, object, coverage->consumer.ledger);
+    return part_includes(coverage->selector->part, &row, coverage->selector->vagueness);
+}
+
 static bool matches(const struct coverage *coverage, const struct trace_object *object)
 {
     struct selector *selector = coverage->selector;
+    if (selector->part.type != PART_NONE)
+        return !trace_object_leaked(object) && is_in_part(coverage, object);
     const struct symbol_stack *stack =
         selector->by_site ? symbols_of(coverage->symbols, coverage->consumer.ledger, object) : NULL;
     return object->as.created.kind != TRACE_KIND_RMT_HEAP && !trace_object_leaked(object) &&
@@ -150,6 +163,9 @@ static void select_object(struct coverage *coverage, const struct trace_object *
     if (source)
         hold(coverage, source, trace_memory_source_span(&object->as.memory), cover->selected,
              selected);
+    if (!is_allocation && trace_kind_is_memory(object->as.created.kind) && coverage->selector &&
+        part_is_beside(coverage->selector->part))
+        coverage->held += (selected - cover->selected) * object->as.created.size;
     cover->selected = selected;
     if (is_allocation)
         add_to_totals(coverage, object, 1);
@@ -214,6 +230,21 @@ void coverage_follow(void *self, enum trace_change change, const struct trace_ob
     peak_raise(&coverage->most_held, coverage->held, coverage->consumer.ledger);
 }
 
+/* The part that a resource is in depends on its memory and its use, so any change can move it. */
+static void follow_part(void *self, enum trace_change change, const struct trace_object *object)
+{
+    struct coverage *coverage = self;
+    const struct trace_object *resource = trace_tenant_resource(object);
+    if (trace_kind_is_plain(resource->as.created.kind))
+        return;
+    if (object->as.created.kind == TRACE_KIND_IMAGE && change == TRACE_CHANGE_CREATED)
+        coverage->selector->vagueness += category_vagueness(&(struct lifetime){.as = object->as});
+    if (change == TRACE_CHANGE_BOUND || change == TRACE_CHANGE_UPDATED ||
+        change == TRACE_CHANGE_USE)
+        select_object(coverage, resource, matches(coverage, resource));
+    coverage_follow(self, change, object);
+}
+
 /* The changes that announced what is live have been counted. But a follower of a journal starts
  * again when folding overtakes it, so this counts everything afresh. */
 void coverage_start(void *self)
@@ -224,9 +255,12 @@ void coverage_start(void *self)
     coverage_free(coverage);
     coverage->used = coverage->used_in_imports = coverage->opaque = coverage->held = 0;
     for (size_t cursor = 0; (memory = trace_ledger_next(ledger, &cursor));) {
-        if (memory->as.created.kind != TRACE_KIND_ALLOCATION)
-            continue;
         struct cover *cover = cover_of(coverage, memory);
+        if (memory->as.created.kind != TRACE_KIND_ALLOCATION) {
+            if (cover->selected && part_is_beside(coverage->selector->part))
+                coverage->held += memory->as.created.size;
+            continue;
+        }
         *cover = (struct cover){.selected = cover->selected};
         add_to_totals(coverage, memory, 1);
         trace_foreach_tenant (tenant, memory)
@@ -249,7 +283,13 @@ struct coverage coverage_make_selective(struct selector *selector, enum match_an
                                         struct symbols *symbols)
 {
     struct coverage coverage = coverage_make();
-    coverage.consumer.changes |= TRACE_CHANGE_BIT(NAMED);
+    if (selector->part.type == PART_NONE) {
+        coverage.consumer.changes |= TRACE_CHANGE_BIT(NAMED);
+    } else {
+        coverage.consumer.change = follow_part;
+        coverage.consumer.changes |=
+            selector->part.type == PART_CATEGORY ? TRACE_CHANGE_BIT(USE) : 0;
+    }
     coverage.selector = selector;
     coverage.least = least;
     coverage.symbols = symbols;

@@ -104,8 +104,7 @@ void life_sums_add(struct life_sums *sums, const struct lifetime *row)
     if (row->ended.submit - row->submit > sum->longest.submit)
         sum->longest.submit = row->ended.submit - row->submit;
     add_churn(sum, row);
-    if (!trace_kind_is_plain(lifetime_kind(row)))
-        add_to_batch(sums, sum, row);
+    add_to_batch(sums, sum, row);
 }
 
 void life_sums_add_churn(struct life_sums *sums, const struct lifetime *row)

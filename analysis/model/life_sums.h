@@ -27,7 +27,7 @@ struct life_sum {
     struct lifetime example;    /* The largest. */
     struct tick longest;        /* The greatest age at death. */
     struct trace_tally churn;   /* Those of life_is_churn(). */
-    struct life_batch *batches; /* In order. Plain kinds, such as views, have none. */
+    struct life_batch *batches; /* In order. */
     size_t batch_count;
 };
 

@@ -59,6 +59,8 @@ void lifetime_refresh(struct lifetime *row, const struct trace_object *object,
     row->name = object->name;
     row->role = kind == TRACE_KIND_ALLOCATION ? ROLE_ALLOCATION : ROLE_OTHER;
     row->heap = memory ? memory->as.memory.heap : TRACE_HEAP_NONE;
+    row->properties = memory ? (uint8_t)memory->as.memory.properties : 0;
+    row->in_import = memory && memory->as.created.flags & TRACE_FLAG_IMPORTED;
     row->lazy = memory && trace_memory_is_lazy(&memory->as.memory);
     if (object->owner && !row->holder)
         row->holder = object->owner->id;

@@ -54,10 +54,12 @@ struct lifetime {
 
     uint8_t role;             /* enum role */
     uint8_t heap;             /* enum trace_heap: its own, or its memory's. */
+    uint8_t properties;       /* The first eight of that memory's VkMemoryPropertyFlags. */
     uint8_t end;              /* enum row_end */
     bool placed : 1;          /* It covers `bytes` of its memory, from `offset` on. */
     bool opaque : 1;          /* See trace_object_is_opaque(). Such a buffer is not `placed`. */
     bool lazy : 1;            /* It is, or lies in, lazily allocated memory. */
+    bool in_import : 1;       /* It is, or lies in, imported memory. */
     bool in_allocation : 1;   /* Its memory is the program's own. */
     bool passes_contents : 1; /* Of an allocation: see contents.h. */
     bool never_aliased : 1;   /* Of an allocation, if that is known: no byte had two resources. */

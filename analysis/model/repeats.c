@@ -7,8 +7,7 @@
 #define LEAST_TIMES 4
 #define CALL_COST (UINT64_C(1) << 20)
 
-/* Making one of these takes a call into the kernel, or a compiler. */
-static bool is_costly_kind(uint32_t kind)
+bool kind_is_costly(uint32_t kind)
 {
     return kind == TRACE_KIND_ALLOCATION || kind == TRACE_KIND_SWAPCHAIN ||
            kind == TRACE_KIND_PIPELINE || kind == TRACE_KIND_SHADER ||
@@ -19,7 +18,7 @@ static bool is_costly_kind(uint32_t kind)
 /* Of other kinds only large objects count, and those only if they get memory. */
 static struct trace_tally costly_part(const struct life_sum *sum, const struct life_batch *batch)
 {
-    if (is_costly_kind(lifetime_kind(&sum->example)))
+    if (kind_is_costly(lifetime_kind(&sum->example)))
         return batch->tally;
     const bool counts = trace_kind_is_own(lifetime_kind(&sum->example)) && sum->example.holder;
     return counts ? batch->large : (struct trace_tally){0};

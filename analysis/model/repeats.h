@@ -5,6 +5,9 @@
 #include "analysis/model/generations.h"
 #include "analysis/model/lifetimes.h"
 
+/* Whether making one takes a call into the kernel, or a compiler. */
+bool kind_is_costly(uint32_t kind);
+
 /* The objects of one site and kind. */
 struct repeat {
     const struct lifetime *example; /* The largest. */

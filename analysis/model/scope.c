@@ -92,9 +92,12 @@ void suppressions_reset(struct suppressions *suppressions)
 bool is_in_scope(const struct lifetime *row, const void *data)
 {
     const struct scope *scope = data;
-    const enum match_answer least = scope->with_doubts ? MATCH_MAYBE : MATCH_YES;
-    return scope->filter(row, NULL) && (!scope->heap || row->heap == *scope->heap) &&
-           (!scope->suppressions || !is_suppressed(scope->suppressions, row)) &&
-           (!scope->selector ||
-            selector_match(scope->selector, lifetime_name_then(row), row->stack) >= least);
+    struct selector *selector = scope->selector;
+    if (!scope->filter(row, NULL) || (scope->heap && row->heap != *scope->heap) ||
+        (scope->suppressions && is_suppressed(scope->suppressions, row)))
+        return false;
+    if (!selector || selector->part.type != PART_NONE)
+        return !selector || part_includes(selector->part, row, selector->vagueness);
+    return selector_match(selector, lifetime_name_then(row), row->stack) >=
+           (scope->with_doubts ? MATCH_MAYBE : MATCH_YES);
 }

@@ -1,22 +1,24 @@
 /* Choosing the objects that a limit is about: by a pattern, by heap, and without known leaks. */
 #pragma once
 
-#include "analysis/model/lifetime.h"
+#include "analysis/model/parts.h"
 #include "base/containers/map.h"
 
 struct state;
 
-/* A pattern that chooses objects by their name or by their creation stack. */
+/* Chooses objects by a pattern for their name or their creation stack, or else as a part. */
 struct selector {
     char *pattern;
     bool by_site;
+    struct part part;
+    int64_t vagueness;        /* For a category: category_vagueness() of the images so far. */
     bool matched;             /* Something, in any capture so far. */
     bool matched_a_stack;     /* In this capture. */
     struct stack_match doubt; /* The greatest that a stack of this capture has raised. */
     struct map stacks;        /* The answer for each stack seen. */
 };
 
-/* `name` may be NULL, and so may `stack` unless the selector is by site. */
+/* For a pattern. `name` may be NULL, and so may `stack` unless the selector is by site. */
 enum match_answer selector_match(struct selector *selector, const char *name,
                                  const struct symbol_stack *stack);
 

@@ -39,11 +39,9 @@ static struct steady_sample find_decile(const struct steady_sample *samples, siz
     return found;
 }
 
-bool steady_find(const struct steady_samples *samples, struct steady_sample *steady)
+/* The samples between loading and shutting down. There is at least one. */
+static const struct steady_sample *find_running(const struct steady_samples *samples, size_t *count)
 {
-    if (!samples->count)
-        return false;
-
     /* A loading screen can take most of a run's frames, as each is drawn so quickly. */
     const uint64_t loaded = find_decile(samples->at, samples->count, 9).used / 2;
     const struct steady_sample *first = samples->at, *end = first + samples->count;
@@ -52,6 +50,22 @@ bool steady_find(const struct steady_samples *samples, struct steady_sample *ste
     while (end[-1].used < loaded)
         end--;
     first += (end - first) / 10;
-    *steady = find_decile(first, (size_t)(end - first), 5);
+    *count = (size_t)(end - first);
+    return first;
+}
+
+bool steady_find(const struct steady_samples *samples, struct steady_sample *steady)
+{
+    size_t count;
+    if (!samples->count)
+        return false;
+    const struct steady_sample *first = find_running(samples, &count);
+    *steady = find_decile(first, count, 5);
     return true;
+}
+
+uint64_t steady_start(const struct steady_samples *samples)
+{
+    size_t count;
+    return samples->count ? find_running(samples, &count)->step : 0;
 }

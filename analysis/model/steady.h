@@ -25,3 +25,6 @@ void steady_add(struct steady_samples *samples, struct steady_sample sample);
 
 /* Returns false if there is no step. */
 bool steady_find(const struct steady_samples *samples, struct steady_sample *steady);
+
+/* The first step that is not left out as loading. */
+uint64_t steady_start(const struct steady_samples *samples);

@@ -240,6 +240,25 @@ static void add_slack(struct tree *tree, const struct state *state, row_filter *
     }
 }
 
+struct groups groups_of_tree(const struct tree *tree, enum group_order order, size_t limit)
+{
+    struct groups groups = {
+        .at = new_array(tree->root.count + 1, sizeof *groups.at),
+        .rest = {tree->root.allocations, tree->root.resources},
+        .order = order,
+    };
+    for (size_t i = 0; i < tree->root.count; i++)
+        groups.at[i] = *tree->root.children[i];
+    groups.count = rank_first(groups.at, tree->root.count, sizeof *groups.at, limit,
+                              order == MOST_OBJECTS ? compare_counts : compare_bytes);
+    groups.omitted = tree->root.count - groups.count;
+    for (size_t i = 0; i < groups.count; i++) {
+        subtract(&groups.rest.allocations, groups.at[i].allocations);
+        subtract(&groups.rest.resources, groups.at[i].resources);
+    }
+    return groups;
+}
+
 struct groups groups_find(const struct state *state, row_filter *filter, const void *data,
                           key_function *key, enum group_order order, size_t limit)
 {
@@ -248,22 +267,8 @@ struct groups groups_find(const struct state *state, row_filter *filter, const v
         add_slack(&tree, state, filter, data);
     else
         tree_add_state(&tree, state, filter, data);
-
-    struct groups groups = {
-        .state = state,
-        .at = new_array(tree.root.count + 1, sizeof *groups.at),
-        .rest = {tree.root.allocations, tree.root.resources},
-        .order = order,
-    };
-    for (size_t i = 0; i < tree.root.count; i++)
-        groups.at[i] = *tree.root.children[i];
-    groups.count = rank_first(groups.at, tree.root.count, sizeof *groups.at, limit,
-                              order == MOST_OBJECTS ? compare_counts : compare_bytes);
-    groups.omitted = tree.root.count - groups.count;
-    for (size_t i = 0; i < groups.count; i++) {
-        subtract(&groups.rest.allocations, groups.at[i].allocations);
-        subtract(&groups.rest.resources, groups.at[i].resources);
-    }
+    struct groups groups = groups_of_tree(&tree, order, limit);
+    groups.state = state;
     tree_clear(&tree);
     return groups;
 }

@@ -91,3 +91,6 @@ struct groups {
 
 struct groups groups_find(const struct state *state, row_filter *filter, const void *data,
                           key_function *key, enum group_order order, size_t limit);
+
+/* The same for the first level of a tree. They borrow from its rows, and have no state. */
+struct groups groups_of_tree(const struct tree *tree, enum group_order order, size_t limit);

@@ -89,6 +89,7 @@ static void follow_swapchains(struct trends *trends, uint64_t swapchain)
 
 static void sample_step(struct trends *trends, const struct clock *clock)
 {
+    census_take(&trends->census, clock->steps, totals_of(trends));
     steady_add(&trends->steady,
                (struct steady_sample){clock->steps, totals_of(trends)->now.position,
                                       value_of(trends, QUANTITY_ALLOCATED),
@@ -157,6 +158,10 @@ static void note_memory(struct trends *trends, const struct trace_object *memory
     const enum memory_side side = side_of_heap(memory->as.memory.heap);
     if (memory->as.created.kind != TRACE_KIND_ALLOCATION)
         trends->sides[side].not_allocated += sign * memory->as.created.size;
+
+    if (sign > 0)
+        peak_raise(&trends->most_driver_memory, ledger->totals.live[TRACE_KIND_DRIVER_MEMORY].bytes,
+                   ledger);
 
     uint64_t bytes = trends->sides[side].not_allocated;
     for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT; heap++)
@@ -229,6 +234,7 @@ void trends_close(struct trends *trends)
         series_free(&trends->submits.of[quantity]);
     }
     free(trends->steady.at);
+    free(trends->census.at);
     free(trends->levels);
     free(trends->resizes.at);
     coverage_free(&trends->coverage);

@@ -2,6 +2,7 @@
  * what lasts and how high things get. Memory is bounded, however long the run. */
 #pragma once
 
+#include "analysis/model/census.h"
 #include "analysis/model/coverage.h"
 #include "analysis/model/occasions.h"
 #include "analysis/model/rise.h"
@@ -59,12 +60,14 @@ struct trends {
 
     /* In the history that is not folded. */
     struct peak heap_peaks[TRACE_HEAP_COUNT];
+    struct peak most_driver_memory;
     struct peak most_alive[TRACE_KIND_COUNT]; /* Numbers of objects. */
     struct {
         uint64_t not_allocated; /* Swapchain and driver memory. */
         struct peak most;       /* Of that and the allocations together. */
     } sides[SIDE_NEITHER + 1];
     struct steady_samples steady;  /* Of the frames, or of the submits until the first frame. */
+    struct census census;          /* Likewise. */
     struct snapshot_level *levels; /* In order. */
     size_t level_count;
     struct resizes resizes;

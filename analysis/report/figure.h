@@ -14,9 +14,16 @@ struct figure {
     char *reason;
     const char *per; /* Of a rate: "frame" or "submit". */
     bool uneven; /* Of a rate: it varies, or holds for less than half of the run, as in loading. */
+    uint64_t steps,
+        since; /* With FIGURE_OVER_STEPS: those of the run, and the first that counts. */
+    const char *step_unit;
     uint64_t suppressed; /* What known leaks have taken out of it. */
     bool is_not_none; /* Though it is 0: it is of resources without memory. A limit of 0 fails. */
     char *warning;    /* For someone who limits it; or NULL. */
+
+    /* From its type's `assess`. */
+    uint64_t noise; /* How far it may rise in another run by chance alone. */
+    bool is_minor;  /* It is too small for a first budget to have a line for it. */
 
     /* With a remark, which may be empty, it is one of the headlines of a report. The sentence that
      * sums up the run takes TONE_BAD for a fault, TONE_GOOD for none, and TONE_WARNING on a figure
@@ -43,6 +50,13 @@ enum figure_trait {
     FIGURE_UNSTEADY = 1 << 7,  /* It also rises when a resource shrinks. */
     FIGURE_AT_END = 1 << 8,    /* It depends on where the run stops. */
     FIGURE_LASTING = 1 << 9,   /* It depends on how long things last, and needs a long run. */
+    FIGURE_BELOW_COMPANION = 1 << 10, /* It says nothing new unless it is far below that. */
+    FIGURE_NEEDS_STEPS = 1 << 11,     /* A run without frames or submits cannot answer it. */
+
+    FIGURE_BY_KIND = 1 << 12,    /* It is of one kind of object, and only a budget asks for it. */
+    FIGURE_OVER_STEPS = 1 << 13, /* It is a count that a longer run may have more of. */
+    FIGURE_TOTAL = 1 << 14,      /* It is a sum of bytes, in which each category has its share. */
+    FIGURE_AT_A_PEAK = 1 << 15,  /* Its moment may be a different one in each run. */
 };
 
 struct view;
@@ -60,6 +74,9 @@ struct figure_type {
     /* Lists the culprits, if it can be limited. The figure then has the state at its position. */
     void (*explain)(const struct view *view, const struct figure *figure,
                     struct document *document);
+
+    /* Sets `noise` and `is_minor`, for one who writes a budget. Or NULL. */
+    void (*assess)(const struct view *view, struct figure *figure);
 
     /* For the sentence that sums up a run, if it is a fault. With bytes, `noun` follows them, as in
      * "2 MiB leaked", and a count takes it in the plural. `subject` is as in "no leaks". */

@@ -16,7 +16,7 @@
 #define HIGHLIGHT_ENTRIES 3 /* That a finding offers for the first screen. */
 #define HIGHLIGHT_DEPTH 2
 
-/* The objects of one [name] or [site] section of a budget, followed through the first replay. */
+/* The objects of one pattern or part in a budget, followed through the first replay. */
 struct selection {
     struct selector *selector;
     struct coverage surely;
@@ -87,6 +87,12 @@ const struct figure *view_figure(const struct view *view, size_t index);
 
 /* The objects that the filter chooses among those that the view asks about. */
 struct scope view_scope(const struct view *view, row_filter *filter);
+
+/* The part that the view asks about. Its type is PART_NONE for a pattern, or for the whole. */
+static inline struct part view_part(const struct view *view)
+{
+    return view->selection ? view->selection->selector->part : (struct part){0};
+}
 
 /* Bounds a figure of a selection by `most`, which counts what the selector only might match. */
 void figure_bound_by_stacks(struct figure *figure, uint64_t most, const struct selector *selector);

@@ -9,6 +9,7 @@
 
 static const struct command_option options[] = {
     {"init", 0, NULL, "Write a budget that these runs pass, to --budget FILE or to stdout"},
+    {"update", 0, NULL, "Change the values in --budget FILE so that these runs pass"},
     VIEW_FORMAT_OPTION("text|json|markdown"),
     VIEW_OUTPUT_OPTION,
     {0},
@@ -17,29 +18,64 @@ static const struct command_option options[] = {
 #define WHOLE_RUN "limits apply to the whole run, so leave the @MOMENT out"
 #define OUTDATED "the capture is not of the latest run; name that run's journal, or the folder"
 
-static int run_init(const struct arguments *arguments)
+/* `verb` is "init" or "update". Returns -1 if no other option asks for a verdict. */
+static int refuse_checking(const struct arguments *arguments, const char *verb)
 {
     for (const struct command_option *option = limit_option_table; option->name; option++) {
         if (strcmp(option->name, "budget") != 0 && argument(arguments, option->name))
-            return usage_error(arguments->command,
-                               "--init checks nothing, so --%s would be ignored", option->name);
+            return usage_error(arguments->command, "--%s checks nothing, so --%s would be ignored",
+                               verb, option->name);
     }
     if (argument(arguments, "format") || argument(arguments, "output"))
-        return usage_error(arguments->command, "--init writes only a budget, to --budget FILE");
+        return usage_error(arguments->command, "--%s writes only a budget, to --budget FILE", verb);
+    return -1;
+}
+
+static bool open_runs(struct inputs *inputs, const struct arguments *arguments)
+{
+    if (!inputs_open_all(inputs, arguments->operands))
+        return false;
+    if (!inputs->moment && !inputs->outdated)
+        return true;
+    if (inputs->moment)
+        usage_error(arguments->command, WHOLE_RUN);
+    else
+        say_error("no budget can be made: " OUTDATED);
+    inputs_close(inputs);
+    return false;
+}
+
+static int run_init(const struct arguments *arguments)
+{
     struct symbol_options symbols = {0};
     struct inputs inputs;
-    int status = STATUS_NO_VERDICT;
-    if (symbol_options_parse(&symbols, arguments) &&
-        inputs_open_all(&inputs, arguments->operands)) {
-        if (inputs.moment)
-            usage_error(arguments->command, WHOLE_RUN);
-        else if (inputs.outdated)
-            say_error("no budget can be made: " OUTDATED);
-        else
-            status = starter_write(&inputs, &symbols, argument(arguments, "budget"));
+    int status = refuse_checking(arguments, "init");
+    if (status >= 0)
+        return status;
+    status = STATUS_NO_VERDICT;
+    if (symbol_options_parse(&symbols, arguments) && open_runs(&inputs, arguments)) {
+        status = starter_write(&inputs, &symbols, argument(arguments, "budget"));
         inputs_close(&inputs);
     }
     symbol_options_free(&symbols);
+    return status;
+}
+
+static int run_update(const struct arguments *arguments)
+{
+    struct inputs inputs;
+    int status = refuse_checking(arguments, "update");
+    if (status >= 0)
+        return status;
+    if (argument(arguments, "init") || !argument(arguments, "budget"))
+        return usage_error(arguments->command, "--update needs --budget FILE, and no --init");
+    status = STATUS_NO_VERDICT;
+    struct gate *gate = gate_open(arguments, NULL);
+    if (gate && open_runs(&inputs, arguments)) {
+        status = gate_update(gate, &inputs, argument(arguments, "budget"));
+        inputs_close(&inputs);
+    }
+    gate_close(&gate);
     return status;
 }
 
@@ -61,6 +97,8 @@ static int judge(struct gate *gate, char *const *operands)
 
 static int run_check(const struct arguments *arguments)
 {
+    if (argument(arguments, "update"))
+        return run_update(arguments);
     if (argument(arguments, "init"))
         return run_init(arguments);
     struct view_options view;

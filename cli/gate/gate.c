@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/gate/stale.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/program/output.h"
+#include "cli/gate/baselines.h"
 #include "cli/input/report.h"
 #include "cli/options/earlier.h"
+#include "output/github/annotations.h"
 #include "output/json/json.h"
 #include "output/junit/junit.h"
 #include "output/text/text.h"
@@ -21,6 +24,9 @@
 static const struct command_option other_options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but those on leaks, growth and failures"},
     {"budget", 0, "FILE", "Read limits and known leaks from an INI file; flags override it"},
+    {"baseline", 0, "CAPTURE...", "Explain each failure by what differs from these good captures",
+     .takes_captures = true},
+    {"annotate", 0, NULL, "Also print each failure to stdout as an annotation for GitHub Actions"},
     {"junit", 0, "FILE", "Also write the verdict as JUnit XML", .writes = WRITES_JUNIT},
     {0},
 };
@@ -51,6 +57,9 @@ struct gate {
     struct symbol_options symbols;
     struct junit junit;
     const char *junit_path;
+    struct inputs baselines;
+    bool annotates;
+    char *annotated_path; /* The budget's, from the top of the repository; or NULL. */
     const struct view_options *view;
     char **refusals;
     size_t refusal_count;
@@ -63,7 +72,9 @@ struct judging {
     struct page details;       /* Held. */
     struct json_list captures; /* Written to the stream of `details`. */
     size_t by_status[STATUS_NO_VERDICT + 1];
-    size_t failures;
+    struct staleness staleness;
+    char **warnings; /* Why the budget is stale. */
+    size_t failures, warning_count;
     bool any_judged;
     enum status status;
 };
@@ -117,11 +128,24 @@ static int read_limits(struct gate *gate, const struct arguments *arguments, str
 
     if (!gate_has_limits(gate) && path)
         return error_set(error, EINVAL, "%s has no limits, so nothing would be checked", path);
-    if (!gate_has_limits(gate) && (gate->junit_path || budget->tolerance.given))
+    if (!gate_has_limits(gate) &&
+        (gate->junit_path || budget->tolerance.given || argument(arguments, "baseline")))
         return error_set(error, EINVAL,
                          "no limits were given, so nothing would be checked; add --budget FILE or "
                          "a flag such as --max-peak");
     return 0;
+}
+
+/* GitHub puts an annotation on a file by its path from the top of the checkout. */
+static char *path_in_checkout(const char *path)
+{
+    const char *workspace = getenv("GITHUB_WORKSPACE");
+    char *whole = realpath(path, NULL), *top = workspace ? realpath(workspace, NULL) : NULL;
+    const bool is_inside = whole && top && starts_with(whole, top) && whole[strlen(top)] == '/';
+    char *relative = new_text("%s", is_inside ? whole + strlen(top) + 1 : path);
+    free(whole);
+    free(top);
+    return relative;
 }
 
 struct gate *gate_open(const struct arguments *arguments, const struct view_options *view)
@@ -132,8 +156,12 @@ struct gate *gate_open(const struct arguments *arguments, const struct view_opti
     gate->junit_path = argument(arguments, "junit");
     if (read_limits(gate, arguments, &error))
         gate_refuse(gate, error.message);
-    else if (!symbol_options_parse(&gate->symbols, arguments))
+    else if (!symbol_options_parse(&gate->symbols, arguments) ||
+             !baselines_open(&gate->baselines, arguments))
         gate_refuse(gate, "nothing was checked");
+    gate->annotates = argument(arguments, "annotate");
+    if (gate->annotates && argument(arguments, "budget"))
+        gate->annotated_path = path_in_checkout(argument(arguments, "budget"));
     for (size_t i = 0; i < gate->budget.allocator_count; i++)
         *APPEND(gate->symbols.allocators, gate->symbols.allocator_count) =
             gate->budget.allocators[i];
@@ -152,6 +180,8 @@ void gate_close(struct gate **gate)
     for (size_t i = 0; i < (*gate)->refusal_count; i++)
         free((*gate)->refusals[i]);
     free((*gate)->refusals);
+    free((*gate)->annotated_path);
+    inputs_close(&(*gate)->baselines);
     symbol_options_free(&(*gate)->symbols);
     budget_free(&(*gate)->budget);
     junit_free(&(*gate)->junit);
@@ -159,23 +189,14 @@ void gate_close(struct gate **gate)
     *gate = NULL;
 }
 
-static bool limits_bind(const struct limit limits[MAX_FIGURES])
-{
-    bool any = false;
-    for (size_t i = 0; i < MAX_FIGURES; i++)
-        any |= limits[i].given && !limits[i].lifted;
-    return any;
-}
-
 bool gate_has_limits(const struct gate *gate)
 {
-    const struct budget *budget = &gate->budget;
-    bool any = limits_bind(budget->limits);
-    for (size_t i = 0; i < budget->group_count; i++)
-        any |= limits_bind(budget->groups[i].limits);
-    for (size_t i = 0; i < budget->process_count; i++)
-        any |= limits_bind(budget->processes[i].limits);
-    return any;
+    return budget_binds(&gate->budget);
+}
+
+int gate_update(struct gate *gate, const struct inputs *inputs, const char *path)
+{
+    return update_budget(inputs, &gate->budget, &gate->symbols, path);
 }
 
 const struct symbol_options *gate_symbol_options(const struct gate *gate)
@@ -248,13 +269,17 @@ static bool has_failed(const struct gate *gate, const struct verdict *verdict,
     return exceeded;
 }
 
-static void judge_capture(struct gate *gate, struct judging *judging, struct input *input,
-                          bool alone)
+static void judge_capture(struct gate *gate, struct judging *judging, const struct inputs *inputs,
+                          struct input *input)
 {
-    const bool limited = gate_has_limits(gate);
+    const bool limited = gate_has_limits(gate), alone = inputs->count == 1;
     struct verdict verdict = {0};
     input_open_report(&verdict.report, input, &gate->symbols);
     const bool read = verdict_reach(&verdict, &gate->budget) == 0;
+    staleness_add(&judging->staleness, &verdict);
+    baselines_explain(&gate->baselines, inputs, input, &verdict, &gate->symbols);
+    if (gate->annotates && limited)
+        annotations_write(stdout, &verdict, gate->annotated_path);
     struct summary_row *row = summary_add(&judging->summary, &verdict.report, SUMMARY_COLUMNS);
     summary_set_verdict(row, &verdict);
     if (limited || !read) {
@@ -309,6 +334,17 @@ static void warn_of_unmatched_patterns(const struct budget *budget)
     }
 }
 
+static void warn_if_stale(const struct gate *gate, struct judging *judging)
+{
+    staleness_explain(&judging->staleness, &gate->budget, &judging->warnings,
+                      &judging->warning_count);
+    for (size_t i = 0; i < judging->warning_count; i++) {
+        say_warning("%s", judging->warnings[i]);
+        if (gate->annotates)
+            annotations_warn(stdout, judging->warnings[i], gate->annotated_path);
+    }
+}
+
 static void add_conclusion(struct document *document, const struct gate *gate,
                            const struct judging *judging)
 {
@@ -350,6 +386,9 @@ static void write_pages(const struct gate *gate, struct judging *judging, struct
         add_conclusion(&before, gate, judging);
     for (size_t i = 0; page->markdown && i < gate->refusal_count; i++)
         document_paragraph(several ? &before : &after, TONE_WARNING, "%s", gate->refusals[i]);
+    for (size_t i = 0; page->markdown && i < judging->warning_count; i++)
+        document_paragraph(several ? &before : &after, TONE_WARNING, "Warning: %s.",
+                           judging->warnings[i]);
     if (verdict_first)
         summary_offenders(&before, summary, MARKDOWN_OFFENDERS);
     if (several)
@@ -391,7 +430,8 @@ static void judge_all(struct gate *gate, struct judging *judging, const struct i
     inputs_warn_of_lookalikes(inputs);
 
     for (size_t i = 0; i < inputs->count; i++)
-        judge_capture(gate, judging, &inputs->at[i], inputs->count == 1);
+        judge_capture(gate, judging, inputs, &inputs->at[i]);
+    warn_if_stale(gate, judging);
     if (judging->any_judged) {
         warn_of_unmatched_patterns(&gate->budget);
         warn_of_unmatched_processes(&gate->budget, inputs->count);
@@ -403,7 +443,7 @@ static void judge_all(struct gate *gate, struct judging *judging, const struct i
     if (format == VIEW_JSON) {
         char *captures = page_take(&judging->details);
         json_write_check(page.stream, judging->status, captures, gate->refusals,
-                         gate->refusal_count);
+                         gate->refusal_count, judging->warnings, judging->warning_count);
         free(captures);
     } else {
         write_pages(gate, judging, &page);
@@ -421,6 +461,10 @@ int gate_judge(struct gate *gate, const struct inputs *inputs)
     struct judging judging = {.status = gate->refusal_count ? STATUS_NO_VERDICT : STATUS_OK};
     judge_all(gate, &judging, inputs, output.stream);
     summary_free(&judging.summary);
+    staleness_free(&judging.staleness);
+    while (judging.warning_count)
+        free(judging.warnings[--judging.warning_count]);
+    free(judging.warnings);
     if (gate->view && !output_finish(&output))
         return gate_refuse(gate, "no verdict: it cannot be written");
     return (int)judging.status;

@@ -5,8 +5,8 @@
 #include "cli/input/input.h"
 #include "cli/options/view.h"
 
-/* --max-peak and the other limits, --tolerance, --budget and --junit, once limit_options_prepare()
- * has been called. */
+/* --max-peak and the other limits, --tolerance, --budget, --baseline and so on, once
+ * limit_options_prepare() has been called. */
 extern struct command_option limit_option_table[];
 void limit_options_prepare(void);
 
@@ -43,6 +43,12 @@ int gate_refuse(struct gate *gate, const char *why);
  * stdout if that is NULL. Returns the exit status. */
 int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
                   const char *path);
+
+/* For `check --update`: has the gate's budget, which is at `path`, accept the captures. Each
+ * returns the exit status. */
+int gate_update(struct gate *gate, const struct inputs *inputs, const char *path);
+int update_budget(const struct inputs *inputs, struct budget *budget,
+                  const struct symbol_options *symbols, const char *path);
 
 /* For `report --summary`. Returns the exit status. */
 int report_summarise(const struct arguments *arguments);

@@ -1,316 +1,359 @@
-/* `check --init`: a first budget, from one or more runs of one or more tests. */
+/* `check --init`: a first budget, from one or more runs of one or more tests. The captures are
+ * judged by a probe, a budget with every limit that there is, and each of its lines is then kept
+ * or dropped by the traits of its figure. */
 #include "cli/gate/gate.h"
 
-#include <inttypes.h>
 #include <string.h>
 
+#include "base/program/maps.h"
 #include "base/program/message.h"
 #include "base/program/output.h"
+#include "cli/gate/survey.h"
 
-#define KIB 1024ull
-#define TOLERANCE_PERCENT 10
-#define NOISE_PERCENT 8 /* More room for noisy runs. With both, a rise of 20% still fails. */
-
-/* The tolerance adds little to a count below SMALL_COUNT, so that gets COUNT_HEADROOM more. */
-#define SMALL_COUNT 30
-#define COUNT_HEADROOM 3
-
-/* Some rows of a summary: the captures with one label or program, or all. */
-struct runs {
-    const struct summary_row *rows;
-    size_t count;
-};
-
-/* What they measured for one limit. */
-struct range {
-    size_t answers;
-    uint64_t least, most;
-    bool uneven;
-};
+#define COMMENT_COLUMN 28
 
 /* A line of the budget. */
 struct choice {
+    const struct range *range;
     bool written, if_known;
     uint64_t value;
     struct phrase unsteady; /* If set, the line is commented out with this reason. */
 };
 
-static const struct trace_info *info_of(const struct summary_row *row)
+/* The runs of one test, or of all, with a choice for each line of the probe. */
+struct plan {
+    struct ranges ranges;
+    struct choice *choices;
+};
+
+static const struct trace_info *info_of(const struct input *input)
 {
-    return &row->identity.capture->info;
+    return &input->capture->info;
 }
 
-static struct range range_of(struct runs runs, size_t limit)
+/* The figures of the whole run have the first lines, in the order of their indices. */
+static unsigned line_of(size_t index)
 {
-    struct range range = {.least = UINT64_MAX};
-    for (size_t i = 0; i < runs.count; i++) {
-        const struct figure *figure = summary_figure(&runs.rows[i], limit);
-        if (figure->most == UNBOUNDED)
-            continue;
-        const uint64_t passing = figure->most ? figure->most : figure->is_not_none;
-        range.answers++;
-        range.least = passing < range.least ? passing : range.least;
-        range.most = passing > range.most ? passing : range.most;
-        range.uneven |= figure->uneven;
+    return (unsigned)index + 1;
+}
+
+/* A kind gets a line for each of its figures, and any other part for its essential one. */
+static struct budget make_probe(void)
+{
+    struct budget probe = {0};
+    struct limit limit = {.given = true, .amount = {INT64_MAX}, .if_known = true};
+    foreach_limit_type (type, index) {
+        limit.line = line_of(index);
+        probe.limits[index] = limit;
     }
-    return range;
-}
-
-/* Whether they are runs of the same thing, so that their differences are noise. */
-static bool are_reruns(struct runs runs)
-{
-    const struct trace_info *first = info_of(runs.rows);
-    for (size_t i = 1; i < runs.count; i++) {
-        const struct trace_info *info = info_of(&runs.rows[i]);
-        if (strcmp(info->process.name, first->process.name) != 0 ||
-            info->process.rank != first->process.rank || info->gpu.index != first->gpu.index ||
-            (!*info->identity.label && !trace_same_arguments(info, first)))
-            return false;
+    limit.line = line_of(MAX_FIGURES);
+    for (struct part part = {0}; part_next(&part);) {
+        foreach_any_figure_type (type, index) {
+            if (part_has_figure(part, type) && type->traits & (FIGURE_BY_KIND | FIGURE_ESSENTIAL)) {
+                *part_limits_entry(&probe.parts, part, index) = limit;
+                limit.line++;
+            }
+        }
     }
-    return true;
+    return probe;
 }
 
-/* Rounded up by at most 1%, unless even the smallest rise is to fail. */
-static struct phrase limit_text(const struct figure_type *type, uint64_t value)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
-    if (type->form == AMOUNT_COUNT || !value)
-        return phrase("%" PRIu64, value);
+/* ---- Choosing ------------------------------------------------------------------------------- */
 
-    const bool exact = type->traits & FIGURE_FAULT;
-    size_t unit = 0;
-    for (; unit < 3 && (value % KIB == 0 || (!exact && value >= 100 * KIB)); unit++)
-        value = (value - 1) / KIB + 1;
-    return phrase("%" PRIu64 " %s", value, units[unit]);
-}
-
-static bool any_killed(struct runs runs)
+static struct phrase why_unsteady(const struct choice *choice, const struct ranges *all)
 {
-    bool killed = false;
-    for (size_t i = 0; i < runs.count; i++)
-        killed |= runs.rows[i].identity.capture->extent.ended == TRACE_ENDED_KILLED;
-    return killed;
-}
-
-/* Whether timing plays a part in the figures, so that the next run may be unlike any of these. */
-static bool are_noisy(struct runs runs)
-{
-    bool noisy = any_killed(runs);
-    foreach_limit_type (type, i)
-        noisy |= range_of(runs, i).least < range_of(runs, i).most;
-    return noisy;
-}
-
-static struct phrase why_unsteady(const struct figure_type *type, struct runs runs,
-                                  struct range range, bool reruns, bool noisy)
-{
-    const uint64_t spread = range.most - range.least;
-    const bool too_wide =
-        type->traits & FIGURE_FAULT
-            ? spread != 0
-            : type->form != AMOUNT_COUNT && spread > range.most / 100 * TOLERANCE_PERCENT;
-    if (reruns && too_wide && !(type->traits & FIGURE_ESSENTIAL))
-        return phrase("from %s to %s in %s", limit_text(type, range.least).text,
-                      limit_text(type, range.most).text, counted(range.answers, "run").text);
-    if (range.uneven && (range.answers == 1 || spread))
+    const struct range *range = choice->range;
+    const unsigned traits = range->type->traits;
+    const bool varies = range->least < range->most, noisy = ranges_are_noisy(all);
+    const bool too_wide = traits & FIGURE_FAULT
+                              ? varies
+                              : range->type->form != AMOUNT_COUNT &&
+                                    limit_is_loose(choice->value, range->least, range->noise);
+    if (all->kinship == RUNS_OF_ONE_TEST && too_wide &&
+        !(traits & FIGURE_ESSENTIAL && !range->part.type))
+        return phrase("from %s to %s in %s", range_limit_text(range, range->least).text,
+                      range_limit_text(range, range->most).text,
+                      counted(range->answers, "run").text);
+    if (range->uneven && (range->answers == 1 || varies))
         return phrase("the rise is uneven, and may be only loading");
-    if (noisy && any_killed(runs) && type->traits & FIGURE_AT_END)
+    if (noisy && all->any_killed && traits & FIGURE_AT_END)
         return phrase("the process was killed, so timing decides what is left");
-    if (noisy && type->traits & FIGURE_LASTING)
+    if (noisy && traits & FIGURE_LASTING)
         return phrase("timing plays a part in these runs, and decides what lasts");
-    return phrase("%s",
-                  type->traits & FIGURE_UNSTEADY ? "it also rises when a resource shrinks" : "");
+    return phrase("%s", traits & FIGURE_UNSTEADY ? "it also rises when a resource shrinks" : "");
 }
 
-static uint64_t with_headroom(const struct figure_type *type, struct range range, bool noisy)
+static const struct choice *companion_of(const struct plan *plan, const struct range *range)
 {
-    if (type->traits & FIGURE_FAULT)
-        return range.most;
-    if (type->form == AMOUNT_COUNT)
-        return range.most + (noisy ? range.most - range.least : 0) +
-               (range.most < SMALL_COUNT ? COUNT_HEADROOM : 0);
-    const uint64_t roomy = range.least + range.least / 100 * NOISE_PERCENT;
-    return noisy && roomy > range.most ? roomy : range.most;
+    for (size_t line = 0; line < plan->ranges.count; line++) {
+        const struct range *other = &plan->ranges.at[line];
+        if (other->type && strcmp(other->type->key, range->type->companion) == 0 &&
+            parts_are_equal(other->part, range->part))
+            return &plan->choices[line];
+    }
+    abort();
 }
 
-static void choose(struct choice choices[MAX_FIGURES], struct runs runs, bool reruns)
+static void choose(struct plan *plan)
 {
+    const struct ranges *all = &plan->ranges;
     unsigned parts = 0;
-    foreach_limit_type (type, index)
-        parts += type->traits & FIGURE_PART && range_of(runs, index).answers;
+    for (const struct range *range = all->at; range < all->at + all->count; range++)
+        parts += range->answers && range->type->traits & FIGURE_PART;
 
-    const bool noisy = reruns && are_noisy(runs);
-    foreach_figure_type (type, index) {
-        const struct range range = range_of(runs, index);
-        choices[index] = (struct choice){0};
-        if (range.answers && !(type->traits & FIGURE_PART && parts < 2))
-            choices[index] =
-                (struct choice){true, range.answers < runs.count, with_headroom(type, range, noisy),
-                                why_unsteady(type, runs, range, reruns, noisy)};
+    plan->choices = new_array(all->count + 1, sizeof *plan->choices);
+    for (size_t line = 0; line < all->count; line++) {
+        const struct range *range = &all->at[line];
+        struct choice *choice = &plan->choices[line];
+        choice->range = range;
+        if (!range->answers || !range->matters || (range->type->traits & FIGURE_PART && parts < 2))
+            continue;
+        *choice =
+            (struct choice){range, true, range->answers < range->runs, range_limit(range, all)};
+        choice->unsteady = why_unsteady(choice, all);
     }
 
     /* A fault was measured as if its companion had a limit. Without one, it may be unknown. */
-    foreach_limit_type (type, index) {
-        if (type->traits & FIGURE_FAULT && type->companion)
-            choices[index].if_known |= *choices[figure_index(type->companion)].unsteady.text != 0;
+    for (struct choice *choice = plan->choices; choice < plan->choices + all->count; choice++) {
+        const struct figure_type *type = choice->range->type;
+        if (!choice->written || !type->companion)
+            continue;
+        const struct choice *companion = companion_of(plan, choice->range);
+        if (type->traits & FIGURE_FAULT)
+            choice->if_known |= *companion->unsteady.text != 0;
+        if (type->traits & FIGURE_BELOW_COMPANION)
+            choice->written = choice->value < companion->value / 2;
     }
 }
 
-static void write_limit(FILE *stream, const struct figure_type *type, const struct choice *choice,
+/* A new test may be as large as any, but may not leak or grow, and may be short. */
+static void loosen_for_new_tests(struct plan *plan)
+{
+    for (struct choice *choice = plan->choices; choice < plan->choices + plan->ranges.count;
+         choice++) {
+        const struct figure_type *type = choice->range->type;
+        if (!type || choice->range->part.type)
+            choice->written = false;
+        else if (type->traits & FIGURE_RATE)
+            *choice = (struct choice){choice->range, true, true};
+        else if (type->traits & FIGURE_FAULT)
+            choice->value = 0;
+        else if (type->traits & FIGURE_NEEDS_STEPS)
+            choice->if_known = true;
+    }
+}
+
+static void plan_free(struct plan *plan)
+{
+    ranges_free(&plan->ranges);
+    free(plan->choices);
+}
+
+/* ---- Writing -------------------------------------------------------------------------------- */
+
+static struct phrase key_of(const struct range *range)
+{
+    if (!range->part.type)
+        return phrase("%s", range->type->key);
+    return phrase("%s-%s", range->type->key, part_name(range->part).text);
+}
+
+static void write_limit(FILE *stream, const char *key, const struct choice *choice,
                         const char *remark)
 {
     const bool unsteady = *choice->unsteady.text;
-    const struct phrase entry =
-        phrase("%s%s = %s%s", unsteady ? "# " : "", type->key, limit_text(type, choice->value).text,
-               choice->if_known ? " " LIMIT_IF_KNOWN : "");
+    const struct phrase entry = phrase("%s%s = %s%s", unsteady ? "# " : "", key,
+                                       range_limit_text(choice->range, choice->value).text,
+                                       choice->if_known ? " " LIMIT_IF_KNOWN : "");
     if (unsteady)
-        fprintf(stream, "%-28s # Unsteady: %s\n", entry.text, choice->unsteady.text);
+        fprintf(stream, "%-*s # Unsteady: %s\n", COMMENT_COLUMN, entry.text, choice->unsteady.text);
     else if (remark)
-        fprintf(stream, "%-28s # %s\n", entry.text, remark);
+        fprintf(stream, "%-*s # %s\n", COMMENT_COLUMN, entry.text, remark);
     else
         fprintf(stream, "%s\n", entry.text);
 }
 
-/* A new test may be as large as any, but may not leak or grow, and may be short. */
-static void choose_for_new_tests(struct choice choices[MAX_FIGURES], struct runs all)
+/* `heading` may be NULL. */
+static void write_parts(FILE *stream, const struct plan *plan, enum part_type type,
+                        const char *heading)
 {
-    choose(choices, all, false);
-    foreach_limit_type (type, index) {
-        if (type->traits & FIGURE_RATE)
-            choices[index] = (struct choice){true, true};
-        else if (type->traits & FIGURE_FAULT)
-            choices[index].value = 0;
-        else if (type->traits & FIGURE_LASTING)
-            choices[index].if_known = true;
+    for (const struct choice *choice = plan->choices; choice < plan->choices + plan->ranges.count;
+         choice++) {
+        if (!choice->written || choice->range->part.type != type)
+            continue;
+        if (heading)
+            fprintf(stream, "\n# %s\n", heading);
+        heading = NULL;
+        write_limit(stream, key_of(choice->range).text, choice,
+                    type ? NULL : choice->range->type->help);
     }
 }
 
-static void write_section(FILE *stream, struct runs runs, const struct choice general[MAX_FIGURES])
+static void write_categories(FILE *stream, const struct plan *plan)
 {
-    struct choice choices[MAX_FIGURES] = {0};
-    char *pattern = budget_pattern_of(trace_info_name(info_of(runs.rows)));
+    for (const struct choice *choice = plan->choices; choice < plan->choices + plan->ranges.count;
+         choice++) {
+        if (!choice->written || choice->range->part.type != PART_CATEGORY)
+            continue;
+        fprintf(stream, "\n%s[category %s]\n", *choice->unsteady.text ? "# " : "",
+                part_name(choice->range->part).text);
+        write_limit(stream, choice->range->type->key, choice, NULL);
+    }
+}
+
+/* What [limits] has for every test is not repeated. */
+static void write_test(FILE *stream, const struct plan *plan, const struct plan *general)
+{
+    char *pattern = budget_pattern_of(trace_info_name(plan->ranges.first));
     fprintf(stream, "\n[process %s]\n", pattern);
     free(pattern);
-    choose(choices, runs, are_reruns(runs));
-    foreach_limit_type (type, i) {
-        const struct choice *own = &choices[i];
-        const bool inherited = type->traits & FIGURE_FAULT && !own->value && !*own->unsteady.text &&
-                               general[i].if_known >= own->if_known;
-        if (!own->written || inherited || type->traits & FIGURE_UNSTEADY)
+    for (size_t line = 0; line < plan->ranges.count; line++) {
+        const struct choice *own = &plan->choices[line];
+        if (!own->written || own->range->type->traits & FIGURE_UNSTEADY)
             continue;
-        write_limit(stream, type, own, NULL);
-        if (*own->unsteady.text)
-            fprintf(stream, "%s = " LIMIT_NONE "\n", type->key);
+        if (own->range->type->traits & FIGURE_FAULT && !own->value && !*own->unsteady.text &&
+            general->choices[line].if_known >= own->if_known)
+            continue;
+        write_limit(stream, key_of(own->range).text, own, NULL);
+        if (*own->unsteady.text && general->choices[line].written)
+            fprintf(stream, "%s = " LIMIT_NONE "\n", key_of(own->range).text);
+    }
+
+    /* Nor may a limit for new tests apply to one that cannot answer it. */
+    for (size_t line = 0; line < plan->ranges.count; line++) {
+        const struct choice *inherited = &general->choices[line];
+        if (inherited->written && !inherited->if_known && !*inherited->unsteady.text &&
+            !plan->ranges.at[line].answers)
+            fprintf(stream, "%s = " LIMIT_NONE "\n", key_of(inherited->range).text);
     }
 }
 
-static int by_name(const void *left, const void *right)
+static void write_made_on(FILE *stream, const struct inputs *inputs)
 {
-    const struct summary_row *a = left, *b = right;
-    return strverscmp(trace_info_name(info_of(a)), trace_info_name(info_of(b)));
+    struct interner seen = {0};
+    fputs("\n# A capture from anywhere else draws a warning, as sizes depend on both.\n[" MADE_ON
+          "]\n",
+          stream);
+    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
+        for (size_t i = 0; i < inputs->count; i++) {
+            const char *text = origin_of(origin, info_of(&inputs->at[i]));
+            if (!*text || intern_find(&seen, text, strlen(text)))
+                continue;
+            intern_text(&seen, text);
+            char *pattern = budget_pattern_of(text);
+            fprintf(stream, "%s = %s\n", origin_key(origin), pattern);
+            free(pattern);
+        }
+        intern_clear(&seen);
+    }
 }
 
-/* Those at the start that have one name. */
-static struct runs first_runs(struct runs rest)
+static void write_budget(FILE *stream, const struct plan *all, const struct plan *tests,
+                         size_t test_count, const struct inputs *inputs)
 {
-    struct runs runs = {rest.rows, 1};
-    while (runs.count < rest.count && !by_name(rest.rows, &rest.rows[runs.count]))
-        runs.count++;
-    return runs;
-}
-
-static void write_budget(FILE *stream, struct runs all)
-{
-    const bool is_suite = first_runs(all).count < all.count;
-    struct choice choices[MAX_FIGURES] = {0};
-    if (is_suite)
-        choose_for_new_tests(choices, all);
-    else
-        choose(choices, all, are_reruns(all));
-
     fprintf(stream,
-            "# A GPU memory budget for `vkrmv check --budget` and `vkrmv run "
-            "--budget`.\n\n[limits]%s\n",
-            is_suite
+            "# A GPU memory budget for `vkrmv check --budget` and `vkrmv run --budget`.\n"
+            "# `vkrmv check --update` accepts a change that was meant.\n\n[limits]%s\n",
+            test_count > 1
                 ? "                     # For new tests, and what a [process] section leaves out"
                 : "");
-    foreach_limit_type (type, i) {
-        if (choices[i].written)
-            write_limit(stream, type, &choices[i], type->help);
+    write_parts(stream, all, PART_NONE, NULL);
+    write_parts(stream, all, PART_MEMORY,
+                "The most bytes of resources in each sort of memory type");
+    write_parts(
+        stream, all, PART_KIND,
+        "Objects: the most that are alive, how many usually are, and those made after warm-up");
+    write_categories(stream, all);
+    for (size_t i = 0; test_count > 1 && i < test_count; i++) {
+        if (*trace_info_name(tests[i].ranges.first))
+            write_test(stream, &tests[i], all);
     }
-    fprintf(stream, "%-28s # Widens every limit but those on leaks, growth and failures\n",
-            phrase("tolerance = %d%%", TOLERANCE_PERCENT).text);
-    for (struct runs rest = all; is_suite && rest.count;) {
-        const struct runs runs = first_runs(rest);
-        if (*trace_info_name(info_of(runs.rows)))
-            write_section(stream, runs, choices);
-        rest = (struct runs){rest.rows + runs.count, rest.count - runs.count};
-    }
+    write_made_on(stream, inputs);
     fputs("\n# Limits for the objects with a certain name, or made in a certain function:\n"
           "# [name texture*]\n# peak = 200 MiB\n# [site load_level]\n# peak = 1 GiB\n"
           "\n# Known leaks:\n# [suppress]\n# name = font atlas\n# site = create_cache\n",
           stream);
 }
 
-static void warn_of_faults(struct runs all)
+static void warn(const struct plan *tests, size_t test_count, size_t runs)
 {
-    foreach_limit_type (type, i) {
-        const struct summary_row *worst = NULL;
+    foreach_limit_type (type, index) {
+        const struct plan *worst = NULL;
         size_t count = 0;
-        for (const struct summary_row *row = all.rows; row < all.rows + all.count; row++) {
-            const struct figure *figure = summary_figure(row, i);
-            if (!(type->traits & FIGURE_FAULT) || !figure->value || figure->most == UNBOUNDED)
-                continue;
-            if (!count++ || figure->value >= summary_figure(worst, i)->value)
-                worst = row;
+        for (const struct plan *test = tests; test < tests + test_count; test++) {
+            const uint64_t value = test->ranges.at[line_of(index)].worst.value;
+            if (value && (!count++ || value >= worst->ranges.at[line_of(index)].worst.value))
+                worst = test;
         }
-        if (!worst)
-            continue;
-        const struct phrase others =
-            phrase("; likewise %s", counted(count - 1, "other capture").text);
-        say_warning("%s has %s, and the budget allows it%s",
-                    all.count > 1 ? worst->name : "this run",
-                    figure_statement(summary_figure(worst, i)).text, count > 1 ? others.text : "");
+        if (worst)
+            survey_warn_of_fault(&worst->ranges.at[line_of(index)],
+                                 runs > 1 ? trace_info_name(worst->ranges.first) : "this run",
+                                 count - 1);
     }
-    const struct runs first = first_runs(all);
-    if (first.count == all.count && !are_reruns(all))
+    if (test_count == 1 && tests->ranges.kinship == RUNS_OF_SEVERAL_TESTS)
         say_warning("these captures differ but have one name, so each is held to the largest; "
                     "to give each test its own limits, set VKRMV_LABEL");
+    survey_advise(runs / test_count);
 }
 
-static int write_file(struct runs all, const char *path)
+/* ---- The command ---------------------------------------------------------------------------- */
+
+static int by_name(const void *left, const void *right)
 {
-    for (size_t i = 0; i < all.count; i++) {
-        const struct summary_row *row = &all.rows[i];
-        if (!row->complete)
-            return say_error("%s: no budget can be made. %s", row->identity.path, row->sentence);
-        if (row->identity.capture->extent.ended == TRACE_ENDED_RUNNING)
-            return say_error("%s: no budget can be made while its process is still running",
-                             row->identity.path);
+    struct input *const *a = left, *const *b = right;
+    return strverscmp(trace_info_name(info_of(*a)), trace_info_name(info_of(*b)));
+}
+
+/* Makes a plan for each name among the captures. Returns false after saying why not. */
+static bool survey(const struct inputs *inputs, const struct symbol_options *symbols,
+                   struct plan *all, struct plan **tests, size_t *count)
+{
+    struct budget probe = make_probe();
+    struct input **sorted = new_array(inputs->count, sizeof(struct input *));
+    bool is_sound = true;
+    for (size_t i = 0; i < inputs->count; i++)
+        sorted[i] = &inputs->at[i];
+    qsort(sorted, inputs->count, sizeof(struct input *), by_name);
+    for (size_t i = 0; is_sound && i < inputs->count; i++) {
+        if (!i || by_name(&sorted[i - 1], &sorted[i]))
+            APPEND(*tests, *count);
+        is_sound =
+            survey_capture(sorted[i], &probe, symbols, &(*tests)[*count - 1].ranges, &all->ranges);
     }
-    struct output output;
-    if (!output_open(&output, path))
-        return STATUS_NO_VERDICT;
-    write_budget(output.stream, all);
-    if (!output_finish(&output))
-        return STATUS_NO_VERDICT;
-    warn_of_faults(all);
-    if (path && strcmp(path, "-") != 0)
-        say("wrote %s", path);
-    return STATUS_OK;
+    free(sorted);
+    budget_free(&probe);
+    return is_sound;
 }
 
 int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
                   const char *path)
 {
     if (output_replaces_content(path))
-        return say_error("%s exists, and --init would lose what is in it; remove it first", path);
+        return say_error("%s exists, and --init would lose what is in it; remove it first, or "
+                         "use --update",
+                         path);
 
-    struct summary summary = {0};
-    summary_measure(&summary, inputs, symbols, SUMMARY_AS_CHECKED);
-    inputs_warn_of_lookalikes(inputs);
-    qsort(summary.rows, summary.count, sizeof *summary.rows, by_name);
-    const int status = write_file((struct runs){summary.rows, summary.count}, path);
-    summary_free(&summary);
-    return status;
+    struct plan all = {0}, *tests = NULL;
+    struct output output;
+    size_t count = 0;
+    bool is_written = survey(inputs, symbols, &all, &tests, &count) && output_open(&output, path);
+    if (is_written) {
+        inputs_warn_of_lookalikes(inputs);
+        choose(&all);
+        for (size_t i = 0; i < count; i++)
+            choose(&tests[i]);
+        if (count > 1)
+            loosen_for_new_tests(&all);
+        write_budget(output.stream, &all, tests, count, inputs);
+        is_written = output_finish(&output);
+    }
+    if (is_written)
+        warn(tests, count, inputs->count);
+    if (is_written && path && strcmp(path, "-") != 0)
+        say("wrote %s", path);
+    for (size_t i = 0; i < count; i++)
+        plan_free(&tests[i]);
+    free(tests);
+    plan_free(&all);
+    return is_written ? STATUS_OK : STATUS_NO_VERDICT;
 }

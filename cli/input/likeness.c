@@ -100,7 +100,7 @@ static struct range equal_range(const struct likeness_index *index, const struct
 }
 
 size_t likeness_find(const struct likeness_index *index, const struct input *input,
-                     const struct input *found[2])
+                     const struct input **found, size_t most)
 {
     const struct trace_info *info = &input->capture->info;
     const unsigned likeness = index->likeness;
@@ -110,7 +110,7 @@ size_t likeness_find(const struct likeness_index *index, const struct input *inp
 
     size_t count = 0;
     const struct range equal = equal_range(index, input, likeness);
-    for (size_t i = equal.first; i < equal.end && count < 2; i++)
+    for (size_t i = equal.first; i < equal.end && count < most; i++)
         found[count++] = index->sorted[i];
     if (!(likeness & SAME_ARGUMENTS) || (likeness & HAS_ALL_ARGUMENTS))
         return count;
@@ -122,7 +122,7 @@ size_t likeness_find(const struct likeness_index *index, const struct input *inp
     const struct range done = equal_range(index, input, others | SAME_OMITTED_COUNT);
     const struct range rest[] = {{all.first, done.first}, {done.end, all.end}};
     for (size_t part = 0; part < LENGTH(rest); part++) {
-        for (size_t i = rest[part].first; i < rest[part].end && count < 2; i++) {
+        for (size_t i = rest[part].first; i < rest[part].end && count < most; i++) {
             if (trace_arguments_may_match(info, &index->sorted[i]->capture->info))
                 found[count++] = index->sorted[i];
         }

@@ -23,6 +23,6 @@ struct likeness_index {
 struct likeness_index likeness_index(const struct inputs *inputs, unsigned likeness);
 void likeness_free(struct likeness_index *index);
 
-/* Finds up to two that are like `input`, which may be one of them. Returns how many. */
+/* Finds up to `most` that are like `input`, which may be one of them. Returns how many. */
 size_t likeness_find(const struct likeness_index *index, const struct input *input,
-                     const struct input *found[2]);
+                     const struct input **found, size_t most);

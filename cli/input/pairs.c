@@ -6,6 +6,17 @@
 #include "base/program/message.h"
 #include "cli/input/likeness.h"
 
+/* From the surest way to the least sure. */
+static const unsigned ways[] = {
+    HAS_LABEL | SAME_LABEL,
+    HAS_LABEL | SAME_LABEL | SAME_PROGRAM,
+    HAS_LABEL | SAME_LABEL | SAME_PROGRAM | SAME_ARGUMENTS,
+    SAME_PROGRAM | SAME_ARGUMENTS | HAS_ALL_ARGUMENTS,
+    SAME_PROGRAM | SAME_ARGUMENTS,
+    SAME_PROGRAM | SAME_FILE_NAME,
+    SAME_PROGRAM,
+};
+
 /* Pairs those that have no partner yet and are the only ones of their kind on both sides. */
 static void pair_by(const struct inputs sides[2], const struct input **partners[2],
                     unsigned likeness)
@@ -14,8 +25,8 @@ static void pair_by(const struct inputs sides[2], const struct input **partners[
     struct likeness_index new_side = likeness_index(&sides[1], likeness);
     for (size_t i = 0; i < sides[0].count; i++) {
         const struct input *old = &sides[0].at[i], *new[2], *twins[2];
-        if (!partners[0][i] && likeness_find(&new_side, old, new) == 1 &&
-            !partners[1][new[0] - sides[1].at] && likeness_find(&old_side, old, twins) == 1) {
+        if (!partners[0][i] && likeness_find(&new_side, old, new, 2) == 1 &&
+            !partners[1][new[0] - sides[1].at] && likeness_find(&old_side, old, twins, 2) == 1) {
             partners[0][i] = new[0];
             partners[1][new[0] - sides[1].at] = old;
         }
@@ -75,8 +86,8 @@ static bool check_repeats(const struct inputs *side, const struct input *const *
     bool clear = true;
     for (size_t i = 0; clear && i < side->count; i++) {
         const struct input *input = &side->at[i], *found[2];
-        if (!partners[i] && likeness_find(&programs, input, found) &&
-            likeness_find(&tests, input, found) == 2) {
+        if (!partners[i] && likeness_find(&programs, input, found, 2) &&
+            likeness_find(&tests, input, found, 2) == 2) {
             refuse_repeat(input, found[0] == input ? found[1] : found[0]);
             clear = false;
         }
@@ -88,15 +99,6 @@ static bool check_repeats(const struct inputs *side, const struct input *const *
 
 bool inputs_pair(const struct inputs sides[2], const struct input **partners[2])
 {
-    static const unsigned ways[] = {
-        HAS_LABEL | SAME_LABEL,
-        HAS_LABEL | SAME_LABEL | SAME_PROGRAM,
-        HAS_LABEL | SAME_LABEL | SAME_PROGRAM | SAME_ARGUMENTS,
-        SAME_PROGRAM | SAME_ARGUMENTS | HAS_ALL_ARGUMENTS,
-        SAME_PROGRAM | SAME_ARGUMENTS,
-        SAME_PROGRAM | SAME_FILE_NAME,
-        SAME_PROGRAM,
-    };
     for (int side = 0; side < 2; side++)
         partners[side] = new_array(sides[side].count, sizeof(const struct input *));
     for (size_t i = 0; i < LENGTH(ways); i++)
@@ -107,4 +109,21 @@ bool inputs_pair(const struct inputs sides[2], const struct input **partners[2])
         return false;
     warn_of_first_guess(&sides[0], partners[0]);
     return true;
+}
+
+size_t inputs_find_like(const struct inputs *others, const struct inputs *own,
+                        const struct input *input, const struct input **found, size_t most)
+{
+    /* In a suite, another label is another test. Elsewhere it may be another commit. */
+    bool is_suite = false;
+    for (size_t i = 0; i < own->count && *input->capture->info.identity.label; i++)
+        is_suite |= !same_label(input, &own->at[i]);
+
+    size_t count = 0;
+    for (size_t i = 0; !count && i < LENGTH(ways) && (!is_suite || ways[i] & HAS_LABEL); i++) {
+        struct likeness_index index = likeness_index(others, ways[i] | SAME_PROGRAM);
+        count = likeness_find(&index, input, found, most);
+        likeness_free(&index);
+    }
+    return count;
 }

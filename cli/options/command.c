@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
@@ -136,6 +137,28 @@ static bool is_option_word(const struct option_list *list, const char *word)
     return !strcmp(word, "--");
 }
 
+static bool names_captures(const char *word)
+{
+    struct stat status;
+    return word[0] != '-' && !stat(word, &status) &&
+           (S_ISDIR(status.st_mode) || ends_with(word, ".rmv") || ends_with(word, ".journal"));
+}
+
+/* Without any other operand, the further values of a list were meant as the operands. */
+static void give_back_values(struct arguments *arguments)
+{
+    size_t count = 0;
+    arguments->operands = arguments->own_operands =
+        new_array(arguments->option_count + 1, sizeof *arguments->operands);
+    for (size_t i = 0; i < arguments->option_count; i++) {
+        if (arguments->options[i].is_further)
+            arguments->operands[arguments->operand_count++] = (char *)arguments->options[i].value;
+        else
+            arguments->options[count++] = arguments->options[i];
+    }
+    arguments->option_count = count;
+}
+
 /* Returns -1 to go on, or an exit status. It reads on after a mistake, to find the outputs. */
 static int parse(struct arguments *arguments, const struct option_list *list, int argc, char **argv)
 {
@@ -155,6 +178,9 @@ static int parse(struct arguments *arguments, const struct option_list *list, in
             const char *value = optarg ? optarg : option->implied ? option->implied : "";
             *APPEND(arguments->options, arguments->option_count) =
                 (struct given_option){option, value};
+            while (option->takes_captures && optind < argc && names_captures(argv[optind]))
+                *APPEND(arguments->options, arguments->option_count) =
+                    (struct given_option){option, argv[optind++], true};
         } else if (sound) {
             print_help(command, list);
             return STATUS_OK;
@@ -162,6 +188,8 @@ static int parse(struct arguments *arguments, const struct option_list *list, in
     }
     arguments->operands = argv + optind;
     arguments->operand_count = argc - optind;
+    if (!arguments->operand_count && !command->takes_command)
+        give_back_values(arguments);
     if (!sound)
         return STATUS_NO_VERDICT;
     if (arguments->operand_count < command->min_operands)
@@ -185,6 +213,7 @@ int command_execute(const struct command *command, int argc, char **argv)
         status = command->run(&arguments);
     if (status != STATUS_OK)
         outputs_note_failure(&arguments);
+    free(arguments.own_operands);
     free(arguments.options);
     free(list.at);
     free(list.longs);

@@ -22,11 +22,13 @@ struct command_option { // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *help;
     const char *implied; /* If set, the value may be left out, and then is this. */
     enum option_writes writes;
+    bool takes_captures; /* The captures and folders that follow its value are further values. */
 };
 
 struct given_option {
     const struct command_option *option;
     const char *value; /* "" for a flag. */
+    bool is_further;   /* It is not the first value of a list. */
 };
 
 struct arguments {
@@ -35,6 +37,7 @@ struct arguments {
     size_t option_count;
     char **operands; /* Ends with NULL. */
     size_t operand_count;
+    char **own_operands; /* Private. */
 };
 
 #define COMMAND_OPTION_TABLES 5

@@ -27,7 +27,8 @@ static void write_junit_notice(FILE *stream)
 
 static void write_json_notice(FILE *stream)
 {
-    json_write_check(stream, STATUS_NO_VERDICT, "", (char *[]){"no verdict: " UNFINISHED}, 1);
+    json_write_check(stream, STATUS_NO_VERDICT, "", (char *[]){"no verdict: " UNFINISHED}, 1, NULL,
+                     0);
 }
 
 static void write_html_notice(FILE *stream)

@@ -31,10 +31,7 @@ static bool is_budget(const char *path)
 {
     struct budget budget = {0};
     struct error error;
-    const bool has_entries =
-        !budget_read(&budget, path, &error) &&
-        (limits_any(budget.limits) || budget.group_count || budget.process_count ||
-         budget.suppressions.count || budget.allocator_count);
+    const bool has_entries = !budget_read(&budget, path, &error) && budget.entry_count;
     budget_free(&budget);
     return has_entries || path_has_ending(path, ".ini");
 }

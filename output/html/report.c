@@ -6,7 +6,7 @@
 
 #define ROOM_PER_SLICE 4000 /* Bytes. Leaves most of the room to objects. */
 
-struct part {
+struct page_part {
     struct html *html;
     struct analysis *analysis;
     const struct trace_totals *totals;
@@ -16,12 +16,12 @@ struct part {
     size_t first_snapshot, first_failure, failure_end;
 };
 
-static void add_note(const struct part *part, enum tone tone, const char *text)
+static void add_note(const struct page_part *part, enum tone tone, const char *text)
 {
     data_add(part->html, "notes", CELLS({"tone", tone}, TEXT(part->html, "text", text)));
 }
 
-static void write_about(const struct part *part)
+static void write_about(const struct page_part *part)
 {
     struct html *html = part->html;
     struct analysis *analysis = part->analysis;
@@ -36,13 +36,13 @@ static void write_about(const struct part *part)
         add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
 }
 
-static void require_stop(struct part *part, uint64_t position)
+static void require_stop(struct page_part *part, uint64_t position)
 {
     *APPEND(part->stops.at, part->stops.count) = position;
 }
 
 /* Of too many, the last snapshots and the first failures are kept. */
-static void choose_marks(struct part *part, size_t most)
+static void choose_marks(struct page_part *part, size_t most)
 {
     const struct trace_ledger *ledger = part->analysis->ledger;
     const uint64_t start = part->analysis->start.position;
@@ -66,7 +66,7 @@ static void choose_marks(struct part *part, size_t most)
 }
 
 /* `title` follows "at" in a sentence. Without a `label`, the mark is not drawn. */
-static void add_mark(const struct part *part, const char *type, uint64_t position,
+static void add_mark(const struct page_part *part, const char *type, uint64_t position,
                      const char *title, const char *label)
 {
     data_add(part->html, "marks",
@@ -75,7 +75,7 @@ static void add_mark(const struct part *part, const char *type, uint64_t positio
                    TEXT(part->html, "label", label)));
 }
 
-static void write_failure(const struct part *part, const struct trace_failure *failure,
+static void write_failure(const struct page_part *part, const struct trace_failure *failure,
                           size_t number)
 {
     const struct analysis *analysis = part->analysis;
@@ -95,7 +95,7 @@ static void write_failure(const struct part *part, const struct trace_failure *f
                    {"stack", data_stack(part->html, analysis_failure_stack(analysis, failure))}));
 }
 
-static void write_failures(const struct part *part)
+static void write_failures(const struct page_part *part)
 {
     uint64_t unmarked = part->totals->failures;
     for (size_t i = part->first_failure; i < part->failure_end; i++) {
@@ -117,7 +117,7 @@ static bool is_marked_otherwise(const struct trace_named_moment *snapshot)
 }
 
 /* The first mark of a stop names it, and the first of crowded marks gets its label. */
-static void write_marks(const struct part *part)
+static void write_marks(const struct page_part *part)
 {
     const struct analysis *analysis = part->analysis;
     const struct trace_ledger *ledger = analysis->ledger;
@@ -146,7 +146,7 @@ static void write_marks(const struct part *part)
 int html_add_report(struct html *html, struct report *report, const char *moment)
 {
     struct analysis *analysis = &report->analysis;
-    struct part part = {html, analysis};
+    struct page_part part = {html, analysis};
     data_begin_part(html);
     size_t resolution = data_room(html) / ROOM_PER_SLICE + 1;
     if (resolution > TIMELINE_RESOLUTION)

@@ -353,6 +353,7 @@ void json_add_verdict(struct json_list *list, const struct verdict *verdict)
     json_object *entry = entry_of(&verdict->report.analysis);
     json_put_text(entry, "verdict", verdicts[verdict->status]);
     json_put_text(entry, "reason", verdict->reason);
+    json_put_number(entry, "baselines", verdict->baselines);
     json_object *limits = json_add_array(entry, "limits");
     for (size_t i = 0; i < verdict->count; i++)
         put_check(limits, &verdict->checks[i]);
@@ -360,11 +361,12 @@ void json_add_verdict(struct json_list *list, const struct verdict *verdict)
 }
 
 void json_write_check(FILE *stream, enum status status, const char *captures, char *const *errors,
-                      size_t error_count)
+                      size_t error_count, char *const *warnings, size_t warning_count)
 {
     begin_document(stream);
     print_word(stream, "verdict", verdicts[status]);
     print_texts(stream, "errors", errors, error_count);
+    print_texts(stream, "stale", warnings, warning_count);
     begin_list(stream, "captures");
     fputs(captures, stream);
     end_list(stream);

@@ -31,7 +31,7 @@ void json_finish_diff(struct json_list *list, char *const *unpaired, size_t unpa
  * and `captures` is the text of that. */
 void json_add_verdict(struct json_list *list, const struct verdict *verdict);
 void json_write_check(FILE *stream, enum status status, const char *captures, char *const *errors,
-                      size_t error_count);
+                      size_t error_count, char *const *warnings, size_t warning_count);
 
 void json_write_summary(FILE *stream, const struct summary *summary);
 

@@ -1,6 +1,8 @@
 /* One capture's verdict in words: its limits, and what exceeds them. */
 #include "output/text/text.h"
 
+#include "base/program/maps.h"
+
 static struct phrase quantity(const struct check *check, uint64_t value)
 {
     return figure_amount(&check->figure, value);
@@ -92,6 +94,53 @@ static void list_unlimited(struct document *document, struct verdict *verdict)
     document_table(document, &table);
 }
 
+/* Leaves out the objects that an earlier check has listed, where checks share their culprits. */
+static void write_culprits(struct page *page, const struct check *check, struct interner *listed)
+{
+    struct document fresh = {0};
+    bool any = false, is_repeat = false;
+    for (size_t i = 0; i < check->culprits.count; i++) {
+        const struct element *element = &check->culprits.elements[i];
+        const uint64_t id = element->example ? element->example->id : 0;
+        if (id && check->shares_culprits && intern_find(listed, &id, sizeof id)) {
+            is_repeat = true;
+        } else if (id || any || !is_repeat) {
+            *APPEND(fresh.elements, fresh.count) = *element;
+            any = true;
+        }
+        if (id)
+            intern(listed, &id, sizeof id, 0);
+    }
+    page_write(page, &fresh);
+    free(fresh.elements);
+}
+
+/* The categories come first, as they say where a total has grown. */
+static void write_excesses(struct page *page, const struct verdict *verdict)
+{
+    struct document document = {0};
+    struct interner listed = {0};
+    if (verdict->baselines) {
+        document_gap(&document);
+        document_paragraph(
+            &document, TONE_PLAIN, "Under each failure is what it has more of than %s.",
+            verdict->baselines > 1
+                ? phrase("any of %s", counted(verdict->baselines, "good capture").text).text
+                : "the good capture");
+    }
+    for (int is_first = 1; is_first >= 0; is_first--) {
+        for (const struct check *check = verdict->checks; check < verdict->checks + verdict->count;
+             check++) {
+            if (check->status != STATUS_EXCEEDED || (check->part.type == PART_CATEGORY) != is_first)
+                continue;
+            document_heading(&document, "%s", describe_excess(check).text);
+            page_flush(page, &document);
+            write_culprits(page, check, &listed);
+        }
+    }
+    intern_clear(&listed);
+}
+
 void verdict_write(struct page *page, struct verdict *verdict, bool only_failures)
 {
     struct document document = {0};
@@ -107,13 +156,7 @@ void verdict_write(struct page *page, struct verdict *verdict, bool only_failure
     document_table(&document, &table);
     page_flush(page, &document);
 
-    for (size_t i = 0; i < verdict->count; i++) {
-        const struct check *check = &verdict->checks[i];
-        if (check->status == STATUS_EXCEEDED)
-            document_heading(&document, "%s", describe_excess(check).text);
-        page_flush(page, &document);
-        page_write(page, &check->culprits);
-    }
+    write_excesses(page, verdict);
     if (!only_failures && !verdict->reason)
         list_unlimited(&document, verdict);
     page_flush(page, &document);
