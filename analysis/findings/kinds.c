@@ -129,7 +129,8 @@ static void assess_count(const struct view *view, struct figure *figure)
 
     /* The figure `allocations` is the most alive of that kind. */
     if (is_made)
-        figure->is_minor = !has_any || !(is_resource || kind_is_costly(kind_of(view)));
+        figure->is_minor =
+            !trace_kind_is_core(kind_of(view)) && !(has_any && kind_is_costly(kind_of(view)));
     else
         figure->is_minor = kind_of(view) == TRACE_KIND_ALLOCATION ||
                            view->analysis->trends->most_alive[kind_of(view)].value < MANY;

@@ -124,7 +124,7 @@ uint64_t range_limit(const struct range *range, const struct ranges *all)
     if (range->type->form == AMOUNT_COUNT)
         room =
             larger(most * (is_alone ? SINGLE_RUN_PERCENT : STEADY_PERCENT) / 100, LEAST_COUNT_ROOM);
-    if (is_alone || ranges_are_noisy(all))
+    if (is_alone || ranges_are_noisy(all) || !most) /* A share of nothing is no room. */
         room = larger(room, range->noise);
     if (all->kinship == RUNS_THAT_LOOK_ALIKE && spread > most / 4) /* It may not be noise. */
         spread = most / 4;

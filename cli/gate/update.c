@@ -83,18 +83,25 @@ static int compare_lines(const void *first, const void *second)
                          ((const struct budget_edit *)first)->line);
 }
 
+/* A link stays one, and the file keeps its permissions. */
 static bool write_edited(const struct budget *budget, struct edits *edits, const char *path)
 {
     struct output output;
     struct stat status;
-    if (!output_open(&output, path))
+    char *target = realpath(path, NULL);
+    const bool is_file = target && !stat(target, &status) && S_ISREG(status.st_mode);
+    const bool is_open = is_file && output_open(&output, target);
+    free(target);
+    if (!is_file)
+        say_error("%s is not a regular file, so it cannot be updated", path);
+    if (!is_open)
         return false;
+
     qsort(edits->at, edits->count, sizeof *edits->at, compare_lines);
     char *text = budget_edited(budget, edits->at, edits->count);
     fputs(text, output.stream);
     free(text);
-    if (!stat(path, &status))
-        fchmod(fileno(output.stream), status.st_mode & 0666);
+    fchmod(fileno(output.stream), status.st_mode & 0666);
     return output_finish(&output);
 }
 

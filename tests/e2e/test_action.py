@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import BUILD, SOURCE, built, missing, run
+from reports import play
 
 pytestmark = pytest.mark.large
 
@@ -105,3 +106,13 @@ def test_an_earlier_pass_hides_no_failure(command, status, installed):
     first, _ = use_action(0, run=PLAY, budget="budget.ini", **installed)
     second, summary = use_action(status, run=command, budget="budget.ini", **installed)
     assert first != second and f"failed with status {status}" in summary
+
+
+def test_a_failure_is_compared_with_the_baseline_if_there_is_one(installed):
+    Path("budget.ini").write_text("# Ours.\npeak = 1KiB")
+    said = {}
+    for baseline in ("missing", "good"):
+        _, said[baseline] = use_action(1, run=PLAY, budget="budget.ini", baseline=baseline,
+                                       **installed)
+        play("allocate m 1; free m", output="good/a.rmv")
+    assert ["good capture" in said[each] for each in ("missing", "good")] == [False, True]

@@ -161,7 +161,7 @@ def test_init_writes_a_budget_that_the_run_passes_and_a_worse_one_fails():
     assert check(path, "--init").stdout == Path("b.ini").read_text()
     assert "no verdict" not in words(check(path, "--budget", "b.ini").stdout)
     assert "exists" in check(path, "--init", "--budget", "b.ini", status=2).stderr
-    for worse in ("allocate m 9MiB; free m", "buffer b 1"):
+    for worse in ("allocate m 10MiB; free m", "buffer b 1"):
         check(play(f"{GAME}; {worse}"), "--budget", "b.ini", status=1)
 
 

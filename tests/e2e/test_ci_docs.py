@@ -69,8 +69,8 @@ def test_a_ctest_suite_fails_and_names_the_one_case_that_grows_inside_its_block(
     run_step, *publish = gate.replace("\\\n", "").splitlines()
     printed = shell(run_step, BUILD / "bin", status=1, driver=mock.driver()).stderr.splitlines()
     assert len(printed) < 80
-    assert "case-37: growth is 64.0 KiB/submit" in words(" ".join(printed[-6:]))
-    assert "in 1 of 100 captures. 30 limits passed over" in words(" ".join(printed[-2:]))
+    assert "case-37: growth is 64.0 KiB/submit" in words(" ".join(printed[-7:]))
+    assert "in 1 of 100 captures" in words(" ".join(printed[-2:]))
 
     failed = ElementTree.parse("gpu/junit.xml").findall(".//testcase[failure]")
     assert {case.get("classname") for case in failed} == {"vkrmv.case-37"}

@@ -284,7 +284,7 @@ def test_several_captures_open_at_the_one_with_a_fault(page):
     play("repeat 40; allocate a%i 64KiB; present; end; exit", output="runs/b.rmv")
     page.open("report", "runs")
     assert page.text("#verdict strong") == "64.0 KiB of growth per frame."
-    assert page.sizes("#growing") == [64 * KIB] and page.sizes("#live") == [40 * 64 * KIB]
+    assert page.sizes("#growing") == page.sizes("#live") == [40 * 64 * KIB]
     page.click("#live", "List all")
     assert len(page.all_rows("#resources")) == 40, "with no resources, allocations are listed"
     page.click(".top", "1 of 2")

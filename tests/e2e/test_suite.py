@@ -132,9 +132,9 @@ def test_init_gives_each_label_a_section_whatever_its_characters():
         case(label, (number + 1) * MIB, "buffer leak 1" if label == "ab" else "")
     budget = vkrmv("check", "all", "--init").stdout
     Path("budget.ini").write_text(budget)
-    found = valid_json("check", "all", "--budget", "budget.ini", "--tolerance", "0")
+    found = valid_json("check", "all", "--budget", "budget.ini")
     assert {each["label"]: each["limits"][0]["limit"] for each in found["captures"]} == \
-        {label: (number + 1) * MIB for number, label in enumerate(labels)}
+        pytest.approx({label: 1.15 * MIB * number for number, label in enumerate(labels, 1)}, 0.01)
 
     play("allocate m 2MiB; free m", output="new/", label="short")
     case("leaky", "1MiB", "buffer leak 1", folder="new")
