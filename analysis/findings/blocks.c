@@ -235,7 +235,7 @@ static const struct figure_type figures[] = {
               explain_used, assess_used_bytes},
     [HELD_SLACK] = {"held-slack", "Slack that lasts",
                     "Most slack that lasts, as after a level is unloaded", AMOUNT_SIZE_OR_PERCENT,
-                    FIGURE_COMPARED | FIGURE_LASTING | FIGURE_NEEDS_STEPS, measure_held,
+                    FIGURE_COMPARED | FIGURE_LASTING | FIGURE_AFTER_WARM_UP, measure_held,
                     explain_held, assess_allocated_bytes},
     {0},
 };

@@ -51,7 +51,7 @@ static const struct hoard *first_suspect(const struct accumulation *all)
 static bool is_even(const struct pile *pile, const struct step_axis *axis)
 {
     return 2 * pile->rate.steps >= axis->steps && generations_are_regular(&pile->generations) &&
-           (!pile->tally.bytes || generations_are_alike(&pile->generations));
+           generations_are_alike(&pile->generations);
 }
 
 /* `late_gain` is in words, and empty if nothing was gained after the last step. */

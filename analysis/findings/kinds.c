@@ -116,33 +116,42 @@ static void explain_made(const struct view *view, const struct figure *figure,
     tree_clear(&tree);
 }
 
-/* Chance moves a number of independent events by about its square root. */
-static void assess_count(const struct view *view, struct figure *figure)
+static bool is_resource_kind(enum trace_kind kind)
 {
-    const bool has_any = view->totals->created[kind_of(view)].count;
-    const bool is_made = figure->type->variant == MADE;
-    const double deviations = is_made ? 4 : 1;
-    const bool is_resource =
-        trace_kind_is_core(kind_of(view)) && kind_of(view) != TRACE_KIND_ALLOCATION;
-    figure->noise = (uint64_t)(deviations * sqrt((double)figure->value)) +
-                    (is_made && !is_resource ? STRAY_OBJECTS / 2 : STRAY_OBJECTS);
+    return kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_IMAGE;
+}
 
-    /* The figure `allocations` is the most alive of that kind. */
-    if (is_made)
-        figure->is_minor =
-            !trace_kind_is_core(kind_of(view)) && !(has_any && kind_is_costly(kind_of(view)));
-    else
-        figure->is_minor = kind_of(view) == TRACE_KIND_ALLOCATION ||
-                           view->analysis->trends->most_alive[kind_of(view)].value < MANY;
+/* Objects without memory of their own may double with one more frame in flight. The figure
+ * `allocations` is the most alive of that kind. */
+static void assess_alive(const struct view *view, struct figure *figure)
+{
+    const enum trace_kind kind = kind_of(view);
+    const bool is_light = !is_resource_kind(kind) && !kind_is_costly(kind);
+    figure->noise =
+        STRAY_OBJECTS + (is_light ? figure->value : (uint64_t)sqrt((double)figure->value));
+    figure->is_minor =
+        kind == TRACE_KIND_ALLOCATION || view->analysis->trends->most_alive[kind].value < MANY;
+}
+
+/* Chance moves a number of independent events by a few times its square root. */
+static void assess_made(const struct view *view, struct figure *figure)
+{
+    const enum trace_kind kind = kind_of(view);
+    figure->noise = (uint64_t)(4 * sqrt((double)figure->value)) +
+                    (is_resource_kind(kind) ? STRAY_OBJECTS : STRAY_OBJECTS / 2);
+    figure->is_minor =
+        !trace_kind_is_core(kind) && !(view->totals->created[kind].count && kind_is_costly(kind));
 }
 
 static const struct figure_type figures[] = {
     [ALIVE] = {"alive", "Most alive", NULL, AMOUNT_COUNT, FIGURE_BY_KIND, measure_alive,
-               explain_alive, assess_count, .variant = ALIVE},
-    [KEPT] = {"kept", "Usually alive", NULL, AMOUNT_COUNT, FIGURE_BY_KIND | FIGURE_BELOW_COMPANION,
-              measure_kept, explain_alive, assess_count, .companion = "alive", .variant = KEPT},
-    [MADE] = {"made", "Made after warm-up", NULL, AMOUNT_COUNT, FIGURE_BY_KIND | FIGURE_OVER_STEPS,
-              measure_made, explain_made, assess_count, .variant = MADE},
+               explain_alive, assess_alive},
+    [KEPT] = {"kept", "Usually alive", NULL, AMOUNT_COUNT,
+              FIGURE_BY_KIND | FIGURE_BELOW_COMPANION | FIGURE_AFTER_WARM_UP, measure_kept,
+              explain_alive, assess_alive, .companion = "alive"},
+    [MADE] = {"made", "Made after warm-up", NULL, AMOUNT_COUNT,
+              FIGURE_BY_KIND | FIGURE_OVER_STEPS | FIGURE_AFTER_WARM_UP, measure_made, explain_made,
+              assess_made},
     {0},
 };
 

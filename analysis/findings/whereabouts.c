@@ -212,7 +212,7 @@ static void release(void *data)
 
 static const struct figure_type figures[] = {
     {"steady", "Steady", "Bytes covered by resources in a typical frame", AMOUNT_SIZE,
-     FIGURE_COMPARED | FIGURE_TOTAL | FIGURE_NEEDS_STEPS, measure_steady, explain_steady,
+     FIGURE_COMPARED | FIGURE_TOTAL | FIGURE_AFTER_WARM_UP, measure_steady, explain_steady,
      assess_used_bytes},
     {0},
 };

@@ -59,6 +59,7 @@ void ranges_add(struct ranges *ranges, struct verdict *verdict, const struct tra
         ranges->first = info;
     else if (find_kinship(ranges->first, info) > ranges->kinship)
         ranges->kinship = find_kinship(ranges->first, info);
+    ranges->any_short |= analysis_clock(&verdict->report.analysis)->steps < SHORT_RUN;
     ranges->any_killed |= capture->extent.ended == TRACE_ENDED_KILLED;
 
     for (struct check *check = verdict->checks; check < verdict->checks + verdict->count; check++) {

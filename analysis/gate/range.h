@@ -33,7 +33,7 @@ struct ranges {
     struct range *at; /* By the number of the line. */
     size_t count;
     size_t runs;
-    bool any_killed;
+    bool any_killed, any_short;
     const struct trace_info *first; /* Borrowed. */
     enum kinship kinship;
 };

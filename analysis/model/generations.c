@@ -175,7 +175,7 @@ bool generations_are_alike(const struct generations *list)
     size_t alike = 0;
     for (size_t i = first; i < list->count; i++)
         alike += list->at[i].count == usual.count && list->at[i].bytes == usual.bytes;
-    return usual.bytes && 4 * alike >= 3 * (list->count - first);
+    return 4 * alike >= 3 * (list->count - first);
 }
 
 /* Whether the silence since the last generation is longer than their rhythm explains. */

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define LEAST_STEPS 10 /* Fewer frames or submits than this say nothing. */
+#define SHORT_RUN 50   /* So few may all be loading. */
 
 /* The number of frames and of submits before a moment. */
 struct tick {

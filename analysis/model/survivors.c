@@ -5,10 +5,11 @@
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
-#define SURVIVORS_PER_DEATH 4 /* At an age that is unusual, so many must live for one that dies. \
-                               */
-#define LEAST_RETURNS 3       /* To a place, after the first visit. */
-#define RESIZE_LAG 2          /* Steps between a resize and what it leaves behind. */
+#define SURVIVORS_PER_DEATH                                                                \
+    4                   /* At an age that is unusual, so many must live for one that dies. \
+                         */
+#define LEAST_RETURNS 3 /* To a place, after the first visit. */
+#define RESIZE_LAG 2    /* Steps between a resize and what it leaves behind. */
 
 /* One origin, as of one end of the run. */
 struct trial {
@@ -182,7 +183,8 @@ static size_t generations_needed(const struct trial *trial)
     const struct generations *generations = &trial->pile.generations;
     static const size_t needed[] = {12, 6, 4, 3};
     const bool is_regular = generations_are_regular(generations);
-    const bool is_alike = generations_are_alike(generations) && !trial->is_in_use;
+    const bool is_alike = generations_are_alike(generations) && !trial->is_in_use &&
+                          generations_rate(generations).bytes;
     if (trial->is_part)
         return is_regular && generations_rate(generations).generations >= 6 ? 8 : SIZE_MAX;
     return needed[is_regular + is_alike + trial->pile.is_unused];
@@ -230,6 +232,14 @@ static bool oldest_are_going(const struct trial *trial)
     return are_several;
 }
 
+/* What loading does not do, even in a run that is all loading. Pools of objects without
+ * memory do fill evenly, but not from the first step to the last. */
+static bool is_clockwork(const struct generations *generations, uint64_t steps)
+{
+    return generations_are_regular(generations) && generations_are_alike(generations) &&
+           (generations_rate(generations).bytes || 4 * generations->count >= 3 * steps);
+}
+
 static void judge_by_steps(struct trial *trial)
 {
     struct pile *pile = &trial->pile;
@@ -245,7 +255,13 @@ static void judge_by_steps(struct trial *trial)
     const struct rate rate = generations_rate(generations);
     const double silence = (double)(trial->until - generations->at[generations->count - 1].step);
 
-    if (pace == PACE_STEADY && seen >= needed && spread >= (needed > 8 ? 6 : needed > 3 ? 4 : 3)) {
+    if (pace == PACE_STEADY && steps < SHORT_RUN && !is_clockwork(generations, steps)) {
+        pile->type = spread >= 3 ? PILE_FEW_GENERATIONS : PILE_NONE;
+        pile->wanted = 2 * SHORT_RUN;
+    } else if (pace == PACE_STEADY && seen >= needed &&
+               spread >= (needed > 8   ? 6
+                          : needed > 3 ? 4
+                                       : 3)) {
         pile->type = oldest_are_going(trial) ? PILE_AGING : PILE_STEADY;
         pile->wanted = 2 * steps;
     } else if (pace == PACE_SLOWING && spread >= 4) {
@@ -309,13 +325,16 @@ static void judge_by_visits(struct trial *trial, const struct place *place)
     }
 }
 
-/* Nearly every resize must leave something behind, and nearly all of that must come from one. */
+/* Nearly every resize must leave something behind, and nearly all of that must come from one. The
+ * number must mostly be the same, which it is not in a cache of render targets. */
 static void judge_by_resizes(struct trial *trial)
 {
     const struct generations *resizes = &trial->run->resizes;
     const struct life_list *kept = &trial->pile.kept;
-    size_t seen = 0, fruitful = 0, explained = 0, next = 0;
-    if (resizes->count < LEAST_RESIZES || trial->is_in_use)
+    size_t seen = 0, fruitful = 0, explained = 0, next = 0, repeats = 0, last_count = 0;
+    const struct step_axis *axis = &trial->run->lives.axis;
+    if (resizes->count < LEAST_RESIZES || trial->is_in_use ||
+        (axis->by_submits && axis->steps < SHORT_RUN))
         return;
     while (next < kept->count && kept->at[next]->born + RESIZE_LAG < resizes->at[0].step)
         next++;
@@ -332,8 +351,11 @@ static void judge_by_resizes(struct trial *trial)
             next++;
         fruitful += next > first;
         explained += next - first;
+        repeats += next > first && next - first == last_count;
+        last_count = next - first;
     }
-    if (fruitful >= LEAST_RESIZES && 4 * fruitful >= 3 * seen && 4 * explained >= 3 * later)
+    if (fruitful >= LEAST_RESIZES && 3 * repeats >= 2 * (fruitful - 1) &&
+        4 * fruitful >= 3 * seen && 4 * explained >= 3 * later)
         trial->pile.type = PILE_AT_RESIZES;
 }
 

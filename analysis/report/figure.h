@@ -51,7 +51,7 @@ enum figure_trait {
     FIGURE_AT_END = 1 << 8,    /* It depends on where the run stops. */
     FIGURE_LASTING = 1 << 9,   /* It depends on how long things last, and needs a long run. */
     FIGURE_BELOW_COMPANION = 1 << 10, /* It says nothing new unless it is far below that. */
-    FIGURE_NEEDS_STEPS = 1 << 11,     /* A run without frames or submits cannot answer it. */
+    FIGURE_AFTER_WARM_UP = 1 << 11,   /* It is of the frames or submits after loading. */
 
     FIGURE_BY_KIND = 1 << 12,    /* It is of one kind of object, and only a budget asks for it. */
     FIGURE_OVER_STEPS = 1 << 13, /* It is a count that a longer run may have more of. */

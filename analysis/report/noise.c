@@ -3,6 +3,7 @@
 #include "base/containers/ranking.h"
 
 #define STRAY_RESOURCES 3
+#define MOST_BLOCK_PERCENT 17
 #define LEAST_BYTES (UINT64_C(256) << 10) /* Of a category that is worth a line. */
 
 static int smaller_first(const void *first, const void *second)
@@ -12,8 +13,8 @@ static int smaller_first(const void *first, const void *second)
 }
 
 /* The size that nine in ten do not exceed, of the chosen resources that are made after warm-up and
- * destroyed again. Each origin counts with its largest. */
-static uint64_t passing_size(const struct view *view)
+ * destroyed again. Each origin counts with its largest. Sets `bytes` to those of them all. */
+static uint64_t passing_size(const struct view *view, uint64_t *bytes)
 {
     struct analysis *analysis = view->analysis;
     const struct step_axis axis = lifetimes_axis(&analysis->lifetimes);
@@ -31,6 +32,7 @@ static uint64_t passing_size(const struct view *view)
         if (lives && sum->example.holder && is_in_scope(&sum->example, &scope)) {
             *APPEND(sizes, count) = (struct trace_tally){lives, sum->example.as.created.size};
             all += lives;
+            *bytes += lives * sum->example.as.created.size;
         }
     }
     if (count)
@@ -43,13 +45,15 @@ static uint64_t passing_size(const struct view *view)
     return size;
 }
 
-void assess_used_bytes(const struct view *view, struct figure *figure)
+/* Returns the bytes that come and go. */
+static uint64_t assess_resources(const struct view *view, struct figure *figure)
 {
+    uint64_t turnover = 0;
     const struct part part = view_part(view);
     const uint64_t whole = coverage_peak(&view->analysis->trends->coverage).value;
-    figure->noise = STRAY_RESOURCES * passing_size(view);
+    figure->noise = STRAY_RESOURCES * passing_size(view, &turnover);
     if (part.type == PART_NONE)
-        return;
+        return turnover;
 
     /* An empty sort of memory has a limit too, or a move into it would not show. */
     figure->noise += whole / 100;
@@ -58,11 +62,17 @@ void assess_used_bytes(const struct view *view, struct figure *figure)
     else
         figure->is_minor =
             figure->value < whole / 100 || figure->value < LEAST_BYTES || part_is_beside(part);
+    return turnover;
+}
+
+void assess_used_bytes(const struct view *view, struct figure *figure)
+{
+    assess_resources(view, figure);
 }
 
 void assess_allocated_bytes(const struct view *view, struct figure *figure)
 {
-    assess_used_bytes(view, figure);
+    const uint64_t turnover = assess_resources(view, figure);
     if (view->selection || !figure->noise)
         return;
     const bool is_of_heap = figure->type->traits & FIGURE_PART;
@@ -72,5 +82,10 @@ void assess_allocated_bytes(const struct view *view, struct figure *figure)
             (!is_of_heap || row->heap == figure->type->variant))
             block = row->bytes;
     }
+
+    /* A rise of a fifth is to fail, unless so much comes and goes that any packing may result. */
+    const uint64_t most = figure->value / 100 * MOST_BLOCK_PERCENT;
+    if (figure->type->traits & FIGURE_ESSENTIAL && block > most && turnover < 2 * figure->value)
+        block = most;
     figure->noise = block > figure->noise ? block : figure->noise;
 }

@@ -78,6 +78,8 @@ static struct phrase why_unsteady(const struct choice *choice, const struct rang
         return phrase("the rise is uneven, and may be only loading");
     if (noisy && all->any_killed && traits & FIGURE_AT_END)
         return phrase("the process was killed, so timing decides what is left");
+    if (noisy && all->any_short && traits & FIGURE_AFTER_WARM_UP)
+        return phrase("these runs are too short to have warmed up");
     if (noisy && traits & FIGURE_LASTING)
         return phrase("timing plays a part in these runs, and decides what lasts");
     return phrase("%s", traits & FIGURE_UNSTEADY ? "it also rises when a resource shrinks" : "");
@@ -124,6 +126,10 @@ static void choose(struct plan *plan)
         if (type->traits & FIGURE_BELOW_COMPANION)
             choice->written = choice->value < companion->value / 2;
     }
+
+    /* Lines for kinds that would be commented out are many, and say little. */
+    for (struct choice *choice = plan->choices; choice < plan->choices + all->count; choice++)
+        choice->written &= choice->range->part.type != PART_KIND || !*choice->unsteady.text;
 }
 
 /* A new test may be as large as any, but may not leak or grow, and may be short. */
@@ -138,7 +144,7 @@ static void loosen_for_new_tests(struct plan *plan)
             *choice = (struct choice){choice->range, true, true};
         else if (type->traits & FIGURE_FAULT)
             choice->value = 0;
-        else if (type->traits & FIGURE_NEEDS_STEPS)
+        else if (type->traits & FIGURE_AFTER_WARM_UP)
             choice->if_known = true;
     }
 }

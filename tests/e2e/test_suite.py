@@ -169,7 +169,7 @@ def test_init_does_not_count_on_what_a_killed_process_had_left():
 def test_init_keeps_an_even_growth_but_not_what_may_be_loading():
     play("repeat 40; allocate m%i 4KiB; submit; end")
     assert "growth = 4 KiB" in entries(vkrmv("check", "capture.rmv", "--init").stdout)
-    play("; ".join(f"allocate m{i} {i * i % 17 + i}KiB; submit" for i in range(1, 40)))
+    play("; ".join(f"allocate m{i} {i * i % 17 + i}KiB; submit" for i in range(1, 80)))
     assert re.search(r"# growth = .*loading", vkrmv("check", "capture.rmv", "--init").stdout)
 
 
