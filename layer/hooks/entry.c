@@ -71,6 +71,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetDeviceProcAddr(VkDevice 
     if (!device)
         return NULL;
     PFN_vkVoidFunction next = use_lookup(device, name);
+    if (next && device->use)
+        use_note_lookup(device, name);
     if (!next && device->debug_marker)
         next = find(marker_stubs, name);
     const PFN_vkVoidFunction hook = device_hook(name, device->recorder != &recorder_none);

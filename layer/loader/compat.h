@@ -241,6 +241,17 @@ struct compat_bind_descriptor_sets {
     VkPipelineLayout layout;
     uint32_t firstSet, descriptorSetCount;
     const VkDescriptorSet *pDescriptorSets;
+    uint32_t dynamicOffsetCount;
+    const uint32_t *pDynamicOffsets;
+};
+
+#define COMPAT_DESCRIPTOR_TYPE_TENSOR 1000460000
+#define COMPAT_DESCRIPTOR_TYPE_PARTITIONED_STRUCTURE 1000570000
+
+struct compat_address_image_copy {
+    VkStructureType sType;
+    const void *pNext;
+    VkImage image;
 };
 
 struct compat_push_descriptors {

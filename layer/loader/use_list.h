@@ -39,8 +39,19 @@
     KNOWN(X, FreeCommandBuffers)                                                                   \
     KNOWN(X, DestroyCommandPool)                                                                   \
     KNOWN(X, BeginCommandBuffer)                                                                   \
+    /* submits.c */                                                                                \
     KNOWN(X, QueueSubmit)                                                                          \
     KNOWN(X, QueueSubmit2) KNOWN(X, QueueSubmit2KHR)                                               \
+    /* waits.c */                                                                                  \
+    KNOWN(X, DeviceWaitIdle)                                                                       \
+    KNOWN(X, QueueWaitIdle)                                                                        \
+    KNOWN(X, GetFenceStatus)                                                                       \
+    KNOWN(X, WaitForFences)                                                                        \
+    KNOWN(X, DestroyFence)                                                                         \
+    KNOWN(X, CreateSemaphore)                                                                      \
+    KNOWN(X, DestroySemaphore)                                                                     \
+    KNOWN(X, WaitSemaphores) KNOWN(X, WaitSemaphoresKHR)                                           \
+    KNOWN(X, GetSemaphoreCounterValue) KNOWN(X, GetSemaphoreCounterValueKHR)                       \
     /* passes.c */                                                                                 \
     KNOWN(X, CreateRenderPass)                                                                     \
     KNOWN(X, CreateRenderPass2) KNOWN(X, CreateRenderPass2KHR)                                     \
@@ -80,6 +91,8 @@
     KNOWN(X, CmdBeginConditionalRenderingEXT)                                                      \
     KNOWN(X, CmdBindShadingRateImageNV)                                                            \
     KNOWN(X, CmdBindInvocationMaskHUAWEI)                                                          \
+    KNOWN(X, CmdPreprocessGeneratedCommandsNV)                                                     \
+    KNOWN(X, CmdExecuteGeneratedCommandsNV)                                                        \
     /* transfers.c */                                                                              \
     KNOWN(X, CmdCopyBuffer)                                                                        \
     KNOWN(X, CmdCopyImage)                                                                         \
@@ -105,11 +118,16 @@
     X(CopyMemoryToImage, compat_host_copy) X(CopyMemoryToImageEXT, compat_host_copy)               \
     X(CopyImageToMemory, compat_host_copy) X(CopyImageToMemoryEXT, compat_host_copy)               \
     X(CopyImageToImage, compat_host_copy) X(CopyImageToImageEXT, compat_host_copy)                 \
+    X(CmdCopyMemoryToImageKHR, compat_command) X(CmdCopyImageToMemoryKHR, compat_command)          \
+    /* structures.c */                                                                             \
+    KNOWN(X, CreateAccelerationStructureKHR)                                                       \
+    KNOWN(X, DestroyAccelerationStructureKHR)                                                      \
+    KNOWN(X, CmdBuildAccelerationStructuresKHR)                                                    \
+    KNOWN(X, CmdCopyAccelerationStructureKHR)                                                      \
     /* unseen.c */                                                                                 \
     KNOWN(X, GetBufferDeviceAddress)                                                               \
     KNOWN(X, GetBufferDeviceAddressKHR)                                                            \
     KNOWN(X, GetBufferDeviceAddressEXT)                                                            \
-    KNOWN(X, CreateAccelerationStructureKHR)                                                       \
     KNOWN(X, CreateMicromapEXT)                                                                    \
     KNOWN(X, GetDescriptorEXT)                                                                     \
     X(WriteResourceDescriptorsEXT, compat_WriteResourceDescriptorsEXT)                             \

@@ -145,6 +145,8 @@ static bool may_change_pools(const struct trace_event *event)
     case TRACE_EVENT_STACK:
     case TRACE_EVENT_USE:
     case TRACE_EVENT_USE_STEP:
+    case TRACE_EVENT_USE_BUFFER:
+    case TRACE_EVENT_USE_WAIT:
         return false;
     default:
         return !trace_event_is_plain(event);

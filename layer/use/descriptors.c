@@ -13,7 +13,8 @@ struct update_template {
 struct descriptor_class descriptor_class_of(VkDescriptorType type)
 {
     enum {
-        SAMPLES = READS | TRACE_USE_SAMPLED
+        SAMPLES = READS | TRACE_USE_SAMPLED | BY_DESCRIPTOR,
+        STORES = READS | WRITES | BY_DESCRIPTOR,
     };
     switch ((int)type) { /* Older headers lack some of the values. */
     case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
@@ -22,21 +23,32 @@ struct descriptor_class descriptor_class_of(VkDescriptorType type)
     case VK_DESCRIPTOR_TYPE_BLOCK_MATCH_IMAGE_QCOM:
         return (struct descriptor_class){IMAGE_VIEW, SAMPLES};
     case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE:
-        return (struct descriptor_class){IMAGE_VIEW, READS | WRITES};
+        return (struct descriptor_class){IMAGE_VIEW, STORES};
     case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT:
-        return (struct descriptor_class){IMAGE_VIEW, TRACE_USE_READ | TRACE_USE_ATTACHMENT};
+        return (struct descriptor_class){IMAGE_VIEW,
+                                         TRACE_USE_READ | TRACE_USE_ATTACHMENT | BY_DESCRIPTOR};
     case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
         return (struct descriptor_class){BUFFER_VIEW, SAMPLES};
     case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
-        return (struct descriptor_class){BUFFER_VIEW, READS | WRITES};
+        return (struct descriptor_class){BUFFER_VIEW, STORES};
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
-    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
         return (struct descriptor_class){BUFFER, SAMPLES};
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
+        return (struct descriptor_class){BUFFER, SAMPLES | DYNAMIC_OFFSET};
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+        return (struct descriptor_class){BUFFER, STORES};
     case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
-        return (struct descriptor_class){BUFFER, READS | WRITES};
-    default:
+        return (struct descriptor_class){BUFFER, STORES | DYNAMIC_OFFSET};
+    case VK_DESCRIPTOR_TYPE_SAMPLER:
+    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV:
+    case VK_DESCRIPTOR_TYPE_MUTABLE_EXT:
+    case COMPAT_DESCRIPTOR_TYPE_TENSOR:
+    case COMPAT_DESCRIPTOR_TYPE_PARTITIONED_STRUCTURE:
         return (struct descriptor_class){0};
+    default:
+        return (struct descriptor_class){.is_unknown = true};
     }
 }
 
@@ -59,13 +71,25 @@ static const void *as_entry(const VkWriteDescriptorSet *write,
                                 : (const void *)write->pTexelBufferView;
 }
 
-static uint64_t handle_at(const VkDescriptorUpdateTemplateEntry *entry, const char *data,
-                          enum object_type type, uint32_t index)
-{
-    const size_t member = type == IMAGE_VIEW ? offsetof(VkDescriptorImageInfo, imageView) : 0;
+/* What one element of an entry names. */
+struct element {
     uint64_t handle;
-    memcpy(&handle, data + entry->offset + index * entry->stride + member, sizeof handle);
-    return handle;
+    struct range range;
+};
+
+static struct element element_at(const VkDescriptorUpdateTemplateEntry *entry, const char *data,
+                                 enum object_type type, uint32_t index)
+{
+    const char *at = data + entry->offset + index * entry->stride;
+    if (type == BUFFER) {
+        VkDescriptorBufferInfo info;
+        memcpy(&info, at, sizeof info);
+        return (struct element){KEY(info.buffer), range_of_bytes(info.offset, info.range)};
+    }
+    struct element view = {.range = RANGE_ALL};
+    memcpy(&view.handle, at + (type == IMAGE_VIEW ? offsetof(VkDescriptorImageInfo, imageView) : 0),
+           sizeof view.handle);
+    return view;
 }
 
 static void write_entry(struct tracker *tracker, VkDescriptorSet handle,
@@ -77,9 +101,9 @@ static void write_entry(struct tracker *tracker, VkDescriptorSet handle,
         return;
     size_t index = set_index(set, entry->dstBinding, entry->dstArrayElement);
     for (uint32_t i = 0; i < entry->descriptorCount && index < set->count; i++, index++) {
-        struct resource *resource =
-            resource_find(tracker, kind.type, handle_at(entry, data, kind.type, i));
-        set_write(tracker, set, index, (struct descriptor){resource, kind.how});
+        const struct element element = element_at(entry, data, kind.type, i);
+        set_write(tracker, set, index,
+                  reference_to(tracker, kind.type, element.handle, element.range, kind.how));
     }
 }
 
@@ -144,8 +168,10 @@ static void push_entry(struct command_list *list, const VkDescriptorUpdateTempla
                        const void *data)
 {
     const struct descriptor_class kind = descriptor_class_of(entry->descriptorType);
-    for (uint32_t i = 0; kind.how && i < entry->descriptorCount; i++)
-        list_add(list, kind.type, handle_at(entry, data, kind.type, i), kind.how);
+    for (uint32_t i = 0; kind.how && i < entry->descriptorCount; i++) {
+        const struct element element = element_at(entry, data, kind.type, i);
+        list_add_range(list, kind.type, element.handle, element.range, kind.how);
+    }
 }
 
 static void push(struct command_list *list, uint32_t count, const VkWriteDescriptorSet *writes)

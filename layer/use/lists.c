@@ -1,15 +1,30 @@
-/* What the commands of each command buffer name, and its submission. A list holds bare handles:
- * what they refer to is looked up at each submit, when Vulkan requires them to be valid. */
+/* What the commands of each command buffer name. A list holds bare handles: what they
+ * refer to is looked up at each submit, when Vulkan requires them to be valid. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "layer/use/hooks.h"
 
+/* Ranges of one handle share an entry if they lie this close, or if it has this many already. */
+#define NEAR_UNITS 256
+#define MAX_PIECES 16
+
+struct mention {
+    uint64_t handle;
+    struct range range;
+    uint16_t how;
+    uint8_t type;   /* enum object_type */
+    uint8_t pieces; /* The entries of its handle so far. */
+};
+
 struct command_list {
     struct object object;
     struct tracker *tracker;
-    uint64_t walked_in;             /* The submit. */
-    struct map named[LISTED_TYPES]; /* By handle: not a pointer, but its TRACE_USE_ bits. */
+    uint64_t walked_in;      /* The submit. */
+    struct mention *entries; /* In the order of their first commands. */
+    size_t count, capacity;
+    /* By type, whether it is written, and handle: not a pointer, but 1 + its latest entry. */
+    struct map latest[LISTED_TYPES][2];
 };
 
 /* Each thread remembers the list that it last recorded into, until any list is freed. */
@@ -32,34 +47,90 @@ struct command_list *list_of(const struct device *device, VkCommandBuffer comman
     recent.list = NULL;
     WITH_TRACKER (tracker, device) {
         if (!(recent.list = object_find(tracker, COMMAND_BUFFER, (uintptr_t)commands)))
-            tracker_give_up(tracker, TRACE_UNKNOWN_COMMAND);
+            tracker_give_up(tracker, TRACE_UNKNOWN_COMMAND, NULL);
     }
     return recent.list;
 }
 
-void list_add(struct command_list *list, enum object_type type, uint64_t handle, uint16_t how)
+static bool has_room(struct command_list *list)
 {
-    if (!list || !handle)
-        return;
-    const uintptr_t known = (uintptr_t)map_get(&list->named[type], handle);
-    if (!(how & ~known))
-        return;
+    if (list->count < list->capacity)
+        return true;
+    const size_t capacity = list->capacity ? 2 * list->capacity : 16;
+    struct mention *entries = reallocarray(list->entries, capacity, sizeof *entries);
+    if (!entries)
+        return false;
+    list->entries = entries;
+    list->capacity = capacity;
+    return true;
+}
+
+static void append(struct command_list *list, struct map *latest, struct mention entry)
+{
     const int saved_errno = errno;
     tsan_ignore_begin();
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (!map_try_put(&list->named[type], handle, (void *)(known | how)))
-        tracker_give_up(list->tracker, TRACE_UNKNOWN_GAVE_UP);
+    if (has_room(list) && map_try_put(latest, entry.handle, (void *)(list->count + 1)))
+        list->entries[list->count++] = entry;
+    else
+        tracker_give_up(list->tracker, TRACE_UNKNOWN_GAVE_UP, NULL);
     tsan_ignore_end();
     errno = saved_errno;
 }
 
+static bool are_near(struct range a, struct range b)
+{
+    return a.start <= (uint64_t)b.end + NEAR_UNITS && b.start <= (uint64_t)a.end + NEAR_UNITS;
+}
+
+void list_add_range(struct command_list *list, enum object_type type, uint64_t handle,
+                    struct range range, uint16_t how)
+{
+    if (!list || !handle)
+        return;
+    struct map *latest = &list->latest[type][!!(how & TRACE_USE_WRITTEN)];
+    const uintptr_t number = (uintptr_t)map_get(latest, handle);
+    struct mention *entry = number ? &list->entries[number - 1] : NULL;
+    if (entry && entry->how == how && range_equals(entry->range, range))
+        return;
+    if (!entry || (entry->pieces < MAX_PIECES && !are_near(entry->range, range))) {
+        append(list, latest,
+               (struct mention){handle, range, how, type, entry ? entry->pieces + 1 : 1});
+        return;
+    }
+    entry->range = range_join(entry->range, range);
+    entry->how |= how;
+}
+
+/* Keeps the room, unless most of it went unused. */
+static void empty_map(struct map *map, bool keeps_room)
+{
+    if (!keeps_room || (map->capacity > 64 && map->count < map->capacity / 16))
+        map_clear(map, NULL);
+    else if (map->count)
+        memset(map->slots, 0, map->capacity * sizeof *map->slots);
+    map->count = 0;
+}
+
+static void empty(struct command_list *list, bool keeps_room)
+{
+    for (size_t type = 0; type < LISTED_TYPES; type++) {
+        empty_map(&list->latest[type][false], keeps_room);
+        empty_map(&list->latest[type][true], keeps_room);
+    }
+    if (!keeps_room || (list->capacity > 64 && list->count < list->capacity / 16)) {
+        free(list->entries);
+        list->entries = NULL;
+        list->capacity = 0;
+    }
+    list->count = 0;
+}
+
 static void release_list(struct tracker *tracker, struct object *object)
 {
-    struct command_list *list = (struct command_list *)object;
     atomic_fetch_add(&lists_freed, 1);
-    for (size_t type = 0; type < LISTED_TYPES; type++)
-        map_clear(&list->named[type], NULL);
-    free(list);
+    empty((struct command_list *)object, false);
+    free(object);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL use_AllocateCommandBuffers(VkDevice handle,
@@ -93,16 +164,6 @@ VKAPI_ATTR void VKAPI_CALL use_FreeCommandBuffers(VkDevice handle, VkCommandPool
     device->below.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-/* Keeps the room, unless most of it went unused. */
-static void empty(struct map *named)
-{
-    if (named->capacity > 64 && named->count < named->capacity / 16)
-        map_clear(named, NULL);
-    else if (named->count)
-        memset(named->slots, 0, named->capacity * sizeof *named->slots);
-    named->count = 0;
-}
-
 /* Resets need no hook: after one, a command buffer cannot be submitted until it has begun again. */
 VKAPI_ATTR VkResult VKAPI_CALL use_BeginCommandBuffer(VkCommandBuffer commands,
                                                       const VkCommandBufferBeginInfo *info)
@@ -110,65 +171,47 @@ VKAPI_ATTR VkResult VKAPI_CALL use_BeginCommandBuffer(VkCommandBuffer commands,
     const struct device *device = device_from(commands);
     struct command_list *list = list_of(device, commands);
     const struct guest guest = guest_enter();
-    for (size_t type = 0; list && type < LISTED_TYPES; type++)
-        empty(&list->named[type]);
+    if (list)
+        empty(list, true);
     guest_leave(guest);
     return device->below.BeginCommandBuffer(commands, info);
 }
 
+static void submit_set(struct tracker *tracker, const struct mention *entry)
+{
+    struct set *set = object_find(tracker, SET, entry->handle);
+    if (!set)
+        return;
+    set_use(tracker, set);
+    if (entry->range.levels)
+        set_use_at(tracker, set, entry->range);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as command buffers nest.
-static void submit_list(struct tracker *tracker, uint64_t handle)
+static void submit(struct tracker *tracker, uint64_t handle)
 {
     struct command_list *list = object_find(tracker, COMMAND_BUFFER, handle);
     if (!list || list->walked_in == tracker->submits)
         return;
     list->walked_in = tracker->submits;
 
-    for (enum object_type type = 0; type < LISTED_TYPES; type++) {
-        const struct map *named = &list->named[type];
-        for (size_t i = 0; named->count && i < named->capacity; i++) {
-            const uint64_t key = named->slots[i].key;
-            const uint16_t how = (uint16_t)(uintptr_t)named->slots[i].value;
-            if (!how)
-                continue;
-            if (type == SET)
-                set_use(tracker, object_find(tracker, SET, key));
-            else if (type == COMMAND_BUFFER)
-                submit_list(tracker, key);
-            else
-                resource_use(tracker, resource_find(tracker, type, key), how);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct mention *entry = &list->entries[i];
+        if (entry->type == SET) {
+            submit_set(tracker, entry);
+        } else if (entry->type == COMMAND_BUFFER) {
+            submit(tracker, entry->handle);
+        } else {
+            const struct reference reference =
+                reference_to(tracker, entry->type, entry->handle, entry->range, entry->how);
+            resource_use(tracker, &reference);
         }
     }
 }
 
-static void submit_batch(struct tracker *tracker, const VkSubmitInfo *batch)
+void list_submit(struct tracker *tracker, VkCommandBuffer commands)
 {
-    for (uint32_t i = 0; i < batch->commandBufferCount; i++)
-        submit_list(tracker, (uintptr_t)batch->pCommandBuffers[i]);
+    submit(tracker, (uintptr_t)commands);
 }
 
-static void submit_batch_2(struct tracker *tracker, const VkSubmitInfo2 *batch)
-{
-    for (uint32_t i = 0; i < batch->commandBufferInfoCount; i++)
-        submit_list(tracker, (uintptr_t)batch->pCommandBufferInfos[i].commandBuffer);
-}
-
-/* Marks first: once the driver has the work, another thread may see it end and free it all. */
-#define SUBMIT_HOOK(command, Info, submit)                                           \
-    VKAPI_ATTR VkResult VKAPI_CALL use_##command(VkQueue queue, uint32_t count,      \
-                                                 const Info *batches, VkFence fence) \
-    {                                                                                \
-        const struct device *device = device_from(queue);                            \
-        WITH_TRACKER (tracker, device) {                                             \
-            tracker->submits++;                                                      \
-            tracker->submits_in_progress++;                                          \
-            for (uint32_t i = 0; i < count; i++)                                     \
-                submit(tracker, &batches[i]);                                        \
-        }                                                                            \
-        return device->below.command(queue, count, batches, fence);                  \
-    }
-
-SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, submit_batch)
-SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, submit_batch_2)
-SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, submit_batch_2)
 DESTROY_HOOK(DestroyCommandPool, VkCommandPool, COMMAND_POOL)

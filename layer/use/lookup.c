@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/containers/array.h"
-#include "layer/use/use.h"
+#include "layer/use/tracker.h"
 
 PFN_vkVoidFunction use_hook(const char *name)
 {
@@ -24,4 +24,12 @@ PFN_vkVoidFunction use_lookup(const struct device *device, const char *name)
     const PFN_vkVoidFunction next = device->GetDeviceProcAddr(device->handle, name);
     const PFN_vkVoidFunction hook = next && device->use ? use_hook(name) : NULL;
     return hook ? hook : next;
+}
+
+void use_note_lookup(const struct device *device, const char *name)
+{
+    if (use_hook(name) || command_is_known(name))
+        return;
+    WITH_TRACKER (tracker, device)
+        tracker_give_up(tracker, TRACE_UNKNOWN_EXTENSION, name);
 }

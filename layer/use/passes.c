@@ -23,6 +23,14 @@ static uint16_t how_by_operations(const struct tracker *tracker, VkAttachmentLoa
            (tracker->shaders_read_attachments ? TRACE_USE_READ : 0);
 }
 
+/* A stencil test on undefined values means nothing, so a pass that uses stencil loads or clears it.
+ */
+static uint16_t how_of_stencil(VkAttachmentLoadOp load)
+{
+    return load == VK_ATTACHMENT_LOAD_OP_CLEAR || load == VK_ATTACHMENT_LOAD_OP_LOAD ? USES_STENCIL
+                                                                                     : 0;
+}
+
 /* Depth and stencil tests read their attachment, and so does a resolve. What is neither that nor
  * drawn to is there to be read, as a shading rate is, whatever its load operation says. */
 static uint16_t how_described(const struct tracker *tracker, const VkAttachmentDescription *given,
@@ -36,7 +44,8 @@ static uint16_t how_described(const struct tracker *tracker, const VkAttachmentD
     if (format != VK_FORMAT_S8_UINT)
         how |= how_by_operations(tracker, given->loadOp, given->storeOp);
     if (has_stencil)
-        how |= how_by_operations(tracker, given->stencilLoadOp, given->stencilStoreOp);
+        how |= how_by_operations(tracker, given->stencilLoadOp, given->stencilStoreOp) |
+               how_of_stencil(given->stencilLoadOp);
     return tested || drawn_to ? how : how | READS;
 }
 
@@ -95,7 +104,7 @@ static void add_views(struct command_list *list, const struct render_pass *pass,
 {
     for (uint32_t i = 0; i < count; i++)
         list_add(list, IMAGE_VIEW, KEY(views[i]),
-                 pass && i < pass->count ? pass->how[i] : READS | WRITES);
+                 pass && i < pass->count ? pass->how[i] : READS | WRITES | USES_STENCIL);
 }
 
 static void begin_pass(const struct device *device, struct command_list *list,
@@ -119,7 +128,8 @@ static void add_attachment(const struct tracker *tracker, struct command_list *l
     if (!info)
         return;
     if (info->resolveMode != VK_RESOLVE_MODE_NONE) {
-        list_add(list, IMAGE_VIEW, KEY(info->resolveImageView), WRITES | TRACE_USE_ATTACHMENT);
+        list_add(list, IMAGE_VIEW, KEY(info->resolveImageView),
+                 WRITES | TRACE_USE_ATTACHMENT | (how & USES_STENCIL));
         how |= TRACE_USE_READ;
     }
     list_add(list, IMAGE_VIEW, KEY(info->imageView),
@@ -138,7 +148,9 @@ static void begin_rendering(const struct device *device, struct command_list *li
     for (uint32_t i = 0; i < info->colorAttachmentCount; i++)
         add_attachment(device->use, list, &info->pColorAttachments[i], 0);
     add_attachment(device->use, list, info->pDepthAttachment, TRACE_USE_READ);
-    add_attachment(device->use, list, info->pStencilAttachment, TRACE_USE_READ);
+    if (info->pStencilAttachment)
+        add_attachment(device->use, list, info->pStencilAttachment,
+                       TRACE_USE_READ | how_of_stencil(info->pStencilAttachment->loadOp));
     if (rate)
         list_add(list, IMAGE_VIEW, KEY(rate->imageView), READS | TRACE_USE_ATTACHMENT);
     if (density)

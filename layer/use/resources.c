@@ -3,15 +3,31 @@
 
 #include "layer/use/hooks.h"
 
+/* Of a smaller buffer, one used byte counts for all. */
+#define LARGE_BUFFER (256 << 10)
+
 struct view {
     struct object object;
     struct resource *resource;
+    struct range range;
+    bool has_stencil;
 };
+
+struct reference reference_to(struct tracker *tracker, enum object_type type, uint64_t handle,
+                              struct range range, uint16_t how)
+{
+    void *found = object_find(tracker, type, handle);
+    if (!found || type == BUFFER || type == IMAGE)
+        return (struct reference){found, range, how};
+    const struct view *view = found;
+    if (how & BY_DESCRIPTOR && view->has_stencil)
+        how |= USES_STENCIL;
+    return (struct reference){view->resource, view->range, how};
+}
 
 struct resource *resource_find(struct tracker *tracker, enum object_type type, uint64_t handle)
 {
-    void *found = object_find(tracker, type, handle);
-    return !found || type == BUFFER || type == IMAGE ? found : ((struct view *)found)->resource;
+    return reference_to(tracker, type, handle, RANGE_ALL, 0).resource;
 }
 
 struct resource *resource_ref(struct resource *resource)
@@ -31,18 +47,45 @@ static void release_resource(struct tracker *tracker, struct object *object)
 {
     struct resource *resource = (struct resource *)object;
     resource->destroyed = true;
-    resource_unwatch(resource);
+    resource_unlist(resource);
+    meter_free(resource->meter);
+    resource->meter = NULL;
     resource_unref(resource);
 }
 
-static void add_resource(struct tracker *tracker, enum object_type type, uint64_t handle)
+/* Returns NULL after giving up. */
+static struct resource *new_resource(struct tracker *tracker, enum object_type type,
+                                     uint64_t handle)
 {
     struct resource *resource = object_new(tracker, type, handle, sizeof *resource);
-    if (!resource)
+    if (resource) {
+        resource->object.release = release_resource;
+        resource->references = 1;
+    }
+    tracker->created_since_submit = true;
+    return resource;
+}
+
+static void add_buffer(struct tracker *tracker, const VkBufferCreateInfo *info, uint64_t handle)
+{
+    struct resource *buffer = new_resource(tracker, BUFFER, handle);
+    if (!buffer)
         return;
-    resource->object.release = release_resource;
-    resource->references = 1;
-    object_add(tracker, &resource->object, 0);
+    if (info->size >= LARGE_BUFFER)
+        buffer->extent = extent_of_buffer(info->size);
+    if (buffer->extent.length && !(buffer->meter = meter_new(buffer)))
+        tracker_give_up(tracker, TRACE_UNKNOWN_GAVE_UP, NULL);
+    object_add(tracker, &buffer->object, 0);
+}
+
+static void add_image(struct tracker *tracker, const VkImageCreateInfo *info, uint64_t handle)
+{
+    struct resource *image = new_resource(tracker, IMAGE, handle);
+    if (!image)
+        return;
+    image->format = info->format;
+    image->extent = extent_of_image(info->arrayLayers, info->mipLevels);
+    object_add(tracker, &image->object, 0);
 }
 
 static void release_view(struct tracker *tracker, struct object *object)
@@ -52,27 +95,39 @@ static void release_view(struct tracker *tracker, struct object *object)
 }
 
 static void add_view(struct tracker *tracker, enum object_type type, uint64_t handle,
-                     struct resource *resource)
+                     struct resource *resource, struct range range, VkImageAspectFlags aspects)
 {
     struct view *view = object_new(tracker, type, handle, sizeof *view);
     if (!view)
         return;
     view->object.release = release_view;
     view->resource = resource_ref(resource);
+    /* Member by member, as views are compared with their padding. */
+    view->range.start = range.start;
+    view->range.end = range.end;
+    view->range.levels = range.levels;
+    view->has_stencil = aspects & VK_IMAGE_ASPECT_STENCIL_BIT;
     object_add(tracker, &view->object, 0);
 }
 
-#define ADD_BUFFER(tracker, info, handle) add_resource(tracker, BUFFER, handle)
-#define ADD_IMAGE(tracker, info, handle) add_resource(tracker, IMAGE, handle)
-#define ADD_BUFFER_VIEW(tracker, info, handle) \
-    add_view(tracker, BUFFER_VIEW, handle, resource_find(tracker, BUFFER, KEY((info)->buffer)))
-#define ADD_IMAGE_VIEW(tracker, info, handle) \
-    add_view(tracker, IMAGE_VIEW, handle, resource_find(tracker, IMAGE, KEY((info)->image)))
+static void add_buffer_view(struct tracker *tracker, const VkBufferViewCreateInfo *info,
+                            uint64_t handle)
+{
+    add_view(tracker, BUFFER_VIEW, handle, resource_find(tracker, BUFFER, KEY(info->buffer)),
+             range_of_bytes(info->offset, info->range), 0);
+}
 
-CREATE_HOOK(CreateBuffer, VkBufferCreateInfo, VkBuffer, ADD_BUFFER)
-CREATE_HOOK(CreateImage, VkImageCreateInfo, VkImage, ADD_IMAGE)
-CREATE_HOOK(CreateBufferView, VkBufferViewCreateInfo, VkBufferView, ADD_BUFFER_VIEW)
-CREATE_HOOK(CreateImageView, VkImageViewCreateInfo, VkImageView, ADD_IMAGE_VIEW)
+static void add_image_view(struct tracker *tracker, const VkImageViewCreateInfo *info,
+                           uint64_t handle)
+{
+    add_view(tracker, IMAGE_VIEW, handle, resource_find(tracker, IMAGE, KEY(info->image)),
+             range_of_subresources(&info->subresourceRange), info->subresourceRange.aspectMask);
+}
+
+CREATE_HOOK(CreateBuffer, VkBufferCreateInfo, VkBuffer, add_buffer)
+CREATE_HOOK(CreateImage, VkImageCreateInfo, VkImage, add_image)
+CREATE_HOOK(CreateBufferView, VkBufferViewCreateInfo, VkBufferView, add_buffer_view)
+CREATE_HOOK(CreateImageView, VkImageViewCreateInfo, VkImageView, add_image_view)
 DESTROY_HOOK(DestroyBuffer, VkBuffer, BUFFER)
 DESTROY_HOOK(DestroyImage, VkImage, IMAGE)
 DESTROY_HOOK(DestroyBufferView, VkBufferView, BUFFER_VIEW)

@@ -12,6 +12,7 @@
 struct binding {
     uint32_t number, count;
     size_t first;
+    bool is_dynamic;
 };
 
 struct layout {
@@ -41,12 +42,17 @@ static void add_layout(struct tracker *tracker, const VkDescriptorSetLayoutCreat
     VkDescriptorBindingFlags flags = 0;
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         const VkDescriptorSetLayoutBinding *given = &info->pBindings[i];
-        if (!given->descriptorCount || (!descriptor_class_of(given->descriptorType).how &&
-                                        given->descriptorType != VK_DESCRIPTOR_TYPE_MUTABLE_EXT))
+        const struct descriptor_class kind = descriptor_class_of(given->descriptorType);
+        if (given->descriptorCount && kind.is_unknown)
+            tracker_give_up(tracker, TRACE_UNKNOWN_EXTENSION, "a new type of descriptor");
+        if (!given->descriptorCount ||
+            (!kind.how && given->descriptorType != VK_DESCRIPTOR_TYPE_MUTABLE_EXT))
             continue;
         flags |= more && i < more->bindingCount ? more->pBindingFlags[i] : 0;
-        layout->bindings[layout->binding_count++] =
-            (struct binding){given->binding, given->descriptorCount};
+        struct binding *binding = &layout->bindings[layout->binding_count++];
+        binding->number = given->binding;
+        binding->count = given->descriptorCount;
+        binding->is_dynamic = kind.how & DYNAMIC_OFFSET;
     }
     layout->last_is_variable = flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT;
     layout->updated_after_bind = flags & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
@@ -82,7 +88,7 @@ static void add_set(struct tracker *tracker, const VkDescriptorSetAllocateInfo *
 
     /* The bindings are copied, as a set may outlive its layout. */
     const size_t bindings_size = layout->binding_count * sizeof(struct binding);
-    const uint64_t size = sizeof(struct set) + count * sizeof(struct descriptor) + bindings_size;
+    const uint64_t size = sizeof(struct set) + count * sizeof(struct reference) + bindings_size;
     struct set *set = object_new(tracker, SET, handle, size < PTRDIFF_MAX ? size : PTRDIFF_MAX);
     if (!set)
         return;
@@ -101,10 +107,11 @@ size_t set_index(const struct set *set, uint32_t binding, uint32_t element)
     return found ? found->first + element : SIZE_MAX;
 }
 
-void set_write(struct tracker *tracker, struct set *set, size_t index, struct descriptor value)
+void set_write(struct tracker *tracker, struct set *set, size_t index, struct reference value)
 {
-    struct descriptor *descriptor = &set->descriptors[index];
-    if (descriptor->resource == value.resource && descriptor->how == value.how)
+    struct reference *descriptor = &set->descriptors[index];
+    if (descriptor->resource == value.resource && descriptor->how == value.how &&
+        range_equals(descriptor->range, value.range))
         return;
     if (!set->changes_in_place)
         set_make_idle(tracker, set);
@@ -117,6 +124,19 @@ void set_write(struct tracker *tracker, struct set *set, size_t index, struct de
     *descriptor = value;
     if (set->written <= index)
         set->written = index + 1;
+}
+
+void set_use_at(struct tracker *tracker, const struct set *set, struct range offsets)
+{
+    for (uint32_t b = 0; b < set->binding_count; b++) {
+        const struct binding *binding = &set->bindings[b];
+        const size_t end = binding->is_dynamic ? binding->first + binding->count : 0;
+        for (size_t i = binding->first; i < end && i < set->written; i++) {
+            struct reference moved = set->descriptors[i];
+            moved.range = range_moved(moved.range, offsets);
+            resource_use(tracker, &moved);
+        }
+    }
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL use_AllocateDescriptorSets(VkDevice handle,

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/array.h"
 #include "layer/process/log.h"
-
-#define NEWEST_MINOR_VERSION 4
 
 static void make_all_unknown(const struct device *device, uint16_t reason, const char *detail)
 {
@@ -16,17 +15,15 @@ static void make_all_unknown(const struct device *device, uint16_t reason, const
                 trace_use_unknown_reason(reason), detail ? ": " : "", detail ? detail : "");
 }
 
-/* The name of something that the program may use and this folder does not follow, or NULL. */
-static const char *unfollowed(const struct device *device, const VkDeviceCreateInfo *info)
+/* Their commands reach resources in ways that this folder does not follow. Any other extension is
+ * judged by the commands that are looked up: see use_note_lookup(). */
+static const char *unfollowed(const struct extension_list *enabled)
 {
-    VkPhysicalDeviceProperties properties;
-    device->access.GetProperties(device->access.physical, &properties);
-    if (VK_API_VERSION_MINOR(properties.apiVersion) > NEWEST_MINOR_VERSION &&
-        VK_API_VERSION_MINOR(device->instance->api_version) > NEWEST_MINOR_VERSION)
-        return "a later version of Vulkan";
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
-        if (!extension_is_followed(info->ppEnabledExtensionNames[i]))
-            return info->ppEnabledExtensionNames[i];
+    static const char *const names[] = {"VK_NV_ray_tracing", "VK_VALVE_descriptor_set_host_mapping",
+                                        "VK_EXT_metal_objects"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (extension_list_has(enabled, names[i]))
+            return names[i];
     }
     return NULL;
 }
@@ -35,7 +32,7 @@ void use_start(struct device *device, const VkDeviceCreateInfo *info)
 {
     const struct extension_list enabled = {info->ppEnabledExtensionNames,
                                            info->enabledExtensionCount};
-    const char *extension = unfollowed(device, info);
+    const char *extension = unfollowed(&enabled);
     struct tracker *tracker = extension ? NULL : calloc(1, sizeof *tracker);
     if (!tracker) {
         make_all_unknown(device, extension ? TRACE_UNKNOWN_EXTENSION : TRACE_UNKNOWN_GAVE_UP,
@@ -48,11 +45,11 @@ void use_start(struct device *device, const VkDeviceCreateInfo *info)
     device->use = tracker;
 }
 
-void tracker_give_up(struct tracker *tracker, uint16_t reason)
+void tracker_give_up(struct tracker *tracker, uint16_t reason, const char *detail)
 {
     /* The event comes first, so that no call goes unfollowed before it. */
     if (!atomic_load(&tracker->stopped))
-        make_all_unknown(tracker->device, reason, NULL);
+        make_all_unknown(tracker->device, reason, detail);
     atomic_store(&tracker->stopped, true);
 }
 
@@ -67,7 +64,7 @@ struct tracker *tracker_lock(const struct device *device)
         tracker->holder = guest;
         return tracker;
     }
-    tracker_give_up(tracker, TRACE_UNKNOWN_GAVE_UP);
+    tracker_give_up(tracker, TRACE_UNKNOWN_GAVE_UP, NULL);
     guest_leave(guest);
     return NULL;
 }
@@ -85,7 +82,7 @@ void *object_new(struct tracker *tracker, enum object_type type, uint64_t handle
     if (object)
         *object = (struct object){.handle = handle, .type = type, .copies = 1, .size = size};
     else
-        tracker_give_up(tracker, TRACE_UNKNOWN_GAVE_UP);
+        tracker_give_up(tracker, TRACE_UNKNOWN_GAVE_UP, NULL);
     return object;
 }
 
@@ -113,7 +110,7 @@ static bool insert(struct tracker *tracker, struct object *object)
     if (twin && are_alike(twin, object))
         twin->copies++;
     else
-        tracker_give_up(tracker, twin ? TRACE_UNKNOWN_SHARED_HANDLE : TRACE_UNKNOWN_GAVE_UP);
+        tracker_give_up(tracker, twin ? TRACE_UNKNOWN_SHARED_HANDLE : TRACE_UNKNOWN_GAVE_UP, NULL);
     release(tracker, object);
     return false;
 }

@@ -7,13 +7,21 @@
 #include "base/containers/map.h"
 #include "layer/loader/chain.h"
 #include "layer/process/guest.h"
+#include "layer/use/range.h"
 #include "layer/use/use.h"
 #include "trace/event/use.h"
 
-/* The usual ways to use a resource. */
+/* How a command uses a resource: the TRACE_USE_ bits, and these, which are not recorded as such. */
 enum {
-    READS = TRACE_USE_READ | TRACE_USE_BEYOND_PASS,
-    WRITES = TRACE_USE_WRITTEN | TRACE_USE_BEYOND_PASS,
+    RECORDED_HOW = 0xff,
+    NEEDS_MEMORY = 1 << 8, /* Any use other than as an attachment that is not loaded. */
+    READS_FIRST = 1 << 9,  /* It sees what was there before. */
+    USES_STENCIL = 1 << 10,
+    BY_DESCRIPTOR = 1 << 11,  /* It uses the aspects of its view, which an attachment does not. */
+    DYNAMIC_OFFSET = 1 << 12, /* Its range moves with the offsets that its set is bound with. */
+
+    READS = TRACE_USE_READ | TRACE_USE_BEYOND_PASS | NEEDS_MEMORY | READS_FIRST,
+    WRITES = TRACE_USE_WRITTEN | TRACE_USE_BEYOND_PASS | NEEDS_MEMORY,
 };
 
 enum object_type {
@@ -31,6 +39,9 @@ enum object_type {
     FRAMEBUFFER,
     DESCRIPTOR_POOL,
     COMMAND_POOL,
+    STRUCTURE,
+    FENCE,
+    SEMAPHORE,
     TYPE_COUNT
 };
 #define LISTED_TYPES (COMMAND_BUFFER + 1)
@@ -48,26 +59,35 @@ struct object {
     LIST_ENTRY(object) in_pool;
 };
 
-/* Time is counted in steps: frames, or submits until the first frame. */
+/* Time is counted in steps: frames, or submits while the program loads. */
 struct activity {
     uint64_t last_step;
-    uint32_t patience; /* It goes idle after this many steps without use. 0 before any use. */
+    uint64_t last_submit; /* No later submit has used it. */
+    uint32_t patience;    /* It goes idle after this many steps without use. 0 before any use. */
+    uint8_t queues;       /* A bit for each queue that has used it. */
     bool active;
 };
 
 struct resource {
     struct object object;
     struct activity activity;
-    LIST_ENTRY(resource) link;
+    LIST_ENTRY(resource) link; /* In one of the tracker's lists, if `listed`. */
     uint32_t
         references; /* The table's, and those of views and descriptors, which may outlive it. */
     uint32_t holds; /* Descriptors in active sets. While there are any, it stays active. */
     uint16_t how, unknown;
-    bool watched, destroyed;
+    bool listed, destroyed;
+
+    struct extent extent;
+    VkFormat format;     /* Of an image. */
+    struct meter *meter; /* Of a large buffer; else NULL. */
+    struct trace_use_amounts amounts;
 };
 
-struct descriptor {
+/* What a command or descriptor refers to, and how it uses that. */
+struct reference {
     struct resource *resource; /* Or NULL. */
+    struct range range;
     uint16_t how;
 };
 
@@ -79,8 +99,19 @@ struct set {
     uint32_t binding_count;
     const struct binding *bindings;
     size_t count, written; /* Of descriptors. None from `written` on has a resource. */
-    struct descriptor descriptors[];
+    struct reference descriptors[];
 };
+
+/* Work on any further queue is known to have finished only when the device is idle. */
+#define FOLLOWED_QUEUES 7
+
+/* For each queue, and for all further ones together, the number of a submit. */
+struct progress {
+    uint64_t of[FOLLOWED_QUEUES + 1];
+};
+
+/* What is active is in list N if it is looked at in every 2^N-th step. */
+#define WATCH_LISTS 16
 
 struct tracker {
     struct device *device;
@@ -91,11 +122,21 @@ struct tracker {
     struct guest holder;
     struct map tables[TYPE_COUNT]; /* struct object, by handle. */
 
-    LIST_HEAD(, set) active_sets;
-    LIST_HEAD(, resource) watched; /* Every active resource that no set holds, and maybe others. */
+    LIST_HEAD(, set) active_sets[WATCH_LISTS];
+    /* Every active resource that no set holds, and maybe others. */
+    LIST_HEAD(, resource) watched[WATCH_LISTS];
+    LIST_HEAD(, resource) pending; /* Idle ones whose work is not known to have finished. */
+    LIST_HEAD(, meter) meters;     /* Those that are in use in this window. */
     uint64_t step, submits;
     uint32_t submits_in_step, submits_in_progress;
     bool has_frames;
+    bool created_since_submit; /* A buffer or image. */
+
+    /* waits.c's. */
+    VkQueue queues[FOLLOWED_QUEUES];
+    unsigned queue; /* The index of that of the latest submit. */
+    struct progress submitted, finished;
+    struct progress implied[FOLLOWED_QUEUES + 1]; /* By the end of all work on each queue. */
 };
 
 #define KEY(handle) ((uint64_t)(handle))
@@ -111,8 +152,8 @@ void tracker_unlock(struct tracker *tracker);
     for (struct tracker *tracker = tracker_lock(device); tracker; \
          tracker_unlock(tracker), tracker = NULL)
 
-/* Makes every resource unknown, and follows nothing more. Needs no lock. */
-void tracker_give_up(struct tracker *tracker, uint16_t reason);
+/* Makes every resource unknown, and follows nothing more. Needs no lock. `detail` may be NULL. */
+void tracker_give_up(struct tracker *tracker, uint16_t reason, const char *detail);
 
 /* Returns `size` zeroed bytes that start with a struct object; or gives up and returns NULL. */
 void *object_new(struct tracker *tracker, enum object_type type, uint64_t handle, size_t size);
@@ -126,17 +167,30 @@ static inline void *object_find(struct tracker *tracker, enum object_type type, 
 }
 
 /* activity.c */
-void resource_use(struct tracker *tracker, struct resource *resource, uint16_t how);
-void resource_use_on_host(struct tracker *tracker, struct resource *resource, uint16_t how);
+void resource_use(struct tracker *tracker, const struct reference *reference);
+void resource_use_on_host(struct tracker *tracker, const struct reference *reference);
 void resource_make_unknown(struct tracker *tracker, struct resource *resource, uint16_t reason);
-void resource_unwatch(struct resource *resource);
+void resource_unlist(struct resource *resource);
+void resources_note_finished(struct tracker *tracker); /* After a `use_wait` event. */
 void set_use(struct tracker *tracker, struct set *set);
 void set_make_idle(struct tracker *tracker, struct set *set);
-void descriptor_hold(struct tracker *tracker, const struct descriptor *descriptor);
+void descriptor_hold(struct tracker *tracker, const struct reference *descriptor);
 void descriptor_let_go(struct tracker *tracker, const struct set *set,
-                       const struct descriptor *descriptor);
+                       const struct reference *descriptor);
 
-/* resources.c. Each takes and may return NULL. */
+/* meter.c. The references are to buffers that have a meter. */
+struct meter *meter_new(struct resource *buffer); /* NULL when out of memory. */
+void meter_free(struct meter *meter);             /* Accepts NULL. */
+void meter_use(struct tracker *tracker, const struct reference *reference);
+void meter_hold(const struct reference *descriptor, int change); /* 1, or -1 to let go. */
+void meters_end_window(struct tracker *tracker);
+void buffer_record_amounts(const struct tracker *tracker, const struct resource *buffer);
+
+/* resources.c */
+/* To a resource, or through a view to what that shows. Its resource is NULL if there is none. */
+struct reference reference_to(struct tracker *tracker, enum object_type type, uint64_t handle,
+                              struct range range, uint16_t how);
+/* Each takes and may return NULL. */
 struct resource *resource_find(struct tracker *tracker, enum object_type type, uint64_t handle);
 struct resource *resource_ref(struct resource *resource);
 void resource_unref(struct resource *resource);
@@ -144,20 +198,46 @@ void resource_unref(struct resource *resource);
 /* sets.c */
 /* The index of a descriptor. Those of later bindings follow it. SIZE_MAX if there is none. */
 size_t set_index(const struct set *set, uint32_t binding, uint32_t element);
-void set_write(struct tracker *tracker, struct set *set, size_t index, struct descriptor value);
+void set_write(struct tracker *tracker, struct set *set, size_t index, struct reference value);
+/* Uses what the dynamic descriptors refer to, at any of these offsets. */
+void set_use_at(struct tracker *tracker, const struct set *set, struct range offsets);
 
 /* descriptors.c */
 struct descriptor_class {
     enum object_type type; /* Of the handle in it. */
     uint16_t how;          /* 0 if it refers to no buffer or image. */
+    bool is_unknown;       /* It is newer than this code. */
 };
 struct descriptor_class descriptor_class_of(VkDescriptorType type);
 
 /* lists.c */
 struct command_list;
-/* NULL if use is not followed, which list_add() accepts. Call it without the lock. */
+/* NULL if use is not followed, which the others accept. Call it without the lock. */
 struct command_list *list_of(const struct device *device, VkCommandBuffer commands);
-void list_add(struct command_list *list, enum object_type type, uint64_t handle, uint16_t how);
+/* For a set, the range is that of its dynamic offsets. For a view it is ignored. */
+void list_add_range(struct command_list *list, enum object_type type, uint64_t handle,
+                    struct range range, uint16_t how);
+void list_submit(struct tracker *tracker, VkCommandBuffer commands);
 
-/* extensions.c */
-bool extension_is_followed(const char *name);
+static inline void list_add(struct command_list *list, enum object_type type, uint64_t handle,
+                            uint16_t how)
+{
+    list_add_range(list, type, handle, RANGE_ALL, how);
+}
+
+static inline void list_add_bytes(struct command_list *list, VkBuffer buffer, VkDeviceSize offset,
+                                  VkDeviceSize size, uint16_t how)
+{
+    list_add_range(list, BUFFER, KEY(buffer), range_of_bytes(offset, size), how);
+}
+
+/* waits.c. A submit calls the first three for each batch, and then the fourth. */
+void queue_begin_submit(struct tracker *tracker, VkQueue queue);
+void queue_wait_for(struct tracker *tracker, VkSemaphore semaphore, uint64_t value);
+void queue_signal(struct tracker *tracker, VkSemaphore semaphore, uint64_t value);
+void queue_signal_fence(struct tracker *tracker, VkQueue queue, VkFence fence);
+/* Whether the program has seen all the work that used something finish. */
+bool activity_has_finished(const struct tracker *tracker, const struct activity *activity);
+
+/* known.c */
+bool command_is_known(const char *name);

@@ -20,10 +20,6 @@ static void make_unknown(const struct device *device, enum object_type type, uin
 #define ADDRESS(command) \
     UNSEEN_HOOK(VkDeviceAddress, command, (const VkBufferDeviceAddressInfo *info), (info), \
                 BUFFER, info->buffer, DEVICE_ADDRESS)
-#define STRUCTURE(command, Info, Object) \
-    UNSEEN_HOOK(VkResult, command, \
-                (const Info *info, const VkAllocationCallbacks *allocator, Object *object), \
-                (info, allocator, object), BUFFER, info->buffer, DEVICE_ADDRESS)
 #define VIEW_HANDLE(Result, command) \
     UNSEEN_HOOK(Result, command, (const VkImageViewHandleInfoNVX *info), (info), \
                 IMAGE_VIEW, info->imageView, DEVICE_ADDRESS)
@@ -31,9 +27,10 @@ static void make_unknown(const struct device *device, enum object_type type, uin
 ADDRESS(GetBufferDeviceAddress)
 ADDRESS(GetBufferDeviceAddressKHR)
 ADDRESS(GetBufferDeviceAddressEXT)
-STRUCTURE(CreateAccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR,
-          VkAccelerationStructureKHR)
-STRUCTURE(CreateMicromapEXT, VkMicromapCreateInfoEXT, VkMicromapEXT)
+UNSEEN_HOOK(VkResult, CreateMicromapEXT,
+            (const VkMicromapCreateInfoEXT *info, const VkAllocationCallbacks *allocator,
+             VkMicromapEXT *micromap),
+            (info, allocator, micromap), BUFFER, info->buffer, DEVICE_ADDRESS)
 VIEW_HANDLE(uint32_t, GetImageViewHandleNVX)
 VIEW_HANDLE(uint64_t, GetImageViewHandle64NVX)
 UNSEEN_HOOK(VkResult, GetImageViewAddressNVX,

@@ -14,6 +14,9 @@ void use_stop(struct device *device);
 PFN_vkVoidFunction use_hook(const char *name);
 /* The next layer's command or, if there is one and the device has `use`, the hook for it. */
 PFN_vkVoidFunction use_lookup(const struct device *device, const char *name);
+/* For a device that has `use`, when the program or the loader gets a command of it. One that is
+ * newer than this code could use any resource unseen. */
+void use_note_lookup(const struct device *device, const char *name);
 
 /* For a device that has `use`: to be called after the event of each submit, or its failure, and
  * after that of each frame. */

@@ -183,3 +183,15 @@ SAME_FIELD(graph_session_bind_point, REAL, bindPointType);
 SAME_FIELD(graph_session_bind_point, REAL, numObjects);
 #undef REAL
 #endif
+#ifdef VK_KHR_device_address_commands
+SAME_FIELD(address_image_copy, VkCopyDeviceMemoryImageInfoKHR, image);
+#endif
+
+#ifdef VK_ARM_tensors
+SAME(COMPAT_DESCRIPTOR_TYPE_TENSOR, VK_DESCRIPTOR_TYPE_TENSOR_ARM);
+#endif
+
+#ifdef VK_NV_partitioned_acceleration_structure
+SAME(COMPAT_DESCRIPTOR_TYPE_PARTITIONED_STRUCTURE,
+     VK_DESCRIPTOR_TYPE_PARTITIONED_ACCELERATION_STRUCTURE_NV);
+#endif

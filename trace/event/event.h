@@ -332,6 +332,14 @@ enum trace_translator {
     F(uint64_t, index, NUMBER)                                                                     \
     F(uint64_t, budget, NUMBER)                                                                    \
     F(uint64_t, usage, NUMBER)
+/* What of a resource no work has needed so far, in the parts of trace/event/use.h. With zeros, all
+ * of it may be needed. */
+#define TRACE_USE_EXTENT(F)                                                                        \
+    F(uint64_t, unnamed_parts, HEX)   /* Of a buffer's bytes, or of an image's layers. */          \
+    F(uint64_t, unwritten_parts, HEX) /* Of a buffer. */                                           \
+    F(uint64_t, named_end, NUMBER)    /* If not 0, no byte of a buffer is named from here on. */   \
+    F(uint32_t, unnamed_levels, HEX)                                                               \
+    F(uint32_t, traits, HEX)          /* TRACE_TRAIT_ bits. */
 /* A buffer or image becomes active, gains a bit of trace/event/use.h, or goes idle. While active,
  * it counts as used by every submit. One that goes idle was last used before the latest `use_step`.
  * With a null handle, `unknown` applies to every resource of the capture from now on. */
@@ -340,7 +348,15 @@ enum trace_translator {
     F(uint16_t, kind, KIND)                                                                        \
     F(uint16_t, how, HEX)                                                                          \
     F(uint16_t, unknown, HEX)                                                                      \
-    F(uint16_t, active, NUMBER)
+    F(uint16_t, active, NUMBER)                                                                    \
+    TRACE_USE_EXTENT(F)
+/* How much of a buffer is needed at one time. Each is 0 until it is known. */
+#define TRACE_USE_AMOUNTS(F)                                                                       \
+    F(uint64_t, most, NUMBER)        /* Bytes that commands name in TRACE_USE_WINDOW steps. */     \
+    F(uint64_t, usual, NUMBER)       /* The same in four of five windows in which it is used. */   \
+    F(uint64_t, refilled, NUMBER)    /* Whether work writes it in windows that name little. */     \
+    F(uint64_t, uncompacted, NUMBER) /* Bytes of structures that were built once and left so. */
+#define TRACE_USE_BUFFER(F) F(uint64_t, handle, HEX) TRACE_USE_AMOUNTS(F)
 /* A descriptor set. In a checkpoint, one of those that the object before it stands for. */
 #define TRACE_SET(F)                                                                               \
     F(uint64_t, handle, HEX)                                                                       \
@@ -401,9 +417,11 @@ enum trace_translator {
     /* With the setting `use`; the last of them only in checkpoints: */                            \
     X(USE, use, TRACE_USE, NOTHING)                                                                \
     X(USE_STEP, use_step, TRACE_ID, NOTHING)        /* The layer has looked for idle resources. */ \
-    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* A struct trace_object_use. */\
+    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* trace_object_use or trace_mapping. */   \
     X(ALLOCATE_SET, allocate_set, TRACE_SET, NOTHING)                                              \
-    X(PAGE_TABLE, page_table, TRACE_PAGE_TABLE, NOTHING) /* From `vkrmv run --page-tables`. */
+    X(PAGE_TABLE, page_table, TRACE_PAGE_TABLE, NOTHING) /* From `vkrmv run --page-tables`. */     \
+    X(USE_BUFFER, use_buffer, TRACE_USE_BUFFER, NOTHING)                                           \
+    X(USE_WAIT, use_wait, TRACE_ID, NOTHING) /* Work is seen to finish. id: 1 if all of it has. */
 // clang-format on
 
 enum trace_event_type {
@@ -421,6 +439,8 @@ enum trace_event_type {
     };
 TRACE_EVENTS(X)
 X(CREATED, created, TRACE_CREATED, NOTHING)
+X(EXTENT, use_extent, TRACE_USE_EXTENT, NOTHING)
+X(AMOUNTS, use_amounts, TRACE_USE_AMOUNTS, NOTHING)
 #undef X
 
 union trace_fields {

@@ -15,14 +15,41 @@ enum {
     TRACE_USE_HOST = 1 << 5,
 };
 
+/* Unlike those, these bits describe the present, and may be cleared. Older captures have none. */
+enum {
+    TRACE_TRAIT_READ_FIRST = 1 << 0,   /* Work may have read it before any had written it. */
+    TRACE_TRAIT_NEVER_LOADED = 1 << 1, /* Only ever an attachment, which no pass loads. */
+    TRACE_TRAIT_STENCIL_UNUSED = 1
+                                 << 2, /* It has depth and stencil, and nothing uses the second. */
+    /* An idle resource has one of these two: */
+    TRACE_TRAIT_PENDING = 1 << 3,  /* The program has not yet seen its last work finish. */
+    TRACE_TRAIT_FINISHED = 1 << 4, /* It had seen that by the latest `use_wait`. */
+};
+
+/* A buffer is measured in units, and an image in layers. Either is divided into at most 64 parts of
+ * equal length, of which the last may be shorter. A mask has a bit for each. */
+#define TRACE_USE_UNIT 256 /* Bytes. */
+#define TRACE_USE_PARTS 64
+#define TRACE_USE_WINDOW 4 /* Steps. It covers the frames that are in flight together. */
+
+static inline uint64_t trace_use_units(uint64_t bytes)
+{
+    return bytes / TRACE_USE_UNIT + (bytes % TRACE_USE_UNIT != 0);
+}
+
+static inline uint64_t trace_use_part_length(uint64_t length)
+{
+    return length / TRACE_USE_PARTS + (length % TRACE_USE_PARTS != 0);
+}
+
 /* X(constant, phrase): why a resource may be used unseen. */
-#define TRACE_USE_UNKNOWNS(X)                                               \
-    X(DEVICE_ADDRESS, "it can be reached by its device address")            \
-    X(DESCRIPTOR_BUFFER, "it is in a descriptor buffer or heap")            \
-    X(EXTERNAL, "its memory is shared outside the device")                  \
-    X(EXTENSION, "the device has an extension that vkrmv does not follow")  \
-    X(COMMAND, "video or other work that vkrmv does not follow may use it") \
-    X(SHARED_HANDLE, "the driver gave two objects one handle")              \
+#define TRACE_USE_UNKNOWNS(X)                                                \
+    X(DEVICE_ADDRESS, "it can be reached by its device address")             \
+    X(DESCRIPTOR_BUFFER, "it is in a descriptor buffer or heap")             \
+    X(EXTERNAL, "its memory is shared outside the device")                   \
+    X(EXTENSION, "the program can call commands that vkrmv does not follow") \
+    X(COMMAND, "video or other work that vkrmv does not follow may use it")  \
+    X(SHARED_HANDLE, "the driver gave two objects one handle")               \
     X(GAVE_UP, "the layer ran out of memory or time to follow use")
 
 enum {

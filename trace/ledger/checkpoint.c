@@ -147,6 +147,10 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
     if (use)
         put(writer, TRACE_EVENT_USE_STATE, &(struct trace_use_state){handle, kind}, use,
             sizeof *use);
+    const struct trace_mapping *mapping = map_get(&writer->ledger->mappings, object->id);
+    if (mapping)
+        put(writer, TRACE_EVENT_USE_STATE, &(struct trace_use_state){handle, kind}, mapping,
+            sizeof *mapping);
     if (object->owner && kind != TRACE_KIND_DRIVER_MEMORY) {
         const struct trace_adopt adopt = {handle, refer_to(writer, object->owner), kind,
                                           object->owner->as.created.kind};

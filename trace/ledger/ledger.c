@@ -9,7 +9,7 @@
 /* The first release stored lists of this many kinds in its totals, without storing their length. */
 #define FIRST_RELEASE_KINDS 48
 
-_Static_assert(sizeof(struct trace_totals) == 664 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
+_Static_assert(sizeof(struct trace_totals) == 728 + TRACE_KIND_COUNT * 3 * 16, "on-disk layout");
 _Static_assert(sizeof(struct trace_totals) <= TRACE_MAX_TAIL, "the totals are one event's tail");
 
 struct trace_ledger *trace_ledger_create(void)
@@ -29,6 +29,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     map_clear(&ledger->set_groups, NULL);
     notes_clear(ledger);
     map_clear(&ledger->uses, free);
+    map_clear(&ledger->mappings, free);
     spans_clear(&ledger->pages.mapped);
     free(ledger);
     *handle = NULL;
@@ -158,6 +159,11 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
         return use_apply(ledger, event);
     case TRACE_EVENT_USE_STEP:
         totals->use.step = totals->use.latest;
+        return 0;
+    case TRACE_EVENT_USE_BUFFER:
+        return use_apply_amounts(ledger, event);
+    case TRACE_EVENT_USE_WAIT:
+        use_note_wait(ledger, event);
         return 0;
     case TRACE_EVENT_FRAME:
         totals->now.frame++;

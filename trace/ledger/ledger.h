@@ -87,13 +87,32 @@ struct trace_place {
     uint64_t position, time, frame;
 };
 
-/* What is known of the use of a buffer or image. Stored on disk. */
+/* A submit, or a use outside one. */
+struct trace_work {
+    struct trace_place place;
+    uint64_t submit; /* The number of submits before it. */
+};
+
+/* What is known of the use of a buffer or image. Stored on disk: new fields go at the end. */
 struct trace_object_use {
     uint32_t how, unknown; /* TRACE_USE_ and TRACE_UNKNOWN_ bits, gathered over its life. */
     uint64_t active;       /* Whether it still counts as used by every submit. */
     /* Valid if trace_use_is_submitted(). `first` may be earlier than the truth and `last` later. */
     struct trace_place first, last;
     uint64_t first_submit, last_submit; /* The number of submits before each. */
+
+    /* When the program had seen the last use finish, or later. Zeros if that is not known. */
+    struct trace_work finished;
+    uint32_t pause_frames, pause_submits; /* The longest after which it was used again. */
+    struct trace_use_extent extent;
+    struct trace_use_amounts amounts;
+};
+
+/* Which bytes of an allocation the CPU can reach, in a capture with use. Stored on disk. */
+struct trace_mapping {
+    uint64_t start, end;           /* Of the latest mapping. */
+    uint64_t since;                /* Its position. */
+    uint64_t ever_start, ever_end; /* Around all mappings so far. */
 };
 
 enum trace_use_class {
@@ -102,12 +121,6 @@ enum trace_use_class {
     TRACE_USE_CLASS_NEVER_READ, /* Written, and never in mapped memory. */
     TRACE_USE_CLASS_UNKNOWN,    /* It has an `unknown` bit, whatever else was seen. */
     TRACE_USE_CLASS_COUNT
-};
-
-/* A submit, or a use outside one. */
-struct trace_work {
-    struct trace_place place;
-    uint64_t submit; /* The number of submits before it. */
 };
 
 /* Means nothing without the ledger's `records_use`. */
@@ -167,6 +180,8 @@ struct trace_totals {
 
     struct trace_use_totals use;
     uint64_t plain_events; /* Those of trace_event_is_plain(). */
+    /* The latest `use_wait`, and the latest after which no work was left. */
+    struct trace_work latest_wait, latest_full_wait;
 };
 
 #define TRACE_MAX_VULKAN_HEAPS 16
@@ -231,6 +246,7 @@ struct trace_ledger {
     struct interner sources; /* Each struct trace_memory_source, with its live allocations. */
     struct map stacks_by_id, threads;
     struct map uses;       /* struct trace_object_use, by the id of the object. */
+    struct map mappings;   /* struct trace_mapping, likewise. */
     struct map set_groups; /* By the handle of a descriptor set, the group that it is in. */
     bool restoring;        /* Inside a checkpoint. */
     struct trace_restore restore;
@@ -389,6 +405,9 @@ static inline bool trace_host_can_read(const union trace_creation *resource)
 /* The use of a buffer or image up to now. */
 struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
                                          const struct trace_object *object);
+/* For an allocation that was ever mapped. It is the whole of it where the capture does not tell. */
+struct trace_mapping trace_memory_mapping(const struct trace_ledger *ledger,
+                                          const struct trace_object *memory);
 /* Of the buffers and images that were ever bound, destroyed or not. */
 struct trace_tally trace_use_tally(const struct trace_ledger *ledger,
                                    enum trace_use_class of_class);

@@ -239,8 +239,10 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event)
     if (event->type == TRACE_EVENT_NAME)
         return object_rename(ledger, object, event);
     if (event->type == TRACE_EVENT_MAP || event->type == TRACE_EVENT_UNMAP) {
-        set_mapped(ledger, object, event->type == TRACE_EVENT_MAP);
-        return 0;
+        const bool maps = event->type == TRACE_EVENT_MAP;
+        const int result = maps ? use_note_mapping(ledger, object, &event->as.map_memory) : 0;
+        set_mapped(ledger, object, maps);
+        return result;
     }
     if (event->type == TRACE_EVENT_EXPORT) {
         const int result = sharing_export(ledger, object, &event->as.export_memory);

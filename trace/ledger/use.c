@@ -6,7 +6,8 @@
 
 #include "trace/ledger/private.h"
 
-_Static_assert(sizeof(struct trace_object_use) == 80, "on-disk layout");
+_Static_assert(sizeof(struct trace_object_use) == 184, "on-disk layout");
+_Static_assert(sizeof(struct trace_mapping) == 40, "on-disk layout");
 
 /* Video commands are not followed, and an address that is replayed need never be asked for. */
 static uint32_t unknown_by_creation(const struct trace_object *object)
@@ -25,6 +26,25 @@ static uint32_t unknown_by_creation(const struct trace_object *object)
            (buffer->create_flags & REPLAYED_ADDRESS ? TRACE_UNKNOWN_DEVICE_ADDRESS : 0);
 }
 
+struct trace_mapping trace_memory_mapping(const struct trace_ledger *ledger,
+                                          const struct trace_object *memory)
+{
+    const struct trace_mapping *recorded = map_get(&ledger->mappings, memory->id);
+    const uint64_t size = memory->as.created.size;
+    return recorded ? *recorded : (struct trace_mapping){.end = size, .ever_end = size};
+}
+
+static bool was_ever_mapped(const struct trace_ledger *ledger, const struct trace_object *resource)
+{
+    if (!(resource->as.created.flags & TRACE_FLAG_EVER_MAPPED))
+        return false;
+    if (!resource->host)
+        return true;
+    const struct trace_mapping mapping = trace_memory_mapping(ledger, resource->host);
+    return resource->offset < mapping.ever_end &&
+           mapping.ever_start < resource->offset + resource->as.created.size;
+}
+
 struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
                                          const struct trace_object *object)
 {
@@ -36,9 +56,11 @@ struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
     if (use.active) {
         use.last = totals->latest.place;
         use.last_submit = totals->latest.submit;
+        if (ledger->totals.latest_full_wait.place.position > use.last.position)
+            use.finished = ledger->totals.latest_full_wait;
     }
-    use.how |=
-        flags & TRACE_FLAG_EVER_MAPPED && trace_host_can_read(&object->as) ? TRACE_USE_HOST : 0;
+    if (trace_host_can_read(&object->as) && was_ever_mapped(ledger, object))
+        use.how |= TRACE_USE_HOST;
     use.unknown |= flags & TRACE_FLAG_EVER_EXTERNAL ? TRACE_UNKNOWN_EXTERNAL : 0;
     use.unknown |= (uint32_t)totals->all_unknown | unknown_by_creation(object);
     return use;
@@ -80,16 +102,15 @@ static void make_all_unknown(struct trace_ledger *ledger, uint32_t reasons)
     }
 }
 
-/* Returns NULL when out of memory. */
-static struct trace_object_use *record_of(struct trace_ledger *ledger,
-                                          const struct trace_object *object)
+/* A missing record is added as zeros. Returns NULL when out of memory. */
+static void *record_of(struct map *records, const struct trace_object *object, size_t size)
 {
-    struct trace_object_use *use = map_get(&ledger->uses, object->id);
-    if (use)
-        return use;
-    if ((use = calloc(1, sizeof *use)) && map_try_put(&ledger->uses, object->id, use))
-        return use;
-    free(use);
+    void *record = map_get(records, object->id);
+    if (record)
+        return record;
+    if ((record = calloc(1, size)) && map_try_put(records, object->id, record))
+        return record;
+    free(record);
     return NULL;
 }
 
@@ -106,6 +127,26 @@ static void set_last(struct trace_object_use *use, const struct trace_work *work
     use->last_submit = work->submit;
 }
 
+static uint32_t longer_pause(uint32_t longest, uint64_t from, uint64_t to)
+{
+    const uint64_t pause = to > from ? to - from : 0;
+    return pause <= longest ? longest : pause < UINT32_MAX ? (uint32_t)pause : UINT32_MAX;
+}
+
+static void note_pause(struct trace_object_use *use, const struct trace_totals *totals)
+{
+    use->pause_frames = longer_pause(use->pause_frames, use->last.frame, totals->now.frame);
+    use->pause_submits = longer_pause(use->pause_submits, use->last_submit, totals->submits);
+}
+
+/* The last use may be dated later than it was, and so after the wait. */
+static void note_finish(struct trace_object_use *use, const struct trace_work *wait)
+{
+    use->finished = wait->place.position > use->last.position
+                        ? *wait
+                        : (struct trace_work){use->last, use->last_submit};
+}
+
 int use_apply(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_use *given = &event->as.use;
@@ -117,11 +158,14 @@ int use_apply(struct trace_ledger *ledger, const struct trace_event *event)
     struct trace_object *object = object_find(ledger, event->device, given->kind, given->handle);
     if (!object || !trace_object_has_use(object))
         return 0;
-    struct trace_object_use *use = record_of(ledger, object);
+    struct trace_object_use *use = record_of(&ledger->uses, object, sizeof *use);
     if (!use)
         return -ENOMEM;
 
     if (given->active) {
+        if (!use->active && use->first.position)
+            note_pause(use, &ledger->totals);
+        use->finished = (struct trace_work){0};
         use_note_work(ledger);
         set_last(use, &totals->latest);
         if (!use->first.position) {
@@ -131,6 +175,10 @@ int use_apply(struct trace_ledger *ledger, const struct trace_event *event)
     } else if (use->active) {
         set_last(use, &totals->step);
     }
+    if (given->traits & TRACE_TRAIT_FINISHED && !use->finished.place.position)
+        note_finish(use, &ledger->totals.latest_wait);
+    use->extent = (struct trace_use_extent){given->unnamed_parts, given->unwritten_parts,
+                                            given->named_end, given->unnamed_levels, given->traits};
     use->how |= given->how;
     use->unknown |= given->unknown;
     use->active = given->active != 0;
@@ -138,16 +186,65 @@ int use_apply(struct trace_ledger *ledger, const struct trace_event *event)
     return 0;
 }
 
+int use_apply_amounts(struct trace_ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_use_buffer *given = &event->as.use_buffer;
+    const struct trace_object *buffer =
+        object_find(ledger, event->device, TRACE_KIND_BUFFER, given->handle);
+    if (!buffer)
+        return 0;
+    struct trace_object_use *use = record_of(&ledger->uses, buffer, sizeof *use);
+    if (!use)
+        return -ENOMEM;
+    use->amounts =
+        (struct trace_use_amounts){given->most, given->usual, given->refilled, given->uncompacted};
+    return 0;
+}
+
+/* The event speaks of one device, so it says nothing of all work while there are several. */
+void use_note_wait(struct trace_ledger *ledger, const struct trace_event *event)
+{
+    struct trace_totals *totals = &ledger->totals;
+    totals->latest_wait = (struct trace_work){totals->now, totals->submits};
+    if (event->as.use_wait.id && totals->devices - totals->devices_destroyed <= 1)
+        totals->latest_full_wait = totals->latest_wait;
+}
+
+int use_note_mapping(struct trace_ledger *ledger, const struct trace_object *memory,
+                     const struct trace_map_memory *range)
+{
+    if (!ledger->records_use)
+        return 0;
+    const uint64_t size = memory->as.created.size;
+    const uint64_t start = range->offset < size ? range->offset : size;
+    const uint64_t end = range->size && range->size < size - start ? start + range->size : size;
+    struct trace_mapping now = {start, end, ledger->totals.now.position, start, end};
+    if (memory->as.created.flags & TRACE_FLAG_EVER_MAPPED) {
+        const struct trace_mapping before = trace_memory_mapping(ledger, memory);
+        now.ever_start = before.ever_start < start ? before.ever_start : start;
+        raise_to(&now.ever_end, before.ever_end);
+    }
+
+    struct trace_mapping *mapping = record_of(&ledger->mappings, memory, sizeof *mapping);
+    if (!mapping)
+        return -ENOMEM;
+    *mapping = now;
+    return 0;
+}
+
+/* An earlier release stored fewer fields. */
 int use_restore(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const struct trace_use_state *target = &event->as.use_state;
     struct trace_object *object = object_find(ledger, event->device, target->kind, target->handle);
-    if (!object || event->tail_size != sizeof(struct trace_object_use))
+    const bool is_memory = target->kind == TRACE_KIND_ALLOCATION;
+    const size_t size = is_memory ? sizeof(struct trace_mapping) : sizeof(struct trace_object_use);
+    if (!object || !event->tail_size || event->tail_size > size)
         return -EINVAL;
-    struct trace_object_use *use = record_of(ledger, object);
-    if (!use)
+    void *record = record_of(is_memory ? &ledger->mappings : &ledger->uses, object, size);
+    if (!record)
         return -ENOMEM;
-    memcpy(use, event->tail, sizeof *use);
+    memcpy(record, event->tail, event->tail_size);
     return 0;
 }
 
@@ -182,6 +279,8 @@ void use_end(struct trace_ledger *ledger, const struct trace_object *object)
         const struct trace_object_use use = trace_object_use(ledger, object);
         tally_add(&ledger->totals.use.destroyed[trace_use_classify(&use)], object->as.created.size);
     }
-    if (ledger->uses.count)
+    if (trace_object_has_use(object))
         free(map_remove(&ledger->uses, object->id));
+    else if (object->as.created.kind == TRACE_KIND_ALLOCATION)
+        free(map_remove(&ledger->mappings, object->id));
 }
