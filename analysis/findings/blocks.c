@@ -182,25 +182,6 @@ static void write_section(const struct view *view, struct document *document)
     write_blocks(view, state, view->few, document);
 }
 
-/* The emptiest block, if a few objects keep it from being freed. */
-static void offer(const struct view *view, struct highlights *highlights)
-{
-    const struct state *state = ((const struct blocks *)view->data)->state;
-    if (!state)
-        return;
-    size_t count;
-    const struct layout **blocks = list_blocks(state, &count);
-    const struct layout *block = blocks[0];
-    free(blocks);
-    if (!count || block->occupancy.used > block->memory->bytes / 4)
-        return;
-    struct document entries = {0};
-    document_entry(&entries, show_bytes(slack_of(block)).text, "a block of %s holds %s",
-                   show_bytes(block->memory->bytes).text, describe_contents(block).text);
-    entries.elements->tally.bytes = slack_of(block);
-    highlights_offer(highlights, "held-slack", "Slack that lasts", URGENCY_SURE, &entries);
-}
-
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct state *state = ((const struct blocks *)view->data)->state;
@@ -245,7 +226,6 @@ static const struct section sections[] = {
 const struct finding blocks_finding = {
     .figures = figures,
     .sections = sections,
-    .highlights = offer,
     .facts = add_facts,
     .data_size = sizeof(struct blocks),
     .revisit = revisit,

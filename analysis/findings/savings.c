@@ -1,169 +1,250 @@
 /* What the program could save, and how. analysis/savings/ works it out. */
 #include "analysis/findings/report.h"
-#include "analysis/savings/by_layout.h"
-#include "analysis/savings/by_use.h"
+#include "analysis/savings/blocks.h"
+#include "analysis/savings/weighing.h"
 
-/* The savings from use are worked out when they are first needed. */
+/* Savings are worked out when they are first needed. */
 struct found {
     bool done, failed;
-    struct use_savings by_use;
+    struct weighed weighed;
 };
 
 struct advice {
     struct found all, unsuppressed;
-    struct state *held; /* With the slack that lasts, if that is large. */
+    struct state *states[BLOCK_MOMENTS];
 };
 
 /* Why no resource can be called unneeded, or NULL. */
 static const char *obstacle(const struct analysis *analysis)
 {
-    const uint64_t unknown = analysis_totals(analysis)->use.all_unknown;
+    const struct trace_totals *totals = analysis_totals(analysis);
     if (analysis_is_foreign(analysis))
         return "another tool wrote this file, and did not record use";
     if (!analysis->ledger->records_use)
         return "use was not recorded; record with vkrmv run --use";
     if (!analysis_is_complete(analysis))
         return "the capture is incomplete";
-    return unknown ? trace_use_unknown_reason((uint32_t)unknown) : NULL;
+    if (totals->use.all_unknown)
+        return trace_use_unknown_reason((uint32_t)totals->use.all_unknown);
+    return totals->submits ? NULL : "the program never submitted any work";
 }
 
 static const struct found *find(const struct view *view, const struct suppressions *suppressions)
 {
     struct advice *advice = view->data;
     struct found *found = suppressions ? &advice->unsuppressed : &advice->all;
-    if (!found->done && !obstacle(view->analysis))
-        found->failed = use_savings_find(&found->by_use, view->analysis, suppressions) != 0;
+    if (!found->done)
+        found->failed = weigh_savings(&found->weighed, view->analysis, !obstacle(view->analysis),
+                                      suppressions) != 0;
     found->done = true;
     return found;
 }
 
-static uint64_t waste_of(const struct found *found)
+static void revisit(const struct view *view)
 {
-    return found->by_use.actual - found->by_use.lowest;
+    struct state **states = ((struct advice *)view->data)->states;
+    const uint64_t peak = view->totals->peak_bytes;
+    const struct point held = trends_lasting(view->analysis->trends, QUANTITY_SLACK).plateau.lowest;
+    struct steady_sample steady;
+    if (held.value > peak / 4)
+        analysis_want_state(view->analysis, moment_at_position(held.position),
+                            &states[BLOCKS_WHERE_SLACK_LASTS]);
+    if (analysis_steady(view->analysis, &steady) &&
+        saving_is_worthwhile(steady.allocated - steady.used, peak))
+        analysis_want_state(view->analysis, moment_at_position(steady.position),
+                            &states[BLOCKS_AT_STEADY]);
 }
+
+/* Ranked. The caller frees the list. */
+static struct savings all_savings(const struct view *view)
+{
+    struct advice *advice = view->data;
+    const struct savings *weighed = &find(view, NULL)->weighed.savings;
+    struct savings savings = {0};
+    for (size_t i = 0; i < weighed->count; i++)
+        *APPEND(savings.at, savings.count) = weighed->at[i];
+    advice->states[BLOCKS_AT_PEAK] = analysis_peak(view->analysis);
+    savings_of_blocks(&savings, view->analysis, advice->states);
+    savings_rank(&savings);
+    return savings;
+}
+
+static bool has_steady(const struct view *view)
+{
+    return find(view, NULL)->weighed.proposals.run.steady != POSITION_NEVER;
+}
+
+/* ---- What is withheld ----------------------------------------------------------------------- */
 
 static struct trace_tally unknown_resources(const struct view *view)
 {
     return trace_use_tally(view->analysis->ledger, TRACE_USE_CLASS_UNKNOWN);
 }
 
-static struct phrase describe_unknown(struct trace_tally unknown)
+#define foreach_withheld(proposal, weighed)                                           \
+    for (const struct proposal *proposal = (weighed)->proposals.at;                   \
+         proposal < (weighed)->proposals.at + (weighed)->proposals.count; proposal++) \
+        if (caveat_types[proposal->caveat].sureness == SURENESS_WITHHELD && !proposal->is_dropped)
+
+static const char *why_withheld(const struct proposal *proposal)
 {
-    return phrase("%s could be touched unseen, as by device address or from outside the device",
-                  tallied(unknown, "resource").text);
+    const struct lifetime_use *use = proposal->group->largest->use;
+    if (proposal->caveat != CAVEAT_UNKNOWN)
+        return caveat_types[proposal->caveat].clause;
+    return use ? trace_use_unknown_reason(use->seen.unknown)
+               : "it is sparse, or of a kind whose use is not followed";
+}
+
+/* The reason that stands for the most bytes, among those which may hide waste. */
+static const char *main_caveat(const struct proposals *proposals)
+{
+    const struct proposal *most = NULL;
+    for (const struct proposal *at = proposals->at; at < proposals->at + proposals->count; at++) {
+        if (caveat_types[at->caveat].may_be_waste && !at->is_dropped &&
+            (!most || at->group->resources.bytes > most->group->resources.bytes))
+            most = at;
+    }
+    return most ? why_withheld(most) : "";
+}
+
+/* ---- The figure ----------------------------------------------------------------------------- */
+
+static uint64_t waste_of(const struct found *found)
+{
+    return found->weighed.actual - found->weighed.lowest;
 }
 
 static void measure(const struct view *view, struct figure *figure)
 {
     struct analysis *analysis = view->analysis;
-    const struct found *found = find(view, view->suppressions);
-    if (obstacle(analysis) || found->failed) {
-        figure_at_least(figure, "%s", found->failed ? analysis->error.message : obstacle(analysis));
+    if (obstacle(analysis)) {
+        figure_at_least(figure, "%s", obstacle(analysis));
         return;
     }
+    const struct found *found = find(view, view->suppressions);
+    const struct weighed *weighed = &found->weighed;
+    if (found->failed) {
+        figure_at_least(figure, "%s", analysis->error.message);
+        return;
+    }
+    const uint64_t unsuppressed = waste_of(find(view, NULL));
     figure->value = waste_of(found);
-    figure->suppressed = waste_of(find(view, NULL)) - figure->value;
+    figure->suppressed = unsuppressed > figure->value ? unsuppressed - figure->value : 0;
     figure_bound_if_folded(figure, analysis);
-
-    const struct trace_tally unknown = unknown_resources(view);
-    if (unknown.count)
-        figure->warning = new_text("waste leaves out that %s", describe_unknown(unknown).text);
+    figure_bound(figure, weighed->actual - weighed->lowest_conceivable,
+                 "some memory was not seen to be needed, but %s", main_caveat(&weighed->proposals));
     if (figure->value)
         figure_announce(figure, TONE_WARNING, "that the GPU did not need, of the %s used at most%s",
-                        show_bytes(found->by_use.actual).text,
+                        show_bytes(weighed->actual).text,
                         analysis_is_folded(analysis) ? " since the history was folded" : "");
 }
 
-/* Lists the certain ones, or the others. Returns how many there are. */
-static size_t write_entries(struct document *document, const struct savings *savings, bool certain,
-                            const char *introduction, size_t limit, size_t depth)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < savings->count; i++) {
-        const struct saving *saving = &savings->at[i];
-        if (pattern_types[saving->pattern].certain != certain || count++ >= limit)
-            continue;
-        if (count == 1 && introduction)
-            document_line(document, TONE_PLAIN, "%s", introduction);
+/* ---- Entries -------------------------------------------------------------------------------- */
 
-        char *origin = describe_origin(saving->tally, saving->example);
-        const struct phrase elsewhere =
-            phrase(" That frees up to %s at other times.", show_bytes(saving->frees).text);
-        document_entry(document, show_bytes(saving->bytes).text, "%s %s, %s. %s%s",
-                       show_count(saving->tally.count).text, origin, saving->evidence.text,
-                       pattern_types[saving->pattern].advice,
-                       saving->bytes < saving->frees - saving->frees / 10 ? elsewhere.text : "");
-        document_stack_of(document, saving->example, depth);
-        free(origin);
-    }
-    document_more(document, limit, count);
-    return count;
+static struct phrase describe_gain(const struct view *view, const struct saving *saving)
+{
+    if (saving->misplaced)
+        return phrase("That frees nothing, but is faster.");
+    struct phrase gain = phrase("%s at the peak", show_bytes(saving->bytes).text);
+    if (has_steady(view))
+        phrase_append(&gain, phrase("%s when steady", show_bytes(saving->steady_bytes).text).text);
+    if (saving_stake(saving) < saving->frees - saving->frees / 10)
+        phrase_append(&gain,
+                      phrase("up to %s at other times", show_bytes(saving->frees).text).text);
+    return phrase("Saves %s.", gain.text);
+}
+
+static struct phrase describe_evidence(const struct saving *saving)
+{
+    const char *doubt = caveat_types[saving->caveat].clause;
+    return doubt ? phrase("%s, though %s", saving->evidence.text, doubt) : saving->evidence;
+}
+
+static void write_entry(const struct view *view, const struct saving *saving,
+                        struct document *document)
+{
+    char *origin = describe_origin(saving->tally, saving->example);
+    document_entry(document, show_bytes(saving_stake(saving)).text, "%s: %s %s, %s. %s %s%s%s",
+                   saving_is_certain(saving) ? "Certain" : "Possible",
+                   show_count(saving->tally.count).text, origin, describe_evidence(saving).text,
+                   saving->advice, describe_gain(view, saving).text, saving->allocator ? " " : "",
+                   saving->allocator ? saving->allocator : "");
+    document_stack_of(document, saving->culprit, view->depth / 2);
+    free(origin);
+}
+
+static void write_remainder(const struct weighed *weighed, struct document *document)
+{
+    if (weighed->after_listed > weighed->lowest)
+        document_line(document, TONE_FAINT, "Smaller certain savings come to %s at the peak.",
+                      show_bytes(weighed->after_listed - weighed->lowest).text);
 }
 
 static void explain(const struct view *view, const struct figure *figure, struct document *document)
 {
-    write_entries(document, &find(view, view->suppressions)->by_use.savings, true, NULL, view->top,
-                  view->depth / 2);
+    if (obstacle(view->analysis))
+        return;
+    const struct weighed *weighed = &find(view, view->suppressions)->weighed;
+    size_t count = 0;
+    for (size_t i = 0; i < weighed->savings.count; i++) {
+        if (saving_is_certain(&weighed->savings.at[i]) && count++ < view->top)
+            write_entry(view, &weighed->savings.at[i], document);
+    }
+    document_more(document, view->top, count);
+    write_remainder(weighed, document);
 }
 
-static void revisit(const struct view *view)
+static void write_summary(const struct weighed *weighed, struct document *document)
 {
-    const struct point held = trends_lasting(view->analysis->trends, QUANTITY_SLACK).plateau.lowest;
-    if (held.value > view->totals->peak_bytes / 4)
-        analysis_want_state(view->analysis, moment_at_position(held.position),
-                            &((struct advice *)view->data)->held);
+    if (weighed->lowest == weighed->actual)
+        document_line(document, TONE_PLAIN, "No certain saving lowers the peak of used memory.");
+    else
+        document_line(document, TONE_PLAIN,
+                      "With the savings that are certain for this run, the peak of used memory "
+                      "would fall from %s to %s.",
+                      show_bytes(weighed->actual).text, show_bytes(weighed->lowest).text);
 }
 
-/* Ranked. The caller frees the list. */
-static struct savings all_savings(const struct view *view)
+static void write_limits(const struct view *view, struct document *document)
 {
-    const struct advice *advice = view->data;
-    const struct savings *by_use = &find(view, NULL)->by_use.savings;
-    struct savings savings = {0};
-    for (size_t i = 0; i < by_use->count; i++)
-        *APPEND(savings.at, savings.count) = by_use->at[i];
-    savings_by_layout(&savings, analysis_peak(view->analysis), advice->held,
-                      coverage_peak(&view->analysis->trends->coverage).value);
-    savings_rank(&savings);
-    return savings;
-}
-
-static struct phrase describe_fall(const struct use_savings *found)
-{
-    if (found->lowest == found->actual)
-        return phrase("stay at %s", show_bytes(found->actual).text);
-    return phrase("fall from %s to %s", show_bytes(found->actual).text,
-                  show_bytes(found->lowest).text);
+    const struct analysis *analysis = view->analysis;
+    const struct weighed *weighed = &find(view, NULL)->weighed;
+    if (!analysis->ledger->records_use) {
+        document_line(document, TONE_FAINT,
+                      "To find memory that the GPU never needs, record with vkrmv run --use.");
+    } else if (obstacle(analysis)) {
+        document_line(document, TONE_WARNING, "What the GPU needs is unknown, as %s.",
+                      obstacle(analysis));
+    } else {
+        write_remainder(weighed, document);
+        foreach_withheld (proposal, weighed) {
+            const struct trace_tally tally = proposal->group->resources;
+            if (proposal->caveat == CAVEAT_UNKNOWN ||
+                saving_is_worthwhile(tally.bytes, weighed->actual))
+                document_line(document, TONE_FAINT, "Not judged: %s. Each seems unneeded, but %s.",
+                              tallied(tally, "resource").text, why_withheld(proposal));
+        }
+    }
 }
 
 static void write_section(const struct view *view, struct document *document)
 {
     const struct analysis *analysis = view->analysis;
     const struct savings savings = all_savings(view);
-    const struct phrase together = phrase("Certain for this run. The peak of used memory would %s:",
-                                          describe_fall(&find(view, NULL)->by_use).text);
-
     if (savings.count || !analysis_is_foreign(analysis))
         document_heading(document, "Could save");
-    if (!write_entries(document, &savings, true, together.text, view->top, view->depth / 2) &&
-        !obstacle(analysis))
-        document_line(document, TONE_PLAIN, "No certain saving was found.");
-    write_entries(document, &savings, false,
-                  "Possible, if the program allows it. The peak would fall by at most:", view->few,
-                  view->depth / 2);
-    free(savings.at);
-
-    if (analysis_is_foreign(analysis))
-        return;
-    if (!analysis->ledger->records_use)
+    if (!obstacle(analysis))
+        write_summary(&find(view, NULL)->weighed, document);
+    if (savings.count > 1)
         document_line(document, TONE_FAINT,
-                      "To find memory that the GPU never needs, record with vkrmv run --use.");
-    else if (obstacle(analysis))
-        document_line(document, TONE_WARNING, "What the GPU needs is unknown, as %s.",
-                      obstacle(analysis));
-    else if (unknown_resources(view).count)
-        document_line(document, TONE_FAINT, "Not judged: %s.",
-                      describe_unknown(unknown_resources(view)).text);
+                      "Certain figures add up in this order. A possible one stands alone, and is "
+                      "an upper bound.");
+    for (size_t i = 0; i < savings.count && i < view->top; i++)
+        write_entry(view, &savings.at[i], document);
+    document_more(document, view->top, savings.count);
+    free(savings.at);
+    if (!analysis_is_foreign(analysis))
+        write_limits(view, document);
 }
 
 /* Without the advice, for which there is no room. */
@@ -172,21 +253,26 @@ static void offer(const struct view *view, struct highlights *highlights)
     const struct savings savings = all_savings(view);
     size_t offered[2] = {0};
     for (const struct saving *saving = savings.at; saving < savings.at + savings.count; saving++) {
-        const bool certain = pattern_types[saving->pattern].certain;
+        const bool certain = saving_is_certain(saving);
         if (offered[certain]++ >= view->top)
             continue;
         struct document entries = {0};
         char *objects = describe_objects(saving->tally.count, saving->example);
-        document_entry(&entries, show_bytes(saving->bytes).text, "%s %s, %s",
+        document_entry(&entries, show_bytes(saving_stake(saving)).text, "%s %s, %s",
                        show_count(saving->tally.count).text, objects, saving->evidence.text);
-        document_stack_of(&entries, saving->example, 1);
-        entries.elements->tally.bytes = saving->bytes;
-        highlights_offer(highlights, "savings", certain ? "Could save" : "Might save",
+        document_stack_of(&entries, saving->culprit, 1);
+        entries.elements->tally.bytes = saving_stake(saving);
+        highlights_offer(highlights, "savings",
+                         saving->misplaced ? "Wrong memory"
+                         : certain         ? "Could save"
+                                           : "Might save",
                          certain ? URGENCY_SURE : URGENCY_POSSIBLE, &entries);
         free(objects);
     }
     free(savings.at);
 }
+
+/* ---- Facts ---------------------------------------------------------------------------------- */
 
 static void add_use(const struct view *view, struct fact *capture)
 {
@@ -203,30 +289,50 @@ static void add_use(const struct view *view, struct fact *capture)
         fact_text(use, "reason", obstacle(view->analysis));
         return;
     }
+    const struct weighed *weighed = &find(view, NULL)->weighed;
     fact_number(use, "waste_bytes", view_figure(view, 0)->value);
-    fact_number(use, "lowest_peak_used_bytes", find(view, NULL)->by_use.lowest);
+    fact_number(use, "lowest_peak_used_bytes", weighed->lowest);
+    struct fact *list = fact_list(use, "withheld");
+    foreach_withheld (proposal, weighed) {
+        struct fact *record = fact_record(list, NULL);
+        fact_text(record, "doubt", caveat_types[proposal->caveat].name);
+        fact_text(record, "reason", why_withheld(proposal));
+        fact_tally(record, "objects", proposal->group->resources);
+    }
 }
 
+static void add_saving(const struct view *view, const struct saving *saving, struct fact *record)
+{
+    fact_text(record, "pattern", pattern_types[saving->pattern].name);
+    fact_number(record, "bytes", saving->bytes);
+    if (has_steady(view))
+        fact_number(record, "steady_bytes", saving->steady_bytes);
+    else
+        fact_nothing(record, "steady_bytes");
+    fact_flag(record, "certain", saving_is_certain(saving));
+    fact_text(record, "doubt", caveat_types[saving->caveat].name);
+    fact_number(record, "frees_bytes", saving->frees);
+    if (saving->misplaced)
+        fact_number(record, "misplaced_bytes", saving->misplaced);
+    fact_tally(record, "objects", saving->tally);
+    fact_text(record, "evidence", describe_evidence(saving).text);
+    fact_text(record, "advice", saving->advice);
+    fact_text(record, "allocator", saving->allocator);
+    fact_object(record, "example", saving->example, saving->state);
+    fact_stack(record, NULL, saving->culprit->stack);
+}
+
+/* The possible savings that need use have a limit of their own, so that they push out no other. */
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)
 {
     const struct savings savings = all_savings(view);
     add_use(view, capture);
     struct fact *list = fact_list(capture, "savings");
-    for (size_t i = 0, possible = 0; i < savings.count; i++) {
-        const struct saving *saving = &savings.at[i];
-        const struct pattern_type *type = &pattern_types[saving->pattern];
-        if (!type->certain && possible++ >= view->top)
-            break;
-        struct fact *record = fact_record(list, NULL);
-        fact_text(record, "pattern", type->name);
-        fact_number(record, "bytes", saving->bytes);
-        fact_flag(record, "certain", type->certain);
-        fact_number(record, "frees_bytes", saving->frees);
-        fact_tally(record, "objects", saving->tally);
-        fact_text(record, "evidence", saving->evidence.text);
-        fact_text(record, "advice", type->advice);
-        fact_object(record, "example", saving->example, saving->state);
-        fact_stack(record, NULL, saving->example->stack);
+    size_t possible[2] = {0};
+    for (const struct saving *saving = savings.at; saving < savings.at + savings.count; saving++) {
+        const bool by_use = pattern_types[saving->pattern].traits & PATTERN_NEEDS_USE;
+        if (saving_is_certain(saving) || possible[by_use]++ < view->top)
+            add_saving(view, saving, fact_record(list, NULL));
     }
     free(savings.at);
 }
@@ -234,8 +340,8 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 static void release(void *self)
 {
     struct advice *advice = self;
-    use_savings_free(&advice->all.by_use);
-    use_savings_free(&advice->unsuppressed.by_use);
+    weighed_free(&advice->all.weighed);
+    weighed_free(&advice->unsuppressed.weighed);
 }
 
 static const struct figure_type figures[] = {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/model/contents.h"
 #include "analysis/symbols/placeholder.h"
 #include "base/program/memory.h"
 
@@ -105,6 +106,7 @@ struct lifetime lifetime_copy(const struct lifetime *row)
     struct lifetime copy = *row;
     copy.owns_name = false;
     lifetime_own_name(&copy);
+    contents_share(row->contents);
     if (row->use)
         copy.use = memcpy(new_array(1, sizeof *row->use), row->use, sizeof *row->use);
     return copy;
@@ -115,6 +117,7 @@ void lifetime_release(struct lifetime *row)
     if (row->owns_name)
         free((char *)row->name);
     free(row->use);
+    contents_release(row->contents);
 }
 
 const char *lifetime_name(const struct lifetime *row)

@@ -50,17 +50,16 @@ struct lifetime {
     const struct symbol_stack *stack; /* NULL until lifetime_find_stack(). It may be empty. */
     uint32_t count; /* Of the Vulkan objects that it stands for: nearly always 1. */
 
-    uint8_t role;             /* enum role */
-    uint8_t heap;             /* enum trace_heap: its own, or its memory's. */
-    uint8_t end;              /* enum row_end */
-    bool placed : 1;          /* It covers `bytes` of its memory, from `offset` on. */
-    bool opaque : 1;          /* See trace_object_is_opaque(). Such a buffer is not `placed`. */
-    bool lazy : 1;            /* It is, or lies in, lazily allocated memory. */
-    bool in_allocation : 1;   /* Its memory is the program's own. */
-    bool passes_contents : 1; /* Of an allocation: see contents.h. */
-    bool never_aliased : 1;   /* Of an allocation, if that is known: no byte had two resources. */
-    bool named_later : 1;     /* The object had no name yet, and `name` is one that it got later. */
-    bool owns_name : 1;       /* Otherwise the name belongs to the ledger. */
+    uint8_t role;           /* enum role */
+    uint8_t heap;           /* enum trace_heap: its own, or its memory's. */
+    uint8_t end;            /* enum row_end */
+    bool placed : 1;        /* It covers `bytes` of its memory, from `offset` on. */
+    bool opaque : 1;        /* See trace_object_is_opaque(). Such a buffer is not `placed`. */
+    bool lazy : 1;          /* It is, or lies in, lazily allocated memory. */
+    bool in_allocation : 1; /* Its memory is the program's own. */
+    bool never_aliased : 1; /* Of an allocation, if that is known: no byte had two resources. */
+    bool named_later : 1;   /* The object had no name yet, and `name` is one that it got later. */
+    bool owns_name : 1;     /* Otherwise the name belongs to the ledger. */
 
     /* With the size and flags that the object has in this row. TRACE_FLAG_SHARED may be late. */
     union trace_creation as;
@@ -68,7 +67,8 @@ struct lifetime {
     uint64_t bound;       /* The position at which it got its memory. */
     uint64_t time, frame; /* Of its creation. */
     uint32_t thread, device;
-    struct lifetime_use *use; /* NULL unless it is a buffer or image, and use is recorded. */
+    struct lifetime_use *use;  /* NULL unless it is a buffer or image, and use is recorded. */
+    struct contents *contents; /* Of an allocation in a table that follows a replay; else NULL. */
 };
 
 /* Makes a row that describes the object as it is now, and that borrows its name. */

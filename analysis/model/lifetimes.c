@@ -193,6 +193,27 @@ static void begin(struct lifetimes *table, const struct trace_object *object, ui
     lifetime_init(row, object, table->consumer.ledger);
     if (row->use)
         row->use->born_submit = born_submit;
+    if (row->role == ROLE_ALLOCATION)
+        row->contents = contents_new(now(table));
+}
+
+/* Those of the allocation that a resource or range lies directly in, or NULL. */
+static struct contents *contents_around(const struct lifetimes *table,
+                                        const struct trace_object *tenant)
+{
+    return tenant->host ? row_of(table, tenant->host)->contents : NULL;
+}
+
+/* The allocation's latest mapping lasts up to this position. */
+static void note_mapping(struct lifetimes *table, const struct trace_object *memory,
+                         uint64_t position)
+{
+    struct contents *contents = row_of(table, memory)->contents;
+    if (!contents || !table->consumer.ledger->records_use)
+        return;
+    const struct trace_mapping mapping = trace_memory_mapping(table->consumer.ledger, memory);
+    contents_note_mapping(contents, (struct span){mapping.start, mapping.end}, mapping.since,
+                          (struct instant){position, now(table).frame, now(table).submit});
 }
 
 /* Completes what is known of the use of an object whose row ends at `position`, or that lives to
@@ -207,17 +228,18 @@ static void note_last_use(struct lifetimes *table, const struct trace_object *ob
     }
     if (row->role == ROLE_ALLOCATION && table->coverage)
         row->never_aliased = !coverage_had_aliases(table->coverage, object);
-    if (table->consumer.ledger->records_use && lifetime_uses_allocation(row))
-        contents_note_end(row_of(table, object->host),
-                          map_entry(&table->vacated, row->memory, sizeof(struct spans)), row,
-                          position);
-}
+    if (row->contents)
+        contents_note_end(row->contents, now(table));
+    if (row->contents && object->as.created.flags & TRACE_FLAG_MAPPED)
+        note_mapping(table, object, position);
 
-static void free_spans(void *spans)
-{
-    if (spans)
-        spans_clear(spans);
-    free(spans);
+    struct contents *around = contents_around(table, object);
+    if (around && table->consumer.ledger->records_use && (row->placed || row->opaque))
+        contents_note_use(
+            around, row, covered_span(row->offset, row->bytes, object->host->as.created.size),
+            !table->coverage || coverage_had_aliases(table->coverage, object->host), position);
+    if (around && position == now(table).position)
+        contents_note_unbind(around, now(table));
 }
 
 /* For an object that lives on: ends its row, keeps a copy of that if it is wanted, and has the row
@@ -276,8 +298,6 @@ static void end(struct lifetimes *table, const struct trace_object *object, enum
     const struct tracking *tracking = tracking_of(table, object);
     struct lifetime *row = &table->rows[tracking->row];
     note_last_use(table, object, now(table).position);
-    if (row->role == ROLE_ALLOCATION)
-        free_spans(map_remove(&table->vacated, row->id));
     row->to = now(table).position;
     row->end = why;
     if (why == ROW_DESTROYED && !table->keeper)
@@ -298,6 +318,8 @@ static void bind(struct lifetimes *table, const struct trace_object *object)
         begin(table, object, now(table).submit);
     update_place(table, trace_tenant_resource(object));
     row_of(table, object)->bound = now(table).position;
+    if (contents_around(table, object))
+        contents_note_bind(contents_around(table, object), now(table));
 }
 
 static void unbind(struct lifetimes *table, const struct trace_object *object)
@@ -342,6 +364,11 @@ static void follow(void *self, enum trace_change change, const struct trace_obje
         update(table, object);
         note_name(table, object);
         break;
+    case TRACE_CHANGE_MAPPED:
+        if (!(object->as.created.flags & TRACE_FLAG_MAPPED))
+            note_mapping(table, object, now(table).position);
+        update(table, object);
+        break;
     case TRACE_CHANGE_USE:
         update_use(table, object);
         break;
@@ -375,6 +402,20 @@ static void begin_folded(struct lifetimes *table, const struct trace_object *obj
     }
 }
 
+/* What the checkpoint has in an allocation, and which of its bytes may have been mapped. */
+static void fill_folded(struct lifetimes *table, const struct trace_object *memory)
+{
+    const struct trace_ledger *ledger = table->consumer.ledger;
+    struct contents *contents = row_of(table, memory)->contents;
+    trace_foreach_tenant (tenant, memory)
+        contents_note_bind(contents, now(table));
+    if (!ledger->records_use || !(memory->as.created.flags & TRACE_FLAG_EVER_MAPPED))
+        return;
+    const struct trace_mapping mapping = trace_memory_mapping(ledger, memory);
+    contents_note_mapping(contents, (struct span){mapping.ever_start, mapping.ever_end},
+                          mapping.since, now(table));
+}
+
 /* A follower of a journal starts again, with a new ledger, when folding overtakes it. */
 static void start(void *self)
 {
@@ -399,6 +440,8 @@ static void start(void *self)
         begin_folded(table, object, trace_object_leaked(object));
         trace_foreach_range (range, object)
             begin_folded(table, range, trace_object_leaked(object));
+        if (object->as.created.kind == TRACE_KIND_ALLOCATION)
+            fill_folded(table, object);
     }
 }
 
@@ -409,8 +452,9 @@ static void finish(void *self)
     const struct trace_ledger *ledger = table->consumer.ledger;
     const uint64_t after_the_end = now(table).position + 1;
     const struct trace_object *object;
-    for (size_t cursor = 0; ledger->records_use && (object = trace_ledger_next(ledger, &cursor));) {
-        if (trace_object_leaked(object))
+    for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
+        if (trace_object_leaked(object) ||
+            (!ledger->records_use && object->as.created.kind != TRACE_KIND_ALLOCATION))
             continue;
         note_last_use(table, object, after_the_end);
         trace_foreach_range (range, object)
@@ -474,6 +518,5 @@ void lifetimes_free(struct lifetimes *table)
     free(table->unused);
     free(table->ended);
     life_sums_clear(&table->sums);
-    map_clear(&table->vacated, free_spans);
     map_clear(&table->later_names, free);
 }

@@ -43,7 +43,6 @@ struct lifetimes {
     size_t unused_count, ended_count, short_count;
     size_t next_sweep; /* The `ended_count` at which ended rows are looked at again. */
     struct trace_work work_at_peak;
-    struct map vacated;     /* By the id of a live allocation: see contents.h. */
     struct map later_names; /* By id, names that ended rows have yet to take. */
 };
 

@@ -1,295 +1,150 @@
 #include "analysis/savings/proposals.h"
 
-#include <vulkan/vulkan_core.h>
-
-#include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
-#define MAX_TARGETS 256 /* The largest so many are compared with each other. */
-
-/* One look at some stays. */
-struct judging {
-    struct proposals *proposals;
-    bool counts; /* The stays have not been counted in their proposals before. */
-    struct absences absences;
-};
-
-static struct instant first_use(const struct lifetime *row)
+/* Of the folder that a resource's name starts with, with its last separator; or 0. */
+static size_t folder_length(const struct lifetime *row)
 {
-    const struct trace_object_use *use = &row->use->seen;
-    return (struct instant){use->first.position, use->first.frame, use->first_submit};
+    const char *name = lifetime_name(row);
+    size_t length = name ? strlen(name) : 0;
+    while (length && !strchr(PATH_SEPARATORS, name[length - 1]))
+        length--;
+    return length;
 }
 
-static struct instant last_use(const struct lifetime *row)
+static bool is_withheld(enum caveat caveat)
 {
-    const struct trace_object_use *use = &row->use->seen;
-    return (struct instant){use->last.position, use->last.frame, use->last_submit};
+    return caveat_types[caveat].sureness == SURENESS_WITHHELD;
 }
 
-static struct instant birth(const struct lifetime *row)
+/* What is withheld is only counted, by its reason. */
+static struct group_key key_of_proposal(const struct lifetime *row, const void *data)
 {
-    return (struct instant){row->born, row->frame, row->use->born_submit};
+    const struct proposal *sought = data;
+    if (is_withheld(sought->caveat))
+        return (struct group_key){{sought->caveat, row->use ? row->use->seen.unknown : 0}};
+
+    struct group_key key = {.text = lifetime_name(row), .length = folder_length(row)};
+    if (!key.length && symbol_stack_has_site(row->stack))
+        key = (struct group_key){.parts[4] = (uintptr_t)row->stack->site};
+    else if (!key.length)
+        key = key_by_similar_name(row, NULL);
+    key.parts[0] = sought->caveat;
+    key.parts[1] = sought->pattern;
+    key.parts[2] = lifetime_kind(row);
+    key.parts[3] = lifetime_is_content(row);
+    return key;
 }
 
-static uint64_t step_of(const struct proposals *proposals, struct instant instant)
+void proposals_open(struct proposals *proposals, struct run run,
+                    const struct suppressions *suppressions)
 {
-    return proposals->by_frames ? instant.frame : instant.submit;
+    *proposals = (struct proposals){
+        .run = run,
+        .suppressions = suppressions,
+        .groups = {{key_of_proposal}, &proposals->sought, .copies_rows = true},
+    };
 }
 
-static bool is_long(const struct proposals *proposals, struct instant from, struct instant to)
+static struct proposal *find(struct proposals *proposals, const struct lifetime *row)
 {
-    const uint64_t first = step_of(proposals, from), last = step_of(proposals, to);
-    return last > first && last - first > long_steps(proposals->steps);
+    const struct tree *groups = &proposals->groups;
+    const struct group *group =
+        tree_find(groups, &groups->root, key_of_proposal(row, &proposals->sought));
+    const size_t *index = map_get(&proposals->indices, (uintptr_t)group);
+    return index ? &proposals->at[*index - 1] : NULL;
 }
 
-static void count_in_proposal(struct proposals *proposals, enum pattern pattern,
-                              const struct lifetime *row, uint64_t number)
+static struct proposal *count_in(struct proposals *proposals, const struct lifetime *row)
 {
-    const struct group *group = tree_add(&proposals->origins[pattern], row, row->bytes);
+    const struct group *group = tree_add(&proposals->groups, row, row->bytes);
     size_t *index = map_entry(&proposals->indices, (uintptr_t)group, sizeof *index);
     if (!*index) {
-        *APPEND(proposals->at, proposals->count) =
-            (struct proposal){pattern, group, number, number, row->bound};
+        *APPEND(proposals->at, proposals->count) = (struct proposal){
+            proposals->sought.pattern, proposals->sought.caveat, group, {.lowest = UINT64_MAX}};
         *index = proposals->count;
     }
-    struct proposal *proposal = &proposals->at[*index - 1];
-    proposal->lowest = number < proposal->lowest ? number : proposal->lowest;
-    proposal->highest = number > proposal->highest ? number : proposal->highest;
-    if (row->bound < proposal->first_bound)
-        proposal->first_bound = row->bound;
-}
-
-static const size_t *find_proposal(const struct proposals *proposals, enum pattern pattern,
-                                   const struct lifetime *row)
-{
-    const struct tree *origins = &proposals->origins[pattern];
-    const struct group *group = tree_find(origins, &origins->root, key_by_origin(row, NULL));
-    return map_get(&proposals->indices, (uintptr_t)group);
-}
-
-/* `number` is for the evidence. Returns the proposal, or NULL if the stay has no such stretch. */
-static struct proposal *propose(struct judging *judging, enum pattern pattern,
-                                const struct stay *stay, uint64_t from, uint64_t to,
-                                uint64_t number)
-{
-    struct proposals *proposals = judging->proposals;
-    const struct lifetime *row = stay->row;
-    from = from > row->bound ? from : row->bound;
-    to = to < row->to ? to : row->to;
-    if (from >= to)
-        return NULL;
-
-    if (judging->counts)
-        count_in_proposal(proposals, pattern, row, number);
-    const size_t *index = find_proposal(proposals, pattern, row);
-    if (!index)
-        return NULL;
-    *APPEND(judging->absences.at, judging->absences.count) =
-        (struct absence){stay, (uint32_t)(*index - 1), from, to};
     return &proposals->at[*index - 1];
 }
 
-/* Most resources are read soon after they are made, and go soon after that. No pattern can apply to
- * those, nor to one whose use is unknown. */
-static bool is_candidate(const struct lifetime *row)
+static void add_evidence(struct evidence *evidence, const struct spare *spare)
 {
-    if (lifetime_use_state(row) <= USE_UNKNOWN)
-        return false;
-    const struct lifetime_use *use = row->use;
-    return trace_use_classify(&use->seen) != TRACE_USE_CLASS_NEEDED ||
-           use->seen.how & TRACE_USE_ATTACHMENT || use->born_submit == UINT64_MAX ||
-           use->ended.frame - row->frame >= RISE_MIN_STEPS ||
-           use->ended.submit - use->born_submit >= RISE_MIN_STEPS;
-}
-
-static bool host_may_use(const struct stay *stay)
-{
-    return trace_host_can_read(&stay->row->as) &&
-           lifetime_has(stay->allocation, TRACE_FLAG_EVER_MAPPED);
-}
-
-/* Whether its contents matter only between its own first and last use by the GPU. */
-static bool stands_alone(const struct stay *stay)
-{
-    return stay->row->use->seen.how & TRACE_USE_READ && !host_may_use(stay) &&
-           !stay->allocation->passes_contents;
-}
-
-static void judge_whole_life(struct judging *judging, const struct stay *stay)
-{
-    const struct proposals *proposals = judging->proposals;
-    const struct lifetime *row = stay->row;
-    const unsigned how = row->use->seen.how;
-    const bool host = host_may_use(stay);
-    const uint64_t born = step_of(proposals, birth(row)),
-                   ended = step_of(proposals, row->use->ended);
-    const uint64_t life = ended > born ? ended - born : 0;
-    if (lifetime_use_state(row) == USE_NOT_YET) {
-        propose(judging, host ? PATTERN_ONLY_MAPPED : PATTERN_NEVER_USED, stay, 0, row->to, life);
+    evidence->lowest = spare->number < evidence->lowest ? spare->number : evidence->lowest;
+    evidence->highest = spare->number > evidence->highest ? spare->number : evidence->highest;
+    evidence->sum += spare->number;
+    if (!spare->partner || evidence->partner.text[0])
         return;
+    evidence->partner = spare->partner->name
+                            ? phrase("\"%s\"", shortened(spare->partner->name, 200).text)
+                            : phrase("of %s", lifetime_describe(spare->partner).text);
+}
+
+static void add_absence(struct proposals *proposals, struct absence absence)
+{
+    if (absence.from < absence.to && absence.kept < absence.stay->row->bytes)
+        *APPEND(proposals->found.at, proposals->found.count) = absence;
+}
+
+static void add_absences(struct proposals *proposals, struct absence whole, uint64_t kept_at_steady)
+{
+    const uint64_t steady = proposals->run.steady;
+    if (kept_at_steady) {
+        add_absence(proposals,
+                    (struct absence){whole.stay, whole.edit, whole.from, steady, whole.kept});
+        add_absence(proposals,
+                    (struct absence){whole.stay, whole.edit, steady, steady + 1, kept_at_steady});
+        whole.from = steady + 1;
     }
-    /* The CPU may read what the GPU wrote at any time. Otherwise it finds only its own data. */
-    if ((host && how & TRACE_USE_WRITTEN) || stay->allocation->passes_contents)
+    add_absence(proposals, whole);
+}
+
+static void propose(void *data, enum pattern pattern, const struct stay *stay,
+                    const struct spare *spare)
+{
+    struct proposals *proposals = data;
+    const struct analysis *analysis = proposals->run.analysis;
+    struct lifetime *row = stay->row;
+    const uint64_t from = spare->gap.from > row->bound ? spare->gap.from : row->bound;
+    const uint64_t to = spare->gap.to < row->to ? spare->gap.to : row->to;
+    if (from >= to)
         return;
-    if (!(how & TRACE_USE_READ)) {
-        propose(judging, PATTERN_NEVER_READ, stay, 0, row->to, life);
+    lifetime_find_stack(row, analysis->ledger, analysis->symbols);
+    if (suppressions_match(proposals->suppressions, row))
         return;
+
+    proposals->sought.pattern = pattern;
+    proposals->sought.caveat = spare->caveat;
+    if (proposals->is_late && spare->gap.is_brief) {
+        const struct proposal *known = find(proposals, row);
+        if (!known || known->is_dropped)
+            return;
     }
-
-    const struct instant first = first_use(row), last = last_use(row);
-    if (is_long(proposals, last, row->use->ended))
-        propose(judging, PATTERN_KEPT, stay, last.position + 1, row->to, step_of(proposals, last));
-    if (!host && is_long(proposals, birth(row), first))
-        propose(judging, PATTERN_EARLY, stay, 0, first.position, step_of(proposals, first));
-    if (how & TRACE_USE_ATTACHMENT && !(how & TRACE_USE_BEYOND_PASS) && !row->lazy &&
-        !(lifetime_usage(row) & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT))
-        propose(judging, PATTERN_TRANSIENT, stay, 0, row->to, 0);
-}
-
-static void judge_pause(struct judging *judging, const struct stay *stay, uint64_t peak)
-{
-    const struct proposals *proposals = judging->proposals;
-    const struct instant from = stay->row->use->idle_from, to = stay->row->use->idle_to;
-    if (from.position < peak && peak < to.position && is_long(proposals, from, to))
-        propose(judging, PATTERN_IDLE, stay, from.position + 1, to.position,
-                step_of(proposals, to) - step_of(proposals, from) - 1);
-}
-
-struct target {
-    const struct stay *stay;
-    size_t leader; /* The target whose memory it could share; or its own index. */
-};
-
-static int compare_targets(const void *first, const void *second)
-{
-    const struct lifetime *a = ((const struct target *)first)->stay->row;
-    const struct lifetime *b = ((const struct target *)second)->stay->row;
-    return lifetime_goes_before(b, a) - lifetime_goes_before(a, b);
-}
-
-/* Whether one target is never in use together with any that is already in the leader's memory. */
-static bool fits(const struct target *targets, size_t index, size_t leader)
-{
-    const struct lifetime *own = targets[index].stay->row;
-    for (size_t i = leader; i < index; i++) {
-        const struct lifetime *other = targets[i].stay->row;
-        if (targets[i].leader == leader && first_use(own).position <= last_use(other).position &&
-            first_use(other).position <= last_use(own).position)
-            return false;
-    }
-    return targets[leader].leader == leader && targets[leader].stay->row->heap == own->heap;
-}
-
-static void judge_targets(struct judging *judging, struct target *targets, size_t count)
-{
-    count = rank_first(targets, count, sizeof *targets, MAX_TARGETS, compare_targets);
-    for (size_t i = 0; i < count; i++) {
-        while (targets[i].leader < i && !fits(targets, i, targets[i].leader))
-            targets[i].leader++;
-        if (targets[i].leader == i)
-            continue;
-        const struct lifetime *leader = targets[targets[i].leader].stay->row;
-        struct proposal *proposal =
-            propose(judging, PATTERN_SHAREABLE, targets[i].stay, leader->bound, leader->to, 0);
-        if (proposal && (!proposal->partner || leader->bound < proposal->partner->bound))
-            proposal->partner = leader;
-    }
-}
-
-static struct absences judge(struct proposals *proposals, const struct stays *stays, bool counts)
-{
-    struct analysis *analysis = proposals->analysis;
-    const uint64_t peak = coverage_peak(&analysis->trends->coverage).position;
-    struct judging judging = {proposals, counts};
-    struct target *targets = NULL; /* Attachments that are live at the peak. */
-    size_t target_count = 0;
-    for (const struct stay *stay = stays->at; stay < stays->at + stays->count; stay++) {
-        struct lifetime *row = stay->row;
-        if (!is_candidate(row))
-            continue;
-        lifetime_find_stack(row, analysis->ledger, analysis->symbols);
-        if (!suppressions_match(proposals->suppressions, row))
-            judge_whole_life(&judging, stay);
-        if (!stands_alone(stay) || peak < row->bound || row->to <= peak)
-            continue;
-        judge_pause(&judging, stay, peak);
-        if (row->use->seen.how & TRACE_USE_ATTACHMENT)
-            APPEND(targets, target_count)->stay = stay;
-    }
-    if (targets)
-        judge_targets(&judging, targets, target_count);
-    free(targets);
-    return judging.absences;
-}
-
-void proposals_open(struct proposals *proposals, struct analysis *analysis,
-                    const struct suppressions *suppressions)
-{
-    const struct trace_totals *totals = analysis_totals(analysis);
-    const bool by_frames = totals->now.frame >= RISE_MIN_STEPS;
-    *proposals = (struct proposals){
-        .analysis = analysis,
-        .suppressions = suppressions,
-        .by_frames = by_frames,
-        .steps = by_frames ? totals->now.frame : totals->submits,
-    };
-    for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
-        proposals->origins[pattern] = (struct tree){{key_by_origin}, .copies_rows = true};
+    struct proposal *proposal = count_in(proposals, row);
+    proposal->lasts |= !spare->gap.is_brief;
+    proposal->is_dropped = false;
+    add_evidence(&proposal->evidence, spare);
+    if (row->bytes >= stay->allocation->bytes - stay->allocation->bytes / 8)
+        proposal->own_bytes += row->bytes;
+    if (pattern_types[pattern].traits & PATTERN_MOVES && from <= proposals->run.steady &&
+        proposals->run.steady < to)
+        proposal->misplaced += spare->number;
+    add_absences(
+        proposals,
+        (struct absence){stay, (uint32_t)(proposal - proposals->at), from, to, spare->kept},
+        spare->kept_at_steady);
 }
 
 struct absences proposals_add(struct proposals *proposals, const struct stays *stays)
 {
-    return judge(proposals, stays, true);
-}
-
-struct absences proposals_recall(struct proposals *proposals, const struct stays *stays)
-{
-    return judge(proposals, stays, false);
-}
-
-struct phrase proposal_evidence(const struct proposals *proposals, const struct proposal *proposal)
-{
-    const char *unit = proposals->by_frames ? "frame" : "submit";
-    const struct phrase run = counted(proposals->steps, unit);
-    const struct numeral lowest = show_count(proposal->lowest);
-    const struct phrase steps =
-        proposal->lowest == proposal->highest
-            ? phrase("%s %s of %s", unit, lowest.text, show_count(proposals->steps).text)
-            : phrase("%ss %s to %s of %s", unit, lowest.text, show_count(proposal->highest).text,
-                     show_count(proposals->steps).text);
-    const struct phrase longest = counted(proposal->highest, unit);
-    const struct phrase life = !proposal->highest ? phrase("a life of less than a %s", unit)
-                               : proposal->lowest == proposal->highest
-                                   ? phrase("a life of %s", longest.text)
-                                   : phrase("lives of %s to %s", lowest.text, longest.text);
-
-    switch (proposal->pattern) {
-    case PATTERN_NEVER_USED:
-        return phrase("never touched in %s", life.text);
-    case PATTERN_ONLY_MAPPED:
-        return phrase("never touched by the GPU in %s, but in mapped memory", life.text);
-    case PATTERN_NEVER_READ:
-        return phrase("written and never read in %s", life.text);
-    case PATTERN_KEPT:
-        return phrase("last touched in %s, and kept long after", steps.text);
-    case PATTERN_EARLY:
-        return phrase("first touched in %s, and created long before", steps.text);
-    case PATTERN_IDLE:
-        return phrase("idle around the peak, for at least %s of %s", lowest.text, run.text);
-    case PATTERN_SHAREABLE:
-        return phrase("never needed together with the target %s",
-                      proposal->partner->name
-                          ? phrase("\"%s\"", shortened(proposal->partner->name, 200).text).text
-                          : phrase("of %s", lifetime_describe(proposal->partner).text).text);
-    default:
-        return phrase("only ever an attachment that is neither loaded nor stored");
-    }
+    proposals->found = (struct absences){0};
+    patterns_find(&(struct search){&proposals->run, stays, propose, proposals});
+    proposals->is_late = true;
+    return proposals->found;
 }
 
 void proposals_free(struct proposals *proposals)
 {
-    for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
-        tree_clear(&proposals->origins[pattern]);
+    tree_clear(&proposals->groups);
     map_clear(&proposals->indices, free);
     free(proposals->at);
 }

@@ -1,18 +1,20 @@
-/* The patterns that need `use`: for which stretches of the run could each resource have been
- * absent? Resources of one origin with one pattern make one proposal. */
+/* A proposal is the spares that make one entry of advice: those with one pattern and one caveat,
+ * whose resources come from one folder of assets, or else from one site. */
 #pragma once
 
-#include "analysis/model/analysis.h"
 #include "analysis/model/tree.h"
-#include "analysis/savings/saving.h"
+#include "analysis/savings/patterns.h"
 #include "analysis/savings/sweep.h"
 
 struct proposal {
     enum pattern pattern;
+    enum caveat caveat;
     const struct group *group;
-    uint64_t lowest, highest;       /* Of the frame, submit or length in its evidence. */
-    uint64_t first_bound;           /* The position of the earliest bind among its resources. */
-    const struct lifetime *partner; /* For PATTERN_SHAREABLE: the target to share memory with. */
+    struct evidence evidence;
+    uint64_t own_bytes; /* Of its resources that have an allocation to themselves. */
+    uint64_t misplaced; /* With PATTERN_MOVES: the sum of its numbers at the steady state. */
+    bool lasts;         /* One of its gaps is not brief. */
+    bool is_dropped;    /* Its brief gaps have been found too small to count. */
 };
 
 /* Their edits are indices of proposals. */
@@ -21,32 +23,28 @@ struct absences {
     size_t count;
 };
 
-/* It must not move once it has a proposal. */
+/* It must not move once it is open. */
 struct proposals {
     struct proposal *at;
     size_t count;
+    struct run run;
 
     /* Private. */
-    struct analysis *analysis;
     const struct suppressions *suppressions;
-    bool by_frames;
-    uint64_t steps;
-    struct tree origins[PATTERN_COUNT];
-    struct map indices; /* From a group to 1 + the index of its proposal. */
+    struct tree groups;
+    struct proposal sought; /* The data of the tree's key. */
+    struct map indices;     /* From a group to 1 + the index of its proposal. */
+    struct absences found;
+    bool is_late;
 };
 
 /* `suppressions` may be NULL. */
-void proposals_open(struct proposals *proposals, struct analysis *analysis,
+void proposals_open(struct proposals *proposals, struct run run,
                     const struct suppressions *suppressions);
 
-/* Counts the stays in their proposals, and returns their absences. */
+/* Counts the stays in their proposals, and returns their absences. After the first call, a brief
+ * gap only joins a proposal that there is already. */
 struct absences proposals_add(struct proposals *proposals, const struct stays *stays);
-
-/* Only returns the absences, of stays that have been added before. */
-struct absences proposals_recall(struct proposals *proposals, const struct stays *stays);
-
-/* "last used in frame 2 of 600" */
-struct phrase proposal_evidence(const struct proposals *proposals, const struct proposal *proposal);
 
 /* Accepts zeroed proposals. */
 void proposals_free(struct proposals *proposals);

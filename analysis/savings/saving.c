@@ -3,20 +3,22 @@
 #include <stdlib.h>
 
 #include "base/containers/ranking.h"
+#include "base/program/memory.h"
 
-const struct pattern_type pattern_types[] = {
-#define X(constant, name, certain, advice) {name, certain, advice},
-    PATTERNS(X)
-#undef X
-};
+uint64_t saving_stake(const struct saving *saving)
+{
+    const uint64_t fall =
+        saving->bytes > saving->steady_bytes ? saving->bytes : saving->steady_bytes;
+    return fall > saving->misplaced ? fall : saving->misplaced;
+}
 
 static int compare_savings(const void *first, const void *second)
 {
     const struct saving *a = first, *b = second;
-    if (pattern_types[a->pattern].certain != pattern_types[b->pattern].certain)
-        return pattern_types[a->pattern].certain ? -1 : 1;
-    if (a->bytes != b->bytes)
-        return GREATER_FIRST(a->bytes, b->bytes);
+    if (saving_stake(a) != saving_stake(b))
+        return GREATER_FIRST(saving_stake(a), saving_stake(b));
+    if (saving_is_certain(a) != saving_is_certain(b))
+        return saving_is_certain(a) ? -1 : 1;
     if (a->frees != b->frees)
         return GREATER_FIRST(a->frees, b->frees);
     if (a->pattern != b->pattern)
@@ -26,6 +28,22 @@ static int compare_savings(const void *first, const void *second)
 
 void savings_rank(struct savings *savings)
 {
-    if (savings->count)
-        qsort(savings->at, savings->count, sizeof *savings->at, compare_savings);
+    struct savings certain = {0}, possible = {0};
+    for (size_t i = 0; i < savings->count; i++) {
+        struct savings *list = saving_is_certain(&savings->at[i]) ? &certain : &possible;
+        *APPEND(list->at, list->count) = savings->at[i];
+    }
+    if (possible.count)
+        qsort(possible.at, possible.count, sizeof *possible.at, compare_savings);
+
+    for (size_t c = 0, p = 0; c < certain.count || p < possible.count;) {
+        struct saving *next = &savings->at[c + p];
+        if (c < certain.count &&
+            (p == possible.count || compare_savings(&certain.at[c], &possible.at[p]) < 0))
+            *next = certain.at[c++];
+        else
+            *next = possible.at[p++];
+    }
+    free(certain.at);
+    free(possible.at);
 }

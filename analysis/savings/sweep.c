@@ -14,11 +14,10 @@ static int compare_changes(const void *first, const void *second)
                                       : b->covers - a->covers;
 }
 
-static void add_change(struct sweep_changes *changes, const struct stay *stay, uint64_t position,
-                       uint32_t edit, bool covers)
+static void add_change(struct sweep_changes *changes, const struct stay *stay, uint64_t bytes,
+                       uint64_t position, uint32_t edit, bool covers)
 {
-    const struct span span =
-        covered_span(stay->row->offset, stay->row->bytes, stay->allocation->bytes);
+    const struct span span = covered_span(stay->row->offset, bytes, stay->allocation->bytes);
     if (position != POSITION_NEVER && span.start != span.end)
         *APPEND(changes->at, changes->count) = (struct sweep_change){
             position,    span.start, span.end, 0,
@@ -29,12 +28,14 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
                         const struct absence *absences, size_t absence_count)
 {
     for (const struct stay *stay = stays->at; stay < stays->at + stays->count; stay++) {
-        add_change(changes, stay, stay->row->bound, NO_EDIT, true);
-        add_change(changes, stay, stay->row->to, NO_EDIT, false);
+        add_change(changes, stay, stay->row->bytes, stay->row->bound, NO_EDIT, true);
+        add_change(changes, stay, stay->row->bytes, stay->row->to, NO_EDIT, false);
     }
     for (const struct absence *at = absences; at < absences + absence_count; at++) {
-        add_change(changes, at->stay, at->from, at->edit, false);
-        add_change(changes, at->stay, at->to, at->edit, true);
+        add_change(changes, at->stay, at->stay->row->bytes, at->from, at->edit, false);
+        add_change(changes, at->stay, at->stay->row->bytes, at->to, at->edit, true);
+        add_change(changes, at->stay, at->kept, at->from, at->edit, true);
+        add_change(changes, at->stay, at->kept, at->to, at->edit, false);
     }
     if (changes->count)
         qsort(changes->at, changes->count, sizeof *changes->at, compare_changes);
@@ -68,6 +69,8 @@ void sweep_run(struct sweep *sweep, struct sweep_changes changes, const bool *ap
             continue;
 
         const uint64_t level = sweep->level;
+        if (change->position <= sweep->steady)
+            sweep->at_steady = level;
         if (level > sweep->peak.value)
             sweep->peak = (struct peak){level, change->position};
         if (change->level > level && change->level - level > sweep->frees)
@@ -81,5 +84,5 @@ void sweep_end(struct sweep *sweep)
 {
     interval_pool_free(&sweep->pool);
     free(sweep->covers);
-    *sweep = (struct sweep){sweep->peak, sweep->frees};
+    *sweep = (struct sweep){sweep->steady, sweep->at_steady, sweep->peak, sweep->frees};
 }

@@ -5,12 +5,14 @@
 #include "analysis/model/coverage.h"
 #include "analysis/savings/stays.h"
 
-/* A resource is absent from one position up to, but not, another, if the edit is applied. That lies
- * within its stay. No two absences of one stay that overlap are ever applied together. */
+/* A resource is absent from one position up to, but not, another, if the edit is applied; or all
+ * but its first `kept` bytes are. That lies within its stay. No two absences of one stay that
+ * overlap are ever applied together. */
 struct absence {
     const struct stay *stay;
     uint32_t edit;
     uint64_t from, to;
+    uint64_t kept;
 };
 
 /* Bytes of a block that become covered, or stop being covered. */
@@ -33,8 +35,10 @@ struct sweep_changes {
 void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays,
                         const struct absence *absences, size_t absence_count);
 
-/* One pass through the run with some edits applied. A zeroed one is at the start. */
+/* One pass through the run with some edits applied. It starts with all but `steady` zeroed. */
 struct sweep {
+    uint64_t steady; /* The position of the steady state. */
+    uint64_t at_steady;
     struct peak peak;
     uint64_t frees; /* The most by which it is below the kept level at any one position. */
 

@@ -1,0 +1,16 @@
+/* The patterns of how blocks are filled. They need no `use`. */
+#pragma once
+
+#include "analysis/savings/saving.h"
+
+/* The moments at which blocks are looked at. */
+enum block_moment {
+    BLOCKS_AT_PEAK, /* Of allocated bytes. */
+    BLOCKS_AT_STEADY,
+    BLOCKS_WHERE_SLACK_LASTS,
+    BLOCK_MOMENTS,
+};
+
+/* All states but the first may be NULL. */
+void savings_of_blocks(struct savings *savings, const struct analysis *analysis,
+                       struct state *const states[BLOCK_MOMENTS]);
