@@ -64,7 +64,7 @@ static struct savings all_savings(const struct view *view)
     for (size_t i = 0; i < weighed->count; i++)
         *APPEND(savings.at, savings.count) = weighed->at[i];
     advice->states[BLOCKS_AT_PEAK] = analysis_peak(view->analysis);
-    savings_of_blocks(&savings, view->analysis, advice->states);
+    savings_of_blocks(&savings, &find(view, NULL)->weighed.proposals.run, advice->states);
     savings_rank(&savings);
     return savings;
 }

@@ -141,7 +141,7 @@ bool lifetime_can_pass_contents(const struct lifetime *resource)
 /* How a resource is used is known only at its end. So of two that overlap, the second to end finds
  * the first among the former tenants. */
 void contents_note_use(struct contents *contents, const struct lifetime *tenant, struct span bytes,
-                       bool may_alias, uint64_t ended)
+                       bool may_alias, bool is_mapped, uint64_t ended)
 {
     const enum use_state state = lifetime_use_state(tenant);
     if (state == USE_NOT_YET)
@@ -158,7 +158,8 @@ void contents_note_use(struct contents *contents, const struct lifetime *tenant,
 
     const bool reads_first = seen.extent.traits & TRACE_TRAIT_READ_FIRST ||
                              ((is_read || is_hidden) && !(seen.how & TRACE_USE_WRITTEN));
-    if (reads_first && contents->first_unbind && contents->first_unbind <= tenant->bound &&
+    /* The claim of a mapping covers what came before. */
+    if (reads_first && !is_mapped && contents->first_unbind && contents->first_unbind <= tenant->bound &&
         lifetime_can_pass_contents(tenant))
         add_claim(contents, CLAIM_HEIR, bytes, 0, tenant->bound);
     if (!may_alias)

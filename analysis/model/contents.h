@@ -33,11 +33,12 @@ struct contents *contents_share(struct contents *contents);
 void contents_release(struct contents *contents);
 
 /* For the table of lifetimes. A tenant is a resource or range that lies directly in the allocation,
- * with its use up to date. `may_alias` is false if no two tenants have overlapped so far. */
+ * with its use up to date. `may_alias` is false if no two tenants have overlapped so far, and
+ * `is_mapped` says that all of the allocation is mapped now. */
 void contents_note_bind(struct contents *contents, struct instant now);
 void contents_note_unbind(struct contents *contents, struct instant now);
 void contents_note_use(struct contents *contents, const struct lifetime *tenant, struct span bytes,
-                       bool may_alias, uint64_t ended);
+                       bool may_alias, bool is_mapped, uint64_t ended);
 void contents_note_mapping(struct contents *contents, struct span bytes, uint64_t since,
                            struct instant until);
 void contents_note_end(struct contents *contents, struct instant now);

@@ -216,6 +216,14 @@ static void note_mapping(struct lifetimes *table, const struct trace_object *mem
                           (struct instant){position, now(table).frame, now(table).submit});
 }
 
+static bool is_all_mapped(const struct trace_ledger *ledger, const struct trace_object *memory)
+{
+    if (!(memory->as.created.flags & TRACE_FLAG_MAPPED))
+        return false;
+    const struct trace_mapping mapping = trace_memory_mapping(ledger, memory);
+    return mapping.end - mapping.start == memory->as.created.size;
+}
+
 /* Completes what is known of the use of an object whose row ends at `position`, or that lives to
  * the end. */
 static void note_last_use(struct lifetimes *table, const struct trace_object *object,
@@ -235,9 +243,10 @@ static void note_last_use(struct lifetimes *table, const struct trace_object *ob
 
     struct contents *around = contents_around(table, object);
     if (around && table->consumer.ledger->records_use && (row->placed || row->opaque))
-        contents_note_use(
-            around, row, covered_span(row->offset, row->bytes, object->host->as.created.size),
-            !table->coverage || coverage_had_aliases(table->coverage, object->host), position);
+        contents_note_use(around, row,
+                          covered_span(row->offset, row->bytes, object->host->as.created.size),
+                          !table->coverage || coverage_had_aliases(table->coverage, object->host),
+                          is_all_mapped(table->consumer.ledger, object->host), position);
     if (around && position == now(table).position)
         contents_note_unbind(around, now(table));
 }
@@ -281,13 +290,16 @@ static void update_place(struct lifetimes *table, const struct trace_object *res
 static void update_use(struct lifetimes *table, const struct trace_object *object)
 {
     struct lifetime_use *use = row_of(table, object)->use;
-    const struct trace_object_use before = use ? use->seen : (struct trace_object_use){0};
-    update(table, object);
-    if (!use || !table->coverage || before.active || !use->seen.active)
+    split(table, object, ROW_CHANGED);
+    row_of(table, object)->as.created.flags = object->as.created.flags;
+    if (!use)
         return;
-
-    const struct instant last = {before.last.position, before.last.frame, before.last_submit};
-    if (last.position && last.position < coverage_peak(table->coverage).position) {
+    const bool was_active = use->seen.active;
+    const struct instant last = {use->seen.last.position, use->seen.last.frame,
+                                 use->seen.last_submit};
+    use->seen = trace_object_use(table->consumer.ledger, object);
+    if (table->coverage && !was_active && use->seen.active && last.position &&
+        last.position < coverage_peak(table->coverage).position) {
         use->idle_from = last;
         use->idle_to = now(table);
     }

@@ -27,15 +27,32 @@ static int compare_samples(const void *first, const void *second)
     return a->used != b->used ? GREATER_FIRST(b->used, a->used) : GREATER_FIRST(b->step, a->step);
 }
 
-/* The one that so many tenths of the samples are below. */
+/* The one that so many tenths of the samples are below. A quickselect, as a report asks for the
+ * steady state several times, and sorting would take a tenth of a short one. */
 static struct steady_sample find_decile(const struct steady_sample *samples, size_t count,
                                         size_t tenths)
 {
-    struct steady_sample *sorted = new_array(count, sizeof *sorted);
-    memcpy(sorted, samples, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_samples);
-    const struct steady_sample found = sorted[count * tenths / 10];
-    free(sorted);
+    struct steady_sample *at = memcpy(new_array(count, sizeof *at), samples, count * sizeof *at);
+    const ptrdiff_t wanted = (ptrdiff_t)(count * tenths / 10);
+    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
+        const struct steady_sample pivot = at[wanted];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (compare_samples(&at[left], &pivot) < 0)
+                left++;
+            while (compare_samples(&pivot, &at[right]) < 0)
+                right--;
+            if (left <= right) {
+                const struct steady_sample moved = at[left];
+                at[left++] = at[right];
+                at[right--] = moved;
+            }
+        }
+        low = right < wanted ? left : low;
+        high = wanted < left ? right : high;
+    }
+    const struct steady_sample found = at[wanted];
+    free(at);
     return found;
 }
 

@@ -12,16 +12,30 @@
 /* A state shows one moment. This is what the table of lifetimes knows of the rest. */
 struct lives {
     const struct analysis *analysis;
-    struct run run;
+    const struct run *run;
+    struct state *const *states;
     bool is_read;
     struct map last_rows; /* By id. It lacks most short lives. */
 };
+
+static bool is_in_a_state(const struct lives *lives, const struct lifetime *row)
+{
+    for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++) {
+        const struct state *state = lives->states[moment];
+        /* A peak that is folded lies before the birth of every row. */
+        if (state && state->place.position < row->to &&
+            (row->born <= state->place.position || row->born == lives->analysis->start.position))
+            return true;
+    }
+    return false;
+}
 
 static const struct lifetime *last_row(struct lives *lives, const struct lifetime *object)
 {
     if (!lives->is_read) {
         lifetimes_foreach (row, &lives->analysis->lifetimes) {
-            if (row->end != ROW_CHANGED && (row->role == ROLE_ALLOCATION || row->in_allocation))
+            if (row->end != ROW_CHANGED && (row->role == ROLE_ALLOCATION || row->in_allocation) &&
+                is_in_a_state(lives, row))
                 map_put(&lives->last_rows, row->id, row);
         }
     }
@@ -63,7 +77,7 @@ static bool stays_empty(struct lives *lives, const struct layout *block, uint64_
     const struct lifetime *last = last_row(lives, block->memory);
     if (!last)
         return false;
-    const struct run *run = &lives->run;
+    const struct run *run = lives->run;
     const struct vacancy *vacancy = contents_vacancy(last->contents);
     const uint64_t steps =
         run_step(run, vacancy->latest_bind > position ? vacancy->longest : vacancy->last);
@@ -264,10 +278,10 @@ static void add_group(struct savings *savings, const struct run *run, struct sur
         *APPEND(savings->at, savings->count) = saving;
 }
 
-void savings_of_blocks(struct savings *savings, const struct analysis *analysis,
+void savings_of_blocks(struct savings *savings, const struct run *run,
                        struct state *const states[BLOCK_MOMENTS])
 {
-    struct lives lives = {analysis, run_of(analysis, false)};
+    struct lives lives = {run->analysis, run, states};
     struct survey surveys[BLOCK_MOMENTS];
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++)
         survey_take(&surveys[moment], &lives, states[moment]);
@@ -276,7 +290,7 @@ void savings_of_blocks(struct savings *savings, const struct analysis *analysis,
         for (enum pattern pattern = PATTERN_PINNED; pattern < PATTERN_COUNT; pattern++) {
             const struct group *root = &groups_of(&surveys[moment], pattern)->root;
             for (size_t i = 0; i < root->count; i++)
-                add_group(savings, &lives.run, surveys, moment, pattern, root->children[i]);
+                add_group(savings, run, surveys, moment, pattern, root->children[i]);
         }
     }
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++)

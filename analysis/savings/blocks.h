@@ -12,5 +12,5 @@ enum block_moment {
 };
 
 /* All states but the first may be NULL. */
-void savings_of_blocks(struct savings *savings, const struct analysis *analysis,
+void savings_of_blocks(struct savings *savings, const struct run *run,
                        struct state *const states[BLOCK_MOMENTS]);

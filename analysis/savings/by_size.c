@@ -16,8 +16,7 @@ static bool is_refilled(const struct trace_object_use *seen)
 
 static bool is_buffer_in_use(const struct stay *stay, const struct need *need)
 {
-    return lifetime_kind(stay->row) == TRACE_KIND_BUFFER &&
-           (need->level == NEED_READ || need_is_readback(stay, need));
+    return need->level == NEED_READ || need_is_readback(stay, need);
 }
 
 struct spare judge_oversized(const struct run *run, const struct stay *stay,
@@ -54,18 +53,13 @@ struct spare judge_uncompacted(const struct run *run, const struct stay *stay,
                                const struct need *need)
 {
     const struct lifetime *row = stay->row;
-    const uint64_t bytes = row->use ? row->use->seen.amounts.uncompacted : 0;
+    const uint64_t bytes = row->use->seen.amounts.uncompacted;
     if (!bytes || bytes > row->bytes || !run_is_long(run, need->born, need->ended))
         return NO_SPARE;
     return spare_beyond(stay, row->bytes - bytes / 2, bytes);
 }
 
 /* ---- Parts of images ------------------------------------------------------------------------ */
-
-static bool is_image_in_use(const struct stay *stay, const struct need *need)
-{
-    return lifetime_kind(stay->row) == TRACE_KIND_IMAGE && need->level == NEED_READ;
-}
 
 /* It keeps this share of its bytes. Less than a sixteenth is not worth a change. */
 static struct spare spare_share(const struct stay *stay, double share, uint64_t number)
@@ -85,7 +79,7 @@ struct spare judge_stencil(const struct run *run, const struct stay *stay, const
 {
     const struct lifetime *row = stay->row;
     if (!(row->use->seen.extent.traits & TRACE_TRAIT_STENCIL_UNUSED) ||
-        !is_image_in_use(stay, need) || row->as.image.format == VK_FORMAT_D24_UNORM_S8_UINT)
+        need->level != NEED_READ || row->as.image.format == VK_FORMAT_D24_UNORM_S8_UINT)
         return NO_SPARE;
     return spare_share(
         stay, share_at(row, row->as.image.format == VK_FORMAT_D16_UNORM_S8_UINT ? 2 : 4), 0);
@@ -93,7 +87,7 @@ struct spare judge_stencil(const struct run *run, const struct stay *stay, const
 
 struct spare judge_layers(const struct run *run, const struct stay *stay, const struct need *need)
 {
-    const uint64_t unused = is_image_in_use(stay, need) ? need_unused_layers(stay->row) : 0;
+    const uint64_t unused = need->level == NEED_READ ? need_unused_layers(stay->row) : 0;
     return unused ? spare_share(stay, 1 - (double)unused / stay->row->as.image.layers, unused)
                   : NO_SPARE;
 }
@@ -102,7 +96,7 @@ struct spare judge_levels(const struct run *run, const struct stay *stay, const 
 {
     const struct trace_create_image *image = &stay->row->as.image;
     const uint32_t unused = stay->row->use->seen.extent.unnamed_levels;
-    if (!unused || !is_image_in_use(stay, need))
+    if (!unused || need->level != NEED_READ)
         return NO_SPARE;
     return spare_share(stay, image_texels(image, ~unused) / image_texels(image, UINT32_MAX),
                        __builtin_popcount(unused));
@@ -115,7 +109,7 @@ struct spare judge_transient(const struct run *run, const struct stay *stay,
     const struct lifetime *row = stay->row;
     const struct trace_object_use *seen = &row->use->seen;
     const bool leaves_passes = seen->how & TRACE_USE_BEYOND_PASS;
-    if (!(seen->how & TRACE_USE_ATTACHMENT) || !is_image_in_use(stay, need) || row->lazy ||
+    if (!(seen->how & TRACE_USE_ATTACHMENT) || need->level != NEED_READ || row->lazy ||
         (leaves_passes && !(seen->extent.traits & TRACE_TRAIT_NEVER_LOADED)) ||
         lifetime_usage(row) & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT || !need_is_its_own(stay))
         return NO_SPARE;
@@ -146,7 +140,7 @@ struct spare judge_uncompressed(const struct run *run, const struct stay *stay,
     const struct lifetime *row = stay->row;
     const struct trace_create_image *image = &row->as.image;
     const uint64_t transfers = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    if (lifetime_kind(row) != TRACE_KIND_IMAGE || row->bytes < LARGE_TEXTURE ||
+    if (row->bytes < LARGE_TEXTURE ||
         (image->usage & ~transfers) != VK_IMAGE_USAGE_SAMPLED_BIT ||
         image->tiling != VK_IMAGE_TILING_OPTIMAL || image->depth > 1)
         return NO_SPARE;
@@ -163,7 +157,7 @@ struct spare judge_wide_depth(const struct run *run, const struct stay *stay,
 {
     const struct trace_create_image *image = &stay->row->as.image;
     const uint64_t usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    if (lifetime_kind(stay->row) != TRACE_KIND_IMAGE || (image->usage & usage) != usage ||
+    if ((image->usage & usage) != usage ||
         image->width != image->height || image->width < SHADOW_MAP_SIDE ||
         image->format == VK_FORMAT_D16_UNORM || image->format == VK_FORMAT_D16_UNORM_S8_UINT)
         return NO_SPARE;

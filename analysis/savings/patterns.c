@@ -75,6 +75,8 @@ EVIDENCE(staging, "staging that piles up beyond %s", show_bytes(evidence->highes
 
 #define BY_USE PATTERN_NEEDS_USE
 #define BY_TIME (PATTERN_NEEDS_USE | PATTERN_JUDGES_HIDDEN)
+#define SMALLER_BUFFER (PATTERN_OF_BUFFERS | PATTERN_SHRINKS)
+#define SMALLER_IMAGE (PATTERN_OF_IMAGES | PATTERN_SHRINKS)
 #define ON_DEMAND "This run did not show it: load it on demand."
 
 const struct pattern_type pattern_types[] = {
@@ -85,31 +87,32 @@ const struct pattern_type pattern_types[] = {
     [PATTERN_KEPT] = {"kept_after_last_use", BY_TIME, judge_kept, NULL, kept,
         "Destroy it as soon as that work has finished.",
         "This run did not show it again: let it go then, and load it on demand."},
-    [PATTERN_NEVER_SAMPLED] = {"kept_after_last_use", BY_TIME, judge_never_sampled, NULL,
-        never_sampled, ON_DEMAND},
+    [PATTERN_NEVER_SAMPLED] = {"kept_after_last_use", BY_TIME | PATTERN_OF_IMAGES,
+        judge_never_sampled, NULL, never_sampled, ON_DEMAND},
     [PATTERN_EARLY] = {"created_before_first_use", BY_TIME, judge_early, NULL, early,
         "Create it just before the first use.", "Load it on demand."},
     [PATTERN_IDLE] = {"idle_at_peak", BY_USE, judge_idle, NULL, idle,
         "Free it for that stretch, and make it again afterwards."},
 
-    [PATTERN_PARTLY_USED] = {"partly_used", BY_USE | PATTERN_SHRINKS, judge_partly_used, NULL,
+    [PATTERN_PARTLY_USED] = {"partly_used", BY_USE | SMALLER_BUFFER, judge_partly_used, NULL,
         partly_used, "Start smaller, and grow on demand."},
-    [PATTERN_OVERSIZED] = {"oversized_buffers", BY_USE | PATTERN_SHRINKS, judge_oversized, NULL,
+    [PATTERN_OVERSIZED] = {"oversized_buffers", BY_USE | SMALLER_BUFFER, judge_oversized, NULL,
         oversized, "Size it for a usual frame, and shrink it again after a heavy one."},
-    [PATTERN_UNUSED_STENCIL] = {"unused_stencil", BY_USE | PATTERN_SHRINKS, judge_stencil, NULL,
+    [PATTERN_UNUSED_STENCIL] = {"unused_stencil", BY_USE | SMALLER_IMAGE, judge_stencil, NULL,
         stencil, "Use a depth format without stencil."},
-    [PATTERN_UNUSED_LAYERS] = {"unused_layers", BY_USE | PATTERN_SHRINKS, judge_layers, NULL,
+    [PATTERN_UNUSED_LAYERS] = {"unused_layers", BY_USE | SMALLER_IMAGE, judge_layers, NULL,
         layers, "Create it with fewer layers."},
-    [PATTERN_UNUSED_LEVELS] = {"unused_mip_levels", BY_USE | PATTERN_SHRINKS, judge_levels, NULL,
+    [PATTERN_UNUSED_LEVELS] = {"unused_mip_levels", BY_USE | SMALLER_IMAGE, judge_levels, NULL,
         levels, "Leave those levels out, or include them in its view."},
-    [PATTERN_TRANSIENT] = {"could_be_transient", BY_USE, judge_transient, NULL, transient,
+    [PATTERN_TRANSIENT] = {"could_be_transient", BY_USE | PATTERN_OF_IMAGES, judge_transient,
+        NULL, transient,
         "Do not store it. On a tiled GPU, use TRANSIENT_ATTACHMENT and lazily allocated memory."},
 
-    [PATTERN_UNCOMPRESSED] = {"uncompressed_textures", PATTERN_SHRINKS, judge_uncompressed, NULL,
+    [PATTERN_UNCOMPRESSED] = {"uncompressed_textures", SMALLER_IMAGE, judge_uncompressed, NULL,
         uncompressed, "If the contents are fixed, use a BC or ASTC format."},
-    [PATTERN_WIDE_DEPTH] = {"wide_shadow_maps", PATTERN_SHRINKS, judge_wide_depth, NULL, wide_depth,
+    [PATTERN_WIDE_DEPTH] = {"wide_shadow_maps", SMALLER_IMAGE, judge_wide_depth, NULL, wide_depth,
         "If its range allows, use D16_UNORM."},
-    [PATTERN_UNCOMPACTED] = {"uncompacted_structures", BY_TIME | PATTERN_SHRINKS, judge_uncompacted,
+    [PATTERN_UNCOMPACTED] = {"uncompacted_structures", BY_TIME | SMALLER_BUFFER, judge_uncompacted,
         NULL, uncompacted,
         "Build with ALLOW_COMPACTION and copy in COMPACT mode. That is taken to save half."},
     [PATTERN_SYSTEM_MEMORY] = {"in_system_memory", BY_USE | PATTERN_MOVES, judge_system_memory,
@@ -132,28 +135,27 @@ const struct pattern_type pattern_types[] = {
 };
 // clang-format on
 
-static bool can_judge(const struct pattern_type *type, const struct need *need)
+static void judge_stay(const struct search *search, const struct stay *stay)
 {
-    if (!(type->traits & PATTERN_NEEDS_USE))
-        return true;
-    return need->level != NEED_UNRECORDED &&
-           (!need->is_hidden || type->traits & PATTERN_JUDGES_HIDDEN);
+    const struct need need = need_of(search->run, stay);
+    const uint32_t kind = lifetime_kind(stay->row);
+    const unsigned unfit = (kind == TRACE_KIND_BUFFER ? 0 : PATTERN_OF_BUFFERS) |
+                           (kind == TRACE_KIND_IMAGE ? 0 : PATTERN_OF_IMAGES) |
+                           (need.level == NEED_UNRECORDED ? PATTERN_NEEDS_USE : 0);
+    for (enum pattern pattern = 0; pattern < PATTERN_SHAREABLE; pattern++) {
+        const struct pattern_type *type = &pattern_types[pattern];
+        if (type->traits & unfit || (need.is_hidden && (type->traits & BY_TIME) == BY_USE))
+            continue;
+        const struct spare spare = type->judge(search->run, stay, &need);
+        if (spare.gap.from < spare.gap.to)
+            search->visit(search->data, pattern, stay, &spare);
+    }
 }
 
 void patterns_find(const struct search *search)
 {
-    const struct stays *stays = search->stays;
-    for (const struct stay *stay = stays->at; stay < stays->at + stays->count; stay++) {
-        const struct need need = need_of(search->run, stay);
-        for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
-            const struct pattern_type *type = &pattern_types[pattern];
-            if (!type->judge || !can_judge(type, &need))
-                continue;
-            const struct spare spare = type->judge(search->run, stay, &need);
-            if (spare.gap.from < spare.gap.to)
-                search->visit(search->data, pattern, stay, &spare);
-        }
-    }
+    for (size_t i = 0; i < search->stays->count; i++)
+        judge_stay(search, &search->stays->at[i]);
     for (const struct pattern_type *type = pattern_types; type < pattern_types + PATTERN_COUNT;
          type++) {
         if (type->search && (search->run->has_use || !(type->traits & PATTERN_NEEDS_USE)))

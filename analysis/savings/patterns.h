@@ -66,14 +66,17 @@ struct search {
 enum pattern_trait {
     PATTERN_NEEDS_USE = 1 << 0,
     PATTERN_JUDGES_HIDDEN = 1 << 1, /* It also looks at resources whose use is unknown. */
-    PATTERN_SHRINKS = 1 << 2,       /* The resource stays, and is smaller. */
-    PATTERN_MOVES = 1 << 3, /* It frees nothing. Its number is the bytes in the wrong place. */
+    PATTERN_OF_BUFFERS = 1 << 2,    /* It looks only at those. */
+    PATTERN_OF_IMAGES = 1 << 3,
+    PATTERN_SHRINKS = 1 << 4, /* The resource stays, and is smaller. */
+    PATTERN_MOVES = 1 << 5,   /* It frees nothing. Its number is the bytes in the wrong place. */
 };
 
 extern const struct pattern_type {
     const char *name; /* In JSON. Two rows may share one. */
     unsigned traits;
-    /* A row has at most one of these two. The first leaves the gap empty if it does not apply. */
+    /* The rows before PATTERN_SHAREABLE have the first, which leaves the gap empty if the pattern
+     * does not apply. Those for several resources have the second. */
     struct spare (*judge)(const struct run *run, const struct stay *stay, const struct need *need);
     void (*search)(const struct search *search);
     struct phrase (*describe)(const struct run *run, const struct evidence *evidence);

@@ -1,17 +1,41 @@
 #include "analysis/savings/sweep.h"
 
 #include "analysis/model/contents.h"
-#include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
 #define NO_EDIT UINT32_MAX
+#define RADIX_BITS 11
+#define RADIX (1 << RADIX_BITS)
 
 /* At one position, bytes are covered before any are uncovered, as only what is there can go. */
-static int compare_changes(const void *first, const void *second)
+static uint64_t key_of(const struct sweep_change *change, uint64_t first_position)
 {
-    const struct sweep_change *a = first, *b = second;
-    return a->position != b->position ? GREATER_FIRST(b->position, a->position)
-                                      : b->covers - a->covers;
+    return (change->position - first_position) * 2 + !change->covers;
+}
+
+/* A radix sort. With qsort(), this takes a tenth of a whole report. */
+static void sort_changes(struct sweep_changes *changes)
+{
+    uint64_t first = UINT64_MAX, last = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        first = changes->at[i].position < first ? changes->at[i].position : first;
+        last = changes->at[i].position > last ? changes->at[i].position : last;
+    }
+    struct sweep_change *from = changes->at, *to = new_array(changes->count, sizeof *to);
+    for (unsigned shift = 0; shift < 64 && ((last - first) * 2 + 1) >> shift; shift += RADIX_BITS) {
+        size_t starts[RADIX + 1] = {0};
+        for (size_t i = 0; i < changes->count; i++)
+            starts[(key_of(&from[i], first) >> shift) % RADIX + 1]++;
+        for (size_t digit = 0; digit < RADIX; digit++)
+            starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < changes->count; i++)
+            to[starts[(key_of(&from[i], first) >> shift) % RADIX]++] = from[i];
+        struct sweep_change *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    changes->at = from;
+    free(to);
 }
 
 static void add_change(struct sweep_changes *changes, const struct stay *stay, uint64_t bytes,
@@ -38,7 +62,7 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
         add_change(changes, at->stay, at->kept, at->to, at->edit, false);
     }
     if (changes->count)
-        qsort(changes->at, changes->count, sizeof *changes->at, compare_changes);
+        sort_changes(changes);
 }
 
 static void apply(struct sweep *sweep, const struct sweep_change *change)

@@ -31,7 +31,7 @@ struct sweep_changes {
     size_t count;
 };
 
-/* Adds the changes of the stays and the absences, and sorts them all. */
+/* Adds the changes of the stays and the absences, and sorts them all. None can be added later. */
 void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays,
                         const struct absence *absences, size_t absence_count);
 

@@ -8,6 +8,7 @@
 /* Weighing a proposal takes a sweep of the whole run, so only the most promising are weighed. */
 #define MAX_CERTAIN 24
 #define MAX_POSSIBLE 12 /* Of those that need use, and as many of those that do not. */
+#define MAX_ASIDE 3 /* In each list, of those that gain little at the peak and when steady. */
 #define MAX_RIVALS 4    /* For each place among the certain ones. */
 
 /* In place of a proposal's index. */
@@ -181,11 +182,13 @@ static size_t take(const struct proposals *proposals, enum queue *queues, enum q
 static void add_possible(struct weighing *weighing, enum queue *queues, enum queue queue)
 {
     uint64_t *promised = promises(weighing, weighing->proposals->run.peak.position);
-    size_t next;
-    for (int i = 0; i < MAX_POSSIBLE &&
-                    (next = take(weighing->proposals, queues, queue, promised)) != AS_IT_WAS;
-         i++)
+    for (int count = 0, aside = 0; count < MAX_POSSIBLE && aside < MAX_ASIDE; count++) {
+        const size_t next = take(weighing->proposals, queues, queue, promised);
+        if (next == AS_IT_WAS)
+            break;
         add_trial(weighing, next);
+        aside += !saving_is_worthwhile(promised[next], weighing->proposals->run.peak.value);
+    }
     free(promised);
 }
 
@@ -232,10 +235,14 @@ static void weigh_on_table(struct weighing *weighing, enum queue *queues)
     if (!weighing->proposals->run.has_use)
         return;
 
-    size_t next;
-    for (int i = 0;
-         i < MAX_CERTAIN && (next = choose_certain(weighing, queues, &so_far)) != AS_IT_WAS; i++)
-        so_far = add_trial(weighing, next);
+    for (int count = 0, aside = 0; count < MAX_CERTAIN && aside < MAX_ASIDE; count++) {
+        const size_t next = choose_certain(weighing, queues, &so_far);
+        if (next == AS_IT_WAS)
+            break;
+        const struct sweep after = add_trial(weighing, next);
+        aside += !saving_is_worthwhile(gain(&so_far, &after), weighing->proposals->run.peak.value);
+        so_far = after;
+    }
     add_trial(weighing, ALL_CERTAIN);
     add_trial(weighing, ALL_CONCEIVABLE);
 }
