@@ -84,7 +84,7 @@ static struct trace_tally unknown_resources(const struct view *view)
 #define foreach_withheld(proposal, weighed)                                           \
     for (const struct proposal *proposal = (weighed)->proposals.at;                   \
          proposal < (weighed)->proposals.at + (weighed)->proposals.count; proposal++) \
-        if (caveat_types[proposal->caveat].sureness == SURENESS_WITHHELD && !proposal->is_dropped)
+        if (caveat_types[proposal->caveat].sureness == SURENESS_WITHHELD && proposal_counts(&(weighed)->proposals, proposal))
 
 static const char *why_withheld(const struct proposal *proposal)
 {
@@ -100,7 +100,7 @@ static const char *main_caveat(const struct proposals *proposals)
 {
     const struct proposal *most = NULL;
     for (const struct proposal *at = proposals->at; at < proposals->at + proposals->count; at++) {
-        if (caveat_types[at->caveat].may_be_waste && !at->is_dropped &&
+        if (caveat_types[at->caveat].may_be_waste && proposal_counts(proposals, at) &&
             (!most || at->group->resources.bytes > most->group->resources.bytes))
             most = at;
     }

@@ -44,14 +44,15 @@ DESCRIBE(lives)
     }
 
 // clang-format off
-EVIDENCE(never_used, "never touched by the GPU in %s", lives(run, evidence).text)
+EVIDENCE(never_used, "never touched in %s", lives(run, evidence).text)
 EVIDENCE(never_read, "written and never read in %s", lives(run, evidence).text)
 EVIDENCE(kept, "last touched in %s, and kept after that", steps_of_run(run, evidence).text)
 EVIDENCE(never_sampled, "never sampled, and only copied, last in %s", steps_of_run(run, evidence).text)
 EVIDENCE(early, "first touched in %s, and created well before", steps_of_run(run, evidence).text)
 EVIDENCE(idle, "idle around the peak, for at least %s of %s", show_count(evidence->lowest).text,
          counted(run->steps, unit_of(run)).text)
-EVIDENCE(partly_used, "of which commands use only %s", show_bytes(evidence->sum).text)
+EVIDENCE(partly_used, "with only %s of %s used by commands", show_bytes(evidence->sum).text,
+         show_bytes(evidence->bytes).text)
 EVIDENCE(oversized, "through which at most %s usually passes in %d %s",
          show_bytes(evidence->sum).text, TRACE_USE_WINDOW, plural(2, unit_of(run)).text)
 EVIDENCE(stencil, "whose stencil nothing clears, loads or reads")
@@ -128,7 +129,7 @@ const struct pattern_type pattern_types[] = {
         "Upload in batches of that size: submit, wait, and free or reuse the staging."},
 
     [PATTERN_PINNED] = {"pinned_blocks",
-        .advice = "Give what lives long a smaller block or one of its own, or defragment."},
+        .advice = "Use smaller blocks, give what lives long its own, or defragment."},
     [PATTERN_EMPTY] = {"empty_blocks", .advice = "Free a block that has stayed empty for long."},
     [PATTERN_TINY] = {"tiny_allocations",
         .advice = "Suballocate from larger blocks: drivers round each up, and some allow only 4,096."},

@@ -49,6 +49,7 @@ struct spare {
 /* The numbers of the spares that make one entry. */
 struct evidence {
     uint64_t lowest, highest, sum;
+    uint64_t bytes;        /* Of their resources. */
     struct phrase partner; /* The first that any had. */
 };
 

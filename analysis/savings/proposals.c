@@ -98,6 +98,17 @@ static void add_absences(struct proposals *proposals, struct absence whole, uint
     add_absence(proposals, whole);
 }
 
+static bool takes_brief_gaps(const struct proposals *proposals, const struct proposal *proposal)
+{
+    return proposal && proposal->brief_at_peak &&
+           proposal->brief_at_peak >= proposals->run.peak.value / 10;
+}
+
+bool proposal_counts(const struct proposals *proposals, const struct proposal *proposal)
+{
+    return proposal->lasts || takes_brief_gaps(proposals, proposal);
+}
+
 static void propose(void *data, enum pattern pattern, const struct stay *stay,
                     const struct spare *spare)
 {
@@ -106,7 +117,9 @@ static void propose(void *data, enum pattern pattern, const struct stay *stay,
     struct lifetime *row = stay->row;
     const uint64_t from = spare->gap.from > row->bound ? spare->gap.from : row->bound;
     const uint64_t to = spare->gap.to < row->to ? spare->gap.to : row->to;
-    if (from >= to)
+    const uint64_t peak = proposals->run.peak.position;
+    const bool is_aside = spare->gap.is_brief && (peak < from || to <= peak);
+    if (from >= to || is_aside != (proposals->pass == TAKE_OTHER_BRIEF))
         return;
     lifetime_find_stack(row, analysis->ledger, analysis->symbols);
     if (suppressions_match(proposals->suppressions, row))
@@ -114,15 +127,15 @@ static void propose(void *data, enum pattern pattern, const struct stay *stay,
 
     proposals->sought.pattern = pattern;
     proposals->sought.caveat = spare->caveat;
-    if (proposals->is_late && spare->gap.is_brief) {
-        const struct proposal *known = find(proposals, row);
-        if (!known || known->is_dropped)
-            return;
-    }
+    if (is_aside && !takes_brief_gaps(proposals, find(proposals, row)))
+        return;
     struct proposal *proposal = count_in(proposals, row);
     proposal->lasts |= !spare->gap.is_brief;
-    proposal->is_dropped = false;
+    if (spare->gap.is_brief && !is_aside)
+        proposal->brief_at_peak += row->bytes;
+    proposals->has_brief_ones |= takes_brief_gaps(proposals, proposal);
     add_evidence(&proposal->evidence, spare);
+    proposal->evidence.bytes += row->bytes;
     if (row->bytes >= stay->allocation->bytes - stay->allocation->bytes / 8)
         proposal->own_bytes += row->bytes;
     if (pattern_types[pattern].traits & PATTERN_MOVES && from <= proposals->run.steady &&
@@ -134,12 +147,23 @@ static void propose(void *data, enum pattern pattern, const struct stay *stay,
         spare->kept_at_steady);
 }
 
+/* If brief gaps make the peak, the next highest level may be due to others like them. */
 struct absences proposals_add(struct proposals *proposals, const struct stays *stays)
 {
+    const struct search search = {&proposals->run, stays, propose, proposals};
     proposals->found = (struct absences){0};
-    patterns_find(&(struct search){&proposals->run, stays, propose, proposals});
-    proposals->is_late = true;
-    return proposals->found;
+    proposals->pass = TAKE_LASTING;
+    patterns_find(&search);
+    proposals->pass = TAKE_OTHER_BRIEF;
+    if (proposals->has_brief_ones)
+        patterns_find(&search);
+
+    struct absences found = {proposals->found.at};
+    for (size_t i = 0; i < proposals->found.count; i++) {
+        if (proposal_counts(proposals, &proposals->at[found.at[i].edit]))
+            found.at[found.count++] = found.at[i];
+    }
+    return found;
 }
 
 void proposals_free(struct proposals *proposals)

@@ -14,7 +14,7 @@ struct proposal {
     uint64_t own_bytes; /* Of its resources that have an allocation to themselves. */
     uint64_t misplaced; /* With PATTERN_MOVES: the sum of its numbers at the steady state. */
     bool lasts;         /* One of its gaps is not brief. */
-    bool is_dropped;    /* Its brief gaps have been found too small to count. */
+    uint64_t brief_at_peak; /* The bytes of those that are, at the peak. */
 };
 
 /* Their edits are indices of proposals. */
@@ -35,16 +35,24 @@ struct proposals {
     struct proposal sought; /* The data of the tree's key. */
     struct map indices;     /* From a group to 1 + the index of its proposal. */
     struct absences found;
-    bool is_late;
+    enum {
+        TAKE_LASTING, /* And the brief gaps that hold at the peak. */
+        TAKE_OTHER_BRIEF,
+    } pass;
+    bool has_brief_ones; /* Some proposal takes all brief gaps. */
 };
 
 /* `suppressions` may be NULL. */
 void proposals_open(struct proposals *proposals, struct run run,
                     const struct suppressions *suppressions);
 
-/* Counts the stays in their proposals, and returns their absences. After the first call, a brief
- * gap only joins a proposal that there is already. */
+/* Counts the stays in their proposals, and returns their absences. The first call must have all
+ * stays that hold at the peak. */
 struct absences proposals_add(struct proposals *proposals, const struct stays *stays);
+
+/* Every engine keeps what it has retired for a few frames. By itself, that is worth a word only
+ * where it makes a tenth of the peak. Other proposals of brief gaps have no absences. */
+bool proposal_counts(const struct proposals *proposals, const struct proposal *proposal);
 
 /* Accepts zeroed proposals. */
 void proposals_free(struct proposals *proposals);

@@ -8,7 +8,7 @@
 /* Weighing a proposal takes a sweep of the whole run, so only the most promising are weighed. */
 #define MAX_CERTAIN 24
 #define MAX_POSSIBLE 12 /* Of those that need use, and as many of those that do not. */
-#define MAX_ASIDE 3 /* In each list, of those that gain little at the peak and when steady. */
+#define MAX_ASIDE 3     /* In each list, of those that gain little at the peak and when steady. */
 #define MAX_RIVALS 4    /* For each place among the certain ones. */
 
 /* In place of a proposal's index. */
@@ -120,26 +120,6 @@ static uint64_t *promises(const struct weighing *weighing, uint64_t peak)
     return bytes;
 }
 
-/* Every engine keeps what it has retired for a few frames. That is worth a word only where it makes
- * a tenth of the peak. */
-static void drop_brief_proposals(struct weighing *weighing)
-{
-    struct proposals *proposals = weighing->proposals;
-    struct absences *absences = &weighing->absences;
-    uint64_t *at_peak = absent_at(weighing, proposals->run.peak.position);
-    for (size_t i = 0; i < proposals->count; i++)
-        proposals->at[i].is_dropped =
-            !proposals->at[i].lasts && at_peak[i] < proposals->run.peak.value / 10;
-    free(at_peak);
-
-    size_t kept = 0;
-    for (size_t i = 0; i < absences->count; i++) {
-        if (!proposals->at[absences->at[i].edit].is_dropped)
-            absences->at[kept++] = absences->at[i];
-    }
-    absences->count = kept;
-}
-
 enum queue {
     QUEUE_NONE, /* It is not to be weighed, or has been. */
     QUEUE_CERTAIN,
@@ -150,7 +130,7 @@ enum queue {
 static enum queue queue_of(const struct proposals *proposals, const struct proposal *proposal)
 {
     const unsigned traits = pattern_types[proposal->pattern].traits;
-    if (proposal->is_dropped || has_sureness(proposal, SURENESS_WITHHELD) ||
+    if (!proposal_counts(proposals, proposal) || has_sureness(proposal, SURENESS_WITHHELD) ||
         traits & PATTERN_MOVES ||
         !saving_is_worthwhile(proposal->group->resources.bytes, proposals->run.peak.value))
         return QUEUE_NONE;
@@ -213,9 +193,11 @@ static size_t choose_certain(const struct weighing *weighing, enum queue *queues
             break;
         }
         rivals[count] = try_on_table(weighing, next, false);
-        if (!saving_is_worthwhile(rivals[count].sweep.frees, proposals->run.peak.value))
+        const struct sweep *after = &rivals[count].sweep;
+        if (!saving_is_worthwhile(proposals->at[next].lasts ? after->frees : gain(before, after),
+                                  proposals->run.peak.value))
             continue;
-        if (gain(before, &rivals[count].sweep) > gain(before, &rivals[best].sweep))
+        if (gain(before, after) > gain(before, &rivals[best].sweep))
             best = count;
         count++;
     }
@@ -223,6 +205,15 @@ static size_t choose_certain(const struct weighing *weighing, enum queue *queues
         queues[rivals[i].proposal] = i == best ? QUEUE_NONE : QUEUE_CERTAIN;
     free(promised);
     return count ? rivals[best].proposal : AS_IT_WAS;
+}
+
+/* Short lives that are still to be replayed may bring further proposals. */
+static bool may_hide_waste(const struct proposals *proposals)
+{
+    bool may = !proposals->run.analysis->lifetimes.has_short_rows;
+    for (const struct proposal *at = proposals->at; at < proposals->at + proposals->count; at++)
+        may |= caveat_types[at->caveat].may_be_waste && proposal_counts(proposals, at);
+    return may;
 }
 
 static void weigh_on_table(struct weighing *weighing, enum queue *queues)
@@ -244,7 +235,8 @@ static void weigh_on_table(struct weighing *weighing, enum queue *queues)
         so_far = after;
     }
     add_trial(weighing, ALL_CERTAIN);
-    add_trial(weighing, ALL_CONCEIVABLE);
+    if (may_hide_waste(weighing->proposals))
+        add_trial(weighing, ALL_CONCEIVABLE);
 }
 
 /* ---- Short lives ---------------------------------------------------------------------------- */
@@ -320,7 +312,7 @@ static void list_trials(struct weighed *found, const struct weighing *weighing)
         if (trial->proposal == AS_IT_WAS) {
             found->actual = found->after_listed = after->peak.value;
         } else if (trial->proposal == ALL_CERTAIN) {
-            found->lowest = after->peak.value;
+            found->lowest = found->lowest_conceivable = after->peak.value;
         } else if (trial->proposal == ALL_CONCEIVABLE) {
             found->lowest_conceivable = after->peak.value;
         } else {
@@ -363,7 +355,6 @@ int weigh_savings(struct weighed *found, struct analysis *analysis, bool has_use
 
     struct weighing weighing = {proposals, .stays = stays_find(table->rows, table->count, NULL)};
     weighing.absences = proposals_add(proposals, &weighing.stays);
-    drop_brief_proposals(&weighing);
 
     enum queue *queues = new_array(proposals->count + 1, sizeof *queues);
     bool has_work = has_use;

@@ -96,15 +96,19 @@ void resource_use(struct tracker *tracker, const struct reference *reference)
     struct resource *resource = reference->resource;
     if (!resource || resource->destroyed)
         return;
-    const uint16_t how = reference->how & ~(BY_DESCRIPTOR | DYNAMIC_OFFSET) &
-                         ~(resource->how & TRACE_USE_WRITTEN ? READS_FIRST : 0);
+    const struct extent *extent = &resource->extent;
+    const bool was_filled = resource->how & TRACE_USE_WRITTEN &&
+                            !(extent->unwritten_parts &&
+                              extent->unwritten_parts & extent_parts(extent, reference->range));
+    const uint16_t how =
+        reference->how & ~(BY_DESCRIPTOR | DYNAMIC_OFFSET | (was_filled ? READS_FIRST : 0));
     bool changes = how & ~resource->how;
     resource->how |= how;
     if (touch(tracker, &resource->activity)) {
         resource_unlist(resource);
         changes = true;
     }
-    if (resource->extent.length || resource->extent.unnamed_levels)
+    if (extent->length || extent->unnamed_levels)
         changes |= extent_name(&resource->extent, reference->range, resource->object.type == BUFFER,
                                how & TRACE_USE_WRITTEN);
     if (changes)
@@ -253,16 +257,15 @@ static void end_step(struct tracker *tracker)
     tracker->submits_in_step = 0;
 }
 
-/* A program that creates resources between the submits of one frame is loading. */
+/* A program that creates resources between its submits may be loading, all within one frame. */
 void use_after_submit(const struct device *device)
 {
     WITH_TRACKER (tracker, device) {
-        const bool is_loading = tracker->submits_in_step && tracker->created_since_submit;
-        tracker->created_since_submit = false;
         tracker->submits_in_progress--;
         if (++tracker->submits_in_step >= MAX_SUBMITS_IN_FRAME || !tracker->has_frames ||
-            is_loading)
+            tracker->created_since_submit)
             end_step(tracker);
+        tracker->created_since_submit = false;
     }
 }
 
@@ -270,6 +273,7 @@ void use_after_frame(const struct device *device)
 {
     WITH_TRACKER (tracker, device) {
         tracker->has_frames = true;
+        tracker->created_since_submit = false;
         end_step(tracker);
     }
 }

@@ -130,7 +130,7 @@ struct tracker {
     uint64_t step, submits;
     uint32_t submits_in_step, submits_in_progress;
     bool has_frames;
-    bool created_since_submit; /* A buffer or image. */
+    bool created_since_submit; /* A buffer or image, since the last submit or frame. */
 
     /* waits.c's. */
     VkQueue queues[FOLLOWED_QUEUES];

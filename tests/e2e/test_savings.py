@@ -98,8 +98,8 @@ def test_advice_comes_right_after_the_headlines(form):
     _, entry = wasteful()
     text = words(vkrmv("report", entry["file"], "--full", "-f", form).stdout)
     order = [text.index(part) for part in (
-        "Peak", "would fall from", "last touched in submit 0 of 401", "Destroy as soon as",
-        "wasteful.c:", "Possible, if", "Slack that lasts", "Last touched")]
+        "Peak", "would fall from", "Possible:", "last touched in submit 0 of 401",
+        "Destroy it as soon as", "Slack that lasts", "Last touched")]
     assert order == sorted(order)
 
 
@@ -149,7 +149,8 @@ def test_what_can_be_used_unseen_is_left_out_and_said_to_be():
     entry = report(path)
     assert (entry["use"]["unknown"], entry["savings"]) == ({"count": 1, "bytes": MIB}, [])
     assert "Not judged: 1 resource" in words(vkrmv("report", path, "--full").stdout)
-    assert "could be touched unseen" in check(path, "--max-waste", "0")
+    check(path, "--max-waste", "0", status=2)
+    check(path, "--max-waste", "1MiB")
 
 
 def test_a_capture_that_cannot_be_followed_accuses_nothing_and_passes_nothing():
@@ -163,13 +164,13 @@ def test_a_saving_away_from_the_peak_gains_nothing_there():
     path = play(buffers("early") + "destroy early early-memory;"
                 + buffers("large", "sink", size="8MiB")
                 + "repeat 20; copy large sink; copy sink large; end")
-    [saving] = report(path)["savings"]
+    [saving] = [each for each in report(path)["savings"] if each["certain"]]
     assert (saving["bytes"], saving["frees_bytes"]) == (0, MIB)
     check(path, "--max-waste", "0")
 
 
 def test_advice_survives_a_kill_and_folding():
-    script = buffers("staging", "unused") + "map staging-memory;" + BUSY + \
+    script = buffers("staging", "unused") + BUSY + \
         "copy staging ping; churn 100000; repeat 50; copy ping pong; copy pong ping; end; raise 9"
     run(built("play"), script, status=-9,
         env=layered(output="c", use="true", max_history="1MiB"))

@@ -137,6 +137,26 @@ def test_an_extension_that_is_not_followed_makes_use_unknown():
     assert f"unknown={EXTENSION:#x}" in vkrmv("dump", "c").stdout
 
 
+@pytest.mark.parametrize("name, gives_up", [
+    ("vkCreateAccelerationStructure2KHR", False), ("vkAbsentFromTheDriverEXT", False),
+    ("vkQueueDoTheUnheardOfMOCK", True)])
+def test_only_a_command_that_is_not_known_makes_use_unknown(name, gives_up):
+    done = run(built("lookup"), 3, "VK_KHR_device_address_commands", "VK_KHR_extended_flags",
+               "VK_NV_device_generated_commands", input=name,
+               env=layered(mock.driver(), output="c", use="true"))
+    assert (name in done.stderr) == gives_up
+    assert (f"unknown={EXTENSION:#x}" in vkrmv("dump", "c").stdout) == gives_up
+
+
+def test_a_long_loop_soon_adds_no_events():
+    def events(rounds):
+        path = capture(PLAY, buffers("a"), f"repeat {rounds}; fill a; submit 200; end", use="true",
+                       env=mock.driver())
+        return vkrmv("dump", path).stdout.count(" use ")
+
+    assert events(12) == events(24)
+
+
 @pytest.mark.large
 def test_a_failed_allocation_in_the_layer_never_hides_a_use():
     truth = resources(capture(USES, "descriptors", use="true", output="truth"))
@@ -173,19 +193,21 @@ DECLARED = {
     "no use": r"""
         vkAllocateMemory | vkBind(Buffer|Image)Memory2? | vkQueueBindSparse
         | vkGet(Buffer|Image)(Sparse)?MemoryRequirements2? | vkGetImageSubresourceLayout2?
+        | vkGetCommandPoolMemoryConsumption
         | vkGetImageDrmFormatModifierProperties | vkGet\w+OpaqueCapture\w+ | vkGet\w+TileProperties
         | vkCmd(PipelineBarrier|WaitEvents|SetEvent)2? | vkTransitionImageLayout""",
-    "a swapchain's images": "vkGetSwapchainImages | vkQueuePresent",
+    "a swapchain's images": """
+        vkGetSwapchainImages | vkQueuePresent | vk(Acquire|QueueSignalRelease)Image(ANDROID|OHOS)
+        | vkGetSwapchainGrallocUsageOHOS""",
     "unknown by usage flags": "vkCmd(Decode|Encode)Video | vkCmdBeginVideoCoding",
     "unknown by address": "vkCmdBindDescriptorBuffers",
     "state that is bound again to be executed": "vkCmdPreprocessGeneratedCommandsEXT",
 }
-UNFOLLOWED = {"VK_NV_ray_tracing", "VK_NV_device_generated_commands", "VK_EXT_metal_objects",
-              "VK_VALVE_descriptor_set_host_mapping"}
+UNFOLLOWED = {"VK_NV_ray_tracing", "VK_EXT_metal_objects", "VK_VALVE_descriptor_set_host_mapping"}
 
 
-def followed_extensions():
-    rows = re.findall(r'\{"(VK_\w+)",([^}]*)\}', (SOURCE / "layer/use/extensions.c").read_text())
+def known_commands():
+    rows = re.findall(r'\{"(vk\w*)",([^}]*)\}', (SOURCE / "layer/use/known.c").read_text())
     return {prefix + name for prefix, names in rows for name in re.findall(r"\w+", names)}
 
 
@@ -211,16 +233,15 @@ def commands_that_name_resources(registry):
 def test_every_command_that_names_a_resource_is_followed_or_declared(version):
     registry = ElementTree.parse(
         vulkan14.registry() if version == "1.4" else "/usr/share/vulkan/registry/vk.xml")
-    followed = followed_extensions()
-    assert "VK_KHR_swapchain" in followed and not followed & UNFOLLOWED
-    sources = [each for each in registry.iterfind("feature") if each.get("api") != "vulkansc"]
-    sources += [each for each in registry.iterfind("extensions/extension")
-                if each.get("name") in followed or each.get("type") == "instance"]
-    reachable = {command.get("name") for each in sources for command in each.iter("command")}
+    unreachable = {command.get("name") for each in registry.iterfind("extensions/extension")
+                   if each.get("name") in UNFOLLOWED for command in each.iter("command")}
     listed = (SOURCE / "layer/loader/use_list.h").read_text()
-    hooks = re.findall(r"(?:KNOWN\(X, |\bX\()(\w+)", listed)
+    hooks = {f"vk{name}" for name in re.findall(r"(?:KNOWN\(X, |\bX\()(\w+)", listed)}
+    known = known_commands()
+    assert not known & hooks
+    assert "vkCmdDraw" in known
 
-    left = commands_that_name_resources(registry) & reachable - {f"vk{name}" for name in hooks}
+    left = commands_that_name_resources(registry) & known - unreachable
     declared = re.compile(f"({'|'.join(DECLARED.values())})(KHR|EXT|QCOM)?", re.VERBOSE)
     assert len(left) > 30
     assert sorted(name for name in left if not declared.fullmatch(name)) == []

@@ -18,8 +18,8 @@
 enum {
     MENU_CLOSES = 10,
     LEVEL_STARTS = 100,
-    OUTRO_STARTS = 130,
-    LEVEL_ENDS = 160,
+    OUTRO_STARTS = 108,
+    LEVEL_ENDS = 116,
     CREDITS_START = 300,
     FRAMES = 400,
     SCREEN_BYTES = 131072,
@@ -176,6 +176,7 @@ static void upload(const struct resource *staging, const struct resource *textur
                                    .imageExtent = {1024, 2048, 1}};
     struct gpu_work work = gpu_begin(&gpu);
     memset(map(staging), 0x5a, 8 * MIB);
+    vkUnmapMemory(gpu.device, staging->memory);
     gpu_make_general(work.commands, texture->image, VK_IMAGE_ASPECT_COLOR_BIT);
     vkCmdCopyBufferToImage(work.commands, staging->buffer, texture->image, GENERAL, 1, &all);
     gpu_finish(&gpu, work);

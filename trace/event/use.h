@@ -17,7 +17,7 @@ enum {
 
 /* Unlike those, these bits describe the present, and may be cleared. Older captures have none. */
 enum {
-    TRACE_TRAIT_READ_FIRST = 1 << 0,   /* Work may have read it before any had written it. */
+    TRACE_TRAIT_READ_FIRST = 1 << 0,   /* Work may have read bytes that none had written. */
     TRACE_TRAIT_NEVER_LOADED = 1 << 1, /* Only ever an attachment, which no pass loads. */
     TRACE_TRAIT_STENCIL_UNUSED = 1
                                  << 2, /* It has depth and stencil, and nothing uses the second. */

@@ -17,6 +17,7 @@ struct object {
         VkBuffer buffer;
         VkImage image;
     };
+    char *mapped; /* Of memory: where its byte 0 would be. */
 };
 
 static void *objects;
@@ -70,6 +71,7 @@ static uint32_t memory_type(const struct gpu *gpu, const char *text)
         {"local", LOCAL | VISIBLE, 0},
         {"invisible", LOCAL, VISIBLE},
         {"system", VISIBLE, LOCAL},
+        {"cached", VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 0},
     };
 
     for (size_t i = 0; text && i < COUNT_OF(kinds); i++) {
@@ -187,10 +189,28 @@ static void run_destroy(struct call *call)
 
 static void run_map(struct call *call)
 {
-    const struct object *object = live_object(call, 1);
+    struct object *object = live_object(call, 1);
+    const VkDeviceSize offset = call_number_option(call, "offset", 0);
     void *data;
 
-    CHECK_VK(vkMapMemory(object->gpu->device, object->memory, 0, VK_WHOLE_SIZE, 0, &data));
+    CHECK_VK(vkMapMemory(object->gpu->device, object->memory, offset,
+                         call_number_option(call, "size", VK_WHOLE_SIZE), 0, &data));
+    object->mapped = (char *)data - offset;
+}
+
+static uint32_t *mapped_word(struct call *call)
+{
+    return (uint32_t *)(live_object(call, 1)->mapped + call_number(call, 2));
+}
+
+static void run_peek(struct call *call)
+{
+    printf("%" PRIu32 "\n", *mapped_word(call));
+}
+
+static void run_poke(struct call *call)
+{
+    *mapped_word(call) = call_number(call, 3);
 }
 
 static void run_unmap(struct call *call)
@@ -243,7 +263,9 @@ static void run_fill(struct call *call)
     struct gpu_work work = gpu_begin(current_gpu());
 
     if (target->type == VK_OBJECT_TYPE_BUFFER) {
-        vkCmdFillBuffer(work.commands, target->buffer, 0, VK_WHOLE_SIZE, 0);
+        vkCmdFillBuffer(work.commands, target->buffer, call_number_option(call, "offset", 0),
+                        call_number_option(call, "size", VK_WHOLE_SIZE),
+                        call_number_option(call, "value", 0));
     } else {
         gpu_make_general(work.commands, target->image, VK_IMAGE_ASPECT_COLOR_BIT);
         vkCmdClearColorImage(work.commands, target->image, VK_IMAGE_LAYOUT_GENERAL,
@@ -274,12 +296,15 @@ static void run_copy(struct call *call)
     else if (to_image)
         vkCmdCopyBufferToImage(work.commands, from->buffer, to->image, general, 1, &texel);
     else
-        vkCmdCopyBuffer(work.commands, from->buffer, to->buffer, 1, &(VkBufferCopy){.size = 4});
+        vkCmdCopyBuffer(work.commands, from->buffer, to->buffer, 1,
+                        &(VkBufferCopy){call_number_option(call, "from", 0),
+                                        call_number_option(call, "to", 0),
+                                        call_number_option(call, "size", 4)});
     gpu_finish(current_gpu(), work);
 }
 
 const struct command object_commands[] = {
-    {"allocate", "ID SIZE [type=0|INDEX|local|invisible|system]", run_allocate},
+    {"allocate", "ID SIZE [type=0|INDEX|local|invisible|system|cached]", run_allocate},
     {"fail-allocate", "SIZE [type=...]: the driver must refuse it", run_fail_allocate},
     {"buffer", "ID SIZE [usage=FLAGS]", run_buffer},
     {"image", "ID WIDTH HEIGHT [format=37] [usage=FLAGS] [mips=1] [layers=1]", run_image},
@@ -290,12 +315,16 @@ const struct command object_commands[] = {
     {"name", "ID [TEXT]", run_name},
     {"destroy", "ID...", run_destroy},
     {"free", "ID...: the same as destroy", run_destroy},
-    {"map", "MEMORY", run_map},
+    {"map", "MEMORY [offset=0] [size=all]", run_map},
+    {"peek", "MEMORY OFFSET: prints the 32-bit word there, which is mapped", run_peek},
+    {"poke", "MEMORY OFFSET VALUE: writes one", run_poke},
     {"unmap", "MEMORY", run_unmap},
     {"flush", "MEMORY", run_flush},
     {"invalidate", "MEMORY", run_invalidate},
-    {"fill", "ID: one submit that writes a buffer or image", run_fill},
-    {"copy", "FROM TO: one submit that copies four bytes between buffers or images", run_copy},
+    {"fill", "ID [offset=0] [size=all] [value=0]: one submit that writes a buffer or image",
+     run_fill},
+    {"copy", "FROM TO [from=0] [to=0] [size=4]: one submit that copies between buffers or images",
+     run_copy},
     {"churn", "COUNT [SIZE=4KiB]: allocate, buffer, bind, destroy, free, at full speed", run_churn},
     {0},
 };

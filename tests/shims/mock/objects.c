@@ -386,6 +386,9 @@ const struct command object_commands[] = {
     COMMAND(BeginCommandBuffer, accept_info, NULL),
     COMMAND(CmdUpdateBuffer, succeed, NULL),
     COMMAND(CmdFillBuffer, succeed, NULL),
+    COMMAND(CmdCopyBuffer, succeed, NULL),
+    COMMAND(CmdBuildAccelerationStructuresKHR, succeed, "VK_KHR_acceleration_structure"),
+    COMMAND(CmdCopyAccelerationStructureKHR, succeed, "VK_KHR_acceleration_structure"),
     COMMAND(EndCommandBuffer, succeed, NULL),
     COMMAND(ResetCommandBuffer, succeed, NULL),
 

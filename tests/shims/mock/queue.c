@@ -80,6 +80,7 @@ const struct command queue_commands[] = {
     PROMOTED(QueueSubmit2, submit, "1.3", "VK_KHR_synchronization2"),
     COMMAND(QueueBindSparse, submit, NULL),
     COMMAND(QueueWaitIdle, succeed, NULL),
+    COMMAND(QueueDoTheUnheardOfMOCK, succeed, NULL), /* As if from a later Vulkan. */
     COMMAND(DeviceWaitIdle, succeed, NULL),
     COMMAND(WaitForFences, succeed, NULL),
     COMMAND(ResetFences, succeed, NULL),
