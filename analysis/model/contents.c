@@ -18,7 +18,6 @@ struct claims {
     struct spans of[CLAIM_COUNT];       /* From the position in `tag` to that in `value`. */
     struct spans vacated[FORMER_COUNT]; /* `value` is when such a tenant last left. */
     uint64_t most_mapped;
-    struct instant last_unmap;
 };
 
 struct contents {
@@ -149,20 +148,19 @@ void contents_note_use(struct contents *contents, const struct lifetime *tenant,
     const struct trace_object_use seen =
         tenant->use ? tenant->use->seen : (struct trace_object_use){0};
     const bool is_read = seen.how & TRACE_USE_READ, is_hidden = state <= USE_UNKNOWN;
-    if (tenant->opaque) {
-        if (is_read || is_hidden)
-            add_claim(contents, is_read ? CLAIM_OPAQUE : CLAIM_HIDDEN_OPAQUE, bytes, tenant->bound,
-                      ended);
-        return;
-    }
-
     const bool reads_first = seen.extent.traits & TRACE_TRAIT_READ_FIRST ||
                              ((is_read || is_hidden) && !(seen.how & TRACE_USE_WRITTEN));
     /* The claim of a mapping covers what came before. */
-    if (reads_first && !is_mapped && contents->first_unbind && contents->first_unbind <= tenant->bound &&
-        lifetime_can_pass_contents(tenant))
+    if (reads_first && !is_mapped && contents->first_unbind &&
+        contents->first_unbind <= tenant->bound && lifetime_can_pass_contents(tenant))
         add_claim(contents, CLAIM_HEIR, bytes, 0, tenant->bound);
-    if (!may_alias)
+    if (tenant->opaque)
+        add_claim(contents,
+                  is_read     ? CLAIM_OPAQUE
+                  : is_hidden ? CLAIM_HIDDEN_OPAQUE
+                              : CLAIM_OPAQUE_WRITER,
+                  bytes, tenant->bound, ended);
+    if (tenant->opaque || !may_alias)
         return;
 
     claim_overlaps(contents, is_read ? FORMER_TOUCHED : FORMER_READER, CLAIM_ALIAS, bytes,
@@ -176,28 +174,23 @@ void contents_note_use(struct contents *contents, const struct lifetime *tenant,
     }
 }
 
-void contents_note_mapping(struct contents *contents, struct span bytes, uint64_t since,
-                           struct instant until)
+void contents_note_mapping(struct contents *contents, struct span bytes, uint64_t until)
 {
     struct claims *claims = claims_of(contents);
-    put_span(&claims->of[CLAIM_MAPPING], bytes, since, until.position);
-    claims->last_unmap = until;
+    put_span(&claims->of[CLAIM_MAPPING], bytes, 0, until);
     if (bytes.end - bytes.start > claims->most_mapped)
         claims->most_mapped = bytes.end - bytes.start;
 }
 
-struct claimed contents_claimed(const struct contents *contents, enum claim claim,
-                                struct span bytes, uint64_t from, uint64_t to)
+uint64_t contents_claimed(const struct contents *contents, enum claim claim, struct span bytes,
+                          uint64_t from, uint64_t to)
 {
-    struct claimed claimed = {0};
+    uint64_t claimed = 0;
     if (!contents->claims || !contents->claims->of[claim].count)
-        return claimed;
+        return 0;
     spans_foreach (each, &contents->claims->of[claim], bytes.start, bytes.end) {
-        if (each.value <= from || each.tag >= to)
-            continue;
-        claimed.bytes += each.end - each.start;
-        claimed.latest_start = each.tag > claimed.latest_start ? each.tag : claimed.latest_start;
-        claimed.latest_end = each.value > claimed.latest_end ? each.value : claimed.latest_end;
+        if (each.value > from && each.tag < to)
+            claimed += each.end - each.start;
     }
     return claimed;
 }
@@ -205,9 +198,4 @@ struct claimed contents_claimed(const struct contents *contents, enum claim clai
 uint64_t contents_most_mapped(const struct contents *contents)
 {
     return contents->claims ? contents->claims->most_mapped : 0;
-}
-
-struct instant contents_last_unmap(const struct contents *contents)
-{
-    return contents->claims ? contents->claims->last_unmap : (struct instant){0};
 }

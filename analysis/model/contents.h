@@ -11,10 +11,11 @@
 enum claim {
     CLAIM_OPAQUE,        /* A buffer over the whole block is read. */
     CLAIM_HIDDEN_OPAQUE, /* The use of such a buffer is unknown. */
+    CLAIM_OPAQUE_WRITER, /* Such a buffer is written, and not read. */
     CLAIM_ALIAS,         /* Two resources that work touches overlap, and one of them is read. */
     CLAIM_HIDDEN_ALIAS,  /* The use of one of them is unknown. */
     CLAIM_HEIR,          /* A later resource is read before it is written. Ends at its bind. */
-    CLAIM_MAPPING,       /* The latest mapping of those bytes. */
+    CLAIM_MAPPING,       /* They are mapped. Only the end of that is kept. */
     CLAIM_COUNT,
 };
 
@@ -39,23 +40,16 @@ void contents_note_bind(struct contents *contents, struct instant now);
 void contents_note_unbind(struct contents *contents, struct instant now);
 void contents_note_use(struct contents *contents, const struct lifetime *tenant, struct span bytes,
                        bool may_alias, bool is_mapped, uint64_t ended);
-void contents_note_mapping(struct contents *contents, struct span bytes, uint64_t since,
-                           struct instant until);
+void contents_note_mapping(struct contents *contents, struct span bytes, uint64_t until);
 void contents_note_end(struct contents *contents, struct instant now);
 
-/* The claims of one kind on some bytes that last beyond the position `from`, and begin before `to`.
- * Claims on one byte are joined, so they may seem to last longer than they did. */
-struct claimed {
-    uint64_t bytes;
-    uint64_t latest_start, latest_end;
-};
+/* How many of some bytes have a claim of one kind that lasts beyond the position `from`, and begins
+ * before `to`. Claims on one byte are joined, so they may seem to last longer than they did. */
+uint64_t contents_claimed(const struct contents *contents, enum claim claim, struct span bytes,
+                          uint64_t from, uint64_t to);
 
-struct claimed contents_claimed(const struct contents *contents, enum claim claim,
-                                struct span bytes, uint64_t from, uint64_t to);
-
-/* The size of the largest mapping, and when the last one ended. */
+/* The size of the largest mapping. */
 uint64_t contents_most_mapped(const struct contents *contents);
-struct instant contents_last_unmap(const struct contents *contents);
 
 const struct vacancy *contents_vacancy(const struct contents *contents);
 

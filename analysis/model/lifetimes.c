@@ -212,8 +212,7 @@ static void note_mapping(struct lifetimes *table, const struct trace_object *mem
     if (!contents || !table->consumer.ledger->records_use)
         return;
     const struct trace_mapping mapping = trace_memory_mapping(table->consumer.ledger, memory);
-    contents_note_mapping(contents, (struct span){mapping.start, mapping.end}, mapping.since,
-                          (struct instant){position, now(table).frame, now(table).submit});
+    contents_note_mapping(contents, (struct span){mapping.start, mapping.end}, position);
 }
 
 static bool is_all_mapped(const struct trace_ledger *ledger, const struct trace_object *memory)
@@ -425,7 +424,7 @@ static void fill_folded(struct lifetimes *table, const struct trace_object *memo
         return;
     const struct trace_mapping mapping = trace_memory_mapping(ledger, memory);
     contents_note_mapping(contents, (struct span){mapping.ever_start, mapping.ever_end},
-                          mapping.since, now(table));
+                          now(table).position);
 }
 
 /* A follower of a journal starts again, with a new ledger, when folding overtakes it. */

@@ -1,9 +1,6 @@
 /* The patterns in which a resource lies in memory that is slow for what is done with it. */
 #include "analysis/savings/rules.h"
 
-/* A resource for each frame in flight is used only in every so many. */
-#define MOST_FRAMES_IN_FLIGHT 4
-
 static uint64_t spare_vram(const struct trace_ledger *ledger)
 {
     uint64_t most = 0;

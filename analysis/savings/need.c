@@ -65,17 +65,15 @@ static struct span span_of(const struct stay *stay)
     return covered_span(stay->row->offset, stay->row->bytes, stay->allocation->bytes);
 }
 
-static struct claimed claimed(const struct stay *stay, enum claim claim, uint64_t from, uint64_t to)
+static uint64_t claimed(const struct stay *stay, enum claim claim, uint64_t from, uint64_t to)
 {
     return contents_claimed(stay->allocation->contents, claim, span_of(stay), from, to);
 }
 
-/* The mappings of its bytes that last beyond a position, whenever they begin. */
-static struct claimed mapped_after(const struct stay *stay, uint64_t position)
+static bool is_mapped_after(const struct stay *stay, uint64_t position)
 {
-    return trace_host_can_read(&stay->row->as)
-               ? claimed(stay, CLAIM_MAPPING, position, POSITION_NEVER)
-               : (struct claimed){0};
+    return trace_host_can_read(&stay->row->as) &&
+           claimed(stay, CLAIM_MAPPING, position, POSITION_NEVER);
 }
 
 /* What other resources make of a gap. An untouched resource leaves nothing for an alias to read,
@@ -83,15 +81,15 @@ static struct claimed mapped_after(const struct stay *stay, uint64_t position)
 static enum caveat caveat_by_others(const struct stay *stay, bool is_touched, struct gap gap)
 {
     const struct span own = span_of(stay);
-    const uint64_t aliased = is_touched ? claimed(stay, CLAIM_ALIAS, gap.from, gap.to).bytes : 0;
-    const bool is_under_opaque = claimed(stay, CLAIM_OPAQUE, gap.from, gap.to).bytes;
+    const uint64_t aliased = is_touched ? claimed(stay, CLAIM_ALIAS, gap.from, gap.to) : 0;
+    const bool is_under_opaque = claimed(stay, CLAIM_OPAQUE, gap.from, gap.to);
     if ((aliased && aliased == own.end - own.start) ||
         (is_under_opaque && trace_host_can_read(&stay->row->as)))
         return CAVEAT_COVERED;
     if (aliased || is_under_opaque)
         return CAVEAT_ALIAS;
-    if (claimed(stay, CLAIM_HIDDEN_OPAQUE, gap.from, gap.to).bytes ||
-        (is_touched && claimed(stay, CLAIM_HIDDEN_ALIAS, gap.from, gap.to).bytes))
+    if (claimed(stay, CLAIM_HIDDEN_OPAQUE, gap.from, gap.to) ||
+        (is_touched && claimed(stay, CLAIM_HIDDEN_ALIAS, gap.from, gap.to)))
         return CAVEAT_HIDDEN_ALIAS;
     return CAVEAT_NONE;
 }
@@ -100,7 +98,7 @@ static enum caveat caveat_by_others(const struct stay *stay, bool is_touched, st
 static bool has_heir(const struct stay *stay, uint64_t position)
 {
     return lifetime_can_pass_contents(stay->row) &&
-           claimed(stay, CLAIM_HEIR, position, POSITION_NEVER).bytes;
+           claimed(stay, CLAIM_HEIR, position, POSITION_NEVER);
 }
 
 bool need_is_its_own(const struct stay *stay)
@@ -111,7 +109,7 @@ bool need_is_its_own(const struct stay *stay)
 
 bool need_is_readback(const struct stay *stay, const struct need *need)
 {
-    return need->level == NEED_WRITTEN && mapped_after(stay, need->first.position).bytes &&
+    return need->level == NEED_WRITTEN && is_mapped_after(stay, need->first.position) &&
            contents_most_mapped(stay->allocation->contents) / 2 < stay->row->bytes;
 }
 
@@ -136,7 +134,7 @@ enum caveat need_gap_throughout(const struct run *run, const struct stay *stay,
         return CAVEAT_READBACK;
     const uint64_t start = run->analysis->start.position;
     const uint64_t since = is_written ? need->first.position : row->bound;
-    if (mapped_after(stay, since ? since - 1 : 0).bytes)
+    if (is_mapped_after(stay, since ? since - 1 : 0))
         return CAVEAT_MAPPED;
     if (is_written && has_heir(stay, row->bound))
         return CAVEAT_ALIAS;
@@ -160,11 +158,13 @@ enum caveat need_gap_before(const struct run *run, const struct stay *stay, cons
     const enum caveat caveat = caveat_by_others(stay, true, *gap);
     if (caveat)
         return caveat;
-    if (mapped_after(stay, row->bound - 1).bytes)
+    if (is_mapped_after(stay, row->bound - 1))
         return CAVEAT_MAPPED;
     const bool may_inherit = row->use->seen.extent.traits & TRACE_TRAIT_READ_FIRST ||
                              !(row->use->seen.how & TRACE_USE_WRITTEN);
-    return may_inherit && has_heir(stay, row->bound - 1) ? CAVEAT_ALIAS : CAVEAT_NONE;
+    const bool was_filled_by_another =
+        has_heir(stay, row->bound - 1) || claimed(stay, CLAIM_OPAQUE_WRITER, gap->from, gap->to);
+    return may_inherit && was_filled_by_another ? CAVEAT_ALIAS : CAVEAT_NONE;
 }
 
 static bool is_within_pause(uint64_t idle, uint64_t pause)
@@ -193,18 +193,9 @@ enum caveat need_gap_after(const struct run *run, const struct stay *stay, const
     const struct lifetime *row = stay->row;
     const struct trace_work *wait = &row->use->seen.finished;
     const bool was_awaited = wait->place.position;
-    struct instant done =
+    const struct instant done =
         was_awaited ? (struct instant){wait->place.position, wait->place.frame, wait->submit}
                     : need->last;
-
-    /* The CPU has done with it too if a mapping from before the last use ends within its life. */
-    const struct claimed mapped = mapped_after(stay, done.position);
-    const bool is_unmapped =
-        mapped.bytes && mapped.latest_start < need->last.position &&
-        mapped.latest_end + 1 < row->to &&
-        run_is_long(run, contents_last_unmap(stay->allocation->contents), need->ended);
-    if (is_unmapped)
-        done.position = mapped.latest_end;
 
     *gap = (struct gap){done.position + 1, row->to, !run_is_long(run, done, need->ended)};
     if (!was_awaited && gap->is_brief)
@@ -215,7 +206,9 @@ enum caveat need_gap_after(const struct run *run, const struct stay *stay, const
     const enum caveat caveat = caveat_by_others(stay, true, *gap);
     if (caveat)
         return caveat;
-    if (mapped.bytes && !is_unmapped)
+    /* The last use may be dated later than the CPU's last look at what the GPU wrote. */
+    const bool is_written = row->use->seen.how & TRACE_USE_WRITTEN;
+    if (is_mapped_after(stay, is_written ? need->first.position : need->last.position))
         return CAVEAT_MAPPED;
     if (has_heir(stay, row->bound))
         return CAVEAT_ALIAS;

@@ -20,6 +20,9 @@ void search_shareable(const struct search *search);
 void search_duplicates(const struct search *search);
 void search_staging(const struct search *search);
 
+/* A program may have a resource for each, and use that only in every so many frames. */
+#define MOST_FRAMES_IN_FLIGHT 4
+
 #define NO_SPARE ((struct spare){0})
 
 /* For its whole stay, if the program allows it. */

@@ -95,11 +95,13 @@ void search_shareable(const struct search *search)
 /* ---- Copies of one asset -------------------------------------------------------------------- */
 
 /* Targets and uniforms often have one name for each frame in flight, and are no copies. */
-static bool is_named_content(const struct run *run, const struct stay *stay)
+static bool is_named_asset(const struct run *run, const struct stay *stay)
 {
     const struct lifetime *row = stay->row;
-    return row->name && row->bytes >= SMALLEST_DUPLICATE && lifetime_is_content(row) &&
-           !name_is_placeholder(row->name);
+    const bool is_unmapped_buffer =
+        lifetime_kind(row) == TRACE_KIND_BUFFER && !lifetime_has(row, TRACE_FLAG_EVER_MAPPED);
+    return row->name && row->bytes >= SMALLEST_DUPLICATE &&
+           (is_unmapped_buffer || lifetime_is_content(row)) && !name_is_placeholder(row->name);
 }
 
 static int compare_assets(const struct lifetime *a, const struct lifetime *b)
@@ -124,23 +126,33 @@ static int compare_copies(const void *first, const void *second)
 }
 
 /* A copy that soon takes the place of the original is a reload, and counts as brief. */
-void search_duplicates(const struct search *search)
+static void visit_copies(const struct search *search, const struct candidate *alike, size_t count)
 {
-    const struct candidates assets = choose(search, is_named_content, compare_copies, SIZE_MAX);
-    const struct lifetime *original = NULL; /* Of the earlier ones, that which lasts longest. */
-    for (size_t i = 0; i < assets.count; i++) {
-        const struct lifetime *row = row_of(&assets.at[i]);
-        if (original && compare_assets(original, row) != 0)
-            original = NULL;
-        if (original && original->to > row->bound) {
-            const uint64_t end = analysis_totals(search->run->analysis)->now.position;
+    const uint64_t end = analysis_totals(search->run->analysis)->now.position;
+    const struct lifetime *original = row_of(alike); /* Of the earlier ones, the last to go. */
+    for (size_t i = 1; i < count; i++) {
+        const struct lifetime *row = row_of(&alike[i]);
+        if (original->to > row->bound) {
             const uint64_t life = (row->to < end ? row->to : end) - row->bound;
             const struct gap gap = {row->bound, original->to, original->to - row->bound < life / 2};
-            search->visit(search->data, PATTERN_DUPLICATES, assets.at[i].stay,
+            search->visit(search->data, PATTERN_DUPLICATES, alike[i].stay,
                           &(struct spare){CAVEAT_DESIGN, gap});
         }
-        if (!original || row->to > original->to)
+        if (row->to > original->to)
             original = row;
+    }
+}
+
+/* Buffers that may hold working data count only if they are more than the frames in flight. */
+void search_duplicates(const struct search *search)
+{
+    const struct candidates assets = choose(search, is_named_asset, compare_copies, SIZE_MAX);
+    for (size_t first = 0, end = 0; first < assets.count; first = end) {
+        const struct lifetime *row = row_of(&assets.at[first]);
+        while (end < assets.count && compare_assets(row, row_of(&assets.at[end])) == 0)
+            end++;
+        if (lifetime_is_content(row) || end - first > MOST_FRAMES_IN_FLIGHT)
+            visit_copies(search, &assets.at[first], end - first);
     }
     free(assets.at);
 }

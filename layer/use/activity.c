@@ -98,8 +98,8 @@ void resource_use(struct tracker *tracker, const struct reference *reference)
         return;
     const struct extent *extent = &resource->extent;
     const bool was_filled = resource->how & TRACE_USE_WRITTEN &&
-                            !(extent->unwritten_parts &&
-                              extent->unwritten_parts & extent_parts(extent, reference->range));
+                            !(extent->unfilled_parts &&
+                              extent->unfilled_parts & extent_parts(extent, reference->range));
     const uint16_t how =
         reference->how & ~(BY_DESCRIPTOR | DYNAMIC_OFFSET | (was_filled ? READS_FIRST : 0));
     bool changes = how & ~resource->how;

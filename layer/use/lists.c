@@ -78,9 +78,11 @@ static void append(struct command_list *list, struct map *latest, struct mention
     errno = saved_errno;
 }
 
-static bool are_near(struct range a, struct range b)
+/* What lies between two writes must not seem to have been filled. */
+static bool are_near(struct range a, struct range b, uint16_t how)
 {
-    return a.start <= (uint64_t)b.end + NEAR_UNITS && b.start <= (uint64_t)a.end + NEAR_UNITS;
+    const uint64_t gap = how & TRACE_USE_WRITTEN ? 0 : NEAR_UNITS;
+    return a.start <= b.end + gap && b.start <= a.end + gap;
 }
 
 void list_add_range(struct command_list *list, enum object_type type, uint64_t handle,
@@ -93,7 +95,7 @@ void list_add_range(struct command_list *list, enum object_type type, uint64_t h
     struct mention *entry = number ? &list->entries[number - 1] : NULL;
     if (entry && entry->how == how && range_equals(entry->range, range))
         return;
-    if (!entry || (entry->pieces < MAX_PIECES && !are_near(entry->range, range))) {
+    if (!entry || (entry->pieces < MAX_PIECES && !are_near(entry->range, range, how))) {
         append(list, latest,
                (struct mention){handle, range, how, type, entry ? entry->pieces + 1 : 1});
         return;

@@ -97,12 +97,24 @@ uint64_t extent_parts(const struct extent *extent, struct range range)
     return bits(range.start / part, (end - 1) / part + 1);
 }
 
-struct extent extent_of_buffer(VkDeviceSize size)
+/* The parts that lie wholly in a range. */
+static uint64_t parts_within(const struct extent *extent, struct range range)
+{
+    const uint64_t part = trace_use_part_length(extent->length);
+    return bits((range.start + part - 1) / part,
+                range.end < extent->length ? range.end / part : TRACE_USE_PARTS);
+}
+
+struct extent extent_of_buffer(VkDeviceSize size, bool is_large)
 {
     struct extent extent = {0};
     if (trace_use_units(size) < UINT32_MAX)
         extent.length = (uint32_t)trace_use_units(size);
-    extent.unnamed_parts = extent.unwritten_parts = extent_parts(&extent, RANGE_ALL);
+    extent.unfilled_parts = extent_parts(&extent, RANGE_ALL);
+    if (is_large)
+        extent.unnamed_parts = extent.unwritten_parts = extent.unfilled_parts;
+    else
+        extent.named_end = extent.length;
     return extent;
 }
 
@@ -133,6 +145,8 @@ bool extent_name(struct extent *extent, struct range range, bool is_buffer, bool
         is_buffer && range.end > extent->named_end && extent->named_end < extent->length;
     extent->unnamed_parts &= ~parts;
     extent->unwritten_parts &= writes ? ~parts : UINT64_MAX;
+    if (writes && extent->unfilled_parts)
+        extent->unfilled_parts &= ~parts_within(extent, range);
     extent->unnamed_levels &= ~range.levels;
     if (grows)
         extent->named_end = rounded_up(range.end, extent->length);

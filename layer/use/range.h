@@ -35,20 +35,21 @@ struct range range_join(struct range a, struct range b);
 VkDeviceSize bytes_of_image_copy(VkFormat format, uint32_t row_length, uint32_t image_height,
                                  VkExtent3D extent, uint32_t layers);
 
-/* What is left of a resource when all that has been named is taken away. A zeroed one has nothing
- * left, and is for a resource that is not worth dividing. */
+/* What is left of a resource when all that has been named is taken away. */
 struct extent {
-    uint32_t length;    /* Units or layers. */
+    uint32_t length;    /* Units or layers. 0 if it is not divided into parts. */
     uint32_t named_end; /* Of a buffer, rounded up. */
     uint64_t unnamed_parts, unwritten_parts;
+    uint64_t unfilled_parts; /* Of a buffer: no one write has covered them whole. */
     uint16_t unnamed_levels;
 };
 
-struct extent extent_of_buffer(VkDeviceSize size);
+/* Of a buffer that is not large, only `unfilled_parts` is followed. */
+struct extent extent_of_buffer(VkDeviceSize size, bool is_large);
 struct extent extent_of_image(uint32_t layers, uint32_t levels);
 
 /* The parts that a range reaches into. */
 uint64_t extent_parts(const struct extent *extent, struct range range);
 
-/* Takes a range away. Returns whether that changed anything. */
+/* Takes a range away. Returns whether that changed anything but `unfilled_parts`. */
 bool extent_name(struct extent *extent, struct range range, bool is_buffer, bool writes);

@@ -71,9 +71,8 @@ static void add_buffer(struct tracker *tracker, const VkBufferCreateInfo *info, 
     struct resource *buffer = new_resource(tracker, BUFFER, handle);
     if (!buffer)
         return;
-    if (info->size >= LARGE_BUFFER)
-        buffer->extent = extent_of_buffer(info->size);
-    if (buffer->extent.length && !(buffer->meter = meter_new(buffer)))
+    buffer->extent = extent_of_buffer(info->size, info->size >= LARGE_BUFFER);
+    if (buffer->extent.unnamed_parts && !(buffer->meter = meter_new(buffer)))
         tracker_give_up(tracker, TRACE_UNKNOWN_GAVE_UP, NULL);
     object_add(tracker, &buffer->object, 0);
 }

@@ -111,6 +111,16 @@ def test_a_later_buffer_may_read_what_an_earlier_one_left():
     assert advice(path)["writer"] == ("never_read", "alias", 7 * MIB)
 
 
+@pytest.mark.parametrize("script, pattern", [
+    ("fill mesh; destroy mesh;" + inside("all", "8MiB") + "copy all sink;", "never_read"),
+    (inside("all", "8MiB") + "fill all; submit 20; copy mesh sink size=256; fill mesh;",
+     "created_before_first_use")], ids=["reads later", "writes earlier"])
+def test_contents_may_pass_through_a_buffer_over_the_block(script, pattern):
+    path = play(SINK + "allocate block 8MiB;" + inside("resident", "256", "4MiB")
+                + inside("mesh", "4MiB") + script + BUSY)
+    assert [each["doubt"] for each in savings(path, pattern)] == ["alias"]
+
+
 MAPPED_BLOCK = (SINK + "allocate block 16MiB;" + inside("far", "8MiB", "8MiB")
                 + inside("near", "2MiB") + "map block size=256; fill far;")
 
@@ -126,12 +136,13 @@ def test_what_lies_in_a_block_that_is_mapped_whole_is_possible():
     assert waste_status(path, 0) == 0
 
 
-@pytest.mark.parametrize("after, sureness", [
-    ("", "mapped"), ("unmap source-memory;", True),
-    ("unmap source-memory; submit 5; map source-memory; unmap source-memory;", "mapped")])
-def test_the_cpu_may_need_it_for_as_long_as_it_is_mapped(after, sureness):
-    path = play(SINK + buffer("source") + "map source-memory; copy source sink;" + after
-                + BUSY + buffer("late") + "fill late; copy late sink")
+@pytest.mark.parametrize("before, after, sureness", [
+    ("", "", "mapped"), ("", "submit 5; unmap source-memory;", "mapped"),
+    ("unmap source-memory;", "", True),
+    ("unmap source-memory;", "submit 5; map source-memory; unmap source-memory;", "mapped")])
+def test_the_cpu_may_need_it_if_it_is_mapped_after_its_last_use(before, after, sureness):
+    path = play(SINK + buffer("source") + f"map source-memory; {before} copy source sink; {after}"
+                + BUSY)
     [saving] = savings(path, "kept_after_last_use")
     assert (saving["doubt"] or saving["certain"]) == sureness
 
@@ -211,6 +222,13 @@ def test_duplicates_are_alive_together_and_alike():
                 use="false", env=mock.driver())
     [saving] = savings(path, "duplicates")
     assert (saving["objects"]["count"], saving["bytes"]) == (3, 768 * KIB)
+
+
+@pytest.mark.parametrize("count, expected", [(3, []), (6, [5 * MIB])])
+def test_a_working_buffer_for_each_frame_in_flight_is_no_duplicate(count, expected):
+    path = play(f"repeat {count};" + buffer("particles", "1MiB", 0x20) + "end; submit 20", "false",
+                env=mock.driver())
+    assert [each["bytes"] for each in savings(path, "duplicates")] == expected
 
 
 def test_a_wide_shadow_map():

@@ -6,8 +6,6 @@ import itertools
 import random
 import string
 
-import pytest
-
 from harness import KIB, built, layered, report, run
 
 CELL = 256 * KIB  # Work reads or writes one whole cell of a block at a time.
@@ -167,8 +165,7 @@ def check_seed(seed):
     return {saving["pattern"] for saving in advice}
 
 
-@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 18), marks=pytest.mark.large)],
-                         ids=["few", "more"])
-def test_certain_advice_is_harmless_and_gains_what_it_says(seeds):
-    assert set().union(*map(check_seed, seeds)) == {
+def test_certain_advice_is_harmless_and_gains_what_it_says():
+    """The last few seeds once found false advice."""
+    assert set().union(*map(check_seed, [*range(10), 89, 96, 104, 258])) == {
         "never_used", "never_read", "kept_after_last_use", "created_before_first_use"}

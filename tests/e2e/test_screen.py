@@ -117,7 +117,7 @@ def test_vram_is_the_most_at_one_time_and_apart_from_system_memory():
 
 def test_findings_in_a_stripped_program_are_told_apart():
     run(need("strip"), "-o", "game", built("wasteful"))
-    lines = assert_fits(capture(Path("game").resolve(), use="true", stacks=1))
+    lines = assert_fits(capture(Path("game").resolve(), "unnamed", use="true", stacks=1))
     findings = lines[lines.index("Most at stake"):]
     sites = [line.strip() for line in findings if line.strip().startswith("game+0x")]
     assert sites and all(" < " in site for site in sites) and len(set(sites)) == len(sites)

@@ -1,6 +1,7 @@
 /* Wastes memory in several ways, and prints a checksum of what it rendered.
  *
  *     wasteful [PATTERN...]    follows the advice for these patterns, named as in the JSON report
+ *     wasteful unnamed         names nothing
  */
 #include <stdio.h>
 #include <string.h>
@@ -49,11 +50,17 @@ static bool fixed(const char *pattern)
     return *fix;
 }
 
+static void give_name(VkObjectType type, uint64_t handle, const char *name)
+{
+    if (!fixed("unnamed"))
+        gpu_name(&gpu, type, handle, name);
+}
+
 static struct resource make_buffer(const char *name, VkDeviceSize size)
 {
     struct resource made = {gpu_buffer(&gpu, size, 0)};
     made.memory = gpu_back_buffer(&gpu, made.buffer);
-    gpu_name(&gpu, VK_OBJECT_TYPE_BUFFER, HANDLE(made.buffer), name);
+    give_name(VK_OBJECT_TYPE_BUFFER, HANDLE(made.buffer), name);
     return made;
 }
 
@@ -67,7 +74,7 @@ static void make_pieces(struct resource *pieces, size_t count, const char *name,
             pieces[i].memory = gpu_allocate(&gpu, block_size ? block_size : count * PIECE_BYTES, 0);
         CHECK_VK(vkBindBufferMemory(gpu.device, pieces[i].buffer, pieces[block_size ? i : 0].memory,
                                     block_size ? 0 : i * PIECE_BYTES));
-        gpu_name(&gpu, VK_OBJECT_TYPE_BUFFER, HANDLE(pieces[i].buffer), name);
+        give_name(VK_OBJECT_TYPE_BUFFER, HANDLE(pieces[i].buffer), name);
     }
 }
 
@@ -88,7 +95,7 @@ static struct resource make_image(const char *name, VkFormat format, uint32_t ro
         CHECK_VK(vkBindImageMemory(gpu.device, made.image, shared->memory, 0));
     else
         made.memory = gpu_back_image(&gpu, made.image);
-    gpu_name(&gpu, VK_OBJECT_TYPE_IMAGE, HANDLE(made.image), name);
+    give_name(VK_OBJECT_TYPE_IMAGE, HANDLE(made.image), name);
     view.image = made.image;
     CHECK_VK(vkCreateImageView(gpu.device, &view, NULL, &made.view));
     return made;

@@ -111,7 +111,6 @@ struct trace_object_use {
 /* Which bytes of an allocation the CPU can reach, in a capture with use. Stored on disk. */
 struct trace_mapping {
     uint64_t start, end;           /* Of the latest mapping. */
-    uint64_t since;                /* Its position. */
     uint64_t ever_start, ever_end; /* Around all mappings so far. */
 };
 

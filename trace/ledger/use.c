@@ -7,7 +7,7 @@
 #include "trace/ledger/private.h"
 
 _Static_assert(sizeof(struct trace_object_use) == 184, "on-disk layout");
-_Static_assert(sizeof(struct trace_mapping) == 40, "on-disk layout");
+_Static_assert(sizeof(struct trace_mapping) == 32, "on-disk layout");
 
 /* Video commands are not followed, and an address that is replayed need never be asked for. */
 static uint32_t unknown_by_creation(const struct trace_object *object)
@@ -218,7 +218,7 @@ int use_note_mapping(struct trace_ledger *ledger, const struct trace_object *mem
     const uint64_t size = memory->as.created.size;
     const uint64_t start = range->offset < size ? range->offset : size;
     const uint64_t end = range->size && range->size < size - start ? start + range->size : size;
-    struct trace_mapping now = {start, end, ledger->totals.now.position, start, end};
+    struct trace_mapping now = {start, end, start, end};
     if (memory->as.created.flags & TRACE_FLAG_EVER_MAPPED) {
         const struct trace_mapping before = trace_memory_mapping(ledger, memory);
         now.ever_start = before.ever_start < start ? before.ever_start : start;
