@@ -84,7 +84,8 @@ static struct trace_tally unknown_resources(const struct view *view)
 #define foreach_withheld(proposal, weighed)                                           \
     for (const struct proposal *proposal = (weighed)->proposals.at;                   \
          proposal < (weighed)->proposals.at + (weighed)->proposals.count; proposal++) \
-        if (caveat_types[proposal->caveat].sureness == SURENESS_WITHHELD && proposal_counts(&(weighed)->proposals, proposal))
+        if (caveat_types[proposal->caveat].sureness == SURENESS_WITHHELD &&           \
+            proposal_counts(&(weighed)->proposals, proposal))
 
 static const char *why_withheld(const struct proposal *proposal)
 {
@@ -192,6 +193,19 @@ static void explain(const struct view *view, const struct figure *figure, struct
     }
     document_more(document, view->top, count);
     write_remainder(weighed, document);
+
+    /* A low limit may fail on these alone. */
+    for (size_t i = 0; weighed->after_listed > weighed->lowest && i < weighed->small.count &&
+                       count + i < view->top;
+         i++) {
+        const struct saving *saving = &weighed->small.at[i];
+        char *origin = describe_origin(saving->tally, saving->example);
+        document_entry(document, show_bytes(saving->tally.bytes).text, "%s %s, %s. %s",
+                       show_count(saving->tally.count).text, origin, saving->evidence.text,
+                       saving->advice);
+        document_stack_of(document, saving->culprit, view->depth / 2);
+        free(origin);
+    }
 }
 
 static void write_summary(const struct weighed *weighed, struct document *document)

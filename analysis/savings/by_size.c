@@ -78,8 +78,8 @@ static double share_at(const struct lifetime *image, unsigned bytes_per_texel)
 struct spare judge_stencil(const struct run *run, const struct stay *stay, const struct need *need)
 {
     const struct lifetime *row = stay->row;
-    if (!(row->use->seen.extent.traits & TRACE_TRAIT_STENCIL_UNUSED) ||
-        need->level != NEED_READ || row->as.image.format == VK_FORMAT_D24_UNORM_S8_UINT)
+    if (!(row->use->seen.extent.traits & TRACE_TRAIT_STENCIL_UNUSED) || need->level != NEED_READ ||
+        row->as.image.format == VK_FORMAT_D24_UNORM_S8_UINT)
         return NO_SPARE;
     return spare_share(
         stay, share_at(row, row->as.image.format == VK_FORMAT_D16_UNORM_S8_UINT ? 2 : 4), 0);
@@ -140,8 +140,7 @@ struct spare judge_uncompressed(const struct run *run, const struct stay *stay,
     const struct lifetime *row = stay->row;
     const struct trace_create_image *image = &row->as.image;
     const uint64_t transfers = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    if (row->bytes < LARGE_TEXTURE ||
-        (image->usage & ~transfers) != VK_IMAGE_USAGE_SAMPLED_BIT ||
+    if (row->bytes < LARGE_TEXTURE || (image->usage & ~transfers) != VK_IMAGE_USAGE_SAMPLED_BIT ||
         image->tiling != VK_IMAGE_TILING_OPTIMAL || image->depth > 1)
         return NO_SPARE;
     for (size_t i = 0; i < LENGTH(compressible); i++) {
@@ -157,9 +156,9 @@ struct spare judge_wide_depth(const struct run *run, const struct stay *stay,
 {
     const struct trace_create_image *image = &stay->row->as.image;
     const uint64_t usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    if ((image->usage & usage) != usage ||
-        image->width != image->height || image->width < SHADOW_MAP_SIDE ||
-        image->format == VK_FORMAT_D16_UNORM || image->format == VK_FORMAT_D16_UNORM_S8_UINT)
+    if ((image->usage & usage) != usage || image->width != image->height ||
+        image->width < SHADOW_MAP_SIDE || image->format == VK_FORMAT_D16_UNORM ||
+        image->format == VK_FORMAT_D16_UNORM_S8_UINT)
         return NO_SPARE;
     return spare_share(stay, share_at(stay->row, 2), 0);
 }

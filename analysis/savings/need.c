@@ -133,8 +133,7 @@ enum caveat need_gap_throughout(const struct run *run, const struct stay *stay,
     if (need_is_readback(stay, need))
         return CAVEAT_READBACK;
     const uint64_t start = run->analysis->start.position;
-    const uint64_t since = is_written ? need->first.position : row->bound;
-    if (is_mapped_after(stay, since ? since - 1 : 0))
+    if (is_mapped_after(stay, row->bound - 1))
         return CAVEAT_MAPPED;
     if (is_written && has_heir(stay, row->bound))
         return CAVEAT_ALIAS;
@@ -265,18 +264,19 @@ uint64_t need_unused_layers(const struct lifetime *image)
     return length_of_parts(image->as.image.layers, image->use->seen.extent.unnamed_parts);
 }
 
-/* An OpenGL driver lets every texture be drawn to, so there its use or its mips tell. */
+/* Geometry that only the CPU writes is made afresh for each frame. An OpenGL driver lets every
+ * texture be drawn to, so there its use or its mips tell. */
 bool lifetime_is_content(const struct lifetime *row)
 {
     const uint64_t usage = lifetime_usage(row);
+    const unsigned how = row->use ? row->use->seen.how : 0;
     if (lifetime_kind(row) == TRACE_KIND_BUFFER)
         return usage & (VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT) &&
-               !lifetime_has(row, TRACE_FLAG_EVER_MAPPED);
+               (!lifetime_has(row, TRACE_FLAG_EVER_MAPPED) || how & TRACE_USE_WRITTEN);
     const uint64_t drawn = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
                            VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
     if (!(usage & VK_IMAGE_USAGE_SAMPLED_BIT) || !(usage & drawn))
         return usage & VK_IMAGE_USAGE_SAMPLED_BIT;
-    const unsigned how = row->use ? row->use->seen.how : 0;
     const bool is_uploaded = how & TRACE_USE_WRITTEN && !(usage & VK_IMAGE_USAGE_STORAGE_BIT);
     return usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT && !(how & TRACE_USE_ATTACHMENT) &&
            (is_uploaded || row->as.image.mips > 1);

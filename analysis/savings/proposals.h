@@ -11,9 +11,9 @@ struct proposal {
     enum caveat caveat;
     const struct group *group;
     struct evidence evidence;
-    uint64_t own_bytes; /* Of its resources that have an allocation to themselves. */
-    uint64_t misplaced; /* With PATTERN_MOVES: the sum of its numbers at the steady state. */
-    bool lasts;         /* One of its gaps is not brief. */
+    uint64_t own_bytes;     /* Of its resources that have an allocation to themselves. */
+    uint64_t misplaced;     /* With PATTERN_MOVES: the sum of its numbers at the steady state. */
+    bool lasts;             /* One of its gaps is not brief. */
     uint64_t brief_at_peak; /* The bytes of those that are, at the peak. */
 };
 

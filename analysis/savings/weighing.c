@@ -9,7 +9,8 @@
 #define MAX_CERTAIN 24
 #define MAX_POSSIBLE 12 /* Of those that need use, and as many of those that do not. */
 #define MAX_ASIDE 3     /* In each list, of those that gain little at the peak and when steady. */
-#define MAX_RIVALS 4    /* For each place among the certain ones. */
+#define MAX_SMALL 6
+#define MAX_RIVALS 4 /* For each place among the certain ones. */
 
 /* In place of a proposal's index. */
 #define AS_IT_WAS SIZE_MAX
@@ -345,6 +346,26 @@ static void list_misplaced(struct weighed *found)
     }
 }
 
+static void list_small(struct weighed *found, const struct weighing *weighing)
+{
+    const struct proposals *proposals = &found->proposals;
+    enum queue *queues = new_array(proposals->count + 1, sizeof *queues);
+    uint64_t *promised = promises(weighing, proposals->run.peak.position);
+    for (size_t i = 0; i < proposals->count; i++) {
+        if (is_certain(weighing, i) && proposal_counts(proposals, &proposals->at[i]))
+            queues[i] = QUEUE_CERTAIN;
+    }
+    for (size_t i = 0; i < weighing->trial_count; i++) {
+        if (is_certain(weighing, weighing->trials[i].proposal))
+            queues[weighing->trials[i].proposal] = QUEUE_NONE;
+    }
+    for (size_t next; found->small.count < MAX_SMALL &&
+                      (next = take(proposals, queues, QUEUE_CERTAIN, promised)) != AS_IT_WAS;)
+        *APPEND(found->small.at, found->small.count) = saving_of(proposals, &proposals->at[next]);
+    free(promised);
+    free(queues);
+}
+
 int weigh_savings(struct weighed *found, struct analysis *analysis, bool has_use,
                   const struct suppressions *suppressions)
 {
@@ -366,6 +387,7 @@ int weigh_savings(struct weighed *found, struct analysis *analysis, bool has_use
     if (!result) {
         list_trials(found, &weighing);
         list_misplaced(found);
+        list_small(found, &weighing);
     }
 
     free(queues);
@@ -378,5 +400,6 @@ int weigh_savings(struct weighed *found, struct analysis *analysis, bool has_use
 void weighed_free(struct weighed *found)
 {
     free(found->savings.at);
+    free(found->small.at);
     proposals_free(&found->proposals);
 }

@@ -8,6 +8,7 @@
  * that they add up. A possible one is weighed by itself. It must not move. */
 struct weighed {
     struct savings savings; /* Those that are worth listing. */
+    struct savings small;   /* The largest of the other certain ones. They have no figures. */
     /* The peak of used bytes: as it was, with the certain savings that are listed, with all certain
      * ones, and with all that a fuller record might show to be certain. */
     uint64_t actual, after_listed, lowest, lowest_conceivable;

@@ -213,6 +213,7 @@ def test_entries_are_merged_by_folder_ranked_and_worth_a_hundredth():
         ("spare", 1, MIB, MIB), ("ui/a.png", 2, 512 * KIB, 512 * KIB),
         ("sky/a.png", 1, 256 * KIB, 256 * KIB)]
     assert report(path)["use"]["waste_bytes"] == MIB + 769 * KIB
+    assert "crumb" in vkrmv("check", path, "--max-waste", 0, status=1).stdout
 
 
 def test_duplicates_are_alive_together_and_alike():

@@ -167,5 +167,5 @@ def check_seed(seed):
 
 def test_certain_advice_is_harmless_and_gains_what_it_says():
     """The last few seeds once found false advice."""
-    assert set().union(*map(check_seed, [*range(10), 89, 96, 104, 258])) == {
+    assert set().union(*map(check_seed, [*range(10), 89, 96, 104, 258, 751])) == {
         "never_used", "never_read", "kept_after_last_use", "created_before_first_use"}
