@@ -231,6 +231,9 @@ static void write_limits(const struct view *view, struct document *document)
                       obstacle(analysis));
     } else {
         write_remainder(weighed, document);
+        if (unknown_resources(view).count)
+            document_line(document, TONE_FAINT, "Work may use %s unseen, so their use is unknown.",
+                          tallied(unknown_resources(view), "resource").text);
         foreach_withheld (proposal, weighed) {
             const struct trace_tally tally = proposal->group->resources;
             if (proposal->caveat == CAVEAT_UNKNOWN ||

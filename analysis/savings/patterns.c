@@ -163,3 +163,9 @@ void patterns_find(const struct search *search)
             type->search(search);
     }
 }
+
+bool patterns_may_apply_without_use(const struct lifetime *row)
+{
+    return row->placed && (lifetime_is_image(row) || lifetime_has(row, TRACE_FLAG_EVER_MAPPED) ||
+                           (row->name && row->bytes >= SMALLEST_DUPLICATE));
+}

@@ -87,3 +87,6 @@ extern const struct pattern_type {
 
 /* Visits every spare of every pattern. */
 void patterns_find(const struct search *search);
+
+/* False if no pattern can apply to the row in a capture without use. */
+bool patterns_may_apply_without_use(const struct lifetime *row);

@@ -23,6 +23,8 @@ void search_staging(const struct search *search);
 /* A program may have a resource for each, and use that only in every so many frames. */
 #define MOST_FRAMES_IN_FLIGHT 4
 
+#define SMALLEST_DUPLICATE (16 << 10)
+
 #define NO_SPARE ((struct spare){0})
 
 /* For its whole stay, if the program allows it. */

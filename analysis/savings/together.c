@@ -8,7 +8,6 @@
 
 #define MAX_TARGETS 256 /* The largest so many are compared with each other. */
 #define STAGING_BATCH (UINT64_C(16) << 20)
-#define SMALLEST_DUPLICATE (16 << 10)
 
 struct candidate {
     const struct stay *stay;

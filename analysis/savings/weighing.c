@@ -366,6 +366,15 @@ static void list_small(struct weighed *found, const struct weighing *weighing)
     free(queues);
 }
 
+static bool has_candidates(const struct lifetimes *table)
+{
+    lifetimes_foreach (row, table) {
+        if (patterns_may_apply_without_use(row))
+            return true;
+    }
+    return false;
+}
+
 int weigh_savings(struct weighed *found, struct analysis *analysis, bool has_use,
                   const struct suppressions *suppressions)
 {
@@ -373,6 +382,8 @@ int weigh_savings(struct weighed *found, struct analysis *analysis, bool has_use
     struct proposals *proposals = &found->proposals;
     *found = (struct weighed){0};
     proposals_open(proposals, run_of(analysis, has_use), suppressions);
+    if (!has_use && !has_candidates(table))
+        return 0;
 
     struct weighing weighing = {proposals, .stays = stays_find(table->rows, table->count, NULL)};
     weighing.absences = proposals_add(proposals, &weighing.stays);
