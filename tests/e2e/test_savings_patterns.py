@@ -34,7 +34,7 @@ def savings(path, *patterns):
 
 
 def advice(path):
-    """By name, of the first entry: the pattern, the doubt or whether it is certain, and the fall of the peak."""
+    """The first entry of each name: its pattern, its doubt or whether it is certain, its bytes."""
     return {each["example"]["name"]: (each["pattern"], each["doubt"] or each["certain"],
                                       each["bytes"]) for each in reversed(savings(path))}
 
@@ -258,7 +258,8 @@ def test_one_block_that_a_small_resource_keeps_shows_where_that_was_made():
     ("allocate block 64MiB; repeat 100;" + inside("a", "1MiB") + "submit; destroy a; end", []),
 ], ids=["forgotten", "freed soon", "refilled", "passed through"])
 def test_only_a_block_that_stays_empty_is_to_be_freed(script, expected):
-    assert [each["pattern"] for each in savings(play(script, "false", env=mock.driver()))] == expected
+    path = play(script, "false", env=mock.driver())
+    assert [each["pattern"] for each in savings(path)] == expected
 
 
 @pytest.mark.parametrize("gpus, memory, expected", [
@@ -279,10 +280,12 @@ def test_readback_from_an_uncached_type(memory, expected):
 
 
 def test_ranges_mappings_pauses_and_waits_survive_folding():
-    script = (MAPPED_BLOCK + buffer("pool", "16MiB") + buffer("table", "4MiB") + buffer("done", "1MiB")
+    script = (MAPPED_BLOCK + buffer("pool", "16MiB") + buffer("table", "4MiB")
+              + buffer("done", "1MiB")
               + "unmap block; fill done; copy done sink; fill pool size=1MiB; fill table;"
               "submit 300; copy table sink; submit 5; churn 60000;" + buffer("late", "32MiB")
-              + "fill late; repeat 30; copy pool sink; copy late sink; copy sink sink to=4; end; raise 9")
+              + "fill late; repeat 30; copy pool sink; copy late sink; copy sink sink to=4; end;"
+              "raise 9")
     found = []
     for name, history in ("whole", "1GiB"), ("folded", "1MiB"):
         run(built("play"), script, status=-9,

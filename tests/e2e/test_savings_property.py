@@ -60,8 +60,8 @@ def random_buffers(rng):
 
 
 def random_accesses(rng, buffers):
-    """For each step, a list of (command, name, cell). Only cells that were written are read, through
-    whichever buffer lies there."""
+    """For each step, a list of (command, name, cell). Only cells that were written are read,
+    through whichever buffer lies there."""
     written, accesses = set(), []
     for step in range(STEPS):
         accesses.append([])
