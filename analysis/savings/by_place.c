@@ -14,23 +14,31 @@ static uint64_t spare_vram(const struct trace_ledger *ledger)
     return most;
 }
 
+static bool is_read_in_every_step(const struct run *run, const struct stay *stay,
+                                  const struct need *need)
+{
+    const struct trace_object_use *seen = &stay->row->use->seen;
+    const bool at_steady = stay_holds_at(stay, run->steady) &&
+                           need->first.position <= run->steady &&
+                           (seen->active || run->steady <= need->last.position);
+    return at_steady && run_is_long(run, need->first, need->last) &&
+           (run->by_frames ? seen->pause_frames : seen->pause_submits) <= MOST_FRAMES_IN_FLIGHT;
+}
+
 /* Of a ring, only what passes through it in a few frames is at stake. */
 struct spare judge_system_memory(const struct run *run, const struct stay *stay,
                                  const struct need *need)
 {
     const struct lifetime *row = stay->row;
-    const struct trace_object_use *seen = &row->use->seen;
+    const struct analysis *analysis = run->analysis;
     if (row->heap != TRACE_HEAP_SYSTEM || need->level != NEED_READ || is_transfer_buffer(row) ||
-        run->analysis->capture->info.gpu.device_type != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ||
-        run->steady < need->first.position || !stay_holds_at(stay, run->steady) ||
-        (!seen->active && need->last.position < run->steady) ||
-        (run->by_frames ? seen->pause_frames : seen->pause_submits) > MOST_FRAMES_IN_FLIGHT ||
-        !run_is_long(run, need->first, need->last) ||
-        row->bytes > spare_vram(run->analysis->ledger))
+        lifetime_has(row, TRACE_FLAG_EVER_EXTERNAL) ||
+        analysis->capture->info.gpu.device_type != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ||
+        !is_read_in_every_step(run, stay, need) || row->bytes > spare_vram(analysis->ledger))
         return NO_SPARE;
-    const uint64_t named =
-        lifetime_kind(row) == TRACE_KIND_BUFFER ? need_buffer_bytes(row) : row->bytes;
-    const uint64_t usual = seen->amounts.usual;
+    if (lifetime_kind(row) != TRACE_KIND_BUFFER || need->is_hidden)
+        return spare_beyond(stay, row->bytes, row->bytes);
+    const uint64_t named = need_buffer_bytes(row), usual = row->use->seen.amounts.usual;
     return spare_beyond(stay, row->bytes, usual && usual < named ? usual : named);
 }
 

@@ -197,7 +197,8 @@ enum caveat need_gap_after(const struct run *run, const struct stay *stay, const
                     : need->last;
 
     *gap = (struct gap){done.position + 1, row->to, !run_is_long(run, done, need->ended)};
-    if (!was_awaited && gap->is_brief)
+    /* If the run was stopped, the next frame might have used it. */
+    if (gap->is_brief && (!was_awaited || row->end == ROW_IS_CURRENT))
         gap->to = gap->from;
     if (need->is_hidden || gap->from >= gap->to)
         return CAVEAT_UNKNOWN;

@@ -5,7 +5,7 @@
 #include "analysis/model/analysis.h"
 #include "analysis/savings/stays.h"
 
-/* X(constant, name in JSON, what becomes of the advice, whether the bytes may be waste, clause) */
+/* X(constant, name in JSON, sureness, whether the bytes may be waste, clause) */
 /* clang-format off */
 #define CAVEATS(X)                                                                                  \
     X(NONE, NULL, CERTAIN, false, NULL)                                                            \

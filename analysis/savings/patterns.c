@@ -47,7 +47,8 @@ DESCRIBE(lives)
 EVIDENCE(never_used, "never touched in %s", lives(run, evidence).text)
 EVIDENCE(never_read, "written and never read in %s", lives(run, evidence).text)
 EVIDENCE(kept, "last touched in %s, and kept after that", steps_of_run(run, evidence).text)
-EVIDENCE(never_sampled, "never sampled, and only copied, last in %s", steps_of_run(run, evidence).text)
+EVIDENCE(never_sampled, "never sampled, and only copied, last in %s", steps_of_run(run,
+         evidence).text)
 EVIDENCE(early, "first touched in %s, and created well before", steps_of_run(run, evidence).text)
 EVIDENCE(idle, "idle around the peak, for at least %s of %s", show_count(evidence->lowest).text,
          counted(run->steps, unit_of(run)).text)
@@ -75,22 +76,22 @@ EVIDENCE(staging, "staging that piles up beyond %s", show_bytes(evidence->highes
 /* ---- The table ------------------------------------------------------------------------------ */
 
 #define BY_USE PATTERN_NEEDS_USE
-#define BY_TIME (PATTERN_NEEDS_USE | PATTERN_JUDGES_HIDDEN)
+#define BY_SEEN_USE (PATTERN_NEEDS_USE | PATTERN_JUDGES_HIDDEN)
 #define SMALLER_BUFFER (PATTERN_OF_BUFFERS | PATTERN_SHRINKS)
 #define SMALLER_IMAGE (PATTERN_OF_IMAGES | PATTERN_SHRINKS)
 #define ON_DEMAND "This run did not show it: load it on demand."
 
 const struct pattern_type pattern_types[] = {
-    [PATTERN_NEVER_USED] = {"never_used", BY_TIME, judge_never_used, NULL, never_used,
+    [PATTERN_NEVER_USED] = {"never_used", BY_SEEN_USE, judge_never_used, NULL, never_used,
         "Create it on demand, when it is first needed.", ON_DEMAND},
-    [PATTERN_NEVER_READ] = {"never_read", BY_TIME, judge_never_read, NULL, never_read,
+    [PATTERN_NEVER_READ] = {"never_read", BY_SEEN_USE, judge_never_read, NULL, never_read,
         "Drop it and the work that writes it, or make it on demand.", ON_DEMAND},
-    [PATTERN_KEPT] = {"kept_after_last_use", BY_TIME, judge_kept, NULL, kept,
+    [PATTERN_KEPT] = {"kept_after_last_use", BY_SEEN_USE, judge_kept, NULL, kept,
         "Destroy it as soon as that work has finished, and make it again on demand.",
         "This run did not show it again: let it go then, and load it on demand."},
-    [PATTERN_NEVER_SAMPLED] = {"kept_after_last_use", BY_TIME | PATTERN_OF_IMAGES,
+    [PATTERN_NEVER_SAMPLED] = {"kept_after_last_use", BY_SEEN_USE | PATTERN_OF_IMAGES,
         judge_never_sampled, NULL, never_sampled, ON_DEMAND},
-    [PATTERN_EARLY] = {"created_before_first_use", BY_TIME, judge_early, NULL, early,
+    [PATTERN_EARLY] = {"created_before_first_use", BY_SEEN_USE, judge_early, NULL, early,
         "Create it just before the first use.", "Load it on demand."},
     [PATTERN_IDLE] = {"idle_at_peak", BY_USE, judge_idle, NULL, idle,
         "Free it for that stretch, and make it again afterwards."},
@@ -113,10 +114,11 @@ const struct pattern_type pattern_types[] = {
         uncompressed, "If the contents are fixed, use a BC or ASTC format."},
     [PATTERN_WIDE_DEPTH] = {"wide_shadow_maps", SMALLER_IMAGE, judge_wide_depth, NULL, wide_depth,
         "If its range allows, use D16_UNORM."},
-    [PATTERN_UNCOMPACTED] = {"uncompacted_structures", BY_TIME | SMALLER_BUFFER, judge_uncompacted,
+    [PATTERN_UNCOMPACTED] = {"uncompacted_structures", BY_SEEN_USE | SMALLER_BUFFER,
+        judge_uncompacted,
         NULL, uncompacted,
         "Build with ALLOW_COMPACTION and copy in COMPACT mode. That is taken to save half."},
-    [PATTERN_SYSTEM_MEMORY] = {"in_system_memory", BY_USE | PATTERN_MOVES, judge_system_memory,
+    [PATTERN_SYSTEM_MEMORY] = {"in_system_memory", BY_SEEN_USE | PATTERN_MOVES, judge_system_memory,
         NULL, system_memory, "Put it in a DEVICE_LOCAL memory type."},
     [PATTERN_UNCACHED] = {"uncached_readback", PATTERN_MOVES, judge_uncached, NULL, uncached,
         "Put it in a HOST_CACHED memory type, which the CPU reads many times faster."},
@@ -132,7 +134,8 @@ const struct pattern_type pattern_types[] = {
         .advice = "Use smaller blocks, give what lives long its own, or defragment."},
     [PATTERN_EMPTY] = {"empty_blocks", .advice = "Free a block that has stayed empty for long."},
     [PATTERN_TINY] = {"tiny_allocations",
-        .advice = "Suballocate from larger blocks: drivers round each up, and some allow only 4,096."},
+        .advice =
+            "Suballocate from larger blocks: drivers round each up, and some allow only 4,096."},
 };
 // clang-format on
 
@@ -145,7 +148,7 @@ static void judge_stay(const struct search *search, const struct stay *stay)
                            (need.level == NEED_UNRECORDED ? PATTERN_NEEDS_USE : 0);
     for (enum pattern pattern = 0; pattern < PATTERN_SHAREABLE; pattern++) {
         const struct pattern_type *type = &pattern_types[pattern];
-        if (type->traits & unfit || (need.is_hidden && (type->traits & BY_TIME) == BY_USE))
+        if (type->traits & unfit || (need.is_hidden && (type->traits & BY_SEEN_USE) == BY_USE))
             continue;
         const struct spare spare = type->judge(search->run, stay, &need);
         if (spare.gap.from < spare.gap.to)

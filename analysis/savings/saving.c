@@ -5,6 +5,33 @@
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
+static const char *allocator_advice(const struct proposal *proposal)
+{
+    const unsigned traits = pattern_types[proposal->pattern].traits;
+    if (traits & PATTERN_MOVES)
+        return NULL;
+    if (proposal->own_bytes < proposal->group->resources.bytes / 2)
+        return "Then free or shrink the block that it shares.";
+    return traits & PATTERN_SHRINKS ? "Shrink its allocation too." : "Free its allocation too.";
+}
+
+struct saving saving_of_proposal(const struct proposals *proposals, const struct proposal *proposal)
+{
+    const struct pattern_type *type = &pattern_types[proposal->pattern];
+    const struct lifetime *example = proposal->group->largest;
+    const bool is_content = type->advice_for_content && lifetime_is_content(example);
+    return (struct saving){
+        .pattern = proposal->pattern,
+        .caveat = proposal->caveat,
+        .tally = proposal->group->resources,
+        .example = example,
+        .culprit = example,
+        .evidence = type->describe(&proposals->run, &proposal->evidence),
+        .advice = is_content ? type->advice_for_content : type->advice,
+        .allocator = allocator_advice(proposal),
+    };
+}
+
 uint64_t saving_stake(const struct saving *saving)
 {
     const uint64_t fall =

@@ -1,7 +1,7 @@
 /* A saving is one change to the program, and what it would gain. */
 #pragma once
 
-#include "analysis/savings/patterns.h"
+#include "analysis/savings/proposals.h"
 
 struct saving {
     enum pattern pattern;
@@ -26,6 +26,10 @@ struct savings {
     struct saving *at; /* For the owner to free. */
     size_t count;
 };
+
+/* With its words, and without its figures. */
+struct saving saving_of_proposal(const struct proposals *proposals,
+                                 const struct proposal *proposal);
 
 static inline bool saving_is_certain(const struct saving *saving)
 {

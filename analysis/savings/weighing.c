@@ -276,33 +276,6 @@ static int weigh_exactly(struct weighing *weighing, struct analysis *analysis)
 
 /* ---- Listing -------------------------------------------------------------------------------- */
 
-static const char *allocator_advice(const struct proposal *proposal)
-{
-    const unsigned traits = pattern_types[proposal->pattern].traits;
-    if (traits & PATTERN_MOVES)
-        return NULL;
-    if (proposal->own_bytes < proposal->group->resources.bytes / 2)
-        return "Then free or shrink the block that it shares.";
-    return traits & PATTERN_SHRINKS ? "Shrink its allocation too." : "Free its allocation too.";
-}
-
-static struct saving saving_of(const struct proposals *proposals, const struct proposal *proposal)
-{
-    const struct pattern_type *type = &pattern_types[proposal->pattern];
-    const struct lifetime *example = proposal->group->largest;
-    const bool is_content = type->advice_for_content && lifetime_is_content(example);
-    return (struct saving){
-        .pattern = proposal->pattern,
-        .caveat = proposal->caveat,
-        .tally = proposal->group->resources,
-        .example = example,
-        .culprit = example,
-        .evidence = type->describe(&proposals->run, &proposal->evidence),
-        .advice = is_content ? type->advice_for_content : type->advice,
-        .allocator = allocator_advice(proposal),
-    };
-}
-
 static void list_trials(struct weighed *found, const struct weighing *weighing)
 {
     const struct sweep *before = &weighing->trials[0].sweep;
@@ -318,7 +291,7 @@ static void list_trials(struct weighed *found, const struct weighing *weighing)
             found->lowest_conceivable = after->peak.value;
         } else {
             const struct proposal *proposal = &found->proposals.at[trial->proposal];
-            struct saving saving = saving_of(&found->proposals, proposal);
+            struct saving saving = saving_of_proposal(&found->proposals, proposal);
             saving.bytes = before->peak.value - after->peak.value;
             saving.steady_bytes = has_steady ? before->at_steady - after->at_steady : 0;
             saving.frees = after->frees;
@@ -339,7 +312,7 @@ static void list_misplaced(struct weighed *found)
     for (const struct proposal *at = proposals->at; at < proposals->at + proposals->count; at++) {
         if (!(pattern_types[at->pattern].traits & PATTERN_MOVES))
             continue;
-        struct saving saving = saving_of(proposals, at);
+        struct saving saving = saving_of_proposal(proposals, at);
         saving.misplaced = larger(at->misplaced, at->evidence.highest);
         if (saving_is_worthwhile(saving.misplaced, proposals->run.peak.value))
             *APPEND(found->savings.at, found->savings.count) = saving;
@@ -361,7 +334,8 @@ static void list_small(struct weighed *found, const struct weighing *weighing)
     }
     for (size_t next; found->small.count < MAX_SMALL &&
                       (next = take(proposals, queues, QUEUE_CERTAIN, promised)) != AS_IT_WAS;)
-        *APPEND(found->small.at, found->small.count) = saving_of(proposals, &proposals->at[next]);
+        *APPEND(found->small.at, found->small.count) =
+            saving_of_proposal(proposals, &proposals->at[next]);
     free(promised);
     free(queues);
 }

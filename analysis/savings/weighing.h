@@ -1,7 +1,6 @@
 /* Works out what each proposal would gain, by going through the run again without those bytes. */
 #pragma once
 
-#include "analysis/savings/proposals.h"
 #include "analysis/savings/saving.h"
 
 /* A certain saving is how much further the used bytes fall after the certain ones before it, so

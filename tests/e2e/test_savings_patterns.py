@@ -164,6 +164,12 @@ def test_an_overlap_at_the_peak_is_found_however_long_the_run(length, overlap, o
     assert advice(path)["old"] == ("kept_after_last_use", True, old_size * MIB)
 
 
+def test_what_was_in_use_when_the_run_was_stopped_is_not_kept_too_long():
+    path = play(SINK + buffer("target") + "fill target; repeat 20; copy target sink; end;"
+                + buffer("next") + "exit")
+    assert [each for each in savings(path) if each["certain"]] == []
+
+
 def test_an_overlap_that_comes_again_is_one_entry():
     path = play(SINK + buffer("level0") + "fill level0;" + "".join(
         f"repeat 20; copy level{i} sink; end; submit;" + buffer(f"level{i + 1}")

@@ -17,10 +17,9 @@ enum {
 
 /* Unlike those, these bits describe the present, and may be cleared. Older captures have none. */
 enum {
-    TRACE_TRAIT_READ_FIRST = 1 << 0,   /* Work may have read bytes that none had written. */
-    TRACE_TRAIT_NEVER_LOADED = 1 << 1, /* Only ever an attachment, which no pass loads. */
-    TRACE_TRAIT_STENCIL_UNUSED = 1
-                                 << 2, /* It has depth and stencil, and nothing uses the second. */
+    TRACE_TRAIT_READ_FIRST = 1 << 0,     /* Work may have read bytes that none had written. */
+    TRACE_TRAIT_NEVER_LOADED = 1 << 1,   /* Only ever an attachment, which no pass loads. */
+    TRACE_TRAIT_STENCIL_UNUSED = 1 << 2, /* Of an image with depth and stencil. */
     /* An idle resource has one of these two: */
     TRACE_TRAIT_PENDING = 1 << 3,  /* The program has not yet seen its last work finish. */
     TRACE_TRAIT_FINISHED = 1 << 4, /* It had seen that by the latest `use_wait`. */
