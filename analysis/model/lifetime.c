@@ -1,5 +1,6 @@
 #include "analysis/model/lifetime.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/model/contents.h"
@@ -83,8 +84,10 @@ void lifetime_init(struct lifetime *row, const struct trace_object *object,
         .thread = object->thread,
         .device = object->device,
     };
-    if (ledger->records_use && trace_object_has_use(object))
-        row->use = new_array(1, sizeof *row->use);
+    if (ledger->records_use && trace_object_has_use(object)) {
+        row->use = must(malloc(sizeof *row->use)); /* Unlike calloc(), it has a fast path. */
+        *row->use = (struct lifetime_use){0};
+    }
     lifetime_refresh(row, object, ledger);
 }
 
@@ -108,7 +111,7 @@ struct lifetime lifetime_copy(const struct lifetime *row)
     lifetime_own_name(&copy);
     contents_share(row->contents);
     if (row->use)
-        copy.use = memcpy(new_array(1, sizeof *row->use), row->use, sizeof *row->use);
+        copy.use = memcpy(must(malloc(sizeof *row->use)), row->use, sizeof *row->use);
     return copy;
 }
 

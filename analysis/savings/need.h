@@ -7,7 +7,7 @@
 
 /* X(constant, name in JSON, sureness, whether the bytes may be waste, clause) */
 /* clang-format off */
-#define CAVEATS(X)                                                                                  \
+#define CAVEATS(X)                                                                                 \
     X(NONE, NULL, CERTAIN, false, NULL)                                                            \
     X(DESIGN, NULL, POSSIBLE, false, NULL) /* It depends on what the program can change. */        \
     X(MAPPED, "mapped", POSSIBLE, false, "the CPU may use it through a mapping")                   \

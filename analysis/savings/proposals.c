@@ -121,6 +121,8 @@ static void propose(void *data, enum pattern pattern, const struct stay *stay,
     const bool is_aside = spare->gap.is_brief && (peak < from || to <= peak);
     if (from >= to || is_aside != (proposals->pass == TAKE_OTHER_BRIEF))
         return;
+    if (is_aside && from > analysis_totals(analysis)->use.latest.place.position)
+        return; /* The program is shutting down. */
     lifetime_find_stack(row, analysis->ledger, analysis->symbols);
     if (suppressions_match(proposals->suppressions, row))
         return;

@@ -21,7 +21,7 @@ static void sort_changes(struct sweep_changes *changes)
         first = changes->at[i].position < first ? changes->at[i].position : first;
         last = changes->at[i].position > last ? changes->at[i].position : last;
     }
-    struct sweep_change *from = changes->at, *to = new_array(changes->count, sizeof *to);
+    struct sweep_change *from = changes->at, *to = must(malloc(changes->count * sizeof *to));
     for (unsigned shift = 0; shift < 64 && ((last - first) * 2 + 1) >> shift; shift += RADIX_BITS) {
         size_t starts[RADIX + 1] = {0};
         for (size_t i = 0; i < changes->count; i++)
@@ -58,6 +58,8 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
     for (const struct absence *at = absences; at < absences + absence_count; at++) {
         add_change(changes, at->stay, at->stay->row->bytes, at->from, at->edit, false);
         add_change(changes, at->stay, at->stay->row->bytes, at->to, at->edit, true);
+        if (!at->kept)
+            continue;
         add_change(changes, at->stay, at->kept, at->from, at->edit, true);
         add_change(changes, at->stay, at->kept, at->to, at->edit, false);
     }

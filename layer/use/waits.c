@@ -229,7 +229,8 @@ static struct progress implied_by_semaphores(struct tracker *tracker,
 
 // clang-format off
 WAIT_HOOK(DeviceWaitIdle, (VkDevice handle), (handle), handle, tracker->submitted)
-WAIT_HOOK(QueueWaitIdle, (VkQueue queue), (queue), queue, tracker->implied[index_of(tracker, queue)])
+WAIT_HOOK(QueueWaitIdle, (VkQueue queue), (queue), queue,
+          tracker->implied[index_of(tracker, queue)])
 WAIT_HOOK(GetFenceStatus, (VkDevice handle, VkFence fence), (handle, fence), handle,
           implied_by_fences(tracker, 1, &fence, true))
 WAIT_HOOK(WaitForFences,
