@@ -103,7 +103,7 @@ static uint64_t highest_until(const struct series *series, uint64_t step)
 }
 
 /* An allocator that keeps its blocks adds one whenever a level is the largest so far. */
-static bool follows_demand(const struct pile *pile, const struct run *run,
+static bool follows_demand(const struct pile *pile, const struct run_outline *run,
                            const struct trends *trends)
 {
     const struct clock *clock = run->lives.axis.by_submits ? &trends->submits : &trends->frames;
@@ -173,7 +173,7 @@ static const struct life *find_example(const struct pile *pile)
     return example;
 }
 
-static void sum_up(struct pile *pile, const struct run *run, const struct lifetimes *table,
+static void sum_up(struct pile *pile, const struct run_outline *run, const struct lifetimes *table,
                    struct symbols *symbols)
 {
     if (pile->kept.count) {
@@ -262,8 +262,9 @@ static void list_hoards(struct accumulation *all)
 
 /* ---- The whole ------------------------------------------------------------------------------ */
 
-static void describe_run(struct run *run, struct lifetimes *table, const struct trends *trends,
-                         struct symbols *symbols, struct step_axis axis)
+static void describe_run(struct run_outline *run, struct lifetimes *table,
+                         const struct trends *trends, struct symbols *symbols,
+                         struct step_axis axis)
 {
     run->history_start = axis_step(&axis, table->first_tick);
     run->places = places_find(table->consumer.ledger);

@@ -13,7 +13,7 @@ struct hoard {
 
 struct accumulation {
     bool known; /* False if the run has fewer than LEAST_STEPS. */
-    struct run run;
+    struct run_outline run;
     struct piles piles; /* Those of the type PILE_NONE have been dismissed. */
 
     /* Those that accumulate come first, and each sort has the most bytes first. */

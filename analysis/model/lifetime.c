@@ -1,7 +1,9 @@
 #include "analysis/model/lifetime.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "analysis/model/contents.h"
 #include "analysis/symbols/placeholder.h"
 #include "base/program/memory.h"
 
@@ -91,8 +93,10 @@ void lifetime_init(struct lifetime *row, const struct trace_object *object,
         .thread = object->thread,
         .device = object->device,
     };
-    if (ledger->records_use && trace_object_has_use(object))
-        row->use = new_array(1, sizeof *row->use);
+    if (ledger->records_use && trace_object_has_use(object)) {
+        row->use = must(malloc(sizeof *row->use)); /* Unlike calloc(), it has a fast path. */
+        *row->use = (struct lifetime_use){0};
+    }
     lifetime_refresh(row, object, ledger);
 }
 
@@ -114,8 +118,9 @@ struct lifetime lifetime_copy(const struct lifetime *row)
     struct lifetime copy = *row;
     copy.owns_name = false;
     lifetime_own_name(&copy);
+    contents_share(row->contents);
     if (row->use)
-        copy.use = memcpy(new_array(1, sizeof *row->use), row->use, sizeof *row->use);
+        copy.use = memcpy(must(malloc(sizeof *row->use)), row->use, sizeof *row->use);
     return copy;
 }
 
@@ -124,6 +129,7 @@ void lifetime_release(struct lifetime *row)
     if (row->owns_name)
         free((char *)row->name);
     free(row->use);
+    contents_release(row->contents);
 }
 
 const char *lifetime_name(const struct lifetime *row)

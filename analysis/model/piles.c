@@ -17,7 +17,7 @@ enum level {
 };
 
 struct search {
-    struct run *run;
+    struct run_outline *run;
     struct map members; /* By group, its struct life_list. */
     struct piles found;
 };
@@ -65,7 +65,7 @@ static uint64_t count_old(const struct life_list *stack, uint64_t step, uint64_t
 
 /* Among slots that are filled with several sizes or names, one of those may gain by chance. Their
  * stack as a whole then has not. */
-static bool stack_has_gained(const struct run *run, const struct life_list *stack,
+static bool stack_has_gained(const struct run_outline *run, const struct life_list *stack,
                              const struct pile *pile)
 {
     const uint64_t steps = run->lives.axis.steps, age = steps / OLD_SHARE;
@@ -158,7 +158,7 @@ static void free_list(void *list)
     free(list);
 }
 
-struct piles piles_find(struct run *run)
+struct piles piles_find(struct run_outline *run)
 {
     struct search search = {run};
     struct tree tree = {{key_of_site, key_of_stack, key_of_origin, key_by_size}};

@@ -10,6 +10,6 @@ struct piles {
 };
 
 /* No life is in two of them. Each knows its pile. */
-struct piles piles_find(struct run *run);
+struct piles piles_find(struct run_outline *run);
 
 void piles_free(struct piles *piles);

@@ -13,7 +13,7 @@
 
 /* One origin, as of one end of the run. */
 struct trial {
-    const struct run *run;
+    const struct run_outline *run;
     struct life_list origin;
     bool is_part;    /* See survivors_judge(). */
     uint64_t end;    /* What is alive at this step is a survivor. */
@@ -359,7 +359,7 @@ static void judge_by_resizes(struct trial *trial)
         trial->pile.type = PILE_AT_RESIZES;
 }
 
-static struct pile judge_at(const struct run *run, struct life_list origin, bool is_part,
+static struct pile judge_at(const struct run_outline *run, struct life_list origin, bool is_part,
                             uint64_t end)
 {
     struct trial trial = {run, origin, is_part, end};
@@ -376,7 +376,7 @@ static struct pile judge_at(const struct run *run, struct life_list origin, bool
 
 /* A program may clean up and then go on for a few steps. This gives the first death in the last
  * tenth of the run that no birth follows. */
-static uint64_t find_clean_up(const struct run *run, struct life_list origin)
+static uint64_t find_clean_up(const struct run_outline *run, struct life_list origin)
 {
     const uint64_t steps = run->lives.axis.steps, last_birth = origin.at[origin.count - 1]->born;
     uint64_t first = steps;
@@ -388,7 +388,7 @@ static uint64_t find_clean_up(const struct run *run, struct life_list origin)
     return first;
 }
 
-struct pile survivors_judge(const struct run *run, struct life_list origin, bool is_part)
+struct pile survivors_judge(const struct run_outline *run, struct life_list origin, bool is_part)
 {
     const uint64_t steps = run->lives.axis.steps, clean_up = find_clean_up(run, origin);
     struct pile pile = judge_at(run, origin, is_part, steps);

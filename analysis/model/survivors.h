@@ -43,7 +43,7 @@ static inline bool pile_accumulates(const struct pile *pile)
 }
 
 /* What the test knows of the run. */
-struct run {
+struct run_outline {
     struct lives lives;
     uint64_t history_start; /* The step before which deaths are folded. */
     uint64_t last_load;     /* See find_last_load(). */
@@ -55,7 +55,7 @@ struct run {
 
 /* Judges the lives of one origin. A part is one of many ways to pick from a larger group, some of
  * which rise by chance, so it must rise like clockwork. */
-struct pile survivors_judge(const struct run *run, struct life_list origin, bool is_part);
+struct pile survivors_judge(const struct run_outline *run, struct life_list origin, bool is_part);
 
 /* Sets the generations anew, from the lives that are kept. */
 void pile_count_generations(struct pile *pile);

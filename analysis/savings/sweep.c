@@ -1,24 +1,47 @@
 #include "analysis/savings/sweep.h"
 
 #include "analysis/model/contents.h"
-#include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
 #define NO_EDIT UINT32_MAX
+#define RADIX_BITS 11
+#define RADIX (1 << RADIX_BITS)
 
 /* At one position, bytes are covered before any are uncovered, as only what is there can go. */
-static int compare_changes(const void *first, const void *second)
+static uint64_t key_of(const struct sweep_change *change, uint64_t first_position)
 {
-    const struct sweep_change *a = first, *b = second;
-    return a->position != b->position ? GREATER_FIRST(b->position, a->position)
-                                      : b->covers - a->covers;
+    return (change->position - first_position) * 2 + !change->covers;
 }
 
-static void add_change(struct sweep_changes *changes, const struct stay *stay, uint64_t position,
-                       uint32_t edit, bool covers)
+/* A radix sort. With qsort(), this takes a tenth of a whole report. */
+static void sort_changes(struct sweep_changes *changes)
 {
-    const struct span span =
-        covered_span(stay->row->offset, stay->row->bytes, stay->allocation->bytes);
+    uint64_t first = UINT64_MAX, last = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        first = changes->at[i].position < first ? changes->at[i].position : first;
+        last = changes->at[i].position > last ? changes->at[i].position : last;
+    }
+    struct sweep_change *from = changes->at, *to = must(malloc(changes->count * sizeof *to));
+    for (unsigned shift = 0; shift < 64 && ((last - first) * 2 + 1) >> shift; shift += RADIX_BITS) {
+        size_t starts[RADIX + 1] = {0};
+        for (size_t i = 0; i < changes->count; i++)
+            starts[(key_of(&from[i], first) >> shift) % RADIX + 1]++;
+        for (size_t digit = 0; digit < RADIX; digit++)
+            starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < changes->count; i++)
+            to[starts[(key_of(&from[i], first) >> shift) % RADIX]++] = from[i];
+        struct sweep_change *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    changes->at = from;
+    free(to);
+}
+
+static void add_change(struct sweep_changes *changes, const struct stay *stay, uint64_t bytes,
+                       uint64_t position, uint32_t edit, bool covers)
+{
+    const struct span span = covered_span(stay->row->offset, bytes, stay->allocation->bytes);
     if (position != POSITION_NEVER && span.start != span.end)
         *APPEND(changes->at, changes->count) = (struct sweep_change){
             position,    span.start, span.end, 0,
@@ -29,15 +52,19 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
                         const struct absence *absences, size_t absence_count)
 {
     for (const struct stay *stay = stays->at; stay < stays->at + stays->count; stay++) {
-        add_change(changes, stay, stay->row->bound, NO_EDIT, true);
-        add_change(changes, stay, stay->row->to, NO_EDIT, false);
+        add_change(changes, stay, stay->row->bytes, stay->row->bound, NO_EDIT, true);
+        add_change(changes, stay, stay->row->bytes, stay->row->to, NO_EDIT, false);
     }
     for (const struct absence *at = absences; at < absences + absence_count; at++) {
-        add_change(changes, at->stay, at->from, at->edit, false);
-        add_change(changes, at->stay, at->to, at->edit, true);
+        add_change(changes, at->stay, at->stay->row->bytes, at->from, at->edit, false);
+        add_change(changes, at->stay, at->stay->row->bytes, at->to, at->edit, true);
+        if (!at->kept)
+            continue;
+        add_change(changes, at->stay, at->kept, at->from, at->edit, true);
+        add_change(changes, at->stay, at->kept, at->to, at->edit, false);
     }
     if (changes->count)
-        qsort(changes->at, changes->count, sizeof *changes->at, compare_changes);
+        sort_changes(changes);
 }
 
 static void apply(struct sweep *sweep, const struct sweep_change *change)
@@ -68,6 +95,8 @@ void sweep_run(struct sweep *sweep, struct sweep_changes changes, const bool *ap
             continue;
 
         const uint64_t level = sweep->level;
+        if (change->position <= sweep->steady)
+            sweep->at_steady = level;
         if (level > sweep->peak.value)
             sweep->peak = (struct peak){level, change->position};
         if (change->level > level && change->level - level > sweep->frees)
@@ -81,5 +110,5 @@ void sweep_end(struct sweep *sweep)
 {
     interval_pool_free(&sweep->pool);
     free(sweep->covers);
-    *sweep = (struct sweep){sweep->peak, sweep->frees};
+    *sweep = (struct sweep){sweep->steady, sweep->at_steady, sweep->peak, sweep->frees};
 }
