@@ -1,5 +1,6 @@
 /* What the program could save, and how. analysis/savings/ works it out. */
 #include "analysis/findings/report.h"
+#include "analysis/report/noise.h"
 #include "analysis/savings/blocks.h"
 #include "analysis/savings/weighing.h"
 
@@ -363,7 +364,7 @@ static void release(void *self)
 
 static const struct figure_type figures[] = {
     {"waste", "Could save", "The certain savings, in a capture that has recorded use", AMOUNT_SIZE,
-     FIGURE_COMPARED, measure, explain},
+     FIGURE_COMPARED, measure, explain, assess_used_bytes},
     {0},
 };
 

@@ -11,10 +11,11 @@ struct loose_limit {
     uint64_t most;
 };
 
+/* A run that fails is no measure of what good runs need. */
 static bool is_loose(struct verdict *verdict, struct check *check)
 {
     const struct figure *figure = &check->figure;
-    if (!figure->type->assess || figure_is_count(figure) || check->status != STATUS_OK ||
+    if (!figure->type->assess || figure_is_count(figure) || verdict->status != STATUS_OK ||
         check->reason || !limit_is_loose(check->allowed, figure->most, 0))
         return false;
     verdict_assess(verdict, check);

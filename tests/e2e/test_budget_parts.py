@@ -180,6 +180,8 @@ def test_a_budget_says_when_it_is_stale(good):
     assert "Other GPU" in elsewhere and "used is 76.0 MiB of 1.00 GiB" in loose
     assert "stale" in words(vkrmv("check", good[0], "--budget", "b.ini", "-f", "markdown").stdout)
     assert vkrmv("check", good[0], "--max-used", "1GiB").stderr == ""
+    failed = valid_json("check", good[0], "--budget", "b.ini", "--max-peak", "1", status=1)
+    assert failed["stale"] == [elsewhere]
 
 
 OURS = """# Agreed with the art team.\r
