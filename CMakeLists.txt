@@ -29,7 +29,7 @@ endif()
 
 set(rooms rmt base settings trace layer json)
 if(VKRMV_BUILD_CLI)
-    list(APPEND rooms analysis output cli)
+    list(APPEND rooms simulator analysis output cli)
 endif()
 foreach(room ${rooms})
     add_subdirectory(${room})

@@ -11,6 +11,12 @@ inputs:
   baseline:
     description: A good capture, or a folder of them. Each failure then says what differs from it
     default: ''
+  simulate:
+    description: A simulated AMD GPU to run on, such as steam-deck. Empty uses the machine's driver
+    default: ''
+  vram:
+    description: The simulated GPU's VRAM, such as 2GiB, if not its own
+    default: ''
   working-directory:
     description: Where the command runs
     default: .
@@ -54,6 +60,8 @@ runs:
         INPUT_RUN: ${{ inputs.run }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SIMULATE: ${{ inputs.simulate }}
+        INPUT_VRAM: ${{ inputs.vram }}
         INPUT_UPLOAD_CAPTURES: ${{ inputs.upload-captures }}
         RESULTS: ${{ steps.install.outputs.folder }}
         UPLOAD: ${{ steps.install.outputs.upload }}

@@ -8,6 +8,7 @@
     X(peak)         \
     X(whereabouts)  \
     X(vram)         \
+    X(spill)        \
     X(heaps)        \
     X(memory_types) \
     X(resources)    \

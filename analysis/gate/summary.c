@@ -113,6 +113,19 @@ void summary_sort(struct summary *summary, bool judged)
         qsort_r(summary->rows, summary->count, sizeof *summary->rows, compare_rows, &judged);
 }
 
+struct phrase summary_captures(const struct summary *summary)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < summary->count; i++) {
+        const struct trace_capture *capture = summary->rows[i].identity.capture;
+        count += capture && capture->info.gpu.simulated;
+    }
+    const struct phrase all = counted(summary->count, "capture");
+    if (count == summary->count && count)
+        return phrase("%s from a simulated GPU", all.text);
+    return count ? phrase("%s (%s simulated)", all.text, show_count(count).text) : all;
+}
+
 struct phrase summary_sentence(const struct summary *summary, enum tone *tone)
 {
     struct phrase names = {""};
@@ -123,7 +136,7 @@ struct phrase summary_sentence(const struct summary *summary, enum tone *tone)
         if (row->tone == TONE_BAD && faults++ < NAMED_FAULTS)
             phrase_append(&names, shortened(row->name, 80).text);
     }
-    const struct phrase all = counted(summary->count, "capture");
+    const struct phrase all = summary_captures(summary);
     *tone = faults ? TONE_BAD : doubts ? TONE_WARNING : TONE_GOOD;
     if (faults)
         return phrase("Faults in %s of %s: %s%s.", show_count(faults).text, all.text, names.text,

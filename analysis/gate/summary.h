@@ -61,6 +61,9 @@ void summary_sort(struct summary *summary, bool judged);
 /* How many captures have faults and which, or else that none has. */
 struct phrase summary_sentence(const struct summary *summary, enum tone *tone);
 
+/* "3 captures", and whether they are from a simulated GPU. */
+struct phrase summary_captures(const struct summary *summary);
+
 /* The length of the folder that all paths start with, to its last slash. */
 size_t summary_folder_length(const struct summary *summary);
 

@@ -30,6 +30,9 @@ static void write_warnings(struct analysis *analysis)
         NOTE("The process had not ended when this was read or written: it is the run so far.");
     else if (extent->ended == TRACE_ENDED_TRIGGER)
         NOTE("A trigger wrote this file: it is the run up to that moment.");
+    if (analysis->capture->info.gpu.simulated)
+        NOTE("The GPU was simulated: sizes are the real driver's, but nothing was drawn or "
+             "computed.");
     if (analysis->capture->info.process.residency >= TRACE_RESIDENCY_INCOMPLETE)
         NOTE("Residency is incomplete: page-table events were dropped, so pages may be missing or "
              "shown in the wrong heap.");

@@ -11,6 +11,7 @@
 #include "cli/run/collect.h"
 #include "cli/run/destination.h"
 #include "cli/run/environment.h"
+#include "cli/run/simulation.h"
 #include "cli/tracing/reader.h"
 
 /* For a run in which no process began a journal. */
@@ -108,7 +109,7 @@ static int run(const struct arguments *arguments)
         return STATUS_NO_VERDICT;
 
     int status;
-    if (!environment_prepare(arguments, &settings) ||
+    if (!simulation_prepare(arguments) || !environment_prepare(arguments, &settings) ||
         !destination_check(&settings, arguments->operands[0]))
         status = gate_has_limits(gate) ? gate_refuse(gate, "the command was not started")
                                        : STATUS_NO_VERDICT;
@@ -128,6 +129,8 @@ static const struct command_option options[] = {
     {"wait", 0, "recording|all|none",
      "Which of the processes that outlive COMMAND to wait for (default: recording)"},
     {"allow-no-vulkan", 0, NULL, "Succeed if COMMAND creates no Vulkan device"},
+    {"simulate", 0, "GPU", "Run on a simulated AMD GPU, such as steam-deck or rx-7600"},
+    {"vram", 0, "SIZE", "Give the simulated GPU that much VRAM"},
     {"page-tables", 0, NULL, "Measure where memory is, from amdgpu's page tables (needs ftrace)"},
     {"d3d-names", 0, NULL, "Have DXVK and vkd3d-proton pass on debug names (can break games)"},
     {0},

@@ -236,11 +236,10 @@ static void check_gpus(const char *folder, size_t expected)
 
 static void check_layer(struct installed_layer *layer)
 {
-    int folder_length = (int)(strrchr(layer->library, '/') - layer->library);
     struct probe_result result;
 
     diagnose(DIAGNOSIS_FINE, "%s", layer->library);
-    layer->probe = new_text("%.*s/vkrmv/vkrmv-probe", folder_length, layer->library);
+    layer->probe = locate_companion(layer->library, "vkrmv-probe");
     probe_run(&result, layer->probe, layer->location, PROBE_AS_RUN);
     if (check_start(layer, &result) && check_driver(layer, &result) &&
         check_loaded(layer, &result)) {

@@ -50,6 +50,7 @@ static const char *switch_on(enum probe_way way, const struct layer_location *lo
         setenv("VKRMV", "1", 1);
         break;
     case PROBE_AS_IS:
+    case PROBE_GPUS:
         break;
     }
     return NULL;
@@ -83,7 +84,7 @@ static _Noreturn void become_probe(const struct probe_result *result, const char
     const char *problem = switch_on(way, location);
     if (!problem) {
         alarm(PROBE_SECONDS); /* Outlives exec, and ends a probe that hangs. */
-        execl(probe, probe, way == PROBE_AS_RUN ? "--gpus" : NULL, NULL);
+        execl(probe, probe, way == PROBE_AS_RUN || way == PROBE_GPUS ? "--gpus" : NULL, NULL);
         problem = strerror(errno);
     }
     dprintf(STDOUT_FILENO, "not-started %s\n", problem);

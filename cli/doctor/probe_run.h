@@ -10,10 +10,11 @@
 
 /* How the layer is switched on. */
 enum probe_way {
-    PROBE_AS_RUN,      /* As by `vkrmv run`. The only way that uses the GPUs and leaves captures. */
+    PROBE_AS_RUN,      /* As by `vkrmv run`. It uses the GPUs, and leaves captures. */
     PROBE_BY_VARIABLE, /* VK_INSTANCE_LAYERS, with the user's search paths. */
     PROBE_IMPLICIT,    /* VKRMV=1, with no search paths, as a launcher may leave it. */
     PROBE_AS_IS,       /* Not at all, unless the user's environment or vkconfig does it. */
+    PROBE_GPUS,        /* The same, but it uses the GPUs. */
 };
 
 struct probe_result {

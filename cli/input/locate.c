@@ -12,6 +12,7 @@
 
 #include "base/program/memory.h"
 #include "base/text/slice.h"
+#include "cli/input/variables.h"
 #include "settings/settings.h"
 
 #define MANIFEST_FOLDER "/vulkan/explicit_layer.d"
@@ -76,33 +77,9 @@ const char *locate_layer(struct layer_location *location)
     return locate_library(location->manifest, location->library);
 }
 
-enum end {
-    FRONT,
-    BACK
-};
-
-/* Puts `item` at one end of the list in `variable`, as its only occurrence. */
-static void put(enum end where, const char *variable, const char *item, const char *separator)
+char *locate_companion(const char *library, const char *name)
 {
-    const char *old = getenv(variable);
-    char *list = new_array(strlen(item) + (old ? strlen(old) : 0) + 3, 1), *end = list;
-
-    if (where == FRONT)
-        end = stpcpy(stpcpy(end, item), separator);
-    for (struct slice rest = slice_of(old ? old : ""); rest.at < rest.end;) {
-        struct slice other = slice_split(&rest, separator);
-        size_t length = slice_length(other);
-
-        if (length && (length != strlen(item) || memcmp(other.at, item, length) != 0))
-            end = stpcpy(mempcpy(end, other.at, length), separator);
-    }
-    if (where == BACK)
-        stpcpy(end, item);
-    else
-        end[-1] = '\0';
-    if (setenv(variable, list, 1) != 0)
-        must(NULL);
-    free(list);
+    return new_text("%.*s/vkrmv/%s", (int)(strrchr(library, '/') - library), library, name);
 }
 
 static const char *variable_or(const char *variable, const char *fallback)
@@ -166,11 +143,11 @@ static void outrank_other_copies(const struct layer_location *location)
 
     if (only) {
         if (holds_other_copy(only, "", location->manifest))
-            put(BACK, "VK_LAYER_PATH", again, ":");
+            variable_add(LIST_BACK, "VK_LAYER_PATH", again, ":");
     } else if (holds_other_copy(standard, MANIFEST_FOLDER, location->manifest) ||
                holds_other_copy(variable_or("VK_ADD_LAYER_PATH", ""), "", location->manifest)) {
         setenv("XDG_DATA_DIRS", data, 1);
-        put(BACK, "XDG_DATA_DIRS", again, ":");
+        variable_add(LIST_BACK, "XDG_DATA_DIRS", again, ":");
     }
     free(again);
     free(standard);
@@ -204,8 +181,8 @@ static void exempt_from_disabling(const char *layer)
 {
     /* Loaders before 1.3.262 make an exception for ENABLE, later ones for ALLOW. */
     if (getenv("VK_LOADER_LAYERS_DISABLE")) {
-        put(FRONT, "VK_LOADER_LAYERS_ENABLE", layer, ",");
-        put(FRONT, "VK_LOADER_LAYERS_ALLOW", layer, ",");
+        variable_add(LIST_FRONT, "VK_LOADER_LAYERS_ENABLE", layer, ",");
+        variable_add(LIST_FRONT, "VK_LOADER_LAYERS_ALLOW", layer, ",");
     }
 }
 
@@ -216,7 +193,7 @@ static void enable_implicit_layer(const struct layer_location *location)
     const int length = (int)(strlen(location->folder) - strlen(MANIFEST_FOLDER));
     char *folder = new_text("%.*s/vulkan/implicit_layer.d", length, location->folder);
 
-    put(FRONT, "VK_ADD_IMPLICIT_LAYER_PATH", folder, ":");
+    variable_add(LIST_FRONT, "VK_ADD_IMPLICIT_LAYER_PATH", folder, ":");
     add_data_folder(location);
     exempt_from_disabling(LOCATE_IMPLICIT_LAYER);
     setenv("VKRMV", "1", 1);
@@ -229,11 +206,11 @@ const char *locate_enable_layer(const struct layer_location *location)
     if (strchr(location->folder, ':'))
         return "the Vulkan loader cannot search a folder with ':' in its path; move vkrmv's prefix";
 
-    put(FRONT, "VK_INSTANCE_LAYERS", SETTINGS_LAYER_NAME, ":");
-    put(FRONT, "VK_ADD_LAYER_PATH", location->folder, ":");
+    variable_add(LIST_FRONT, "VK_INSTANCE_LAYERS", SETTINGS_LAYER_NAME, ":");
+    variable_add(LIST_FRONT, "VK_ADD_LAYER_PATH", location->folder, ":");
     /* This one replaces the whole search, VK_ADD_LAYER_PATH included. */
     if (getenv("VK_LAYER_PATH"))
-        put(FRONT, "VK_LAYER_PATH", location->folder, ":");
+        variable_add(LIST_FRONT, "VK_LAYER_PATH", location->folder, ":");
     else
         add_data_folder(location);
     outrank_other_copies(location);

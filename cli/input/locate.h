@@ -21,6 +21,9 @@ const char *locate_layer(struct layer_location *location);
 /* Finds the library that a manifest names. Returns as locate_layer() does. */
 const char *locate_library(const char *manifest, char library[PATH_MAX]);
 
+/* The path of a file that is installed with the layer whose library this is. To be freed. */
+char *locate_companion(const char *library, const char *name);
+
 /* The file through which vkconfig 2 or 3 tells the loader what to do, or NULL if it is not there.
  * To be freed. */
 char *locate_vkconfig(int version);

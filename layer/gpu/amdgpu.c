@@ -95,7 +95,8 @@ bool amdgpu_query(const char *path, struct amdgpu_answers *answers, char *why, s
     return answered;
 }
 
-static void describe_heaps(uint64_t size[3], const struct amdgpu_answers *answers, uint64_t ram)
+static void describe_heaps(struct trace_gpu *info, const struct amdgpu_answers *answers,
+                           uint64_t ram)
 {
     uint64_t vram = answers->memory.vram.total_heap_size;
     uint64_t visible = answers->memory.cpu_accessible_vram.total_heap_size;
@@ -108,9 +109,9 @@ static void describe_heaps(uint64_t size[3], const struct amdgpu_answers *answer
     if (visible > vram - vram / 10)
         visible = vram;
 
-    size[TRACE_HEAP_LOCAL] = visible;
-    size[TRACE_HEAP_INVISIBLE] = vram - visible;
-    size[TRACE_HEAP_SYSTEM] = ram && ram < gtt ? ram : gtt;
+    info->heap_size[TRACE_HEAP_LOCAL] = visible;
+    info->heap_size[TRACE_HEAP_INVISIBLE] = vram - visible;
+    info->heap_size[TRACE_HEAP_SYSTEM] = ram && ram < gtt && !info->simulated ? ram : gtt;
 }
 
 void amdgpu_describe(struct trace_gpu *info, const struct amdgpu_answers *answers, uint64_t ram)
@@ -134,5 +135,5 @@ void amdgpu_describe(struct trace_gpu *info, const struct amdgpu_answers *answer
     }
     info->bandwidth =
         device->max_memory_clock * 1000 * info->memory_ops_per_clock * info->bus_bits / 8;
-    describe_heaps(info->heap_size, answers, ram);
+    describe_heaps(info, answers, ram);
 }

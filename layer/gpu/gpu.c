@@ -7,6 +7,7 @@
 
 #include "layer/gpu/amdgpu.h"
 #include "layer/gpu/node.h"
+#include "simulator/presence.h"
 
 bool gpu_has_extension(const struct gpu_access *access, const char *name)
 {
@@ -38,7 +39,16 @@ static void describe_identity(struct trace_gpu *info, const struct gpu_access *a
     VkPhysicalDeviceProperties properties;
 
     access->GetProperties(access->physical, &properties);
-    snprintf(info->name, sizeof(info->name), "%.255s", properties.deviceName);
+
+    /* The name goes into every view and export, RMV's included. */
+    const char *simulated =
+        properties.vendorID == AMD_VENDOR_ID ? simulator_gpu_in_process() : NULL;
+    if (simulated)
+        snprintf(info->name, sizeof(info->name), "simulated %.63s: %.128s", simulated,
+                 properties.deviceName);
+    else
+        snprintf(info->name, sizeof(info->name), "%.255s", properties.deviceName);
+    info->simulated = simulated != NULL;
     info->source = TRACE_GPU_FROM_VULKAN;
     info->vendor_id = properties.vendorID;
     info->device_id = properties.deviceID;

@@ -19,7 +19,7 @@ void csv_write_summary(FILE *stream, const struct summary *summary)
     fputs("name,label,program,file,", stream);
     foreach_limit_type (type, index)
         fprintf(stream, "%s,", json_figure_key(type->key, type->form).text);
-    fputs("growth_per,findings\n", stream);
+    fputs("growth_per,findings,gpu\n", stream);
 
     for (const struct summary_row *row = summary->rows; row < summary->rows + summary->count;
          row++) {
@@ -34,6 +34,7 @@ void csv_write_summary(FILE *stream, const struct summary *summary)
             fputc(',', stream);
         }
         put_cell(stream, summary_step(row) ? summary_step(row) : "", ',');
-        put_cell(stream, row->sentence, '\n');
+        put_cell(stream, row->sentence, ',');
+        put_cell(stream, row->identity.capture->info.gpu.name, '\n');
     }
 }

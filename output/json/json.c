@@ -90,6 +90,7 @@ static void set_identity(json_object *object, const struct identity *identity)
 
     json_object *gpu = json_add_object(object, "gpu");
     json_put_text(gpu, "name", info->gpu.name);
+    json_put_bool(gpu, "simulated", info->gpu.simulated);
     json_put_text(gpu, "source", trace_gpu_source_name(info->gpu.source));
     json_put_text(gpu, "driver", info->gpu.driver);
     json_put_number(gpu, "index", info->gpu.index);

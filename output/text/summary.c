@@ -47,7 +47,7 @@ static const char *remark_of(const struct summary_row *row)
 void summary_title(struct document *document, const struct summary *summary)
 {
     const size_t folder = summary_folder_length(summary);
-    document_title(document, "GPU memory of %s%s%.*s", counted(summary->count, "capture").text,
+    document_title(document, "GPU memory of %s%s%.*s", summary_captures(summary).text,
                    folder ? " in " : "", (int)folder, folder ? summary->rows[0].identity.path : "");
 }
 

@@ -14,11 +14,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # The top-level folders, from the top down. Each may include itself and those below it.
-ORDER = ["cli", "output", "analysis", "layer", "trace", "settings", "base", "rmt"]
+ORDER = ["cli", "output", "analysis", "layer", "trace", "settings", "simulator", "base", "rmt"]
 # Folders that fewer may include than ORDER allows. base/program prints and exits, which code that
 # runs inside another program must not do.
 ONLY_FOR = {
     "layer": ["layer"],
+    "simulator/node": ["simulator"],
     "base/program": ["cli", "output", "analysis", "base/program"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"](.+?)[>"]')

@@ -20,7 +20,7 @@ import harness
 WITH_AMDGPU = harness.SOURCE / "scripts/with-amdgpu"
 PROFILES = ("discrete", "rebar", "apu")
 ADDRESS_MASK = (1 << 48) - 1  # What RMT keeps of a GPU address.
-EXPORTED = ("VK_ICD_FILENAMES", "LD_", "AMDGPU_NODE_", "MESA_VK_WSI_", "ASAN_OPTIONS")
+EXPORTED = ("VK_ICD_FILENAMES", "LD_", "AMDGPU_NODE_", "SIMULATED_", "MESA_VK_WSI_", "ASAN_OPTIONS")
 
 
 @functools.cache
@@ -32,8 +32,14 @@ def exported_by(*wrapper):
 
 def node(profile="discrete", fault="", log=None):
     """RADV on the simulated node. `scripts/with-amdgpu --help` describes the arguments."""
-    return {**exported_by(WITH_AMDGPU, "discrete", "--"), "AMDGPU_NODE_PROFILE": profile,
+    return {**exported_by(WITH_AMDGPU, "discrete", "--"), "SIMULATED_AMDGPU": profile,
             "AMDGPU_NODE_FAULT": fault, "AMDGPU_NODE_LOG": Path(log).resolve() if log else ""}
+
+
+def finding_radv():
+    """What `vkrmv run --simulate` needs to find a new RADV: nothing, if the system's will do."""
+    folder = Path(node()["VK_ICD_FILENAMES"]).parent / "lib"
+    return {"LD_LIBRARY_PATH": folder} if folder.exists() else {}
 
 
 def with_mesa_functions(script):

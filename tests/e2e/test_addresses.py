@@ -79,7 +79,7 @@ def as_vkrmv_reads_it(path):
 
 
 @pytest.mark.parametrize("read", [as_rmv_reads_it, as_vkrmv_reads_it])
-@pytest.mark.parametrize("profile", amdgpu.PROFILES)
+@pytest.mark.parametrize("profile", [*amdgpu.PROFILES, "steam-deck", "rx-7600", "rx-9070-xt"])
 def test_we_and_radvs_own_tracer_agree(profile, read):
     their_objects, their_blocks = read(
         amdgpu.radv_capture(built("scenes"), *TRACEABLE, profile=profile))
@@ -91,7 +91,8 @@ def test_we_and_radvs_own_tracer_agree(profile, read):
     assert our_blocks.keys() == their_blocks.keys()
     differing = [(our_blocks[start], block) for start, block in their_blocks.items()
                  if our_blocks[start] != block]
-    assert differing == ([((PAGE, "local"), (PAGE, "system"))] if profile == "apu" else [])
+    assert differing == ([((PAGE, "local"), (PAGE, "system"))] if profile in ("apu", "steam-deck")
+                         else [])
 
 
 @pytest.mark.sanitized

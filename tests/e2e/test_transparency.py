@@ -31,7 +31,7 @@ def is_switched_on_by_the_layer(name, minor, env):
     """Whether the command belongs to an instance extension that the layer adds for its own use. The
     loader then hands it out, and no layer can prevent that."""
     if "DebugUtils" in name:
-        has_gpu = "AMDGPU_NODE_PROFILE" in env or any(Path("/dev", n).exists() for n in GPU_NODES)
+        has_gpu = "SIMULATED_AMDGPU" in env or any(Path("/dev", n).exists() for n in GPU_NODES)
         return has_gpu and "VKRMV_REAL_ADDRESSES" not in env
     return minor == 0 and re.fullmatch(
         r"vkGetPhysicalDevice(Features|(Memory|QueueFamily|(|Image|SparseImage)Format|)Properties)"

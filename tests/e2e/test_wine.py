@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import amdgpu
 from harness import BUILD, MIB, missing, need, report, run, vkrmv
 from wine import DXVK, PROGRAMS, build, use_dxvk, wine_prefix
 
@@ -154,6 +155,21 @@ def test_direct3d(prefix, translator):
     text = vkrmv("report", "game.rmv", "--full").stdout
     assert f"Hidden by {translator}" in text
     assert translator != "DXVK" or '"streamed (' in text
+
+
+@pytest.mark.parametrize("source", ["vulkan.c", "d3d11.c"])
+def test_a_windows_game_on_a_simulated_steam_deck(prefix, source):
+    env = {**prefix, **amdgpu.finding_radv()}
+    if source == "d3d11.c":
+        if not (DXVK / "d3d11.dll.so").exists():
+            missing("dxvk-wine64")
+        env.update(use_dxvk(Path(), prefix))
+    build("game.exe", "game.c", source)
+    vkrmv("run", "--simulate", "steam-deck", "--max-spill", "0", "-o", "game.rmv", "--",
+          "wine", "game.exe", env=env)
+    entry = report("game.rmv")
+    assert "VANGOGH" in entry["gpu"]["name"] and entry["gpu"]["simulated"]
+    assert entry["peak_bytes"] >= 17 * MIB
 
 
 @pytest.mark.parametrize("ending", ["terminate", "crash"])

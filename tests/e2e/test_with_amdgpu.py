@@ -36,7 +36,7 @@ def test_the_command_keeps_its_arguments_input_and_status():
     ("apu touch ran", "put -- before"),
     ("apu --fault -- touch ran", "--fault needs a value"),
     ("apu --quick -- touch ran", "no option --quick"),
-    ("vega -- touch ran", "no profile 'vega'; choose from discrete rebar apu"),
+    ("vega -- touch ran", "is 'vega'; choose from steam-deck"),
     ("apu --fault fire -- touch ran", "no fault 'fire'"),
 ])
 def test_a_mistake_is_named_and_nothing_runs(arguments, complaint):
@@ -57,7 +57,7 @@ def test_two_first_runs_at_once_in_a_folder_with_a_space(workspace):
 
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(first_run, ["apu", "rebar"])) == ["", ""]
-    assert len(list((deps / "amdgpu-node").iterdir())) == 1
+    assert len(list((deps / "amdgpu-node").glob("*.so*"))) == 1
     shutil.rmtree(deps)
 
 

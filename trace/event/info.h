@@ -31,7 +31,8 @@ struct trace_gpu {
     uint64_t max_allocation_size; /* maxMemoryAllocationSize */
     uint64_t max_buffer_size;
     uint32_t max_samplers; /* maxSamplerAllocationCount */
-    uint8_t reserved[132];
+    uint32_t simulated;    /* Whether it is that of `vkrmv run --simulate`. Its name says so too. */
+    uint8_t reserved[128];
 };
 
 /* How the capture knows which heap each page is in. */

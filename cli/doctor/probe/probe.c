@@ -8,6 +8,7 @@
  *     failed CALL RESULT
  *     loaded PATH      a vkrmv layer is in the process
  *     gpu NAME         with --gpus: a device was created on it, and one allocation made
+ *     version NUMBER   after each of those: its driverVersion
  *     done
  */
 #include <dlfcn.h>
@@ -91,7 +92,7 @@ static void use_gpu(VkInstance instance, VkPhysicalDevice physical)
     if (succeeded(VULKAN(instance, vkAllocateMemory)(device, &page, NULL, &memory),
                   "vkAllocateMemory")) {
         VULKAN(instance, vkFreeMemory)(device, memory, NULL);
-        printf("gpu %s\n", properties.deviceName);
+        printf("gpu %s\nversion %u\n", properties.deviceName, properties.driverVersion);
     }
     VULKAN(instance, vkDestroyDevice)(device, NULL);
 }

@@ -1,153 +1,76 @@
-/* The paths through which libdrm finds a GPU, and those RADV's tracer wants of ftrace. They hide
- * the machine's own, so a real GPU is never touched. */
-#include "tests/shims/amdgpu/node.h"
+#include "simulator/node/next.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#define PRIMARY "/dev/dri/card0"
-#define RENDER "/dev/dri/renderD128"
-#define PCI "/sys/dev/char/226:*/device"
-#define FTRACE "/sys/kernel/tracing/instances/amd_rmv"
+#include "tests/shims/amdgpu/extras.h"
 
-/* The first pattern that matches decides. */
-static const struct {
-    const char *pattern;
-    struct file file;
-} files[] = {
-    {"/dev/dri", {FILE_FOLDER}},
-    {PRIMARY, {FILE_NODE, .minor = NODE_PRIMARY_MINOR}},
-    {RENDER, {FILE_NODE, .minor = NODE_RENDER_MINOR}},
-    {"/dev/dri/*", {FILE_MISSING}},
-    {PCI, {FILE_FOLDER}},
-    {PCI "/drm", {FILE_FOLDER}},
-    {PCI "/subsystem", {FILE_LINK, .text = "../../../bus/pci"}},
-    {PCI "/uevent", {FILE_TEXT, .text = "DRIVER=amdgpu\nPCI_SLOT_NAME=" NODE_PCI_SLOT "\n"}},
-    {PCI "/vendor", {FILE_TEXT, .text = "0x1002\n"}},
-    {PCI "/subsystem_vendor", {FILE_TEXT, .text = "0x1002\n"}},
-    {PCI "/subsystem_device", {FILE_TEXT, .text = "0x0e3a\n"}},
-    {"/sys/dev/char/226:*", {FILE_MISSING}},
-    /* Without a simulated tracefs, RADV finds the pipes empty. */
-    {FTRACE, {FILE_FOLDER}},
-    {FTRACE "/events/amdgpu/*/id", {FILE_TEXT, .text = "1500\n"}},
-    {FTRACE "/*", {FILE_TEXT}},
-    {"/sys/kernel/tracing*", {FILE_MISSING}},
-    {"/sys/kernel/debug*", {FILE_MISSING}},
-};
+#define RADV_INSTANCE "/sys/kernel/tracing/instances/amd_rmv"
 
 static bool matches(const char *pattern, const char *path)
 {
     return fnmatch(pattern, path, 0) == 0;
 }
 
-static struct file number_file(uint32_t value)
+/* Without a simulated tracefs, RADV finds its pipes empty. */
+static struct file file_of_radvs_tracer(const char *path)
 {
+    const char *tracefs = getenv("AMDGPU_NODE_TRACEFS");
     struct file file = {FILE_TEXT};
 
-    snprintf(file.text, sizeof(file.text), "%#06x\n", value);
+    if (matches(RADV_INSTANCE, path)) {
+        file.kind = FILE_FOLDER;
+    } else if (matches(RADV_INSTANCE "/events/amdgpu/*/id", path)) {
+        strcpy(file.text, "1500\n");
+    } else if (matches(RADV_INSTANCE "/per_cpu/*", path) && tracefs && *tracefs) {
+        file.kind = FILE_ELSEWHERE;
+        snprintf(file.text, sizeof(file.text), "%s/instances/amd_rmv%s", tracefs,
+                 path + strlen(RADV_INSTANCE));
+    }
     return file;
 }
 
-/* The client whose descriptor `path` names, if it lies in `folder`. */
-static struct client *client_at(const char *path, const char *folder)
+/* Unloading RADV loses what its globals point to, and LeakSanitizer then blames another library. */
+static void pin_radv_under_leak_checks(void)
 {
-    char *end;
-
-    if (!path || strncmp(path, folder, strlen(folder)) != 0)
-        return NULL;
-    path += strlen(folder);
-
-    long fd = strtol(path, &end, 10);
-
-    return end > path && !*end ? client_find((int)fd) : NULL;
+    if (dlsym(RTLD_DEFAULT, "__lsan_do_leak_check"))
+        dlopen("libvulkan_radeon.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-struct file file_find(const char *path)
+void hook_file(const char *path, struct file *file)
 {
-    struct client *client;
+    if (file->kind == FILE_NODE)
+        pin_radv_under_leak_checks();
 
-    if ((client = client_at(path, "/proc/self/fdinfo/")))
-        return (struct file){FILE_FDINFO, .client = client};
-    if ((client = client_at(path, "/proc/self/fd/")))
-        return client->minor == NODE_RENDER_MINOR ? (struct file){FILE_LINK, .text = RENDER}
-                                                  : (struct file){FILE_LINK, .text = PRIMARY};
-    if (!path || (strncmp(path, "/dev/", 5) != 0 && strncmp(path, "/sys/", 5) != 0))
-        return (struct file){FILE_REAL};
-
-    if (matches("/dev/dri*", path) && fault_strikes(FAULT_NO_NODE))
-        return (struct file){FILE_MISSING};
-    if (matches(PCI "/device", path))
-        return number_file(profile_current()->device_id);
-    if (matches(PCI "/revision", path))
-        return number_file(profile_current()->pci_revision);
-    if (matches(FTRACE "/per_cpu/*", path)) {
-        struct file pipe = {FILE_PIPE};
-
-        snprintf(pipe.text, sizeof(pipe.text), "%s", path + sizeof(FTRACE));
-        return pipe;
-    }
-    for (size_t i = 0; i < LENGTH(files); i++) {
-        if (matches(files[i].pattern, path))
-            return files[i].file;
-    }
-    return (struct file){FILE_REAL};
+    if (matches(RADV_INSTANCE "*", path))
+        *file = file_of_radvs_tracer(path);
+    else if (matches("/dev/dri*", path) && fault_strikes(FAULT_NO_NODE))
+        *file = (struct file){FILE_MISSING};
+    else if (file->kind == FILE_NODE && fault_strikes(FAULT_NO_PERMISSION))
+        file->open_error = EACCES;
+    else if (file->kind == FILE_FDINFO && fault_strikes(FAULT_NO_FDINFO))
+        *file = (struct file){FILE_TEXT, .text = "pos:\t0\nflags:\t02100002\n"};
 }
 
-/* Each open gets a copy of its own, so what is written to it is forgotten. */
-static int open_text(const struct file *file, int flags)
+#pragma GCC visibility push(default)
+
+int mkdir(const char *path, mode_t mode)
 {
-    char text[1024] = "";
-    FILE *out = fmemopen(text, sizeof(text), "w");
-
-    if (!out)
+    if (file_find(path).kind != FILE_REAL)
+        return fail(EACCES);
+    if (NEXT(mkdir)(path, mode))
         return -1;
-    if (file->kind == FILE_FDINFO)
-        client_print_fdinfo(file->client, out);
-    else
-        fputs(file->text, out);
-    fclose(out);
-
-    int fd = memfd_create("text", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
-
-    if (fd >= 0 && pwrite(fd, text, strlen(text), 0) < 0) {
-        close(fd);
-        return -1;
-    }
-    return fd;
+    if (ftrace_is_instance(path))
+        ftrace_fill_instance(path);
+    return 0;
 }
 
-static int open_pipe(const struct file *file, int flags)
+int rmdir(const char *path)
 {
-    const char *tracefs = getenv("AMDGPU_NODE_TRACEFS");
-    char path[PATH_MAX];
-
-    if (!tracefs || !*tracefs)
-        return open_text(&(struct file){FILE_TEXT}, flags);
-    snprintf(path, sizeof(path), "%s/instances/amd_rmv/%s", tracefs, file->text);
-    return open(path, flags);
-}
-
-int file_open(const struct file *file, int flags)
-{
-    switch (file->kind) {
-    case FILE_NODE:
-        if (!fault_strikes(FAULT_NO_PERMISSION))
-            return client_open(file->minor, flags);
-        errno = EACCES;
-        return -1;
-    case FILE_TEXT:
-    case FILE_FDINFO:
-        return open_text(file, flags);
-    case FILE_PIPE:
-        return open_pipe(file, flags);
-    default:
-        errno = file->kind == FILE_MISSING ? ENOENT : EISDIR;
-        return -1;
-    }
+    if (file_find(path).kind != FILE_REAL)
+        return fail(EACCES);
+    return ftrace_is_instance(path) ? ftrace_remove_instance(path) : NEXT(rmdir)(path);
 }

@@ -1,7 +1,7 @@
 /* The kernel's tracefs, as an ordinary folder that holds a folder `instances`. Making a folder in
  * that fills it with an instance's files. Its per-CPU pipes are plain files that grow by whole
  * pages of the kernel's ring buffer, so a reader never waits and takes nothing away. */
-#include "tests/shims/amdgpu/node.h"
+#include "tests/shims/amdgpu/extras.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -257,6 +257,5 @@ int main(void)
         cmocka_unit_test(a_budget_that_was_not_filled_in_is_absent),
     };
 
-    setenv("AMDGPU_NODE_DRI", AMDGPU_NODE_DRI, 1);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

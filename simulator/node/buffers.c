@@ -1,9 +1,8 @@
-#include "tests/shims/amdgpu/node.h"
+#include "simulator/node/node.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,8 +10,6 @@
 #define DRM_MINOR_WITH_COMMON_FDINFO 60
 #define DRM_MINOR_OF_LINUX_6_14 61
 #define SMALLEST_EVICTED (1 << 20) /* So the driver's own buffers stay. */
-#define FIRMWARE_BYTES (2 << 20)   /* At the start of VRAM. */
-#define SOME_DMA_ADDRESS (UINT64_C(1) << 32)
 
 struct buffer {
     struct drm_amdgpu_gem_create_in request;
@@ -30,6 +27,11 @@ static struct usage total;
 struct usage buffers_total(void)
 {
     return total;
+}
+
+static uint64_t whole_pages(uint64_t bytes)
+{
+    return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
 }
 
 static void count(struct usage *usage, const struct drm_amdgpu_gem_create_in *request, int sign)
@@ -52,19 +54,22 @@ static bool wants_vram(const struct buffer *buffer)
 
 static uint64_t vram_to_use(void)
 {
-    return fault_is_chosen(FAULT_CROWDED) ? 512 << 20 : profile_current()->vram;
+    return hook_vram_to_use(profile_current()->vram);
 }
 
 static bool fits_in_vram(const struct client *client, uint64_t more)
 {
-    return client->usage.vram - client->evicted + more <= vram_to_use();
+    return client->usage.vram - client->usage.evicted + more <= vram_to_use();
 }
 
 static void move(struct client *client, struct buffer *buffer, bool to_gtt)
 {
-    client->evicted += to_gtt ? buffer->request.bo_size : -buffer->request.bo_size;
+    const uint64_t change = to_gtt ? buffer->request.bo_size : -buffer->request.bo_size;
+
+    client->usage.evicted += change;
+    total.evicted += change;
     buffer->evicted = to_gtt;
-    buffer->moved = true;
+    buffer->moved = client->has_moved = true;
 }
 
 /* Evicts whole buffers, lowest handle first, until the new one fits. */
@@ -82,30 +87,34 @@ static void make_room(struct client *client, struct buffer *newest)
     }
 }
 
-/* Nothing is stored there, so all buffers start at the same place in their part of VRAM. */
-static struct pte_run pages_of(const struct buffer *buffer, uint64_t address, uint64_t size)
+static enum place place_of(const struct buffer *buffer)
 {
     const struct profile *gpu = profile_current();
-    bool visible = gpu->visible_vram == gpu->vram ||
-                   buffer->request.domain_flags & AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED;
 
     if (!wants_vram(buffer) || buffer->evicted)
-        return (struct pte_run){address, size, SOME_DMA_ADDRESS, PTE_VALID | PTE_SYSTEM};
-    return (struct pte_run){address, size, visible ? FIRMWARE_BYTES : gpu->visible_vram, PTE_VALID};
+        return PLACE_GTT;
+    if (gpu->visible_vram == gpu->vram ||
+        buffer->request.domain_flags & AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED)
+        return PLACE_VISIBLE_VRAM;
+    return PLACE_INVISIBLE_VRAM;
 }
 
 void buffers_validate(struct client *client)
 {
+    if (!client->usage.evicted && !client->has_moved)
+        return;
     for (uint32_t handle = 1; handle <= client->buffers.capacity; handle++) {
         struct buffer *buffer = handles_find(&client->buffers, handle);
 
         if (buffer && buffer->evicted && fits_in_vram(client, buffer->request.bo_size))
             move(client, buffer, false);
         if (buffer && buffer->moved) {
-            pages_write(client, pages_of(buffer, buffer->address, buffer->mapped));
+            hook_mapping(client,
+                         &(struct mapping){buffer->address, buffer->mapped, place_of(buffer)});
             buffer->moved = false;
         }
     }
+    client->has_moved = false;
 }
 
 static int add_buffer(struct client *client, struct drm_amdgpu_gem_create_in request,
@@ -115,7 +124,7 @@ static int add_buffer(struct client *client, struct drm_amdgpu_gem_create_in req
 
     if (request.bo_size > gpu->vram + gpu->gtt - total.vram - total.gtt)
         return -ENOMEM;
-    request.bo_size = (request.bo_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    request.bo_size = whole_pages(request.bo_size);
 
     struct buffer *buffer = handles_add(&client->buffers, sizeof(*buffer), handle);
 
@@ -181,41 +190,23 @@ int buffer_mmap(struct client *client, int fd, void *argument)
     return 0;
 }
 
-static void update_pages(struct client *client, const struct drm_amdgpu_gem_va *va)
-{
-    struct buffer *buffer = handles_find(&client->buffers, va->handle);
-    uint64_t size = (va->map_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
-    bool maps = va->operation == AMDGPU_VA_OP_MAP || va->operation == AMDGPU_VA_OP_REPLACE;
-
-    if (buffer && (va->operation == AMDGPU_VA_OP_MAP || va->operation == AMDGPU_VA_OP_UNMAP)) {
-        buffer->address = va->va_address;
-        buffer->mapped = maps ? size : 0;
-        buffer->moved = false;
-    }
-    pages_write(client, maps && buffer
-                            ? pages_of(buffer, va->va_address, size)
-                            : (struct pte_run){va->va_address, size, .flags = maps ? PTE_PRT : 0});
-}
-
-/* The log's lines are `map ADDRESS BYTES` and `unmap ADDRESS BYTES`, for
- * whole buffers only: sparse ranges, which own no memory, are left out. */
 int buffer_address(struct client *client, int fd, void *argument)
 {
     const struct drm_amdgpu_gem_va *va = argument;
-    const char *path = getenv("AMDGPU_NODE_LOG");
-    bool maps = va->operation == AMDGPU_VA_OP_MAP;
+    struct buffer *buffer = handles_find(&client->buffers, va->handle);
+    const bool maps = va->operation == AMDGPU_VA_OP_MAP || va->operation == AMDGPU_VA_OP_REPLACE;
+    struct mapping mapping = {va->va_address, whole_pages(va->map_size), PLACE_UNMAPPED};
 
-    update_pages(client, va);
-    if (!path || !*path || !handles_find(&client->buffers, va->handle) ||
-        (!maps && va->operation != AMDGPU_VA_OP_UNMAP))
-        return 0;
-
-    FILE *log = fopen(path, "ae");
-
-    if (!log)
-        return -errno;
-    fprintf(log, "%s %#llx %llu\n", maps ? "map" : "unmap", va->va_address, va->map_size);
-    return fclose(log) ? -errno : 0;
+    if (maps)
+        mapping.place = buffer ? place_of(buffer) : PLACE_SPARSE;
+    if (buffer && (va->operation == AMDGPU_VA_OP_MAP || va->operation == AMDGPU_VA_OP_UNMAP)) {
+        buffer->address = mapping.address;
+        buffer->mapped = maps ? mapping.size : 0;
+        buffer->moved = false;
+        mapping.is_request_for_buffer = true;
+    }
+    hook_mapping(client, &mapping);
+    return 0;
 }
 
 int buffer_describe(struct client *client, int fd, void *argument)
@@ -316,7 +307,7 @@ void buffers_print_fdinfo(const struct client *client, FILE *out)
 {
     const struct profile *gpu = profile_current();
     const struct usage *usage = &client->usage;
-    uint64_t evicted = client->evicted;
+    uint64_t evicted = client->usage.evicted;
 
     if (gpu->drm_minor >= DRM_MINOR_WITH_COMMON_FDINFO) {
         print_scaled(out, "drm-total-gtt", usage->gtt);

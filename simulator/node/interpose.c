@@ -1,16 +1,9 @@
 /* The libc functions that libdrm, Mesa and the layer reach the kernel's files through. Each passes
  * on whatever is not simulated. Only 64-bit programs are served: there `stat` and `stat64` agree.
  */
-
-/* These would rename or inline the very functions defined here. */
-#undef _FILE_OFFSET_BITS
-#undef _FORTIFY_SOURCE
-
-#include "tests/shims/amdgpu/node.h"
+#include "simulator/node/next.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -21,6 +14,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "simulator/node/node.h"
+
 #pragma GCC visibility push(default)
 
 /* What fortified callers use. glibc declares them only for those. */
@@ -29,38 +24,36 @@ int __open64_2(const char *path, int flags);
 char *__realpath_chk(const char *path, char *resolved, size_t size);
 ssize_t __readlink_chk(const char *path, char *buffer, size_t size, size_t capacity);
 
-/* The function that `name` hides. Looked up on first use, which may be before any constructor. */
-#define NEXT(name)                          \
-    __extension__({                         \
-        static void *_Atomic next;          \
-        if (!next)                          \
-            next = dlsym(RTLD_NEXT, #name); \
-        (__typeof__(&(name)))next;          \
-    })
-
-static int fail(int error)
+static bool needs_mode(int flags)
 {
-    errno = error;
-    return -1;
+    return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
 }
 
 int open(const char *path, int flags, ...)
 {
     struct file file = file_find(path);
-    mode_t mode = 0;
+    va_list arguments;
 
-    if (file.kind != FILE_REAL)
-        return file_open(&file, flags);
-    if ((flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE) {
-        va_list arguments;
-
-        va_start(arguments, flags);
-        mode = va_arg(arguments, mode_t);
-        va_end(arguments);
-    }
-    return NEXT(open)(path, flags, mode);
+    va_start(arguments, flags);
+    const mode_t mode = needs_mode(flags) ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return file.kind == FILE_REAL ? NEXT(open)(path, flags, mode) : file_open(&file, flags);
 }
 
+/* Simulated paths are absolute, so the folder plays no part in them. */
+int openat(int folder, const char *path, int flags, ...)
+{
+    struct file file = file_find(path);
+    va_list arguments;
+
+    va_start(arguments, flags);
+    const mode_t mode = needs_mode(flags) ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return file.kind == FILE_REAL ? NEXT(openat)(folder, path, flags, mode)
+                                  : file_open(&file, flags);
+}
+
+int openat64(int folder, const char *path, int flags, ...) __attribute__((alias("openat")));
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
 int __open_2(const char *path, int flags)
@@ -84,16 +77,29 @@ FILE *fopen(const char *path, const char *mode)
 
 FILE *fopen64(const char *path, const char *mode) __attribute__((alias("fopen")));
 
-/* The only folders that anyone lists hold the two nodes. */
+/* A real folder beside this library has an entry for each of the two nodes. */
+static DIR *list_nodes(void)
+{
+    char path[PATH_MAX];
+    Dl_info self;
+
+    if (!dladdr(&node_lock, &self))
+        return NULL;
+    const char *slash = strrchr(self.dli_fname, '/');
+    snprintf(path, sizeof(path), "%.*ssimulated-dri", slash ? (int)(slash + 1 - self.dli_fname) : 0,
+             self.dli_fname);
+    return NEXT(opendir)(path);
+}
+
+/* The only simulated folders that anyone lists hold the two nodes. */
 DIR *opendir(const char *path)
 {
-    const char *listing = getenv("AMDGPU_NODE_DRI");
     enum file_kind kind = file_find(path).kind;
 
     if (kind == FILE_REAL)
         return NEXT(opendir)(path);
-    if (kind == FILE_FOLDER && listing)
-        return NEXT(opendir)(listing);
+    if (kind == FILE_FOLDER)
+        return list_nodes();
     errno = ENOENT;
     return NULL;
 }
@@ -193,22 +199,12 @@ char *__realpath_chk(const char *path, char *resolved, size_t size)
     return realpath(path, resolved);
 }
 
-int mkdir(const char *path, mode_t mode)
+static bool is_real_gpu(int fd, unsigned long request)
 {
-    if (file_find(path).kind != FILE_REAL)
-        return fail(EACCES);
-    if (NEXT(mkdir)(path, mode))
-        return -1;
-    if (ftrace_is_instance(path))
-        ftrace_fill_instance(path);
-    return 0;
-}
+    struct stat status;
 
-int rmdir(const char *path)
-{
-    if (file_find(path).kind != FILE_REAL)
-        return fail(EACCES);
-    return ftrace_is_instance(path) ? ftrace_remove_instance(path) : NEXT(rmdir)(path);
+    return _IOC_TYPE(request) == DRM_IOCTL_BASE && NEXT(fstat)(fd, &status) == 0 &&
+           S_ISCHR(status.st_mode);
 }
 
 int ioctl(int fd, unsigned long request, ...)
@@ -220,6 +216,9 @@ int ioctl(int fd, unsigned long request, ...)
     void *argument = va_arg(arguments, void *);
     va_end(arguments);
 
+    /* A real GPU's descriptor can still come from a display server, or by another path. */
+    if (!client && is_real_gpu(fd, request))
+        return fail(ENODEV);
     if (!client)
         return NEXT(ioctl)(fd, request, argument);
 

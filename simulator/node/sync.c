@@ -1,6 +1,6 @@
 /* Work is done the moment it is submitted. Waits are real all the same: RADV submits some work from
  * a thread of its own, and frees what that thread uses once a wait has returned. */
-#include "tests/shims/amdgpu/node.h"
+#include "simulator/node/node.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>

@@ -1,11 +1,11 @@
-#include "tests/shims/amdgpu/node.h"
+#include "simulator/node/node.h"
 
 #include <stdlib.h>
 
 static void *checked(void *memory)
 {
     if (!memory) {
-        perror("with-amdgpu");
+        perror("vkrmv: the simulated GPU");
         abort();
     }
     return memory;

@@ -1,6 +1,5 @@
-#include "tests/shims/amdgpu/node.h"
+#include "simulator/node/node.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -22,13 +21,6 @@ static int stat_descriptor(int fd, struct stat *status)
     return fstatat(fd, "", status, AT_EMPTY_PATH);
 }
 
-/* Unloading RADV loses what its globals point to, and LeakSanitizer then blames another library. */
-static void pin_radv_under_leak_checks(void)
-{
-    if (dlsym(RTLD_DEFAULT, "__lsan_do_leak_check"))
-        dlopen("libvulkan_radeon.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 int client_open(unsigned minor, int flags)
 {
     struct stat status;
@@ -42,7 +34,6 @@ int client_open(unsigned minor, int flags)
         close(fd);
         return -1;
     }
-    pin_radv_under_leak_checks();
     client->device = status.st_dev;
     client->inode = status.st_ino;
     client->minor = minor;
@@ -118,6 +109,8 @@ int client_ioctl(struct client *client, int fd, unsigned long request, void *arg
         if (_IOC_NR(ioctls[i].request) == _IOC_NR(request)) {
             pthread_mutex_lock(&node_lock);
             int result = ioctls[i].handler(client, fd, argument);
+            if (!result)
+                result = hook_ioctl(client, ioctls[i].request, argument);
             pthread_mutex_unlock(&node_lock);
             return result;
         }
@@ -128,8 +121,6 @@ int client_ioctl(struct client *client, int fd, unsigned long request, void *arg
 void client_print_fdinfo(struct client *client, FILE *out)
 {
     fprintf(out, "pos:\t0\nflags:\t02100002\nmnt_id:\t26\nino:\t1073\n");
-    if (fault_strikes(FAULT_NO_FDINFO))
-        return;
     fprintf(out, "drm-driver:\tamdgpu\ndrm-client-id:\t%u\ndrm-pdev:\t%s\npasid:\t%u\n", client->id,
             NODE_PCI_SLOT, 32768 + client->id);
     pthread_mutex_lock(&node_lock);

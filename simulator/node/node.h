@@ -6,19 +6,10 @@
  *   client.c     open descriptors, and the table of ioctls
  *   info.c       what the kernel says about the GPU
  *   buffers.c    buffer objects, their addresses, their eviction and their totals
- *   pages.c      page tables
- *   ftrace.c     tracefs, and the events of those tables
  *   sync.c       contexts, submissions and sync objects
- *   profile.c    the GPUs and the faults to choose from
+ *   choice.c     which GPU it is
  *   handles.c    a table of numbered objects
- *
- * scripts/with-amdgpu configures it through these variables:
- *
- *   AMDGPU_NODE_PROFILE  the GPU
- *   AMDGPU_NODE_FAULT    what goes wrong, if anything
- *   AMDGPU_NODE_LOG      a file that gets a line for each GPU mapping made or removed
- *   AMDGPU_NODE_TRACEFS  the folder that stands for tracefs, if any
- *   AMDGPU_NODE_DRI      the folder that is listed in place of /dev/dri
+ *   hooks.c      where the tests add faults and page tables
  */
 #pragma once
 
@@ -31,7 +22,8 @@
 
 #include <amdgpu_drm.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/containers/array.h"
+#include "simulator/profiles.h"
 
 #define PAGE_BYTES 4096
 
@@ -40,38 +32,7 @@
 #define NODE_RENDER_MINOR 128
 #define NODE_PCI_SLOT "0000:03:00.0"
 
-struct profile {
-    const char *name;
-    int drm_minor; /* Stands for the kernel's age. */
-    uint32_t family, device_id, pci_revision, external_revision;
-    uint32_t gfx_version; /* A byte each for major, minor and revision. */
-    uint32_t engines, units_per_array;
-    uint32_t min_engine_mhz, max_engine_mhz, min_memory_mhz, max_memory_mhz;
-    uint32_t vram_type, bus_bits;
-    uint64_t vram, visible_vram, gtt; /* Bytes. */
-    bool apu;
-};
-
 const struct profile *profile_current(void);
-
-enum fault {
-    FAULT_NO_NODE,       /* /dev/dri is missing. */
-    FAULT_NO_PERMISSION, /* The node cannot be opened. */
-    FAULT_OTHER_DRIVER,  /* The kernel driver is not amdgpu. */
-    FAULT_DEVICE_QUERY,  /* AMDGPU_INFO_DEV_INFO fails. */
-    FAULT_MEMORY_QUERY,  /* AMDGPU_INFO_MEMORY fails. */
-    FAULT_NO_FDINFO,     /* fdinfo has no DRM keys. */
-    FAULT_CROWDED,       /* Other programs hold all but 512 MiB of VRAM. */
-    FAULT_NO_EVENT,      /* ftrace does not have amdgpu's events. */
-    FAULT_LOST_EVENTS,   /* It drops those that map 2 MiB of system memory. */
-    FAULT_MOVED_FIELDS,  /* Their fields lie elsewhere, as they may in another kernel. */
-};
-
-/* Whether the current call is to suffer `fault`. RADV's own calls never do: there would be no
- * Vulkan device left to test on. */
-bool fault_strikes(enum fault fault);
-/* For the faults from FAULT_CROWDED on, which do RADV no harm. */
-bool fault_is_chosen(enum fault fault);
 
 /* Items of one size under handles from 1 up. Zero-initialised, it is empty. */
 struct handles {
@@ -89,6 +50,7 @@ void handles_remove(struct handles *handles, uint32_t handle);
 /* Bytes in buffer objects, by where they were asked to be. */
 struct usage {
     uint64_t vram, visible_vram, gtt;
+    uint64_t evicted; /* Of `vram`, the bytes that are in GTT. */
 };
 
 /* One open of the node. Its descriptor is a huge sparse memfd, in which each buffer has a range,
@@ -100,7 +62,7 @@ struct client {
     unsigned id, minor;
     struct handles buffers, syncobjs;
     struct usage usage;
-    uint64_t evicted; /* Of usage.vram, the bytes that are in GTT. */
+    bool has_moved; /* Some buffer has, since the last submit. */
     uint64_t next_offset;
     uint64_t submissions;
 };
@@ -127,27 +89,8 @@ ioctl_handler sync_context, sync_submit, sync_create, sync_destroy, sync_signal,
 /* The sum over all clients. */
 struct usage buffers_total(void);
 void buffers_print_fdinfo(const struct client *client, FILE *out);
-/* Before a submit: brings back what fits in VRAM, and rewrites the pages of all that has moved. */
+/* Before a submit: brings back what fits in VRAM. */
 void buffers_validate(struct client *client);
-
-#define PTE_VALID (UINT64_C(1) << 0)
-#define PTE_SYSTEM (UINT64_C(1) << 1)
-#define PTE_PRT (UINT64_C(1) << 51)
-
-/* Page-table entries that are alike. All in bytes; `address` and `size` are whole pages. */
-struct pte_run {
-    uint64_t address, size, physical, flags;
-    uint64_t step; /* What one entry covers. */
-};
-
-/* Chooses `step` itself. */
-void pages_write(const struct client *client, struct pte_run all);
-
-void ftrace_update_ptes(const struct client *client, const struct pte_run *run);
-void ftrace_flush(void); /* Hands the events so far to every instance that wants them. */
-bool ftrace_is_instance(const char *path);
-void ftrace_fill_instance(const char *instance);
-int ftrace_remove_instance(const char *instance); /* Returns as rmdir() does. */
 
 enum file_kind {
     FILE_REAL, /* Not simulated: the call goes on to libc. */
@@ -157,13 +100,14 @@ enum file_kind {
     FILE_LINK,
     FILE_TEXT,
     FILE_FDINFO,
-    FILE_PIPE, /* Of RADV's ftrace instance. */
+    FILE_ELSEWHERE, /* Opening it opens a real file in its place. */
 };
 
 struct file {
     enum file_kind kind;
     unsigned minor;        /* FILE_NODE */
-    char text[64];         /* FILE_LINK, FILE_TEXT; for FILE_PIPE, its name in the instance. */
+    int open_error;        /* If not 0, opening it fails with this errno. */
+    char text[256];        /* FILE_LINK, FILE_TEXT; for FILE_ELSEWHERE, the real path. */
     struct client *client; /* FILE_FDINFO */
 };
 
@@ -171,3 +115,22 @@ struct file {
 struct file file_find(const char *path);
 /* Returns a descriptor for a simulated file, or -1 with errno set. */
 int file_open(const struct file *file, int flags);
+
+/* A range of the GPU's addresses that has been mapped or unmapped, or whose buffer has moved. */
+struct mapping {
+    uint64_t address, size;
+    enum place {
+        PLACE_UNMAPPED,
+        PLACE_SPARSE, /* Mapped to no memory. */
+        PLACE_VISIBLE_VRAM,
+        PLACE_INVISIBLE_VRAM,
+        PLACE_GTT,
+    } place;
+    bool is_request_for_buffer; /* Neither a move, nor part of a sparse range. */
+};
+
+/* The tests link the node with these functions of their own. */
+void hook_file(const char *path, struct file *file); /* May change what has been found. */
+int hook_ioctl(struct client *client, unsigned long request, void *argument); /* After a success. */
+void hook_mapping(const struct client *client, const struct mapping *mapping);
+uint64_t hook_vram_to_use(uint64_t vram);

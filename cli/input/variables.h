@@ -1,0 +1,11 @@
+/* Environment variables that hold lists. */
+#pragma once
+
+enum list_end {
+    LIST_FRONT,
+    LIST_BACK,
+};
+
+/* Puts `item` at one end of the list in `variable`, as its only occurrence. */
+void variable_add(enum list_end where, const char *variable, const char *item,
+                  const char *separator);
