@@ -2,16 +2,17 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <tracefs.h>
 #include <unistd.h>
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/text/slice.h"
+#include "cli/tracing/libraries.h"
 
 #define USUAL_TRACEFS "/sys/kernel/tracing"
 #define SHARED_NAME "amd_rmv"
@@ -142,7 +143,7 @@ static bool borrow_shared(struct instance *instance, int own_error)
 static bool attach(struct instance *instance)
 {
     const char *name = strrchr(instance->folder, '/') + 1;
-    if (!(instance->handle = tracefs_instance_alloc(instance->tracefs, name))) {
+    if (!(instance->handle = ftrace.tracefs_instance_alloc(instance->tracefs, name))) {
         refuse_file(instance, "open", "");
         return false;
     }
@@ -181,8 +182,8 @@ bool instance_has(struct instance *instance, const char *file)
 
 int instance_open_file(struct instance *instance, const char *file)
 {
-    const int fd =
-        tracefs_instance_file_open(instance->handle, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int fd = ftrace.tracefs_instance_file_open(instance->handle, file,
+                                                     O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         refuse_file(instance, "read", file);
     return fd;
@@ -191,7 +192,7 @@ int instance_open_file(struct instance *instance, const char *file)
 char *instance_read(struct instance *instance, const char *file)
 {
     errno = ENODATA; /* If it is empty. */
-    char *text = tracefs_instance_file_read(instance->handle, file, NULL);
+    char *text = ftrace.tracefs_instance_file_read(instance->handle, file, NULL);
     if (!text)
         refuse_file(instance, "read", file);
     return text;
@@ -199,7 +200,7 @@ char *instance_read(struct instance *instance, const char *file)
 
 static bool write_control(struct instance *instance, size_t index, const char *value)
 {
-    return tracefs_instance_file_write(instance->handle, controls[index].file, value) > 0;
+    return ftrace.tracefs_instance_file_write(instance->handle, controls[index].file, value) > 0;
 }
 
 /* A control holds one word, or lists several with the current one in brackets. */
@@ -245,7 +246,7 @@ void instance_close(struct instance **handle)
         say_warning("cannot remove %s: %s", instance->folder, strerror(errno));
     if (instance->lock >= 0)
         close(instance->lock);
-    tracefs_instance_free(instance->handle);
+    ftrace.tracefs_instance_free(instance->handle);
     free(instance->folder);
     free(instance);
     *handle = NULL;

@@ -1,8 +1,6 @@
 #include "cli/tracing/reader.h"
 
 #include <errno.h>
-#include <event-parse.h>
-#include <kbuffer.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,6 +12,7 @@
 #include "base/program/message.h"
 #include "base/system/clock.h"
 #include "cli/tracing/instance.h"
+#include "cli/tracing/libraries.h"
 #include "trace/ledger/pages.h"
 
 /* The kernel's usual buffer holds some thousands of events for each CPU. */
@@ -67,7 +66,7 @@ static bool find_fields(struct page_reader *reader)
 #undef X
     for (enum field i = 0; i < FIELD_COUNT; i++) {
         const struct tep_format_field *field = reader->fields[i] =
-            tep_find_any_field(reader->event, names[i]);
+            ftrace.tep_find_any_field(reader->event, names[i]);
         if (!field || field->offset < 0 || field->size < 2 || field->size > 8 ||
             !(field->flags & TEP_FIELD_IS_DYNAMIC) != (i != FIELD_DESTINATIONS)) {
             say_error("--page-tables cannot read this kernel's " PAGE_EVENT_NAME
@@ -82,20 +81,20 @@ static bool find_fields(struct page_reader *reader)
 static bool parse_formats(struct page_reader *reader, char *header, const char *format)
 {
     const bool little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-    struct tep_handle *formats = reader->formats = must(tep_alloc());
-    tep_set_file_bigendian(formats, little ? TEP_LITTLE_ENDIAN : TEP_BIG_ENDIAN);
-    tep_parse_header_page(formats, header, strlen(header), sizeof(long));
+    struct tep_handle *formats = reader->formats = must(ftrace.tep_alloc());
+    ftrace.tep_set_file_bigendian(formats, little ? TEP_LITTLE_ENDIAN : TEP_BIG_ENDIAN);
+    ftrace.tep_parse_header_page(formats, header, strlen(header), sizeof(long));
     /* The result is also an error if only the format for printing is not understood. */
-    tep_parse_format(formats, &reader->event, format, strlen(format), PAGE_EVENT_SYSTEM);
-    if (!reader->event || tep_get_sub_buffer_size(formats) < TRACE_PAGE_BYTES) {
+    ftrace.tep_parse_format(formats, &reader->event, format, strlen(format), PAGE_EVENT_SYSTEM);
+    if (!reader->event || ftrace.tep_get_sub_buffer_size(formats) < TRACE_PAGE_BYTES) {
         say_error("--page-tables does not understand how this kernel describes its events");
         return false;
     }
-    reader->page_size = (size_t)tep_get_sub_buffer_size(formats);
+    reader->page_size = (size_t)ftrace.tep_get_sub_buffer_size(formats);
     reader->page = new_array(2, reader->page_size); /* A cut event's header may be read past. */
-    reader->parser = must(
-        kbuffer_alloc(tep_get_header_page_size(formats) == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
-                      little ? KBUFFER_ENDIAN_LITTLE : KBUFFER_ENDIAN_BIG));
+    reader->parser = must(ftrace.kbuffer_alloc(
+        ftrace.tep_get_header_page_size(formats) == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
+        little ? KBUFFER_ENDIAN_LITTLE : KBUFFER_ENDIAN_BIG));
     return find_fields(reader);
 }
 
@@ -127,7 +126,7 @@ static bool read_field(const struct page_reader *reader, enum field which, const
 {
     struct tep_format_field *field = reader->fields[which];
     return (size_t)field->offset + (size_t)field->size <= size &&
-           !tep_read_number_field(field, data, value);
+           !ftrace.tep_read_number_field(field, data, value);
 }
 
 /* Returns false if the event is ours, and cannot be kept. */
@@ -157,7 +156,7 @@ static bool add_event(struct page_reader *reader, const char *data, size_t size,
         .time = time,
         .address = values[FIELD_START] * TRACE_PAGE_BYTES,
         .size = (values[FIELD_END] - values[FIELD_START]) * TRACE_PAGE_BYTES,
-        .physical = tep_read_number(reader->formats, data + first, 8) & -TRACE_PAGE_BYTES,
+        .physical = ftrace.tep_read_number(reader->formats, data + first, 8) & -TRACE_PAGE_BYTES,
         .flags = values[FIELD_FLAGS],
         .vm = values[FIELD_VM],
         .thread = (uint32_t)values[FIELD_THREAD],
@@ -171,16 +170,18 @@ static void add_page(struct page_reader *reader, struct cpu *cpu, size_t size)
 {
     struct kbuffer *parser = reader->parser;
     unsigned long long time;
-    if (kbuffer_load_subbuffer(parser, reader->page) ||
-        (size_t)kbuffer_start_of_data(parser) + (size_t)kbuffer_subbuffer_size(parser) > size) {
+    if (ftrace.kbuffer_load_subbuffer(parser, reader->page) ||
+        (size_t)ftrace.kbuffer_start_of_data(parser) +
+                (size_t)ftrace.kbuffer_subbuffer_size(parser) >
+            size) {
         add_gap(&reader->log, cpu->last_time, clock_ns(CLOCK_MONOTONIC));
         return;
     }
-    if (kbuffer_missed_events(parser))
-        add_gap(&reader->log, cpu->last_time, kbuffer_timestamp(parser));
-    for (const char *data = kbuffer_read_event(parser, &time); data;
-         data = kbuffer_next_event(parser, &time)) {
-        const size_t length = (size_t)kbuffer_event_size(parser);
+    if (ftrace.kbuffer_missed_events(parser))
+        add_gap(&reader->log, cpu->last_time, ftrace.kbuffer_timestamp(parser));
+    for (const char *data = ftrace.kbuffer_read_event(parser, &time); data;
+         data = ftrace.kbuffer_next_event(parser, &time)) {
+        const size_t length = (size_t)ftrace.kbuffer_event_size(parser);
         if (length > size || (size_t)(data - reader->page) + length > size) {
             add_gap(&reader->log, cpu->last_time, clock_ns(CLOCK_MONOTONIC));
             return;
@@ -267,9 +268,9 @@ static void release(struct page_reader *reader)
         close(reader->cpus[i].pipe);
     instance_close(&reader->instance);
     if (reader->parser)
-        kbuffer_free(reader->parser);
+        ftrace.kbuffer_free(reader->parser);
     if (reader->formats)
-        tep_free(reader->formats);
+        ftrace.tep_free(reader->formats);
     free(reader->cpus);
     free(reader->page);
     free(reader);
@@ -277,6 +278,8 @@ static void release(struct page_reader *reader)
 
 struct page_reader *page_reader_start(void)
 {
+    if (!ftrace_load())
+        return NULL;
     struct page_reader *reader = new_array(1, sizeof *reader);
     if ((reader->instance = instance_open()) && read_formats(reader) && open_pipes(reader) &&
         instance_start(reader->instance)) {
