@@ -204,7 +204,7 @@ struct binary *binary_open(const struct trace_code_module *module,
     if (module->segment.build_id_size) {
         consider(&search, debuginfod_cached_path(build_id_text(module).text));
         if (options->debuginfod && !binary->debug_info) {
-            debuginfod_fetch(module);
+            debuginfod_fetch(build_id_text(module).text, options);
             consider(&search, debuginfod_cached_path(build_id_text(module).text));
         }
     }

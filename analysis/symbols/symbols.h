@@ -20,8 +20,8 @@ struct symbol_options {
     unsigned
         site_depth;  /* Function names in a site. 0 means 3, and more where sites differ beyond. */
     bool debuginfod; /* The servers in DEBUGINFOD_URLS may be asked. */
-    /* If set, hears of stored symbols that are damaged, and once of each binary that is missing or
-     * has changed. */
+    /* If set, hears of stored symbols that are damaged, once of each binary that is missing or
+     * has changed, and of debuginfod servers that fail. */
     void (*warn)(const char *format, ...) __attribute__((format(printf, 1, 2)));
 };
 

@@ -1,10 +1,10 @@
 #include "cli/options/symbols.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/symbols/debuginfod.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
 
@@ -32,8 +32,9 @@ static int parse_option(struct symbol_options *options, const char *name, const 
         const char *servers = getenv("DEBUGINFOD_URLS");
         if (!servers || !*servers)
             return say_error("--debuginfod needs the address of a server in DEBUGINFOD_URLS");
-        if (!dlopen("libdebuginfod.so.1", RTLD_LAZY)) /* libdw would do without it, in silence. */
-            return say_error("--debuginfod needs elfutils' client library: %s", dlerror());
+        const char *problem = debuginfod_load();
+        if (problem)
+            return say_error("--debuginfod needs elfutils' client library: %s", problem);
         options->debuginfod = true;
     } else if (strcmp(name, "site-depth") == 0) {
         unsigned long depth = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);

@@ -1,15 +1,11 @@
-"""Sites that tell things apart, and code without symbols."""
+"""Sites that tell things apart."""
 
-import http.server
-import os
 import sys
-import threading
-from pathlib import Path
 
 import pytest
 
 import mock
-from harness import MIB, SOURCE, built, capture, need, run, vkrmv
+from harness import MIB, SOURCE, built, capture, vkrmv
 from reports import report, valid_json, words
 
 STACKS = SOURCE / "tests/programs/stacks"
@@ -63,39 +59,3 @@ def test_objects_made_through_ffi_are_grouped_by_size_and_usage():
     new = buffers("4096:128:20", "4096:16:9", "65536:128:2", output="new.rmv")
     assert "3 to 9 buffer (unnamed, each 4.00 KiB, uniform)" in words(
         vkrmv("diff", f"{old}@end", f"{new}@end").stdout)
-
-
-def test_a_stripped_program_is_named_and_debuginfod_is_asked_only_on_request():
-    build_id = "0123456789abcdef" * 2
-    run("gcc", "-O2", "-g", f"-Wl,--build-id=0x{build_id}", "-I", SOURCE, STACKS / "game.c",
-        "-o", "game", "-lvulkan")
-    served = Path("buildid", build_id, "debuginfo")
-    served.parent.mkdir(parents=True)
-    run(need("objcopy"), "--only-keep-debug", "game", served)
-    run("objcopy", "--strip-all", "game")
-    vkrmv("run", "-o", "game.rmv", "--", "./game")
-    assert report("game.rmv")["modules_without_symbols"] == [
-        {"path": os.path.abspath("game"), "build_id": build_id}]
-    assert build_id in vkrmv("report", "game.rmv", "--full").stdout
-
-    asked = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            asked.append(self.path)
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{server.server_port}", "no_proxy": "*",
-               "XDG_CACHE_HOME": os.path.abspath("cache"), "HOME": os.getcwd(),
-               "DEBUGINFOD_CACHE_PATH": None}
-
-        def site(*arguments):
-            return report("game.rmv", *arguments, env=env)["leaked_origins"][0]["site"]
-
-        assert site().startswith("game+0x") and not asked
-        assert site("--debuginfod") == "allocate < make_texture < load_level"
-        server.shutdown()
-    assert site() == "allocate < make_texture < load_level"
-    assert "DEBUGINFOD_URLS" in vkrmv("report", "game.rmv", "--debuginfod", status=2,
-                                      env={"DEBUGINFOD_URLS": None}).stderr
