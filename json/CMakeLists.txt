@@ -31,7 +31,7 @@ file(WRITE ${PROJECT_BINARY_DIR}/settings-reference.md "${reference}")
 
 add_manifest(explicit VkLayer_vkrmv_capture VK_LAYER_VKRMV_capture
              "GPU memory capture for Radeon Memory Visualizer (vkrmv ${PROJECT_VERSION})")
-# For Steam and other launchers that clear layer paths. It has a name of its own because the loader
+# For VKRMV=1, which needs no layer path. It has a name of its own because the loader
 # keeps one layer of each name, and would then ignore either VKRMV=1 or VK_INSTANCE_LAYERS.
 add_manifest(implicit VkLayer_vkrmv_implicit VK_LAYER_VKRMV_implicit
              "Switches VK_LAYER_VKRMV_capture on when VKRMV=1 (vkrmv ${PROJECT_VERSION})")

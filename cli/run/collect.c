@@ -316,8 +316,11 @@ bool collect_captures(struct run_log *log, const struct page_log *pages, bool at
 
     while (at_exit && next_entry(log, TRACE_RUN_JOURNAL, &entry)) {
         if (!has_capture_of(&collector, entry->pid, true))
-            refuse(&collector, "the capture of process %u is gone, and so is its journal %s",
-                   entry->pid, entry->text);
+            refuse(
+                &collector,
+                "the capture of process %u is gone, and so is its journal %s; if the process ran "
+                "in a container, such as Steam's, give -o a folder that the container shares",
+                entry->pid, entry->text);
     }
     map_clear(&collector.by_pid, free);
     return collector.whole;

@@ -50,7 +50,9 @@ void destination_prepare(const struct settings *settings, const struct run_log *
         trace_run_lock(log->id, folder);
         share_with_steam(folder);
     }
-    if (*settings->trigger_file && !output_folder(folder, settings->trigger_file))
+    if (*settings->trigger_file && !output_folder(folder, settings->trigger_file)) {
+        file_make_folders(folder); /* A folder that is made later cannot be shared. */
         share_with_steam(folder);
+    }
     share_with_steam(log->path);
 }

@@ -9,7 +9,7 @@
     TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-pytest-xdist python3-jsonschema
         zstd g++ git file binutils dpkg-dev glslang-tools vulkan-validationlayers gfxreconstruct
         tmux babeltrace2 man-db bash-completion time libdebuginfod-dev xdotool x11-utils dwz
-        valgrind)
+        valgrind bubblewrap)
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
     WINE_PACKAGES=(wine wine64 vkd3d-demos dxvk-wine64 gcc-mingw-w64-x86-64-win32 clang lld llvm)
     # Clang compiles for AArch64, as the cross GCC cannot be installed beside gcc-multilib.

@@ -25,7 +25,8 @@ TIMEOUT = 300  # Seconds. Catches hangs; no test measures speed.
 # Each test gets an empty home, where a package manager would not find the user's configuration.
 USER_ENVIRONMENT = dict(os.environ)
 # The programs that are not named after their packages in scripts/lib/packages.sh.
-PACKAGE_OF = {"chromedriver": "chromium-driver", "gfxrecon-convert": "gfxreconstruct",
+PACKAGE_OF = {"bwrap": "bubblewrap", "chromedriver": "chromium-driver",
+              "gfxrecon-convert": "gfxreconstruct",
               "glmark2": "glmark2-x11", "go": "golang-go", "ld.lld": "lld",
               "llvm-strip": "llvm", "llvm-symbolizer": "llvm", "man": "man-db",
               "perf": "linux-perf", "qemu-aarch64": "qemu-user", "vkd3d-gears": "vkd3d-demos",
@@ -112,6 +113,14 @@ def in_namespace(option, script):
     if run(need("unshare"), option, "true", status=None).returncode:
         pytest.skip("namespaces are not allowed here")
     return ("unshare", option, "sh", "-ec", script)
+
+
+def bubblewrap():
+    """The start of a command that runs a program in an empty root, as an ordinary user."""
+    command = [need("bwrap"), "--unshare-user", "--uid", "1000", "--gid", "1000"]
+    if run(*command, "--ro-bind", "/", "/", "--dev", "/dev", "true", status=None).returncode:
+        pytest.skip("namespaces are not allowed here")
+    return command
 
 
 def vkrmv(*arguments, **options):

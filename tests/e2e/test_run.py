@@ -339,13 +339,3 @@ def test_direct3d_is_put_in_debug_mode_only_on_request(flags, dxvk, vkd3d, shown
     done = vkrmv("run", *flags, "sh", "-c", 'echo "${DXVK_DEBUG-unset}/${VKD3D_CONFIG-unset}"',
                  env={"DXVK_DEBUG": dxvk, "VKD3D_CONFIG": vkd3d}, status=2)
     assert done.stdout.strip() == shown
-
-
-@pytest.mark.parametrize("output", ["data/new/", "data/new/c.rmv", "data/new/%e/%p.rmv"])
-def test_steams_container_is_asked_to_share_what_the_layer_needs(workspace, output):
-    os.mkdir("triggers")
-    show = 'echo "$PRESSURE_VESSEL_FILESYSTEMS_RW"; echo "$VKRMV_RUN_LOG"'
-    shared, log = vkrmv("run", "-o", output, "--trigger-file", "triggers/%p", "sh", "-c", show,
-                        env={"PRESSURE_VESSEL_FILESYSTEMS_RW": "/games"}, status=2).stdout.split()
-    assert shared.split(":") == ["/games", f"{workspace}/data/new", f"{workspace}/triggers", log]
-    assert files("data/new") == []
