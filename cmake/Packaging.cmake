@@ -15,6 +15,20 @@ if(TARGET vkrmv)
     install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 endif()
 
+# The tarball brings the command's libraries. The folder does not exist in any other installation.
+if(TARGET vkrmv AND NOT CMAKE_CROSSCOMPILING)
+    file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_property(TARGET vkrmv APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib}/vkrmv/bundled)
+    set_property(TARGET vkrmv PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+    # Unlike DT_RUNPATH, DT_RPATH also applies to what libdw needs. It outranks LD_LIBRARY_PATH too,
+    # where a launcher may have put older libraries.
+    set_property(TARGET vkrmv APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
+    set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake)
+    set(CPACK_VKRMV_COMMAND ${CMAKE_INSTALL_BINDIR}/vkrmv)
+    set(CPACK_VKRMV_LIBRARIES ${CMAKE_INSTALL_LIBDIR}/vkrmv/bundled)
+    set(CPACK_VKRMV_LICENCES ${CMAKE_INSTALL_DOCDIR}/bundled)
+endif()
+
 set(CPACK_GENERATOR TGZ)
 find_program(DPKG_PROGRAM dpkg)
 if(DPKG_PROGRAM)
@@ -34,6 +48,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1)
 
 if(TARGET vkrmv)
     set(CPACK_PACKAGE_NAME vkrmv)
+    # Loaded on demand, so dpkg-shlibdeps does not see them.
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libtracefs1, libtraceevent1")
 else()
     # The layer alone. The 32-bit one shares no file with the whole 64-bit package.
     math(EXPR bits "${CMAKE_SIZEOF_VOID_P} * 8")

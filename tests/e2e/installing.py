@@ -29,10 +29,11 @@ def install(prefix, build=BUILD):
     return Path(prefix).resolve()
 
 
-def package(generator, build=BUILD):
+def package(generator, build=BUILD, folder="packages"):
+    # With Makefiles, cpack would first spend seconds on finding that everything is built.
     run(need("cpack"), "--config", build / "CPackConfig.cmake", "-G", generator, "-B",
-        Path("packages").resolve())
-    [path] = Path("packages").glob("vkrmv*")
+        Path(folder).resolve(), "-D", "CPACK_CMAKE_GENERATOR=Ninja")
+    [path] = Path(folder).glob("vkrmv*")
     return path
 
 

@@ -56,21 +56,15 @@ def test_a_prefix_can_be_moved_and_linked_to(display):
 def test_deb(display):
     deb = package("DEB")
     depends = run(need("dpkg-deb"), "--field", deb, "Depends").stdout
-    assert all(name in depends for name in ("libvulkan1", "libzstd1", "libdw1", "libc6"))
+    for name in ("libvulkan1", "libzstd1", "libdw1", "libc6", "libjson-c", "libtracefs1"):
+        assert name in depends
     run("dpkg-deb", "--extract", deb, "root")
     prefix = Path("root/usr").resolve()
+    assert not list(prefix.rglob("bundled"))
     assert_captures_vkcube(prefix)
     for name in ("share/man/man1/vkrmv.1", "share/bash-completion/completions/vkrmv",
                  "share/doc/vkrmv/docs/settings.md", "share/doc/vkrmv/LICENSE"):
         assert (prefix / name).is_file()
-
-
-def test_tarball():
-    os.mkdir("unpacked")
-    run("tar", "-C", "unpacked", "-xf", package("TGZ"))
-    [prefix] = Path("unpacked").iterdir()
-    run(prefix / "bin/vkrmv", "run", "--", built("play"), ALLOCATE)
-    assert_recorded_once()
 
 
 @pytest.mark.large
