@@ -1,6 +1,11 @@
 add_library(vkrmv_profiles STATIC profiles.c)
 set_target_properties(vkrmv_profiles PROPERTIES C_VISIBILITY_PRESET hidden)
 
+# The node replaces stat() and stat64() with one function, which is right only for 64 bits.
+if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+    return()
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS node/*.c)
 add_library(vkrmv_simulated_node MODULE ${sources})
 target_include_directories(vkrmv_simulated_node PRIVATE ${DRM_INCLUDE_DIRS})
