@@ -94,6 +94,8 @@ static void note_doubts(const struct view *view, struct figure *figure)
         figure_at_least(figure, "the capture does not record Vulkan's heaps");
     if (!view->totals->created[TRACE_KIND_DRIVER_MEMORY].count)
         figure_at_least(figure, "the driver does not report its own memory");
+    if (!analysis_is_complete(analysis))
+        figure_at_least(figure, "the capture is incomplete");
     if (failed_allocations(view))
         figure_at_least(figure, "%s failed, so the program wanted more than it got",
                         counted(failed_allocations(view), "allocation").text);

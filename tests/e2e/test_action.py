@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import amdgpu
 from harness import BUILD, SOURCE, built, missing, run
 from reports import play
 
@@ -22,7 +23,7 @@ def load(text):
     return yaml.safe_load(text)
 
 
-def use_action(status, **given):
+def use_action(status, env=None, **given):
     """Returns the folder that would be uploaded, and the job's summary. Like the upload, it fails
     if an artifact's name is taken."""
     action = load((SOURCE / "action.yml").read_text())
@@ -41,7 +42,8 @@ def use_action(status, **given):
         assert "${{" not in step["run"]
         run(step["shell"], "-eo", "pipefail", "-c", step["run"], status=expected,
             cwd=expand(step.get("working-directory", ".")),
-            env={**files, **{name: expand(value) for name, value in step["env"].items()},
+            env={**files, **(env or {}),
+                 **{name: expand(value) for name, value in step["env"].items()},
                  "GITHUB_ACTION_PATH": SOURCE, "RUNNER_TEMP": Path("temp").resolve(),
                  "CMAKE_BUILD_TYPE": "None"})  # Unoptimised, which builds several times faster.
         for line in files["GITHUB_OUTPUT"].read_text().splitlines():
@@ -116,3 +118,11 @@ def test_a_failure_is_compared_with_the_baseline_if_there_is_one(installed):
                                        **installed)
         play("allocate m 1; free m", output="good/a.rmv")
     assert ["good capture" in said[each] for each in ("missing", "good")] == [False, True]
+
+
+def test_the_command_runs_on_a_simulated_gpu(installed):
+    Path("budget.ini").write_text("spill = 0")
+    _, summary = use_action(1, run=f"{built('play')} 'allocate m 300MiB type=local'",
+                            budget="budget.ini", simulate="rx-7600", vram="256MiB",
+                            env=amdgpu.finding_radv(), **installed)
+    assert "simulated rx-7600 with 256 MiB" in summary

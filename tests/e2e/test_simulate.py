@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import amdgpu
-from harness import BUILD, GIB, MIB, built, need, report, run, vkrmv
+from harness import BUILD, GIB, MIB, SOURCE, built, need, report, run, vkrmv
 from reports import valid_json, words
 
 pytestmark = pytest.mark.large
@@ -147,3 +147,12 @@ def test_the_machines_gpus_and_tracing_are_out_of_sight():
                BUILD / "bin/vkrmv", "run", "--simulate", "steam-deck", "--", "sh", "-c", look,
                env=amdgpu.finding_radv(), status=1)
     assert done.stdout == "real\n" * 4 + "--\n"
+
+
+def test_the_gate_in_the_manual():
+    page = (SOURCE / "docs/ci.md").read_text().split("## Will it fit?")[1]
+    _, *gates = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()
+    Path("build").symlink_to(BUILD)
+    for line in gates:
+        assert "it fits" in run("sh", "-c", line, env=amdgpu.finding_radv()).stderr
+    assert len(gates) == 2
