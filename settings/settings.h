@@ -35,6 +35,7 @@ enum setting_id {
     SETTING_TRIGGER_KEY,
     SETTING_STACKS,
     SETTING_USE,
+    SETTING_TOUCH,
     SETTING_TRACY,
     SETTING_MAX_HISTORY,
     SETTING_PROCESS,
@@ -69,7 +70,7 @@ struct settings {
     int trigger_signal;                   /* 0 for none; otherwise one that can be handled */
     struct hotkey trigger_key;
     bool stacks;
-    bool use;
+    bool use, touch;
     bool tracy;
     uint64_t max_history;            /* bytes, at least SETTINGS_MIN_HISTORY */
     char process[SETTINGS_TEXT_MAX]; /* see settings_match_process() */

@@ -24,6 +24,7 @@
     X(allocations)  \
     X(blocks)       \
     X(savings)      \
+    X(touch)        \
     X(unbound)      \
     X(churn)        \
     X(overhead)     \

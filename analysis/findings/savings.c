@@ -25,7 +25,7 @@ static const char *obstacle(const struct analysis *analysis)
         return "use was not recorded; record with vkrmv run --use";
     if (!analysis_is_complete(analysis))
         return "the capture is incomplete";
-    if (totals->use.all_unknown)
+    if (totals->use.all_unknown && !analysis->capture->info.process.touch)
         return trace_use_unknown_reason((uint32_t)totals->use.all_unknown);
     return totals->submits ? NULL : "the program never submitted any work";
 }
@@ -232,7 +232,7 @@ static void write_limits(const struct view *view, struct document *document)
                       obstacle(analysis));
     } else {
         write_remainder(weighed, document);
-        if (unknown_resources(view).count)
+        if (unknown_resources(view).count && !analysis->capture->info.process.touch)
             document_line(document, TONE_FAINT, "Work may use %s unseen, so their use is unknown.",
                           tallied(unknown_resources(view), "resource").text);
         foreach_withheld (proposal, weighed) {

@@ -99,6 +99,12 @@ struct lifetime lifetime_copy(const struct lifetime *row);
 /* Frees what the row owns. Accepts a zeroed row. */
 void lifetime_release(struct lifetime *row);
 
+/* NULL unless its pages were watched. In its last row, this is of its whole life. */
+static inline const struct trace_object_touch *lifetime_touch(const struct lifetime *row)
+{
+    return row->use && row->use->seen.touch.pages.precision ? &row->use->seen.touch : NULL;
+}
+
 /* Symbols are slow to look up, so a row gets its stack only when something is to be said of it. */
 static inline void lifetime_find_stack(struct lifetime *row, const struct trace_ledger *ledger,
                                        struct symbols *symbols)

@@ -43,7 +43,7 @@ struct spare judge_partly_used(const struct run *run, const struct stay *stay,
         return NO_SPARE;
     const uint64_t named = need_buffer_bytes(stay->row);
     if (named > stay->row->bytes / 2 || !need_is_its_own(stay) ||
-        judge_oversized(run, stay, need).caveat)
+        judge_oversized(run, stay, need).caveat || judge_mostly_untouched(run, stay, need).caveat)
         return NO_SPARE;
     return spare_beyond(stay, named, named);
 }
@@ -88,8 +88,9 @@ struct spare judge_stencil(const struct run *run, const struct stay *stay, const
 struct spare judge_layers(const struct run *run, const struct stay *stay, const struct need *need)
 {
     const uint64_t unused = need->level == NEED_READ ? need_unused_layers(stay->row) : 0;
-    return unused ? spare_share(stay, 1 - (double)unused / stay->row->as.image.layers, unused)
-                  : NO_SPARE;
+    if (!unused || judge_mostly_untouched(run, stay, need).caveat)
+        return NO_SPARE;
+    return spare_share(stay, 1 - (double)unused / stay->row->as.image.layers, unused);
 }
 
 struct spare judge_levels(const struct run *run, const struct stay *stay, const struct need *need)

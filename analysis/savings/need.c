@@ -55,6 +55,7 @@ struct need need_of(const struct run *run, const struct stay *stay)
         .first = {seen->first.position, seen->first.frame, seen->first_submit},
         .last = {seen->last.position, seen->last.frame, seen->last_submit},
         .ended = row->use->ended,
+        .touch = lifetime_touch(row),
     };
 }
 

@@ -1,5 +1,5 @@
 /* Which bytes of a resource the recorded run needed, when it needed them, and how sure that is. The
- * patterns are all worked out from this. A finer record of use would only narrow it. */
+ * patterns are all worked out from this. */
 #pragma once
 
 #include "analysis/model/analysis.h"
@@ -13,6 +13,7 @@
     X(MAPPED, "mapped", POSSIBLE, false, "the CPU may use it through a mapping")                   \
     X(ALIAS, "alias", POSSIBLE, false, "another resource may read some of its bytes")              \
     X(RETURNS, "returns", POSSIBLE, false, "it has come back after as long a pause")               \
+    X(VIEW, "view", POSSIBLE, false, "another view or input may touch more")                       \
     X(HIDDEN_ALIAS, "unknown_alias", POSSIBLE, true,                                               \
       "it overlaps a resource whose use is unknown")                                               \
     X(PENDING, "pending", POSSIBLE, true, "the capture does not show when its work finished")      \
@@ -79,6 +80,7 @@ struct need {
     } level;
     bool is_hidden; /* Work may also use it unseen. The rest is then only what was seen. */
     struct instant born, first, last, ended;
+    const struct trace_object_touch *touch; /* NULL unless its pages were watched. */
 };
 
 struct need need_of(const struct run *run, const struct stay *stay);

@@ -52,6 +52,12 @@ EVIDENCE(never_sampled, "never sampled, and only copied, last in %s", steps_of_r
 EVIDENCE(early, "first touched in %s, and created well before", steps_of_run(run, evidence).text)
 EVIDENCE(idle, "idle around the peak, for at least %s of %s", show_count(evidence->lowest).text,
          counted(run->steps, unit_of(run)).text)
+EVIDENCE(untouched, "with no page read or written once it was filled, in %s",
+         lives(run, evidence).text)
+EVIDENCE(mostly_untouched, "with only %s of %s read or written once it was filled",
+         show_bytes(evidence->sum).text, show_bytes(evidence->bytes).text)
+EVIDENCE(top_levels, "with %s top mip %s never sampled", span_of_numbers(run, evidence).text,
+         plural(evidence->highest, "level").text)
 EVIDENCE(partly_used, "with only %s of %s used by commands", show_bytes(evidence->sum).text,
          show_bytes(evidence->bytes).text)
 EVIDENCE(oversized, "through which at most %s usually passes in %d %s",
@@ -95,6 +101,10 @@ const struct pattern_type pattern_types[] = {
         "Create it just before the first use.", "Load it on demand."},
     [PATTERN_IDLE] = {"idle_at_peak", BY_USE, judge_idle, NULL, idle,
         "Free it for that stretch, and make it again afterwards."},
+    [PATTERN_UNTOUCHED] = {"untouched", BY_SEEN_USE, judge_untouched, NULL, untouched,
+        "Create it on demand, or free it once it has served.", ON_DEMAND},
+    [PATTERN_UNTOUCHED_SINCE] = {"kept_after_last_use", BY_SEEN_USE, judge_untouched_since, NULL,
+        kept, "Let it go then, and make it again on demand."},
 
     [PATTERN_PARTLY_USED] = {"partly_used", BY_USE | SMALLER_BUFFER, judge_partly_used, NULL,
         partly_used, "Start smaller, and grow on demand."},
@@ -109,6 +119,12 @@ const struct pattern_type pattern_types[] = {
     [PATTERN_TRANSIENT] = {"could_be_transient", BY_USE | PATTERN_OF_IMAGES, judge_transient,
         NULL, transient,
         "Do not store it. On a tiled GPU, use TRANSIENT_ATTACHMENT and lazily allocated memory."},
+    [PATTERN_MOSTLY_UNTOUCHED] = {"mostly_untouched", BY_SEEN_USE | PATTERN_SHRINKS,
+        judge_mostly_untouched, NULL, mostly_untouched,
+        "Start smaller, and load its parts on demand."},
+    [PATTERN_TOP_LEVELS] = {"unsampled_mip_levels", BY_SEEN_USE | SMALLER_IMAGE, judge_top_levels,
+        NULL, top_levels,
+        "At this camera and resolution it could be smaller: stream those levels, or drop them."},
 
     [PATTERN_UNCOMPRESSED] = {"uncompressed_textures", SMALLER_IMAGE, judge_uncompressed, NULL,
         uncompressed, "If the contents are fixed, use a BC or ASTC format."},
@@ -151,7 +167,8 @@ static void judge_stay(const struct search *search, const struct stay *stay)
         if (type->traits & unfit || (need.is_hidden && (type->traits & BY_SEEN_USE) == BY_USE))
             continue;
         const struct spare spare = type->judge(search->run, stay, &need);
-        if (spare.gap.from < spare.gap.to)
+        const bool pages_tell = spare.caveat == CAVEAT_UNKNOWN && need.touch;
+        if (spare.gap.from < spare.gap.to && !pages_tell)
             search->visit(search->data, pattern, stay, &spare);
     }
 }

@@ -12,6 +12,8 @@ enum pattern {
     PATTERN_NEVER_SAMPLED,
     PATTERN_EARLY,
     PATTERN_IDLE,
+    PATTERN_UNTOUCHED,
+    PATTERN_UNTOUCHED_SINCE,
     /* Which of its bytes are: */
     PATTERN_PARTLY_USED,
     PATTERN_OVERSIZED,
@@ -19,6 +21,8 @@ enum pattern {
     PATTERN_UNUSED_LAYERS,
     PATTERN_UNUSED_LEVELS,
     PATTERN_TRANSIENT,
+    PATTERN_MOSTLY_UNTOUCHED,
+    PATTERN_TOP_LEVELS,
     /* The same could take less room, or lie in better memory: */
     PATTERN_UNCOMPRESSED,
     PATTERN_WIDE_DEPTH,

@@ -12,6 +12,9 @@ rule judge_never_used, judge_never_read, judge_kept, judge_never_sampled, judge_
 rule judge_partly_used, judge_oversized, judge_stencil, judge_layers, judge_levels, judge_transient;
 rule judge_uncompressed, judge_wide_depth, judge_uncompacted;
 
+/* by_touch.c */
+rule judge_untouched, judge_untouched_since, judge_mostly_untouched, judge_top_levels;
+
 /* by_place.c */
 rule judge_system_memory, judge_uncached;
 

@@ -157,6 +157,12 @@ bool simulation_prepare(const struct arguments *arguments)
         return false;
     }
 
+    if (argument(arguments, "touch") && !strcmp(argument(arguments, "touch"), "true")) {
+        usage_error(arguments->command,
+                    "a simulated GPU runs no work, so --touch would see nothing");
+        return false;
+    }
+
     struct layer_location layer;
     const char *problem = locate_layer(&layer);
     if (problem)

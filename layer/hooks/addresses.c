@@ -305,8 +305,6 @@ void addresses_prepare_device(struct address_setup *setup, struct instance *inst
         return;
     if (!(setup->enabled = extension_list_add(&setup->extensions, EXTENSION)))
         return;
-    setup->info.ppEnabledExtensionNames = setup->extensions.names;
-    setup->info.enabledExtensionCount = setup->extensions.count;
     if (!chained)
         setup->info.pNext = &setup->feature;
 }

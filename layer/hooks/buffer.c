@@ -22,6 +22,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateBuffer(VkDevice handle, const VkBuffer
                     (external && external->handleTypes ? TRACE_FLAG_EXTERNAL : 0),
            .usage = widest_flags(info->pNext, COMPAT_BUFFER_USAGE_FLAGS_2, info->usage),
            .create_flags = info->flags);
+    if (device->touch)
+        touch_create(device, TRACE_KIND_BUFFER, HANDLE(*buffer), info->size, 0);
     return result;
 }
 

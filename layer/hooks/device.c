@@ -5,6 +5,7 @@
 #include "layer/hooks/batch.h"
 #include "layer/hooks/record.h"
 #include "layer/process/guest.h"
+#include "layer/process/process.h"
 #include "layer/use/use.h"
 #include "layer/writer/lifecycle.h"
 #include "layer/writer/sampler.h"
@@ -179,6 +180,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,
     const struct gpu_access access = access_to(instance, physical);
     struct address_setup setup;
     addresses_prepare_device(&setup, instance, &access, info);
+    const bool watches_pages = instance->recorded && process_settings()->touch &&
+                               touch_prepare_device(instance, &access, &setup.extensions);
+    setup.info.ppEnabledExtensionNames = setup.extensions.names;
+    setup.info.enabledExtensionCount = setup.extensions.count;
     VkResult result = create(physical, &setup.info, allocator, handle);
 
     const struct guest guest = guest_enter();
@@ -197,6 +202,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,
         if (device->recorder->use)
             use_start(device, info);
         load_functions(device);
+        if (watches_pages && device->recorder != &recorder_none)
+            touch_start(device);
         device->access.extensions = NULL;
         device->access.extension_count = 0;
     }
@@ -217,6 +224,8 @@ static void stop_recording(struct device *device)
     const struct guest guest = guest_enter();
     sampler_remove(device);
     use_stop(device);
+    if (device->touch)
+        touch_stop(device);
     addresses_release_device(device);
     RECORD(device, DESTROY_DEVICE, destroy_device, device->id);
 

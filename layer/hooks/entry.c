@@ -94,7 +94,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL hook_GetInstanceProcAddr(VkInsta
     /* Device commands too: the loader finds the debug-utils ones this way. */
     if (!hook)
         hook = device_hook(name, instance->recorded);
-    if (!hook && instance->recorded && process_settings()->use)
+    if (!hook && instance->recorded && (process_settings()->use || process_settings()->touch))
         hook = use_hook(name);
     const PFN_vkVoidFunction next = instance->GetInstanceProcAddr(handle, name);
     return next && hook ? hook : next;

@@ -125,6 +125,15 @@ static void ask_driver(const struct device *device, VkImage image, struct trace_
         find_tile(device, image, event);
 }
 
+/* Whether it can be sampled, and has one colour aspect in one range of memory. */
+static bool is_plain_texture(const struct trace_create_image *image)
+{
+    const bool has_depth =
+        image->format >= VK_FORMAT_D16_UNORM && image->format <= VK_FORMAT_D32_SFLOAT_S8_UINT;
+    return image->usage & VK_IMAGE_USAGE_SAMPLED_BIT && !has_depth &&
+           image->format <= VK_FORMAT_ASTC_12x12_SRGB_BLOCK && !(image->flags & TRACE_FLAG_SPARSE);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const VkImageCreateInfo *info,
                                                 const VkAllocationCallbacks *allocator,
                                                 VkImage *image)
@@ -160,6 +169,9 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImage(VkDevice handle, const VkImageCr
         read_chain(&event, info->pNext);
     ask_driver(device, *image, &event);
     record(device, TRACE_EVENT_CREATE_IMAGE, &event, sizeof event);
+    if (device->touch)
+        touch_create(device, TRACE_KIND_IMAGE, event.handle, event.size,
+                     is_plain_texture(&event) ? info->mipLevels : 0);
     return result;
 }
 

@@ -83,7 +83,10 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle,
 
     struct address_scope scope;
     addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
-    const VkResult result = device->next.AllocateMemory(handle, info, allocator, memory);
+    const VkResult result =
+        device->touch ? touch_allocate(device, info, allocator, memory,
+                                       event.flags & (TRACE_FLAG_IMPORTED | TRACE_FLAG_EXTERNAL))
+                      : device->next.AllocateMemory(handle, info, allocator, memory);
     addresses_leave(&scope);
 
     event.address = scope.address;
@@ -101,6 +104,20 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateMemory(VkDevice handle,
     return result;
 }
 
+VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
+                                           const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_from(handle);
+    struct address_scope scope;
+    record_destroy(device, TRACE_KIND_ALLOCATION, HANDLE(memory));
+    addresses_enter(&scope, device, VK_OBJECT_TYPE_DEVICE_MEMORY);
+    if (device->touch)
+        touch_free(device, memory, allocator);
+    else
+        device->next.FreeMemory(handle, memory, allocator);
+    addresses_leave(&scope);
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory memory,
                                               VkDeviceSize offset, VkDeviceSize size,
                                               VkMemoryMapFlags flags, void **data)
@@ -109,6 +126,8 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_MapMemory(VkDevice handle, VkDeviceMemory me
     const VkResult result = device->next.MapMemory(handle, memory, offset, size, flags, data);
     if (result == VK_SUCCESS)
         RECORD(device, MAP, map_memory, HANDLE(memory), offset, size);
+    if (result == VK_SUCCESS && device->touch)
+        touch_redirect(device, memory, data);
     RECORD_IF_FAILED(device, result, MAPPING(HANDLE(memory)));
     return result;
 }
@@ -128,6 +147,8 @@ VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memo
         const VkResult result = device->next.command(handle, info, data);                    \
         if (result == VK_SUCCESS)                                                            \
             RECORD(device, MAP, map_memory, HANDLE(info->memory), info->offset, info->size); \
+        if (result == VK_SUCCESS && device->touch)                                           \
+            touch_redirect(device, info->memory, data);                                      \
         RECORD_IF_FAILED(device, result, MAPPING(HANDLE(info->memory)));                     \
         return result;                                                                       \
     }
@@ -181,7 +202,6 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_GetMemoryFdKHR(VkDevice handle,
     return result;
 }
 
-DESTROY_HOOK(FreeMemory, VkDeviceMemory, ALLOCATION)
 MAP_2_HOOK(MapMemory2)
 MAP_2_HOOK(MapMemory2KHR)
 UNMAP_2_HOOK(UnmapMemory2)

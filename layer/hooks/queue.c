@@ -43,6 +43,8 @@ VKAPI_ATTR void VKAPI_CALL hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQ
 static void end_frame(const struct device *device, VkQueue queue, const VkPresentInfoKHR *present)
 {
     const uint32_t count = present ? present->swapchainCount : 0;
+    if (device->touch)
+        touch_after_frame(device);
     RECORD(device, FRAME, frame, (uintptr_t)queue, engine_of(device, queue), count,
            count ? HANDLE(present->pSwapchains[0]) : 0);
     if (device->use)
@@ -79,6 +81,8 @@ static bool has_ended_already(struct device *device, const VkPresentInfoKHR *inf
                                                   const Info *submits, VkFence fence)          \
     {                                                                                          \
         struct device *device = device_from(queue);                                            \
+        if (device->touch)                                                                     \
+            touch_before_submit(device);                                                       \
         const VkResult result = device->next.command(queue, count, submits, fence);            \
         if (result == VK_SUCCESS)                                                              \
             RECORD(device, SUBMIT, submit, (uintptr_t)queue, engine_of(device, queue), count); \

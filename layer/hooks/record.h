@@ -11,6 +11,7 @@
 #include "layer/loader/chain.h"
 #include "layer/loader/dispatch.h"
 #include "layer/stacks/stacks.h"
+#include "layer/touch/touch.h"
 
 /* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */
 #define HANDLE(handle) ((uint64_t)(handle))
@@ -43,6 +44,10 @@ static inline __attribute__((always_inline)) uint32_t current_stack(const struct
 static inline __attribute__((always_inline)) void
 record_destroy(const struct device *device, enum trace_kind kind, uint64_t handle)
 {
+    const bool has_pages =
+        kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_IMAGE || kind == TRACE_KIND_ALLOCATION;
+    if (has_pages && __builtin_expect(device->touch != NULL, 0))
+        touch_destroy(device, kind, handle);
     if (handle)
         RECORD(device, DESTROY, destroy, handle, kind);
 }
@@ -54,6 +59,9 @@ static inline __attribute__((always_inline)) void record_bind(const struct devic
 {
     RECORD(device, BIND, bind, .handle = handle, .kind = kind, .host = HANDLE(memory),
            .host_kind = TRACE_KIND_ALLOCATION, .offset = offset);
+    if ((kind == TRACE_KIND_BUFFER || kind == TRACE_KIND_IMAGE) &&
+        __builtin_expect(device->touch != NULL, 0))
+        touch_bind(device, kind, handle, memory, offset);
 }
 
 /* Whether one bind of a batch took effect. When a batch fails, the state of each of its resources

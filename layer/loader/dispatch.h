@@ -57,6 +57,7 @@ struct device {
         DEVICE_HOOKS(DISPATCH_MEMBER)
         DEVICE_CALLS(DISPATCH_MEMBER)
     } next;
+    struct scanner *touch; /* NULL unless pages are watched. */
     struct tracker *use; /* NULL unless use is followed. `next` then has the hooks of layer/use/. */
     struct {
         USE_HOOKS(DISPATCH_MEMBER)

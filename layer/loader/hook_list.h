@@ -27,6 +27,7 @@
     KNOWN(X, GetImageMemoryRequirements)                                                           \
     KNOWN(X, GetImageMemoryRequirements2)                                                          \
     KNOWN(X, GetImageMemoryRequirements2KHR)                                                       \
+    KNOWN(X, GetImageSubresourceLayout)                                                            \
     KNOWN(X, GetImageSparseMemoryRequirements)                                                     \
     KNOWN(X, GetSwapchainImagesKHR)                                                                \
     KNOWN(X, GetVideoSessionMemoryRequirementsKHR)                                                 \

@@ -148,6 +148,7 @@ static bool may_change_pools(const struct trace_event *event)
     case TRACE_EVENT_USE_STEP:
     case TRACE_EVENT_USE_BUFFER:
     case TRACE_EVENT_USE_WAIT:
+    case TRACE_EVENT_TOUCH:
         return false;
     default:
         return !trace_event_is_plain(event);

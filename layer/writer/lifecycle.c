@@ -13,6 +13,7 @@
 #include "layer/stacks/lock.h"
 #include "layer/stacks/stacks.h"
 #include "layer/stacks/unwind.h"
+#include "layer/touch/touch.h"
 #include "layer/tracy/feed.h"
 #include "layer/writer/host.h"
 #include "layer/writer/hotkey.h"
@@ -88,6 +89,7 @@ static int open_journal(struct recorder *recorder, struct error *error)
     info.process.all_failures = true;
     info.process.takes_marks = true;
     info.process.use = recorder->use;
+    info.process.touch = process_settings()->touch;
     info.process.stacks = recorder->stacks != NULL;
     recorder->id = info.id;
     if (naming_claim(recorder, &info, &file, error) ||
@@ -123,7 +125,7 @@ static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_
     *recorder = (struct recorder){.bit = 1u << index, .gpu = *gpu, .identity = *identity};
     recorder->gpu.info.index = index;
     recorder->queue.reader_wakeups = &worker_wakeups;
-    recorder->use = process_settings()->use;
+    recorder->use = process_settings()->use || process_settings()->touch;
     if (process_settings()->stacks && !(recorder->stacks = stack_table_create()))
         log_message(LOG_LEVEL_WARNING, "out of memory; recording without stacks");
     if (!open_journal(recorder, error))
@@ -192,6 +194,11 @@ struct recorder *lifecycle_recorder(const struct gpu_access *access,
     const bool has_client = tracy && tracy_feed_prepare(&client);
     struct gpu gpu;
     gpu_describe(&gpu, access);
+    const char *obstacle = process_settings()->touch ? touch_obstacle(&gpu.info) : NULL;
+    if (obstacle) {
+        report_unrecorded(obstacle);
+        return &recorder_none;
+    }
     if (!lock_for_call())
         return &recorder_none;
     if (!(recorder = find_recorder(identity)))

@@ -11,7 +11,8 @@
 #define COLUMNS                                                                                 \
     "id,kind,name,bytes,state,heap,memory_id,offset,format,width,height,depth,mips,layers,"     \
     "samples,usage,created_ns,created_frame,destroyed_ns,destroyed_frame,thread,device,handle," \
-    "site,file,line,count,use,first_use_frame,first_use_submit,last_use_frame,last_use_submit"
+    "site,file,line,count,use,first_use_frame,first_use_submit,last_use_frame,last_use_submit," \
+    "touched_bytes,read_bytes,written_bytes"
 
 /* Kept for each object: the memory it was last in, which may die first. */
 struct last_memory {
@@ -109,6 +110,20 @@ static void put_use(struct csv *csv, const struct trace_object *object)
         fputs(",,,,", csv->out);
 }
 
+static void put_touch(struct csv *csv, const struct trace_object *object)
+{
+    struct trace_touch pages = {0};
+    if (csv->ledger->records_use && trace_object_has_use(object))
+        pages = trace_object_use(csv->ledger, object).touch.pages;
+    if (pages.precision == TRACE_TOUCH_EXACT)
+        fprintf(csv->out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, pages.touched_bytes,
+                pages.read_bytes, pages.written_bytes);
+    else if (pages.precision)
+        fprintf(csv->out, ",%" PRIu64 ",,", pages.touched_bytes);
+    else
+        fputs(",,,", csv->out);
+}
+
 /* `destroyed` is NULL for an object that is live or leaked. */
 static void put_row(struct csv *csv, const struct trace_object *object,
                     const struct trace_place *destroyed)
@@ -130,6 +145,7 @@ static void put_row(struct csv *csv, const struct trace_object *object,
     put_site(csv, object);
     fprintf(csv->out, ",%" PRIu64, trace_object_count(object));
     put_use(csv, object);
+    put_touch(csv, object);
     putc_unlocked('\n', csv->out);
 }
 

@@ -98,6 +98,21 @@ static void set_use(json_object *object, const struct lifetime *row, const struc
     }
 }
 
+static void set_touch(json_object *object, const struct trace_object_touch *touch)
+{
+    json_put_number(object, "touched_bytes", touch->pages.touched_bytes);
+    json_put_hex(object, "touched_parts", touch->pages.touched_parts);
+    json_put_number(object, "untouched_levels", touch->pages.untouched_levels);
+    if (touch->pages.precision == TRACE_TOUCH_EXACT) {
+        json_put_number(object, "read_bytes", touch->pages.read_bytes);
+        json_put_number(object, "written_bytes", touch->pages.written_bytes);
+    }
+    if (touch->pages.touched_bytes)
+        json_put_number(object, "first_frame", touch->first.place.frame);
+    if (touch->pages.touched_bytes && !touch->pages.active)
+        json_put_number(object, "last_frame", touch->last.place.frame);
+}
+
 static void set_position_in_memory(json_object *object, const struct lifetime *row,
                                    const struct state *state)
 {
@@ -137,6 +152,8 @@ static void set_object(json_object *object, const struct lifetime *row, const st
     set_position_in_memory(object, row, state);
     if (row->use)
         set_use(json_add_object(object, "use"), row, state);
+    if (lifetime_touch(row))
+        set_touch(json_add_object(object, "touch"), lifetime_touch(row));
 
     const struct layout *layout = state ? state_layout(state, row->id) : NULL;
     if (layout) {

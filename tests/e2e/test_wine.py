@@ -180,3 +180,15 @@ def test_the_recipe_for_steam_ends_with_a_capture(prefix, game, ending):
     [path] = Path("captures").iterdir()
     assert path.suffix == ".rmv"
     assert_decals(report(path, env={"PATH": ""})["live_origins"], "allocation")
+
+
+def test_direct3d_11_on_dxvk_is_told_of_its_unused_textures(prefix):
+    if not (DXVK / "d3d11.dll.so").exists():
+        missing("dxvk-wine64")
+    build("game.exe", "gallery.c")
+    vkrmv("run", "--touch", "--d3d-names", "-o", "game.rmv", "--", "wine", "game.exe",
+          env={**prefix, **use_dxvk(Path(), prefix)})
+    [saving] = [saving for saving in report("game.rmv")["savings"]
+                if saving["pattern"] == "untouched"]
+    assert saving["objects"] == {"count": 3, "bytes": 12 * MIB}
+    assert saving["example"]["name"].startswith("hidden")

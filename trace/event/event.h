@@ -414,6 +414,19 @@ enum trace_translator {
     F(uint64_t, refilled, NUMBER)    /* Whether work writes it in windows that name little. */     \
     F(uint64_t, uncompacted, NUMBER) /* Bytes of structures that were built once and left so. */
 #define TRACE_USE_BUFFER(F) F(uint64_t, handle, HEX) TRACE_USE_AMOUNTS(F)
+/* Which pages of a buffer or image a CPU driver has accessed so far. A page is *touched* by an access
+ * after the frame, or else submit, that filled it. */
+#define TRACE_TOUCH(F)                                                                             \
+    F(uint64_t, handle, HEX)                                                                       \
+    F(uint16_t, precision, NUMBER)         /* TRACE_TOUCH_. With 0, nothing is known. */           \
+    F(uint16_t, untouched_levels, NUMBER)  /* So many of the first mip levels are. */              \
+    F(uint16_t, active, NUMBER)            /* Recent scans have found it touched. */               \
+    F(uint16_t, kind, KIND)                                                                        \
+    F(uint64_t, touched_bytes, NUMBER)                                                             \
+    F(uint64_t, own_touched_bytes, NUMBER) /* Those in pages that it fills whole. */               \
+    F(uint64_t, touched_parts, HEX)        /* Of 64 equal parts of its bytes. */                   \
+    F(uint64_t, read_bytes, NUMBER)        /* Filling included. A write hides a read beside it. */ \
+    F(uint64_t, written_bytes, NUMBER)
 /* A descriptor set. In a checkpoint, one of those that the object before it stands for. */
 #define TRACE_SET(F)                                                                               \
     F(uint64_t, handle, HEX)                                                                       \
@@ -482,7 +495,8 @@ enum trace_translator {
     X(CALL_FAILED, call_failed, TRACE_FAILED_CALL, TEXT) /* The command's name. */                 \
     X(SET_LAYOUT, set_layout, TRACE_LAYOUT, NOTHING)     /* Sets were allocated after a failure. */\
     /* Only in checkpoints, after its failure. The text is the name of the subject: */             \
-    X(FAILURE_STATE, failure_state, TRACE_FAILURE_STATE, TEXT)
+    X(FAILURE_STATE, failure_state, TRACE_FAILURE_STATE, TEXT)                                     \
+    X(TOUCH, touch, TRACE_TOUCH, NOTHING) /* With the setting `touch`. */
 // clang-format on
 
 enum trace_event_type {

@@ -63,7 +63,8 @@ struct trace_process {
     uint64_t run_id;            /* Of the outermost `vkrmv run` (trace/run_lock.h), or 0. */
     uint32_t all_failures;      /* Whether `call_failed` events are recorded. */
     uint32_t takes_marks;       /* Whether its layer understands `vkrmv trigger --mark`. */
-    uint8_t reserved[160];
+    uint32_t touch;             /* Whether `touch` events are recorded. Then `use` is set too. */
+    uint8_t reserved[156];
 };
 
 /* What tells a capture from others of the same program. The first release stored none of it. */

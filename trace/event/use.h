@@ -25,6 +25,12 @@ enum {
     TRACE_TRAIT_FINISHED = 1 << 4, /* It had seen that by the latest `use_wait`. */
 };
 
+/* How well the pages of a `touch` event are known. */
+enum {
+    TRACE_TOUCH_EXACT = 1,
+    TRACE_TOUCH_COARSE = 2, /* Reads look like writes, and spread to the 64 KiB around them. */
+};
+
 /* A buffer is measured in units, and an image in layers. Either is divided into at most 64 parts of
  * equal length, of which the last may be shorter. A mask has a bit for each. */
 #define TRACE_USE_UNIT 256 /* Bytes. */

@@ -166,6 +166,8 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
         return 0;
     case TRACE_EVENT_USE_BUFFER:
         return use_apply_amounts(ledger, event);
+    case TRACE_EVENT_TOUCH:
+        return use_apply_touch(ledger, event);
     case TRACE_EVENT_USE_WAIT:
         use_note_wait(ledger, event);
         return 0;

@@ -96,6 +96,13 @@ struct trace_work {
     uint64_t submit; /* The number of submits before it. */
 };
 
+/* What is known of the pages of a buffer or image, in a capture with `touch`. */
+struct trace_object_touch {
+    struct trace_touch pages; /* The latest event. */
+    /* If any page is touched: the scan that first found one, and a moment after the last touch. */
+    struct trace_work first, last;
+};
+
 /* What is known of the use of a buffer or image. Stored on disk: new fields go at the end. */
 struct trace_object_use {
     uint32_t how, unknown; /* TRACE_USE_ and TRACE_UNKNOWN_ bits, gathered over its life. */
@@ -109,6 +116,7 @@ struct trace_object_use {
     uint32_t pause_frames, pause_submits; /* The longest after which it was used again. */
     struct trace_use_extent extent;
     struct trace_use_amounts amounts;
+    struct trace_object_touch touch;
 };
 
 /* Which bytes of an allocation the CPU can reach, in a capture with use. Stored on disk. */

@@ -122,6 +122,7 @@ void memory_sample(struct trace_ledger *ledger, const struct trace_heap_sample *
 /* use.c */
 int use_apply(struct trace_ledger *ledger, const struct trace_event *event);
 int use_apply_amounts(struct trace_ledger *ledger, const struct trace_event *event);
+int use_apply_touch(struct trace_ledger *ledger, const struct trace_event *event);
 void use_note_wait(struct trace_ledger *ledger, const struct trace_event *event);
 int use_note_mapping(struct trace_ledger *ledger, const struct trace_object *memory,
                      const struct trace_map_memory *range);

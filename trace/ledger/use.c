@@ -6,7 +6,7 @@
 
 #include "trace/ledger/private.h"
 
-_Static_assert(sizeof(struct trace_object_use) == 184, "on-disk layout");
+_Static_assert(sizeof(struct trace_object_use) == 304, "on-disk layout");
 _Static_assert(sizeof(struct trace_mapping) == 32, "on-disk layout");
 
 /* Video commands are not followed, and an address that is replayed need never be asked for. */
@@ -59,6 +59,8 @@ struct trace_object_use trace_object_use(const struct trace_ledger *ledger,
         if (ledger->totals.latest_full_wait.place.position > use.last.position)
             use.finished = ledger->totals.latest_full_wait;
     }
+    if (use.touch.pages.active)
+        use.touch.last = (struct trace_work){ledger->totals.now, ledger->totals.submits};
     if (trace_host_can_read(&object->as) && was_ever_mapped(ledger, object))
         use.how |= TRACE_USE_HOST;
     use.unknown |= flags & TRACE_FLAG_EVER_EXTERNAL ? TRACE_UNKNOWN_EXTERNAL : 0;
@@ -198,6 +200,28 @@ int use_apply_amounts(struct trace_ledger *ledger, const struct trace_event *eve
         return -ENOMEM;
     use->amounts =
         (struct trace_use_amounts){given->most, given->usual, given->refilled, given->uncompacted};
+    return 0;
+}
+
+int use_apply_touch(struct trace_ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_touch *given = &event->as.touch;
+    const struct trace_object *object =
+        object_find(ledger, event->device, given->kind, given->handle);
+    if (!object || !trace_object_has_use(object))
+        return 0;
+    struct trace_object_use *use = record_of(&ledger->uses, object, sizeof *use);
+    if (!use)
+        return -ENOMEM;
+
+    struct trace_object_touch *touch = &use->touch;
+    const struct trace_work now = {ledger->totals.now, ledger->totals.submits};
+    if (!touch->pages.touched_bytes)
+        touch->first = now;
+    if (given->active || touch->pages.active)
+        touch->last = now;
+    touch->pages = *given;
+    notify(ledger, TRACE_CHANGE_USE, object);
     return 0;
 }
 
