@@ -134,9 +134,9 @@ static bool can_afford(const struct scanner *scanner, uint64_t cost_ns, uint64_t
 /* A touched page is reset only to learn when it is last touched, so only with time to spare. */
 static void scan_all(struct scanner *scanner, bool ends_loading)
 {
-    const uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+    const uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     const bool resets_all =
-        ends_loading || can_afford(scanner, scanner->pages_in_use * FAULT_NS, 0);
+        ends_loading || can_afford(scanner, scanner->pages_in_use * FAULT_NS, ALLOWANCE_NS / 2);
     struct watched_resource *resource;
     if (!scanner_is_running(scanner))
         return;
@@ -152,7 +152,7 @@ static void scan_all(struct scanner *scanner, bool ends_loading)
             resource_end_scan(scanner, resource);
         }
     }
-    scanner->spent_ns += clock_ns(CLOCK_MONOTONIC) - start_ns;
+    scanner->spent_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 }
 
 static void end_step(struct scanner *scanner, bool ends_loading)

@@ -46,7 +46,7 @@ def test_piped_it_prints_lines_until_the_program_ends(program):
             "invisible": str(64 * MIB), "system": str(8 * MIB), "allocations": "2", "buffers": "1",
             "images": "0", "growth": "unknown", "state": "running", "over_size": "0",
             "leaked": "unknown", "leaked_objects": "unknown", "object_growth": "unknown",
-            "failures": "0", "over_budget": "unknown"}
+            "failures": "0", "over_budget": "unknown", "spill": "unknown"}
         assert float(line_where(watch)["time"]) > float(first["time"]), "idle time passes too"
         program.do(LEAK)
         assert line_where(watch, frames=40)["growth"] == f"{64 * KIB}/frame"
@@ -280,7 +280,7 @@ def test_sites_are_named_through_a_launcher(terminal):
         wait_until(lambda: vkrmv("trigger", launcher.pid, status=None).returncode == 0)
         terminal.watch(launcher.pid)
         terminal.press("s", "a")
-        terminal.shows(r"\+\S+ .iB +\d+ +spawn_decal")
+        terminal.shows(r"\+\S+ .iB +\d+ +(create_image < )?spawn_decal")
 
 
 def test_every_way_out_restores_the_terminal(program, terminal):
