@@ -35,7 +35,8 @@ def init(*paths):
 def judge(path, *arguments, budget=None, status=1):
     if budget is not None:
         Path("b.ini").write_text(budget)
-    [capture] = valid_json("check", path, "--budget", "b.ini", *arguments, status=status)["captures"]
+    [capture] = valid_json("check", path, "--budget", "b.ini", *arguments,
+                           status=status)["captures"]
     return {limit["title"]: limit for limit in capture["limits"]}
 
 
@@ -116,7 +117,8 @@ def test_each_figure_gets_the_room_that_it_needs(good):
     def room(*paths):
         init(*paths)
         limits = judge(paths[-1], status=0)
-        return [limits[f"peak [category {name}]"]["limit"] / limits[f"peak [category {name}]"]["actual"]
+        return [limits[f"peak [category {name}]"]["limit"] /
+                limits[f"peak [category {name}]"]["actual"]
                 for name in ("targets", "textures")]
 
     assert room(*good) == pytest.approx([1.03, 1.03], abs=0.005)
@@ -205,7 +207,8 @@ def test_update_accepts_a_change_and_keeps_all_else(encoding):
     os.chmod("real.ini", 0o640)
     os.symlink("real.ini", "b.ini")
     said = vkrmv("check", *runs, "--update", "--budget", "b.ini").stderr
-    wanted = OURS.format("89.8 MiB", "89.8 MiB", "Mock GPU 0").replace('"89.8 MiB"  #', "89.8 MiB  #")
+    wanted = OURS.format("89.8 MiB", "89.8 MiB", "Mock GPU 0")
+    wanted = wanted.replace('"89.8 MiB"  #', "89.8 MiB  #")
     assert Path("real.ini").read_bytes().decode("utf-8-sig") == wanted
     assert Path("b.ini").is_symlink() and Path("real.ini").stat().st_mode & 0o777 == 0o640
     assert "b.ini:8" in said and exceeded(judge(runs[0])) == {"used [name art/*]"}
@@ -226,7 +229,8 @@ def test_each_failure_is_one_annotation_on_its_line_whatever_the_names():
     Path("ci").mkdir()
     Path("ci/a,b.ini").write_text("live = 1GiB\npeak = 1\n")
     path = play(f"allocate m 1MiB; name m \\x0a::error::100% {HOSTILE}; exit", label="a::b\nc")
-    done = vkrmv("check", path, "--budget", Path("ci/a,b.ini").resolve(), "--annotate", "-o", "v.md",
+    done = vkrmv("check", path, "--budget", Path("ci/a,b.ini").resolve(), "--annotate",
+                 "-o", "v.md",
                  env={"GITHUB_WORKSPACE": Path.cwd()}, status=1)
     [line] = done.stdout.splitlines()
     assert line.startswith("::error file=ci/a%2Cb.ini,line=2,title=GPU memory of a%3A%3Ab")

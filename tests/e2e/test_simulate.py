@@ -33,7 +33,8 @@ def vram(entry):
 
 @pytest.mark.parametrize("gpu, chip, gib", [
     ("steam-deck", "VANGOGH", 6), ("radeon-680m", "REMBRANDT", 5.7), ("rx-6800-xt", "NAVI21", 16),
-    ("rx-6800-xt-small-bar", "NAVI21", 16), ("rx-7600", "NAVI33", 8), ("rx-9070-xt", "GFX1201", 16)])
+    ("rx-6800-xt-small-bar", "NAVI21", 16), ("rx-7600", "NAVI33", 8),
+    ("rx-9070-xt", "GFX1201", 16)])
 def test_vkcube_fits_on_each_gpu(x_server, gpu, chip, gib):
     simulate(gpu, need("vkcube"), "--c", "5", flags=("--max-spill", "0"), env={"DISPLAY": x_server})
     entry = report("game.rmv")
@@ -63,13 +64,14 @@ def test_the_window_onto_vram_can_spill_alone():
 
 
 def test_what_failed_to_allocate_is_not_said_to_fit():
-    done = play("steam-deck", "fail-allocate 1800MiB", "--vram", "1GiB", "--max-spill", "0", status=2)
+    done = play("steam-deck", "fail-allocate 1800MiB", "--vram", "1GiB", "--max-spill", "0",
+                status=2)
     assert "it fits" not in done.stderr and spill()["most"] is None
 
 
 def test_lavapipe_gives_no_verdict_on_spill():
-    done = vkrmv("run", "--max-spill", "0", "-o", "game.rmv", "--", built("play"), "allocate a 1MiB",
-                 status=2)
+    done = vkrmv("run", "--max-spill", "0", "-o", "game.rmv", "--", built("play"),
+                 "allocate a 1MiB", status=2)
     assert "--simulate" in done.stderr and not report("game.rmv")["gpu"]["simulated"]
 
 
@@ -142,7 +144,8 @@ def test_the_machines_gpus_and_tracing_are_out_of_sight():
     paths = "/dev/dri/renderD129 /dev/kfd /dev/nvidiactl /sys/kernel/tracing/trace_marker"
     look = f"for path in {paths}; do cat $path; done"
     prepare = "mount -t tmpfs none /dev && mount -t tmpfs none /sys/kernel && " \
-              f"mkdir /dev/dri /sys/kernel/tracing && for path in {paths}; do echo real >$path; done"
+              f"mkdir /dev/dri /sys/kernel/tracing && " \
+              f"for path in {paths}; do echo real >$path; done"
     done = run("unshare", "--mount", "sh", "-c", f'{prepare} && {look} && echo -- && "$@"', "sh",
                BUILD / "bin/vkrmv", "run", "--simulate", "steam-deck", "--", "sh", "-c", look,
                env=amdgpu.finding_radv(), status=1)

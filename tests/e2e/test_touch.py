@@ -111,7 +111,7 @@ def test_sparse_memory_works_and_is_unknown(exact, shader):
 
 def test_it_survives_folding(exact, shader):
     touch(built("touched"), shader, "long", flags=("--max-history", "1MiB"))
-    assert touched() == TOUCHED
+    assert report("t.rmv")["folded"] and touched() == TOUCHED
 
 
 def test_without_userfaultfd_it_claims_less(shader):

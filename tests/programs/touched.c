@@ -7,7 +7,7 @@
  *     descriptor-buffer   Descriptors lie in a buffer, not in a set
  *     frames              It presents after each step
  *     long                It takes 3,000 steps, and makes a buffer in each
- *     sparse              It also has a sparse buffer, and copies through that
+ *     sparse              It also has a sparse buffer, and fills that
  *     timeline            Each step waits for a value that is signalled after the next is submitted
  *     exit, kill          It ends so, without destroying anything
  */
@@ -287,10 +287,14 @@ static void use_sparse_buffer(void)
     CHECK(*(uint32_t *)(mapping + range.memoryOffset + MIB) == 77);
 }
 
-static void make_and_destroy_a_buffer(void)
+static void make_and_destroy_a_buffer(uint32_t step)
 {
     const VkBuffer buffer = gpu_buffer(&gpu, 4 * KIB, 0);
     const VkDeviceMemory memory = gpu_back_buffer(&gpu, buffer);
+    char name[1000] = "";
+    for (size_t i = 0; i + 1 < sizeof name; i++) /* So that the history soon has to be folded. */
+        name[i] = (char)('a' + (step * 2654435761U >> i % 23) % 26);
+    gpu_name(&gpu, VK_OBJECT_TYPE_DEVICE_MEMORY, HANDLE(memory), name);
     vkDestroyBuffer(gpu.device, buffer, NULL);
     vkFreeMemory(gpu.device, memory, NULL);
 }
@@ -330,7 +334,7 @@ int main(int argc, char **argv)
         for (size_t i = 0; i < SIDE; i++)
             total = total * 31 + sum.data[i];
         if (has("long"))
-            make_and_destroy_a_buffer();
+            make_and_destroy_a_buffer(step);
         if (has("frames"))
             gpu_present(&gpu);
     }
