@@ -168,6 +168,10 @@ static struct failure_reason explain_call(const struct analysis *analysis,
                       excess(failure->size, gpu->max_buffer_size).text);
     if (exceeds(0, failure->size, gpu->max_allocation_size))
         return over_allocation_size(failure->size, gpu->max_allocation_size);
+    /* lavapipe lets such an allocation through, and refuses to bind the resource. */
+    if (failure->call.action == TRACE_ACTION_BIND &&
+        exceeds(0, state->size, gpu->max_allocation_size))
+        return over_allocation_size(state->size, gpu->max_allocation_size);
     if (failure->call.kind == TRACE_KIND_SAMPLER && exceeds(state->live, 1, gpu->max_samplers))
         return over_count(CAUSE_SAMPLER_COUNT, "sampler", state->live, gpu->max_samplers);
     if (failure->call.action == TRACE_ACTION_MAP && failure_has_subject(failure) &&

@@ -242,7 +242,7 @@ static struct saving saving_of(struct survey *survey, enum pattern pattern,
     } else if (pattern == PATTERN_TINY) {
         saving.evidence = phrase("of only %s in all", show_bytes(saving.tally.bytes).text);
     } else {
-        saving.evidence = phrase("with nothing bound for long");
+        saving.evidence = phrase("with nothing bound, and kept");
     }
     return saving;
 }

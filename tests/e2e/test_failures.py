@@ -46,6 +46,8 @@ def only_failure(script, **options):
     ("fail-allocate 65MiB", {**UNDERSTATED, "budget": GIB, "usage": 959 * MIB}, None, None),
     ("fail-allocate 4GiB", {"max_allocation": 2 * GIB, "claimed_size": 0}, None, None),
     ("fail-buffer 4GiB", {"max_allocation": 2 * GIB}, "buffer_size", 2 * GIB),
+    ("allocate m 1MiB; image i 16384 16384; bind i m 1 error=2", {"max_allocation": 512 * MIB},
+     "allocation_size", 512 * MIB),
     ("sampler; sampler; sampler error=10", {"max_count": 2}, "sampler_count", 2),
     ("allocate a 32MiB type=invisible; map a offset=16MiB error=5", {}, "not_host_visible", None),
     (f"{FULL_POOL} sets 0 1 {FULL}", {}, "pool_sets", 4),
