@@ -1,9 +1,10 @@
 /* What hooks record with.
  *
  * A hook calls down, appends raw facts and returns the driver's result. It keeps no table of
- * objects, allocates nothing and makes no system call, except to identify a file descriptor and
- * to read the budget when an allocation has failed. A creation is recorded after the call and a
- * destruction before it, since another thread may be given the handle the moment it is free. */
+ * objects, allocates nothing and makes no system call, except to identify a file descriptor,
+ * to read the budget when an allocation has failed, and with the setting `touch`. A creation is
+ * recorded after the call and a destruction before it, since another thread may be given the handle
+ * the moment it is free. */
 #pragma once
 
 #include "layer/hooks/addresses.h"
