@@ -35,14 +35,16 @@ const struct head_count *census_median(const struct census *census, uint64_t ste
                                        enum trace_kind kind)
 {
     const struct head_count *first = census_from(census, step), *end = census->at + census->count;
-    const struct head_count *median = NULL;
+    const struct head_count *median = end - 1;
+    uint64_t least = UINT64_MAX;
     for (const struct head_count *one = first; one < end; one++) {
         size_t at_most = 0;
         for (const struct head_count *other = first; other < end; other++)
             at_most += other->alive[kind] <= one->alive[kind];
-        if (2 * at_most > (size_t)(end - first) &&
-            (!median || one->alive[kind] < median->alive[kind]))
+        if (2 * at_most > (size_t)(end - first) && one->alive[kind] < least) {
             median = one;
+            least = one->alive[kind];
+        }
     }
     return median;
 }

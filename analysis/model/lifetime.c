@@ -64,14 +64,14 @@ void lifetime_refresh(struct lifetime *row, const struct trace_object *object,
     row->properties = memory ? (uint8_t)memory->as.memory.properties : 0;
     row->in_import = memory && memory->as.created.flags & TRACE_FLAG_IMPORTED;
     row->lazy = memory && trace_memory_is_lazy(&memory->as.memory);
-    if (object->owner && !row->holder)
-        row->holder = object->owner->id;
     if (kind == TRACE_KIND_RANGE)
         refresh_range(row, object);
     else if (memory != object)
         refresh_place(row, object, memory);
     else
         refresh_memory(row, object);
+    if (object->owner && !row->holder)
+        row->holder = object->owner->id;
     if (row->use)
         row->use->seen = trace_object_use(ledger, object);
 }

@@ -72,7 +72,7 @@ static void link_to_holder(struct lives *lives, struct life *life)
         life->holder = holder;
 
     life->bytes += own_bytes(life);
-    if (!life->holder || !ends_with(holder, life, &lives->axis))
+    if (!holder || life->holder != holder || !ends_with(holder, life, &lives->axis))
         return;
     if (lifetime_is_memory(row))
         holder->bytes += row->bytes;

@@ -57,6 +57,7 @@ struct places places_find(const struct trace_ledger *ledger)
             *number = places.count;
         }
         struct place *place = &places.at[*number - 1];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a number comes from an append.
         *APPEND(place->visits, place->count) = snapshot;
     }
     intern_clear(&numbers);

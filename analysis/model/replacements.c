@@ -4,8 +4,8 @@
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
-#define GRADUAL 2 /* What happens in more parts of the run than this is no loading or unloading. \
-                   */
+/* What happens in more parts of the run than this is no loading or unloading. */
+#define GRADUAL 2
 
 #define LAG 3 /* Steps between a death and the birth that replaces it. */
 

@@ -299,7 +299,8 @@ static void warn(const struct plan *tests, size_t test_count, size_t runs)
     if (test_count == 1 && tests->ranges.kinship == RUNS_OF_SEVERAL_TESTS)
         say_warning("these captures differ but have one name, so each is held to the largest; "
                     "to give each test its own limits, set VKRMV_LABEL");
-    survey_advise(runs / test_count);
+    if (test_count)
+        survey_advise(runs / test_count);
 }
 
 /* ---- The command ---------------------------------------------------------------------------- */

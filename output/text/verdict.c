@@ -39,7 +39,7 @@ char *describe_offence(const struct verdict *verdict)
         return NULL;
     char *line = new_text("%s", verdict->reason ? verdict->reason : "");
     for (size_t i = 0; i < 2 * verdict->count; i++) { /* Faults in the first round. */
-        const struct check *at = &verdict->checks[i % verdict->count];
+        const struct check *at = &verdict->checks[i < verdict->count ? i : i - verdict->count];
         const bool is_fault = at->figure.type->traits & FIGURE_FAULT;
         if (at->status == STATUS_OK || is_fault != (i < verdict->count))
             continue;

@@ -82,7 +82,8 @@ def test_descriptor_sets_keep_their_births_in_one_pool():
     entry = report(play("pool 0 1000; repeat 100; sets 0 2; present; end"))
     assert brief(entry["accumulating"]) == [("descriptor_set", 200, 0, 100)]
     assert (entry["growth"]["bytes"], entry["object_growth"]["count"]) == (0, 2)
-    vkrmv("check", play("pool 0 1000; repeat 100; sets 0 2; present; reset-pool 0; end"), *NO_GROWTH)
+    vkrmv("check", play("pool 0 1000; repeat 100; sets 0 2; present; reset-pool 0; end"),
+          *NO_GROWTH)
 
 
 def test_memory_that_is_freed_before_its_resources_at_exit_still_follows_them():
