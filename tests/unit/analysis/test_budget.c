@@ -38,7 +38,9 @@ static void every_spelling_gives_the_same_limits(void **state)
     }
     static const char wide[] = "\xff\xfep\0e\0a\0k\0=\0"
                                "7\0\r\0\n";
-    assert_int_equal(parse_bytes(wide, sizeof wide).limits[figure_index("peak")].amount.value, 7);
+    struct budget budget = parse_bytes(wide, sizeof wide);
+    assert_int_equal(budget.limits[figure_index("peak")].amount.value, 7);
+    budget_free(&budget);
 }
 
 static void rates_counts_and_shares_are_read(void **state)
@@ -51,6 +53,7 @@ static void rates_counts_and_shares_are_read(void **state)
                      MIB * MIB);
     assert_int_equal(amount_of(&budget.tolerance.amount, 5), MIB);
     assert_int_equal(amount_of(&(struct amount){3000000, true}, UINT64_MAX / 2), UINT64_MAX);
+    budget_free(&budget);
 }
 
 static void patterns_come_through_whole(void **state)
