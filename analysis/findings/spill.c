@@ -3,6 +3,8 @@
 #include <vulkan/vulkan_core.h>
 
 #include "analysis/findings/report.h"
+#include "base/containers/arithmetic.h"
+#include "base/containers/ranking.h"
 
 /* A part of the GPU's memory, at its fullest. */
 struct space {
@@ -19,7 +21,7 @@ static bool includes(const struct space *space, enum trace_heap heap)
 
 static uint64_t excess_of(const struct space *space)
 {
-    return space->size && space->most.value > space->size ? space->most.value - space->size : 0;
+    return space->size ? excess_over(space->most.value, space->size) : 0;
 }
 
 /* Its size is what Vulkan tells the program. Of folded history only each heap's peak is left. */
@@ -78,8 +80,7 @@ static void bound_folded(const struct view *view, struct figure *figure)
     struct space system = sized(view, (struct space){"", TRACE_HEAP_SYSTEM, TRACE_HEAP_SYSTEM});
     vram.most.value = peaks[TRACE_HEAP_LOCAL] + peaks[TRACE_HEAP_INVISIBLE] + beside;
     system.most.value = peaks[TRACE_HEAP_SYSTEM] + beside;
-    const uint64_t most =
-        excess_of(&vram) > excess_of(&system) ? excess_of(&vram) : excess_of(&system);
+    const uint64_t most = larger(excess_of(&vram), excess_of(&system));
     if (most > figure->value)
         figure_bound(figure, most,
                      "part of the history is folded; record with a larger max_history");
@@ -139,18 +140,18 @@ static void measure(const struct view *view, struct figure *figure)
 
 /* ---- What spills ---------------------------------------------------------------------------- */
 
-/* The memory of a space that was made from the moment on at which the space overflowed. */
+/* The memory of a space that was allocated after the space was full. */
 struct overflow {
     const struct state *state;
     struct space space;
-    uint64_t since;
+    uint64_t since; /* The id of the first such memory, or UINT64_MAX. */
 };
 
 static int compare_births(const void *first, const void *second)
 {
     const struct lifetime *a = *(const struct lifetime *const *)first;
     const struct lifetime *b = *(const struct lifetime *const *)second;
-    return (a->id > b->id) - (a->id < b->id);
+    return GREATER_FIRST(b->id, a->id);
 }
 
 static struct overflow find_overflow(const struct view *view, const struct state *state)
@@ -185,24 +186,25 @@ static bool has_no_room(const struct lifetime *row, const void *data)
            (row->role != ROLE_ALLOCATION || !state_layout(overflow->state, row->id)->count);
 }
 
-static void list_overflow(const struct view *view, const struct state *state, size_t depth,
+static void list_overflow(const struct view *view, struct overflow overflow, size_t depth,
                           struct document *document)
 {
-    const struct overflow overflow = find_overflow(view, state);
     document_groups(
         document, view->analysis,
-        groups_find(state, has_no_room, &overflow, key_by_origin, MOST_BYTES, view->top), depth);
+        groups_find(overflow.state, has_no_room, &overflow, key_by_origin, MOST_BYTES, view->top),
+        depth);
 }
 
 static void write_culprits(const struct view *view, const struct state *state,
                            struct document *document)
 {
-    const bool is_seen = find_overflow(view, state).since != UINT64_MAX;
+    const struct overflow overflow = find_overflow(view, state);
+    const bool is_seen = overflow.since != UINT64_MAX;
     document_line(document, TONE_FAINT, "%s",
                   is_seen ? "This came when there was no room left. A kernel may move out older "
                             "memory in its place."
                           : "What had no room was the driver's, or is in the folded history.");
-    list_overflow(view, state, view->depth / 2, document);
+    list_overflow(view, overflow, view->depth / 2, document);
 }
 
 static void explain(const struct view *view, const struct figure *figure, struct document *document)
@@ -236,7 +238,7 @@ static void offer(const struct view *view, struct highlights *highlights)
     const struct spill *spill = view->data;
     struct document entries = {0};
     if (spill->state)
-        list_overflow(view, spill->state, view->depth, &entries);
+        list_overflow(view, find_overflow(view, spill->state), view->depth, &entries);
     highlights_offer(highlights, "spill", "No room", URGENCY_FAULT, &entries);
 }
 

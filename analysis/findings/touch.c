@@ -3,6 +3,7 @@
 #include "analysis/findings/report.h"
 #include "analysis/report/noise.h"
 #include "analysis/savings/stays.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 
 /* The first three add up to the used bytes. */
@@ -41,11 +42,6 @@ static int by_place(const void *first, const void *second)
                                   : GREATER_FIRST(a->bytes, b->bytes);
 }
 
-static uint64_t less(uint64_t value, uint64_t taken)
-{
-    return value > taken ? value - taken : 0;
-}
-
 /* What lives for less than two steps has had no chance to be touched again. */
 static bool is_fleeting(const struct view *view, const struct lifetime *row)
 {
@@ -66,7 +62,7 @@ static void add_resource(const struct view *view, struct division *division, str
         division->unknown += touch && touch->pages.touched_bytes >= row->bytes ? 0 : fresh;
         return;
     }
-    const uint64_t untouched = less(fresh, touch->pages.touched_bytes);
+    const uint64_t untouched = excess_over(fresh, touch->pages.touched_bytes);
     division->is_coarse |= touch->pages.precision == TRACE_TOUCH_COARSE;
     division->untouched += untouched;
     if (untouched) {
@@ -84,8 +80,7 @@ static void add_block(const struct view *view, struct division *division, const 
         struct lifetime *row = stay->row;
         if (row->opaque)
             continue;
-        const uint64_t fresh =
-            less(row->offset + row->bytes, end > row->offset ? end : row->offset);
+        const uint64_t fresh = excess_over(row->offset + row->bytes, larger(end, row->offset));
         add_resource(view, division, row, fresh);
         end = fresh ? row->offset + row->bytes : end;
         used += fresh;
@@ -97,9 +92,9 @@ static void add_block(const struct view *view, struct division *division, const 
     const struct lifetime *buffer = stays->row;
     if (!buffer->opaque)
         return;
-    const uint64_t opaque = less(buffer->bytes, used);
+    const uint64_t opaque = excess_over(buffer->bytes, used);
     const uint64_t most = lifetime_touch(buffer)
-                              ? less(lifetime_touch(buffer)->pages.touched_bytes, touched)
+                              ? excess_over(lifetime_touch(buffer)->pages.touched_bytes, touched)
                               : opaque;
     division->opaque += opaque;
     division->opaque_touched += most < opaque ? most : opaque;
@@ -120,7 +115,7 @@ static const struct division *divide(const struct view *view)
     struct stays stays = stays_find(table->rows, table->count, NULL);
     size_t count = 0;
     for (size_t i = 0; i < stays.count; i++) {
-        if (stays.at[i].row->bound <= steady.position && steady.position < stays.at[i].row->to)
+        if (stay_holds_at(&stays.at[i], steady.position))
             stays.at[count++] = stays.at[i];
     }
     if (count)
@@ -131,7 +126,7 @@ static const struct division *divide(const struct view *view)
         add_block(view, division, &stays.at[first], end - first);
     }
     stays_free(&stays);
-    division->touched = less(steady.used, division->untouched + division->unknown);
+    division->touched = excess_over(steady.used, division->untouched + division->unknown);
     return division;
 }
 

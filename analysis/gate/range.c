@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
+
 #define KIB UINT64_C(1024)
 #define STEADY_PERCENT 3      /* Room for a figure that is the same in every run. */
 #define SINGLE_RUN_PERCENT 15 /* A rise of a fifth still fails. */
@@ -93,11 +95,6 @@ bool ranges_are_noisy(const struct ranges *ranges)
     for (size_t i = 0; i < ranges->count; i++)
         noisy |= ranges->at[i].least < ranges->at[i].most;
     return noisy && ranges->kinship != RUNS_OF_SEVERAL_TESTS;
-}
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
 }
 
 /* The fewer the runs, the less of their true spread they show. */

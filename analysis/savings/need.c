@@ -1,6 +1,7 @@
 #include "analysis/savings/need.h"
 
 #include "analysis/model/contents.h"
+#include "base/containers/arithmetic.h"
 
 const struct caveat_type caveat_types[] = {
 #define X(constant, name, sureness, may_be_waste, clause) \
@@ -26,15 +27,10 @@ struct run run_of(const struct analysis *analysis, bool has_use)
     };
 }
 
-static uint64_t distance(uint64_t from, uint64_t to)
-{
-    return to > from ? to - from : 0;
-}
-
 bool run_is_long(const struct run *run, struct instant from, struct instant to)
 {
-    return distance(from.frame, to.frame) > LONG_FRAMES ||
-           distance(from.submit, to.submit) > run->long_submits;
+    return excess_over(to.frame, from.frame) > LONG_FRAMES ||
+           excess_over(to.submit, from.submit) > run->long_submits;
 }
 
 struct need need_of(const struct run *run, const struct stay *stay)
@@ -144,6 +140,15 @@ enum caveat need_gap_throughout(const struct run *run, const struct stay *stay,
     return CAVEAT_NONE;
 }
 
+/* The doubts that apply alike before the first use and after the last. */
+static enum caveat caveat_of_idle_gap(const struct stay *stay, const struct need *need,
+                                      struct gap gap)
+{
+    if (need->is_hidden || gap.from >= gap.to)
+        return CAVEAT_UNKNOWN;
+    return caveat_by_others(stay, true, gap);
+}
+
 enum caveat need_gap_before(const struct run *run, const struct stay *stay, const struct need *need,
                             struct gap *gap)
 {
@@ -152,10 +157,8 @@ enum caveat need_gap_before(const struct run *run, const struct stay *stay, cons
         (struct gap){row->bound, need->first.position, !run_is_long(run, need->born, need->first)};
     if (need->born.submit == need->first.submit) /* It was made for the very next submit. */
         gap->to = gap->from;
-    if (need->is_hidden || gap->from >= gap->to)
-        return CAVEAT_UNKNOWN;
 
-    const enum caveat caveat = caveat_by_others(stay, true, *gap);
+    const enum caveat caveat = caveat_of_idle_gap(stay, need, *gap);
     if (caveat)
         return caveat;
     if (is_mapped_after(stay, row->bound - 1))
@@ -175,8 +178,8 @@ static bool is_within_pause(uint64_t idle, uint64_t pause)
 static bool may_return(const struct stay *stay, const struct need *need)
 {
     const struct trace_object_use *seen = &stay->row->use->seen;
-    return is_within_pause(distance(need->last.frame, need->ended.frame), seen->pause_frames) ||
-           is_within_pause(distance(need->last.submit, need->ended.submit), seen->pause_submits);
+    return is_within_pause(excess_over(need->ended.frame, need->last.frame), seen->pause_frames) ||
+           is_within_pause(excess_over(need->ended.submit, need->last.submit), seen->pause_submits);
 }
 
 /* A capture from before waits were recorded shows only this: a program cannot be many presents
@@ -184,7 +187,7 @@ static bool may_return(const struct stay *stay, const struct need *need)
 static bool has_surely_run(const struct stay *stay, const struct need *need)
 {
     return !(stay->row->use->seen.extent.traits & TRACE_TRAIT_PENDING) &&
-           distance(need->last.frame, need->ended.frame) > LONG_FRAMES;
+           excess_over(need->ended.frame, need->last.frame) > LONG_FRAMES;
 }
 
 enum caveat need_gap_after(const struct run *run, const struct stay *stay, const struct need *need,
@@ -201,10 +204,8 @@ enum caveat need_gap_after(const struct run *run, const struct stay *stay, const
     /* If the run was stopped, the next frame might have used it. */
     if (gap->is_brief && (!was_awaited || row->end == ROW_IS_CURRENT))
         gap->to = gap->from;
-    if (need->is_hidden || gap->from >= gap->to)
-        return CAVEAT_UNKNOWN;
 
-    const enum caveat caveat = caveat_by_others(stay, true, *gap);
+    const enum caveat caveat = caveat_of_idle_gap(stay, need, *gap);
     if (caveat)
         return caveat;
     /* The last use may be dated later than the CPU's last look at what the GPU wrote. */
@@ -226,7 +227,7 @@ static uint64_t length_of_parts(uint64_t length, uint64_t parts)
     const uint64_t part = trace_use_part_length(length);
     uint64_t sum = 0;
     for (; parts; parts &= parts - 1) {
-        const uint64_t left = distance(__builtin_ctzll(parts) * part, length);
+        const uint64_t left = excess_over(length, __builtin_ctzll(parts) * part);
         sum += left < part ? left : part;
     }
     return sum;
@@ -240,7 +241,7 @@ uint64_t need_buffer_bytes(const struct lifetime *buffer)
     const uint64_t spare_parts =
         seen->extent.unnamed_parts | (only_work_fills_it ? seen->extent.unwritten_parts : 0);
     const uint64_t spare = length_of_parts(trace_use_units(buffer->bytes), spare_parts);
-    const uint64_t bytes = distance(spare * TRACE_USE_UNIT, buffer->bytes);
+    const uint64_t bytes = excess_over(buffer->bytes, spare * TRACE_USE_UNIT);
     return seen->extent.named_end && seen->extent.named_end < bytes ? seen->extent.named_end
                                                                     : bytes;
 }

@@ -36,11 +36,6 @@ static inline struct spare spare_beyond(const struct stay *stay, uint64_t kept, 
     return (struct spare){CAVEAT_DESIGN, {stay->row->bound, stay->row->to}, kept, .number = number};
 }
 
-static inline bool stay_holds_at(const struct stay *stay, uint64_t position)
-{
-    return stay->row->bound <= position && position < stay->row->to;
-}
-
 static inline bool is_transfer_buffer(const struct lifetime *row)
 {
     const uint64_t transfer = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;

@@ -11,6 +11,11 @@ struct stay {
     uint32_t block; /* The allocation's number among those of these stays, from 0. */
 };
 
+static inline bool stay_holds_at(const struct stay *stay, uint64_t position)
+{
+    return stay->row->bound <= position && position < stay->row->to;
+}
+
 struct stays {
     struct stay *at;
     size_t count;

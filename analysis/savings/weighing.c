@@ -3,6 +3,7 @@
 #include "analysis/savings/weighing.h"
 
 #include "analysis/model/short_lives.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 
 /* Weighing a proposal takes a sweep of the whole run, so only the most promising are weighed. */
@@ -44,11 +45,6 @@ static bool is_certain(const struct weighing *weighing, size_t index)
 {
     return index < weighing->proposals->count &&
            has_sureness(&weighing->proposals->at[index], SURENESS_CERTAIN);
-}
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
 }
 
 /* ---- Trials --------------------------------------------------------------------------------- */

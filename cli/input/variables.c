@@ -6,6 +6,12 @@
 #include "base/program/memory.h"
 #include "base/text/slice.h"
 
+void variable_set(const char *variable, const char *value)
+{
+    if (setenv(variable, value, 1))
+        must(NULL);
+}
+
 void variable_add(enum list_end where, const char *variable, const char *item,
                   const char *separator)
 {
@@ -25,7 +31,6 @@ void variable_add(enum list_end where, const char *variable, const char *item,
         stpcpy(end, item);
     else
         end[-1] = '\0';
-    if (setenv(variable, list, 1) != 0)
-        must(NULL);
+    variable_set(variable, list);
     free(list);
 }

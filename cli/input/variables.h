@@ -1,5 +1,7 @@
-/* Environment variables that hold lists. */
+/* Changing this process's environment. Running out of memory ends the program. */
 #pragma once
+
+void variable_set(const char *variable, const char *value);
 
 enum list_end {
     LIST_FRONT,

@@ -7,6 +7,7 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/system/file.h"
+#include "cli/input/variables.h"
 #include "settings/output.h"
 #include "trace/occupant.h"
 #include "trace/run_lock.h"
@@ -36,8 +37,7 @@ static void share_with_steam(const char *path)
     const int length = (int)strlen(path) - (path[strlen(path) - 1] == '/');
     char *list =
         new_text("%s%s%.*s", others ? others : "", others && *others ? ":" : "", length, path);
-    if (setenv(STEAM_SHARED_PATHS, list, 1))
-        must(NULL);
+    variable_set(STEAM_SHARED_PATHS, list);
     free(list);
 }
 

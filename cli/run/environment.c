@@ -9,6 +9,7 @@
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "cli/input/locate.h"
+#include "cli/input/variables.h"
 #include "settings/output.h"
 
 struct command_option setting_option_table[SETTING_COUNT + 1];
@@ -36,8 +37,7 @@ void setting_options_prepare(void)
 
 static void pass_on(enum setting_id id, const char *value)
 {
-    if (setenv(settings_table[id].variable, value, 1))
-        must(NULL);
+    variable_set(settings_table[id].variable, value);
 }
 
 static bool pass_on_flags(const struct arguments *arguments)

@@ -7,6 +7,7 @@
 
 #include "base/program/maps.h"
 #include "base/program/message.h"
+#include "cli/input/variables.h"
 #include "trace/run_lock.h"
 
 /* Returns its path, or NULL after saying why. */
@@ -40,8 +41,7 @@ bool run_log_create(struct run_log *log)
     log->outer = new_text("%s", outer ? outer : "");
     char *logs =
         new_text("%s%s%s", log->path, *log->outer ? TRACE_RUN_LOG_SEPARATOR : "", log->outer);
-    if (setenv(TRACE_RUN_LOG_VARIABLE, logs, 1))
-        must(NULL);
+    variable_set(TRACE_RUN_LOG_VARIABLE, logs);
     log->id = trace_run_id(logs);
     free(logs);
     if ((log->socket = trace_run_log_listen(log->path)) < 0)

@@ -16,17 +16,11 @@
 #define OLDEST_MESA 25
 #define MOST_VRAM_MIB (1 << 20)
 
-static void set(const char *variable, const char *value)
-{
-    if (setenv(variable, value, 1))
-        must(NULL);
-}
-
 static bool choose_gpu(const char *name)
 {
     const struct profile *profile = profile_find(name);
     if (profile) {
-        set(SIMULATOR_GPU_VARIABLE, profile->name);
+        variable_set(SIMULATOR_GPU_VARIABLE, profile->name);
         return true;
     }
     say_error("--simulate \"%s\": there is no such GPU. These are the ones:", name);
@@ -55,7 +49,7 @@ static bool choose_vram(const struct arguments *arguments)
         say_warning("RADV counts VRAM in steps of %d MiB, so the GPU gets %" PRIu64 " MiB",
                     PROFILE_VRAM_STEP_MIB, mib);
     char *number = new_text("%" PRIu64, mib);
-    set(SIMULATOR_VRAM_VARIABLE, number);
+    variable_set(SIMULATOR_VRAM_VARIABLE, number);
     free(number);
     return true;
 }
@@ -73,16 +67,16 @@ static void use_only(const char *driver)
     };
     for (size_t i = 0; i < LENGTH(other_choices); i++)
         unsetenv(other_choices[i]);
-    set("VK_DRIVER_FILES", driver);
-    set("VK_ICD_FILENAMES", driver); /* For loaders before 1.3.207. */
+    variable_set("VK_DRIVER_FILES", driver);
+    variable_set("VK_ICD_FILENAMES", driver); /* For loaders before 1.3.207. */
 
     /* No display server can take the node's buffers, so frames are presented through the CPU. */
     variable_add(LIST_BACK, "MESA_VK_WSI_DEBUG", "sw", ",");
 
     /* OpenGL would get a real GPU from the display server, or run on the node and draw nothing. */
-    set("__GLX_VENDOR_LIBRARY_NAME", "mesa");
+    variable_set("__GLX_VENDOR_LIBRARY_NAME", "mesa");
     if (!getenv("MESA_LOADER_DRIVER_OVERRIDE")) /* Such as Zink, which goes through Vulkan. */
-        set("LIBGL_ALWAYS_SOFTWARE", "1");
+        variable_set("LIBGL_ALWAYS_SOFTWARE", "1");
 
     /* AddressSanitizer otherwise ends a program in which it is not the first library. */
     variable_add(LIST_FRONT, "ASAN_OPTIONS", "verify_asan_link_order=0", ":");
@@ -107,7 +101,7 @@ static bool switch_on(const struct layer_location *layer)
     return is_on;
 }
 
-/* What went wrong, in the words of the first who noticed. */
+/* The most specific error that the probe printed. */
 static const char *complaint_of(const struct probe_result *result)
 {
     static const char *const words[] = {"not-started", "no-loader", "vkrmv:", "error", "failed"};

@@ -42,7 +42,7 @@ struct watched_resource {
     struct page_history *pages;
     uint32_t first_step;      /* The first whose work can use it. */
     uint32_t quiet, patience; /* It goes idle after `patience` scans without a touch. */
-    bool is_active, has_news; /* The second: the latest event no longer describes it. */
+    bool is_active, has_news; /* `has_news`: it has changed since its latest event. */
 };
 
 struct scanner {

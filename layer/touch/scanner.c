@@ -5,9 +5,8 @@
 #include "layer/process/process.h"
 #include "layer/process/sandbox.h"
 #include "layer/touch/private.h"
+#include "trace/event/use.h"
 
-/* A program that has presented may go on without. */
-#define MAX_SUBMITS_IN_FRAME 256
 #define MAX_STEP ((UINT32_C(1) << 29) - 1)
 
 /* Scans may take a third of the run. The allowance lets a short program be scanned at each step.
@@ -167,7 +166,7 @@ void touch_before_submit(const struct device *device)
 {
     WITH_SCANNER(scanner, device)
     {
-        if (scanner->submits_in_step >= (scanner->has_frames ? MAX_SUBMITS_IN_FRAME : 1))
+        if (scanner->submits_in_step >= (scanner->has_frames ? TRACE_USE_SUBMITS_IN_STEP : 1))
             end_step(scanner, false);
         scanner->submits_in_step++;
     }

@@ -2,8 +2,6 @@
  * long as it is active, so that using it again costs the same however large it is. */
 #include "layer/use/tracker.h"
 
-/* A program that has presented may go on without. */
-#define MAX_SUBMITS_IN_FRAME 256
 #define MAX_PATIENCE (UINT32_C(1) << 30)
 
 static bool has_depth_and_stencil(VkFormat format)
@@ -262,7 +260,7 @@ void use_after_submit(const struct device *device)
 {
     WITH_TRACKER (tracker, device) {
         tracker->submits_in_progress--;
-        if (++tracker->submits_in_step >= MAX_SUBMITS_IN_FRAME || !tracker->has_frames ||
+        if (++tracker->submits_in_step >= TRACE_USE_SUBMITS_IN_STEP || !tracker->has_frames ||
             tracker->created_since_submit)
             end_step(tracker);
         tracker->created_since_submit = false;

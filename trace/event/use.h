@@ -37,6 +37,9 @@ enum {
 #define TRACE_USE_PARTS 64
 #define TRACE_USE_WINDOW 4 /* Steps. It covers the frames that are in flight together. */
 
+/* A step ends after so many submits, as a program that has presented may stop doing so. */
+#define TRACE_USE_SUBMITS_IN_STEP 256
+
 static inline uint64_t trace_use_units(uint64_t bytes)
 {
     return bytes / TRACE_USE_UNIT + (bytes % TRACE_USE_UNIT != 0);
