@@ -2,7 +2,11 @@
  *
  * A stack may be cut short, but a walk never faults: it follows only rules that it understands, and
  * reads only the thread's own stack and pages that the kernel has just read. That rules out glibc's
- * backtrace() and libunwind, which believe whatever the tables say. */
+ * backtrace() and libunwind, which believe whatever the tables say. libunwind 1.6.2 also keeps its
+ * cache when a library is unloaded, holds a pipe open in the program, and is slower.
+ *
+ * Where no rule can be followed, the walk tries the frame pointer. That may pass over frames, so
+ * such a stack counts as cut. */
 #pragma once
 
 #include "layer/stacks/processor.h"
@@ -28,7 +32,8 @@ static inline uint64_t hash_frame(uint64_t hash, uint64_t address)
 /* Reads from /proc what the calling thread's first walk would, before a sandbox can forbid it. */
 void unwind_prepare(void);
 
-/* Thread-safe, and leaves errno alone. docs/stacks.md says what it may do in a signal handler. */
+/* Thread-safe, and leaves errno alone. A walk over cached addresses on the thread's own stack
+ * allocates nothing and makes no system call. docs/limits.md says where it may block. */
 void unwind(struct unwound_stack *stack);
 
 /* The same from any registers. The memory from `sp` up to `end` must be readable. Returns whether

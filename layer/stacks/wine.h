@@ -1,7 +1,11 @@
 /* The Windows side of a process under Wine.
  *
  * Wine runs Unix code, such as Vulkan, on a stack of its own. Its ntdll.so switches to that stack
- * and saves the Windows registers there. Where it saves them is no interface, so all is checked.
+ * and saves the Windows registers there. Where it saves them is no interface, so they are believed
+ * only if the thread's block (TEB) points to them at an offset that a known Wine uses, they lie
+ * just above the frame in ntdll.so, the stack pointer is within the TEB's bounds, and the return
+ * address follows a call in a loaded module.
+ *
  * Everything here is safe in a signal handler, and keeps errno. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Recording which pages of buffers and images a CPU driver reads and writes. See docs/touch.md.
+/* Recording which pages of buffers and images a CPU driver reads and writes. See docs/use.md.
  *
  * The driver and the program reach an allocation through two mappings of the same pages. A scan
  * asks the kernel which pages of the driver's mapping have been faulted in, and unmaps them again.

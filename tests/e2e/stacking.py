@@ -1,14 +1,25 @@
 """Running a program with our layer above or below one of the system's."""
 
 import collections
+import functools
 import re
 from pathlib import Path
 
-from harness import LAYER, LAYER_PATH, layered, report, run
+from harness import LAYER, LAYER_PATH, SOURCE, layered, need, report, run
 
 SYSTEM_LAYERS = "/usr/share/vulkan/explicit_layer.d"
 # What dies with a pool, and what belongs to no device.
 NOT_LEAKS = {"DescriptorSet", "CommandBuffer", "Device", "Surface", "DebugUtilsMessenger"}
+
+
+@functools.cache
+def hooked_commands():
+    """The commands that layer/loader/hook_list.h says the layer intercepts."""
+    source = """#include "layer/loader/hook_list.h"
+        #define NAME(name, type) vk##name
+        HOOKED INSTANCE_HOOKS(NAME) DEVICE_HOOKS(NAME)"""
+    expanded = run(need("cc"), "-E", "-P", "-I", SOURCE, "-", input=source).stdout
+    return set(expanded.partition("HOOKED")[2].split())
 
 
 def run_stacked(layers, *command, env=None):

@@ -1,4 +1,4 @@
-"""Runs the commands and the budget that docs/ci.md shows."""
+"""Runs the commands and the budget that docs/ci.md and the guide show."""
 
 import os
 import re
@@ -12,7 +12,7 @@ import mock
 from harness import BUILD, SOURCE, built, need, run, vkrmv
 from reports import play, words
 
-PAGE = (SOURCE / "docs/ci.md").read_text()
+PAGE = (SOURCE / "docs/ci.md").read_text() + (SOURCE / "docs/guide.md").read_text()
 
 # A test must not change the system, so this only checks that each package is there already.
 APT_GET = """#!/bin/sh
@@ -91,7 +91,7 @@ def test_the_gitlab_job_passes_a_good_run_and_fails_a_bad_one():
     (tools / "apt-get").chmod(0o755)
     Path("third_party").mkdir()
     Path("third_party/vkrmv").symlink_to(SOURCE)
-    shell(example("Start", "sh"), BUILD / "bin")
+    shell(example("Gate it in CI", "sh"), BUILD / "bin")
 
     steps = scripts(example("GitLab CI", "yaml"))
     for step in steps:

@@ -8,8 +8,8 @@ import pytest
 import amdgpu
 import mock
 import vulkan14
-from harness import FIXTURES, KIB, SOURCE, built, capture, report, rmvcheck, vkrmv
-from stacking import leaks_that_validation_confirms
+from harness import FIXTURES, KIB, built, capture, report, rmvcheck, vkrmv
+from stacking import hooked_commands, leaks_that_validation_confirms
 
 pytestmark = pytest.mark.decoded
 
@@ -26,7 +26,7 @@ def leaked(path):
 
 @pytest.mark.parametrize("registry", ["system", pytest.param("1.4", marks=pytest.mark.large)])
 def test_every_child_of_a_device_in_the_registry_is_recorded(registry):
-    """test_transparency.py shows that the commands of coverage.md are the hooks."""
+    """test_transparency.py shows that the layer intercepts the commands of that list."""
     root = ElementTree.parse(
         vulkan14.registry() if registry == "1.4" else "/usr/share/vulkan/registry/vk.xml")
     parents = {each.findtext("name"): each.get("parent")
@@ -48,8 +48,7 @@ def test_every_child_of_a_device_in_the_registry_is_recorded(registry):
     wanted |= {each.get("name") for each in root.iterfind("commands/command[@alias]")
                if each.get("alias") in wanted}
     assert touched == children
-    documented = re.findall(r"`(vk\w+)`", (SOURCE / "docs/coverage.md").read_text())
-    assert wanted - set(documented) == set()
+    assert wanted - hooked_commands() == set()
 
 
 def test_one_of_each_kind_leaks_as_validation_says():

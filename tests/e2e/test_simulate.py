@@ -153,9 +153,10 @@ def test_the_machines_gpus_and_tracing_are_out_of_sight():
 
 
 def test_the_gate_in_the_manual():
-    page = (SOURCE / "docs/ci.md").read_text().split("## Will it fit?")[1]
-    _, *gates = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()
-    Path("build").symlink_to(BUILD)
+    page = (SOURCE / "docs/guide.md").read_text().split("## Will it fit?")[1]
+    gates = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()
+    Path("game").symlink_to(need("vkcube"))
     for line in gates:
-        assert "it fits" in run("sh", "-c", line, env=amdgpu.finding_radv()).stderr
+        assert "it fits" in run(need("xvfb-run"), "-a", "-s", "-noreset", BUILD / "bin/vkrmv",
+                                *line.split()[1:], "--c", 50, env=amdgpu.finding_radv()).stderr
     assert len(gates) == 2

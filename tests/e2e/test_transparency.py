@@ -10,7 +10,7 @@ import amdgpu
 import mock
 import vulkan14
 from harness import BUILD, LAYER, SOURCE, built, layered, need, report, run
-from stacking import complaints, run_stacked
+from stacking import complaints, hooked_commands, run_stacked
 
 VALIDATION = "VK_LAYER_KHRONOS_validation"
 LIBRARY = "libVkLayer_vkrmv_capture.so"
@@ -38,18 +38,11 @@ def is_switched_on_by_the_layer(name, minor, env):
         r"2KHR", name)
 
 
-def documented_commands():
-    """Those named in the tables of docs/coverage.md."""
-    rows = [line.split("|")[2] for line in (SOURCE / "docs/coverage.md").read_text().splitlines()
-            if line.startswith("|")]
-    return {f"vk{name}" for row in rows for name in re.findall(r"`vk(\w+)`", row)}
-
-
 def commands(registry):
     names = {command.get("name") or command.findtext("proto/name")
              for command in ElementTree.parse(registry).iterfind("commands/command")}
     assert len(names) > 500
-    return sorted(names | documented_commands() | {"vkNoSuchCommand", "vkCreateBufferKHR", "v"})
+    return sorted(names | hooked_commands() | {"vkNoSuchCommand", "vkCreateBufferKHR", "v"})
 
 
 def look_up(names, minor, extensions, env):
@@ -104,9 +97,9 @@ def test_lookup_is_null_exactly_when_it_is_without_the_layer(driver, loader):
     compare_lookups(names, 1, "none", {**env, "VKRMV_REAL_ADDRESSES": "false"})  # No exceptions.
 
     assert "vkAllocateMemory" in intercepted
-    assert intercepted <= documented_commands()
+    assert intercepted <= hooked_commands()
     if driver == "mock":  # It has every command that the layer knows.
-        assert [name for name in documented_commands() - intercepted
+        assert [name for name in hooked_commands() - intercepted
                 if not LOADER_COMMANDS.search(name)] == []
 
 

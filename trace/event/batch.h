@@ -1,5 +1,18 @@
 /* A batch is a run of events in a compact form, decodable on its own. Journals and the lossless
- * chunk of an .rmv file both hold batches. docs/formats.md has the encoding. */
+ * chunk of an .rmv file both hold batches.
+ *
+ * Numbers are LEB128, and a difference is zigzag-coded first. Every prediction starts each batch at
+ * zero. For each event, the columns hold:
+ *
+ *   shapes   A byte: the type, plus 0x40 if the thread changed and 0x80 if the device did. Then the
+ *            new thread and device, if any. Then a mask of what changed: bit 0 for the first 8
+ *            bytes of the fields, and bit n for 32-bit word n + 1.
+ *   handles  If bit 0 is set, the difference of those 8 bytes. For the types up to `trim` it is
+ *            from the last event about any object, and otherwise from the last of the same type.
+ *   values   Each word whose bit is set, as `word >> 4z << 3 | z`, where z counts its low
+ *            hexadecimal zeros, up to 7. Other words are as in the last event of the same type.
+ *            Then, if the type has a tail, its size and bytes.
+ *   times    The difference from the event before. The layer's times move in steps of 32 ns. */
 #pragma once
 
 #include "trace/event/event.h"

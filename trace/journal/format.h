@@ -1,4 +1,11 @@
-/* The layout of a journal, for the files of this folder. docs/formats.md explains it. */
+/* The layout of a journal, for the files of this folder.
+ *
+ * It has the preamble, the root and the mailbox, at the offsets below. Then comes the queue, unless
+ * that is in /dev/shm, and then segments. A section is a chain of records in the segments.
+ *
+ * The worker writes a batch, commits it by rewriting the root, and only then reuses the queue's
+ * space or an old segment. So whenever the process dies, each event is either in a chain that the
+ * root describes or still in the queue. Bytes that the root does not refer to mean nothing. */
 #pragma once
 
 #include "base/system/clock.h"
