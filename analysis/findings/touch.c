@@ -100,6 +100,15 @@ static void add_block(const struct view *view, struct division *division, const 
     division->opaque_touched += most < opaque ? most : opaque;
 }
 
+/* stays_find() leaves these out, as they are no resources. */
+static void add_opaque_stays(struct stays *stays, struct lifetimes *table)
+{
+    for (struct lifetime *row = table->rows; row < table->rows + table->count; row++) {
+        if (row->opaque && row->in_allocation && !row->in_import && row->end != ROW_CHANGED)
+            *APPEND(stays->at, stays->count) = (struct stay){row};
+    }
+}
+
 static const struct division *divide(const struct view *view)
 {
     struct touches *touches = view->data;
@@ -113,6 +122,7 @@ static const struct division *divide(const struct view *view)
     analysis_steady(view->analysis, &steady);
     struct lifetimes *table = &view->analysis->lifetimes;
     struct stays stays = stays_find(table->rows, table->count, NULL);
+    add_opaque_stays(&stays, table);
     size_t count = 0;
     for (size_t i = 0; i < stays.count; i++) {
         if (stay_holds_at(&stays.at[i], steady.position))
@@ -121,7 +131,7 @@ static const struct division *divide(const struct view *view)
     if (count)
         qsort(stays.at, count, sizeof *stays.at, by_place);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && stays.at[end].block == stays.at[first].block)
+        while (end < count && stays.at[end].row->memory == stays.at[first].row->memory)
             end++;
         add_block(view, division, &stays.at[first], end - first);
     }
@@ -213,7 +223,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"touch", 6, SECTION_DETAIL, write_section},
+    {"touch", 27, SECTION_DETAIL, write_section},
     {0},
 };
 

@@ -13,7 +13,7 @@ import pytest
 import amdgpu
 import mock
 from harness import KIB, MIB, SOURCE, built, need, report, run, vkrmv
-from reports import valid_json
+from reports import valid_json, words
 from test_real_programs import ZINK
 
 PAGE = 4 * KIB
@@ -100,6 +100,17 @@ def test_advice_and_the_limit(exact, shader, driver):
     assert not any(saving["certain"] for saving in found.values())
     vkrmv("check", "t.rmv", "--max-untouched", "60MiB")
     assert '"pool"' in vkrmv("check", "t.rmv", "--max-untouched", "50MiB", status=1).stdout
+
+
+def test_what_is_touched_of_opaque_bytes_is_counted_apart(exact, shader):
+    touch(built("touched"), shader, "opaque")
+    entry = report("t.rmv", "--at", "steady")
+    totals = entry["touch"]
+    assert totals["opaque_bytes"] == entry["at"]["opaque_bytes"] >= 32 * MIB
+    assert totals["most_opaque_touched_bytes"] == TOUCHED["pool"]
+    assert totals["touched_bytes"] == sum(TOUCHED.values()) - TOUCHED["pool"]
+    assert "opaque, it touched at most 3.00 MiB" in words(
+        vkrmv("report", "t.rmv", "--section", "touch").stdout)
 
 
 @pytest.mark.large

@@ -7,6 +7,7 @@
  *     descriptor-buffer   Descriptors lie in a buffer, not in a set
  *     frames              It presents after each step
  *     long                It takes 3,000 steps, and makes a buffer in each
+ *     opaque              One buffer lies over the whole block, and the pool is a bare slice of it
  *     sparse              It also has a sparse buffer, and fills that
  *     timeline            Each step waits for a value that is signalled after the next is submitted
  *     exit, kill          It ends so, without destroying anything
@@ -22,6 +23,7 @@
 #define COLOR VK_IMAGE_ASPECT_COLOR_BIT
 #define COMPUTE VK_PIPELINE_BIND_POINT_COMPUTE
 #define ADDRESSED VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+#define BLOCK_SIZE (80 * MIB)
 #define SAMPLER VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
 
 enum {
@@ -69,7 +71,7 @@ static void make_block(void)
 {
     const VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO), NULL,
                                              VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    const VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), &flags, 80 * MIB};
+    const VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), &flags, BLOCK_SIZE};
     CHECK_VK(vkAllocateMemory(gpu.device, &info, NULL, &block));
     CHECK_VK(vkMapMemory(gpu.device, block, 0, VK_WHOLE_SIZE, 0, (void **)&mapping));
 }
@@ -100,6 +102,17 @@ static struct buffer make_buffer(const char *name, VkDeviceSize size, VkBufferUs
         gpu.device,
         &(VkBufferDeviceAddressInfo){TYPE(BUFFER_DEVICE_ADDRESS_INFO), NULL, buffer.handle});
     return buffer;
+}
+
+/* As DXVK does: Vulkan sees one buffer over the whole block, and not the slice. */
+static struct buffer make_slice(VkDeviceSize size)
+{
+    const VkDeviceSize offset = take(size), end = taken;
+    taken = 0;
+    const struct buffer whole =
+        make_buffer("whole", BLOCK_SIZE, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    taken = end;
+    return (struct buffer){whole.handle, whole.address + offset, whole.data + offset / 4};
 }
 
 static VkDescriptorImageInfo make_texture(const char *name, uint32_t side, uint32_t levels,
@@ -313,7 +326,9 @@ int main(int argc, char **argv)
     const VkDescriptorImageInfo textures[TEXTURES] = {
         make_texture("array", SIDE, 1, LAYERS, sampler), make_texture("far", 1024, 5, 1, sampler),
         make_texture("unseen", 1024, 1, 1, sampler), make_texture("intro", 512, 1, 1, sampler)};
-    const struct buffer pool = make_buffer("pool", 32 * MIB, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    const struct buffer pool =
+        has("opaque") ? make_slice(32 * MIB)
+                      : make_buffer("pool", 32 * MIB, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     const struct buffer sum = make_buffer("sum", 4 * KIB, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     struct program program = make_program(argv[1]);
     (has("descriptor-buffer") ? write_buffer : write_set)(&program, textures);
