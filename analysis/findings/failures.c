@@ -255,7 +255,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"failures", 30, SECTION_LISTING, write_section},
+    {"failures", 24, SECTION_LISTING, write_section},
     {0},
 };
 

@@ -369,7 +369,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"savings", 5, SECTION_ADVICE, write_section},
+    {"savings", 26, SECTION_ADVICE, write_section},
     {0},
 };
 

@@ -262,3 +262,19 @@ def test_glmark2s_leak_is_shown_with_size_format_and_stack(display):
     assert f"{example['width']}x{example['height']} {example['format']}" in leaks
     assert image["site"].split(" < ")[0] in leaks
     vkrmv("check", path, "--max-leaked", "0", status=1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--format", "markdown"]])
+def test_faults_come_before_advice_in_the_full_report(flags):
+    path = play("repeat 20; allocate m%i 1MiB; present; end; fail-allocate 2048GiB; destroy-device")
+    text = vkrmv("report", path, "--full", *flags).stdout
+    headings = re.findall(r"^(?:#+ )?(Leaked|Accumulating|Failed|Could save)\b", text, re.MULTILINE)
+    assert headings == ["Leaked", "Accumulating", "Failed", "Could save"]
+
+
+def test_growth_is_also_given_for_a_turn_of_several_swapchains():
+    path = play("device; device; repeat 40; use 0; allocate m%i 64KiB; present; use 1; present;"
+                "end")
+    entry = report(path)
+    assert entry["swapchains_in_turn"] == 2 and entry["growth"]["bytes"] == 32 * KIB
+    assert "64.0 KiB per turn of 2 swapchains" in words(vkrmv("report", path).stdout)
