@@ -109,7 +109,7 @@ static int run(const struct arguments *arguments)
         return STATUS_NO_VERDICT;
 
     int status;
-    if (!simulation_prepare(arguments) || !environment_prepare(arguments, &settings) ||
+    if (!environment_prepare(arguments, &settings) || !simulation_prepare(arguments, &settings) ||
         !destination_check(&settings, arguments->operands[0]))
         status = gate_has_limits(gate) ? gate_refuse(gate, "the command was not started")
                                        : STATUS_NO_VERDICT;
@@ -145,9 +145,12 @@ static void prepare(void)
 const struct command run_command = {
     .name = "run",
     .operands = "[--] COMMAND [ARGUMENT]...",
-    .summary = "Capture a command and its children, and judge the captures",
+    .summary = "Record a command and its children, and check any limits",
     .details = "COMMAND keeps the terminal and gets the signals sent to vkrmv. However its\n"
                "processes end, their captures are finished and summarised on stderr.\n"
+               "\n"
+               "A trigger writes an extra capture of the run so far. In the output's name, %e\n"
+               "is the program, %t the time, %p the pid and %l the label.\n"
                "\n"
                "The exit status is COMMAND's if that is not 0 (128 + the signal if it was\n"
                "killed). Otherwise it is 1 if a limit was exceeded, and 2 if nothing was\n"

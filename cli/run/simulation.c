@@ -137,7 +137,7 @@ static bool radv_works(const struct layer_location *layer)
     return works;
 }
 
-bool simulation_prepare(const struct arguments *arguments)
+bool simulation_prepare(const struct arguments *arguments, const struct settings *settings)
 {
     const char *name = argument(arguments, "simulate");
     if (!name && argument(arguments, "vram")) {
@@ -150,10 +150,10 @@ bool simulation_prepare(const struct arguments *arguments)
         usage_error(arguments->command, "a simulated GPU has no page tables for --page-tables");
         return false;
     }
-
-    if (argument(arguments, "touch") && !strcmp(argument(arguments, "touch"), "true")) {
+    if (settings->touch) {
         usage_error(arguments->command,
-                    "a simulated GPU runs no work, so --touch would see nothing");
+                    "a simulated GPU runs no work, so the setting touch would see nothing; "
+                    "give --touch=false, or leave --simulate out");
         return false;
     }
 

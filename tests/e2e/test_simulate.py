@@ -106,6 +106,17 @@ def test_a_mistake_is_named_and_nothing_runs(flags, complaint):
     assert not Path("ran").exists()
 
 
+@pytest.mark.parametrize("flags, variables, line", [
+    (["--touch"], {}, ""), (["--touch=1"], {}, ""), (["--touch=ON"], {}, ""),
+    ([], {"VKRMV_TOUCH": "yes"}, ""), ([], {}, "vkrmv_capture.touch = true"),
+])
+def test_touch_is_refused_before_the_command_starts_however_it_is_set(flags, variables, line):
+    Path("vk_layer_settings.txt").write_text(line)
+    done = simulate("rx-7600", "touch", "ran", flags=flags, env=variables, status=2)
+    assert "touch would see nothing" in words(done.stderr) and not Path("ran").exists()
+    simulate("rx-7600", built("play"), "allocate a 1MiB", flags=["--touch=false"], env=variables)
+
+
 def test_a_size_that_radv_would_round_up_is_rounded_down():
     assert "768" in play("rx-7600", "allocate a 1MiB", "--vram", "900MiB").stderr
     assert vram(report("game.rmv")) == 768 * MIB
