@@ -1,4 +1,4 @@
-"""The links and the source paths in the README and in docs/ lead somewhere."""
+"""The links and the source paths in the README, the changelog and docs/ lead somewhere."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 
 from harness import SOURCE
 
-PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *sorted(SOURCE.glob("docs/*.md"))]
 FOLDERS = "analysis base cli cmake docs json layer output rmt scripts settings tests trace".split()
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
