@@ -25,7 +25,8 @@ static void print_help(FILE *out)
     fputs("\nOptions:\n"
           "  -h, --help     Show this help; after a command, that command's\n"
           "  -V, --version  Show the version\n\n"
-          "A CAPTURE is an .rmv file from any producer, a journal, or a folder of them.\n"
+          "A CAPTURE is an .rmv file, the journal of a running or crashed program, or a\n"
+          "folder of them. AMD's and RADV's .rmv files are read too.\n"
           "Exit status: 0 fine, 1 a limit was exceeded, 2 no verdict is possible.\n\n"
           "To begin:  vkrmv run -o game.rmv -- ./game  &&  vkrmv report game.rmv\n",
           out);

@@ -195,13 +195,13 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 }
 
 static const struct figure_type figures[] = {
-    {"peak-local", "Peak of the local heap", "The same in CPU-visible device memory", AMOUNT_SIZE,
+    {"peak-local", "Peak of the local heap", "The peak in VRAM that the CPU can see", AMOUNT_SIZE,
      FIGURE_PART | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_peak, explain_peak,
      assess_allocated_bytes, .variant = TRACE_HEAP_LOCAL},
-    {"peak-invisible", "Peak of the invisible heap", "The same in other device memory", AMOUNT_SIZE,
+    {"peak-invisible", "Peak of the invisible heap", "The peak in the rest of VRAM", AMOUNT_SIZE,
      FIGURE_PART | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_peak, explain_peak,
      assess_allocated_bytes, .variant = TRACE_HEAP_INVISIBLE},
-    {"peak-system", "Peak of the system heap", "The same in system memory", AMOUNT_SIZE,
+    {"peak-system", "Peak of the system heap", "The peak in system memory", AMOUNT_SIZE,
      FIGURE_PART | FIGURE_TOTAL | FIGURE_AT_A_PEAK, measure_peak, explain_peak,
      assess_allocated_bytes, .variant = TRACE_HEAP_SYSTEM},
     {"over-size", "Over size", NULL, AMOUNT_SIZE, FIGURE_FAULT | FIGURE_COMPARED, measure_over_size,

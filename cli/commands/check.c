@@ -112,8 +112,8 @@ static int run_check(const struct arguments *arguments)
 const struct command check_command = {
     .name = "check",
     .operands = "CAPTURE...",
-    .summary = "Judge captures against limits on peak, leaks and growth",
-    .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them. The\n"
+    .summary = "Check captures against limits on peak, leaks and growth",
+    .details = "CAPTURE is an .rmv file, a program's journal, or a folder of them. The\n"
                "limits apply to each. A SIZE is written like 4096, 512MiB or 1.5GB. A limit\n"
                "such as '0 if known' is passed over where a capture cannot answer it.\n"
                "\n"

@@ -19,7 +19,8 @@
 
 static const struct command_option options[] = {
     {"tolerance", 0, "SIZE|PERCENT", "Exit with 1 if allocated bytes grew by more than this"},
-    {"used-tolerance", 0, "SIZE|PERCENT", "The same for the bytes that resources cover"},
+    {"used-tolerance", 0, "SIZE|PERCENT",
+     "Exit with 1 if the bytes that resources cover grew by more than this"},
     {"at", 0, "MOMENT", "The moment of each side that names none (default: peak)"},
     {"junit", 0, "FILE", "Also write the verdict as JUnit XML", .writes = WRITES_JUNIT},
     VIEW_FORMAT_OPTION("text|json|markdown|html"),

@@ -25,9 +25,9 @@ const struct command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "Say whether the layer loads, and what to do if it does not",
-    .details = "Runs a minimal Vulkan program of each word size, in each way of switching the\n"
-               "layer on, and captures it on every GPU. Then lists the settings that apply to a\n"
-               "program started from this folder and environment, and where each comes from.\n"
+    .details = "Runs a minimal Vulkan program, as 64-bit and as 32-bit, in each way of switching\n"
+               "the layer on, and captures it on every GPU. Then lists the settings that apply\n"
+               "to a program started from this folder and environment, with their sources.\n"
                "\n"
                "The exit status is 2 if there is a problem. Notes do not count as problems.\n",
     .run = doctor,

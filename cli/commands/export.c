@@ -42,7 +42,7 @@ static void say_what_is_missing(const struct export_job *job, const struct expor
     const struct trace_capture *capture = job->capture;
 
     if (analysis_is_foreign(job->analysis))
-        say("this is another producer's capture: it has no stacks or thread names, and the sizes "
+        say("another tool wrote this capture: it has no stacks or thread names, and the sizes "
             "of its allocations are whole pages");
     else if (!analysis_has_stacks(job->analysis) && !capture->info.process.stacks)
         say("the capture has no stacks; record with `vkrmv run` or VKRMV_STACKS=true to get them");

@@ -17,12 +17,14 @@ static const struct command_option options[] = {
     {"full", 0, NULL, "Every section, and not just one screen; --top implies it"},
     {"section", 0, "NAME", "Only that section, such as savings or leaks; may be repeated"},
     {"tree", 0, "KEY,...",
-     "Of category, name, site, source, heap, format (default: category,name)"},
+     "Divide memory by these keys: category, name, site, source, heap, format (default: "
+     "category,name)"},
     {"at", 0, "MOMENT", "peak, steady, end, a time, frame:N, failure:N or a snapshot's name"},
-    {"group-by", 'g', "name|site|kind|format|heap", "Sum what is live by that; may be repeated"},
+    {"group-by", 'g', "name|site|kind|format|heap",
+     "Show only the sums of live objects by this key; may be repeated"},
     {"summary", 0, NULL, "One row for each of many captures"},
     {"order", 0, "worst|given",
-     "Of those rows (default: given for one program's series, else worst)"},
+     "The order of a summary (default: given for runs of one program, else worst)"},
     VIEW_FORMAT_OPTION("text|json|markdown|html|csv"),
     VIEW_OUTPUT_OPTION,
     VIEW_TOP_OPTION,
@@ -207,12 +209,15 @@ const struct command report_command = {
     .name = "report",
     .operands = "CAPTURE[@MOMENT]...",
     .summary = "Explain a capture: where the memory goes, and what is wrong",
-    .details = "CAPTURE is an .rmv file from any producer, a journal, or a folder of them.\n"
-               "Leaks and growth cover the whole run. The tree shows the steady state beside\n"
-               "the peak, and other lists the peak, unless another moment is named.\n"
+    .details = "CAPTURE is an .rmv file, a program's journal, or a folder of them.\n"
+               "Leaks and growth cover the whole run. Unless you name a moment, the tree shows\n"
+               "a typical frame (\"steady\") beside the peak, and other lists show the peak.\n"
                "\n"
-               "--summary takes several, and lists a test suite worst first, or one program\n"
-               "over many commits in order. Only it can write CSV.",
+               "An object's site is the code that created it. Slack is allocated memory that no\n"
+               "buffer or image covers.\n"
+               "\n"
+               "--summary takes several captures. It lists a test suite worst first, or the runs\n"
+               "of one program in order. CSV is only for summaries.",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .options = {options, symbol_option_table},

@@ -162,7 +162,7 @@ static void check_other_ways(const struct installed_layer *layer)
 
     check_way(layer, PROBE_BY_VARIABLE, "VK_INSTANCE_LAYERS=" SETTINGS_LAYER_NAME, fix);
     free(fix);
-    check_way(layer, PROBE_IMPLICIT, "VKRMV=1 (for Steam)",
+    check_way(layer, PROBE_IMPLICIT, "VKRMV=1",
               getenv("VKRMV_DISABLE") ? "unset VKRMV_DISABLE" : INSTALL_WHERE_SEARCHED);
 
     probe_run(&result, layer->probe, layer->location, PROBE_AS_IS);

@@ -22,7 +22,8 @@
 #define MARKDOWN_OFFENDERS 100
 
 static const struct command_option other_options[] = {
-    {"tolerance", 0, "SIZE|PERCENT", "Widen every limit but those on leaks, growth and failures"},
+    {"tolerance", 0, "SIZE|PERCENT",
+     "Widen every limit but those on leaks, growth, spill and failures"},
     {"budget", 0, "FILE", "Read limits and known leaks from an INI file; flags override it"},
     {"baseline", 0, "CAPTURE...", "Explain each failure by what differs from these good captures",
      .takes_captures = true},
@@ -456,7 +457,7 @@ int gate_judge(struct gate *gate, const struct inputs *inputs)
     struct output output = {stderr};
     gate->written = true;
     if (gate->view && !output_open(&output, gate->view->path))
-        return gate_refuse(gate, "no verdict: it cannot be written");
+        return gate_refuse(gate, "no verdict, as the output cannot be written");
 
     struct judging judging = {.status = gate->refusal_count ? STATUS_NO_VERDICT : STATUS_OK};
     judge_all(gate, &judging, inputs, output.stream);
@@ -466,6 +467,6 @@ int gate_judge(struct gate *gate, const struct inputs *inputs)
         free(judging.warnings[--judging.warning_count]);
     free(judging.warnings);
     if (gate->view && !output_finish(&output))
-        return gate_refuse(gate, "no verdict: it cannot be written");
+        return gate_refuse(gate, "no verdict, as the output cannot be written");
     return (int)judging.status;
 }

@@ -11,7 +11,8 @@
 #define MAX_SITE_DEPTH 64
 
 const struct command_option symbol_option_table[] = {
-    {"allocator", 0, "PATTERN", "Skip matching frames when naming a site; may be repeated"},
+    {"allocator", 0, "PATTERN",
+     "Leave matching frames, such as your own wrappers, out of creation sites; may be repeated"},
     {"no-default-allocators", 0, NULL, "Do not skip VMA, wgpu, Zink and the like"},
     {"site-depth", 0, "N", "Function names in a site (default: 3, and more where stacks differ)"},
     {"symbol-folder", 0, "FOLDER", "Also look here for binaries and debug files; may be repeated"},

@@ -107,7 +107,7 @@ static bool add_pages(struct collector *collector, struct trace_capture *file, c
         return false;
     if (!pages_merge(file, collector->pages, path, collector->symbols, &error))
         return true;
-    say_warning("residency in %s stays assumed: %s", path, error.message);
+    say_warning("%s gets no page tables: %s", path, error.message);
     return false;
 }
 

@@ -114,7 +114,7 @@ static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_
                                         unsigned index, struct error *error)
 {
     if (index == MAX_RECORDERS) {
-        error_set(error, ERANGE, "GPU %d is one too many", MAX_RECORDERS + 1);
+        error_set(error, ERANGE, "at most %d GPUs can be recorded", MAX_RECORDERS);
         return NULL;
     }
     struct recorder *recorder = aligned_alloc(_Alignof(struct recorder), sizeof *recorder);

@@ -25,7 +25,7 @@ def problems(said):
 def test_healthy_copy_in_the_home_folder(loader):
     prefix = install(user_prefix())
     said = run(prefix / "bin/vkrmv", "doctor", env=with_loader(loader)).stdout
-    for way in ("`vkrmv run`", f"VK_INSTANCE_LAYERS={LAYER}", "VKRMV=1 (for Steam)"):
+    for way in ("`vkrmv run`", f"VK_INSTANCE_LAYERS={LAYER}", "VKRMV=1"):
         assert f"ok      {way} loads it" in said
     assert "captured llvmpipe" in said
     assert "32-bit programs are not recorded" in said
@@ -42,7 +42,7 @@ def test_build_tree_is_told_how_to_be_found():
 
 def test_another_copy_is_named():
     prefix = install(user_prefix())
-    assert f"VKRMV=1 (for Steam) loads another copy: {prefix}/lib" in vkrmv("doctor").stdout
+    assert f"VKRMV=1 loads another copy: {prefix}/lib" in vkrmv("doctor").stdout
 
 
 def test_every_gpu_is_listed():

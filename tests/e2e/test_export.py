@@ -183,7 +183,7 @@ def test_leaks_and_live_objects_add_up(check, stacks):
 def test_other_producers_add_up(check, sample):
     path = outside("VKRMV_TEST_SAMPLES") / f"{sample}.rmv"
     check(path, report(path))
-    assert "another producer's" in vkrmv("export", path, "--to", "csv").stderr
+    assert "another tool" in vkrmv("export", path, "--to", "csv").stderr
 
 
 @pytest.fixture

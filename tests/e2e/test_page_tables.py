@@ -215,7 +215,7 @@ def test_a_new_instance_of_vulkan_gets_a_new_address_space():
 @pytest.mark.large
 def test_a_capture_that_no_event_belongs_to_stays_assumed():
     done = trace(built("play"), SMALL, flags=["--real-addresses=false"])
-    assert "stays assumed: none of the kernel's events" in words(done.stderr)
+    assert "gets no page tables: none of the kernel's events" in words(done.stderr)
     assert report("capture.rmv")["residency"] == {"source": "assumed"}
     assert committed("capture.rmv")["invisible"] == 64 * MIB
 
