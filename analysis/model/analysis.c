@@ -5,10 +5,18 @@
 #include <string.h>
 #include <vulkan/vulkan_core.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 #include "base/text/units.h"
+#include "trace/replay/bookmark.h"
 
 #define PROGRESS_INTERVAL (1 << 19) /* Events between updates, and before the first. */
+
+/* The first replay leaves at most so many bookmarks, and spends at most this share of its time on
+ * them. */
+#define MOST_BOOKMARKS 16
+#define BOOKMARK_SHARE 24
+#define LEAST_BOOKMARK_GAP 8192 /* Events. */
 
 /* A moment at which a replay is to stop. Without a visitor, `data` is where to put its state. */
 struct stop {
@@ -40,13 +48,17 @@ void analysis_follow_model(struct analysis *analysis)
     analysis_attach(analysis, &analysis->lifetimes.consumer);
 }
 
-/* Returns NULL on failure. */
-static struct trace_replay *begin_replay(struct analysis *analysis)
+/* From the start of the history, unless there is a bookmark. Returns NULL on failure. */
+static struct trace_replay *begin_replay(struct analysis *analysis,
+                                         const struct trace_bookmark *bookmark)
 {
     struct trace_replay *replay;
-    if (trace_replay_open(&replay, analysis->capture, &analysis->error))
+    if (bookmark ? trace_bookmark_open(&replay, analysis->capture, bookmark, &analysis->error)
+                 : trace_replay_open(&replay, analysis->capture, &analysis->error))
         return NULL;
-    analysis->start = replay->ledger->totals.now;
+    trace_replay_read_ahead(replay);
+    if (!bookmark)
+        analysis->start = replay->ledger->totals.now;
     for (size_t i = 0; replay && i < analysis->consumer_count; i++) {
         if (trace_replay_attach(replay, analysis->consumers[i], &analysis->error))
             trace_replay_close(&replay);
@@ -80,9 +92,36 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
             analysis->options.progress(verb, now->position - first,
                                        last > first ? last - first : 0);
     }
+    return result;
+}
+
+static void end_progress(const struct analysis *analysis)
+{
     if (analysis->options.progress)
         analysis->options.progress(NULL, 0, 0);
-    return result;
+}
+
+/* Replays to the end. With the model, it leaves bookmarks for the moments that will be asked for.
+ * Returns 0 or -1. */
+static int read_history(struct analysis *analysis, struct trace_replay *replay)
+{
+    const uint64_t length =
+        excess_over(analysis->capture->extent.end_position, analysis->start.position);
+    const uint64_t gap = larger(length / MOST_BOOKMARKS, LEAST_BOOKMARK_GAP);
+    uint64_t marked = 0;
+    int result = 1;
+    for (uint64_t at = gap; analysis->trends && at + gap / 2 < length; at += gap) {
+        const struct moment moment = moment_at_position(analysis->start.position + at);
+        if ((result = advance(analysis, replay, moment, "reading")) <= 0)
+            return result;
+        if (trace_bookmark_cost(replay) > (at - marked) / BOOKMARK_SHARE)
+            continue;
+        marked = at;
+        if (trace_bookmark_make(APPEND(analysis->bookmarks, analysis->bookmark_count), replay,
+                                &analysis->error))
+            return -1;
+    }
+    return advance(analysis, replay, moment_at_position(UINT64_MAX), "reading");
 }
 
 static struct state *keep_state(struct analysis *analysis, struct state *state)
@@ -114,8 +153,10 @@ static int read_folded_peak(struct analysis *analysis)
 
 int analysis_read(struct analysis *analysis)
 {
-    struct trace_replay *replay = analysis->error.code ? NULL : begin_replay(analysis);
-    if (!replay || advance(analysis, replay, moment_at_position(UINT64_MAX), "reading") < 0) {
+    struct trace_replay *replay = analysis->error.code ? NULL : begin_replay(analysis, NULL);
+    const bool failed = !replay || read_history(analysis, replay);
+    end_progress(analysis);
+    if (failed) {
         trace_replay_close(&replay);
         return -1;
     }
@@ -268,21 +309,60 @@ static void serve(struct analysis *analysis, const struct trace_ledger *ledger,
     }
 }
 
+/* The last that comes before all stops, or NULL. It will not do for a visitor, which may need more
+ * than a checkpoint has. */
+static const struct trace_bookmark *find_bookmark(const struct analysis *analysis)
+{
+    const struct moment until = nearest_stop(analysis);
+    for (size_t i = 0; i < analysis->stop_count; i++) {
+        if (analysis->stops[i].visit)
+            return NULL;
+    }
+    for (size_t i = analysis->bookmark_count; i--;) {
+        const struct trace_place *place = &analysis->bookmarks[i].place;
+        if (place->position <= until.position && place->time <= until.time &&
+            place->frame < until.frames)
+            return &analysis->bookmarks[i];
+    }
+    return NULL;
+}
+
+/* Goes on to the nearest stop and serves it, by way of a bookmark if one lies ahead. Returns as a
+ * step does. */
+static int reach_stop(struct analysis *analysis, struct trace_replay **replay, bool may_jump,
+                      const char *verb)
+{
+    const struct trace_bookmark *bookmark = may_jump ? find_bookmark(analysis) : NULL;
+    if (!*replay ||
+        (bookmark && bookmark->place.position > (*replay)->ledger->totals.now.position)) {
+        trace_replay_close(replay);
+        if (!(*replay = begin_replay(analysis, bookmark)))
+            return -1;
+    }
+
+    const struct trace_event *next;
+    int more = advance(analysis, *replay, nearest_stop(analysis), verb);
+    if (more <= 0 || (more = trace_replay_peek(*replay, &next, &analysis->error)) <= 0)
+        return more;
+    if (trace_replay_settle(*replay, &analysis->error))
+        return -1;
+    serve(analysis, (*replay)->ledger, next);
+    return 1;
+}
+
 static int replay_history(struct analysis *analysis, const char *verb)
 {
     const bool whole = analysis->consumer_count;
-    struct trace_replay *replay = begin_replay(analysis);
-    if (!replay)
+    struct trace_replay *replay = whole ? begin_replay(analysis, NULL) : NULL;
+    if (whole && !replay)
         return -1;
 
-    const struct trace_event *next;
     int more = 1;
-    while (analysis->stop_count &&
-           (more = advance(analysis, replay, nearest_stop(analysis), verb)) > 0 &&
-           (more = trace_replay_peek(replay, &next, &analysis->error)) > 0)
-        serve(analysis, replay->ledger, next);
+    while (analysis->stop_count && more > 0)
+        more = reach_stop(analysis, &replay, !whole, verb);
     if (whole && more >= 0)
         more = advance(analysis, replay, moment_at_position(UINT64_MAX), verb);
+    end_progress(analysis);
     trace_replay_close(&replay);
 
     for (size_t i = 0; i < analysis->stop_count; i++) /* These lie at the very end. */
@@ -319,6 +399,9 @@ void analysis_close(struct analysis *analysis)
     free(analysis->notes);
     free(analysis->consumers);
     free(analysis->stops);
+    for (size_t i = 0; i < analysis->bookmark_count; i++)
+        trace_bookmark_free(&analysis->bookmarks[i]);
+    free(analysis->bookmarks);
     symbols_close(&analysis->symbols);
     trace_ledger_destroy(&analysis->ledger);
     if (analysis->options.release)

@@ -1,6 +1,6 @@
 /* Reads one capture for whoever wants to know something of it. The first replay goes through the
  * whole run, and fills the table of lifetimes. That has the peak and the end. For any other moment,
- * a second replay stops there. */
+ * a second replay goes there, from a bookmark that the first has left. */
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -57,7 +57,8 @@ struct analysis {
     struct stop *stops;
     struct state **states;
     struct state *peak, *end, *leaks;
-    size_t stop_count, state_count;
+    struct trace_bookmark *bookmarks; /* In order. */
+    size_t stop_count, state_count, bookmark_count;
     struct life_sums *ended;
     struct accumulation *accumulation;
 };

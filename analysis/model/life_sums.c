@@ -13,7 +13,8 @@ static struct life_sum *sum_for(struct life_sums *sums, const struct lifetime *r
     const uint64_t key = (uint64_t)row->as.created.stack << 32 | lifetime_kind(row) << 16 |
                          row->heap << 1 | lifetime_has(row, TRACE_FLAG_IMPORTED);
     struct life_sum *sum = map_entry(&sums->by_key, key, sizeof *sum);
-    if (!sum->example.id || row->as.created.size > sum->example.as.created.size) {
+    const uint64_t size = row->as.created.size, largest = sum->example.as.created.size;
+    if (!sum->example.id || size > largest || (size == largest && row->id < sum->example.id)) {
         lifetime_release(&sum->example);
         sum->example = lifetime_copy(row);
     }

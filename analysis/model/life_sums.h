@@ -24,7 +24,7 @@ struct life_batch {
 /* Names and formats are left out of the origin here, since a program can make up new ones without
  * end. It has one stack, kind and heap, and is either imported or not. */
 struct life_sum {
-    struct lifetime example;    /* The largest. */
+    struct lifetime example;    /* The largest, and of those the oldest. */
     struct tick longest;        /* The greatest age at death. */
     struct trace_tally churn;   /* Those of life_is_churn(). */
     struct life_batch *batches; /* In order. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
@@ -13,7 +14,7 @@ static const struct trace_totals *totals_of(const struct trends *trends)
     return &trends->coverage.consumer.ledger->totals;
 }
 
-static uint64_t value_of(const struct trends *trends, size_t quantity)
+static inline uint64_t value_of(const struct trends *trends, size_t quantity)
 {
     const uint64_t allocated = totals_of(trends)->live[TRACE_KIND_ALLOCATION].bytes;
     switch (quantity) {
@@ -40,14 +41,16 @@ static void begin_following(struct trends *trends, size_t quantity)
 static void end_step(struct trends *trends, struct clock *clock, bool measures)
 {
     const uint64_t position = totals_of(trends)->now.position;
+    const bool has_changed = trends->steps_unchanged < 2;
     for (enum quantity quantity = 0; quantity < QUANTITY_OBJECTS; quantity++)
         series_add(&clock->of[quantity],
                    (struct point){value_of(trends, quantity), clock->steps, position});
-    for (size_t i = 0; measures && i < trends->followed_count; i++) {
+    for (size_t i = 0; measures && has_changed && i < trends->followed_count; i++) {
         const uint64_t value = value_of(trends, trends->followed[i]);
         struct late_rise *late = &trends->late_rises[trends->followed[i]];
-        *late = (struct late_rise){late->highest > value ? late->highest : value, value};
+        *late = (struct late_rise){larger(late->highest, value), value};
     }
+    trends->steps_unchanged += measures && has_changed;
     clock->steps++;
 }
 
@@ -139,10 +142,20 @@ static void note_possible_rise(struct trends *trends, size_t quantity)
 {
     struct late_rise *late = &trends->late_rises[quantity];
     const uint64_t value = value_of(trends, quantity);
-    if (value > late->highest) {
-        late->highest = value;
-        late->new_highs += value > late->usual;
-    }
+    if (value <= late->highest)
+        return;
+    const uint64_t rise = excess_over(value, larger(late->highest, late->usual));
+    late->new_highs += quantity >= QUANTITY_OBJECTS ? rise : rise != 0; /* One for each object. */
+    late->highest = value;
+}
+
+static void note_count(struct trends *trends, uint32_t kind)
+{
+    if (!trends->is_followed[QUANTITY_OBJECTS + kind])
+        begin_following(trends, QUANTITY_OBJECTS + kind);
+    note_possible_rise(trends, QUANTITY_OBJECTS + kind);
+    peak_raise(&trends->most_alive[kind], value_of(trends, QUANTITY_OBJECTS + kind),
+               trends->coverage.consumer.ledger);
 }
 
 static void note_allocation(struct trends *trends, enum trace_heap heap)
@@ -174,10 +187,16 @@ static void follow_change(void *self, enum trace_change change, const struct tra
 {
     struct trends *trends = self;
     const uint32_t kind = object->as.created.kind;
+    trends->steps_unchanged = 0;
+    if (change == TRACE_CHANGE_SETS)
+        note_count(trends, TRACE_KIND_DESCRIPTOR_SET);
+    else if (trace_kind_is_plain(kind) && change != TRACE_CHANGE_DESTROYED)
+        note_count(trends, kind);
+    if (change == TRACE_CHANGE_SETS || trace_kind_is_plain(kind))
+        return;
+
     if (change != TRACE_CHANGE_CREATED)
         coverage_follow(self, change, object);
-    else if (!trends->is_followed[QUANTITY_OBJECTS + kind])
-        begin_following(trends, QUANTITY_OBJECTS + kind);
 
     if (trace_kind_is_memory(kind) && change == TRACE_CHANGE_CREATED)
         note_memory(trends, object, 1);
@@ -191,9 +210,7 @@ static void follow_change(void *self, enum trace_change change, const struct tra
         note_allocation(trends, object->as.memory.heap);
     if (change == TRACE_CHANGE_CREATED)
         resizes_follow(&trends->resizes, object);
-    note_possible_rise(trends, QUANTITY_OBJECTS + kind);
-    peak_raise(&trends->most_alive[kind], value_of(trends, QUANTITY_OBJECTS + kind),
-               trends->coverage.consumer.ledger);
+    note_count(trends, kind);
 }
 
 /* A follower of a journal starts again when folding overtakes it. */
@@ -221,6 +238,7 @@ void trends_open(struct trends *trends)
 
     struct trace_consumer *consumer = &trends->coverage.consumer;
     consumer->change = follow_change;
+    consumer->changes |= TRACE_CHANGE_BIT(SETS);
     consumer->start = start;
     consumer->snapshot = note_snapshot;
     consumer->after = follow_step;

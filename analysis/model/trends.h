@@ -77,7 +77,8 @@ struct trends {
     size_t followed_count;
     bool is_followed[QUANTITY_COUNT];
     struct late_rise late_rises[QUANTITY_COUNT];
-    struct rise pause, freed_pause;             /* Long rises by submits between two frames. */
+    unsigned steps_unchanged;       /* After two steps without a change, those stay as they are. */
+    struct rise pause, freed_pause; /* Long rises by submits between two frames. */
     uint64_t presented[TRENDS_RECENT_PRESENTS]; /* The swapchains, the latest first. */
     uint64_t gaps[TRENDS_RECENT_PRESENTS]; /* How often the next one had that place in the list. */
 };

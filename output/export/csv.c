@@ -181,7 +181,8 @@ static void finish(void *self)
 
 int export_csv(struct export_job *job)
 {
-    struct csv csv = {{change, .finish = finish, .state_size = sizeof(struct last_memory)},
+    struct csv csv = {{change, .finish = finish, .state_size = sizeof(struct last_memory),
+                       .wants_young_sets = true},
                       job,
                       job->stream,
                       isatty(fileno(job->stream))};

@@ -1,6 +1,9 @@
 """Objects of every kind: their leaks, their growth, and what recording them costs."""
 
+import csv
+import json
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -89,6 +92,31 @@ def test_sets_grow_at_their_stack_and_never_leak():
     assert (origin["kind"], origin["growth_count"]) == ("descriptor_set", 3)
     assert origin["site"].startswith("keep_sets")
     assert found["leaked_objects"]["count"] == 0
+
+
+@pytest.mark.sanitized
+def test_short_lived_sets_are_counted_exported_and_blamed():
+    done = vkrmv("run", "-o", "game.rmv", "--", built("skirmish"), 300, env=mock.driver())
+    made = json.loads(done.stdout)["sets"]
+    rows = csv.DictReader(vkrmv("export", "game.rmv", "--to=csv", "-o-").stdout.splitlines())
+    assert sum(int(row["count"]) for row in rows if row["kind"] == "descriptor_set") == made
+    assert vkrmv("dump", "game.rmv").stdout.count(" allocate_set ") == made
+    assert report("game.rmv")["accumulating"] == []
+
+    Path("gpu.ini").write_text("[limits]\nmade-descriptor-sets = 0\n")
+    text = vkrmv("check", "game.rmv", "--budget=gpu.ini", status=1).stdout
+    most = re.search(r"([\d,]+) +descriptor sets\n +allocate_set", text).group(1)
+    assert int(most.replace(",", "")) > 4 * 270  # A place takes five a frame, after warm-up.
+
+
+def test_sets_take_little_history_but_not_none():
+    """A frame takes about 600 bytes before compression."""
+    def folded(frames):
+        path = capture(built("skirmish"), frames, env=mock.driver(), max_history="4MiB")
+        return report(path)["folded"]
+
+    assert not folded(10000)
+    assert folded(40000)
 
 
 def test_sets_hardly_add_to_a_capture():

@@ -55,7 +55,7 @@ static int apply_to(void *ledger, const struct trace_event *event)
     return trace_ledger_apply(ledger, event);
 }
 
-static void check_checkpoint(const struct trace_ledger *ledger)
+static void check_checkpoint(struct trace_ledger *ledger)
 {
     size_t count, copy_count;
     struct trace_ledger *copy = must(trace_ledger_create());

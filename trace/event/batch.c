@@ -37,9 +37,9 @@ static uint32_t unpack_zeros(uint64_t coded)
 }
 
 /* An event about an object is most often about the object before it, whatever happened to that. */
-static void *first_field_prediction(struct trace_batch_context *context, unsigned type)
+static uint64_t *first_field_prediction(struct trace_batch_context *context, unsigned type)
 {
-    return type <= TRACE_EVENT_TRIM ? (void *)&context->handle : context->words[type];
+    return type <= TRACE_EVENT_TRIM ? &context->handle : context->fields[type];
 }
 
 static uint64_t load64(const void *at)
@@ -84,26 +84,32 @@ static void put_fields(struct trace_encoder *encoder, const struct trace_event *
 {
     const unsigned count = trace_event_layouts[event->type].size / 8;
     const char *fields = (const char *)&event->as;
-    uint32_t *words = encoder->context.words[event->type];
-    void *prediction = first_field_prediction(&encoder->context, event->type);
-
-    const uint64_t first = load64(fields), difference = first - load64(prediction);
-    memcpy(prediction, &first, 8);
+    uint64_t *last = encoder->context.fields[event->type];
+    uint64_t *prediction = first_field_prediction(&encoder->context, event->type);
+    const uint64_t first = load64(fields), difference = first - *prediction;
+    *prediction = first;
 
     uint32_t mask = difference != 0;
+    uint8_t *values = encoder->ends[TRACE_COLUMN_VALUES];
     for (unsigned i = 1; i < count; i++) {
-        const uint64_t pair = load64(fields + 8 * i), changed = pair ^ load64(words + 2 * i);
-        if (changed) {
-            mask |= (((uint32_t)changed != 0) | (changed >> 32 != 0) << 1) << (2 * i - 1);
-            memcpy(words + 2 * i, &pair, 8);
+        const uint64_t field = load64(fields + 8 * i), changed = field ^ last[i];
+        if (!changed)
+            continue;
+        last[i] = field;
+        if ((uint32_t)changed) {
+            mask |= 1u << (2 * i - 1);
+            values = put_number(values, pack_zeros((uint32_t)field));
+        }
+        if (changed >> 32) {
+            mask |= 1u << 2 * i;
+            values = put_number(values, pack_zeros((uint32_t)(field >> 32)));
         }
     }
+    encoder->ends[TRACE_COLUMN_VALUES] = values;
 
     put(encoder, TRACE_COLUMN_SHAPES, mask);
     if (difference)
         put(encoder, TRACE_COLUMN_HANDLES, zigzag(difference));
-    for (mask &= ~1u; mask; mask &= mask - 1)
-        put(encoder, TRACE_COLUMN_VALUES, pack_zeros(words[__builtin_ctz(mask) + 1]));
 }
 
 bool trace_encoder_add(struct trace_encoder *encoder, const struct trace_event *event)
@@ -160,29 +166,29 @@ bool trace_decoder_start(struct trace_decoder *decoder, const void *batch, size_
     for (int column = 0; column < TRACE_COLUMN_COUNT; column++) {
         if (header.column_sizes[column] > size - used)
             return false;
-        decoder->at[column] = (const uint8_t *)batch + used;
+        decoder->columns[column].at = (const uint8_t *)batch + used;
         used += header.column_sizes[column];
-        decoder->ends[column] = (const uint8_t *)batch + used;
+        decoder->columns[column].end = (const uint8_t *)batch + used;
     }
     decoder->events = header.events;
     return header.size == size && used == size;
 }
 
 /* Sets *bad if the column has no whole number left. */
-static inline uint64_t get(struct trace_decoder *decoder, enum trace_column column, bool *bad)
+static inline uint64_t get(struct trace_column_rest *column, bool *bad)
 {
-    const uint8_t *at = decoder->at[column], *const end = decoder->ends[column];
-    if (__builtin_expect(at < end && *at < 0x80, 1)) {
-        decoder->at[column] = at + 1;
+    const uint8_t *at = column->at;
+    if (__builtin_expect(at < column->end && *at < 0x80, 1)) {
+        column->at = at + 1;
         return *at;
     }
 
     uint64_t number = 0;
-    for (unsigned shift = 0; at < end && shift < 64; shift += 7) {
+    for (unsigned shift = 0; at < column->end && shift < 64; shift += 7) {
         const uint8_t byte = *at++;
         number |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80) {
-            decoder->at[column] = at;
+            column->at = at;
             return number;
         }
     }
@@ -190,65 +196,133 @@ static inline uint64_t get(struct trace_decoder *decoder, enum trace_column colu
     return 0;
 }
 
+/* Replaces the halves of a 64-bit field that the two lowest bits of `changed` name. */
+static inline uint64_t get_field(struct trace_column_rest *values, uint64_t changed, uint64_t field,
+                                 bool *bad)
+{
+    if (changed & 1)
+        field = field >> 32 << 32 | unpack_zeros(get(values, bad));
+    if (changed & 2)
+        field = (uint32_t)field | (uint64_t)unpack_zeros(get(values, bad)) << 32;
+    return field;
+}
+
+static bool mask_fits(uint64_t mask, size_t fields_size)
+{
+    return !(mask >> (fields_size / 4 - 1));
+}
+
 static inline void get_fields(struct trace_decoder *decoder, struct trace_event *event, bool *bad)
 {
-    uint32_t *words = decoder->context.words[event->type];
-    void *prediction = first_field_prediction(&decoder->context, event->type);
-    uint64_t mask = get(decoder, TRACE_COLUMN_SHAPES, bad), first = load64(prediction);
-    if (mask >> (trace_event_layouts[event->type].size / 4 - 1)) {
+    struct trace_column_rest *columns = decoder->columns;
+    const size_t size = trace_event_layouts[event->type].size;
+    uint64_t *fields = decoder->context.fields[event->type];
+    uint64_t *first = first_field_prediction(&decoder->context, event->type);
+    const uint64_t mask = get(&columns[TRACE_COLUMN_SHAPES], bad);
+    if (!mask_fits(mask, size)) {
         *bad = true;
         return;
     }
 
     /* Copied first and patched after: a wide load of words just stored would stall. */
-    memcpy(&event->as, words, sizeof event->as);
-    if (mask & 1) {
-        first += unzigzag(get(decoder, TRACE_COLUMN_HANDLES, bad));
-        memcpy(prediction, &first, 8);
-    }
-    memcpy(&event->as, &first, 8);
-    for (mask &= ~UINT64_C(1); mask; mask &= mask - 1) {
-        const unsigned index = __builtin_ctzll(mask) + 1;
-        const uint32_t word = words[index] = unpack_zeros(get(decoder, TRACE_COLUMN_VALUES, bad));
-        memcpy((char *)&event->as + 4 * index, &word, 4);
+    memcpy(&event->as, fields, sizeof event->as);
+    if (mask & 1)
+        *first += unzigzag(get(&columns[TRACE_COLUMN_HANDLES], bad));
+    memcpy(&event->as, first, 8);
+    for (uint64_t changed = mask >> 1; changed;) {
+        const unsigned pair = __builtin_ctzll(changed) & ~1u, index = pair / 2 + 1;
+        const uint64_t field = fields[index] =
+            get_field(&columns[TRACE_COLUMN_VALUES], changed >> pair, fields[index], bad);
+        memcpy((char *)&event->as + 8 * index, &field, 8);
+        changed &= ~(UINT64_C(3) << pair);
     }
 }
 
-static size_t left_in(const struct trace_decoder *decoder, enum trace_column column)
+static size_t left_in(const struct trace_column_rest *column)
 {
-    return decoder->ends[column] - decoder->at[column];
+    return column->end - column->at;
+}
+
+static bool is_used_up(const struct trace_decoder *decoder)
+{
+    size_t left = 0;
+    for (int column = 0; column < TRACE_COLUMN_COUNT; column++)
+        left += left_in(&decoder->columns[column]);
+    return !left;
 }
 
 int trace_decoder_next(struct trace_decoder *decoder, struct trace_event *event)
 {
     struct trace_batch_context *context = &decoder->context;
+    struct trace_column_rest *shapes = &decoder->columns[TRACE_COLUMN_SHAPES];
+    struct trace_column_rest *values = &decoder->columns[TRACE_COLUMN_VALUES];
     if (!decoder->events)
-        return memcmp(decoder->at, decoder->ends, sizeof decoder->at) ? -1 : 0;
-    if (!left_in(decoder, TRACE_COLUMN_SHAPES))
+        return is_used_up(decoder) ? 0 : -1;
+    if (!left_in(shapes))
         return -1;
-    const unsigned lead = *decoder->at[TRACE_COLUMN_SHAPES]++;
+    const unsigned lead = *shapes->at++;
     if ((lead & TYPE_MASK) >= TRACE_EVENT_COUNT)
         return -1;
 
     bool bad = false;
     if (lead & NEW_THREAD)
-        context->thread = (uint32_t)get(decoder, TRACE_COLUMN_SHAPES, &bad);
+        context->thread = (uint32_t)get(shapes, &bad);
     if (lead & NEW_DEVICE)
-        context->device = (uint32_t)get(decoder, TRACE_COLUMN_SHAPES, &bad);
+        context->device = (uint32_t)get(shapes, &bad);
     event->type = lead & TYPE_MASK;
     event->thread = context->thread;
     event->device = context->device;
-    event->time = context->time += unzigzag(get(decoder, TRACE_COLUMN_TIMES, &bad));
+    event->time = context->time += unzigzag(get(&decoder->columns[TRACE_COLUMN_TIMES], &bad));
     get_fields(decoder, event, &bad);
 
     uint64_t tail_size = 0;
     if (trace_event_layouts[event->type].tail != TRACE_TAIL_NOTHING)
-        tail_size = get(decoder, TRACE_COLUMN_VALUES, &bad);
-    if (bad || tail_size > TRACE_MAX_TAIL || tail_size > left_in(decoder, TRACE_COLUMN_VALUES))
+        tail_size = get(values, &bad);
+    if (bad || tail_size > TRACE_MAX_TAIL || tail_size > left_in(values))
         return -1;
-    event->tail = decoder->at[TRACE_COLUMN_VALUES];
+    event->tail = values->at;
     event->tail_size = (uint32_t)tail_size;
-    decoder->at[TRACE_COLUMN_VALUES] += tail_size;
+    values->at += tail_size;
     decoder->events--;
     return 1;
+}
+
+bool trace_decoder_next_sets(struct trace_decoder *decoder, struct trace_timed_set *sets,
+                             size_t most, size_t *count)
+{
+    /* Local copies stay in registers. */
+    struct trace_column_rest shapes = decoder->columns[TRACE_COLUMN_SHAPES],
+                             handles = decoder->columns[TRACE_COLUMN_HANDLES],
+                             values = decoder->columns[TRACE_COLUMN_VALUES],
+                             times = decoder->columns[TRACE_COLUMN_TIMES];
+    uint64_t *fields = decoder->context.fields[TRACE_EVENT_ALLOCATE_SET];
+    uint64_t handle = fields[0], pool = fields[1], stack = fields[2], time = decoder->context.time;
+    struct trace_timed_set *at = sets;
+    const struct trace_timed_set *end = sets + (most < decoder->events ? most : decoder->events);
+    bool bad = false;
+
+    while (at < end && left_in(&shapes) && *shapes.at == TRACE_EVENT_ALLOCATE_SET) {
+        shapes.at++;
+        const uint64_t mask = get(&shapes, &bad);
+        if (mask & 1)
+            handle += unzigzag(get(&handles, &bad));
+        pool = get_field(&values, mask >> 1, pool, &bad);
+        stack = get_field(&values, mask >> 3, stack, &bad);
+        time += unzigzag(get(&times, &bad));
+        if ((bad |= !mask_fits(mask, sizeof at->set)))
+            break;
+        *at++ = (struct trace_timed_set){{handle, pool, stack}, time};
+    }
+
+    decoder->columns[TRACE_COLUMN_SHAPES] = shapes;
+    decoder->columns[TRACE_COLUMN_HANDLES] = handles;
+    decoder->columns[TRACE_COLUMN_VALUES] = values;
+    decoder->columns[TRACE_COLUMN_TIMES] = times;
+    fields[0] = handle;
+    fields[1] = pool;
+    fields[2] = stack;
+    decoder->context.time = time;
+    *count = at - sets;
+    decoder->events -= *count;
+    return !bad;
 }

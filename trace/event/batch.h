@@ -40,7 +40,7 @@ struct trace_batch_header {
 struct trace_batch_context {
     uint64_t time, handle;
     uint32_t thread, device;
-    uint32_t words[TRACE_EVENT_COUNT][sizeof(union trace_fields) / 4];
+    uint64_t fields[TRACE_EVENT_COUNT][sizeof(union trace_fields) / 8];
 };
 
 /* About 320 KiB: keep it off the stack. */
@@ -61,10 +61,15 @@ bool trace_encoder_add(struct trace_encoder *encoder, const struct trace_event *
 /* Completes the batch in encoder->batch and returns its size. */
 uint32_t trace_encoder_finish(struct trace_encoder *encoder);
 
+/* What is left to decode of a column. */
+struct trace_column_rest {
+    const uint8_t *at, *end;
+};
+
 /* A zeroed one is at the end of an empty batch. */
 struct trace_decoder {
     struct trace_batch_context context;
-    const uint8_t *at[TRACE_COLUMN_COUNT], *ends[TRACE_COLUMN_COUNT];
+    struct trace_column_rest columns[TRACE_COLUMN_COUNT];
     uint32_t events; /* Still to come. */
 };
 
@@ -73,3 +78,15 @@ bool trace_decoder_start(struct trace_decoder *decoder, const void *batch, size_
 
 /* Returns 1 with an event, 0 at the end, or -1 if the batch is malformed. */
 int trace_decoder_next(struct trace_decoder *decoder, struct trace_event *event);
+
+/* Whether the next event allocates a set, on the thread and device of the one before. */
+static inline bool trace_decoder_is_at_sets(const struct trace_decoder *decoder)
+{
+    const struct trace_column_rest *shapes = &decoder->columns[TRACE_COLUMN_SHAPES];
+    return shapes->at < shapes->end && *shapes->at == TRACE_EVENT_ALLOCATE_SET;
+}
+
+/* Decodes events as long as that holds, but at most so many. Returns false if the batch is
+ * malformed after the `count` sets that it gives. */
+bool trace_decoder_next_sets(struct trace_decoder *decoder, struct trace_timed_set *sets,
+                             size_t most, size_t *count);

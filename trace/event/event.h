@@ -538,6 +538,19 @@ struct trace_event {
     union trace_fields as;
 };
 
+struct trace_timed_set {
+    struct trace_allocate_set set;
+    uint64_t time;
+};
+
+/* `allocate_set` events in a row. They can be nine tenths of a game's events, so a replay decodes
+ * and applies them together. */
+struct trace_set_run {
+    uint32_t thread, device;
+    const struct trace_timed_set *at;
+    size_t count;
+};
+
 /* The lists above as data, for code that treats all events alike. */
 
 enum trace_shown {

@@ -183,11 +183,10 @@ static void put_object(struct checkpoint_writer *writer, const struct trace_obje
     }
     trace_foreach_range (range, object)
         put_range(writer, range);
-    for (size_t i = 0; object->sets && i < object->sets->count; i++) {
-        const struct trace_allocate_set set = {object->sets->at[i]};
-        if (map_get(&writer->ledger->set_groups, set.handle) == object)
-            put(writer, TRACE_EVENT_ALLOCATE_SET, &set, NULL, 0);
-    }
+    if (!trace_object_is_group(object))
+        return;
+    for (const struct trace_set_member *set = object->members; set; set = set->next)
+        put(writer, TRACE_EVENT_ALLOCATE_SET, &(struct trace_allocate_set){set->handle}, NULL, 0);
 }
 
 /* Owners and hosts come before what refers to them, but command memory before its owner. */
@@ -210,11 +209,13 @@ static enum stage stage_of(uint32_t kind)
     return holds_others ? STAGE_HOLDERS : STAGE_REST;
 }
 
-int trace_checkpoint_write(const struct trace_ledger *ledger,
+int trace_checkpoint_write(struct trace_ledger *ledger,
                            int (*put_event)(void *data, const struct trace_event *event),
                            void *data)
 {
     struct checkpoint_writer writer = {.ledger = ledger, .put = put_event, .data = data};
+    if ((writer.result = trace_ledger_settle(ledger)))
+        return writer.result;
     size_t count;
     struct trace_object **objects = trace_ledger_list(ledger, &count);
     if (!objects)

@@ -7,5 +7,5 @@
 #define TRACE_CHECKPOINT_SNAPSHOTS 1024 /* The latest, so that one can be reported as folded. */
 
 /* Returns 0, -ENOMEM, or the first result of `put` that is not 0. */
-int trace_checkpoint_write(const struct trace_ledger *ledger,
+int trace_checkpoint_write(struct trace_ledger *ledger,
                            int (*put)(void *data, const struct trace_event *event), void *data);

@@ -19,11 +19,13 @@ enum trace_change {
     TRACE_CHANGE_DESTROYED, /* It is about to go, with host, tenants and parts still in place. */
     TRACE_CHANGE_USE,       /* It has a new bit of use, or went active or idle. */
     TRACE_CHANGE_DETACHED,  /* After UNBOUND: the resource has lost its host, or that range. */
+    TRACE_CHANGE_SETS,      /* The number of descriptor sets has changed, last in this pool. */
 };
 
 #define TRACE_CHANGE_BIT(constant) (1u << TRACE_CHANGE_##constant)
-#define TRACE_ALL_CHANGES (~0u)
-#define TRACE_USUAL_CHANGES (~(TRACE_CHANGE_BIT(USE) | TRACE_CHANGE_BIT(DETACHED)))
+#define TRACE_ALL_CHANGES (~TRACE_CHANGE_BIT(SETS)) /* That one is of no object. */
+#define TRACE_USUAL_CHANGES \
+    (TRACE_ALL_CHANGES & ~(TRACE_CHANGE_BIT(USE) | TRACE_CHANGE_BIT(DETACHED)))
 #define TRACE_EVENT_BIT(constant) (UINT64_C(1) << TRACE_EVENT_##constant)
 
 /* Each callback may be NULL. */
@@ -41,6 +43,9 @@ struct trace_consumer {
     uint64_t events;   /* TRACE_EVENT_BIT()s for `before` and `after`. 0 means all. */
     size_t state_size; /* What it keeps for each object and range. */
     unsigned changes;  /* TRACE_CHANGE_BIT()s for `change`. 0 means TRACE_USUAL_CHANGES. */
+    /* CREATED may come late for a group of descriptor sets. Without this, it does not come at all
+     * for one that a reset ends within a few frames. */
+    bool wants_young_sets;
 
     /* Set when it is attached. */
     const struct trace_ledger *ledger;

@@ -26,7 +26,7 @@ void trace_ledger_destroy(struct trace_ledger **handle)
     sharing_clear(ledger);
     store_clear(&ledger->store);
     intern_clear(&ledger->names);
-    map_clear(&ledger->set_groups, NULL);
+    map_clear(&ledger->set_members, NULL);
     notes_clear(ledger);
     failures_clear(ledger);
     map_clear(&ledger->uses, free);
@@ -110,10 +110,31 @@ static void add_device(struct trace_ledger *ledger, const struct trace_event *ev
         text_clean(ledger->application, sizeof ledger->application, event->tail, event->tail_size);
 }
 
+static int destroy_device(struct trace_ledger *ledger, uint32_t device)
+{
+    const int result = trace_ledger_settle(ledger);
+    ledger->totals.devices_destroyed++;
+    if (!result)
+        objects_destroy_device(ledger, device);
+    return result;
+}
+
+static int destroy(struct trace_ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_destroy *target = &event->as.destroy;
+    if (target->kind == TRACE_KIND_DESCRIPTOR_SET)
+        return set_free(ledger, event);
+
+    const int result = target->kind == TRACE_KIND_DESCRIPTOR_POOL ? trace_ledger_settle(ledger) : 0;
+    struct trace_object *object = object_find(ledger, event->device, target->kind, target->handle);
+    if (object && !result)
+        object_destroy(ledger, object);
+    return result;
+}
+
 static int dispatch(struct trace_ledger *ledger, const struct trace_event *event)
 {
     struct trace_totals *totals = &ledger->totals;
-    struct trace_object *object;
 
     switch (event->type) {
     case TRACE_EVENT_CREATE_MEMORY:
@@ -125,16 +146,9 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
     case TRACE_EVENT_ALLOCATE_SET:
         return set_allocate(ledger, event);
     case TRACE_EVENT_RESET:
-        sets_reset(ledger, event);
-        return 0;
+        return sets_reset(ledger, event);
     case TRACE_EVENT_DESTROY:
-        if (event->as.destroy.kind == TRACE_KIND_DESCRIPTOR_SET)
-            return set_free(ledger, event);
-        object =
-            object_find(ledger, event->device, event->as.destroy.kind, event->as.destroy.handle);
-        if (object)
-            object_destroy(ledger, object);
-        return 0;
+        return destroy(ledger, event);
     case TRACE_EVENT_NAME:
         if (event->as.name.kind == TRACE_KIND_DESCRIPTOR_SET)
             return set_name(ledger, event);
@@ -190,9 +204,7 @@ static int dispatch(struct trace_ledger *ledger, const struct trace_event *event
         add_device(ledger, event);
         return 0;
     case TRACE_EVENT_DESTROY_DEVICE:
-        totals->devices_destroyed++;
-        objects_destroy_device(ledger, event->device);
-        return 0;
+        return destroy_device(ledger, event->device);
     case TRACE_EVENT_THREAD:
         return note_thread(ledger, event);
     case TRACE_EVENT_MODULE:
@@ -211,6 +223,8 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
     if (trace_event_restores(event->type))
         return restore(ledger, event);
 
+    if (event->type != TRACE_EVENT_ALLOCATE_SET)
+        young_sets_announce(ledger);
     ledger->totals.now.position++;
     ledger->totals.now.time = event->time;
     ledger->totals.plain_events += trace_event_is_plain(event);
@@ -218,7 +232,8 @@ int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *ev
         failures_follow(ledger, event);
     const int result = dispatch(ledger, event);
     track_peak(&ledger->totals, event->type);
-    return result;
+    const bool is_peak = ledger->totals.peak.position == ledger->totals.now.position;
+    return is_peak && !result ? trace_ledger_settle(ledger) : result;
 }
 
 static void announce_state(struct trace_consumer *to, const struct trace_object *object)

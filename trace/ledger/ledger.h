@@ -56,8 +56,11 @@ struct trace_object {
     struct sorted *parts;       /* What dies with it, or NULL. See trace_foreach_part(). */
     uint64_t range_bytes;       /* The sum of those that are ranges. */
 
-    uint64_t set_count;             /* Of a descriptor pool: the sets that it holds. */
-    struct trace_set_handles *sets; /* Private: those of a group of descriptor sets, or NULL. */
+    uint64_t set_count;                      /* Of a descriptor pool: the sets that it holds. */
+    union {                                  /* Private, and NULL for other objects. */
+        struct trace_young_sets *young_sets; /* Of a descriptor pool. */
+        struct trace_set_member *members;    /* Of a group of descriptor sets. */
+    };
 
     /* Private: the next older object with the same handle, or the next unused one. */
     struct trace_object *older;
@@ -279,10 +282,11 @@ struct trace_ledger {
     struct interner names;
     struct interner sources; /* Each struct trace_memory_source, with its live allocations. */
     struct map stacks_by_id, threads;
-    struct map uses;       /* struct trace_object_use, by the id of the object. */
-    struct map mappings;   /* struct trace_mapping, likewise. */
-    struct map set_groups; /* By the handle of a descriptor set, the group that it is in. */
-    bool restoring;        /* Inside a checkpoint. */
+    struct map uses;        /* struct trace_object_use, by the id of the object. */
+    struct map mappings;    /* struct trace_mapping, likewise. */
+    struct map set_members; /* By the handle of a descriptor set that is in a group. */
+    struct trace_object *unsettled_pools, *unannounced_pool; /* See young_sets.c. */
+    bool restoring;                                          /* Inside a checkpoint. */
     struct trace_restore restore;
     struct trace_failure *open_failures[TRACE_MAX_OPEN_FAILURES]; /* Oldest first. */
     size_t open_failure_count;
@@ -295,6 +299,15 @@ void trace_ledger_destroy(struct trace_ledger **ledger);
 /* Returns 0, -ENOMEM, -E2BIG past TRACE_MAX_OBJECTS, or -EINVAL for an event that no layer writes.
  * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
+
+/* The same for several events of the history, while no failure is open. Their times must not go
+ * back. */
+int trace_ledger_apply_sets(struct trace_ledger *ledger, const struct trace_set_run *run);
+
+/* New descriptor sets count in the totals at once, but become objects only when they must. This
+ * makes objects of them all: call it before looking at the objects. The end of a replay does, and
+ * so does each peak. Returns as trace_ledger_apply() does. */
+int trace_ledger_settle(struct trace_ledger *ledger);
 
 /* Names the present moment without an event. `time` is shown for it, unless it is before the last
  * event. Returns as trace_ledger_apply() does. */

@@ -85,14 +85,10 @@ int object_create(struct trace_ledger *ledger, const struct trace_event *event)
     struct trace_object *object;
     if (!is_valid_creation(ledger, event))
         return -EINVAL;
-    int result = store_allocate(&ledger->store, &object);
-    if (result)
-        return result;
-
     _Static_assert(sizeof object->as <= sizeof event->as, "an object keeps its create event");
-    memcpy(&object->as, &event->as, sizeof object->as);
-    object->device = event->device;
-    if ((result = store_index(&ledger->store, object)))
+    int result =
+        store_add(&ledger->store, (const union trace_creation *)&event->as, event->device, &object);
+    if (result)
         return result;
     object->id = ++ledger->totals.objects;
     object->time = event->time;
@@ -137,7 +133,7 @@ static void destroy_alone(struct trace_ledger *ledger, struct trace_object *obje
         tenant_detach(ledger, object);
     if (object->owner)
         parts_remove(object);
-    if (object->sets)
+    if (object->members)
         sets_forget(ledger, object);
     intern_release(&ledger->names, object->name);
     store_unindex(&ledger->store, object);

@@ -5,9 +5,6 @@
 #include "base/containers/sorted.h"
 #include "trace/ledger/private.h"
 
-/* A group further back than this among a pool's parts is not found, and a second one begins. */
-#define MAX_PARTS_SEARCHED 64
-
 static uint64_t key_of(const struct trace_object *part)
 {
     return trace_object_is_range(part) ? part->as.range.resource_offset : part->id;
@@ -92,25 +89,6 @@ struct trace_object *parts_last_up_to(const struct trace_object *owner, uint64_t
         const size_t count = sorted_count_up_to(block, key);
         if (count)
             return block->at[count - 1].item;
-    }
-    return NULL;
-}
-
-struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack,
-                                      const struct trace_totals *now)
-{
-    size_t searched = 0;
-    for (size_t place = pool->parts ? pool->parts->count : 0; place--;) {
-        const struct sorted *block = pool->parts->at[place].item;
-        for (size_t i = block->count; i--;) {
-            struct trace_object *part = block->at[i].item;
-            if (searched++ == MAX_PARTS_SEARCHED || part->frame != now->now.frame ||
-                part->submit != now->submits)
-                return NULL;
-            if (part->as.created.stack == stack && trace_object_is_group(part) &&
-                part->as.object.count < UINT32_MAX)
-                return part;
-        }
     }
     return NULL;
 }

@@ -37,7 +37,9 @@ static inline void raise_to(uint64_t *maximum, uint64_t value)
 int store_allocate(struct trace_store *store,
                    struct trace_object **out); /* Unlinked and unnamed. */
 void store_release(struct trace_store *store, struct trace_object *object);
-int store_index(struct trace_store *store, struct trace_object *object);
+/* Also indexes it. The caller gives it its id and its birth. */
+int store_add(struct trace_store *store, const union trace_creation *creation, uint32_t device,
+              struct trace_object **out);
 void store_unindex(struct trace_store *store, struct trace_object *object);
 int store_add_consumer(struct trace_store *store, struct trace_consumer *consumer);
 /* Like trace_ledger_next(), for the live objects of one device. */
@@ -60,27 +62,41 @@ int object_update(struct trace_ledger *ledger, const struct trace_event *event);
 void objects_destroy_device(struct trace_ledger *ledger, uint32_t device);
 
 /* sets.c */
-struct trace_set_handles {
-    size_t count;
-    uint64_t at[]; /* Also those that have left the group. */
+struct trace_set_member {
+    uint64_t handle;
+    struct trace_object *group;
+    struct trace_set_member *same_handle;     /* Another, of any group. */
+    struct trace_set_member *previous, *next; /* In its group. */
 };
+int set_add_member(struct trace_ledger *ledger, struct trace_object *group, uint64_t handle);
 int set_allocate(struct trace_ledger *ledger, const struct trace_event *event);
 int set_name(struct trace_ledger *ledger, const struct trace_event *event);
 int set_free(struct trace_ledger *ledger, const struct trace_event *event);
-void sets_reset(struct trace_ledger *ledger, const struct trace_event *event);
-void sets_forget(struct trace_ledger *ledger, struct trace_object *group); /* As it ends. */
+int sets_reset(struct trace_ledger *ledger, const struct trace_event *event);
+void sets_forget(struct trace_ledger *ledger, struct trace_object *object); /* As it ends. */
+void sets_clear(struct trace_object *object); /* As the ledger does. */
+
+/* young_sets.c. The ledger must be settled before a pool is destroyed. */
+int young_sets_add(struct trace_ledger *ledger, struct trace_object *pool, uint32_t thread,
+                   const struct trace_allocate_set *set);
+int young_sets_reset(struct trace_ledger *ledger, struct trace_object *pool);
+int young_sets_reopen(struct trace_object *group);       /* For one from a checkpoint. */
+void young_sets_close(const struct trace_object *group); /* Its last set is about to go. */
+void young_sets_free(struct trace_object *pool);
+
+/* Consumers hear of new sets once, after the last of several in a row. */
+static inline void young_sets_announce(struct trace_ledger *ledger)
+{
+    if (ledger->unannounced_pool)
+        notify(ledger, TRACE_CHANGE_SETS, ledger->unannounced_pool);
+    ledger->unannounced_pool = NULL;
+}
 
 /* parts.c. Parts are sorted by key: a range's offset in its owner, or any other part's id. */
 struct trace_object *parts_last_up_to(const struct trace_object *owner,
                                       uint64_t key); /* Or NULL. */
 int parts_add(struct trace_object *owner, struct trace_object *part);
 void parts_remove(struct trace_object *part);
-
-/* The newest group of descriptor sets from this stack that has room for another, if there has been
- * no frame or submit since it began; or NULL. */
-struct trace_object *parts_find_group(const struct trace_object *pool, uint32_t stack,
-                                      const struct trace_totals *now);
-
 void parts_clear(struct trace_object *owner); /* Frees only the list. */
 
 /* bindings.c */

@@ -225,12 +225,19 @@ static int grow_index(struct trace_store *store)
     return 0;
 }
 
-int store_index(struct trace_store *store, struct trace_object *object)
+int store_add(struct trace_store *store, const union trace_creation *creation, uint32_t device,
+              struct trace_object **out)
 {
     if (store->indexed >= store->slot_count / 2 && grow_index(store))
         return -ENOMEM;
-    const struct trace_created *created = &object->as.created;
-    const struct key key = key_for(object->device, created->kind, created->handle);
+    const int result = store_allocate(store, out);
+    if (result)
+        return result;
+
+    struct trace_object *object = *out;
+    const struct key key = key_for(device, creation->created.kind, creation->created.handle);
+    object->as = *creation;
+    object->device = device;
     object->space = key.space;
     struct store_slot *slot = slot_for(store, key);
     object->older = slot->hash ? object_at(store, slot->number) : NULL;
@@ -278,7 +285,7 @@ void store_clear(struct trace_store *store)
     for (size_t i = store->slab_count; i--;) {
         for (size_t j = 0; j < SLAB_OBJECTS; j++) {
             parts_clear(&store->slabs[i].objects[j]);
-            free(store->slabs[i].objects[j].sets);
+            sets_clear(&store->slabs[i].objects[j]);
         }
         if (starts_allocation(i))
             free(store->slabs[i].objects);

@@ -5,7 +5,7 @@
 
 static int damaged(const struct trace_replay *replay, struct error *error, const char *what)
 {
-    return error_set_damage(error, replay->offset, what);
+    return error_set_damage(error, replay->reader->offset, what);
 }
 
 static int refuse(const struct trace_replay *replay, int code, struct error *error)
@@ -77,9 +77,16 @@ static int check_end(const struct trace_replay *replay, struct error *error)
     return 0;
 }
 
+int trace_replay_settle(struct trace_replay *replay, struct error *error)
+{
+    const int result = trace_ledger_settle(replay->ledger);
+    return result ? refuse(replay, -result, error) : 0;
+}
+
 static int finish(struct trace_replay *replay, struct error *error)
 {
-    if (check_end(replay, error) || add_snapshots(replay, UINT64_MAX, error))
+    if (check_end(replay, error) || trace_replay_settle(replay, error) ||
+        add_snapshots(replay, UINT64_MAX, error))
         return -1;
     for (struct trace_consumer *to = replay->ledger->store.consumers; to; to = to->next) {
         if (to->finish)
@@ -91,11 +98,12 @@ static int finish(struct trace_replay *replay, struct error *error)
 static int step(struct trace_replay *replay, struct error *error)
 {
     struct trace_reader *reader = replay->reader;
-    int result = trace_reader_peek(reader, error);
+    const struct trace_event *event;
+    int result = trace_reader_peek(reader, &event, error);
     if (result <= 0)
         return result ? -1 : finish(replay, error);
-    replay->offset = reader->offset;
-    const struct trace_event *event = replay->event = trace_reader_take(reader);
+    trace_reader_take(reader);
+    replay->event = event;
 
     if (replay->section == TRACE_SECTION_HISTORY &&
         (trace_event_restores(event->type) || event->time < replay->ledger->totals.now.time))
@@ -120,11 +128,31 @@ static int step(struct trace_replay *replay, struct error *error)
     return 1;
 }
 
+/* Whether sets come next, and nothing needs to see each of them. */
+static bool may_take_sets(const struct trace_replay *replay)
+{
+    return replay->reader->sets.count && !(replay->wanted_events & TRACE_EVENT_BIT(ALLOCATE_SET)) &&
+           replay->section == TRACE_SECTION_HISTORY && !replay->capture->edits.added_count &&
+           !replay->ledger->open_failure_count;
+}
+
+/* Applies the sets that come next, and takes them off `count`. Returns 1 or -1. */
+static int step_over_sets(struct trace_replay *replay, uint64_t *count, struct error *error)
+{
+    const struct trace_set_run run = trace_reader_take_sets(replay->reader, *count);
+    const int result = trace_ledger_apply_sets(replay->ledger, &run);
+    *count -= run.count;
+    return result ? refuse(replay, -result, error) : 1;
+}
+
 int trace_replay_steps(struct trace_replay *replay, uint64_t count, struct error *error)
 {
     int result = 1;
-    while (result > 0 && count--)
+    while (result > 0 && count--) {
         result = step(replay, error);
+        if (result > 0 && may_take_sets(replay))
+            result = step_over_sets(replay, &count, error);
+    }
     return result;
 }
 
@@ -143,8 +171,7 @@ int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *cons
 int trace_replay_peek(struct trace_replay *replay, const struct trace_event **event,
                       struct error *error)
 {
-    const int result = trace_reader_peek(replay->reader, error);
-    *event = result > 0 ? &replay->reader->event : NULL;
+    const int result = trace_reader_peek(replay->reader, event, error);
     return result ? result : check_end(replay, error);
 }
 
@@ -162,20 +189,30 @@ static int enter(struct trace_replay *replay, enum trace_section section, struct
     return replay->reader ? 0 : -1;
 }
 
+int trace_replay_create(struct trace_replay **out, struct trace_capture *capture,
+                        enum trace_section section, struct error *error)
+{
+    struct trace_replay *replay = *out = calloc(1, sizeof *replay);
+    if (replay && (replay->ledger = trace_ledger_create())) {
+        replay->capture = capture;
+        replay->ledger->records_use = capture->info.process.use;
+        if (!enter(replay, section, error))
+            return 0;
+    } else {
+        error_set_memory(error);
+    }
+    trace_replay_close(out);
+    return -1;
+}
+
 /* Starts a replay by applying one of the two checkpoints. */
 static int restore(struct trace_replay **out, struct trace_capture *capture,
                    enum trace_section section, struct error *error)
 {
-    struct trace_replay *replay = *out = calloc(1, sizeof *replay);
-    if (!replay || !(replay->ledger = trace_ledger_create())) {
-        error_set_memory(error);
-        return -1;
-    }
-    replay->capture = capture;
-    replay->ledger->records_use = capture->info.process.use;
-    if (enter(replay, section, error))
+    if (trace_replay_create(out, capture, section, error))
         return -1;
 
+    struct trace_replay *replay = *out;
     bool whole = true;
     int result;
     while ((result = trace_replay_step(replay, error)) > 0)
@@ -229,6 +266,8 @@ int trace_ledger_at(struct trace_ledger **out, struct trace_capture *capture, ui
         result = trace_replay_until(replay, position, error);
     }
 
+    if (!result)
+        result = trace_replay_settle(replay, error);
     *out = result ? NULL : trace_replay_take_ledger(&replay);
     trace_replay_close(&replay);
     return result;

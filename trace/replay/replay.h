@@ -7,13 +7,12 @@
 
 struct trace_replay {
     struct trace_ledger *ledger;
-    const struct trace_event *event; /* The one applied last, until the next step or peek. */
+    const struct trace_event *event; /* After a single step, its event, until the next or a peek. */
 
     /* Private: */
     struct trace_capture *capture;
     enum trace_section section;
     struct trace_reader *reader;
-    uint64_t offset;        /* Of that event's batch. */
     uint64_t wanted_events; /* By any consumer. */
     size_t added, deleted;  /* How many of the capture's edits are behind. */
 };
@@ -22,6 +21,16 @@ struct trace_replay {
  * Returns 0, or -1 with `error` set. */
 int trace_replay_open(struct trace_replay **out, struct trace_capture *capture,
                       struct error *error);
+
+/* For this folder: the same with an empty ledger, at the start of any section. */
+int trace_replay_create(struct trace_replay **out, struct trace_capture *capture,
+                        enum trace_section section, struct error *error);
+
+/* Lets a long history be decoded on another thread. The capture must not change meanwhile. */
+static inline void trace_replay_read_ahead(struct trace_replay *replay)
+{
+    replay->reader->ahead = true;
+}
 
 /* The consumer follows from here on, and must outlive the replay. Returns 0 or -1. */
 int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,
@@ -37,6 +46,9 @@ static inline int trace_replay_step(struct trace_replay *replay, struct error *e
 
 /* Steps until `position` or the end, whichever is first. Returns 0 or -1. */
 int trace_replay_until(struct trace_replay *replay, uint64_t position, struct error *error);
+
+/* Call before looking at the ledger's objects between two steps. Returns 0 or -1. */
+int trace_replay_settle(struct trace_replay *replay, struct error *error);
 
 /* The next event without applying it, valid until the next call. Returns as a step does. */
 int trace_replay_peek(struct trace_replay *replay, const struct trace_event **event,

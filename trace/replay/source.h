@@ -31,4 +31,7 @@ struct trace_source {
     void (*destroy)(struct trace_capture *capture);
     /* For any other source, in place of next_batch(). The tail is valid until the next call. */
     int (*next_event)(void *cursor, struct trace_event *event, struct error *error);
+    /* May be NULL. Moves a new cursor past whole batches with at most so many events, where that
+     * takes no reading. Returns how many they have. */
+    uint64_t (*skip)(void *cursor, uint64_t events);
 };

@@ -42,8 +42,8 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
 static int encode_next(struct splice_cursor *cursor, struct error *error)
 {
     const struct trace_additions *additions = &cursor->splice->additions;
-    const int more = trace_reader_peek(cursor->base, error);
-    const struct trace_event *next = &cursor->base->event;
+    const struct trace_event *next;
+    const int more = trace_reader_peek(cursor->base, &next, error);
 
     if (more < 0)
         return -1;
@@ -59,8 +59,8 @@ static int encode_next(struct splice_cursor *cursor, struct error *error)
     }
     if (!more || !trace_encoder_add(&cursor->encoder, next))
         return 0;
-    cursor->offset = cursor->base->offset;
     trace_reader_take(cursor->base);
+    cursor->offset = cursor->base->offset;
     return 1;
 }
 

@@ -316,6 +316,7 @@ static void on_change(void *data, enum trace_change change, const struct trace_o
     case TRACE_CHANGE_UPDATED:
     case TRACE_CHANGE_USE:
     case TRACE_CHANGE_DETACHED:
+    case TRACE_CHANGE_SETS:
         break;
     case TRACE_CHANGE_DESTROYED:
         on_destroyed(converter, object);
@@ -368,9 +369,9 @@ static void on_event(void *self, const struct trace_event *event)
 
 int trace_converter_start(struct trace_converter *converter, uint64_t time, struct error *error)
 {
-    converter->consumer =
-        (struct trace_consumer){on_change, .after = on_event, .snapshot = on_snapshot,
-                                .state_size = sizeof(struct rmt_state)};
+    converter->consumer = (struct trace_consumer){
+        on_change, .after = on_event, .snapshot = on_snapshot,
+        .events = ~TRACE_EVENT_BIT(ALLOCATE_SET), .state_size = sizeof(struct rmt_state)};
     converter->start_time = time;
     converter_set_up_addresses(converter);
     if (!(converter->snapshots =

@@ -12,14 +12,18 @@
 struct rmv_capture {
     struct trace_capture capture;
     struct file *file;
+    size_t chunk_count;
+    atomic_uint chunk_events[]; /* Of each chunk that a cursor has been through; else 0. */
 };
 
 struct chunk_cursor {
+    struct rmv_capture *own;
     struct rmt_reader *reader;
     const char *name; /* Of the section's chunks. */
     size_t next_chunk;
     uint64_t offset; /* Of the chunk in `data`. */
     size_t at, size;
+    uint32_t events; /* Before `at`. */
     uint8_t data[TRACE_RMV_CHUNK_BYTES];
 };
 
@@ -66,7 +70,8 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
     }
     memset(cursor, 0, offsetof(struct chunk_cursor, data));
     cursor->name = trace_rmv_section_name(section);
-    if (!trace_rmv_open_reader(&cursor->reader, ((struct rmv_capture *)capture)->file, error))
+    cursor->own = (struct rmv_capture *)capture;
+    if (!trace_rmv_open_reader(&cursor->reader, cursor->own->file, error))
         return cursor;
     close_cursor(cursor);
     return NULL;
@@ -87,7 +92,7 @@ static int next_batch(void *handle, struct trace_batch_view *batch, struct error
             continue;
         if (read_chunk(cursor->reader, chunk, cursor->data, sizeof cursor->data, error))
             return -1;
-        cursor->at = 0;
+        cursor->at = cursor->events = 0;
         cursor->size = chunk->size;
         cursor->offset = chunk->offset;
     }
@@ -100,7 +105,28 @@ static int next_batch(void *handle, struct trace_batch_view *batch, struct error
                       "holds a batch of the wrong size");
     *batch = (struct trace_batch_view){cursor->data + cursor->at, header.size, cursor->offset};
     cursor->at += header.size;
+    cursor->events += header.events;
+    if (cursor->at == cursor->size && cursor->next_chunk <= cursor->own->chunk_count)
+        cursor->own->chunk_events[cursor->next_chunk - 1] = cursor->events;
     return 1;
+}
+
+static uint64_t skip(void *handle, uint64_t events)
+{
+    struct chunk_cursor *cursor = handle;
+    const struct rmt_file *file = rmt_reader_file(cursor->reader);
+    uint64_t skipped = 0;
+
+    for (; cursor->next_chunk < file->chunk_count && cursor->next_chunk < cursor->own->chunk_count;
+         cursor->next_chunk++) {
+        const uint32_t in_chunk = cursor->own->chunk_events[cursor->next_chunk];
+        if (strcmp(file->chunks[cursor->next_chunk].name, cursor->name) != 0)
+            continue;
+        if (!in_chunk || in_chunk > events - skipped)
+            break;
+        skipped += in_chunk;
+    }
+    return skipped;
 }
 
 static void destroy(struct trace_capture *capture)
@@ -109,7 +135,8 @@ static void destroy(struct trace_capture *capture)
     free(capture);
 }
 
-static const struct trace_source source = {open_cursor, next_batch, close_cursor, destroy};
+static const struct trace_source source = {open_cursor, next_batch, close_cursor, destroy,
+                                           .skip = skip};
 
 /* The last chunk whose name starts with `prefix`, or NULL. */
 static const struct rmt_chunk *find_chunk(const struct rmt_file *file, const char *prefix)
@@ -226,10 +253,12 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
 static int open_own(struct trace_capture **out, struct file *file, struct rmt_reader *reader,
                     struct error *error)
 {
-    struct rmv_capture *own = calloc(1, sizeof *own);
+    const size_t chunks = rmt_reader_file(reader)->chunk_count;
+    struct rmv_capture *own = calloc(1, sizeof *own + chunks * sizeof *own->chunk_events);
 
     if (!own)
         return error_set_memory(error);
+    own->chunk_count = chunks;
     own->capture.source = &source;
     own->capture.origin = TRACE_FROM_RMV;
     *out = &own->capture;

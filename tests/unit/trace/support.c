@@ -132,6 +132,36 @@ void draw_event(uint64_t *seed, struct trace_event *event)
     event->device = 1 + draw(seed, 2);
 }
 
+void draw_set_event(uint64_t *seed, struct trace_event *event)
+{
+    enum {
+        POOL = TRACE_KIND_DESCRIPTOR_POOL,
+        SET = TRACE_KIND_DESCRIPTOR_SET
+    };
+    const uint64_t pool = 1 + draw(seed, 4), set = 1 + draw(seed, 300), choice = draw(seed, 1000);
+    const uint32_t thread = 1 + !draw(seed, 20);
+
+    if (choice < 880)
+        *event = *EVENT(ALLOCATE_SET, allocate_set, set, pool, draw(seed, 5) * 64);
+    else if (choice < 920)
+        *event = *EVENT(RESET, reset, pool, POOL);
+    else if (choice < 945)
+        *event = *EVENT(FRAME, frame, 1);
+    else if (choice < 970)
+        *event = *EVENT(SUBMIT, submit, 1);
+    else if (choice < 980)
+        *event = *EVENT(CREATE_BUFFER, created, set, 256, .kind = TRACE_KIND_BUFFER);
+    else if (choice < 986)
+        *event = *EVENT(CREATE_POOL, created, pool, .kind = POOL);
+    else if (choice < 991)
+        *event = *EVENT(DESTROY, destroy, pool, POOL);
+    else if (choice < 997)
+        *event = *with_text(EVENT(NAME, name, set, SET), "material");
+    else
+        *event = *EVENT(DESTROY, destroy, set, SET);
+    event->thread = thread;
+}
+
 void assert_same_event(const struct trace_event *a, const struct trace_event *b)
 {
     assert_int_equal(a->type, b->type);
@@ -188,8 +218,9 @@ static void assert_same_stack(const struct trace_call_stack *a, const struct tra
     }
 }
 
-void assert_same_ledger(const struct trace_ledger *a, const struct trace_ledger *b)
+void assert_same_ledger(struct trace_ledger *a, struct trace_ledger *b)
 {
+    assert_false(trace_ledger_settle(a) || trace_ledger_settle(b));
     size_t a_count, b_count;
     struct trace_object **a_list = trace_ledger_list(a, &a_count);
     struct trace_object **b_list = trace_ledger_list(b, &b_count);

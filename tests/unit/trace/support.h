@@ -23,8 +23,12 @@ uint64_t draw(uint64_t *seed, uint64_t below);
 /* An event that a careless program could cause. Handles are few, so that they clash and dangle. */
 void draw_event(uint64_t *seed, struct trace_event *event);
 
+/* An event of a program that does little but allocate descriptor sets and reset their pools. */
+void draw_set_event(uint64_t *seed, struct trace_event *event);
+
 void assert_same_event(const struct trace_event *a, const struct trace_event *b);
-void assert_same_ledger(const struct trace_ledger *a, const struct trace_ledger *b);
+/* Settles both. */
+void assert_same_ledger(struct trace_ledger *a, struct trace_ledger *b);
 
 /* Setup and teardown: a new folder as the current one. */
 int enter_scratch(void **state);

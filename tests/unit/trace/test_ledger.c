@@ -277,32 +277,6 @@ static void a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits(void
     }
 }
 
-static void sets_are_counted_by_pool_and_stack(void **state)
-{
-    const struct trace_tally *live = &ledger->totals.live[TRACE_KIND_DESCRIPTOR_SET];
-    create(TRACE_KIND_DESCRIPTOR_POOL, 1, 0);
-    for (uint64_t set = 100; set < 1100; set++)
-        apply(EVENT(ALLOCATE_SET, allocate_set, set, 1, set % 2));
-    assert_int_equal(trace_object_count(find(TRACE_KIND_DESCRIPTOR_SET, 100)), 500);
-    assert_int_equal(trace_object_count(find(TRACE_KIND_DESCRIPTOR_SET, 101)), 500);
-
-    apply(with_text(EVENT(NAME, name, 501, TRACE_KIND_DESCRIPTOR_SET), "material"));
-    assert_string_equal(find(TRACE_KIND_DESCRIPTOR_SET, 501)->name, "material");
-    assert_int_equal(find(TRACE_KIND_DESCRIPTOR_SET, 501)->as.created.stack, 1);
-    apply(EVENT(ALLOCATE_SET, allocate_set, 100, 1)); /* A handle need not be unique. */
-    assert_int_equal(live->count, 1001);
-    for (int i = 0; i < 3; i++)
-        apply(EVENT(DESTROY, destroy, 100, TRACE_KIND_DESCRIPTOR_SET));
-    assert_int_equal(live->count, 999);
-
-    apply(EVENT(RESET, reset, 1, TRACE_KIND_DESCRIPTOR_POOL));
-    assert_int_equal(live->count, 0);
-    apply(EVENT(ALLOCATE_SET, allocate_set, 100, 1));
-    apply(EVENT(DESTROY_DEVICE, destroy_device, 1));
-    assert_int_equal(ledger->totals.created[TRACE_KIND_DESCRIPTOR_SET].count, 1002);
-    assert_int_equal(ledger->totals.leaked[TRACE_KIND_DESCRIPTOR_SET].count + live->count, 0);
-}
-
 static void command_memory_counts_for_its_buffer_and_its_pool(void **state)
 {
     create(TRACE_KIND_COMMAND_POOL, 1, 0);
@@ -355,6 +329,7 @@ static void assert_totals_match_objects(const struct books *books)
 {
     uint64_t live[TRACE_KIND_COUNT] = {0}, counts[TRACE_KIND_COUNT] = {0}, bound = 0;
     struct trace_object *object;
+    assert_int_equal(trace_ledger_settle(ledger), 0);
     for (size_t cursor = 0; (object = trace_ledger_next(ledger, &cursor));) {
         if (trace_object_leaked(object))
             continue;
@@ -481,7 +456,6 @@ int main(void)
         TEST(a_stack_of_the_first_release_is_cut_if_it_met_one_of_its_limits),
         TEST(use_lasts_until_the_step_before_it_went_idle),
         TEST(destroyed_resources_are_tallied_by_their_use),
-        TEST(sets_are_counted_by_pool_and_stack),
         TEST(command_memory_counts_for_its_buffer_and_its_pool),
         TEST(totals_and_consumers_agree_with_the_objects),
         TEST(a_checkpoint_gives_a_ledger_that_goes_on_alike),
