@@ -112,7 +112,7 @@ def test_a_newer_version_is_named():
     assert "version 2" in read(rdf.build(chunks), "report", status=2).stderr
     Path("capture.1.rmv").unlink()
     raw = journal()
-    assert "version 2" in read(raw[:8] + b"\2" + raw[9:], "report", status=2).stderr
+    assert "version 3" in read(raw[:8] + b"\3" + raw[9:], "report", status=2).stderr
 
 
 def zeros(size, *options):

@@ -1,5 +1,5 @@
-"""A journal of each released version opens whole. This one was folded, and its process was killed
-with two events still in the queue."""
+"""A journal of each released version opens whole. The first was folded, and its process was
+killed with two events still in the queue. The second has compressed batches of descriptor sets."""
 
 from pathlib import Path
 
@@ -11,6 +11,15 @@ from harness import FIXTURES, report, vkrmv
 pytestmark = pytest.mark.decoded
 
 
+def unpacked(fixture, recovered):
+    path = Path("game.rmv.journal")
+    path.write_bytes(rdf.zstd((FIXTURES / fixture).read_bytes(), "-d"))
+    if not recovered:
+        return path
+    vkrmv("recover", path)
+    return Path("game.rmv")
+
+
 def names(found):
     return [entry["name"] for kind in ("allocations", "resources")
             for entry in found["at"][kind]["largest"]]
@@ -19,12 +28,7 @@ def names(found):
 @pytest.mark.sanitized
 @pytest.mark.parametrize("recovered", [False, True])
 def test_version_1(recovered):
-    path = Path("game.rmv.journal")
-    path.write_bytes(rdf.zstd((FIXTURES / "journal-v1.zst").read_bytes(), "-d"))
-    if recovered:
-        vkrmv("recover", path)
-        path = Path("game.rmv")
-
+    path = unpacked("journal-v1.zst", recovered)
     end = report(path, "--at=end")
     assert (end["process"]["name"], end["gpu"]["name"]) == ("game", "Fixture GPU")
     assert (end["ended"], end["complete"], end["events"], end["frames"]) == ("killed", True, 56, 20)
@@ -34,3 +38,12 @@ def test_version_1(recovered):
     assert end["live_origins"][0]["site"] == "game+0x200f"
     assert names(end) == [None, "queued", "albedo", "drained"]
     assert names(report(path, "--at=peak")) == ["staging", None, "albedo"]
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("recovered", [False, True])
+def test_version_2(recovered):
+    found = report(unpacked("journal-v2.zst", recovered))
+    assert (found["ended"], found["complete"], found["frames"]) == ("killed", True, 100)
+    assert found["peak_bytes"] == 1 << 20
+    assert vkrmv("dump", ".").stdout.count(" allocate_set ") == 100 * 64 + 5

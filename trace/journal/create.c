@@ -243,6 +243,7 @@ void trace_journal_destroy(struct trace_journal **address)
         munmap(journal->pin, JOURNAL_QUEUE_OFFSET);
     file_close(&journal->file);
     pthread_mutex_destroy(&journal->lock);
+    ZSTD_freeCCtx(journal->history.compressor);
     free(journal->segments);
     free(journal);
     *address = NULL;

@@ -67,6 +67,7 @@ static int encode(struct trace_journal *journal, const struct trace_event *event
     }
     journal->last_time = event->time;
     journal->plain_events += trace_event_is_plain(event);
+    journal->history.sets += event->type == TRACE_EVENT_ALLOCATE_SET;
     if (!atomic_load_explicit(&journal->has_content, memory_order_relaxed) &&
         trace_journal_is_content(event))
         atomic_store(&journal->has_content, true);

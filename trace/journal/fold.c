@@ -3,11 +3,16 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "trace/journal/store.h"
 #include "trace/ledger/checkpoint.h"
 #include "trace/replay/replay.h"
 
 #define EVENTS_BETWEEN_CANCEL_CHECKS 16384
+
+/* However well they compress, events count as so many bytes. The whole history is replayed at the
+ * exit, so max_history also has to bound that wait. */
+#define LEAST_EVENT_BYTES 2
 
 struct fold {
     struct trace_journal *journal;
@@ -22,7 +27,11 @@ struct fold {
 enum trace_journal_fill trace_journal_fill(struct trace_journal *journal)
 {
     pthread_mutex_lock(&journal->lock);
-    const uint64_t history = (uint64_t)journal->history_segments * JOURNAL_SEGMENT_SIZE;
+    const struct trace_extent *extent = &journal->root.extent;
+    const uint64_t stored = (uint64_t)journal->history_segments * JOURNAL_SEGMENT_SIZE;
+    const uint64_t events = extent->end_position - extent->first_position;
+    const bool can_cut = journal->history_segments > 2;
+    const uint64_t history = can_cut ? larger(stored, events * LEAST_EVENT_BYTES) : stored;
     const uint64_t used =
         (uint64_t)(journal->segment_count - journal->free_segments) * JOURNAL_SEGMENT_SIZE;
     pthread_mutex_unlock(&journal->lock);
@@ -32,8 +41,7 @@ enum trace_journal_fill trace_journal_fill(struct trace_journal *journal)
      *
      * With checkpoints too large for max_history, the history may grow as large as they are.
      * Otherwise each fold would rewrite them to gain next to nothing. */
-    const uint64_t checkpoints = used - history,
-                   fixed = journal->first_segment_offset + checkpoints;
+    const uint64_t checkpoints = used - stored, fixed = journal->first_segment_offset + checkpoints;
     uint64_t allowed = journal->max_history > fixed ? (journal->max_history - fixed) / 4 * 3 : 0;
     if (allowed < checkpoints)
         allowed = checkpoints;
@@ -79,8 +87,8 @@ static int put_event(void *data, const struct trace_event *event)
     return 0;
 }
 
-static int write_ledger(struct fold *fold, enum trace_section section,
-                        const struct trace_ledger *ledger, struct error *error)
+static int write_ledger(struct fold *fold, enum trace_section section, struct trace_ledger *ledger,
+                        struct error *error)
 {
     int result = appender_start(fold->journal, &fold->appender);
     fold->ids[section] = fold->appender.id;

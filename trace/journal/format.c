@@ -58,7 +58,7 @@ int journal_read_preamble(struct file *file, struct journal_preamble *preamble, 
         return -1;
     if (memcmp(preamble->magic, TRACE_JOURNAL_MAGIC, sizeof preamble->magic) != 0)
         return error_set_damage(error, 0, "not a journal");
-    if (preamble->version != JOURNAL_VERSION)
+    if (!preamble->version || preamble->version > JOURNAL_VERSION)
         return error_set(error, ENOTSUP,
                          "the journal has format version %u (at offset 8), and this vkrmv reads "
                          "up to %u",

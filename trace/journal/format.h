@@ -14,7 +14,7 @@
 #include "trace/journal/journal.h"
 #include "trace/replay/source.h"
 
-#define JOURNAL_VERSION 1
+#define JOURNAL_VERSION 2 /* Version 1 has no compressed batches. */
 
 enum {
     JOURNAL_ROOT_OFFSET = 4096,
@@ -58,7 +58,7 @@ struct journal_root {
     uint64_t plain_events; /* For trace_capture.plain_hint. The checksum leaves out a zero. */
 };
 
-/* A batch follows. */
+/* A batch follows, as in packing.h. */
 struct journal_record {
     uint64_t checksum; /* Of what follows, batch included. */
     uint64_t sequence;
@@ -100,7 +100,8 @@ int journal_read_preamble(struct file *file, struct journal_preamble *preamble,
 int journal_read_root(struct file *file, uint64_t id, struct journal_root *root,
                       struct error *error);
 
-/* Reads the first record of a chain and moves the chain past it. Returns as a source's next(). */
+/* Reads the first record of a chain and moves the chain past it. The batch is as it is stored.
+ * Returns as a source's next_batch(). */
 int journal_read_record(struct file *file, uint64_t id, struct journal_chain *chain,
                         struct journal_record_buffer *buffer, struct trace_batch_view *batch,
                         struct error *error);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "trace/journal/packing.h"
 #include "trace/journal/view.h"
 
 #define COPY_ATTEMPTS 10
@@ -43,15 +44,19 @@ static int copy_live(struct journal_view *view, struct journal_record_buffer *bu
     }
 }
 
-/* The time of the last event in a batch, which is left in *time if there is none. */
-static void last_time(const struct trace_batch_view *batch, uint64_t *time)
+/* The time of the last event in a stored batch, which is left in *time if there is none. */
+static void last_time(struct trace_batch_view batch, uint64_t *time)
 {
+    struct batch_unpacker unpacker = {0};
     struct trace_decoder decoder;
     struct trace_event event;
-    if (!trace_decoder_start(&decoder, batch->data, batch->size))
-        return;
-    while (trace_decoder_next(&decoder, &event) > 0)
-        *time = event.time;
+    struct error error;
+    if (!batch_unpack(&unpacker, &batch, &error) &&
+        trace_decoder_start(&decoder, batch.data, batch.size)) {
+        while (trace_decoder_next(&decoder, &event) > 0)
+            *time = event.time;
+    }
+    batch_unpacker_clear(&unpacker);
 }
 
 /* Ends the history before the first damaged batch, if there is one. */
@@ -80,7 +85,7 @@ static int cut_history_at_damage(struct journal_view *view, struct journal_recor
     extent->loss = TRACE_LOSS_DAMAGE;
     extent->end_position = position;
     if (journal_read_record(view->file, id, &last, buffer, &batch, error) > 0)
-        last_time(&batch, &extent->end_time);
+        last_time(batch, &extent->end_time);
     return 0;
 }
 

@@ -64,6 +64,19 @@ static int take_segment(struct trace_journal *journal, struct appender *appender
 static void start_batch(struct appender *appender)
 {
     trace_encoder_start(&appender->encoder, appender->room - sizeof(struct journal_record));
+    appender->sets = 0;
+}
+
+/* Games allocate much the same sets in every frame, so a batch of those shrinks about tenfold.
+ * Others gain too little to be worth the time. Returns the stored size. */
+static size_t store_batch(struct appender *appender)
+{
+    struct trace_encoder *encoder = &appender->encoder;
+    const size_t size = trace_encoder_finish(encoder);
+    if (appender->sets > encoder->events / 2)
+        return batch_pack(appender->buffer.batch, encoder->batch, size, &appender->compressor);
+    memcpy(appender->buffer.batch, encoder->batch, size);
+    return size;
 }
 
 int appender_start(struct trace_journal *journal, struct appender *appender)
@@ -84,7 +97,7 @@ int appender_flush(struct trace_journal *journal, struct appender *appender)
         return 0;
     struct journal_record_buffer *buffer = &appender->buffer;
     const uint64_t offset = appender->offset, sequence = appender->chain.end_sequence;
-    const size_t batch_size = trace_encoder_finish(&appender->encoder);
+    const size_t batch_size = store_batch(appender);
     const size_t size = sizeof buffer->record + batch_size;
 
     appender->events += appender->encoder.events;
@@ -94,7 +107,6 @@ int appender_flush(struct trace_journal *journal, struct appender *appender)
         take_segment(journal, appender, sequence + 1))
         return -ENOMEM;
 
-    memcpy(buffer->batch, appender->encoder.batch, batch_size);
     buffer->record = (struct journal_record){.sequence = sequence, .next_offset = appender->offset};
     buffer->record.checksum =
         journal_record_checksum(buffer, batch_size, journal->preamble.info.id);

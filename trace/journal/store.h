@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "trace/journal/format.h"
+#include "trace/journal/packing.h"
 #include "trace/journal/writer.h"
 
 /* The file past the queue is cut into segments, which folding frees for reuse. */
@@ -19,6 +20,8 @@ struct appender {
     uint64_t id, segments, events;
     struct journal_chain chain;
     uint64_t offset, room; /* For the next record. */
+    uint32_t sets;         /* How many events of the batch allocate one. */
+    ZSTD_CCtx *compressor; /* Or NULL. Only the history has batches that need one. */
     struct trace_encoder encoder;
     struct journal_record_buffer buffer;
 };

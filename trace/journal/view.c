@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
+#include "trace/journal/packing.h"
+
 struct journal_cursor {
     struct journal_view *view;
     enum trace_section section;
     struct journal_chain chain;
     const struct held_batch *held; /* The last one given. */
+    struct batch_unpacker unpacker;
     struct journal_record_buffer buffer;
 };
 
@@ -22,12 +25,20 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
     cursor->section = section;
     cursor->chain = cursor->view->root.chains[section];
     cursor->held = NULL;
+    cursor->unpacker = (struct batch_unpacker){0};
     return cursor;
 }
 
-static int next_batch(void *data, struct trace_batch_view *batch, struct error *error)
+static void close_cursor(void *data)
 {
     struct journal_cursor *cursor = data;
+    batch_unpacker_clear(&cursor->unpacker);
+    free(cursor);
+}
+
+static int next_stored(struct journal_cursor *cursor, struct trace_batch_view *batch,
+                       struct error *error)
+{
     const struct journal_view *view = cursor->view;
     cursor->chain.end_sequence = view->root.chains[cursor->section].end_sequence;
     const int result = journal_read_record(view->file, view->preamble.info.id, &cursor->chain,
@@ -43,6 +54,13 @@ static int next_batch(void *data, struct trace_batch_view *batch, struct error *
     return 1;
 }
 
+static int next_batch(void *data, struct trace_batch_view *batch, struct error *error)
+{
+    struct journal_cursor *cursor = data;
+    const int result = next_stored(cursor, batch, error);
+    return result > 0 && batch_unpack(&cursor->unpacker, batch, error) ? -1 : result;
+}
+
 static void destroy(struct trace_capture *capture)
 {
     struct journal_view *view = (struct journal_view *)capture;
@@ -52,7 +70,7 @@ static void destroy(struct trace_capture *capture)
     free(view);
 }
 
-static const struct trace_source source = {open_cursor, next_batch, free, destroy};
+static const struct trace_source source = {open_cursor, next_batch, close_cursor, destroy};
 
 struct journal_view *journal_view_create(struct file *file, const struct journal_preamble *preamble,
                                          const struct journal_root *root)
