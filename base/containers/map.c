@@ -35,6 +35,12 @@ void *map_get(const struct map *map, uint64_t key)
     return map->count ? probe(map, key)->value : NULL;
 }
 
+void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[hash_word(key) & (map->capacity - 1)]);
+}
+
 bool map_try_put(struct map *map, uint64_t key, void *value)
 {
     if (map->count >= map->capacity / 2 && !map_get(map, key) && !grow(map))

@@ -17,6 +17,9 @@ struct map {
 
 void *map_get(const struct map *map, uint64_t key);
 
+/* Starts to fetch what map_get() will read. */
+void map_prefetch(const struct map *map, uint64_t key);
+
 /* Adds or replaces. Returns false when out of memory, which replacing never is. */
 bool map_try_put(struct map *map, uint64_t key, void *value);
 

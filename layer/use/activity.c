@@ -1,5 +1,6 @@
 /* Which resources and sets are active, and the events that say so. A set holds its resources for as
- * long as it is active, so that using it again costs the same however large it is. */
+ * long as it is active, so that using it again costs the same however large it is. It becomes so
+ * only at its second submit after a write, as many programs write a set afresh for each draw. */
 #include "layer/use/tracker.h"
 
 #define MAX_PATIENCE (UINT32_C(1) << 30)
@@ -133,18 +134,21 @@ void resource_make_unknown(struct tracker *tracker, struct resource *resource, u
 }
 
 /* Where a dynamic descriptor points is known only when its set is bound: see set_use_at(). */
+static void descriptor_use(struct tracker *tracker, struct reference descriptor)
+{
+    if (descriptor.how & DYNAMIC_OFFSET)
+        descriptor.range = RANGE_NONE;
+    resource_use(tracker, &descriptor);
+}
+
 void descriptor_hold(struct tracker *tracker, const struct reference *descriptor)
 {
     struct resource *resource = descriptor->resource;
     if (!resource)
         return;
     resource->holds++;
-    if (descriptor->how & DYNAMIC_OFFSET) {
-        resource_use(tracker, &(struct reference){resource, RANGE_NONE, descriptor->how});
-        return;
-    }
-    resource_use(tracker, descriptor);
-    if (resource->meter)
+    descriptor_use(tracker, *descriptor);
+    if (resource->meter && !(descriptor->how & DYNAMIC_OFFSET))
         meter_hold(descriptor, 1);
 }
 
@@ -168,7 +172,14 @@ void descriptor_let_go(struct tracker *tracker, const struct set *set,
 
 void set_use(struct tracker *tracker, struct set *set)
 {
-    if (!touch(tracker, &set->activity))
+    if (set->is_fresh) {
+        set->is_fresh = false;
+        set->fresh_in = tracker->submits;
+        for (size_t i = 0; i < set->written; i++)
+            descriptor_use(tracker, set->descriptors[i]);
+        return;
+    }
+    if (set->fresh_in == tracker->submits || !touch(tracker, &set->activity))
         return;
     LIST_INSERT_HEAD(&tracker->active_sets[watch_list_of(&set->activity)], set, link);
     for (size_t i = 0; i < set->written; i++)

@@ -17,7 +17,7 @@ static void add_sets(struct command_list *list, uint32_t count, const VkDescript
 {
     for (uint32_t i = 0; i < count; i++) {
         if (!offset_count)
-            list_add_range(list, SET, KEY(sets[i]), RANGE_NONE, READS);
+            list_add_set(list, sets[i]);
         for (uint32_t j = 0; j < offset_count; j++)
             list_add_range(list, SET, KEY(sets[i]), range_of_bytes(offsets[j], 0), READS);
     }

@@ -96,7 +96,7 @@ static void write_entry(struct tracker *tracker, VkDescriptorSet handle,
                         const VkDescriptorUpdateTemplateEntry *entry, const void *data)
 {
     const struct descriptor_class kind = descriptor_class_of(entry->descriptorType);
-    struct set *set = object_find(tracker, SET, KEY(handle));
+    struct set *set = set_find_to_write(tracker, handle);
     if (!set || !kind.how)
         return;
     size_t index = set_index(set, entry->dstBinding, entry->dstArrayElement);

@@ -9,6 +9,9 @@
 #define NEAR_UNITS 256
 #define MAX_PIECES 16
 
+#define SETS_TOGETHER 16
+#define SHORT_LIST 2048 /* Entries. */
+
 struct mention {
     uint64_t handle;
     struct range range;
@@ -104,6 +107,18 @@ void list_add_range(struct command_list *list, enum object_type type, uint64_t h
     entry->how |= how;
 }
 
+/* Most sets are bound once, so looking for an earlier entry would cost more than a repeat does. */
+void list_add_set(struct command_list *list, VkDescriptorSet set)
+{
+    if (list && list->count < list->capacity && list->count < SHORT_LIST) {
+        tsan_ignore_begin();
+        list->entries[list->count++] = (struct mention){KEY(set), RANGE_NONE, READS, SET};
+        tsan_ignore_end();
+    } else {
+        list_add_range(list, SET, KEY(set), RANGE_NONE, READS);
+    }
+}
+
 /* Keeps the room, unless most of it went unused. */
 static void empty_map(struct map *map, bool keeps_room)
 {
@@ -179,14 +194,24 @@ VKAPI_ATTR VkResult VKAPI_CALL use_BeginCommandBuffer(VkCommandBuffer commands,
     return device->below.BeginCommandBuffer(commands, info);
 }
 
-static void submit_set(struct tracker *tracker, const struct mention *entry)
+/* Looks up a few sets together, so that their cache misses overlap. Returns how many. */
+static size_t submit_sets(struct tracker *tracker, const struct mention *entries, size_t most)
 {
-    struct set *set = object_find(tracker, SET, entry->handle);
-    if (!set)
-        return;
-    set_use(tracker, set);
-    if (entry->range.levels)
-        set_use_at(tracker, set, entry->range);
+    struct set *sets[SETS_TOGETHER];
+    size_t count = 0;
+    for (; count < most && count < SETS_TOGETHER && entries[count].type == SET; count++)
+        map_prefetch(&tracker->tables[SET], entries[count].handle);
+    for (size_t i = 0; i < count; i++) {
+        if ((sets[i] = object_find(tracker, SET, entries[i].handle)))
+            set_prefetch(sets[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (sets[i])
+            set_use(tracker, sets[i]);
+        if (sets[i] && entries[i].range.levels)
+            set_use_at(tracker, sets[i], entries[i].range);
+    }
+    return count;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as command buffers nest.
@@ -200,7 +225,7 @@ static void submit(struct tracker *tracker, uint64_t handle)
     for (size_t i = 0; i < list->count; i++) {
         const struct mention *entry = &list->entries[i];
         if (entry->type == SET) {
-            submit_set(tracker, entry);
+            i += submit_sets(tracker, entry, list->count - i) - 1;
         } else if (entry->type == COMMAND_BUFFER) {
             submit(tracker, entry->handle);
         } else {

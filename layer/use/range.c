@@ -2,23 +2,12 @@
 
 #define LEVEL_BITS 16
 
-static uint32_t saturated(uint64_t value)
-{
-    return value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
-}
-
 /* The bits from `start` up to, but not, `end`. */
 static uint64_t bits(uint64_t start, uint64_t end)
 {
     if (start >= end || start >= 64)
         return 0;
     return (end >= 64 ? UINT64_MAX : (UINT64_C(1) << end) - 1) >> start << start;
-}
-
-struct range range_of_bytes(VkDeviceSize offset, VkDeviceSize size)
-{
-    const uint64_t end = size < UINT64_MAX - offset ? offset + size : UINT64_MAX;
-    return (struct range){saturated(offset / TRACE_USE_UNIT), saturated(trace_use_units(end)), 1};
 }
 
 struct range range_of_subresources(const VkImageSubresourceRange *given)

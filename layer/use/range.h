@@ -15,8 +15,18 @@ struct range {
 #define RANGE_ALL ((struct range){0, UINT32_MAX, UINT16_MAX})
 #define RANGE_NONE ((struct range){0})
 
-/* Each accepts Vulkan's values for "all the rest". */
-struct range range_of_bytes(VkDeviceSize offset, VkDeviceSize size);
+static inline uint32_t saturated(uint64_t value)
+{
+    return value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+}
+
+/* These three accept Vulkan's values for "all the rest". */
+static inline struct range range_of_bytes(VkDeviceSize offset, VkDeviceSize size)
+{
+    const uint64_t end = size < UINT64_MAX - offset ? offset + size : UINT64_MAX;
+    return (struct range){saturated(offset / TRACE_USE_UNIT), saturated(trace_use_units(end)), 1};
+}
+
 struct range range_of_subresources(const VkImageSubresourceRange *subresources);
 struct range range_of_layers(const VkImageSubresourceLayers *layers);
 

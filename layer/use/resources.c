@@ -6,41 +6,9 @@
 /* Of a smaller buffer, one used byte counts for all. */
 #define LARGE_BUFFER (256 << 10)
 
-struct view {
-    struct object object;
-    struct resource *resource;
-    struct range range;
-    bool has_stencil;
-};
-
-struct reference reference_to(struct tracker *tracker, enum object_type type, uint64_t handle,
-                              struct range range, uint16_t how)
-{
-    void *found = object_find(tracker, type, handle);
-    if (!found || type == BUFFER || type == IMAGE)
-        return (struct reference){found, range, how};
-    const struct view *view = found;
-    if (how & BY_DESCRIPTOR && view->has_stencil)
-        how |= USES_STENCIL;
-    return (struct reference){view->resource, view->range, how};
-}
-
 struct resource *resource_find(struct tracker *tracker, enum object_type type, uint64_t handle)
 {
     return reference_to(tracker, type, handle, RANGE_ALL, 0).resource;
-}
-
-struct resource *resource_ref(struct resource *resource)
-{
-    if (resource)
-        resource->references++;
-    return resource;
-}
-
-void resource_unref(struct resource *resource)
-{
-    if (resource && !--resource->references)
-        free(resource);
 }
 
 static void release_resource(struct tracker *tracker, struct object *object)

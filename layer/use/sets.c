@@ -66,6 +66,8 @@ static void add_layout(struct tracker *tracker, const VkDescriptorSetLayoutCreat
 static void release_set(struct tracker *tracker, struct object *object)
 {
     struct set *set = (struct set *)object;
+    if (tracker->last_written == set)
+        tracker->last_written = NULL;
     set_make_idle(tracker, set);
     for (size_t i = 0; i < set->written; i++)
         resource_unref(set->descriptors[i].resource);
@@ -100,6 +102,25 @@ static void add_set(struct tracker *tracker, const VkDescriptorSetAllocateInfo *
     object_add(tracker, &set->object, KEY(info->descriptorPool));
 }
 
+/* Programs that recycle their sets write them in the same order each time, so the next one can be
+ * on its way from memory while the program draws. */
+struct set *set_find_to_write(struct tracker *tracker, VkDescriptorSet handle)
+{
+    struct set *last = tracker->last_written;
+    if (last && last->object.handle == KEY(handle))
+        return last;
+    struct set *set = tracker->last_written = object_find(tracker, SET, KEY(handle));
+    if (set && set->follower) {
+        map_prefetch(&tracker->tables[SET], set->follower_handle);
+        set_prefetch(set->follower);
+    }
+    if (last) {
+        last->follower = set;
+        last->follower_handle = KEY(handle);
+    }
+    return set;
+}
+
 size_t set_index(const struct set *set, uint32_t binding, uint32_t element)
 {
     const struct binding *found = bsearch(&(struct binding){binding}, set->bindings,
@@ -110,11 +131,13 @@ size_t set_index(const struct set *set, uint32_t binding, uint32_t element)
 void set_write(struct tracker *tracker, struct set *set, size_t index, struct reference value)
 {
     struct reference *descriptor = &set->descriptors[index];
-    if (descriptor->resource == value.resource && descriptor->how == value.how &&
-        range_equals(descriptor->range, value.range))
-        return;
-    if (!set->changes_in_place)
+    const bool is_same = descriptor->resource == value.resource && descriptor->how == value.how &&
+                         range_equals(descriptor->range, value.range);
+    if (!is_same && !set->changes_in_place)
         set_make_idle(tracker, set);
+    set->is_fresh = !set->activity.active && !set->changes_in_place;
+    if (is_same)
+        return;
     if (set->activity.active) {
         descriptor_hold(tracker, &value);
         descriptor_let_go(tracker, set, descriptor);

@@ -2,6 +2,7 @@
  * tracker's lock, except the list of a command buffer, which Vulkan already synchronises. */
 #pragma once
 
+#include <stdlib.h>
 #include <sys/queue.h>
 
 #include "base/containers/map.h"
@@ -84,6 +85,13 @@ struct resource {
     struct trace_use_amounts amounts;
 };
 
+struct view {
+    struct object object;
+    struct resource *resource;
+    struct range range;
+    bool has_stencil;
+};
+
 /* What a command or descriptor refers to, and how it uses that. */
 struct reference {
     struct resource *resource; /* Or NULL. */
@@ -96,11 +104,23 @@ struct set {
     struct activity activity;
     LIST_ENTRY(set) link;
     bool changes_in_place; /* An update leaves it active. */
+    bool is_fresh;         /* It is idle, and has been written to since its last submit. */
+    uint64_t fresh_in;     /* The last submit that found it so. */
     uint32_t binding_count;
     const struct binding *bindings;
+    /* The set that was last written to after this one. It may be gone, so it is only prefetched. */
+    const struct set *follower;
+    uint64_t follower_handle;
     size_t count, written; /* Of descriptors. None from `written` on has a resource. */
     struct reference descriptors[];
 };
+
+/* A game has too many sets for the processor's cache. This fetches all of a small one at once. */
+static inline void set_prefetch(const struct set *set)
+{
+    for (uintptr_t offset = 0; offset < sizeof *set + 128; offset += 64)
+        __builtin_prefetch((const char *)set + offset);
+}
 
 /* Work on any further queue is known to have finished only when the device is idle. */
 #define FOLLOWED_QUEUES 7
@@ -127,6 +147,7 @@ struct tracker {
     LIST_HEAD(, resource) watched[WATCH_LISTS];
     LIST_HEAD(, resource) pending; /* Idle ones whose work is not known to have finished. */
     LIST_HEAD(, meter) meters;     /* Those that are in use in this window. */
+    struct set *last_written;      /* Or NULL. */
     uint64_t step, submits;
     uint32_t submits_in_step, submits_in_progress;
     bool has_frames;
@@ -186,16 +207,38 @@ void meter_hold(const struct reference *descriptor, int change); /* 1, or -1 to 
 void meters_end_window(struct tracker *tracker);
 void buffer_record_amounts(const struct tracker *tracker, const struct resource *buffer);
 
-/* resources.c */
+/* resources.c, and what each write of a descriptor needs of it. */
 /* To a resource, or through a view to what that shows. Its resource is NULL if there is none. */
-struct reference reference_to(struct tracker *tracker, enum object_type type, uint64_t handle,
-                              struct range range, uint16_t how);
+static inline struct reference reference_to(struct tracker *tracker, enum object_type type,
+                                            uint64_t handle, struct range range, uint16_t how)
+{
+    void *found = object_find(tracker, type, handle);
+    if (!found || type == BUFFER || type == IMAGE)
+        return (struct reference){found, range, how};
+    const struct view *view = found;
+    if (how & BY_DESCRIPTOR && view->has_stencil)
+        how |= USES_STENCIL;
+    return (struct reference){view->resource, view->range, how};
+}
+
 /* Each takes and may return NULL. */
 struct resource *resource_find(struct tracker *tracker, enum object_type type, uint64_t handle);
-struct resource *resource_ref(struct resource *resource);
-void resource_unref(struct resource *resource);
+
+static inline struct resource *resource_ref(struct resource *resource)
+{
+    if (resource)
+        resource->references++;
+    return resource;
+}
+
+static inline void resource_unref(struct resource *resource)
+{
+    if (resource && !--resource->references)
+        free(resource);
+}
 
 /* sets.c */
+struct set *set_find_to_write(struct tracker *tracker, VkDescriptorSet handle); /* Or NULL. */
 /* The index of a descriptor. Those of later bindings follow it. SIZE_MAX if there is none. */
 size_t set_index(const struct set *set, uint32_t binding, uint32_t element);
 void set_write(struct tracker *tracker, struct set *set, size_t index, struct reference value);
@@ -217,6 +260,7 @@ struct command_list *list_of(const struct device *device, VkCommandBuffer comman
 /* For a set, the range is that of its dynamic offsets. For a view it is ignored. */
 void list_add_range(struct command_list *list, enum object_type type, uint64_t handle,
                     struct range range, uint16_t how);
+void list_add_set(struct command_list *list, VkDescriptorSet set); /* Without offsets. */
 void list_submit(struct tracker *tracker, VkCommandBuffer commands);
 
 static inline void list_add(struct command_list *list, enum object_type type, uint64_t handle,

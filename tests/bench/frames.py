@@ -1,50 +1,58 @@
-"""What a player would feel: the frame time of programs that draw through a translation layer."""
+"""What a player would feel: the layer's share of a frame, in programs that draw through a
+translation layer. The clock's noise is far above that share, so perf samples the processor."""
 
 import os
 import re
-from collections.abc import Callable
+import shutil
+import subprocess
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from runs import (RECORDERS, Env, Figures, added, driver, in_turns, measure, report, scratch)
+from runs import RECORDERS, Env, Figures, driver, in_turns, measure, report, scratch
 from tables import Bench, heading, row
 from wine import DXVK, build, use_dxvk, wine_prefix
 
 ZINK = {"LIBGL_ALWAYS_SOFTWARE": "1", "MESA_LOADER_DRIVER_OVERRIDE": "zink",
         "GALLIUM_DRIVER": "zink"}
-MODES = ["vkrmv", "vkrmv with stacks", "vkrmv with use"]
+TARGETS = {"vkrmv": 1, "vkrmv with stacks": 1, "vkrmv with use": 3}  # Percent of a frame.
+SAMPLE_NS = 250000
 
 
-def frame_times(bench: Bench, title: str, frame_ms: Callable[[Env, Path], float]) -> None:
+def layer_ms(samples: Path) -> float:
+    """The processor time in the layer's library, or on its threads."""
+    lines = subprocess.check_output(["perf", "script", "--input", samples, "--fields=comm,ip,dso"],
+                                    text=True, errors="replace").splitlines()
+    ours = sum(line.split()[0].startswith("vkrmv-") or "libVkLayer_vkrmv" in line for line in lines)
+    return ours * SAMPLE_NS / 1e6
+
+
+def shares(bench: Bench, title: str, command: Sequence[object], env: Env,
+           frame_ms: Callable[[str], float]) -> None:
     def run(name: str, folder: Path) -> Figures:
-        figures = {"frame_ms": frame_ms({**driver("lavapipe"), **RECORDERS[name]}, folder)}
-        if name != "none":
-            found = report(folder / "capture.rmv")
-            figures["events"] = found["events"] / found["frames"]
-        return figures
+        printed = measure(["perf", "record", "--quiet", "--no-buildid", "--event=cpu-clock",
+                           f"--count={SAMPLE_NS}", "--output=samples", "--", *command],
+                          {**driver("lavapipe"), **RECORDERS[name], **env}, folder)[1]
+        found, taken = report(folder / "capture.rmv"), frame_ms(printed)
+        return {"frame_ms": taken, "events": found["events"] / found["frames"],
+                "percent": 100 * layer_ms(folder / "samples") / (found["frames"] * taken)}
 
-    results = in_turns(["none", *MODES], 3 * bench.repeats, run)
-    alone = results["none"]["frame_ms"]
-    heading(f"{title}, whose frame takes {alone} ms", "Recorder", "Added %", "Events a frame")
-    for name in MODES:
-        percent = added(results, name, "frame_ms") / alone * 100
-        row(name, percent, results[name]["events"])
-        if "use" not in name:
-            bench.target(f"Percent added to a frame of {title}: {name}", percent, 1)
+    if not shutil.which("perf"):
+        raise SystemExit("This part needs perf, which is not installed.")
+    heading(title, "Recorder", "Frame ms", "The layer's share %", "Events a frame")
+    for name, figures in in_turns(list(TARGETS), bench.repeats, run).items():
+        row(name, figures["frame_ms"], figures["percent"], figures["events"])
+        bench.target(f"Percent of a frame of {title}: {name}", figures["percent"], TARGETS[name])
 
 
 def zink(bench: Bench) -> None:
-    """The frame time of glmark2 on Zink."""
-    def frame_ms(env: Env, folder: Path) -> float:
-        printed = measure(["glmark2", "--benchmark", f"ideas:nframes={bench.rounds(200, least=5)}"],
-                          {**env, **ZINK}, folder)[1]
-        [taken] = re.findall(r"FrameTime: ([\d.]+) ms", printed)
-        return float(taken)
-
-    frame_times(bench, "glmark2 on Zink", frame_ms)
+    """The layer's share of a frame of glmark2 on Zink."""
+    shares(bench, "glmark2 on Zink",
+           ["glmark2", "--benchmark", f"ideas:nframes={bench.rounds(1000, least=5)}"], ZINK,
+           lambda printed: float(re.findall(r"FrameTime: ([\d.]+) ms", printed)[0]))
 
 
 def dxvk(bench: Bench) -> None:
-    """The frame time of a Direct3D 11 program on DXVK."""
+    """The same of a Direct3D 11 program on DXVK."""
     if not DXVK.exists():
         print("\nSkipped DXVK, which is not installed. Debian 13 has it: see scripts/in-debian.")
         return
@@ -55,5 +63,5 @@ def dxvk(bench: Bench) -> None:
         for key, name, value in (("", "Desktop", "bench"), (r"\Desktops", "bench", "800x600")):
             measure(["wine", "reg", "add", rf"HKCU\Software\Wine\Explorer{key}", "/v", name,
                      "/d", value], prefix, home)
-        frame_times(bench, "Direct3D 11 on DXVK", lambda env, folder: float(measure(
-            ["wine", program, bench.rounds(200, least=5)], {**env, **wine}, folder)[1]))
+        shares(bench, "Direct3D 11 on DXVK", ["wine", program, bench.rounds(1000, least=5)], wine,
+               float)
