@@ -22,6 +22,26 @@ void put_zeros(struct bytes *bytes, size_t count)
     put_number(bytes, 0, count);
 }
 
+static inline void put_digits(struct bytes *bytes, uint64_t value, unsigned base, size_t least)
+{
+    char digits[20];
+    size_t count = 0;
+    for (; value || (count < least && count < sizeof digits); value /= base)
+        digits[sizeof digits - ++count] = "0123456789abcdef"[value % base];
+    put_bytes(bytes, digits + sizeof digits - count, count);
+}
+
+void put_decimal(struct bytes *bytes, uint64_t value, size_t least_digits)
+{
+    put_digits(bytes, value, 10, least_digits);
+}
+
+void put_hex(struct bytes *bytes, uint64_t value)
+{
+    put_chars(bytes, "0x");
+    put_digits(bytes, value, 16, 1);
+}
+
 void bytes_drain(struct bytes *bytes, FILE *stream)
 {
     if (bytes->size)

@@ -1,4 +1,4 @@
-/* A growing buffer of little-endian fields without padding. A zeroed one is empty. */
+/* A growing buffer of little-endian fields without padding, or of text. A zeroed one is empty. */
 #pragma once
 
 #include <stdint.h>
@@ -36,6 +36,20 @@ static inline void put_word(struct bytes *bytes, uint64_t value)
 /* With its NUL. NULL is an empty text. */
 void put_text(struct bytes *bytes, const char *text);
 void put_zeros(struct bytes *bytes, size_t count);
+
+/* For millions of lines, where printf() would take most of the time. None adds a NUL. */
+static inline void put_char(struct bytes *bytes, char character)
+{
+    put_bytes(bytes, &character, 1);
+}
+
+static inline void put_chars(struct bytes *bytes, const char *text)
+{
+    put_bytes(bytes, text, strlen(text));
+}
+
+void put_decimal(struct bytes *bytes, uint64_t value, size_t least_digits);
+void put_hex(struct bytes *bytes, uint64_t value); /* With 0x. */
 
 /* Writes the buffer and empties it. */
 void bytes_drain(struct bytes *bytes, FILE *stream);

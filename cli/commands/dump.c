@@ -1,15 +1,26 @@
 /* vkrmv dump: the events of a capture, one a line. */
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/program/bytes.h"
 #include "base/system/clock.h"
+#include "base/text/phrase.h"
 #include "base/text/utf8.h"
 #include "cli/commands/commands.h"
 #include "cli/input/input.h"
 #include "rmt/rmt.h"
 #include "trace/replay/replay.h"
 
-static void print_quoted(const char *text, size_t size)
+#define WRITE_BYTES 65536
+
+static void put_key(struct bytes *line, const char *key)
+{
+    put_char(line, ' ');
+    put_chars(line, key);
+    put_char(line, '=');
+}
+
+static void put_quoted(struct bytes *line, const char *key, const char *text, size_t size)
 {
     char escaped[2 * TRACE_MAX_TAIL], safe[6 * TRACE_MAX_TAIL + 1];
     size_t length = 0;
@@ -19,7 +30,16 @@ static void print_quoted(const char *text, size_t size)
         escaped[length++] = text[i];
     }
     text_printable(safe, sizeof safe, escaped, length);
-    printf("\"%s\"", safe);
+    put_key(line, key);
+    put_char(line, '"');
+    put_chars(line, safe);
+    put_char(line, '"');
+}
+
+static void put_count(struct bytes *line, const char *key, uint64_t count)
+{
+    put_key(line, key);
+    put_decimal(line, count, 1);
 }
 
 static const char *name_of(enum trace_shown shown, uint64_t value)
@@ -38,72 +58,83 @@ static const char *name_of(enum trace_shown shown, uint64_t value)
     }
 }
 
-static void print_field(const struct trace_event *event, const struct trace_field *field)
+static void put_field(struct bytes *line, const struct trace_event *event,
+                      const struct trace_field *field)
 {
     const uint64_t value = trace_field_value(event, field);
     const char *name = name_of(field->shown, value);
     if (event->type == TRACE_EVENT_STACK && value == TRACE_STACK_UNSAID &&
         !strcmp(field->name, "extent"))
         return;
-    if (name)
-        printf(" %s=%s", field->name, name);
-    else if (field->shown == TRACE_SHOWN_HEX)
-        printf(" %s=0x%" PRIx64, field->name, value);
-    else if (field->shown == TRACE_SHOWN_SIGNED)
-        printf(" %s=%" PRId64, field->name, (int64_t)value);
-    else
-        printf(" %s=%" PRIu64, field->name, value);
+
+    put_key(line, field->name);
+    if (name) {
+        put_chars(line, name);
+    } else if (field->shown == TRACE_SHOWN_HEX) {
+        put_hex(line, value);
+    } else if (field->shown == TRACE_SHOWN_SIGNED && (int64_t)value < 0) {
+        put_char(line, '-');
+        put_decimal(line, -value, 1);
+    } else {
+        put_decimal(line, value, 1);
+    }
 }
 
-static void print_tail(const struct trace_event *event)
+static void put_tail(struct bytes *line, const struct trace_event *event)
 {
     const char *tail = event->tail;
     if (event->type == TRACE_EVENT_MODULE) {
         const size_t id_size = event->as.module.build_id_size;
-        fputs(" build_id=", stdout);
+        put_key(line, "build_id");
         for (size_t i = 0; i < id_size; i++)
-            printf("%02x", (unsigned char)tail[i]);
-        fputs(" path=", stdout);
-        print_quoted(tail + id_size, event->tail_size - id_size);
+            put_chars(line, phrase("%02x", (unsigned char)tail[i]).text);
+        put_quoted(line, "path", tail + id_size, event->tail_size - id_size);
     } else if (trace_event_layouts[event->type].tail == TRACE_TAIL_TEXT) {
-        fputs(" text=", stdout);
-        print_quoted(tail, event->tail_size);
+        put_quoted(line, "text", tail, event->tail_size);
     } else if (trace_event_layouts[event->type].tail == TRACE_TAIL_ADDRESSES) {
-        fputs(" addresses=", stdout);
+        put_key(line, "addresses");
         for (size_t at = 0; at + 8 <= event->tail_size; at += 8) {
             uint64_t address;
             memcpy(&address, tail + at, 8);
-            printf("%s0x%" PRIx64, at ? "," : "", address);
+            put_chars(line, at ? "," : "");
+            put_hex(line, address);
         }
     }
 }
 
-static void print_event(const struct trace_event *event)
+static void put_event(struct bytes *line, const struct trace_event *event)
 {
     const struct trace_event_layout *layout = &trace_event_layouts[event->type];
-    printf("%" PRIu64 ".%09" PRIu64 " %s thread=%u device=%u", event->time / NS_PER_SECOND,
-           event->time % NS_PER_SECOND, layout->name, event->thread, event->device);
+    put_decimal(line, event->time / NS_PER_SECOND, 1);
+    put_char(line, '.');
+    put_decimal(line, event->time % NS_PER_SECOND, 9);
+    put_char(line, ' ');
+    put_chars(line, layout->name);
+    put_count(line, "thread", event->thread);
+    put_count(line, "device", event->device);
     for (const struct trace_field *field = layout->fields; field->name; field++)
-        print_field(event, field);
-    print_tail(event);
-    putchar('\n');
+        put_field(line, event, field);
+    put_tail(line, event);
+    put_char(line, '\n');
 }
 
-static void print_heading(const struct input *input)
+static void put_heading(struct bytes *line, const struct input *input)
 {
     const struct trace_capture *capture = input->capture;
-    fputs("# file=", stdout);
-    print_quoted(input->path, strnlen(input->path, TRACE_MAX_TAIL));
-    fputs(" process=", stdout);
-    print_quoted(capture->info.process.name, strlen(capture->info.process.name));
-    if (*capture->info.identity.label) {
-        fputs(" label=", stdout);
-        print_quoted(capture->info.identity.label, strlen(capture->info.identity.label));
-    }
-    printf(" pid=%u gpu=", capture->info.process.pid);
-    print_quoted(capture->info.gpu.name, strlen(capture->info.gpu.name));
-    printf(" ended=%s complete=%s folded=%" PRIu64 "\n", trace_ending_name(capture->extent.ended),
-           capture->extent.loss ? "false" : "true", capture->extent.first_position);
+    const struct trace_info *info = &capture->info;
+    put_char(line, '#');
+    put_quoted(line, "file", input->path, strnlen(input->path, TRACE_MAX_TAIL));
+    put_quoted(line, "process", info->process.name, strlen(info->process.name));
+    if (*info->identity.label)
+        put_quoted(line, "label", info->identity.label, strlen(info->identity.label));
+    put_count(line, "pid", info->process.pid);
+    put_quoted(line, "gpu", info->gpu.name, strlen(info->gpu.name));
+    put_key(line, "ended");
+    put_chars(line, trace_ending_name(capture->extent.ended));
+    put_key(line, "complete");
+    put_chars(line, capture->extent.loss ? "false" : "true");
+    put_count(line, "folded", capture->extent.first_position);
+    put_char(line, '\n');
 }
 
 static int print_capture(const struct input *input)
@@ -112,11 +143,17 @@ static int print_capture(const struct input *input)
     struct error error;
     if (trace_replay_open(&replay, input->capture, &error))
         return input_error(input, &error);
+    trace_replay_read_ahead(replay);
 
-    print_heading(input);
-    int result = 0;
-    while (!ferror(stdout) && (result = trace_replay_step(replay, &error)) > 0)
-        print_event(replay->event);
+    struct bytes lines = {0};
+    int result = 1;
+    put_heading(&lines, input);
+    while (result > 0 && !ferror(stdout)) {
+        while (lines.size < WRITE_BYTES && (result = trace_replay_step(replay, &error)) > 0)
+            put_event(&lines, replay->event);
+        bytes_drain(&lines, stdout);
+    }
+    free(lines.at);
     trace_replay_close(&replay);
     return result < 0 ? input_error(input, &error) : STATUS_OK;
 }

@@ -9,8 +9,11 @@
 static void put_cell(FILE *stream, const char *text, char end)
 {
     char *printable = printable_copy(text);
-    csv_put_text(stream, printable);
-    fputc(end, stream);
+    struct bytes cell = {0};
+    csv_put_text(&cell, printable);
+    put_char(&cell, end);
+    bytes_drain(&cell, stream);
+    free(cell.at);
     free(printable);
 }
 

@@ -1,8 +1,9 @@
 /* One row for each object, written when it is destroyed or else at the end. Quoted as RFC 4180. */
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/containers/array.h"
 #include "base/program/csv.h"
 #include "base/text/log_command.h"
 #include "base/text/utf8.h"
@@ -25,21 +26,56 @@ struct csv {
     struct export_job *job;
     FILE *out;
     bool terminal;
+    struct bytes row;
     const struct trace_ledger *ledger; /* Of the objects that are being written. */
 };
+
+/* Each of these starts with the comma that ends the cell before. */
+
+static void put_empty_cells(struct csv *csv, size_t count)
+{
+    while (count--)
+        put_char(&csv->row, ',');
+}
+
+static void put_word_cell(struct csv *csv, const char *word)
+{
+    put_char(&csv->row, ',');
+    put_chars(&csv->row, word);
+}
+
+static void put_number_cell(struct csv *csv, uint64_t number)
+{
+    put_char(&csv->row, ',');
+    put_decimal(&csv->row, number, 1);
+}
+
+static void put_hex_cell(struct csv *csv, uint64_t number)
+{
+    put_char(&csv->row, ',');
+    put_hex(&csv->row, number);
+}
+
+static void put_cell_if(struct csv *csv, bool is_known, uint64_t number)
+{
+    if (is_known)
+        put_number_cell(csv, number);
+    else
+        put_empty_cells(csv, 1);
+}
 
 static void put_text_cell(struct csv *csv, const char *text)
 {
     char printable[4 * TRACE_MAX_TAIL];
 
-    putc_unlocked(',', csv->out);
+    put_char(&csv->row, ',');
     if (!text || !text[0])
         return;
     if (csv->terminal || (csv->out == stdout && log_command_is_in(text))) {
         text_printable(printable, sizeof printable, text, strlen(text));
         text = printable;
     }
-    csv_put_text(csv->out, text);
+    csv_put_text(&csv->row, text);
 }
 
 static struct last_memory memory_of(const struct csv *csv, const struct trace_object *object)
@@ -56,72 +92,64 @@ static void put_memory(struct csv *csv, const struct trace_object *object)
 {
     const struct last_memory memory = memory_of(csv, object);
 
-    if (memory.id)
-        fprintf(csv->out, ",%s,%" PRIu64 ",", trace_heap_name(memory.heap), memory.id);
-    else
-        fputs(",,,", csv->out);
-    if (object->host && trace_kind_is_memory(object->host->as.created.kind))
-        fprintf(csv->out, "%" PRIu64, object->offset);
+    put_word_cell(csv, memory.id ? trace_heap_name(memory.heap) : "");
+    put_cell_if(csv, memory.id, memory.id);
+    put_cell_if(csv, object->host && trace_kind_is_memory(object->host->as.created.kind),
+                object->offset);
 }
 
 static void put_shape(struct csv *csv, const struct trace_object *object)
 {
     enum trace_event_type type = trace_kind_create_event(object->as.created.kind);
     const struct trace_create_image *image = &object->as.image;
+    const uint32_t shape[] = {image->width, image->height, image->depth,
+                              image->mips,  image->layers, image->samples};
     const char *format = export_format_name(object);
 
-    fprintf(csv->out, ",%s", format ? format : "");
+    put_word_cell(csv, format ? format : "");
+    for (size_t i = 0; i < LENGTH(shape); i++)
+        put_cell_if(csv, type == TRACE_EVENT_CREATE_IMAGE, shape[i]);
     if (type == TRACE_EVENT_CREATE_IMAGE)
-        fprintf(csv->out, ",%u,%u,%u,%u,%u,%u,0x%" PRIx64, image->width, image->height,
-                image->depth, image->mips, image->layers, image->samples, image->usage);
+        put_hex_cell(csv, image->usage);
     else if (type == TRACE_EVENT_CREATE_BUFFER)
-        fprintf(csv->out, ",,,,,,,0x%" PRIx64, object->as.buffer.usage);
+        put_hex_cell(csv, object->as.buffer.usage);
     else
-        fputs(",,,,,,,", csv->out);
+        put_empty_cells(csv, 1);
 }
 
 static void put_site(struct csv *csv, const struct trace_object *object)
 {
     const struct symbol_stack *stack = export_stack(csv->job, object->as.created.stack);
     const struct symbol_frame *frame = stack->site ? &stack->frames[stack->site_frame] : NULL;
+    const unsigned line = frame ? frame->line : 0;
 
     put_text_cell(csv, stack->site);
     put_text_cell(csv, frame ? frame->file : NULL);
-    putc_unlocked(',', csv->out);
-    if (frame && frame->line)
-        fprintf(csv->out, "%u", frame->line);
+    put_cell_if(csv, line, line);
 }
 
+/* The use, and then what was touched. */
 static void put_use(struct csv *csv, const struct trace_object *object)
 {
     static const char *const words[] = {"never", "read", "written", "read_written"};
-    const struct trace_ledger *ledger = csv->ledger;
-    if (!ledger->records_use || !trace_object_has_use(object)) {
-        fputs(",,,,,", csv->out);
+    if (!csv->ledger->records_use || !trace_object_has_use(object)) {
+        put_empty_cells(csv, 8);
         return;
     }
-    const struct trace_object_use use = trace_object_use(ledger, object);
-    fprintf(csv->out, ",%s",
-            use.unknown ? "unknown" : words[use.how & (TRACE_USE_READ | TRACE_USE_WRITTEN)]);
-    if (trace_use_is_submitted(&use) && !use.unknown)
-        fprintf(csv->out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, use.first.frame,
-                use.first_submit, use.last.frame, use.last_submit);
-    else
-        fputs(",,,,", csv->out);
-}
 
-static void put_touch(struct csv *csv, const struct trace_object *object)
-{
-    struct trace_touch pages = {0};
-    if (csv->ledger->records_use && trace_object_has_use(object))
-        pages = trace_object_use(csv->ledger, object).touch.pages;
-    if (pages.precision == TRACE_TOUCH_EXACT)
-        fprintf(csv->out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, pages.touched_bytes,
-                pages.read_bytes, pages.written_bytes);
-    else if (pages.precision)
-        fprintf(csv->out, ",%" PRIu64 ",,", pages.touched_bytes);
-    else
-        fputs(",,,", csv->out);
+    const struct trace_object_use use = trace_object_use(csv->ledger, object);
+    const bool has_dates = trace_use_is_submitted(&use) && !use.unknown;
+    put_word_cell(csv,
+                  use.unknown ? "unknown" : words[use.how & (TRACE_USE_READ | TRACE_USE_WRITTEN)]);
+    put_cell_if(csv, has_dates, use.first.frame);
+    put_cell_if(csv, has_dates, use.first_submit);
+    put_cell_if(csv, has_dates, use.last.frame);
+    put_cell_if(csv, has_dates, use.last_submit);
+
+    const struct trace_touch *pages = &use.touch.pages;
+    put_cell_if(csv, pages->precision, pages->touched_bytes);
+    put_cell_if(csv, pages->precision == TRACE_TOUCH_EXACT, pages->read_bytes);
+    put_cell_if(csv, pages->precision == TRACE_TOUCH_EXACT, pages->written_bytes);
 }
 
 /* `destroyed` is NULL for an object that is live or leaked. */
@@ -131,22 +159,25 @@ static void put_row(struct csv *csv, const struct trace_object *object,
     const struct trace_created *created = &object->as.created;
     const char *state = trace_object_leaked(object) ? "leaked" : "live";
 
-    fprintf(csv->out, "%" PRIu64 ",%s", object->id, trace_kind_name(created->kind));
+    put_decimal(&csv->row, object->id, 1);
+    put_word_cell(csv, trace_kind_name(created->kind));
     put_text_cell(csv, object->name);
-    fprintf(csv->out, ",%" PRIu64 ",%s", created->size, destroyed ? "destroyed" : state);
+    put_number_cell(csv, created->size);
+    put_word_cell(csv, destroyed ? "destroyed" : state);
     put_memory(csv, object);
     put_shape(csv, object);
-    fprintf(csv->out, ",%" PRIu64 ",%" PRIu64, object->time, object->frame);
-    if (destroyed)
-        fprintf(csv->out, ",%" PRIu64 ",%" PRIu64, destroyed->time, destroyed->frame);
-    else
-        fputs(",,", csv->out);
-    fprintf(csv->out, ",%u,%u,0x%" PRIx64, object->thread, object->device, created->handle);
+    put_number_cell(csv, object->time);
+    put_number_cell(csv, object->frame);
+    put_cell_if(csv, destroyed, destroyed ? destroyed->time : 0);
+    put_cell_if(csv, destroyed, destroyed ? destroyed->frame : 0);
+    put_number_cell(csv, object->thread);
+    put_number_cell(csv, object->device);
+    put_hex_cell(csv, created->handle);
     put_site(csv, object);
-    fprintf(csv->out, ",%" PRIu64, trace_object_count(object));
+    put_number_cell(csv, trace_object_count(object));
     put_use(csv, object);
-    put_touch(csv, object);
-    putc_unlocked('\n', csv->out);
+    put_char(&csv->row, '\n');
+    bytes_drain(&csv->row, csv->out);
 }
 
 static void put_remaining(void *csv, const struct trace_object *object)
@@ -188,8 +219,10 @@ int export_csv(struct export_job *job)
                       isatty(fileno(job->stream))};
 
     fputs(COLUMNS "\n", csv.out);
-    if (!job->moment)
-        return export_replay(job, &csv.consumer);
-    analysis_visit(job->analysis, *job->moment, put_all, &csv);
-    return analysis_replay(job->analysis, "exporting");
+    if (job->moment)
+        analysis_visit(job->analysis, *job->moment, put_all, &csv);
+    const int status = job->moment ? analysis_replay(job->analysis, "exporting")
+                                   : export_replay(job, &csv.consumer);
+    free(csv.row.at);
+    return status;
 }

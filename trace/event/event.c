@@ -32,7 +32,10 @@ uint64_t trace_field_value(const struct trace_event *event, const struct trace_f
         at += f->size;
 
     uint64_t value = 0;
-    memcpy(&value, at, field->size);
+    if (field->size == sizeof value) /* Most are, and a copy of a known size needs no call. */
+        memcpy(&value, at, sizeof value);
+    else
+        memcpy(&value, at, field->size);
     if (field->shown == TRACE_SHOWN_SIGNED)
         return (uint64_t)(int64_t)(int32_t)value;
     return value;

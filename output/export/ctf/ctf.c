@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/symbols/binary.h"
+#include "base/program/maps.h"
 #include "base/system/file.h"
 #include "base/text/utf8.h"
 #include "rmt/rmt.h"
@@ -15,6 +16,7 @@ struct ctf {
     struct export_job *job;
     struct ctf_streams streams;
     struct bytes payload;
+    struct map sites; /* By the id of a stack, the struct bytes of CTF_SITE. */
     struct event_form {
         unsigned extras;
         const struct trace_field *handle, *kind, *stack;
@@ -63,12 +65,22 @@ static void put_fields(struct bytes *out, const struct trace_event *event)
 
 static void put_site(struct ctf *ctf, uint32_t id)
 {
-    const struct trace_call_stack *raw = trace_ledger_stack(ctf->job->end, id);
+    struct bytes *site = map_entry(&ctf->sites, id, sizeof *site);
+    if (!site->size) {
+        const struct trace_call_stack *raw = trace_ledger_stack(ctf->job->end, id);
 
-    put_text(&ctf->payload, symbols_site(ctf->job->analysis->symbols, raw));
-    put_number(&ctf->payload, raw ? raw->depth : 0, 2);
-    for (uint32_t i = 0; raw && i < raw->depth; i++)
-        put_word(&ctf->payload, raw->frames[i].address);
+        put_text(site, symbols_site(ctf->job->analysis->symbols, raw));
+        put_number(site, raw ? raw->depth : 0, 2);
+        for (uint32_t i = 0; raw && i < raw->depth; i++)
+            put_word(site, raw->frames[i].address);
+    }
+    put_bytes(&ctf->payload, site->at, site->size);
+}
+
+static void free_site(void *site)
+{
+    free(((struct bytes *)site)->at);
+    free(site);
 }
 
 static void put_frames(struct ctf *ctf, uint32_t id)
@@ -249,6 +261,7 @@ static int write_trace(struct export_job *job, const char *metadata_path)
     }
     ctf_streams_close(&ctf.streams, status < 0);
     free(ctf.payload.at);
+    map_clear(&ctf.sites, free_site);
     return status;
 }
 
