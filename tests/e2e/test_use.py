@@ -48,6 +48,14 @@ def test_descriptors_count_when_their_set_is_submitted():
 
 
 @pytest.mark.sanitized
+def test_a_set_that_is_written_before_each_submit_counts_in_each():
+    rows = resources(capture(USES, "fresh", use="true"))
+    assert {row["name"]: row["submits"] if row["how"] else None for row in rows} == {
+        "never rewritten": [0, 7], "once": [0, 0], "written each time": [1, 3],
+        "bound twice, then kept": [4, 7], "in a destroyed set": None, "in its successor": [8, 8]}
+
+
+@pytest.mark.sanitized
 def test_attachments_follow_their_load_and_store_operations():
     drawn = ATTACHMENT | WRITTEN
     assert by_name(capture(USES, "attachments", use="true"), "how") == {

@@ -1,6 +1,6 @@
 /* Uses buffers and images in each of the ways that Vulkan has, and names each for the way.
  *
- *     uses commands|descriptors|attachments|after-bind|newer|threads|interrupted
+ *     uses commands|descriptors|fresh|attachments|after-bind|newer|threads|interrupted
  *
  * Nothing is drawn: what is bound counts as used. Buffers and images are left to leak. */
 #include <signal.h>
@@ -134,6 +134,9 @@ static struct layouts make_layouts(VkDescriptorSetLayoutCreateInfo set)
     return made;
 }
 
+static VkDescriptorPool last_pool;
+
+/* Each has a pool of its own. */
 static VkDescriptorSet make_set(struct layouts layouts, VkDescriptorPoolCreateFlags flags)
 {
     const VkDescriptorPoolSize sizes[] = {{UNIFORM, 8},
@@ -148,18 +151,27 @@ static VkDescriptorSet make_set(struct layouts layouts, VkDescriptorPoolCreateFl
 
     CHECK_VK(vkCreateDescriptorPool(gpu.device, &pool, NULL, &info.descriptorPool));
     CHECK_VK(vkAllocateDescriptorSets(gpu.device, &info, &set));
+    last_pool = info.descriptorPool;
     return set;
+}
+
+static void write_again(VkDescriptorSet set, uint32_t binding, VkDescriptorType type,
+                        VkBuffer written)
+{
+    VkDescriptorBufferInfo info = {written, 0, 16};
+    VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), NULL, set, binding, 0, 1, type,
+                                  .pBufferInfo = &info};
+
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
 }
 
 static VkBuffer write_buffer(VkDescriptorSet set, uint32_t binding, VkDescriptorType type,
                              const char *name)
 {
-    VkDescriptorBufferInfo info = {buffer(name), 0, 16};
-    VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET), NULL, set, binding, 0, 1, type,
-                                  .pBufferInfo = &info};
+    VkBuffer made = buffer(name);
 
-    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, NULL);
-    return info.buffer;
+    write_again(set, binding, type, made);
+    return made;
 }
 
 static struct gpu_work bind(struct layouts layouts, VkDescriptorSet set)
@@ -261,6 +273,42 @@ static void descriptors(void)
     gpu_finish(&gpu, bind(layouts, set));
     write_buffer(set, 2, STORAGE, "written too late");
     push_descriptors();
+}
+
+/* Sets that are written just before their submit, as DXVK's are. Comments number the submits. */
+static void fresh(void)
+{
+    const VkDescriptorSetLayoutBinding bindings[] = {{0, STORAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT},
+                                                     {1, STORAGE, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
+    struct layouts layouts =
+        make_layouts((VkDescriptorSetLayoutCreateInfo){.bindingCount = 2, .pBindings = bindings});
+    VkDescriptorSet set = make_set(layouts, 0);
+
+    write_buffer(set, 1, STORAGE, "never rewritten");
+    write_buffer(set, 0, STORAGE, "once");
+    gpu_finish(&gpu, bind(layouts, set)); /* 0 */
+
+    VkBuffer same = buffer("written each time");
+    for (int i = 0; i < 3; i++) { /* 1 to 3 */
+        write_again(set, 0, STORAGE, same);
+        gpu_finish(&gpu, bind(layouts, set));
+    }
+
+    write_buffer(set, 0, STORAGE, "bound twice, then kept");
+    struct gpu_work work = bind(layouts, set);
+    vkCmdBindDescriptorSets(work.commands, COMPUTE, layouts.pipeline, 0, 1, &set, 0, NULL);
+    gpu_finish(&gpu, work);     /* 4 */
+    for (int i = 0; i < 3; i++) /* 5 to 7 */
+        gpu_finish(&gpu, bind(layouts, set));
+
+    /* The set that was written last goes, and the next may get its handle. */
+    write_buffer(set, 0, STORAGE, "in a destroyed set");
+    vkDestroyDescriptorPool(gpu.device, last_pool, NULL);
+    set = make_set(layouts, 0);
+    write_buffer(set, 0, STORAGE, "in its successor");
+    gpu_finish(&gpu, bind(layouts, set)); /* 8 */
+    for (int i = 0; i < 3; i++)
+        gpu_submit(&gpu);
 }
 
 static void after_bind(void)
@@ -470,6 +518,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } scenes[] = {{"commands", commands},
                   {"descriptors", descriptors},
+                  {"fresh", fresh},
                   {"attachments", attachments},
                   {"after-bind", after_bind},
                   {"newer", newer},
