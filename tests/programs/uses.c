@@ -516,14 +516,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"commands", commands},
-                  {"descriptors", descriptors},
-                  {"fresh", fresh},
-                  {"attachments", attachments},
-                  {"after-bind", after_bind},
-                  {"newer", newer},
-                  {"threads", threads},
-                  {"interrupted", interrupted}};
+    } scenes[] = {{"commands", commands},       {"descriptors", descriptors}, {"fresh", fresh},
+                  {"attachments", attachments}, {"after-bind", after_bind},   {"newer", newer},
+                  {"threads", threads},         {"interrupted", interrupted}};
     size_t scene = 0;
 
     CHECK(argc == 2);

@@ -163,19 +163,20 @@ int set_free(struct trace_ledger *ledger, const struct trace_event *event)
 {
     const uint64_t handle = event->as.destroy.handle;
     struct trace_object *set = find_single(ledger, event->device, handle);
-    const int result = set ? 0 : trace_ledger_settle(ledger);
-    struct trace_set_member *member = set ? NULL : find_member(ledger, event->device, handle);
-    if (result || (!set && !member))
-        return result;
-
-    struct trace_object *pool = set ? set->owner : member->group->owner;
-    if (pool)
-        pool->as.created.flags |= TRACE_FLAG_FREES_SETS;
-    if (set)
+    if (set) {
+        if (set->owner)
+            set->owner->as.created.flags |= TRACE_FLAG_FREES_SETS;
         object_destroy(ledger, set);
-    else
+        return 0;
+    }
+
+    const int result = trace_ledger_settle(ledger);
+    struct trace_set_member *member = result ? NULL : find_member(ledger, event->device, handle);
+    if (member) {
+        member->group->owner->as.created.flags |= TRACE_FLAG_FREES_SETS;
         leave_group(ledger, member);
-    return 0;
+    }
+    return result;
 }
 
 int sets_reset(struct trace_ledger *ledger, const struct trace_event *event)
@@ -194,8 +195,10 @@ void sets_forget(struct trace_ledger *ledger, struct trace_object *object)
 {
     if (object->as.created.kind == TRACE_KIND_DESCRIPTOR_POOL)
         young_sets_free(object);
-    while (object->members)
-        remove_member(ledger, object->members);
+    for (struct trace_set_member *member = object->members, *next; member; member = next) {
+        next = member->next;
+        remove_member(ledger, member);
+    }
 }
 
 void sets_clear(struct trace_object *object)

@@ -61,7 +61,7 @@ static void *make_room(void *array, uint32_t count, uint32_t *capacity, size_t s
 
 static struct young_group *find_open(const struct trace_young_sets *young, uint32_t stack)
 {
-    for (uint32_t at = young->buckets[stack % BUCKETS]; at > young->first_open;) {
+    for (uint32_t at = young->buckets[stack % BUCKETS]; young->groups && at > young->first_open;) {
         struct young_group *group = &young->groups[at - 1];
         if (group->stack == stack && group->id)
             return group;
