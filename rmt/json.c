@@ -15,10 +15,15 @@ static bool is_one_of(char character, const char *set)
     return character && strchr(set, character);
 }
 
+static bool is_space(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
+}
+
 /* Skips white space, then `character` if it is next. */
 static bool accept(struct rmt_json *json, char character)
 {
-    while (is_one_of(peek(json), " \t\r\n"))
+    while (is_space(peek(json)))
         json->at++;
     if (!character || peek(json) != character)
         return false;

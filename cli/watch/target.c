@@ -36,7 +36,8 @@ struct target *target_open(const struct process_journal *journal,
 {
     struct target *target = new_array(1, sizeof *target);
     struct analysis *analysis = &target->report.analysis;
-    target->consumer = (struct trace_consumer){.start = start_over, .after = follow};
+    target->consumer = (struct trace_consumer){
+        .start = start_over, .after = follow, .events = ~TRACE_EVENT_BIT(ALLOCATE_SET)};
     target->journal = (struct process_journal){journal->pid, new_text("%s", journal->path)};
     target->behind = true;
 

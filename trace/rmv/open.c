@@ -233,11 +233,14 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
     if (chunk->size < offsetof(struct trace_rmv_info, identity))
         return refuse(error, EBADMSG, chunk, "is too short");
 
-    struct trace_rmv_info *info = calloc(1, TRACE_RMV_CHUNK_BYTES);
+    /* An earlier release's chunk is shorter, and a later one's may be longer. */
+    const size_t room = sizeof(struct trace_rmv_info) +
+                        (chunk->size <= TRACE_RMV_CHUNK_BYTES ? (size_t)chunk->size : 0);
+    struct trace_rmv_info *info = calloc(1, room);
     if (!info)
         return error_set_memory(error);
 
-    bool failed = read_chunk(reader, chunk, info, TRACE_RMV_CHUNK_BYTES, error) ||
+    bool failed = read_chunk(reader, chunk, info, room, error) ||
                   check_info(file, chunk, info, error) ||
                   load_symbols(capture, reader, info->symbols_bytes, error);
     if (!failed) {
