@@ -7,6 +7,11 @@
 #define RADIX_BITS 11
 #define RADIX (1 << RADIX_BITS)
 
+struct block_cover {
+    bool is_followed;
+    struct intervals spans;
+};
+
 /* At one position, bytes are covered before any are uncovered, as only what is there can go. */
 static uint64_t key_of(const struct sweep_change *change, uint64_t first_position)
 {
@@ -44,8 +49,15 @@ static void add_change(struct sweep_changes *changes, const struct stay *stay, u
     const struct span span = covered_span(stay->row->offset, bytes, stay->allocation->bytes);
     if (position != POSITION_NEVER && span.start != span.end)
         *APPEND(changes->at, changes->count) = (struct sweep_change){
-            position,    span.start, span.end, 0,
-            stay->block, edit,       covers,   stay->allocation->never_aliased};
+            .position = position,
+            .start = span.start,
+            .end = span.end,
+            .bytes = span.end - span.start,
+            .block = stay->block,
+            .edit = edit,
+            .covers = covers,
+            .is_alone = stay->allocation->never_aliased,
+        };
 }
 
 void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays,
@@ -67,22 +79,66 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
         sort_changes(changes);
 }
 
+static bool is_followed(const struct sweep_covers *covers, uint32_t block)
+{
+    return block < covers->count && covers->at[block].is_followed;
+}
+
+static struct intervals *follow(struct sweep_covers *covers, uint32_t block)
+{
+    while (covers->count <= block)
+        APPEND(covers->at, covers->count);
+    covers->at[block].is_followed = true;
+    return &covers->at[block].spans;
+}
+
+/* Returns how many bytes that covers or uncovers. */
+static uint64_t change_cover(struct sweep_covers *covers, const struct sweep_change *change)
+{
+    struct intervals *spans = follow(covers, change->block);
+    const uint64_t before = spans->covered;
+    if (change->covers)
+        intervals_add(&covers->pool, spans, change->start, change->end);
+    else
+        intervals_remove(&covers->pool, spans, change->start, change->end);
+    return change->covers ? spans->covered - before : before - spans->covered;
+}
+
+void sweep_measure(struct sweep_covers *actual, struct sweep_changes changes)
+{
+    for (size_t i = 0; i < changes.count; i++) {
+        if (!changes.at[i].is_alone && changes.at[i].edit == NO_EDIT)
+            changes.at[i].bytes = change_cover(actual, &changes.at[i]);
+    }
+}
+
+void sweep_covers_clear(struct sweep_covers *covers)
+{
+    interval_pool_free(&covers->pool);
+    free(covers->at);
+    *covers = (struct sweep_covers){0};
+}
+
+void sweep_prepare(struct sweep *sweep, const struct sweep_covers *actual,
+                   struct sweep_changes changes, const bool *applied)
+{
+    struct sweep_covers *edited = &sweep->edited;
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct sweep_change *change = &changes.at[i];
+        if (change->is_alone || change->edit == NO_EDIT || !applied[change->edit] ||
+            is_followed(edited, change->block))
+            continue;
+        struct intervals *spans = follow(edited, change->block);
+        if (is_followed(actual, change->block))
+            *spans = intervals_copy(&edited->pool, &actual->pool, actual->at[change->block].spans);
+    }
+}
+
 static void apply(struct sweep *sweep, const struct sweep_change *change)
 {
-    if (change->is_alone) {
-        const uint64_t bytes = change->end - change->start;
-        sweep->level += change->covers ? bytes : -bytes;
-        return;
-    }
-    while (sweep->block_count <= change->block)
-        APPEND(sweep->covers, sweep->block_count)->covered = 0;
-    struct intervals *cover = &sweep->covers[change->block];
-    sweep->level -= cover->covered;
-    if (change->covers)
-        intervals_add(&sweep->pool, cover, change->start, change->end);
-    else
-        intervals_remove(&sweep->pool, cover, change->start, change->end);
-    sweep->level += cover->covered;
+    const bool is_edited = !change->is_alone && is_followed(&sweep->edited, change->block);
+    const uint64_t bytes = is_edited ? change_cover(&sweep->edited, change) : change->bytes;
+    sweep->level += change->covers ? bytes : -bytes;
 }
 
 void sweep_run(struct sweep *sweep, struct sweep_changes changes, const bool *applied, bool keep)
@@ -108,7 +164,6 @@ void sweep_run(struct sweep *sweep, struct sweep_changes changes, const bool *ap
 
 void sweep_end(struct sweep *sweep)
 {
-    interval_pool_free(&sweep->pool);
-    free(sweep->covers);
+    sweep_covers_clear(&sweep->edited);
     *sweep = (struct sweep){sweep->steady, sweep->at_steady, sweep->peak, sweep->frees};
 }

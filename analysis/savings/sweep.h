@@ -19,6 +19,7 @@ struct absence {
 struct sweep_change {
     uint64_t position;
     uint64_t start, end;
+    uint64_t bytes; /* How many of them no alias covers, in the run as it was. */
     uint64_t level; /* The used bytes after it, with the edits that have been kept. */
     uint32_t block, edit;
     bool covers;
@@ -35,6 +36,19 @@ struct sweep_changes {
 void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays,
                         const struct absence *absences, size_t absence_count);
 
+/* What is covered of some blocks that have aliases. A zeroed one has none. */
+struct sweep_covers {
+    struct block_cover *at; /* By block. */
+    size_t count;
+    struct interval_pool pool;
+};
+
+/* Takes `actual`, the covers of the run as it was, through the next stretch, and notes the `bytes`
+ * of its changes. Sweeps rely on those for the blocks that their edits leave alone. */
+void sweep_measure(struct sweep_covers *actual, struct sweep_changes changes);
+
+void sweep_covers_clear(struct sweep_covers *covers);
+
 /* One pass through the run with some edits applied. It starts with all but `steady` zeroed. */
 struct sweep {
     uint64_t steady; /* The position of the steady state. */
@@ -44,13 +58,16 @@ struct sweep {
 
     /* Private. */
     uint64_t level;
-    struct intervals *covers; /* By block. */
-    size_t block_count;
-    struct interval_pool pool;
+    struct sweep_covers edited;
 };
 
-/* Goes through the next stretch of the run. `applied` has an entry for each edit. With `keep`, the
- * levels that it finds are stored in the changes, for later sweeps to compare with. */
+/* Call for each stretch, with `actual` as it is at the start of that. `applied` has an entry for
+ * each edit. */
+void sweep_prepare(struct sweep *sweep, const struct sweep_covers *actual,
+                   struct sweep_changes changes, const bool *applied);
+
+/* Goes through that stretch, once it has been measured. With `keep`, the levels that it finds are
+ * stored in the changes, for later sweeps to compare with. */
 void sweep_run(struct sweep *sweep, struct sweep_changes changes, const bool *applied, bool keep);
 
 /* Leaves only its results. */

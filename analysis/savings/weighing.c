@@ -33,7 +33,10 @@ struct weighing {
     struct stays stays;
     struct absences absences;
     struct sweep_changes changes;
-    size_t changes_passed; /* By the replay of the short lives. */
+
+    /* How far the replay of the short lives has come. */
+    size_t changes_passed;
+    struct sweep_covers actual;
 };
 
 static bool has_sureness(const struct proposal *proposal, enum sureness sureness)
@@ -49,12 +52,10 @@ static bool is_certain(const struct weighing *weighing, size_t index)
 
 /* ---- Trials --------------------------------------------------------------------------------- */
 
-/* `earlier` trials come before it. With `keep`, later trials say what they free beyond it. */
-static void run_trial(const struct weighing *weighing, struct trial *trial, size_t earlier,
-                      struct sweep_changes changes, bool keep)
+/* The edits of a trial that has `earlier` ones before it. For the caller to free. */
+static bool *edits_of(const struct weighing *weighing, size_t index, size_t earlier)
 {
     const struct proposals *proposals = weighing->proposals;
-    const size_t index = trial->proposal;
     bool *applied = new_array(proposals->count + 1, sizeof *applied);
     for (size_t i = 0; i < proposals->count && (index == ALL_CERTAIN || index == ALL_CONCEIVABLE);
          i++)
@@ -67,8 +68,7 @@ static void run_trial(const struct weighing *weighing, struct trial *trial, size
     }
     if (index < proposals->count)
         applied[index] = true;
-    sweep_run(&trial->sweep, changes, applied, keep);
-    free(applied);
+    return applied;
 }
 
 static bool is_built_on(const struct weighing *weighing, size_t proposal)
@@ -76,11 +76,15 @@ static bool is_built_on(const struct weighing *weighing, size_t proposal)
     return proposal == AS_IT_WAS || is_certain(weighing, proposal);
 }
 
+/* With `keep`, later trials say what they free beyond it. */
 static struct trial try_on_table(const struct weighing *weighing, size_t proposal, bool keep)
 {
     struct trial trial = {proposal, {weighing->proposals->run.steady}};
-    run_trial(weighing, &trial, weighing->trial_count, weighing->changes, keep);
+    bool *applied = edits_of(weighing, proposal, weighing->trial_count);
+    sweep_prepare(&trial.sweep, &(struct sweep_covers){0}, weighing->changes, applied);
+    sweep_run(&trial.sweep, weighing->changes, applied, keep);
     sweep_end(&trial.sweep);
+    free(applied);
     return trial;
 }
 
@@ -217,6 +221,10 @@ static void weigh_on_table(struct weighing *weighing, enum queue *queues)
 {
     sweep_list_changes(&weighing->changes, &weighing->stays, weighing->absences.at,
                        weighing->absences.count);
+    struct sweep_covers actual = {0};
+    sweep_measure(&actual, weighing->changes);
+    sweep_covers_clear(&actual);
+
     struct sweep so_far = add_trial(weighing, AS_IT_WAS);
     add_possible(weighing, queues, QUEUE_POSSIBLE);
     add_possible(weighing, queues, QUEUE_POSSIBLE_BY_USE);
@@ -250,9 +258,17 @@ static void weigh_short_lives(void *data, struct lifetime *rows, size_t count, u
         *APPEND(changes.at, changes.count) = weighing->changes.at[*next];
     sweep_list_changes(&changes, &stays, absences.at, absences.count);
 
-    for (size_t i = 0; i < weighing->trial_count; i++) {
+    bool *applied[LENGTH(weighing->trials)];
+    const size_t trial_count = weighing->trial_count;
+    for (size_t i = 0; i < trial_count; i++) {
+        applied[i] = edits_of(weighing, weighing->trials[i].proposal, i);
+        sweep_prepare(&weighing->trials[i].sweep, &weighing->actual, changes, applied[i]);
+    }
+    sweep_measure(&weighing->actual, changes);
+    for (size_t i = 0; i < trial_count; i++) {
         struct trial *trial = &weighing->trials[i];
-        run_trial(weighing, trial, i, changes, is_built_on(weighing, trial->proposal));
+        sweep_run(&trial->sweep, changes, applied[i], is_built_on(weighing, trial->proposal));
+        free(applied[i]);
     }
     free(changes.at);
     free(absences.at);
@@ -267,6 +283,7 @@ static int weigh_exactly(struct weighing *weighing, struct analysis *analysis)
     weigh_short_lives(weighing, NULL, 0, POSITION_NEVER);
     for (size_t i = 0; i < weighing->trial_count; i++)
         sweep_end(&weighing->trials[i].sweep);
+    sweep_covers_clear(&weighing->actual);
     return result;
 }
 

@@ -160,17 +160,37 @@ static uint64_t change(struct sorted **segments, uint64_t start, uint64_t end, i
     return changed;
 }
 
+/* Gives the set a slot, with no segments yet. */
+static struct sorted **take_slot(struct interval_pool *pool, struct intervals *set)
+{
+    if (!pool->unused_count)
+        *APPEND(pool->sets, pool->count) = NULL;
+    set->slot = pool->unused_count ? pool->unused[--pool->unused_count] : pool->count;
+    return &pool->sets[set->slot - 1];
+}
+
 static struct sorted **segments_of(struct interval_pool *pool, struct intervals *set)
 {
     if (!set->slot) {
-        if (!pool->unused_count)
-            *APPEND(pool->sets, pool->count) = NULL;
-        set->slot = pool->unused_count ? pool->unused[--pool->unused_count] : pool->count;
-        add_segment(&pool->sets[set->slot - 1], 0,
-                    sorted_try_insert(NULL, 0, (struct sorted_entry){0}), 0);
-        change(&pool->sets[set->slot - 1], set->start, set->start + set->covered, 1);
+        struct sorted **segments = take_slot(pool, set);
+        add_segment(segments, 0, sorted_try_insert(NULL, 0, (struct sorted_entry){0}), 0);
+        change(segments, set->start, set->start + set->covered, 1);
     }
     return &pool->sets[set->slot - 1];
+}
+
+struct intervals intervals_copy(struct interval_pool *to, const struct interval_pool *from,
+                                struct intervals set)
+{
+    if (!set.slot)
+        return set;
+    const struct sorted *original = from->sets[set.slot - 1];
+    struct sorted **segments = take_slot(to, &set);
+    for (size_t i = 0; i < original->count; i++) {
+        const struct segment *segment = segment_at(original, i);
+        add_segment(segments, i, sorted_try_copy_tail(segment->boundaries, 0), segment->base);
+    }
+    return set;
 }
 
 void intervals_add(struct interval_pool *pool, struct intervals *set, uint64_t start, uint64_t end)

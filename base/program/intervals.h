@@ -26,5 +26,9 @@ void intervals_add(struct interval_pool *pool, struct intervals *set, uint64_t s
 void intervals_remove(struct interval_pool *pool, struct intervals *set, uint64_t start,
                       uint64_t end);
 
+/* Copies a set of one pool into another. */
+struct intervals intervals_copy(struct interval_pool *to, const struct interval_pool *from,
+                                struct intervals set);
+
 /* Its sets must not be used again. */
 void interval_pool_free(struct interval_pool *pool);

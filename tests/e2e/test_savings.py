@@ -137,6 +137,21 @@ def test_what_one_alias_writes_another_may_read():
     assert accused(path) == {}
 
 
+@pytest.mark.sanitized
+def test_aliases_are_weighed_among_more_short_lives_than_keep_their_rows():
+    """Halfway through the run, an unused buffer lies partly over one that has long been needed."""
+    twins = ("repeat 4500; buffer a 4KiB; buffer b 4KiB; bind a block 8MiB; bind b block 8MiB;"
+             "fill a; copy b sink; destroy a b; end;")
+    path = play(buffers("sink", size="4KiB") + "map sink-memory; allocate block 16MiB;"
+                "buffer base 4MiB; bind base block; buffer top 4KiB; bind top block 15MiB;"
+                "fill base; copy base top; copy top sink;" + twins +
+                "buffer spare 4MiB; bind spare block 3MiB; name spare spare; copy base sink;"
+                "destroy spare;" + twins + "copy base top; copy top sink")
+    entry = report(path)
+    assert entry["peak_used_bytes"] == 7 * MIB + 8 * KIB
+    assert gains(entry, certain=True) == {"never_used": 3 * MIB - 4 * KIB}  # The twins remain.
+
+
 def test_the_cpu_may_need_what_is_mapped():
     path = play(buffers("readback", "scratch") + "map readback-memory; map scratch-memory;"
                 "fill readback;" + BUSY)

@@ -110,6 +110,13 @@ static void intervals_cover_what_counting_every_byte_gives(void **state)
         if (!adding)
             ends[i] = starts[i];
         assert_int_equal(set.covered, covered);
+        if (round % 7001 == 7000) { /* A copy goes on in its place. */
+            struct interval_pool old = pool;
+            pool = (struct interval_pool){0};
+            assert_in_range(old.count, 0, 1);
+            set = intervals_copy(&pool, &old, set);
+            interval_pool_free(&old);
+        }
     }
     assert_int_equal(pool.count, 1);
 
