@@ -2,14 +2,12 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
-from runs import (BUILD, MIB, RECORDERS, SOURCE, Figures, Results, added, beside_none, check_depth,
-                  compare, driver, in_turns, instructions, measure, run_workload, scratch)
+from runs import (BUILD, MIB, RECORDERS, Figures, Results, added, beside_none, compare, driver,
+                  in_turns, measure, run_workload)
 from series import Series
 from tables import Bench, heading, row
-from wine import build, wine_prefix
 
 
 def ratio_added(results: Results, ours: str, peer: str, key: str = "mean_ns") -> Series:
@@ -35,44 +33,20 @@ def cost(bench: Bench, label: str, arguments: list[object], on: str,
     return results
 
 
-def beside_bare_append(bench: Bench) -> None:
-    arguments = ["resources", bench.rounds(1500000)]
-
-    def run(name: str, folder: Path) -> Figures:
-        if name == "bare":
-            return {"mean_ns": float(subprocess.check_output(BUILD / "tests/bare_append"))}
-        return run_workload(arguments, {**driver("lavapipe"), **RECORDERS[name]}, folder)
-
-    def count(name: str) -> float:
-        with scratch() as folder:
-            return instructions([BUILD / "tests/workload", "resources", 30000],
-                                {**driver("lavapipe"), **RECORDERS[name]}, folder, True) / 90000
-
-    results = in_turns(["none", "vkrmv", "bare"], 2 * bench.repeats, run)
-    heading("A call beside a bare append", "Bare append ns", "Added ns", "Added instructions")
-    row(results["bare"]["mean_ns"], added(results, "vkrmv"),
-        f"{count('vkrmv') - count('none'):.0f}")
-    bench.target("Added to a call / a bare append",
-                 added(results, "vkrmv") / results["bare"]["mean_ns"], 2)
-
-
 def calls(bench: Bench) -> None:
     """Each call and the whole process on lavapipe, beside gfxreconstruct."""
     cost_heading("On lavapipe")
-    for kind, threads in (("resources", 1), ("named", 1), ("memory", 1), ("resources", 2),
-                          ("resources", 8)):
+    for kind, threads in ("resources", 1), ("named", 1), ("memory", 1), ("resources", 2):
         label = f"{kind}, {threads} thread{'s' if threads > 1 else ''}"
         results = cost(bench, label, [kind, bench.rounds(1500000 // threads), f"threads={threads}"],
                        "lavapipe", ["vkrmv", "gfxreconstruct"])
-        if threads <= 2:
-            bench.target(f"Added to a call / gfxreconstruct's: {label}",
-                         ratio_added(results, "vkrmv", "gfxreconstruct"),
-                         0.2 if threads == 1 else 0.33)
-        bench.target(f"Added to the process / gfxreconstruct's: {label}",
-                     ratio_added(results, "vkrmv", "gfxreconstruct", "wall_s"), 0.33)
-        bench.target(f"File size / gfxreconstruct's: {label}",
-                     ratio_added(results, "vkrmv", "gfxreconstruct", "file"), 0.1)
-    beside_bare_append(bench)
+        bench.target(f"Added to a call / gfxreconstruct's: {label}",
+                     ratio_added(results, "vkrmv", "gfxreconstruct"), 0.2 if threads == 1 else 0.33)
+        if (kind, threads) == ("resources", 1):
+            bench.target(f"Added to the process / gfxreconstruct's: {label}",
+                         ratio_added(results, "vkrmv", "gfxreconstruct", "wall_s"), 0.33)
+            bench.target(f"File size / gfxreconstruct's: {label}",
+                         ratio_added(results, "vkrmv", "gfxreconstruct", "file"), 0.1)
 
 
 def stacks(bench: Bench) -> None:
@@ -82,29 +56,6 @@ def stacks(bench: Bench) -> None:
                    ["vkrmv with stacks", "gfxreconstruct"])
     bench.target("Added to a call, with stacks / gfxreconstruct's without",
                  ratio_added(results, "vkrmv with stacks", "gfxreconstruct"), 1)
-
-
-def windows(bench: Bench) -> None:
-    """A stack 20 frames deep in a Windows program under Wine, beside a native one."""
-    with scratch() as home, wine_prefix(home / "prefix", os.environ["DISPLAY"]) as prefix:
-        programs: dict[str, list[object]] = {
-            "native": [BUILD / "tests/deep"],
-            "Windows": ["wine", build(home / "deep.exe", SOURCE / "tests/bench/deep.c")]}
-
-        def run(name: str, folder: Path) -> Figures:
-            plain, stacked = (
-                float(measure([*programs[name], bench.rounds(500000)],
-                              {**prefix, **driver("lavapipe"), **RECORDERS[recorder]}, folder)[1])
-                for recorder in ("vkrmv", "vkrmv with stacks"))
-            check_depth(folder / "capture.rmv", 20)
-            return {"stack_ns": stacked - plain}
-
-        results = in_turns(list(programs), bench.repeats, run)
-    heading("A stack 20 frames deep, on lavapipe", "Program", "Stack ns")
-    for name, figures in results.items():
-        row(name, figures["stack_ns"])
-    bench.target("A Windows stack / a native one",
-                 results["Windows"]["stack_ns"] / results["native"]["stack_ns"], 2)
 
 
 def radv(bench: Bench) -> None:

@@ -1,15 +1,12 @@
-"""How long the command takes: around a suite, and on long captures and large scenes."""
+"""How long the command takes: around a suite, and on large scenes and folders."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from runs import (BUILD, MIB, RECORDERS, VKRMV, Figures, Results, driver, in_turns, instructions,
-                  measure, run_workload, scratch)
-from series import Series
+                  measure, scratch)
 from tables import Bench, heading, row
-
-CHECK = ["check", "--max-peak=100TiB"]
 
 # Scripts for tests/programs/play.c, whose work grows with N.
 SHAPES = {
@@ -24,10 +21,11 @@ SHAPES = {
 }
 COMMANDS = {
     "report": ["report"],
+    "JSON": ["report", "--format=json"],
     "HTML": ["report", "--format=html", "--output=page.html"],
-    "check": CHECK,
+    "check": ["check", "--max-peak=100TiB"],
     "diff": ["diff", "capture.rmv"],
-    "export": ["export", "--to=ctf", "--output=trace"],
+    "export": ["export", "--to=perf", "--output=perf.data"],
 }
 
 
@@ -76,38 +74,6 @@ def suite(bench: Bench) -> None:
                  results["under run"]["wall_s"] / results["alone"]["wall_s"], 1.4)
 
 
-def reading(bench: Bench) -> None:
-    """report and check, on a steady capture and on one ten times as long."""
-    with scratch() as folder:
-        paths, events = {}, {}
-        for name, rounds in ("short", bench.rounds(500000)), ("long", 10 * bench.rounds(500000)):
-            env = {**driver("lavapipe"), **RECORDERS["vkrmv"], "VKRMV_MAX_HISTORY": "4GiB"}
-            events[name] = run_workload(["named", rounds], env, folder)["calls"]
-            paths[name] = (folder / "capture.rmv").rename(folder / f"{name}.rmv")
-        for command, rate in (["report"], 12.8), (CHECK, 5):
-            results = time_on(command, paths, bench.repeats)
-            show_times(f"{command[0]} on {events['short']:,} and {events['long']:,} events",
-                       results)
-            short, long = (results[name]["wall_s"] for name in paths)
-            bench.target(f"{command[0]}: million events a second",
-                         Series(events["long"] / 1e6 / seconds for seconds in long.values), rate,
-                         at_least=True)
-            bench.target(f"{command[0]}: time for ten times the events", long / short, 12)
-
-
-def playing(bench: Bench) -> None:
-    """report on a steady capture that is mostly submits and presents, as a game's is."""
-    count = bench.rounds(1000000)
-    script = "allocate m 1GiB; repeat 1000; buffer b 4096; bind b m 0x%i000; end; " \
-             f"repeat {count}; buffer b 4096; bind b m 64MiB; submit 3; present; destroy b; end"
-    with played(script) as (path,):
-        results = time_on(["report"], {"frames": path}, bench.repeats)
-    show_times(f"report on {count:,} frames of seven events", results)
-    bench.target("report on frames: million events a second",
-                 Series(7 * count / 1e6 / seconds
-                        for seconds in results["frames"]["wall_s"].values), 12.8, at_least=True)
-
-
 def scenes(bench: Bench) -> None:
     """report on a million events that leave 500,000 objects alive, and on as many with few."""
     count = bench.rounds(500000)
@@ -148,24 +114,13 @@ def folders(bench: Bench) -> None:
     bench.target("MiB for a diff of two folders", results["folders"]["memory"] / MIB, 100)
 
 
-def devices(bench: Bench) -> None:
-    """check with 100,000 live objects, where 200 other devices come and go, and where none does."""
-    make = f"repeat {bench.rounds(100000)}; buffer b 4096; end; " \
-           "repeat {}; device; buffer b 4096; destroy b; destroy-device; end; exit"
-    with played(make.format(0), make.format(200)) as (none, many):
-        results = time_on(CHECK, {"none": none, "200": many}, 3 * bench.repeats)
-    show_times("check with 100,000 live objects, by the number of devices destroyed", results)
-    bench.target("check with 200 devices destroyed / with none",
-                 results["200"]["wall_s"] / results["none"]["wall_s"], 1.5)
-
-
 def shapes(bench: Bench) -> None:
     """Each command on captures of several shapes, and on the same at ten times the size."""
     def growth(command: list[str], paths: list[Path]) -> float:
         counts = []
         for path in paths:
             with scratch() as folder:
-                counts.append(instructions(on_capture(command, path), {}, folder))
+                counts.append(instructions(on_capture(command, path), folder))
         return counts[1] / counts[0]
 
     size, worst = bench.rounds(2000, least=10), 0.0

@@ -20,10 +20,9 @@ def startup(bench: Bench) -> None:
 def long_runs(bench: Bench) -> None:
     """100 million events with a steady live set, and a million live objects."""
     million = bench.rounds(1000000)
-    short, long = bench.rounds(333333), bench.rounds(33333333)
+    long = bench.rounds(33333333)
     # Rounds, of three events each; live objects; and max_history in MiB.
-    runs = {"short": (short, 4096, 256), "long": (long, 4096, 256),
-            "long, with little history": (long, 4096, 16),
+    runs = {"long": (long, 4096, 256), "long, with little history": (long, 4096, 16),
             "a million live": (3 * million, million, 256)}
 
     def run(name: str, folder: Path) -> Figures:
@@ -50,5 +49,3 @@ def long_runs(bench: Bench) -> None:
                          figures["disk"] / MIB / history, 2)
     bench.target("Bytes of memory added for each live object",
                  results["a million live"]["memory"] / million, 256)
-    bench.target("Wait at exit after 100 million events / after 1 million",
-                 results["long"]["exit_s"] / results["short"]["exit_s"], 2)

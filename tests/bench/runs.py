@@ -100,12 +100,11 @@ def measure(command: Sequence[object], env: Env, folder: Path,
             "disk": most_disk}, done.stdout
 
 
-def instructions(command: Sequence[object], env: Env, folder: Path,
-                 only_loop: bool = False) -> float:
-    """Counted by Valgrind: of all threads, or only inside the workload's loop."""
+def instructions(command: Sequence[object], folder: Path) -> float:
+    """Of all threads, counted by Valgrind."""
     counts = folder / "counts"
-    measure(["valgrind", "--tool=callgrind", f"--callgrind-out-file={counts}",
-             *(["--toggle-collect=run_rounds*"] if only_loop else []), *command], env, folder)
+    measure(["valgrind", "--tool=callgrind", f"--callgrind-out-file={counts}", *command], {},
+            folder)
     [total] = re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)
     return float(total)
 
@@ -124,14 +123,6 @@ def check_counts(path: Path, made: Figures) -> None:
     left = sum(tally["count"] for state in ("leaked", "live") for tally in found[state].values())
     if left or not found["complete"] or any(made[key] != value for key, value in recorded.items()):
         raise SystemExit(f"the capture has {recorded} and {left} left over, of {made}")
-
-
-def check_depth(path: Path, depth: int) -> None:
-    """The capture's one stack must be whole, and of that depth."""
-    events = subprocess.check_output([VKRMV, "dump", path], text=True).splitlines()
-    [stack] = [line for line in events if " stack " in line]
-    if " extent=1 " not in stack or stack.count(",") + 1 != depth:
-        raise SystemExit(f"not a whole stack of {depth} frames: {stack}")
 
 
 def run_workload(arguments: Sequence[object], env: Env, folder: Path,

@@ -46,8 +46,7 @@ class Series:
         low, high = digits(self.low), digits(self.high)
         return digits(self.median) + (f" ({low} to {high})" if low != high else "")
 
-    def verdict(self, limit: float, at_least: bool = False) -> str:
+    def verdict(self, limit: float) -> str:
         """Only the whole spread can meet a target, or miss it."""
         low, high = (0, max(-self.low, self.high)) if self.is_noise() else (self.low, self.high)
-        met, missed = (low >= limit, high < limit) if at_least else (high <= limit, low > limit)
-        return "met" if met else "MISSED" if missed else "undecided"
+        return "met" if high <= limit else "MISSED" if low > limit else "undecided"

@@ -1,6 +1,7 @@
 """The Markdown tables that the benchmark prints."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from series import Series
 
@@ -19,14 +20,13 @@ def heading(title: str, *columns: str) -> None:
 class Bench:
     scale: float
     repeats: int
+    earlier: Path | None  # A build of version 0.1.0.
     targets: list[tuple[str, ...]] = field(default_factory=list)
 
     def rounds(self, count: int, least: int = 1000) -> int:
         return max(least, int(count * self.scale))
 
-    def target(self, what: str, value: Series | float, limit: float,
-               at_least: bool = False) -> None:
+    def target(self, what: str, value: Series | float, limit: float) -> None:
         """A plain number is a count, which has no noise."""
         series = value if isinstance(value, Series) else Series([value])
-        self.targets.append((what, str(series), f"at {'least' if at_least else 'most'} {limit:.4g}",
-                             series.verdict(limit, at_least)))
+        self.targets.append((what, str(series), f"at most {limit:.4g}", series.verdict(limit)))

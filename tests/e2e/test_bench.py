@@ -13,12 +13,13 @@ from series import Series
 def test_a_small_benchmark_checks_its_counts_and_reaches_its_verdicts(display):
     need("gfxrecon-convert")
     printed = run(sys.executable, SOURCE / "tests/bench/bench.py", "stacks", "long_runs", "suite",
-                  "reading", "playing", "scenes", "lives", "folders", "devices",
+                  "game", "hour", "commands", "scenes", "lives", "folders", "--earlier", BUILD,
                   "--scale=0.001", "--repeats=1").stdout
     _heading, _rule, *targets = printed.split("### Targets")[1].strip().splitlines()
-    assert targets
+    assert "| Events folded in an hour of a game | 0 | at most 0 | met |" in targets
+    assert sum("/ 0.1.0's |" in row for row in targets) == 2
     for row in targets:
-        assert re.fullmatch(r"\| .+ \| .+ \| at (most|least) \S+ \| (met|MISSED|undecided) \|", row)
+        assert re.fullmatch(r"\| .+ \| .+ \| at most \S+ \| (met|MISSED|undecided) \|", row)
 
 
 @pytest.mark.parametrize("ours, shown, verdict", [
