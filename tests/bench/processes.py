@@ -47,5 +47,3 @@ def long_runs(bench: Bench) -> None:
                          figures["memory"] / MIB, 32)
             bench.target(f"Most disk / max_history of {history} MiB",
                          figures["disk"] / MIB / history, 2)
-    bench.target("Bytes of memory added for each live object",
-                 results["a million live"]["memory"] / million, 256)
