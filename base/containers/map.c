@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/containers/hash.h"
+#include "base/system/huge_pages.h"
 
 /* The slot that holds `key`, or the unused one where it would go. */
 static struct map_slot *probe(const struct map *map, uint64_t key)
@@ -21,6 +22,7 @@ static bool grow(struct map *map)
     larger.slots = calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
         return false;
+    prefer_huge_pages(larger.slots, larger.capacity * sizeof *larger.slots);
     for (size_t i = 0; i < map->capacity; i++) {
         if (map->slots[i].value)
             *probe(&larger, map->slots[i].key) = map->slots[i];

@@ -300,6 +300,15 @@ void trace_ledger_destroy(struct trace_ledger **ledger);
  * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
 
+/* Whether the index of objects has outgrown the processor's cache. */
+static inline bool trace_ledger_is_large(const struct trace_ledger *ledger)
+{
+    return ledger->store.indexed > 32768;
+}
+
+/* For a large ledger: starts to fetch the place in its index that a coming event will fill. */
+void trace_ledger_prefetch(const struct trace_ledger *ledger, const struct trace_event *event);
+
 /* The same for several events of the history, while no failure is open. Their times must not go
  * back. */
 int trace_ledger_apply_sets(struct trace_ledger *ledger, const struct trace_set_run *run);

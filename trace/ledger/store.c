@@ -211,6 +211,7 @@ static int grow_index(struct trace_store *store)
     struct store_slot *slots = calloc(count, sizeof *slots);
     if (!slots)
         return -ENOMEM;
+    prefer_huge_pages(slots, count * sizeof *slots);
     for (size_t from = 0; from < store->slot_count; from++) {
         size_t to = store->slots[from].hash;
         if (!to)
@@ -302,6 +303,16 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
         return NULL;
     const struct store_slot *slot = slot_for(store, key_for(device, kind, handle));
     return slot->hash ? object_at(store, slot->number) : NULL;
+}
+
+void trace_ledger_prefetch(const struct trace_ledger *ledger, const struct trace_event *event)
+{
+    const struct trace_store *store = &ledger->store;
+    const struct trace_created *created = &event->as.created;
+    if (event->type > TRACE_EVENT_CREATE_POOL || created->kind >= TRACE_KIND_COUNT)
+        return;
+    const uint32_t hash = hash_of(key_for(event->device, created->kind, created->handle));
+    __builtin_prefetch(&store->slots[hash & (store->slot_count - 1)]);
 }
 
 struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t *cursor)

@@ -67,5 +67,12 @@ static inline void trace_reader_take(struct trace_reader *reader)
     reader->sets.device = taken->event.device;
 }
 
+/* An event that will come a little later, or NULL if it has not been decoded. */
+static inline const struct trace_event *trace_reader_look_ahead(const struct trace_reader *reader)
+{
+    const ptrdiff_t distance = 8;
+    return reader->end - reader->next > distance ? &reader->next[distance].event : NULL;
+}
+
 /* Accepts NULL. */
 void trace_reader_close(struct trace_reader **reader);

@@ -104,6 +104,8 @@ static int step(struct trace_replay *replay, struct error *error)
         return result ? -1 : finish(replay, error);
     trace_reader_take(reader);
     replay->event = event;
+    if (trace_ledger_is_large(replay->ledger) && trace_reader_look_ahead(reader))
+        trace_ledger_prefetch(replay->ledger, trace_reader_look_ahead(reader));
 
     if (replay->section == TRACE_SECTION_HISTORY &&
         (trace_event_restores(event->type) || event->time < replay->ledger->totals.now.time))
