@@ -7,7 +7,7 @@ set(prefix ${CPACK_TEMPORARY_DIRECTORY})
 # glibc, zlib and libzstd are on every system that has Mesa.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${prefix}/${CPACK_VKRMV_COMMAND}
      RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|pthread|rt|z|zstd)\\.so")
+     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|pthread|resolv|rt|z|zstd)\\.so")
 
 function(copy_as source folder name)
     get_filename_component(source ${source} REALPATH)

@@ -54,7 +54,7 @@ static void add_facts(const struct view *view, struct fact *capture, struct fact
 }
 
 static const struct section sections[] = {
-    {"about", 140, SECTION_LISTING, write_section},
+    {"about", 140, SECTION_DETAIL, write_section},
     {0},
 };
 

@@ -98,11 +98,14 @@ static void write_blocks(const struct view *view, const struct state *state, siz
 {
     size_t count;
     const struct layout **blocks = list_blocks(state, &count);
-    for (size_t i = 0; i < count && i < limit; i++)
+    for (size_t i = 0; i < count && i < limit; i++) {
         document_entry(document, show_bytes(slack_of(blocks[i])).text,
                        "of slack in a block of %s, which holds %s",
                        show_bytes(blocks[i]->memory->bytes).text,
                        describe_contents(blocks[i]).text);
+        document_ids(document, &blocks[i]->memory->id, 1);
+        document->elements[document->count - 1].position = state->place.position;
+    }
     document_more(document, limit, count);
     free(blocks);
 

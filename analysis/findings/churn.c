@@ -78,6 +78,7 @@ static void write_section(const struct view *view, struct document *document)
         document_entry(document, show_bytes(group_tally(site).bytes).text, "%s",
                        counted(group_tally(site).count, lifetime_kind_name(site->largest)).text);
         document_stack(document, site->largest->stack, view->depth / 2);
+        document->elements[document->count - 1].example = site->largest;
     }
 }
 

@@ -64,6 +64,7 @@ static void write_entry(struct document *document, const struct analysis *analys
                    subject.text, site ? ", created in " : "", site ? site : "");
     document_stack(document, analysis_failure_stack(analysis, failure), depth);
     document->elements[document->count - 1].tally.bytes = failure->size;
+    document->elements[document->count - 1].position = failure->place.position;
 }
 
 static void list_failures(struct document *document, const struct view *view, size_t most,
@@ -124,6 +125,7 @@ static void write_highlight(struct document *document, const struct view *view,
                        : analysis_failure_stack(analysis, failure),
                    view->depth);
     document->elements[document->count - 1].tally.bytes = failure->size;
+    document->elements[document->count - 1].position = failure->place.position;
 }
 
 static bool are_alike(const struct analysis *analysis, const struct trace_failure *a,
@@ -255,7 +257,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"failures", 24, SECTION_LISTING, write_section},
+    {"failures", 24, SECTION_DETAIL, write_section},
     {0},
 };
 

@@ -307,7 +307,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"growing", 20, SECTION_PROBLEM, write_growing},
+    {"growing", 20, SECTION_DETAIL, write_growing},
     {"filling", 22, SECTION_DETAIL, write_filling},
     {0},
 };

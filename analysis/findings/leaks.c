@@ -269,9 +269,9 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"leaks", 10, SECTION_PROBLEM, write_leaked},
-    {"other-leaks", 15, SECTION_PROBLEM, write_other_kinds},
-    {"live", 80, SECTION_PROBLEM, write_live},
+    {"leaks", 10, SECTION_DETAIL, write_leaked},
+    {"other-leaks", 15, SECTION_DETAIL, write_other_kinds},
+    {"live", 80, SECTION_DETAIL, write_live},
     {0},
 };
 

@@ -13,8 +13,10 @@ static void write_section(const struct view *view, struct document *document)
     for (size_t i = 0; i < LENGTH(rows) && !analysis_is_foreign(view->analysis); i++) {
         struct trace_tally now = view->at->kinds[rows[i].kind];
         struct trace_tally ever = view->totals->created[rows[i].kind];
+        const bool is_in_row_above = rows[i].kind == TRACE_KIND_SWAPCHAIN_IMAGE && table.count;
         if (ever.count)
-            TABLE_ADD(&table, TONE_PLAIN, rows[i].title, show_bytes(now.bytes).text,
+            TABLE_ADD(&table, TONE_PLAIN, is_in_row_above ? "Of that, images" : rows[i].title,
+                      show_bytes(now.bytes).text,
                       phrase("in %s; %s over the run", counted(now.count, rows[i].noun).text,
                              tallied(ever, rows[i].noun).text)
                           .text);

@@ -13,6 +13,7 @@ struct found {
 struct advice {
     struct found all, unsuppressed;
     struct state *states[BLOCK_MOMENTS];
+    struct interner id_lists;
 };
 
 /* Why no resource can be called unneeded, or NULL. */
@@ -65,7 +66,8 @@ static struct savings all_savings(const struct view *view)
     for (size_t i = 0; i < weighed->count; i++)
         *APPEND(savings.at, savings.count) = weighed->at[i];
     advice->states[BLOCKS_AT_PEAK] = analysis_peak(view->analysis);
-    savings_of_blocks(&savings, &find(view, NULL)->weighed.proposals.run, advice->states);
+    savings_of_blocks(&savings, &find(view, NULL)->weighed.proposals.run, advice->states,
+                      &advice->id_lists);
     savings_rank(&savings);
     return savings;
 }
@@ -162,6 +164,13 @@ static struct phrase describe_evidence(const struct saving *saving)
     return doubt ? phrase("%s, though %s", saving->evidence.text, doubt) : saving->evidence;
 }
 
+static void add_objects(struct document *document, const struct saving *saving)
+{
+    document_ids(document, saving->ids, saving->id_count);
+    if (saving->state)
+        document->elements[document->count - 1].position = saving->state->place.position;
+}
+
 static void write_entry(const struct view *view, const struct saving *saving,
                         struct document *document)
 {
@@ -172,6 +181,7 @@ static void write_entry(const struct view *view, const struct saving *saving,
                    saving->advice, describe_gain(view, saving).text, saving->allocator ? " " : "",
                    saving->allocator ? saving->allocator : "");
     document_stack_of(document, saving->culprit, view->depth / 2);
+    add_objects(document, saving);
     free(origin);
 }
 
@@ -279,6 +289,7 @@ static void offer(const struct view *view, struct highlights *highlights)
         document_entry(&entries, show_bytes(saving_stake(saving)).text, "%s %s, %s",
                        show_count(saving->tally.count).text, objects, saving->evidence.text);
         document_stack_of(&entries, saving->culprit, 1);
+        add_objects(&entries, saving);
         entries.elements->tally.bytes = saving_stake(saving);
         highlights_offer(highlights, "savings",
                          saving->misplaced ? "Wrong memory"
@@ -360,6 +371,7 @@ static void release(void *self)
     struct advice *advice = self;
     weighed_free(&advice->all.weighed);
     weighed_free(&advice->unsuppressed.weighed);
+    intern_clear(&advice->id_lists);
 }
 
 static const struct figure_type figures[] = {
@@ -369,7 +381,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"savings", 26, SECTION_ADVICE, write_section},
+    {"savings", 26, SECTION_DETAIL, write_section},
     {0},
 };
 

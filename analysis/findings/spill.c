@@ -250,7 +250,7 @@ static const struct figure_type figures[] = {
 };
 
 static const struct section sections[] = {
-    {"spill", 2, SECTION_PROBLEM, write_section},
+    {"spill", 2, SECTION_DETAIL, write_section},
     {0},
 };
 

@@ -116,7 +116,7 @@ static const struct division *divide(const struct view *view)
     if (touches->is_divided)
         return division;
     touches->is_divided = true;
-    division->origins = (struct tree){{key_by_origin}, .copies_rows = true};
+    division->origins = (struct tree){{key_by_origin}, .copies_rows = true, .lists_ids = true};
 
     struct steady_sample steady;
     analysis_steady(view->analysis, &steady);
@@ -169,6 +169,7 @@ static void explain(const struct view *view, const struct figure *figure, struct
         document_entry(document, show_bytes(tally.bytes).text, "in %s %s",
                        show_count(tally.count).text, objects);
         document_objects(document, group->largest, tally, view->depth / 2);
+        document_ids(document, group->ids, group->id_count);
         free(objects);
     }
     document_more(document, groups.count, groups.count + groups.omitted);

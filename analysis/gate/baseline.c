@@ -50,7 +50,7 @@ static char *folder_of(const char *name)
 }
 
 /* A site in stripped code is an offset, which changes with each build. */
-static char *label_of(const struct lifetime *row, bool has_stacks)
+char *lasting_label(const struct lifetime *row, bool has_stacks)
 {
     const char *kind = lifetime_kind_name(row), *name = lifetime_name(row);
     const char *site = row->stack->site, *detail = kind_detail(row);
@@ -90,7 +90,7 @@ static struct share *share_of(struct baseline *baseline, struct failure *failure
 {
     if (entry->type != ELEMENT_ENTRY || !entry->example || is_listed_as_resource(failure, entry))
         return NULL;
-    char *label = label_of(entry->example, baseline->has_stacks);
+    char *label = lasting_label(entry->example, baseline->has_stacks);
     struct share *share = intern_entry(&failure->by_label, label, strlen(label), sizeof *share);
     free(label);
     return share;

@@ -13,3 +13,7 @@ int baseline_add(struct baseline *baseline, struct verdict *good);
 
 /* Replaces the culprits of each failure by what it has more of than every good capture. */
 void baseline_close(struct baseline **baseline);
+
+/* What tells an object's origin from others in a way that holds from build to build. `has_stacks`
+ * says that all captures which are compared have them. For the caller to free. */
+char *lasting_label(const struct lifetime *row, bool has_stacks);

@@ -208,13 +208,21 @@ static void add_rates(struct accumulation *all, const struct pile *pile)
         all->objects[lifetime_kind(&pile->example)] += rate_count(&pile->rate);
 }
 
+/* Blocks have room for others too, so what fills them is the measure. */
+bool hoard_has_bytes_of(const struct hoard *hoard, const struct pile *pile)
+{
+    const enum role measure =
+        hoard->pile->example.role == ROLE_ALLOCATION ? ROLE_ALLOCATION : ROLE_RESOURCE;
+    return (pile == hoard->pile || pile->leader == hoard->pile) &&
+           (pile->example.role == measure || pile->example.role == ROLE_OTHER);
+}
+
 static struct hoard make_hoard(const struct piles *piles, const struct pile *leader)
 {
     struct hoard hoard = {leader};
-    uint64_t bytes[ROLE_OTHER + 1] = {0};
     for (const struct pile *pile = piles->at; pile < piles->at + piles->count; pile++) {
-        if (pile == leader || pile->leader == leader)
-            bytes[pile->example.role] += pile->tally.bytes;
+        if (hoard_has_bytes_of(&hoard, pile))
+            hoard.bytes += pile->tally.bytes;
         if (pile->leader == leader)
             hoard.followers[lifetime_kind(&pile->example)] += pile->tally.count;
     }
@@ -227,10 +235,6 @@ static struct hoard make_hoard(const struct piles *piles, const struct pile *lea
     }
     if (hoard.followers[TRACE_KIND_ALLOCATION] && own > hoard.followers[TRACE_KIND_ALLOCATION])
         hoard.followers[TRACE_KIND_ALLOCATION] = own;
-
-    /* Blocks have room for others too, so what fills them is the measure. */
-    hoard.bytes = bytes[leader->example.role == ROLE_ALLOCATION ? ROLE_ALLOCATION : ROLE_RESOURCE] +
-                  bytes[ROLE_OTHER];
     return hoard;
 }
 

@@ -39,6 +39,9 @@ static inline double accumulation_bytes(const struct accumulation *all)
     return (all->allocated > all->bound ? all->allocated : all->bound) + all->driver;
 }
 
+/* Whether the pile's bytes count in those of the hoard. */
+bool hoard_has_bytes_of(const struct hoard *hoard, const struct pile *pile);
+
 /* The kind that gains the most objects. */
 enum trace_kind accumulation_steepest(const struct accumulation *all);
 

@@ -26,6 +26,7 @@ struct adding {
     uint64_t idle_steps;
     int levels[TREE_DEPTH]; /* enum breakdown_key or enum level */
     size_t level_count;
+    struct map *leaves; /* For examples, which have no state: the branch of each last group. */
 };
 
 bool breakdown_keys_parse(struct breakdown_keys *keys, const char *text)
@@ -50,15 +51,6 @@ bool breakdown_keys_parse(struct breakdown_keys *keys, const char *text)
 
 /* ---- Keys ----------------------------------------------------------------------------------- */
 
-/* The length of a path up to and with its last separator. */
-static size_t folder_length(const char *path)
-{
-    size_t length = path ? strlen(path) : 0;
-    while (length && !strchr(PATH_SEPARATORS, path[length - 1]))
-        length--;
-    return length;
-}
-
 static const char *source_file(const struct lifetime *row)
 {
     return row->stack->site ? row->stack->frames[row->stack->site_frame].file : NULL;
@@ -69,9 +61,15 @@ static bool has_site(const struct lifetime *row, const struct adding *adding)
     return !adding->without_sites && symbol_stack_has_site(row->stack);
 }
 
+static enum category category_in(const struct adding *adding, const struct lifetime *row)
+{
+    return adding->state ? category_of(row, adding->state)
+                         : ((const struct breakdown_example *)row)->category;
+}
+
 static struct group_key category_key(const struct lifetime *row, const void *adding)
 {
-    return (struct group_key){{category_of(row, ((const struct adding *)adding)->state)}};
+    return (struct group_key){{category_in(adding, row)}};
 }
 
 /* What is left of an allocation belongs to no resource. Least of all to the one that happened to
@@ -90,7 +88,7 @@ static struct group_key key_unless_memory(const struct lifetime *row, const void
 static struct group_key folder_key(const struct lifetime *row, const void *adding)
 {
     const char *name = lifetime_name(row);
-    const size_t length = folder_length(name);
+    const size_t length = path_folder_length(name);
     if (!name && has_site(row, adding))
         return key_unless_memory(row, adding, key_by_site(row, NULL));
     return key_unless_memory(row, adding,
@@ -135,15 +133,25 @@ static uint64_t idle_since(const struct lifetime *row, const struct state *state
                                                   : step_of(state, state_last_use(state, row)) + 1;
 }
 
-static bool is_idle(const struct lifetime *row, const struct adding *adding)
+uint64_t lifetime_idle_after(const struct lifetime *row, bool by_submits, uint64_t idle_steps)
 {
     const enum use_state use = lifetime_use_state(row);
-    if (!adding->idle_steps || (use != USE_IDLE && use != USE_NOT_YET))
+    if (use == USE_IDLE)
+        return (by_submits ? row->use->seen.last_submit : row->use->seen.last.frame) + 1 +
+               idle_steps;
+    if (use != USE_NOT_YET)
+        return 0;
+    const uint64_t born = by_submits ? row->use->born_submit : row->frame;
+    return (born == UINT64_MAX ? 0 : born) + idle_steps;
+}
+
+static bool is_idle(const struct lifetime *row, const struct adding *adding)
+{
+    if (!adding->idle_steps)
         return false;
     const struct state *state = adding->state;
-    const uint64_t born = state->place.frame ? row->frame : row->use->born_submit;
-    const uint64_t since = use == USE_IDLE || born == UINT64_MAX ? idle_since(row, state) : born;
-    return step_of(state, state->latest_work) > since + adding->idle_steps;
+    const uint64_t after = lifetime_idle_after(row, !state->place.frame, adding->idle_steps);
+    return after && step_of(state, state->latest_work) > after;
 }
 
 static struct group_key idleness_key(const struct lifetime *row, const void *data)
@@ -258,8 +266,8 @@ static struct branch *descend_level(struct adding *adding, struct branch *parent
         return descend(adding, parent, group, slice_of(heap_word(row->heap)));
     if (level == BREAK_BY_CATEGORY || lifetime_is_memory(row)) {
         if (!*has_category)
-            parent = descend(adding, parent, group,
-                             slice_of(category_name(category_of(row, adding->state))));
+            parent =
+                descend(adding, parent, group, slice_of(category_name(category_in(adding, row))));
         *has_category = true;
         return level == BREAK_BY_NAME && name ? descend_name(adding, parent, group, name) : parent;
     }
@@ -268,10 +276,10 @@ static struct branch *descend_level(struct adding *adding, struct branch *parent
     case LEVEL_FOLDER:
         if (name)
             return descend_path(adding, parent, group,
-                                (struct slice){name, name + folder_length(name)});
+                                (struct slice){name, name + path_folder_length(name)});
         return has_site(row, adding) ? descend_site(adding, parent, group) : parent;
     case BREAK_BY_NAME:
-        return name ? descend_name(adding, parent, group, name + folder_length(name))
+        return name ? descend_name(adding, parent, group, name + path_folder_length(name))
                     : descend_unnamed(adding, parent, group);
     case BREAK_BY_SITE:
         return descend_site(adding, parent, group);
@@ -299,6 +307,8 @@ static void add_children(struct adding *adding, struct branch *branch, const str
         if (level != LEVEL_IDLENESS) {
             struct branch *below = descend_level(adding, branch, child, level, &named);
             add_children(adding, below, child, depth + 1, named);
+        } else if (adding->leaves) {
+            map_put(adding->leaves, (uintptr_t)child, branch);
         } else if (is_idle(child->largest, adding)) {
             add_idle(&branch->idle, (struct idle){child->resources.bytes,
                                                   idle_since(child->largest, adding->state)});
@@ -378,20 +388,28 @@ static void finish_branch(struct adding *adding, struct branch *branch)
         qsort(branch->children, branch->count, sizeof *branch->children, compare_branches);
 }
 
-struct breakdown *breakdown_make(const struct state *first, const struct state *second,
-                                 struct breakdown_keys keys, uint64_t idle_steps)
+static struct adding begin_adding(struct breakdown_keys keys)
 {
     if (!keys.count)
         keys = (struct breakdown_keys){{BREAK_BY_CATEGORY, BREAK_BY_NAME}, 2, keys.without_sites};
-    struct breakdown *breakdown = new_array(1, sizeof *breakdown);
-    struct adding adding = {breakdown, first, 0, keys.without_sites, idle_steps};
+    struct adding adding = {new_array(1, sizeof(struct breakdown)),
+                            .without_sites = keys.without_sites};
     for (size_t i = 0; i < keys.count; i++) {
         if (keys.at[i] == BREAK_BY_NAME)
             adding.levels[adding.level_count++] = LEVEL_FOLDER;
         adding.levels[adding.level_count++] = (int)keys.at[i];
     }
     adding.levels[adding.level_count++] = LEVEL_IDLENESS;
+    return adding;
+}
 
+struct breakdown *breakdown_make(const struct state *first, const struct state *second,
+                                 struct breakdown_keys keys, uint64_t idle_steps)
+{
+    struct adding adding = begin_adding(keys);
+    struct breakdown *breakdown = adding.breakdown;
+    adding.state = first;
+    adding.idle_steps = idle_steps;
     add_state(&adding);
     if (second) {
         adding.state = second;
@@ -402,6 +420,28 @@ struct breakdown *breakdown_make(const struct state *first, const struct state *
     finish_branch(&adding, &breakdown->allocated);
     finish_branch(&adding, &breakdown->beside);
     return breakdown;
+}
+
+struct breakdown *breakdown_of_examples(const struct breakdown_example *examples, size_t count,
+                                        struct breakdown_keys keys, const struct branch **leaves)
+{
+    struct map by_group = {0};
+    struct adding adding = begin_adding(keys);
+    struct tree tree = {.data = &adding};
+    adding.leaves = &by_group;
+    for (size_t i = 0; i < adding.level_count; i++)
+        tree.keys[i] = level_keys[adding.levels[i]];
+
+    const struct group **groups = new_array(count + 1, sizeof *groups);
+    for (size_t i = 0; i < count; i++)
+        groups[i] = tree_add(&tree, &examples[i].row, examples[i].weight);
+    add_children(&adding, &adding.breakdown->allocated, &tree.root, 0, false);
+    for (size_t i = 0; i < count; i++)
+        leaves[i] = map_get(&by_group, (uintptr_t)groups[i]);
+    free(groups);
+    map_clear(&by_group, NULL);
+    tree_clear(&tree);
+    return adding.breakdown;
 }
 
 void breakdown_free(struct breakdown **breakdown)

@@ -59,6 +59,22 @@ struct breakdown {
 struct breakdown *breakdown_make(const struct state *first, const struct state *second,
                                  struct breakdown_keys keys, uint64_t idle_steps);
 
+/* Stands for objects of any moment that belong on the same branches. */
+struct breakdown_example {
+    struct lifetime row;
+    enum category category;
+    uint64_t weight; /* It takes the place of their bytes. */
+};
+
+/* All the branches that such objects make, under `allocated` and in no order. Sets the last branch
+ * of each example in `leaves`. */
+struct breakdown *breakdown_of_examples(const struct breakdown_example *examples, size_t count,
+                                        struct breakdown_keys keys, const struct branch **leaves);
+
+/* The row counts as idle once work is submitted in a later step than this. 0 if it is in use, or
+ * its use is not known. */
+uint64_t lifetime_idle_after(const struct lifetime *row, bool by_submits, uint64_t idle_steps);
+
 /* Accepts NULL. */
 void breakdown_free(struct breakdown **breakdown);
 

@@ -106,9 +106,13 @@ enum category category_of(const struct lifetime *row, const struct state *state)
 {
     if (lifetime_kind(row) != TRACE_KIND_ALLOCATION)
         return category_of_object(row, state->vagueness);
-    if (layout_is_imported(state_layout(state, row->id)))
-        return CATEGORY_IMPORTED;
-    return state_layout(state, row->id)->has_opaque_buffer ? CATEGORY_OPAQUE : CATEGORY_SLACK;
+    const struct layout *layout = state_layout(state, row->id);
+    return category_of_rest(layout_is_imported(layout), layout->has_opaque_buffer);
+}
+
+enum category category_of_rest(bool is_imported, bool has_opaque_buffer)
+{
+    return is_imported ? CATEGORY_IMPORTED : has_opaque_buffer ? CATEGORY_OPAQUE : CATEGORY_SLACK;
 }
 
 enum category category_of_object(const struct lifetime *row, int64_t vagueness)

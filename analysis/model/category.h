@@ -32,6 +32,9 @@ const char *category_name(enum category category);
  * uncovered, or of all of it if it is imported. */
 enum category category_of(const struct lifetime *row, const struct state *state);
 
+/* That of such an allocation. */
+enum category category_of_rest(bool is_imported, bool has_opaque_buffer);
+
 /* For anything but an allocation. `vagueness` is the sum of the next function over the images. */
 enum category category_of_object(const struct lifetime *row, int64_t vagueness);
 

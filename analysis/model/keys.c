@@ -123,3 +123,19 @@ char *mask_numbers(const char *name)
     }
     return masked;
 }
+
+size_t path_folder_length(const char *path)
+{
+    size_t length = path ? strlen(path) : 0;
+    while (length && !strchr(PATH_SEPARATORS, path[length - 1]))
+        length--;
+    return length;
+}
+
+char *mask_file_name(const char *name)
+{
+    const size_t folder = path_folder_length(name);
+    char *file = mask_numbers(name + folder), *masked = new_text("%.*s%s", (int)folder, name, file);
+    free(file);
+    return masked;
+}

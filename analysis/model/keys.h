@@ -57,3 +57,9 @@ size_t key_copy_text(const struct group_key *key, char *out, size_t capacity);
 
 /* "decal_#" for "decal_12": how similar names are shown. For the caller to free. */
 char *mask_numbers(const char *name);
+
+/* The length of a path up to and with its last separator. NULL has 0. */
+size_t path_folder_length(const char *path);
+
+/* The same as mask_numbers(), but a path keeps the numbers in its folders. */
+char *mask_file_name(const char *name);

@@ -10,7 +10,8 @@ static void merge(struct bucket *bucket, const struct bucket *later)
         bucket->high = later->high;
 }
 
-void series_halve(struct series *series)
+/* Merges neighbours. */
+static void series_halve(struct series *series)
 {
     for (size_t i = 0; i < series->count; i++) {
         if (i % 2)

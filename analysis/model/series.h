@@ -53,8 +53,5 @@ static inline void series_hold(struct series *series, uint64_t step)
     series_add(series, (struct point){series->last.value, step, series->last.position});
 }
 
-/* Merges neighbours. */
-void series_halve(struct series *series);
-
 /* Leaves it empty. */
 void series_free(struct series *series);

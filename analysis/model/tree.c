@@ -84,6 +84,8 @@ static struct group *add(struct tree *tree, const struct lifetime *row, struct t
         if (key.ignores_numbers && group->largest)
             group->names_differ |= names_differ(row, group->largest);
         offer_example(tree, group, row);
+        if (tree->lists_ids && group->id_count < TREE_MOST_IDS)
+            *APPEND(group->ids, group->id_count) = row->id;
     }
 }
 
@@ -96,15 +98,6 @@ struct group *tree_add_tally(struct tree *tree, const struct lifetime *example,
                              struct trace_tally tally)
 {
     return add(tree, example, tally, 0);
-}
-
-/* Of the bytes that a placement covers, those that an earlier one owns. Placements are in order of
- * offset, so it is enough to know how far the earlier ones have `reached`. */
-static uint64_t take_shared(struct span covered, uint64_t *reached)
-{
-    const uint64_t shared_end = *reached < covered.end ? *reached : covered.end;
-    *reached = covered.end > *reached ? covered.end : *reached;
-    return shared_end > covered.start ? shared_end - covered.start : 0;
 }
 
 static void add_placed(struct tree *tree, const struct layout *layout, row_filter *filter,
@@ -196,6 +189,7 @@ static void free_group(const struct tree *tree, struct group *group)
     for (size_t i = 0; i < group->count; i++)
         free_group(tree, group->children[i]);
     free(group->children);
+    free(group->ids);
     if (tree->copies_rows)
         free_copy(group->largest);
 }
@@ -259,16 +253,32 @@ struct groups groups_of_tree(const struct tree *tree, enum group_order order, si
     return groups;
 }
 
+/* Moves their ids behind the groups, so that they outlive the tree and are freed with them. */
+static void keep_ids(struct groups *groups)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < groups->count; i++)
+        count += groups->at[i].id_count;
+    groups->at = must(
+        realloc(groups->at, (groups->count + 1) * sizeof *groups->at + count * sizeof(uint64_t)));
+    uint64_t *ids = (uint64_t *)(groups->at + groups->count);
+    for (struct group *group = groups->at; group < groups->at + groups->count; group++) {
+        group->ids = memcpy(ids, group->ids, group->id_count * sizeof *ids);
+        ids += group->id_count;
+    }
+}
+
 struct groups groups_find(const struct state *state, row_filter *filter, const void *data,
                           key_function *key, enum group_order order, size_t limit)
 {
-    struct tree tree = {{key}};
+    struct tree tree = {{key}, .lists_ids = true};
     if (order == MOST_SLACK)
         add_slack(&tree, state, filter, data);
     else
         tree_add_state(&tree, state, filter, data);
     struct groups groups = groups_of_tree(&tree, order, limit);
     groups.state = state;
+    keep_ids(&groups);
     tree_clear(&tree);
     return groups;
 }

@@ -11,6 +11,7 @@
 #include "base/containers/intern.h"
 
 #define TREE_DEPTH 8
+#define TREE_MOST_IDS 262144
 
 struct group {
     /* They are summed apart, as the second lie in the first. Other objects count as resources. */
@@ -20,21 +21,33 @@ struct group {
     bool names_differ;       /* Set only where the key ignores the numbers in names. */
     struct group **children; /* In order of arrival. */
     size_t count;
+    uint64_t *ids; /* Of its first TREE_MOST_IDS rows, if the tree lists them. They may repeat. */
+    size_t id_count;
     const char *key; /* Private. */
 };
 
-/* Set the first three members as needed, and leave the rest zero. It must not move once it has a
+/* Set the first four members as needed, and leave the rest zero. It must not move once it has a
  * row. */
 struct tree {
     key_function *keys[TREE_DEPTH]; /* One for each level. */
     const void *data;               /* For the keys. */
     bool copies_rows; /* Set it if the rows do not outlive the tree. Each `largest` is a copy. */
+    bool lists_ids;
     struct group root;
 
     /* Private. */
     struct interner groups;
     struct group *last[TREE_DEPTH];
 };
+
+/* Of the bytes that a placement covers, those that an earlier one owns. Placements are in order of
+ * offset, so it is enough to know how far the earlier ones have `reached`. */
+static inline uint64_t take_shared(struct span covered, uint64_t *reached)
+{
+    const uint64_t shared_end = *reached < covered.end ? *reached : covered.end;
+    *reached = covered.end > *reached ? covered.end : *reached;
+    return shared_end > covered.start ? shared_end - covered.start : 0;
+}
 
 /* Adds the chosen rows of a state. */
 void tree_add_state(struct tree *tree, const struct state *state, row_filter *filter,

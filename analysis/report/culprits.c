@@ -142,6 +142,7 @@ void document_groups(struct document *document, const struct analysis *analysis,
                            groups.order == MOST_SLACK ? "of slack in " : "",
                            show_count(tally.count).text, origin, remark.text);
         document_objects(document, row, tally, depth);
+        document_ids(document, groups.at[i].ids, groups.at[i].id_count);
         document->elements[document->count - 1].state = groups.state;
         free(origin);
     }
@@ -153,8 +154,11 @@ void document_groups(struct document *document, const struct analysis *analysis,
         phrase_append(&rest, tallied(groups.rest.resources, "more resource").text);
     if (groups.order == MOST_OBJECTS)
         rest = counted(groups.rest.allocations.count + groups.rest.resources.count, "more object");
-    if (groups.omitted)
-        document_line(document, TONE_FAINT, "and %s", rest.text)->omitted = groups.omitted;
+    if (groups.omitted) {
+        struct element *line = document_line(document, TONE_FAINT, "and %s", rest.text);
+        line->omitted = groups.omitted;
+        line->state = groups.state;
+    }
     free(groups.at);
 }
 

@@ -72,6 +72,13 @@ void document_stack_of(struct document *document, const struct lifetime *row, si
     document->elements[document->count - 1].is_named = lifetime_name(row) != NULL;
 }
 
+void document_ids(struct document *document, const uint64_t *ids, size_t count)
+{
+    struct element *entry = &document->elements[document->count - 1];
+    for (size_t i = 0; i < count; i++)
+        *APPEND(entry->ids, entry->id_count) = ids[i];
+}
+
 void document_more(struct document *document, size_t shown, size_t count)
 {
     if (count > shown)
@@ -97,6 +104,7 @@ void document_free(struct document *document)
         free(element->table ? element->table->rows : NULL);
         free(element->table);
         free(element->text);
+        free(element->ids);
     }
     free(document->elements);
     document->elements = NULL;

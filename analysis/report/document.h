@@ -83,6 +83,9 @@ struct element {
     const struct lifetime *example;   /* If the entry stands for objects: the largest. */
     struct trace_tally tally;         /* Their number, and their bytes. */
     const struct state *state;        /* The one that has them, or NULL. */
+    uint64_t *ids;                    /* Of the objects, as far as they are known one by one. */
+    size_t id_count;
+    uint64_t position; /* Of the moment that it is about, if it has no state; or 0. */
 
     size_t omitted; /* Of a line that ends a list: the entries that are left out. */
 };
@@ -114,6 +117,9 @@ void document_stack(struct document *document, const struct symbol_stack *stack,
 
 /* The same for the stack of an object. */
 void document_stack_of(struct document *document, const struct lifetime *row, size_t depth);
+
+/* Gives the last entry a copy of more ids. */
+void document_ids(struct document *document, const uint64_t *ids, size_t count);
 
 /* "and 3 more", if `count` is more than `shown`. */
 void document_more(struct document *document, size_t shown, size_t count);

@@ -47,8 +47,6 @@ struct view {
 
 enum section_role {
     SECTION_DETAIL,
-    SECTION_PROBLEM, /* If it has anything to say, something is wrong. */
-    SECTION_ADVICE,
     SECTION_LISTING,  /* It lists objects, heaps or moments, which a page lets its reader browse. */
     SECTION_OVERVIEW, /* A listing that is on the first screen. */
 };

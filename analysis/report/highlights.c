@@ -16,9 +16,17 @@ void highlights_offer(struct highlights *highlights, const char *section, const 
         const bool is_cut = strlen(entry.text) > MOST_TEXT;
         entry.text = new_text("%s%s%s%s", title ? title : "", title ? ": " : "",
                               shortened(entry.text, MOST_TEXT).text, is_cut ? "..." : "");
-        *APPEND(highlights->at, highlights->count) = (struct highlight){entry, urgency, section};
+        *APPEND(highlights->at, highlights->count) =
+            (struct highlight){entry, urgency, section, title};
+        entries->elements[i].ids = NULL;
     }
     document_free(entries);
+}
+
+static void free_highlight(struct highlight *highlight)
+{
+    free(highlight->entry.text);
+    free(highlight->entry.ids);
 }
 
 static uint64_t weight_of(const struct highlight *highlight)
@@ -74,7 +82,7 @@ void highlights_choose(struct highlights *highlights, size_t most, uint64_t leas
         if (kept[i])
             highlights->at[count++] = highlights->at[i];
         else
-            free(highlights->at[i].entry.text);
+            free_highlight(&highlights->at[i]);
     }
     highlights->count = count;
     free(kept);
@@ -86,13 +94,15 @@ void document_highlights(struct document *document, const struct highlights *hig
         struct element *entry = APPEND(document->elements, document->count);
         *entry = highlights->at[i].entry;
         entry->text = new_text("%s", entry->text);
+        entry->ids = NULL;
+        entry->id_count = 0;
     }
 }
 
 void highlights_free(struct highlights *highlights)
 {
     for (size_t i = 0; i < highlights->count; i++)
-        free(highlights->at[i].entry.text);
+        free_highlight(&highlights->at[i]);
     free(highlights->at);
     *highlights = (struct highlights){0};
 }

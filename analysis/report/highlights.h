@@ -14,6 +14,7 @@ struct highlight {
     struct element entry; /* What is at stake is the bytes of its tally. */
     enum urgency urgency;
     const char *section; /* The one that says more. */
+    const char *title;   /* What its text starts with, before a colon; or NULL. */
 };
 
 /* A zeroed one is empty. */

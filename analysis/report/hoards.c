@@ -108,6 +108,8 @@ void document_hoard(struct document *document, const struct accumulation *all,
                        : phrase(". To tell, %s", hoard_what_would_tell(all, hoard).text).text);
     document_objects(document, &pile->example,
                      (struct trace_tally){pile->tally.count, hoard->bytes}, depth);
+    for (size_t i = 0; i < pile->kept.count; i++)
+        document_ids(document, &pile->kept.at[i]->row->id, 1);
     free(text);
 }
 

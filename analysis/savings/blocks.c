@@ -176,8 +176,8 @@ static void survey_take(struct survey *survey, struct last_rows *lives, const st
 {
     *survey = (struct survey){state};
     for (enum pattern pattern = PATTERN_PINNED; pattern < PATTERN_COUNT; pattern++)
-        groups_of(survey, pattern)->keys[0] =
-            pattern == PATTERN_TINY ? key_by_origin : key_by_memory_type;
+        *groups_of(survey, pattern) = (struct tree){
+            {pattern == PATTERN_TINY ? key_by_origin : key_by_memory_type}, .lists_ids = true};
     if (!state)
         return;
     state_foreach_layout (layout, state)
@@ -234,6 +234,8 @@ static struct saving saving_of(struct survey *survey, enum pattern pattern,
         .example = group->largest,
         .culprit = found->keeper ? found->keeper : group->largest,
         .state = survey->state,
+        .ids = group->ids,
+        .id_count = group->id_count,
         .advice = pattern_types[pattern].advice,
     };
     if (pattern == PATTERN_PINNED) {
@@ -280,8 +282,9 @@ static void add_group(struct savings *savings, const struct run *run, struct sur
 }
 
 void savings_of_blocks(struct savings *savings, const struct run *run,
-                       struct state *const states[BLOCK_MOMENTS])
+                       struct state *const states[BLOCK_MOMENTS], struct interner *id_lists)
 {
+    const size_t first = savings->count;
     struct last_rows lives = {run->analysis, run, states};
     struct survey surveys[BLOCK_MOMENTS];
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++)
@@ -293,6 +296,11 @@ void savings_of_blocks(struct savings *savings, const struct run *run,
             for (size_t i = 0; i < root->count; i++)
                 add_group(savings, run, surveys, moment, pattern, root->children[i]);
         }
+    }
+    for (size_t i = first; i < savings->count; i++) {
+        struct saving *saving = &savings->at[i];
+        const size_t size = saving->id_count * sizeof *saving->ids;
+        saving->ids = memcpy(intern_entry(id_lists, saving->ids, size, size), saving->ids, size);
     }
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++)
         survey_free(&surveys[moment]);

@@ -11,6 +11,6 @@ enum block_moment {
     BLOCK_MOMENTS,
 };
 
-/* All states but the first may be NULL. */
+/* All states but the first may be NULL. The ids of the savings are kept in `id_lists`. */
 void savings_of_blocks(struct savings *savings, const struct run *run,
-                       struct state *const states[BLOCK_MOMENTS]);
+                       struct state *const states[BLOCK_MOMENTS], struct interner *id_lists);

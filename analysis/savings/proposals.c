@@ -2,16 +2,6 @@
 
 #include "base/program/maps.h"
 
-/* Of the folder that a resource's name starts with, with its last separator; or 0. */
-static size_t folder_length(const struct lifetime *row)
-{
-    const char *name = lifetime_name(row);
-    size_t length = name ? strlen(name) : 0;
-    while (length && !strchr(PATH_SEPARATORS, name[length - 1]))
-        length--;
-    return length;
-}
-
 static bool is_withheld(enum caveat caveat)
 {
     return caveat_types[caveat].sureness == SURENESS_WITHHELD;
@@ -24,7 +14,8 @@ static struct group_key key_of_proposal(const struct lifetime *row, const void *
     if (is_withheld(sought->caveat))
         return (struct group_key){{sought->caveat, row->use ? row->use->seen.unknown : 0}};
 
-    struct group_key key = {.text = lifetime_name(row), .length = folder_length(row)};
+    const char *name = lifetime_name(row);
+    struct group_key key = {.text = name, .length = path_folder_length(name)};
     if (!key.length && symbol_stack_has_site(row->stack))
         key = (struct group_key){.parts[4] = (uintptr_t)row->stack->site};
     else if (!key.length)
@@ -42,7 +33,7 @@ void proposals_open(struct proposals *proposals, struct run run,
     *proposals = (struct proposals){
         .run = run,
         .suppressions = suppressions,
-        .groups = {{key_of_proposal}, &proposals->sought, .copies_rows = true},
+        .groups = {{key_of_proposal}, &proposals->sought, .copies_rows = true, .lists_ids = true},
     };
 }
 

@@ -68,7 +68,8 @@ static void add_pair(struct diff *diff, struct input *old, struct input *new)
 
 static bool pair_captures(struct diff *diff)
 {
-    if (diff->sides[OLD].count == 1 && diff->sides[NEW].count == 1) {
+    if (diff->sides[OLD].count + diff->sides[OLD].unreadable_count == 1 &&
+        diff->sides[NEW].count + diff->sides[NEW].unreadable_count == 1) {
         add_pair(diff, diff->sides[OLD].at, diff->sides[NEW].at);
         return true;
     }
@@ -96,8 +97,6 @@ static void write_pair(struct diff *diff, const struct comparison *comparison, b
 {
     if (diff->view.format == VIEW_JSON) {
         json_add_comparison(&diff->json, comparison, diff->view.top);
-    } else if (diff->html) {
-        html_add_comparison(diff->html, comparison);
     } else if (diff->count == 1 || comparison_is_notable(comparison) ||
                (is_first && diff->unpaired_count)) {
         struct document document = {0};
@@ -110,13 +109,16 @@ static void compare_reports(struct diff *diff, struct report reports[SIDES], boo
 {
     struct comparison comparison;
     comparison_make(&comparison, &reports[OLD], &reports[NEW], diff->tolerances);
-    for (size_t i = 0; is_first && i < diff->unpaired_count; i++)
+    for (size_t i = 0; is_first && !diff->html && i < diff->unpaired_count; i++)
         *APPEND(comparison.notes, comparison.note_count) =
             new_text("%s has no counterpart on the other side%s.", diff->unpaired[i],
                      diff->judged ? ", so there is no verdict on the whole" : "");
-    if (diff->view.format != VIEW_JSON && !diff->html && comparison_is_notable(&comparison))
+    if (diff->view.format != VIEW_JSON && comparison_is_notable(&comparison))
         comparison_break_down(&comparison, &reports[OLD], &reports[NEW]);
-    write_pair(diff, &comparison, is_first);
+    if (diff->html)
+        html_add_comparison(diff->html, &comparison, &reports[OLD], &reports[NEW]);
+    else
+        write_pair(diff, &comparison, is_first);
 
     diff->status = worse_status(diff->status, comparison.status);
     if (comparison_is_notable(&comparison))
@@ -128,10 +130,21 @@ static void compare_reports(struct diff *diff, struct report reports[SIDES], boo
     comparison_free(&comparison);
 }
 
+/* A page of several pairs goes on without this one. Returns whether it does. */
+static bool pass_over(struct diff *diff, const struct input *input, const struct error *error)
+{
+    input_error(input, error);
+    if (!diff->html || diff->count == 1)
+        return false;
+    html_add_absence(diff->html, input->name, input->path, error->message, STATUS_NO_VERDICT);
+    diff->status = STATUS_NO_VERDICT;
+    return true;
+}
+
 static bool compare_pair(struct diff *diff, size_t pair)
 {
     struct report reports[SIDES] = {0};
-    bool fine = true;
+    bool fine = true, goes_on = true;
     for (enum side side = OLD; fine && side < SIDES; side++) {
         const char *moment = diff->sides[side].moment;
         struct report *report = &reports[side];
@@ -139,13 +152,13 @@ static bool compare_pair(struct diff *diff, size_t pair)
         fine = !report_read_at(report, moment ? moment : diff->at) &&
                !analysis_replay(&report->analysis, "revisiting");
         if (!fine)
-            input_error(diff->pairs[pair][side], &report->analysis.error);
+            goes_on = pass_over(diff, diff->pairs[pair][side], &report->analysis.error);
     }
     if (fine)
         compare_reports(diff, reports, pair == 0);
     report_close(&reports[OLD]);
     report_close(&reports[NEW]);
-    return fine;
+    return goes_on;
 }
 
 /* A tolerance is a gate, so whatever could not be compared leaves no verdict. */
@@ -186,13 +199,24 @@ static void finish_pages(struct diff *diff, FILE *stream)
     free(pairs);
 }
 
+static void finish_web_page(struct diff *diff, FILE *stream)
+{
+    for (size_t i = 0; i < diff->unpaired_count; i++)
+        html_add_absence(diff->html, diff->unpaired[i], diff->unpaired[i],
+                         "it has no counterpart on the other side",
+                         diff->judged ? STATUS_NO_VERDICT : STATUS_OK);
+    add_unreadable_inputs(diff->html, &diff->sides[OLD]);
+    add_unreadable_inputs(diff->html, &diff->sides[NEW]);
+    html_conclude_comparisons(diff->html, diff->status, diff->judged);
+    html_write(diff->html, stream);
+}
+
 static void finish_output(struct diff *diff, FILE *stream)
 {
     if (diff->view.format == VIEW_JSON) {
         json_finish_diff(&diff->json, diff->unpaired, diff->unpaired_count);
     } else if (diff->html) {
-        html_conclude_comparisons(diff->html, diff->status);
-        html_write(diff->html, stream);
+        finish_web_page(diff, stream);
     } else {
         finish_pages(diff, stream);
     }
@@ -203,7 +227,7 @@ static int compare_pairs(struct diff *diff)
     struct output output;
     if (!output_open(&output, diff->view.path))
         return STATUS_NO_VERDICT;
-    diff->html = diff->view.format == VIEW_HTML ? html_open("diff", diff->count) : NULL;
+    diff->html = diff->view.format == VIEW_HTML ? html_open("diff", 0) : NULL;
     diff->json.stream = output.stream;
     diff->page = page_open(output.stream, diff->view.format == VIEW_MARKDOWN);
     if (diff->page.markdown)
@@ -234,6 +258,12 @@ static int compare_sides(struct diff *diff)
     return status;
 }
 
+static bool open_side(struct diff *diff, enum side side, const struct arguments *arguments)
+{
+    return inputs_open_some(&diff->sides[side], (char *[]){arguments->operands[side], NULL},
+                            diff->view.format == VIEW_HTML);
+}
+
 static int run_diff(const struct arguments *arguments)
 {
     struct diff diff = {.at = argument(arguments, "at")};
@@ -254,8 +284,8 @@ static int run_diff(const struct arguments *arguments)
         usage_error(arguments->command, "--junit needs --tolerance or --used-tolerance");
     else if (view_options_parse(&diff.view, arguments, VIEW_HTML) &&
              symbol_options_parse(&diff.view.symbols, arguments) &&
-             inputs_open(&diff.sides[OLD], arguments->operands[OLD])) {
-        if (inputs_open(&diff.sides[NEW], arguments->operands[NEW])) {
+             open_side(&diff, OLD, arguments)) {
+        if (open_side(&diff, NEW, arguments)) {
             status = compare_sides(&diff);
             inputs_close(&diff.sides[NEW]);
         }

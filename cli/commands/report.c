@@ -107,11 +107,13 @@ struct writing {
 /* Returns 0, or -1 with the reason in the analysis. */
 static int add_report(struct writing *writing, struct report *report)
 {
-    if (writing->html)
-        return html_add_report(writing->html, report, writing->moment);
     const struct contents *contents = &writing->contents;
     const bool is_json = writing->view->format == VIEW_JSON;
-    if (report_read_at(report, writing->moment) || report_explain(report, !is_json))
+    if (report_read_at(report, writing->moment))
+        return -1;
+    if (writing->html)
+        return html_add_report(writing->html, report);
+    if (report_explain(report, !is_json))
         return -1;
 
     struct document document = {0};
@@ -125,18 +127,27 @@ static int add_report(struct writing *writing, struct report *report)
     return 0;
 }
 
-static bool write_reports(struct writing *writing, const struct inputs *inputs)
+/* Returns how many were written. Only a page goes on after one that fails, and says so. */
+static size_t write_reports(struct writing *writing, const struct inputs *inputs)
 {
-    bool fine = true;
-    for (size_t i = 0; fine && i < inputs->count; i++) {
+    size_t count = 0;
+    for (size_t i = 0; (count == i || writing->html) && i < inputs->count; i++) {
+        struct input *input = &inputs->at[i];
         struct report report;
-        input_open_report(&report, &inputs->at[i], &writing->view->symbols);
-        fine = !add_report(writing, &report);
-        if (!fine)
-            input_error(&inputs->at[i], &report.analysis.error);
+        input_open_report(&report, input, &writing->view->symbols);
+        if (!add_report(writing, &report)) {
+            count++;
+        } else {
+            input_error(input, &report.analysis.error);
+            if (writing->html)
+                html_add_absence(writing->html, input->name, input->path,
+                                 report.analysis.error.message, STATUS_NO_VERDICT);
+        }
         report_close(&report);
     }
-    return fine;
+    if (writing->html)
+        add_unreadable_inputs(writing->html, inputs);
+    return count;
 }
 
 static int report_inputs(const struct inputs *inputs, const char *moment,
@@ -156,7 +167,8 @@ static int report_inputs(const struct inputs *inputs, const char *moment,
     if (writing.page.markdown)
         page_hold(&writing.page);
 
-    const bool written = write_reports(&writing, inputs);
+    const size_t count = write_reports(&writing, inputs);
+    const bool is_whole = count == inputs->count, written = is_whole || (count && writing.html);
     if (writing.page.markdown)
         page_release(&writing.page, view->fit);
     else if (written && writing.html)
@@ -167,8 +179,9 @@ static int report_inputs(const struct inputs *inputs, const char *moment,
 
     if (!written)
         output_abandon(&output);
-    return written && output_finish(&output) && !inputs_damaged(inputs) ? STATUS_OK
-                                                                        : STATUS_NO_VERDICT;
+    return written && output_finish(&output) && is_whole && !inputs_damaged(inputs)
+               ? STATUS_OK
+               : STATUS_NO_VERDICT;
 }
 
 static int run_report(const struct arguments *arguments)
@@ -194,7 +207,7 @@ static int run_report(const struct arguments *arguments)
     if (view_options_parse(&view, arguments, VIEW_HTML) &&
         symbol_options_parse(&view.symbols, arguments) &&
         parse_contents(&contents, arguments, view.top) &&
-        inputs_open(&inputs, arguments->operands[0])) {
+        inputs_open_some(&inputs, arguments->operands, view.format == VIEW_HTML)) {
         status =
             at && inputs.moment
                 ? usage_error(arguments->command, "give the moment after @ or with --at, not both")

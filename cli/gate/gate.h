@@ -56,3 +56,7 @@ int report_summarise(const struct arguments *arguments);
 /* Adds a row for each capture. One that cannot be read gets an error too. */
 void summary_measure(struct summary *summary, const struct inputs *inputs,
                      const struct symbol_options *symbols, enum summary_detail detail);
+
+/* The same, and writes the summary as a web page. */
+void summary_write_page(FILE *stream, struct summary *summary, const struct inputs *inputs,
+                        const struct symbol_options *symbols, bool is_series);

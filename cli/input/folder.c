@@ -72,8 +72,7 @@ static bool add_entry(struct scan *scan, const char *path, const struct dirent *
         scan->missed = true;
         return true;
     }
-    say_error("%s: %s", path, error.message);
-    return false;
+    return inputs_pass_over(scan->inputs, path, &error);
 }
 
 static bool scan_folder(struct scan *scan, const char *folder)
@@ -112,9 +111,9 @@ bool folder_add(struct inputs *inputs, const char *folder)
 
     if (scan.missed)
         say_error("%s: its captures change faster than they can be read", folder);
-    else if (!inputs->count)
+    else if (!inputs->count && !inputs->unreadable_count)
         say_error("%s: no capture (*.rmv or *.rmv.journal) in this folder", folder);
-    else
+    else if (inputs->count)
         inputs_sort(inputs);
-    return inputs->count && !scan.missed;
+    return (inputs->count || inputs->unreadable_count) && !scan.missed;
 }

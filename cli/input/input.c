@@ -110,6 +110,23 @@ struct input *inputs_add(struct inputs *inputs, const char *path)
     return input;
 }
 
+bool inputs_pass_over(struct inputs *inputs, const char *path, const struct error *error)
+{
+    say_error("%s: %s", path, error->message);
+    if (inputs->is_lenient)
+        *APPEND(inputs->unreadable, inputs->unreadable_count) =
+            (struct unreadable_input){new_text("%s", path), new_text("%s", error->message)};
+    return inputs->is_lenient;
+}
+
+/* A name that does not exist is a mistake, and no damaged capture. */
+static bool add_file(struct inputs *inputs, const char *path)
+{
+    struct error error;
+    return inputs_try_add(inputs, path, &error) ||
+           (inputs_pass_over(inputs, path, &error) && !access(path, F_OK));
+}
+
 /* The longest start of the operand that exists and is followed by '@'; else all of it. */
 static char *split_moment(const char *operand, const char **moment)
 {
@@ -128,19 +145,21 @@ static char *split_moment(const char *operand, const char **moment)
 static bool add_operand(struct inputs *inputs, const char *operand, struct named_captures *named)
 {
     struct stat status;
-    struct inputs more = {0};
+    struct inputs more = {.is_lenient = inputs->is_lenient};
     char *path = split_moment(operand, &more.moment);
     const bool is_folder = !stat(path, &status) && S_ISDIR(status.st_mode);
-    const bool good = is_folder ? folder_add(&more, path) : inputs_add(&more, path) != NULL;
+    const bool good = is_folder ? folder_add(&more, path) : add_file(&more, path);
     free(path);
     if (good) {
-        if (!is_folder)
+        if (!is_folder && more.count)
             stale_note(named, &more.at[0]);
         if (more.moment)
             inputs->moment = more.moment;
         for (size_t i = 0; i < more.count; i++)
             keep_latest(inputs, more.at[i]);
-        more.count = 0; /* keep_latest() has taken them over. */
+        for (size_t i = 0; i < more.unreadable_count; i++)
+            *APPEND(inputs->unreadable, inputs->unreadable_count) = more.unreadable[i];
+        more.count = more.unreadable_count = 0; /* They have been taken over. */
     }
     inputs_close(&more);
     return good;
@@ -153,12 +172,17 @@ bool inputs_open(struct inputs *inputs, const char *operand)
 
 bool inputs_open_all(struct inputs *inputs, char *const *operands)
 {
-    *inputs = (struct inputs){0};
+    return inputs_open_some(inputs, operands, false);
+}
+
+bool inputs_open_some(struct inputs *inputs, char *const *operands, bool is_lenient)
+{
+    *inputs = (struct inputs){.is_lenient = is_lenient};
     struct named_captures named = {0};
     bool good = true;
     for (; good && *operands; operands++)
         good = add_operand(inputs, *operands, &named);
-    good = good && stale_check(inputs, &named);
+    good = good && inputs->count && stale_check(inputs, &named);
     stale_forget(&named);
     if (good)
         inputs_name(inputs);
@@ -186,13 +210,18 @@ bool inputs_damaged(const struct inputs *inputs)
         if (inputs->at[i].capture->damage.code)
             return true;
     }
-    return inputs->unfinished;
+    return inputs->unfinished || inputs->unreadable_count;
 }
 
 void inputs_close(struct inputs *inputs)
 {
     for (size_t i = 0; i < inputs->count; i++)
         input_close(&inputs->at[i]);
+    for (size_t i = 0; i < inputs->unreadable_count; i++) {
+        free(inputs->unreadable[i].path);
+        free(inputs->unreadable[i].reason);
+    }
+    free(inputs->unreadable);
     free(inputs->at);
     map_clear(&inputs->by_id, NULL);
     *inputs = (struct inputs){0};

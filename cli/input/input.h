@@ -15,6 +15,10 @@ struct input {
     bool has_lookalike; /* Without a label or all its arguments, it looks like another capture. */
 };
 
+struct unreadable_input {
+    char *path, *reason;
+};
+
 struct inputs {
     struct input *at;
     size_t count;
@@ -22,6 +26,11 @@ struct inputs {
     const char *moment; /* What followed '@' in the operand, borrowed from it; or NULL. */
     bool outdated;      /* A later run was to replace the file that was named, and has not. */
     bool unfinished;    /* Nor has that run finished a file under another name. */
+
+    /* From inputs_open_some(). */
+    bool is_lenient;
+    struct unreadable_input *unreadable;
+    size_t unreadable_count;
 };
 
 /* Opens a file, or the latest capture of each process and GPU in a folder, oldest process first. A
@@ -32,6 +41,13 @@ bool inputs_open(struct inputs *inputs, const char *operand);
 
 /* The same for a list that ends with NULL, in its order. `moment` is the last one named. */
 bool inputs_open_all(struct inputs *inputs, char *const *operands);
+
+/* The same. If `is_lenient`, a file that cannot be opened is only said and listed, as long as
+ * another can. */
+bool inputs_open_some(struct inputs *inputs, char *const *operands, bool is_lenient);
+
+/* Says why a file cannot be opened. Returns whether the inputs can go on without it. */
+bool inputs_pass_over(struct inputs *inputs, const char *path, const struct error *error);
 
 /* As inputs_open(), but several captures are an error that lists them. */
 bool inputs_open_one(struct inputs *inputs, const char *operand);
@@ -65,8 +81,8 @@ void inputs_name(struct inputs *inputs);
  * may not be. */
 void inputs_warn_of_lookalikes(const struct inputs *inputs);
 
-/* Whether a later run is unfinished, or a journal is cut or corrupt, which makes every command's
- * status 2. */
+/* Whether a later run is unfinished, a journal is cut or corrupt, or a file was passed over, which
+ * makes every command's status 2. */
 bool inputs_damaged(const struct inputs *inputs);
 
 void inputs_close(struct inputs *inputs);

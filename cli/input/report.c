@@ -38,3 +38,10 @@ void input_open_report(struct report *report, struct input *input,
     if (!loaded)
         report->analysis.error = error;
 }
+
+void add_unreadable_inputs(struct html *html, const struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->unreadable_count; i++)
+        html_add_absence(html, inputs->unreadable[i].path, inputs->unreadable[i].path,
+                         inputs->unreadable[i].reason, STATUS_NO_VERDICT);
+}

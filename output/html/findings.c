@@ -1,120 +1,223 @@
-/* The findings, as page/summary.js and page/sections.js show them. */
-#include "output/html/report.h"
-
+/* The findings, as page/findings.js shows them. */
+#include "analysis/report/hoards.h"
+#include "base/containers/ranking.h"
+#include "base/program/maps.h"
+#include "output/html/writers.h"
 #include "output/text/text.h"
 
-#define PANEL_ROWS 8 /* Of the largest resources. Other lists have half as many. */
+#define MOST_ENTRIES 1500  /* Of a section. That is more than the failures that a capture lists. */
+#define FIRST_HIGHLIGHTS 5 /* They come first, and every finding has its turn among them. */
+#define MOST_LINES 3       /* On the timeline, for what accumulates. */
 
-/* For each column: whether it has figures, and then the texts of its title and its cells. */
-static json_object *table_texts(struct html *html, const struct table *table)
+struct writing {
+    struct part_of_page *part;
+    struct report *report;
+    const struct history *history;
+    struct interner subjects; /* Each has 1 + its index. */
+};
+
+static int lower_first(const void *a, const void *b)
 {
-    json_object *columns = must(json_object_new_array());
-    for (size_t i = 0; table && table->columns[i].title; i++) {
-        json_object *cells = json_add_array(columns, NULL);
-        json_put_number(cells, NULL, table->columns[i].style == COLUMN_FIGURE);
-        json_put_number(cells, NULL, data_text(html, table->columns[i].title));
-        for (size_t row = 0; row < table->count; row++)
-            json_put_number(cells, NULL, data_text(html, table->rows[row].cells[i]));
+    return GREATER_FIRST(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+static uint64_t tick_of(const struct writing *writing, const struct element *entry)
+{
+    if (entry->state && entry->state == analysis_leaks(&writing->report->analysis))
+        return NO_INDEX;
+    const uint64_t position = entry->state ? entry->state->place.position : entry->position;
+    return position ? history_tick_at(writing->history, position) : NO_INDEX;
+}
+
+/* What an entry leads to: its objects, else those of its example's kind and site, else a moment.
+ * Entries that are about the same share a subject. The ids follow each other in the members. */
+static uint64_t write_subject(struct writing *writing, const struct element *entry)
+{
+    struct part_of_page *part = writing->part;
+    const struct lifetime *example = entry->example;
+    const uint64_t tick = tick_of(writing, entry);
+    if (!entry->id_count && !example && tick == NO_INDEX)
+        return NO_INDEX;
+
+    const uint64_t head[] = {
+        tick,
+        example ? part_shape(part, example, writing->report->analysis.ledger) : NO_INDEX,
+        part_stack(part, example ? example->stack : NULL),
+    };
+    uint64_t *key =
+        memcpy(new_array(LENGTH(head) + entry->id_count, sizeof *key), head, sizeof head);
+    uint64_t *ids = key + LENGTH(head);
+    size_t count = 0;
+    for (size_t i = 0; i < entry->id_count; i++)
+        ids[i] = entry->ids[i];
+    qsort(ids, entry->id_count, sizeof *ids, lower_first);
+    for (size_t i = 0; i < entry->id_count; i++) {
+        if (!count || ids[i] != ids[count - 1])
+            ids[count++] = ids[i];
     }
-    return columns;
+
+    uint64_t *number =
+        intern_entry(&writing->subjects, key, sizeof head + count * sizeof *ids, sizeof *number);
+    if (!*number) {
+        for (size_t i = 0; i < count; i++)
+            part_add(part, "members", CELLS({"id", ids[i]}));
+        *number = 1 + part_add(part, "subjects",
+                               CELLS({"tick", head[0]}, {"shape", head[1]}, {"stack", head[2]},
+                                     {"members", count}));
+    }
+    free(key);
+    return *number - 1;
 }
 
-/* The stop at which the page lists all objects of an entry's state: "leaked", "last" or none. */
-static const char *stop_of(struct analysis *analysis, const struct element *entry)
+static void write_table(struct part_of_page *part, const struct table *table, uint64_t element)
 {
-    if (entry->state && entry->state == analysis_leaks(analysis))
-        return "leaked";
-    return entry->state && entry->state == analysis_end(analysis) ? "last" : NULL;
+    for (size_t row = 0; row <= table->count; row++) {
+        for (size_t i = 0; table->columns[i].title; i++) {
+            const char *text = row ? table->rows[row - 1].cells[i] : table->columns[i].title;
+            if (table->columns[i].style != COLUMN_BAR)
+                part_add(part, "cells",
+                         CELLS({"element", element}, {"row", row}, TEXT(part, "text", text),
+                               {"isFigure", table->columns[i].style == COLUMN_FIGURE}));
+        }
+    }
 }
 
-/* An entry that stands for objects has their example in a list of its own. */
-static void write_element(struct html *html, struct analysis *analysis, uint64_t section,
-                          const struct element *element)
+/* `text` is the element's, or the end of it. */
+static uint64_t write_element(struct writing *writing, const char *list, const char *section,
+                              const struct element *element, const char *text)
 {
-    const struct symbol_stack *stack = element->stack ? element->stack : symbols_stack(NULL, NULL);
-    const uint64_t index =
-        data_add(html, "elements",
-                 CELLS({"section", section}, {"isHeading", element->type == ELEMENT_HEADING},
-                       {"tone", element->tone}, TEXT(html, "text", element->text),
-                       TEXT(html, "lead", element->lead.text), {"stack", data_stack(html, stack)},
-                       {"table", .json = table_texts(html, element->table)}));
-    if (element->example)
-        data_add_object(html, "examples", element->example, analysis->ledger,
-                        CELLS({"element", index}, {"count", element->tally.count},
-                              {"total", element->tally.bytes},
-                              TEXT(html, "stop", stop_of(analysis, element))));
+    static const char *const types[] = {
+        [ELEMENT_TITLE] = "heading", [ELEMENT_HEADING] = "heading", [ELEMENT_PARAGRAPH] = "line",
+        [ELEMENT_LINE] = "line",     [ELEMENT_ENTRY] = "entry",     [ELEMENT_TABLE] = "table",
+    };
+    struct part_of_page *part = writing->part;
+    const struct symbol_stack *stack = element->stack     ? element->stack
+                                       : element->example ? element->example->stack
+                                                          : NULL;
+    const uint64_t subject = write_subject(writing, element);
+    return part_add(part, list,
+                    CELLS(TEXT(part, "section", section),
+                          TEXT(part, "type", element->omitted ? "more" : types[element->type]),
+                          TEXT(part, "tone", tone_name(element->tone)), TEXT(part, "text", text),
+                          TEXT(part, "lead", element->lead.text),
+                          {"stack", part_stack(part, stack)}, {"subject", subject}));
 }
 
-/* Listings are left out, as the page lets its reader browse the same. */
-static void write_sections(struct html *html, struct report *report)
+/* Listings are left out, and so is the tree, as the page lets its reader browse the same. */
+static void write_sections(struct writing *writing)
 {
+    struct part_of_page *part = writing->part;
     const struct section *section;
     for (size_t place = 0; (section = section_at(place)); place++) {
         struct document document = {0};
-        if (section->role < SECTION_LISTING)
-            report_section(report, place, &(struct report_options){PANEL_ROWS}, &document);
-        if (!document.count)
-            continue;
-        const uint64_t index = data_add(
-            html, "sections", CELLS(TEXT(html, "name", section->name), {"role", section->role}));
-        for (size_t i = 0; i < document.count && data_room(html); i++)
-            write_element(html, &report->analysis, index, &document.elements[i]);
+        if (section->role != SECTION_LISTING && !section->revisit)
+            report_section(writing->report, place, &(struct report_options){MOST_ENTRIES},
+                           &document);
+        for (size_t i = 0; i < document.count; i++) {
+            const struct element *element = &document.elements[i];
+            if (element->type == ELEMENT_GAP)
+                continue;
+            const uint64_t index =
+                write_element(writing, "elements", section->name, element, element->text);
+            if (element->table)
+                write_table(part, element->table, index);
+        }
         document_free(&document);
     }
 }
 
-static void write_largest(struct html *html, const struct analysis *analysis)
+static void write_highlight(struct writing *writing, struct highlight highlight)
 {
-    struct row_list largest = state_largest(analysis->at, is_resource, NULL, PANEL_ROWS);
-    const bool by_submits = !analysis_totals(analysis)->now.frame;
-    for (size_t i = 0; i < largest.count && data_room(html); i++)
-        data_add_object(
-            html, "largest", largest.at[i], analysis->ledger,
-            CELLS({"useState", lifetime_use_state(largest.at[i])},
-                  TEXT(html, "lastUse", lifetime_describe_use(largest.at[i], by_submits).text)));
-    free(largest.at);
-
-    const struct occupancy *occupancy = &analysis->at->occupancy;
-    data_add(html, "moment",
-             CELLS({"resources", largest.all.count}, {"allocated", occupancy->size},
-                   {"slack", occupancy_slack(occupancy)}, {"opaque", occupancy->opaque}));
+    static const enum tone tones[] = {
+        [URGENCY_POSSIBLE] = TONE_PLAIN, [URGENCY_SURE] = TONE_WARNING, [URGENCY_FAULT] = TONE_BAD};
+    const char *text = highlight.entry.text + (highlight.title ? strlen(highlight.title) + 2 : 0);
+    highlight.entry.tone = tones[highlight.urgency];
+    write_element(writing, "highlights", highlight.section, &highlight.entry, text);
+    part_add(writing->part, "highlightTitles",
+             CELLS(TEXT(writing->part, "title", highlight.title)));
 }
 
-static void add_heap(struct html *html, const char *title, enum trace_heap heap,
-                     const struct occupancy *occupancy, uint64_t peak, uint64_t size)
+static bool are_one(const struct highlight *a, const struct highlight *b)
 {
-    data_add(html, "heaps",
-             CELLS(TEXT(html, "title", title), {"heap", heap}, {"allocated", occupancy->size},
-                   {"used", occupancy->used}, {"peak", peak}, {"capacity", size}));
+    return strcmp(a->entry.text, b->entry.text) == 0 && a->entry.stack == b->entry.stack &&
+           a->entry.tally.bytes == b->entry.tally.bytes;
 }
 
-/* Vulkan's heaps; or else RMV's, which do not tell how full the GPU is. */
-static void write_heaps(struct html *html, const struct analysis *analysis)
+/* Those of the first screen of the text, and then the others. */
+static void write_highlights(struct writing *writing, json_object *lead)
 {
-    const struct trace_ledger *ledger = analysis->ledger;
-    trace_foreach_heap (heap, ledger)
-        add_heap(html, heap_title(heap).text, heap->is.heap,
-                 &analysis->at->vulkan_heaps[heap->is.index].occupancy, heap->peak, heap->is.size);
-    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT && !ledger->memory.heap_count; heap++)
-        add_heap(html, trace_heap_name(heap), heap, &analysis->at->heaps[heap].occupancy,
-                 ledger->totals.heap_peak[heap], 0);
+    struct highlights first = report_highlights(writing->report, FIRST_HIGHLIGHTS);
+    struct highlights all = report_highlights(writing->report, SIZE_MAX);
+    for (size_t i = 0; i < first.count; i++)
+        write_highlight(writing, first.at[i]);
+    for (size_t i = 0, passed = 0; i < all.count; i++) {
+        if (passed < first.count && are_one(&all.at[i], &first.at[passed]))
+            passed++;
+        else
+            write_highlight(writing, all.at[i]);
+    }
+
+    if (first.count && first.at->urgency == URGENCY_FAULT) {
+        const struct symbol_stack *stack = first.at->entry.stack;
+        const struct symbol_frame *frame =
+            stack && stack->site ? &stack->frames[stack->site_frame] : NULL;
+        put_printable(lead, "text", first.at->entry.text);
+        put_printable(lead, "site", frame ? stack->site : NULL);
+        put_printable(lead, "file", frame ? frame->file : NULL);
+        json_put_number(lead, "line", frame ? frame->line : 0);
+    }
+    highlights_free(&first);
+    highlights_free(&all);
 }
 
-void findings_write(struct html *html, struct report *report)
+/* Each generation is a step up. A line without bytes counts objects. */
+static void write_rises(struct writing *writing, const struct accumulation *all,
+                        const struct hoard *hoard, uint64_t line)
 {
-    enum tone tone;
-    char *sentence = report_sentence(report, &tone);
-    data_add(html, "verdict", CELLS({"tone", tone}, TEXT(html, "text", sentence)));
-    free(sentence);
+    for (const struct pile *pile = all->piles.at; pile < all->piles.at + all->piles.count; pile++) {
+        if (hoard->bytes ? !hoard_has_bytes_of(hoard, pile) : pile != hoard->pile)
+            continue;
+        for (size_t i = 0; i < pile->generations.count; i++) {
+            const struct generation *generation = &pile->generations.at[i];
+            const uint32_t tick = history_tick_of_step(writing->history, &all->run.lives.axis,
+                                                       generation->last_step + 1);
+            part_add(writing->part, "rises",
+                     CELLS({"line", line}, {"tick", tick},
+                           {"amount", hoard->bytes ? generation->bytes : generation->count}));
+        }
+    }
+}
+
+static void write_accumulation(struct writing *writing)
+{
+    const struct accumulation *all = analysis_accumulation(&writing->report->analysis);
+    for (size_t i = 0; i < all->sure_count && i < MOST_LINES; i++) {
+        const struct hoard *hoard = &all->hoards[i];
+        char *objects = describe_objects(hoard->pile->tally.count, &hoard->pile->example);
+        const uint64_t line = part_add(
+            writing->part, "lines",
+            CELLS({"isBytes", hoard->bytes != 0}, TEXT(writing->part, "objects", objects)));
+        write_rises(writing, all, hoard, line);
+        free(objects);
+    }
+}
+
+void findings_write(struct part_of_page *part, struct report *report, const struct history *history,
+                    json_object *lead)
+{
+    struct writing writing = {part, report, history};
     foreach_figure_type (type, index) {
         const struct figure *figure = report_figure(report, index);
-        if (figure->remark)
-            data_add(html, "headlines",
-                     CELLS({"tone", figure->tone}, TEXT(html, "title", type->title),
-                           TEXT(html, "figure", headline_text(figure).text),
-                           TEXT(html, "remark", figure->remark)));
+        const bool is_in_sentence = figure->tone == TONE_GOOD && type->traits & FIGURE_FAULT;
+        if (figure->remark && !is_in_sentence)
+            part_add(part, "headlines",
+                     CELLS(TEXT(part, "title", type->title),
+                           TEXT(part, "tone", tone_name(figure->tone)),
+                           TEXT(part, "figure", headline_text(figure).text),
+                           TEXT(part, "remark", figure->remark)));
     }
-    write_heaps(html, &report->analysis);
-    write_largest(html, &report->analysis);
-    write_sections(html, report);
+    write_highlights(&writing, lead);
+    write_sections(&writing);
+    write_accumulation(&writing);
+    intern_clear(&writing.subjects);
 }

@@ -1,304 +1,160 @@
-/* A history as the lists that page/history.js reads, and what is left out when it does not fit. */
-#include "output/html/report.h"
-
-#include "base/containers/ranking.h"
-#include "base/program/maps.h"
-
-#define MAIN_STOPS 4
-#define PARTIAL_ROW_SIZE 24 /* Kept free for each memory that is written. */
-#define USE_ROW_SIZE 40     /* The same for each span of use, up to a third of the room. */
-
-/* Three kinds of versions get equal shares of the room, and each gives its own to its largest. */
-enum share {
-    SHARE_LEAKED,
-    SHARE_MAIN, /* Live at the peak, the end or the moment asked for. */
-    SHARE_OTHER,
-    SHARE_COUNT,
-};
-
-struct share_queue {
-    const struct version **at;
-    size_t count, written;
-};
-
-/* Memory that is on the page, and the stops at which something in it may not be. */
-struct partial {
-    uint32_t from, to;
-};
+/* A history as the lists that page/history.js reads. */
+#include "output/html/writers.h"
 
 struct writing {
+    struct part_of_page *part;
     const struct history *history;
-    struct html *html;
     const struct trace_ledger *ledger;
-    size_t main_stops[MAIN_STOPS]; /* May repeat. */
-    struct share_queue queues[SHARE_COUNT];
-    int64_t *left_out; /* By stop: how many more versions are left out than at the one before. */
-    struct map partials;
-    struct map listed; /* The ids of the objects that are written, if there is use. */
-    struct tree remainders[MAIN_STOPS]; /* What is left out there, by stack and shape. */
+    uint64_t *shapes; /* The index in the part of each of the history's. */
+    struct origins origins;
 };
 
-static bool is_range(const struct version *version)
+/* Rounded up, so that an event is at or before a whole microsecond exactly if it was. */
+static uint64_t microseconds(uint64_t time)
 {
-    return lifetime_is_range(version->row);
+    return time / 1000 + (time % 1000 != 0);
 }
 
-static bool covers(const struct version *version, size_t stop)
+static void write_words(struct part_of_page *part)
 {
-    return version->from <= stop && stop < version->to;
+    for (enum category category = 0; category < CATEGORY_COUNT; category++)
+        part_add(part, "categories",
+                 CELLS(TEXT(part, "name", category_name(category)),
+                       {"isBeside", category > CATEGORY_SLACK}));
+#define X(constant, name) part_add(part, "uses", CELLS(TEXT(part, "name", name)));
+    HISTORY_USES(X)
+#undef X
 }
 
-static bool has_main_stop(const struct writing *writing, size_t from, size_t to)
-{
-    for (size_t i = 0; i < MAIN_STOPS; i++) {
-        if (from <= writing->main_stops[i] && writing->main_stops[i] < to)
-            return true;
-    }
-    return false;
-}
-
-static enum share share_of(const struct writing *writing, const struct version *version)
-{
-    if (covers(version, writing->history->stop_count - 1))
-        return SHARE_LEAKED;
-    return has_main_stop(writing, version->from, version->to) ? SHARE_MAIN : SHARE_OTHER;
-}
-
-static int compare_versions(const void *first, const void *second)
-{
-    const struct version *a = *(const struct version *const *)first;
-    const struct version *b = *(const struct version *const *)second;
-    if (a->row->bytes != b->row->bytes)
-        return GREATER_FIRST(a->row->bytes, b->row->bytes);
-    /* The longer a version, the more moments it serves. */
-    if (a->to - a->from != b->to - b->from)
-        return GREATER_FIRST(a->to - a->from, b->to - b->from);
-    return GREATER_FIRST(b->row->id, a->row->id);
-}
-
-static void queue_versions(struct writing *writing)
-{
-    for (size_t i = 0; i < writing->history->version_count; i++) {
-        const struct version *version = &writing->history->versions[i];
-        struct share_queue *queue = &writing->queues[share_of(writing, version)];
-        *APPEND(queue->at, queue->count) = version;
-    }
-    for (struct share_queue *queue = writing->queues; queue < writing->queues + SHARE_COUNT;
-         queue++) {
-        if (queue->count)
-            qsort(queue->at, queue->count, sizeof *queue->at, compare_versions);
-    }
-}
-
-static void write_version(struct writing *writing, const struct version *version)
-{
-    const struct lifetime *row = version->row;
-    if (is_range(version)) {
-        data_add(writing->html, "ranges",
-                 CELLS({"owner", row->id}, {"size", row->bytes}, {"from", version->from},
-                       {"to", version->to}, {"host", row->memory}, {"offset", row->offset}));
-        return;
-    }
-    data_add_object(writing->html, "versions", row, writing->ledger,
-                    CELLS({"from", version->from}, {"to", version->to}, {"gone", version->gone},
-                          {"host", row->memory}, {"placed", row->placed}, {"offset", row->offset},
-                          {"leaked", version->leaked}, {"count", row->count}));
-    if (lifetime_is_memory(row))
-        map_entry(&writing->partials, row->id, sizeof(struct partial));
-    if (writing->history->use_count)
-        map_put(&writing->listed, row->id, writing);
-}
-
-static void write_versions(struct writing *writing, size_t kept_free)
-{
-    for (bool more = true; more;) {
-        more = false;
-        for (enum share share = 0; share < SHARE_COUNT; share++) {
-            struct share_queue *queue = &writing->queues[share];
-            if (queue->written < queue->count &&
-                data_room(writing->html) > kept_free + writing->partials.count * PARTIAL_ROW_SIZE) {
-                write_version(writing, queue->at[queue->written++]);
-                more = true;
-            }
-        }
-    }
-}
-
-static void write_use(struct html *html, const struct use_span *span, bool by_submits)
-{
-    const struct trace_object_use *seen = &span->row->use->seen;
-    const enum use_state state = lifetime_use_state(span->row);
-    const uint64_t last = by_submits ? seen->last_submit : seen->last.frame;
-    const char *remark = NULL;
-    if (state == USE_UNKNOWN)
-        remark = trace_use_unknown_reason(seen->unknown);
-    else if (state == USE_NOT_YET && seen->how & TRACE_USE_HOST)
-        remark = "the CPU may have used it";
-    data_add(html, "uses",
-             CELLS({"id", span->row->id}, {"from", span->from}, {"to", span->to}, {"state", state},
-                   {"last", state == USE_IDLE ? last : 0},
-                   TEXT(html, "text", lifetime_describe_use(span->row, by_submits).text),
-                   TEXT(html, "remark", remark)));
-}
-
-/* Those that cover a main stop, or else the others. */
-static void write_uses(struct writing *writing, bool of_main_stops, size_t kept_free)
+static void write_ticks(const struct writing *writing)
 {
     const struct history *history = writing->history;
-    for (size_t i = 0; i < history->use_count && data_room(writing->html) > kept_free; i++) {
-        const struct use_span *span = &history->uses[i];
-        if (span->from < span->to && map_get(&writing->listed, span->row->id) &&
-            has_main_stop(writing, span->from, span->to) == of_main_stops)
-            write_use(writing->html, span, !writing->ledger->totals.now.frame);
+    for (size_t i = 0; i < history->tick_count; i++) {
+        const struct history_tick *tick = &history->ticks[i];
+        const uint64_t step = history->by_submits ? tick->submits : tick->place.frame;
+        part_add(writing->part, "ticks",
+                 CELLS({"position", tick->place.position}, {"time", microseconds(tick->place.time)},
+                       {"step", step}, {"workLag", step - tick->work},
+                       {"endsStep", tick->ends_step}, {"hasGap", tick->has_gap}));
     }
 }
 
-static void leave_out(struct writing *writing, const struct version *version)
+/* A sum has the mask of its names. */
+static void write_phase(struct writing *writing, const struct history_life *life,
+                        const struct phase *phase)
 {
-    const struct lifetime *row = version->row;
-    writing->left_out[version->from]++;
-    writing->left_out[version->to]--;
-    struct partial *partial = row->placed ? map_get(&writing->partials, row->memory) : NULL;
-    if (partial) {
-        partial->from =
-            partial->to && partial->from < version->from ? partial->from : version->from;
-        partial->to = partial->to > version->to ? partial->to : version->to;
+    const char *name = NULL;
+    if (phase->name) {
+        const struct lifetime example = history_example(writing->history, life, phase);
+        name = lifetime_name(&example);
     }
-
-    for (size_t i = 0; !is_range(version) && i < MAIN_STOPS; i++) {
-        const size_t stop = writing->main_stops[i];
-        bool is_repeat = false;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            is_repeat |= writing->main_stops[earlier] == stop;
-        if (!is_repeat && covers(version, stop))
-            tree_add(&writing->remainders[i], row, row->bytes);
-    }
+    char *mask = name && !life->id ? mask_file_name(name) : NULL;
+    const uint64_t origin = phase->is_in_tree
+                                ? origins_add(&writing->origins, writing->history, life, phase)
+                                : NO_INDEX;
+    part_add(writing->part, "phases",
+             CELLS({"from", phase->from}, {"span", phase->to - phase->from},
+                   {"count", phase->count}, {"bytes", phase->bytes}, {"owned", phase->owned},
+                   {"memory", phase->memory}, {"offset", phase->placed ? phase->offset : NO_INDEX},
+                   {"name", part_text(writing->part, mask ? mask : name)},
+                   {"shape", writing->shapes[phase->shape]}, {"origin", origin},
+                   {"category", phase->category}, {"use", phase->use}, {"lastUse", phase->last_use},
+                   {"idleAfter", phase->idle_after}));
+    free(mask);
 }
 
-static void write_partials(struct writing *writing)
+/* What the GPU did with it in its whole life. */
+static const char *describe_fate(const struct history_life *life)
 {
-    for (size_t i = 0; i < writing->partials.capacity; i++) {
-        const struct map_slot *slot = &writing->partials.slots[i];
-        const struct partial *partial = slot->value;
-        if (partial && partial->to)
-            data_add(writing->html, "partials",
-                     CELLS({"host", slot->key}, {"from", partial->from}, {"to", partial->to}));
-    }
+    static const char *const words[] = {"never used", "read", "written", "read and written"};
+    if (!life->last.use)
+        return NULL;
+    return life->last.use == HISTORY_USE_UNKNOWN
+               ? "unknown"
+               : words[life->how & (TRACE_USE_READ | TRACE_USE_WRITTEN)];
 }
 
-static struct group_key key_by_stack_and_shape(const struct lifetime *row, const void *data)
+static const char *remark_on_use(const struct history_life *life)
 {
-    static struct phrase description; /* The tree copies it before it asks for another key. */
-    description = lifetime_describe(row);
-    return (struct group_key){{(uintptr_t)row->stack, (uintptr_t)lifetime_kind_name(row), row->role,
-                               lifetime_family(row), row->heap},
-                              description.text};
+    if (life->unknown)
+        return trace_use_unknown_reason(life->unknown);
+    return life->how == TRACE_USE_HOST ? "the CPU may have used it" : NULL;
 }
 
-struct remainder {
-    size_t stop;
-    const struct group *group;
-};
-
-static int compare_remainders(const void *first, const void *second)
+static uint64_t write_thread(const struct writing *writing, uint32_t thread)
 {
-    const struct remainder *a = first, *b = second;
-    if (group_tally(a->group).bytes != group_tally(b->group).bytes)
-        return GREATER_FIRST(group_tally(a->group).bytes, group_tally(b->group).bytes);
-    if (a->stop != b->stop)
-        return GREATER_FIRST(a->stop, b->stop);
-    return GREATER_FIRST(b->group->largest->id, a->group->largest->id);
+    const char *name = trace_ledger_thread_name(writing->ledger, thread);
+    if (!thread)
+        return 0;
+    return part_text(writing->part,
+                     (name ? phrase("%s (%u)", name, thread) : phrase("%u", thread)).text);
 }
 
-static void write_remainders(struct writing *writing)
+/* How much earlier than its tick something was. That is mostly nothing, which takes no room. */
+static struct trace_place lead_of(const struct history *history, const struct history_life *life,
+                                  uint32_t index, uint64_t time, uint64_t frame)
 {
-    struct html *html = writing->html;
-    struct remainder *all = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < MAIN_STOPS; i++) {
-        const struct group *root = &writing->remainders[i].root;
-        for (size_t child = 0; child < root->count; child++)
-            *APPEND(all, count) = (struct remainder){writing->main_stops[i], root->children[child]};
-    }
-    if (all)
-        qsort(all, count, sizeof *all, compare_remainders);
-    for (size_t i = 0; i < count && data_room(html); i++) {
-        const struct group *group = all[i].group;
-        data_add(html, "remainders",
-                 CELLS({"index", all[i].stop}, {"shape", data_shape(html, group->largest)},
-                       {"stack", data_stack(html, group->largest->stack)},
-                       {"count", group_tally(group).count}, {"bytes", group_tally(group).bytes}));
-    }
-    free(all);
+    if (!life->id || index == TICK_NEVER)
+        return (struct trace_place){0};
+    const struct trace_place *place = &history->ticks[index].place;
+    return (struct trace_place){0, microseconds(place->time) - microseconds(time),
+                                place->frame - frame};
 }
 
-static json_object *list_of(const uint64_t *numbers, size_t count)
+/* The last phase of a life says how it ended, and so may cover no tick. */
+static void write_life(struct writing *writing, const struct history_life *life, uint64_t thread)
 {
-    json_object *list = must(json_object_new_array());
+    static const char *const ends[] = {
+        [ROW_IS_CURRENT] = "live", [ROW_DESTROYED] = "destroyed", [ROW_LEAKED] = "leaked"};
+    const struct history *history = writing->history;
+    struct part_of_page *part = writing->part;
+    size_t count = life->phase_count;
     for (size_t i = 0; i < count; i++)
-        json_put_number(list, NULL, numbers[i]);
-    return list;
+        write_phase(writing, life, &life->phases[i]);
+    if (!count || !phases_are_alike(&life->phases[count - 1], &life->last)) {
+        struct phase last = life->last;
+        last.to = last.from;
+        write_phase(writing, life, &last);
+        count++;
+    }
+
+    const struct lifetime example = history_example(history, life, &life->last);
+    const struct trace_place birth =
+        lead_of(history, life, life->born, life->birth_time, life->birth_frame);
+    const struct trace_place death =
+        lead_of(history, life, life->died, life->death_time, life->death_frame);
+    part_add(
+        part, "lives",
+        CELLS({"id", life->id}, {"phases", count}, {"born", life->born},
+              {"span", life->died == TICK_NEVER ? NO_INDEX : life->died - life->born},
+              {"end", part_text(part, ends[life->end])}, {"holder", life->holder},
+              {"stack", part_stack(part, example.stack)}, {"thread", thread},
+              {"handleHigh", life->handle >> 32}, {"handleLow", (uint32_t)life->handle},
+              {"birthLead", birth.time}, {"birthFrameLead", birth.frame}, {"deathLead", death.time},
+              {"deathFrameLead", death.frame}, {"fate", part_text(part, describe_fate(life))},
+              {"useRemark", part_text(part, remark_on_use(life))}, {"firstUse", life->first_use},
+              {"lastUse", life->last_use}, {"touched", life->touched}));
 }
 
-static void write_stops(struct writing *writing)
+void history_write(struct part_of_page *part, const struct history *history)
 {
-    for (size_t index = 0; index < writing->history->stop_count; index++) {
-        const struct history_stop *stop = &writing->history->stops[index];
-        data_add(writing->html, "stops",
-                 CELLS({"time", stop->place.time}, {"position", stop->place.position},
-                       {"frame", stop->place.frame}, {"endsFrame", stop->ends_frame},
-                       {"lastId", stop->last_id}, {"created", stop->created},
-                       {"submits", stop->submits},
-                       {"heaps", .json = list_of(stop->heaps, TRACE_HEAP_COUNT)},
-                       {"families", .json = list_of(stop->families, FAMILY_COUNT)},
-                       {"allocations", stop->roles[ROLE_ALLOCATION].count},
-                       {"resources", stop->roles[ROLE_RESOURCE].count},
-                       {"apart", stop->roles[ROLE_OTHER].count},
-                       {"apartBytes", stop->roles[ROLE_OTHER].bytes}));
+    struct writing writing = {part, history, history->analysis->ledger};
+    writing.shapes = new_array(history->shape_count + 1, sizeof *writing.shapes);
+    for (size_t i = 0; i < history->shape_count; i++)
+        writing.shapes[i] = part_shape(part, history->shapes[i], writing.ledger);
+
+    /* The label of a site tells it from all that have been looked up, so they all are first. */
+    for (size_t i = 0; i < history->life_count; i++)
+        history_example(history, history->lives[i], &history->lives[i]->last);
+
+    write_words(part);
+    write_ticks(&writing);
+    uint64_t thread = 0;
+    for (size_t i = 0; i < history->life_count; i++) {
+        if (!i || history->lives[i]->thread != history->lives[i - 1]->thread)
+            thread = write_thread(&writing, history->lives[i]->thread);
+        write_life(&writing, history->lives[i], thread);
     }
-}
-
-void history_write(struct html *html, const struct history *history,
-                   const struct analysis *analysis)
-{
-    const size_t count = history->stop_count;
-    const size_t peak = history_find(history, analysis_totals(analysis)->peak.position);
-    const size_t asked = history_find(history, analysis->at->place.position);
-    const char *step = analysis_totals(analysis)->now.frame ? "frame" : "submit";
-    struct writing writing = {
-        .history = history,
-        .html = html,
-        .ledger = analysis->ledger,
-        .main_stops = {peak, asked, count - 2, count - 1},
-        .left_out = new_array(count + 1, sizeof *writing.left_out),
-    };
-    for (size_t i = 0; i < MAIN_STOPS; i++)
-        writing.remainders[i].keys[0] = key_by_stack_and_shape;
-    data_add(html, "history",
-             CELLS({"peak", peak}, {"asked", asked},
-                   {"first", history_find(history, analysis->start.position)},
-                   TEXT(html, "useStep", analysis->ledger->records_use ? step : NULL)));
-    queue_versions(&writing);
-    write_stops(&writing);
-
-    const size_t room = data_room(html), for_uses = history->use_count * USE_ROW_SIZE;
-    write_versions(&writing, room / 10 + (for_uses < room / 3 ? for_uses : room / 3));
-    write_uses(&writing, true, room / 10 + writing.partials.count * PARTIAL_ROW_SIZE);
-    write_uses(&writing, false, room / 10 + writing.partials.count * PARTIAL_ROW_SIZE);
-    for (struct share_queue *queue = writing.queues; queue < writing.queues + SHARE_COUNT;
-         queue++) {
-        for (size_t i = queue->written; i < queue->count; i++)
-            leave_out(&writing, queue->at[i]);
-        free(queue->at);
-    }
-    for (uint64_t stop = 0, left_out = 0; stop < count; stop++)
-        data_add(html, "leftOut", CELLS({"count", left_out += writing.left_out[stop]}));
-    write_partials(&writing);
-    write_remainders(&writing);
-
-    map_clear(&writing.partials, free);
-    map_clear(&writing.listed, NULL);
-    for (size_t i = 0; i < MAIN_STOPS; i++)
-        tree_clear(&writing.remainders[i]);
-    free(writing.left_out);
+    origins_write(part, &writing.origins, writing.ledger);
+    free(writing.shapes);
 }

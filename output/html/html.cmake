@@ -9,3 +9,4 @@ add_custom_command(
     DEPENDS ${page_sources} ${CMAKE_CURRENT_LIST_DIR}/embed/embed.cmake
     VERBATIM)
 target_sources(vkrmv_output PRIVATE ${page_c})
+target_link_libraries(vkrmv_output PRIVATE resolv) # For base 64.

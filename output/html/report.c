@@ -1,175 +1,184 @@
-/* The data of a report's page: its heading and the marks of its timeline, around the findings and
- * the history. */
-#include "output/html/report.h"
-
+/* The part for one capture: its heading, heaps and marks, around the findings and the history. */
 #include "analysis/report/failure.h"
+#include "output/html/writers.h"
 
-#define ROOM_PER_SLICE 4000 /* Bytes. Leaves most of the room to objects. */
+#define ROOM_FOR_A_MARK 600 /* So a single capture marks 1,000 snapshots, and as many failures. */
 
-struct page_part {
-    struct html *html;
-    struct analysis *analysis;
-    const struct trace_totals *totals;
-    struct positions stops;
-    struct history history;
-    /* The marks that are shown: the snapshots from one on, and the failures in a range. */
-    size_t first_snapshot, first_failure, failure_end;
+/* A named moment. `key` is as --at spells it, and `title` follows "at" in a sentence. */
+struct mark {
+    uint64_t position;
+    const char *type;
+    struct phrase key, title, label;
 };
 
-static void add_note(const struct page_part *part, enum tone tone, const char *text)
+struct marks {
+    struct mark *at;
+    size_t count;
+    uint64_t unmarked_snapshots, unmarked_failures;
+};
+
+static void add_mark(struct marks *marks, struct mark mark)
 {
-    data_add(part->html, "notes", CELLS({"tone", tone}, TEXT(part->html, "text", text)));
+    *APPEND(marks->at, marks->count) = mark;
 }
 
-static void write_about(const struct page_part *part)
+/* Of too many, the first are kept. */
+static void find_failures(struct marks *marks, const struct analysis *analysis, size_t most)
 {
-    struct html *html = part->html;
-    struct analysis *analysis = part->analysis;
-    const struct trace_info *info = &analysis->capture->info;
-    data_add(html, "about",
-             CELLS(TEXT(html, "program", analysis->name), {"pid", info->process.pid},
-                   TEXT(html, "gpu", info->gpu.name), TEXT(html, "driver", info->gpu.driver),
-                   TEXT(html, "file", analysis->path), {"duration", analysis_duration(analysis)},
-                   {"hasStacks", analysis_has_stacks(analysis)},
-                   {"resourcesGrow", analysis_accumulation(analysis)->bound > 0}));
-    for (size_t i = 0; i < analysis->note_count; i++)
-        add_note(part, i < analysis->warning_count ? TONE_WARNING : TONE_FAINT, analysis->notes[i]);
-}
-
-static void require_stop(struct page_part *part, uint64_t position)
-{
-    *APPEND(part->stops.at, part->stops.count) = position;
-}
-
-/* Of too many, the last snapshots and the first failures are kept. */
-static void choose_marks(struct page_part *part, size_t most)
-{
-    const struct trace_ledger *ledger = part->analysis->ledger;
-    const uint64_t start = part->analysis->start.position;
-    require_stop(part, part->totals->peak.position);
-    if (part->analysis->moment.position != UINT64_MAX)
-        require_stop(part, part->analysis->moment.position);
-
-    size_t i = ledger->snapshot_count;
-    for (; i && ledger->snapshot_count - i < most; i--) {
-        if (ledger->snapshots[i - 1]->place.position < start)
-            break;
-        require_stop(part, ledger->snapshots[i - 1]->place.position);
+    marks->unmarked_failures = analysis_totals(analysis)->failures;
+    for (size_t i = 0; i < analysis->ledger->failure_count && most; i++) {
+        const struct trace_failure *failure = analysis->ledger->failures[i];
+        if (failure->place.position < analysis->start.position)
+            continue;
+        marks->unmarked_failures -= failure->state.calls;
+        if (failure_is_undecided(analysis, failure))
+            continue;
+        add_mark(marks,
+                 (struct mark){failure->place.position, "failure", phrase("failure:%zu", i + 1),
+                               phrase("failed allocation %zu", i + 1),
+                               phrase("%s failed", failure_amount(failure).text)});
+        most--;
     }
-    part->first_snapshot = i;
-
-    for (i = 0; i < ledger->failure_count && ledger->failures[i]->place.position < start;)
-        i++;
-    for (part->first_failure = i; i < ledger->failure_count && i - part->first_failure < most; i++)
-        require_stop(part, ledger->failures[i]->place.position);
-    part->failure_end = i;
 }
 
-/* `title` follows "at" in a sentence. Without a `label`, the mark is not drawn. */
-static void add_mark(const struct page_part *part, const char *type, uint64_t position,
-                     const char *title, const char *label)
+/* Of too many, the last are kept. */
+static void find_snapshots(struct marks *marks, const struct analysis *analysis, size_t most)
 {
-    data_add(part->html, "marks",
-             CELLS({"index", history_find(&part->history, position)},
-                   TEXT(part->html, "type", type), TEXT(part->html, "title", title),
-                   TEXT(part->html, "label", label)));
-}
-
-static void write_failure(const struct page_part *part, const struct trace_failure *failure,
-                          size_t number)
-{
-    const struct analysis *analysis = part->analysis;
-    const struct phrase amount = failure_amount(failure);
-    struct phrase reason = failure_reason(analysis, failure).text;
-    phrase_append(&reason, failure_subject(failure).text);
-    add_mark(part, "failure", failure->place.position, phrase("failed allocation %zu", number).text,
-             phrase("%s failed", amount.text).text);
-    data_add(part->html, "failures",
-             CELLS({"index", history_find(&part->history, failure->place.position)},
-                   {"bytes", failure->size}, {"heap", failure->allocation.heap},
-                   {"is_allocation", trace_failure_is_allocation(failure)},
-                   TEXT(part->html, "command", failure->command),
-                   TEXT(part->html, "amount", amount.text),
-                   TEXT(part->html, "result", failure_result_name(failure->result)),
-                   TEXT(part->html, "reason", reason.text),
-                   {"stack", data_stack(part->html, analysis_failure_stack(analysis, failure))}));
-}
-
-static void write_failures(const struct page_part *part)
-{
-    uint64_t unmarked = part->totals->failures;
-    for (size_t i = part->first_failure; i < part->failure_end; i++) {
-        const struct trace_failure *failure = part->analysis->ledger->failures[i];
-        if (!failure_is_undecided(part->analysis, failure))
-            write_failure(part, failure, i + 1);
-        unmarked -= failure->state.calls;
-    }
-    if (unmarked)
-        add_note(part, TONE_PLAIN,
-                 phrase("The timeline leaves out %s.", counted(unmarked, "failed allocation").text)
-                     .text);
-}
-
-static bool is_marked_otherwise(const struct trace_named_moment *snapshot)
-{
-    return snapshot->trigger == TRACE_TRIGGER_EXIT ||
-           snapshot->trigger == TRACE_TRIGGER_FAILED_ALLOCATION;
-}
-
-/* The first mark of a stop names it, and the first of crowded marks gets its label. */
-static void write_marks(const struct page_part *part)
-{
-    const struct analysis *analysis = part->analysis;
     const struct trace_ledger *ledger = analysis->ledger;
-    char *asked = analysis_moment_title(analysis);
-    add_mark(part, "asked", analysis->at->place.position, asked, NULL);
-    free(asked);
-    add_mark(part, "peak", part->totals->peak.position, "the peak",
-             phrase("peak %s", show_bytes(part->totals->peak_bytes).text).text);
-    write_failures(part);
-    for (size_t i = part->first_snapshot; i < ledger->snapshot_count; i++) {
+    for (size_t i = 0; i < ledger->snapshot_count; i++) {
         const struct trace_named_moment *snapshot = ledger->snapshots[i];
         const struct phrase name = shortened(snapshot->name, 200);
-        if (!is_marked_otherwise(snapshot))
-            add_mark(part, "snapshot", snapshot->place.position,
-                     phrase("snapshot \"%s\"", name.text).text,
-                     name.text[0] ? name.text : "snapshot");
+        if (snapshot->trigger == TRACE_TRIGGER_EXIT ||
+            snapshot->trigger == TRACE_TRIGGER_FAILED_ALLOCATION)
+            continue;
+        if (i + most < ledger->snapshot_count ||
+            snapshot->place.position < analysis->start.position)
+            marks->unmarked_snapshots++;
+        else
+            add_mark(marks, (struct mark){snapshot->place.position, "snapshot",
+                                          phrase("snapshot:%s", name.text),
+                                          phrase("snapshot \"%s\"", name.text),
+                                          name.text[0] ? name : phrase("snapshot")});
     }
-    add_mark(part, "end", part->totals->now.position, "the end", NULL);
-    if (part->first_snapshot)
-        add_note(part, TONE_PLAIN,
+}
+
+/* The first of crowded marks gets its label. */
+static struct marks find_marks(const struct analysis *analysis, size_t most)
+{
+    const struct trace_totals *totals = analysis_totals(analysis);
+    struct marks marks = {0};
+    struct steady_sample steady;
+    add_mark(&marks,
+             (struct mark){totals->peak.position, "peak", {"peak"}, {"the peak"}, {"peak"}});
+    if (analysis_steady(analysis, &steady) && steady.allocated)
+        add_mark(
+            &marks,
+            (struct mark){steady.position, "steady", {"steady"}, {"the steady state"}, {"steady"}});
+    add_mark(&marks, (struct mark){totals->now.position, "end", {"end"}, {"the end"}});
+    find_failures(&marks, analysis, most);
+    find_snapshots(&marks, analysis, most);
+    return marks;
+}
+
+static void add_note(struct part_of_page *part, bool is_warning, const char *text)
+{
+    part_add(part, "notes", CELLS({"isWarning", is_warning}, TEXT(part, "text", text)));
+}
+
+static void write_marks(struct part_of_page *part, const struct marks *marks,
+                        const struct history *history)
+{
+    for (const struct mark *mark = marks->at; mark < marks->at + marks->count; mark++)
+        part_add(part, "marks",
+                 CELLS({"tick", history_tick_at(history, mark->position)},
+                       TEXT(part, "type", mark->type), TEXT(part, "key", mark->key.text),
+                       TEXT(part, "title", mark->title.text),
+                       TEXT(part, "label", mark->label.text)));
+    if (marks->unmarked_failures)
+        add_note(part, false,
+                 phrase("The timeline leaves out %s.",
+                        counted(marks->unmarked_failures, "failed allocation").text)
+                     .text);
+    if (marks->unmarked_snapshots)
+        add_note(part, false,
                  phrase("The timeline leaves out the first %s.",
-                        counted(part->first_snapshot, "snapshot").text)
+                        counted(marks->unmarked_snapshots, "snapshot").text)
                      .text);
 }
 
-int html_add_report(struct html *html, struct report *report, const char *moment)
+static void write_about(struct part_of_page *part, const struct history *history)
 {
-    struct analysis *analysis = &report->analysis;
-    struct page_part part = {html, analysis};
-    data_begin_part(html);
-    size_t resolution = data_room(html) / ROOM_PER_SLICE + 1;
-    if (resolution > TIMELINE_RESOLUTION)
-        resolution = TIMELINE_RESOLUTION;
+    const struct analysis *analysis = history->analysis;
+    const struct trace_info *info = &analysis->capture->info;
+    const struct trace_totals *totals = analysis_totals(analysis);
+    const uint64_t asked = analysis->moment.is_asked
+                               ? history_tick_at(history, analysis->at->place.position)
+                               : NO_INDEX;
+    part_add(part, "about",
+             CELLS({"pid", info->process.pid}, TEXT(part, "gpu", info->gpu.name),
 
-    struct timeline *timeline = timeline_open();
-    analysis_attach(analysis, &timeline->consumer);
-    int result = report_read_at(report, moment);
-    if (!result) {
-        part.totals = analysis_totals(analysis);
-        choose_marks(&part, resolution / 2);
-        timeline_choose(timeline, resolution, &part.stops);
-        history_follow(&part.history, analysis, part.stops);
-        result = report_explain(report, false);
+                   TEXT(part, "translators", analysis_translators(analysis).text),
+                   {"duration", analysis_duration(analysis)},
+                   TEXT(part, "step", history->by_submits ? "submit" : "frame"),
+                   {"steps", history->by_submits ? totals->submits : totals->now.frame},
+                   {"events", totals->now.position}, {"firstTick", history->first_tick},
+                   {"askedTick", asked}, {"hasStacks", analysis_has_stacks(analysis)},
+                   {"hasUse", analysis->ledger->records_use}));
+    for (size_t i = 0; i < analysis->warning_count; i++) /* A section has the other notes. */
+        add_note(part, true, analysis->notes[i]);
+}
+
+static void add_heap(struct part_of_page *part, uint64_t index, const char *title, uint64_t size)
+{
+    part_add(part, "heaps",
+             CELLS({"index", index}, TEXT(part, "title", title), {"capacity", size}));
+}
+
+/* Vulkan's heaps; or else RMV's, which do not tell how full the GPU is. */
+static void write_heaps(struct part_of_page *part, const struct trace_ledger *ledger)
+{
+    trace_foreach_heap (heap, ledger)
+        add_heap(part, heap->is.index, heap_title(heap).text, heap->is.size);
+    for (enum trace_heap heap = 0; heap < TRACE_HEAP_COUNT && !ledger->memory.heap_count; heap++) {
+        if (ledger->totals.heap_peak[heap])
+            add_heap(part, heap, heap_word(heap), 0);
     }
-    if (!result) {
-        history_finish(&part.history);
-        write_about(&part);
-        write_marks(&part);
-        findings_write(html, report);
-        history_write(html, &part.history, analysis);
-    }
-    timeline_close(timeline);
-    history_free(&part.history);
+}
+
+static void write_report(struct html *html, struct report *report, const struct history *history,
+                         const struct marks *marks)
+{
+    const struct analysis *analysis = &report->analysis;
+    struct part_of_page *part = part_open();
+    json_object *lead = must(json_object_new_object());
+    history_write(part, history);
+    write_about(part, history);
+    write_marks(part, marks, history);
+    write_heaps(part, analysis->ledger);
+    findings_write(part, report, history, lead);
+
+    struct part_heading heading = {"report", analysis->name, analysis->path};
+    char *sentence = report_sentence(report, &heading.tone);
+    heading.verdict = sentence;
+    json_put(html_add_part(html, part, heading), "lead", lead);
+    free(sentence);
+}
+
+int html_add_report(struct html *html, struct report *report)
+{
+    const size_t room = html_room(html);
+    const struct marks marks = find_marks(&report->analysis, room / ROOM_FOR_A_MARK);
+    uint64_t *pins = new_array(marks.count, sizeof *pins);
+    for (size_t i = 0; i < marks.count; i++)
+        pins[i] = marks.at[i].position;
+
+    struct history history;
+    history_follow(&history, &report->analysis, room, pins, marks.count);
+    const int result = report_explain(report, false);
+    if (!result)
+        write_report(html, report, &history, &marks);
+    history_free(&history);
+    free(pins);
+    free(marks.at);
     return result;
 }

@@ -1,51 +1,62 @@
-/* The data of a summary's page, which page/suite.js shows. */
-#include "output/html/data.h"
+/* The part for a summary, which page/suite.js shows. */
+#include "output/html/writers.h"
 
-/* For each column: its value, or -1 if that is unknown, and whether it may be more. */
-static json_object *list_figures(const struct summary_row *row)
+static bool has_values(const struct course *course, size_t length)
 {
-    json_object *list = must(json_object_new_array());
-    foreach_figure_type (type, index) {
-        const struct figure *figure = summary_figure(row, index);
-        if (!(type->traits & FIGURE_SUMMARY))
-            continue;
-        json_object *pair = json_add_array(list, NULL);
-        json_put_signed(pair, NULL, figure_is_unknown(figure) ? -1 : (int64_t)figure->value);
-        json_put_number(pair, NULL, !figure_is_exact(figure));
+    for (size_t i = 0; i < length; i++) {
+        if (course->readings[i].value)
+            return true;
     }
-    return list;
+    return course->traits;
 }
 
-void html_add_summary(struct html *html, const struct summary *summary)
+/* The readings of each figure follow each other, in the order of the rows. */
+static void write_course(struct part_of_page *part, const struct summary *summary,
+                         const struct course *course)
 {
-    enum tone tone;
-    const struct phrase sentence = summary_sentence(summary, &tone);
-    data_begin_part(html);
-    data_add(html, "verdict", CELLS({"tone", tone}, TEXT(html, "text", sentence.text)));
-    foreach_figure_type (type, index) {
-        if (type->traits & FIGURE_SUMMARY)
-            data_add(html, "figures",
-                     CELLS(TEXT(html, "key", type->key), TEXT(html, "title", type->title),
-                           {"isRate", (type->traits & FIGURE_RATE) != 0}));
+    static const char *const movements[] = {
+        [MOVEMENT_NOISE] = "noise", [MOVEMENT_FALL] = "fall", [MOVEMENT_RISE] = "rise"};
+    part_add(part, "figures",
+             CELLS(TEXT(part, "key", course->key), TEXT(part, "title", course->title),
+                   {"isColumn", (course->traits & FIGURE_SUMMARY) != 0},
+                   {"isRate", (course->traits & FIGURE_RATE) != 0}));
+    for (size_t i = 0; i < summary->count; i++) {
+        const struct reading *reading = &course->readings[summary->rows[i].index];
+        part_add(part, "readings",
+                 CELLS({"isKnown", reading->is_known}, {"isExact", reading->is_exact},
+                       {"value", reading->value}, TEXT(part, "per", reading->per),
+                       TEXT(part, "movement", movements[reading->movement]),
+                       {"level", reading->level}, {"allowance", reading->allowance}));
     }
+}
 
-    /* Of too many, the worst are kept, or the last of a series. */
-    size_t kept = 0;
-    for (; kept < summary->count && data_room(html); kept++) {
-        const size_t place = summary->worst_first ? kept : summary->count - 1 - kept;
-        const struct summary_row *row = &summary->rows[place];
-        const struct cell cells[] = {
-            {"place", place},
-            {"tone", row->tone},
-            TEXT(html, "name", row->name),
-            TEXT(html, "file", row->identity.path),
-            TEXT(html, "findings", row->sentence),
-            TEXT(html, "per", summary_step(row)),
-            {"figures", .json = list_figures(row)},
-        };
-        data_add(html, "captures", cells, LENGTH(cells));
+void html_add_summary(struct html *html, const struct summary *summary,
+                      const struct courses *courses, const struct summary_links *links)
+{
+    struct part_of_page *part = part_open();
+    const size_t folder = summary_folder_length(summary);
+    for (const struct summary_row *row = summary->rows; row < summary->rows + summary->count;
+         row++) {
+        const struct summary_links *link = &links[row->index];
+        part_add(
+            part, "captures",
+            CELLS(TEXT(part, "name", row->name), TEXT(part, "file", row->identity.path + folder),
+
+                  TEXT(part, "tone", tone_name(row->tone)), TEXT(part, "verdict", row->sentence),
+                  {"report", link->report == SIZE_MAX ? NO_INDEX : link->report},
+                  {"comparison", link->comparison == SIZE_MAX ? NO_INDEX : link->comparison}));
     }
-    data_add(html, "about",
-             CELLS({"isSeries", !summary->worst_first}, {"count", summary->count},
-                   {"leftOut", summary->count - kept}));
+    for (size_t i = 0; i < courses->count; i++) {
+        if (has_values(&courses->at[i], courses->length))
+            write_course(part, summary, &courses->at[i]);
+    }
+    part_add(part, "about", CELLS({"isSeries", !summary->worst_first}));
+
+    char *shared = new_text("%.*s", (int)folder, summary->rows[0].identity.path);
+    const struct phrase name = summary_captures(summary);
+    struct part_heading heading = {"summary", name.text, shared};
+    const struct phrase sentence = summary_sentence(summary, &heading.tone);
+    heading.verdict = sentence.text;
+    html_add_part(html, part, heading);
+    free(shared);
 }

@@ -11,6 +11,10 @@ import pytest
 import firefox
 import harness
 
+# WebDriver's codes for keys.
+TAB, ENTER, SHIFT, ESCAPE, END, HOME, LEFT, RIGHT = \
+    "\ue004\ue007\ue008\ue00c\ue010\ue011\ue012\ue014"
+
 FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
          "--disable-dev-shm-usage", "--disable-smooth-scrolling", "--window-size=1366,900")
@@ -46,6 +50,39 @@ class Page:
     def visit(self, address):
         self.driver.get("about:blank")
         self.driver.get(address)
+        self.settle()
+
+    def settle(self):
+        """Waits until the page has unpacked its data, and has drawn what depends on its width."""
+        self.driver.execute_async_script("""
+            const done = arguments[0];
+            const poll = () => document.querySelector('main').ariaBusy === 'false'
+              ? requestAnimationFrame(() => setTimeout(done)) : setTimeout(poll, 5);
+            poll();""")
+
+    def choose(self, **values):
+        """Follows a link to the same page."""
+        self.driver.execute_async_script("""
+            addEventListener('hashchange', () => arguments[1](), {once: true});
+            const hash = '#' + new URLSearchParams(arguments[0]);
+            if (hash === (location.hash || '#')) arguments[1]();
+            location.hash = hash;""", values)
+        self.settle()
+
+    def back(self):
+        self.driver.back()
+        self.address()
+        self.settle()
+
+    @contextlib.contextmanager
+    def sized(self, width, height):
+        command = self.driver.execute_cdp_cmd
+        command("Emulation.setDeviceMetricsOverride",
+                {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        try:
+            yield
+        finally:
+            command("Emulation.clearDeviceMetricsOverride", {})
 
     def address(self):
         """The page writes it on a timer, which fires before a later and longer one."""
@@ -79,16 +116,19 @@ class Page:
         return element
 
     def click(self, scope, label):
-        """Clicks the first button or option inside `scope` whose text starts with `label`."""
-        [first, *_] = filter(None, self.each(f"{scope} :is(button, option)", "e.textContent"
-                                             f".startsWith({label!r}) && !e.hidden && e"))
-        self.reveal(first).click()
+        """Clicks the first control inside `scope` whose text starts with `label`."""
+        found = list(filter(None, self.each(f"{scope} :is(a, button, option)", "e.textContent"
+                                            f".startsWith({label!r}) && !e.hidden && e")))
+        assert found, f"{scope} has no {label!r}"
+        self.reveal(found[0]).click()
+        self.settle()
 
     def type(self, selector, text):
         self.reveal(self.find(selector)).send_keys(text)
 
     def rows(self, scope, every_page=False):
-        """The rows of a table. A cell with a size gives its exact bytes."""
+        """The rows of a table. A cell with a size gives its exact bytes, and one with a name
+        gives only that."""
         titles = self.texts(f"{scope} th")
         rows = self.script("""
             const scope = document.querySelector(arguments[0]), rows = [];
@@ -96,7 +136,8 @@ class Page:
             do {
               for (const row of scope.querySelectorAll('tbody tr:not(:has(.empty))')) {
                 rows.push([...row.cells].map(cell => cell.querySelector('data')
-                  ? Number(cell.querySelector('data').value) : cell.textContent));
+                  ? Number(cell.querySelector('data').value)
+                  : (cell.querySelector('.cut') || cell).textContent));
               }
             } while (arguments[1] && next.ariaDisabled === 'false' && !next.click());
             return rows;""", scope, every_page)
@@ -105,6 +146,18 @@ class Page:
     def all_rows(self, scope):
         """Turns to the last page, and gives the rows of all."""
         return self.rows(scope, every_page=True)
+
+    def categories(self):
+        """The sizes of the first rows of the tree."""
+        return dict(self.each("#where tr:has(.first)", "[e.querySelector('.cut').textContent,"
+                                                       "Number(e.querySelector('data').value)]"))
+
+    def drag(self, element, *shares):
+        """Drags along an element from one share of its width to another, or clicks at one."""
+        width = self.reveal(element).rect["width"]
+        points = [round(width * (share - 0.5)) for share in shares]
+        self.actions().move_to_element_with_offset(element, points[0], 0).click_and_hold() \
+            .move_to_element_with_offset(element, points[-1], 0).release().perform()
 
     def facts(self):
         """What the details panel lists."""

@@ -9,6 +9,8 @@ import pytest
 import harness
 from browser import driver_of, page  # noqa: F401 (fixtures)
 
+pytest.register_assert_rewrite("page_checks")
+
 DRIVERS = Path("/usr/share/vulkan/icd.d")
 # The beginnings of variables' names. COLUMNS is set even without a terminal, by Python's readline.
 NOT_INHERITED = ("VK_", "VKRMV", "XDG_", "DEBUGINFOD", "DISPLAY", "WAYLAND", "COLUMNS", "LINES",

@@ -3,10 +3,8 @@
 import json
 import os
 import pty
-import re
 import subprocess
 import termios
-from collections import defaultdict
 
 import jsonschema
 
@@ -53,21 +51,6 @@ def valid_json(command, *arguments, **options):
 def report(*arguments, **options):
     [entry] = valid_json("report", *arguments, **options)["captures"]
     return entry
-
-
-def records(part, name):
-    """The rows of a list as dictionaries, with their texts looked up."""
-    found = part[name]
-    return [{column.lstrip("$"): part["texts"][cell] if column[0] == "$" else cell
-             for column, cell in zip(found["columns"], row, strict=True)} for row in found["rows"]]
-
-
-def page_parts(*arguments):
-    page = vkrmv(*arguments, "--format", "html").stdout
-    assert len(page.encode()) < 10_000_000
-    [data] = re.findall(r'type="application/json">([^<]*)</script>', page)
-    return [defaultdict(list, {name: records(part, name) for name in part if name != "texts"})
-            for part in json.loads(data)["parts"]]
 
 
 def words(text):

@@ -9,7 +9,8 @@ import amdgpu
 import mock
 from harness import FIXTURES, GIB, MIB, built, capture, layered, vkrmv
 from life import Running
-from reports import page_parts, play, report, words
+from page_data import page_parts
+from reports import play, report, words
 
 OUT_OF_HOST, OUT_OF_DEVICE, MAP_FAILED, TOO_MANY, FRAGMENTED, OUT_OF_POOL = (
     -1, -2, -5, -10, -12, -1000069000)
@@ -105,8 +106,8 @@ def test_the_reason_is_in_the_output_of_run_on_the_first_screen_and_on_the_page(
                  env=mock.driver(max_allocation=2 * GIB))
     for text in (done.stdout + done.stderr, vkrmv("report", "c.rmv").stdout):
         assert [part for part in shown if part not in words(text)] == []
-    [failure] = page_parts("report", "c.rmv")[0]["failures"]
-    assert shown[0] in failure["reason"] and shown[1] in failure["reason"]
+    failure = page_parts("report", "c.rmv")[0]["highlights"][0]
+    assert shown[0] in failure["text"] and shown[1] in failure["text"]
 
 
 @pytest.mark.parametrize("script, driver, command, result", [
@@ -194,7 +195,7 @@ def test_recovery_on_many_threads_leaves_no_mark_on_the_verdict():
     assert failures(path) == {"count": 0, "recovered": 2000, "first": []}
     vkrmv("check", path, "--max-failures", 0)
     assert "Failed" not in vkrmv("report", path).stdout
-    assert page_parts("report", path)[0]["failures"] == []
+    assert "failure" not in {mark["type"] for mark in page_parts("report", path)[0]["marks"]}
     assert [found.name for found in Path().glob("*.rmv")] == ["capture.rmv"]
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from harness import capture, vkrmv
+from page_data import all_text
 from life import PLAY, on_mock_driver  # noqa: F401
 from reports import report
 
@@ -18,7 +19,7 @@ def test_a_made_up_name_gives_way_to_the_site():
     assert at["allocations"]["largest"][0]["name"] == "Image (8)"
     for arguments in (["report", new], ["report", new, "--full"], ["diff", old, new]):
         for form in ("text", "html"):
-            assert "Image (8)" not in vkrmv(*arguments, "--format", form).stdout
+            assert "Image (8)" not in all_text(*arguments, "--format", form)
 
 
 def test_a_long_name_is_cut_between_characters():

@@ -8,7 +8,8 @@ import pytest
 
 from harness import KIB, MIB, VKRMV, layered, vkrmv
 from life import PLAY, Running, on_mock_driver, wait_until  # noqa: F401
-from reports import page_parts, report, valid_json
+from page_data import page_parts
+from reports import report, valid_json
 
 
 @dataclass
@@ -113,8 +114,8 @@ def check_summary(figures):
     [line] = csv.DictReader(vkrmv("report", "--summary", "out", "-f", "csv").stdout.splitlines())
     rows = markdown_rows("report", "--summary", "out")
     cells = dict(zip(rows["Capture"], rows["play"]))
-    [page] = page_parts("report", "--summary", "out")
-    pairs = dict(zip((column["key"] for column in page["figures"]), page["captures"][0]["figures"]))
+    page = page_parts("report", "--summary", "out")[-1]
+    readings = dict(zip((column["key"] for column in page["figures"]), page["readings"]))
     for key, wanted in figures.items():
         check_bounds(found["figures"][key], wanted)
         stated = wanted.value == wanted.most or (key in FAULTS and wanted.value)
@@ -123,8 +124,8 @@ def check_summary(figures):
         if key in COLUMNS:
             shown = {"unknown": "?", "0 B": "0"}.get(wanted.text, wanted.text)
             assert cells[TITLES[key]].split("/")[0] == shown
-            assert pairs[key] == [-1 if wanted == UNKNOWN else wanted.value,
-                                  wanted.value != wanted.most]
+            assert [readings[key][column] for column in ("isKnown", "value", "isExact")] == [
+                wanted != UNKNOWN, wanted.value, wanted.value == wanted.most]
 
 
 def check_diff(figures):

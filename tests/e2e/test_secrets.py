@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import MIB, VKRMV, capture, layered, report, run, vkrmv
+from page_data import all_text
 from life import PLAY, files
 from life import on_mock_driver  # noqa: F401
 from reports import valid_json
@@ -32,7 +33,7 @@ def test_only_arguments_that_name_files_are_stored():
     done = vkrmv("run", "-o", "c.rmv", PLAY, ONE, *script[:3], script[4], f"repeat 0; {script[3]}",
                  "end")
     assert report("c.rmv")["process"]["command"] == [str(PLAY), "submit"]
-    assert SECRET not in done.stderr + vkrmv("report", "c.rmv", "-f", "html").stdout
+    assert SECRET not in done.stderr + all_text("report", "c.rmv", "-f", "html")
 
     vkrmv("run", "-o", "c.rmv", "--command-line", PLAY, ONE, *script)
     assert report("c.rmv")["process"]["command"] == [str(PLAY), ONE, *script]

@@ -9,6 +9,7 @@ import pytest
 
 import amdgpu
 from harness import BUILD, GIB, MIB, SOURCE, built, need, report, run, vkrmv
+from page_data import all_text
 from reports import valid_json, words
 
 pytestmark = pytest.mark.large
@@ -91,7 +92,7 @@ def test_untouched_memory_needs_no_ram():
 def test_every_view_says_that_it_is_simulated(arguments):
     play("steam-deck", "allocate a 1MiB")
     shutil.copy("game.rmv", "other.rmv")
-    assert "simulated" in vkrmv(*arguments.split()).stdout
+    assert "simulated" in all_text(*arguments.split())
 
 
 @pytest.mark.parametrize("flags, complaint", [

@@ -58,7 +58,7 @@ def bare_system(prefix, driver):
     command = [*bubblewrap(), "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp",
                "--bind", "home", HOME, "--bind", prefix, f"{HOME}/vkrmv", "--chdir", HOME]
     always = system_libraries("libvulkan.so.1", "libdrm.so.2", "libzstd.so.1", "libz.so.1",
-                              "libm.so.6")
+                              "libm.so.6", "libresolv.so.2")
     for path in sorted({str(driver), *with_libraries(library, built("play"), *always)}):
         command += ["--ro-bind", path, path]
     return [*command, "--remount-ro", "/", "--clearenv", "--setenv", "HOME", HOME,

@@ -1,115 +1,184 @@
 // The page of a comparison.
 import {address} from './address.js';
-import {addressed, exactSize, openDetails} from './details.js';
-import {card, el, fill, filterWords, percentOf, searchBox, toggle} from './dom.js';
-import {plural, showBytes, showCount, showShare, signedSize, size} from './format.js';
-import {heading, tiles} from './heading.js';
-import {describe, matchesWords, nameButton, tallyOf} from './objects.js';
-import {Table} from './table.js';
+import {chosenOf, searchBox, searchOf, toggle} from './controls.js';
+import {detailsPanel, factList, foldedStack, openDetails} from './details.js';
+import {card, dim, el, fill, percentOf} from './dom.js';
+import {
+  exactSize, plural, showBytes, showCounts, showShare, signedSize,
+} from './format.js';
+import {banner, notesOf, pageTitle, tiles} from './heading.js';
+import {sumOf} from './lists.js';
+import {describe, nameButton, siteAndSource, sourceOf, stackText} from './names.js';
+import {Outline, sideSize} from './outline.js';
+import {Table, numberColumn, textColumn} from './table.js';
+import {changeOf, newNode} from './tree.js';
 
-function changeTile({title, before, after, isBytes, ...texts}) {
-  if (!isBytes) return {title, figure: texts.change, remark: `${texts.old} → ${texts.now}`};
-  const change = after - before;
-  return {
-    title, figure: change ? signedSize(change) : 'same',
-    remark: [size(before), change !== 0 && [' → ', size(after),
-      before > 0 && ` (${showShare(Math.abs(change), before)})`]],
-  };
+const DIRECTIONS = {all: 'All', grew: 'Grew', shrank: 'Shrank'};
+const CHANGE_ROLES = {resources: 'Resources', allocations: 'Allocations'};
+
+function totalChange({before, after, isCount, isComparable, change}) {
+  return isCount || !isComparable || before === after ? change : signedSize(after - before);
 }
 
-// A change is an example of the objects that changed, with the figures of all.
-function delta(change) {
-  return change.newBytes - change.oldBytes;
+function totalTile(total) {
+  const {title, before, after, old, now, isComparable} = total;
+  const share = isComparable && before > 0 && before !== after &&
+    ` (${showShare(Math.abs(after - before), before)})`;
+  return {title, figure: totalChange(total), remark: [`${old} → ${now}`, share]};
 }
 
-function changeLabel({match, key}) {
-  return match !== 'kind' ? key : `unnamed${key ? `, ${key}` : ''}`;
+function totalsCard(totals) {
+  return card('totals', 'Other totals', null, new Table('totals', 50).show([
+    {title: 'Total', type: 'prose', cell: ({title}) => title},
+    {title: 'Change', type: 'number', width: '100px', cell: totalChange},
+    {title: 'New', type: 'number', width: '100px', cell: ({now}) => now},
+  ], totals));
 }
 
-function openChange(change) {
+function faultsCard(faults) {
+  const table = new Table('faults', 5);
+  const first = faults.find(({stack}) => stack.site);
+  const cell = (fault) => [
+    el('p', null, el('b.gain', null, `${fault.title}${fault.isNew ? ', new' : ''}: ${fault.lead} `),
+      fault.text),
+    foldedStack(fault.stack, fault === first),
+  ];
+  return card('faults', 'New or worse', null,
+    table.show([{title: 'Fault', type: 'prose', cell}], faults));
+}
+
+// The details of a change or of a branch, which have an example's shape and stack.
+function describeChange(title, change, {shape, stack}, ...facts) {
   const side = (count, bytes) => `${exactSize(bytes)} in ${plural(count, 'object')}`;
-  openDetails(change, {group: {title: changeLabel(change), facts: [
-    ['Matched by', change.match],
+  return {title, stack, content: factList([
     ['Old', side(change.oldCount, change.oldBytes)],
-    ['New', side(change.newCount, change.newBytes)],
-  ]}});
+    ['New', side(change.count, change.bytes)],
+    ...facts,
+    ['For example', describe(shape)],
+    ['Made in', siteAndSource(stack)],
+    ['Heap', shape.heap],
+  ])};
+}
+
+// The root of the tree, and all its other nodes.
+function readTree(data) {
+  const root = newNode('', {label: 'All'});
+  const sums = data.records('sums');
+  const nodes = [];
+  data.records('branches').forEach((branch, i) => {
+    const {oldCount, oldBytes, newCount: count, newBytes: bytes, shape, stack, isBeside} = sums[i];
+    const parent = nodes[branch.parent] || root;
+    nodes.push(newNode(String(i), branch, {
+      oldCount, oldBytes, count, bytes, isBeside: isBeside > 0, example: shape && {shape, stack},
+    }));
+    parent.branches.push(nodes[i]);
+    if (parent === root && !isBeside) {
+      root.bytes += bytes;
+      root.oldBytes += oldBytes;
+    }
+  });
+  return {root, nodes};
+}
+
+function treeCard(root, isSteady) {
+  const isCategory = (node) => root.branches.some(({keys}) => keys[0] === node.keys[0]);
+  const outline = new Outline({
+    keys: [], openLeaf: ({keys}) => openDetails(`branch-${keys[keys.length - 1]}`),
+    colorOf: (node) => isCategory(node) && `for-${node.label}`,
+  });
+  address.watch(['branch'], () => outline.show(root, {isChange: true}));
+  return card('where', ['Where it changed', isSteady && dim(' in the steady state')], null,
+    outline.trail, outline.table.node);
+}
+
+// The offsets of a program without symbols tell less than what was made there.
+function changeLabel({match, key, shape, stack}) {
+  if (match === 'kind') return `unnamed${key ? `, ${key}` : ''}`;
+  return match === 'site' && !stack.isNamed ? `${shape.kind} from ${key}` : key;
 }
 
 function changeColumns(changes) {
-  const most = (sign) => changes.reduce((bytes, one) => Math.max(bytes, sign * delta(one)), 0);
+  const most = (sign) => changes.reduce((bytes, one) => Math.max(bytes, sign * changeOf(one)), 0);
   const [mostLost, span] = [most(-1), most(-1) + most(1)];
-  const kind = (change) => (change.newCount || change.oldCount) > 1 ? change.shape.kind
-    : describe(change);
-  const number = (title, key, cell) =>
-    ({title, type: 'number', width: '9%', isMinor: ['Count', 'Old'].includes(title), key, cell});
+  const kind = ({count, oldCount, shape}) => (count || oldCount) > 1 ? shape.kind : describe(shape);
   const bar = (change) => el('span.meter.bare', null,
-    delta(change) !== 0 && el(delta(change) > 0 ? 'i.gain' : 'i.loss', {style: {
-      marginLeft: percentOf(mostLost + Math.min(0, delta(change)), span),
-      width: percentOf(Math.abs(delta(change)), span),
+    changeOf(change) !== 0 && el(changeOf(change) > 0 ? 'i.gain' : 'i.loss', {style: {
+      marginLeft: percentOf(mostLost + Math.min(0, changeOf(change)), span),
+      width: percentOf(Math.abs(changeOf(change)), span),
     }}));
+  const minor = {isMinor: true};
   return [
-    {title: 'Name or site', width: '34%', key: changeLabel,
-      cell: (change) => nameButton(change, change.open, changeLabel(change))},
-    {title: 'Kind', isMinor: true, key: kind, cell: kind},
-    number('Count', (change) => change.newCount - change.oldCount, ({oldCount, newCount}) =>
-      (oldCount === newCount ? '' : `${showCount(oldCount)} → `) + showCount(newCount)),
-    number('Old', (change) => change.oldBytes,
-      (change) => change.oldCount ? size(change.oldBytes) : el('span.tag', null, 'new')),
-    number('New', (change) => change.newBytes,
-      (change) => change.newCount ? size(change.newBytes) : el('span.tag', null, 'gone')),
-    {...number('Change', delta, (change) => signedSize(delta(change))), width: '10%'},
-    {title: '', type: 'graphic', width: '12%', isMinor: true, cell: bar},
+    {title: 'Name or site', name: changeLabel, key: changeLabel, cell: (change, labels) =>
+      nameButton(changeLabel(change), labels, null, () => openDetails(`change-${change.index}`))},
+    numberColumn('Change', changeOf, signedSize, {width: '104px'}),
+    {title: '', type: 'graphic', width: '11%', isMinor: true, cell: bar},
+    numberColumn('Old', ({oldBytes}) => oldBytes,
+      (bytes, {oldCount}) => sideSize(oldCount, bytes, 'new'), minor),
+    numberColumn('New', ({bytes}) => bytes,
+      (bytes, {count}) => sideSize(count, bytes, 'gone'), minor),
+    numberColumn('Count', ({count, oldCount}) => count - oldCount,
+      (_, {count, oldCount}) => showCounts(oldCount, count), minor),
+    textColumn('Kind', '24%', kind),
   ];
 }
 
-function changeCard(id, title, changes) {
-  const table = new Table(15);
+function changesCard(changes, moment) {
+  const keys = ['list', 'that', 'filter'];
+  const table = new Table('changes', 15, keys);
   const status = el('p.status', {'aria-live': 'polite'});
-  const sign = () => ({grew: 1, shrank: -1})[address.get(`${id}-that`)];
-  const update = () => {
-    const [words, wanted] = [filterWords(id), sign()];
-    const rows = changes.filter((change) => matchesWords(change, words) &&
-      (!wanted || Math.sign(delta(change)) === wanted));
-    if (wanted < 0) rows.reverse();
-    const net = tallyOf(rows.map((change) => ({bytes: delta(change)})));
-    fill(status, 'Listed: ', signedSize(net.bytes), ` in ${plural(net.count, 'change')}`);
+  const roleOf = ({shape}) => shape.role === 'allocations' ? 'allocations' : 'resources';
+  const usual = changes.some((one) => roleOf(one) === 'resources') ? 'resources' : 'allocations';
+  address.watch(keys, () => {
+    const sign = {grew: 1, shrank: -1}[chosenOf('that', DIRECTIONS)];
+    const role = chosenOf('list', CHANGE_ROLES, usual);
+    const matches = searchOf('filter',
+      (change) => [changeLabel(change), describe(change.shape), stackText(change.stack)]);
+    const rows = changes.filter((change) => roleOf(change) === role &&
+      (!sign || Math.sign(changeOf(change)) === sign) && matches(change));
+    fill(status, signedSize(sumOf(rows, changeOf)), ` in ${plural(rows.length, 'change')}`);
     table.show(changeColumns(rows), rows, 'No differences.');
-  };
-  update();
-  return card(id, title, [
-    toggle('Changes to list', {all: 'All', grew: 'Grew', shrank: 'Shrank'},
-      sign() ? address.get(`${id}-that`) : 'all', (that) => {
-        address.set({[`${id}-that`]: that});
-        update();
-      }),
-    searchBox(id, update),
+  });
+  return card('changes', ['What changed', dim(` at ${moment}`)], [
+    toggle('list', 'Objects', CHANGE_ROLES, usual), toggle('that', 'Changes to list', DIRECTIONS),
+    searchBox('filter'),
   ], status, table.node);
 }
 
-export function diffTitle(data) {
-  const [, after] = data.records('sides');
-  return `${after.program || 'A program'}: ${after.file}`;
+function changeDetails(changes, nodes) {
+  return detailsPanel((key) => {
+    const [type, number] = key.split('-');
+    const found = (type === 'change' ? changes : nodes)[Number(number)];
+    if (!found) return null;
+    if (type !== 'change') {
+      return found.example && describeChange(found.label, found, found.example);
+    }
+    return describeChange(changeLabel(found), found, found, ['Matched by', found.match],
+      ['New line', sourceOf({file: found.newFile, line: found.newLine})]);
+  });
 }
 
-export function diffPage(data, whole) {
+export function diffPage(part, data) {
   const sides = data.records('sides');
   const [rest] = data.records('rest');
+  const [totals, faults] = [data.records('totals'), data.records('faults')];
+  const isMain = (total) => total.isMain || total.isFault;
   const changes = data.records('changes')
-    .sort((a, b) => delta(b) - delta(a));
-  changes.forEach((change, i) => {
-    change.open = addressed(`change-${i}`, () => openChange(change));
-  });
-  const having = (role) => changes.filter((change) => change.shape.role === role);
+    .map((change, index) => ({...change, index, count: change.newCount, bytes: change.newBytes}));
+  const {root, nodes} = readTree(data);
   return [
-    heading(data, `What changed in ${sides[1].program || 'the program'}`,
-      sides.map(({file, moment}, i) => `${i ? 'New' : 'Old'}: ${file} at ${moment}`), whole),
-    tiles(data.records('totals').map(changeTile)),
+    pageTitle(`What changed in ${part.name}`,
+      sides.map(({file, moment}, i) => `${i ? 'New' : 'Old'}: ${file} at ${moment}`)),
+    banner('verdict', part, notesOf(data, true)),
+    tiles(totals.filter(isMain).map(totalTile)),
+    faults.length > 0 && faultsCard(faults),
+    el('div.pair-of-cards', null, nodes.length > 0 && treeCard(root, rest.isTreeSteady > 0),
+      !totals.every(isMain) && totalsCard(totals.filter((total) => !isMain(total)))),
     rest.count > 0 && el('p.notice', null, 'Left out to keep this page small: ' +
       `${plural(rest.count, 'smaller change')}, which gained ${showBytes(rest.gained)} and lost ` +
       `${showBytes(rest.lost)}. The figures above include them.`),
-    changeCard('resources', 'Resources', having('resources')),
-    changeCard('allocations', 'Allocations', having('allocations')),
+    changesCard(changes, sides[1].moment),
     el('footer', {id: 'notes'},
       el('p', null, `${plural(rest.unchanged, 'object')} stayed the same.`)),
+    changeDetails(changes, nodes),
   ];
 }

@@ -1,5 +1,4 @@
 // Making elements. Strings only ever become text nodes or attribute values, never markup.
-import {address} from './address.js';
 
 function furnish(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes || {})) {
@@ -14,7 +13,7 @@ function furnish(node, attributes, children) {
   return fill(node, children);
 }
 
-// Replaces a node's children. Arrays are flattened; null, false and '' are skipped.
+// Replaces a node's children. Arrays are flattened; null, false, 0 and '' are skipped.
 export function fill(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return node;
@@ -24,7 +23,7 @@ export function fill(node, ...children) {
 export function el(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split('.');
   const node = document.createElement(tag);
-  node.classList.add(...classes);
+  if (classes.length) node.className = classes.join(' ');
   return furnish(node, attributes, children);
 }
 
@@ -32,66 +31,39 @@ export function svg(tag, attributes, ...children) {
   return furnish(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
+export function dim(...children) {
+  return el('span.dim', null, children);
+}
+
+// Puts `separator` between those of the parts that are not empty.
+export function joined(parts, separator) {
+  return parts.filter(Boolean).map((part, i) => [i > 0 && separator, part]);
+}
+
 export function percentOf(part, whole) {
   return `${whole ? Math.min(100, 100 * part / whole) : 0}%`;
 }
 
 export function card(id, title, controls, ...body) {
-  return el('section.card', {id},
+  return el('section.card', {id, tabindex: -1},
     el('header', null, el('h2', null, title), el('div.controls', null, controls)), body);
 }
 
-export function pressToggle(group, value) {
-  for (const button of group.children) button.setAttribute('aria-pressed', button.value === value);
-  return group;
-}
-
-// A row of buttons of which one is pressed. `options` maps values to labels.
-export function toggle(label, options, chosen, onChange) {
-  const group = el('div.toggle', {role: 'group', 'aria-label': label},
-    Object.entries(options).map(([value, text]) => el('button', {
-      value,
-      onclick: () => {
-        pressToggle(group, value);
-        onChange(value);
-      },
-    }, text)));
-  return pressToggle(group, chosen);
-}
-
-// `options` is a list of [value, label].
-export function menu(label, options, onChange) {
-  return el('select', {
-    'aria-label': label, onchange: (event) => onChange(event.target.value),
-    autocomplete: 'off', // Or Back would restore its value, and nothing else of the page.
-  }, options.map(([value, text]) => el('option', {value}, text)));
-}
-
-// The words of the filter that the address has under this key.
-export function filterWords(key) {
-  return (address.get(key) || '').toLowerCase().split(/\s+/).filter(Boolean);
-}
-
-export function searchBox(key, onChange) {
-  return el('input', {
-    type: 'search', placeholder: 'Filter', 'aria-label': 'Filter', autocomplete: 'off',
-    value: address.get(key),
-    oninput: ({target}) => {
-      address.set({[key]: target.value || null});
-      onChange(filterWords(key));
-    },
-  });
-}
-
-// A name that is cut if it does not fit: at its start if it is like a path, else at its end.
-export function nameText(name) {
-  return /[/\\]|^\S+[.:]\S+$/.test(name) && !name.includes(' < ')
-    ? el('span.cut', {dir: 'rtl'}, el('bdi', {dir: 'ltr'}, name)) : el('span.cut', null, name);
+// Scrolls to a card, and takes the keyboard there too.
+export function jumpTo(id) {
+  const node = document.getElementById(id);
+  node.scrollIntoView();
+  node.focus({preventScroll: true});
 }
 
 // `color` is a class that sets --color.
 export function swatch(color) {
   return el(`i.swatch.${color}`);
+}
+
+// From a list of [color, text].
+export function legend(entries) {
+  return entries.map(([color, text]) => el('span', null, swatch(color), text));
 }
 
 export function meter(color, part, whole) {
@@ -109,18 +81,10 @@ export function onKeys(actions) {
   };
 }
 
-const tip = el('div', {id: 'tip', role: 'status'});
-
-// Shows a tooltip beside a point of the window.
-export function showTip(x, y, ...content) {
-  if (!tip.isConnected) document.body.append(tip);
-  fill(tip, content).hidden = false;
-  const {clientWidth, clientHeight} = document.documentElement;
-  const left = x + 16 + tip.offsetWidth < clientWidth ? x + 16 : x - 16 - tip.offsetWidth;
-  const top = y + 16 + tip.offsetHeight < clientHeight ? y + 16 : y - 16 - tip.offsetHeight;
-  Object.assign(tip.style, {left: `${Math.max(0, left)}px`, top: `${Math.max(0, top)}px`});
-}
-
-export function hideTip() {
-  tip.hidden = true;
+// Calls `draw` with the width of the node once it has one, and whenever that changes.
+export function onWidth(node, draw) {
+  let drawn = 0;
+  new ResizeObserver(([{contentRect: {width}}]) => {
+    if (width && width !== drawn) draw(drawn = width);
+  }).observe(node);
 }

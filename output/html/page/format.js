@@ -35,7 +35,7 @@ export function showShare(part, whole) {
   return `${fixed(whole ? 100 * part / whole : 0, 1)}%`;
 }
 
-function showSigned(value, show) {
+export function showSigned(value, show) {
   return `${value > 0 ? '+' : value < 0 ? '−' : ''}${show(Math.abs(value))}`;
 }
 
@@ -57,6 +57,10 @@ export function size(bytes, text = showBytes(bytes)) {
   return el('data', {value: bytes, title: showExactBytes(bytes)}, text);
 }
 
+export function exactSize(bytes) {
+  return bytes < 1024 ? showBytes(bytes) : `${showBytes(bytes)} (${showExactBytes(bytes)})`;
+}
+
 export function signedSize(bytes) {
   const node = size(bytes, showSigned(bytes, showBytes));
   if (bytes) node.className = bytes > 0 ? 'gain' : 'loss';
@@ -66,4 +70,9 @@ export function signedSize(bytes) {
 // "1.50 GiB in 12 allocations"
 export function showTally(tally, noun) {
   return [size(tally.bytes), ` in ${plural(tally.count, noun)}`];
+}
+
+// "18 → 20", or "18" if they are the same.
+export function showCounts(before, after) {
+  return (before === after ? '' : `${showCount(before)} → `) + showCount(after);
 }

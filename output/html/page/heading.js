@@ -1,30 +1,28 @@
 // What every kind of page opens with.
 import {el} from './dom.js';
 import {capitalised} from './format.js';
-import {TONES} from './objects.js';
 
-const TONE_SIGNS = {good: '✓', warning: '!', bad: '✕', plain: '='};
+const TONE_SIGNS = {good: '✓', warning: '!', bad: '✕'};
 
-export function notesOf(data, ...tones) {
-  return data.records('notes').filter(({tone}) => tones.includes(TONES[tone]))
-    .map(({text}) => el('p', null, text));
+export function toneSign(tone) {
+  return el(`i.sign.${tone}`, {'aria-hidden': true}, TONE_SIGNS[tone] || 'i');
 }
 
-// The banner speaks for the whole page, so a verdict on that goes before this part's own.
-export function heading(data, title, facts, whole = null) {
-  const [own] = data.records('verdict');
-  const verdict = whole && whole.status !== own.status ? whole : own;
-  const tone = TONES[verdict.tone];
+export function pageTitle(title, facts) {
   document.title = `${title}: GPU memory`;
-  return [
-    el('header.title', null, el('h1', null, title),
-      el('p.dim', null, facts.filter(Boolean).map((fact) => el('span', null, fact)))),
-    el(`div.verdict.${tone}`, {id: 'verdict'},
-      el('i', {'aria-hidden': true}, TONE_SIGNS[tone]),
-      el('div', null, el('strong', null, capitalised(verdict.text)),
-        verdict !== own && el('p', null, `Of this pair alone: ${own.text}`),
-        notesOf(data, 'warning'))),
-  ];
+  return el('header.title', null, el('h1', null, title),
+    el('p.dim', null, facts.filter(Boolean).map((fact) => el('span', null, fact))));
+}
+
+// `remarks` are paragraphs.
+export function banner(id, {tone, verdict}, ...remarks) {
+  return el(`div.verdict.${tone}`, {id}, toneSign(tone),
+    el('div', null, el('strong', null, capitalised(verdict)), remarks));
+}
+
+export function notesOf(data, areWarnings) {
+  return data.records('notes').filter(({isWarning}) => Boolean(isWarning) === areWarnings)
+    .map(({text}) => el('p', null, text));
 }
 
 // Each is {title, figure, remark, tone}.

@@ -1,206 +1,222 @@
-// A capture's history as the page holds it; analysis/model/history.h describes the model.
-import {address} from './address.js';
-import {showDuration} from './format.js';
-import {ROLES, groupBy, tallyOf} from './objects.js';
+// The whole run, as analysis/model/history.h describes it. The command has decided who owns each
+// byte, and what it is for. What is left to do here is to select and to add.
+import {showCount} from './format.js';
+import {RunningTotal, lastAtMost, lastOfGreatest, sumOf} from './lists.js';
 
-// What is passing was created and freed within a range.
-export const CHANGES = ['new', 'resized', 'gone', 'passing', 'leaked'];
-
-function decodeStops(data) {
-  const sum = (values) => values.reduce((a, b) => a + b);
-  const leftOut = data.records('leftOut');
-  return data.records('stops').map((stop, index) => ({
-    ...stop, index,
-    allocations: {count: stop.allocations, bytes: sum(stop.heaps)},
-    resources: {count: stop.resources, bytes: sum(stop.families)},
-    apart: {count: stop.apart, bytes: stop.apartBytes},
-    isWhole: !leftOut[index].count,
-    marks: [],
-  }));
-}
-
-function during(stop) {
-  return (version) => version.from <= stop.index && stop.index < version.to;
-}
-
-// What the page knows of one stop.
-class Moment {
-  constructor(history, stop) {
-    this.stop = stop;
+// An object, or a sum of short lives, as it was in one of its phases.
+class Item {
+  constructor(history, phase) {
+    const {phases} = history;
     this.history = history;
-    this.objects = history.versions.filter(during(stop));
-    this.byRole = {};
-    this.leftOut = {};
-    for (const role of ROLES) {
-      this.byRole[role] = this.objects.filter((object) => object.shape.role === role);
-      const listed = tallyOf(this.byRole[role]);
-      this.leftOut[role] =
-        {count: stop[role].count - listed.count, bytes: stop[role].bytes - listed.bytes};
-    }
+    this.phase = phase;
+    this.life = history.lifeOf[phase];
+    this.count = phases.count[phase];
+    this.bytes = phases.bytes[phase];
+    this.shape = history.data.shapes[phases.shape[phase]];
+    this.change = ''; // In a range: 'came', 'went' or 'passed'.
   }
 
-  find(id) {
-    if (!this.byId) this.byId = new Map(this.objects.map((object) => [object.id, object]));
-    return this.byId.get(id);
+  // The number in a column of the phases.
+  ofPhase(column) {
+    return this.history.phases[column][this.phase];
   }
 
-  // What lies in this memory, as {object, offset, size}. `object` may have been left out.
-  placementsIn(memory) {
-    if (!this.byHost) {
-      const whole = this.objects.filter((object) => object.placed).map((object) =>
-        ({object, host: object.host, offset: object.offset, size: object.bytes}));
-      const ranges = this.history.ranges.filter(during(this.stop))
-        .map((range) => ({...range, object: this.find(range.owner)}));
-      this.byHost = groupBy(whole.concat(ranges), (placement) => placement.host);
-    }
-    return this.byHost.get(memory.id) || [];
+  // The same for the lives.
+  ofLife(column) {
+    return this.history.lives[column][this.life];
   }
 
-  // Whether a buffer spans this shared memory, so that its gaps may be in use.
-  isOpaque(memory) {
-    if (!this.opaque) {
-      this.opaque = new Set(this.objects.filter(({shape}) => shape.isOpaque).map(({host}) => host));
-    }
-    return this.opaque.has(memory.id);
+  textOfLife(column) {
+    return this.history.data.texts[this.ofLife(column)];
   }
 
-  // Whether the page is sure to have everything that lies in this memory.
-  knowsAllIn(memory) {
-    const partial = this.history.partials.get(memory.id);
-    return this.stop.isWhole || !partial || !during(this.stop)(partial);
+  // 0 for a sum.
+  get id() {
+    return this.ofLife('id');
   }
 
-  // Sums by stack and shape of the objects left out. Only the main moments have them.
-  remainders(role) {
-    return this.history.remainders
-      .filter(({index, shape}) => index === this.stop.index && shape.role === role);
+  get name() {
+    return this.history.data.texts[this.ofPhase('name')];
+  }
+
+  get title() {
+    if (!this.id) return `${showCount(this.count)} × ${this.name || this.shape.kind}`;
+    return this.name || `${this.shape.kind} #${this.id}`;
+  }
+
+  // Its part of the allocated bytes. Of an allocation, what no resource has.
+  get owned() {
+    return this.ofPhase('owned');
+  }
+
+  get category() {
+    return this.history.categories[this.ofPhase('category')];
+  }
+
+  get color() {
+    const {role, heapIndex, isMemory} = this.shape;
+    if (role === 'allocations') return this.history.heapColor(heapIndex);
+    return role === 'others' && !isMemory ? 'for-slack' : this.category.color;
+  }
+
+  get stack() {
+    return this.history.data.stacks[this.ofLife('stack')];
+  }
+
+  // 'live', 'destroyed' or 'leaked'. The end of what only a folded peak has seen is unknown.
+  get end() {
+    return this.textOfLife('end') || 'unknown';
+  }
+
+  // The item of the memory that it lies in, or else last lay in; or null.
+  get memory() {
+    const life = this.history.lifeWithId(this.ofPhase('memory') || this.ofLife('holder'));
+    const item = life === undefined ? null : this.history.itemOf(life, this.ofPhase('from'));
+    return item && item.shape.isMemory ? item : null;
   }
 }
 
 export class History {
   constructor(data) {
-    const [{peak, asked, first, useStep}] = data.records('history');
-    this.stops = decodeStops(data);
-    this.leaked = this.stops.pop();
-    this.first = this.stops[first];
-    this.last = this.stops[this.stops.length - 1];
-    this.peak = this.stops[peak];
-    this.asked = this.stops[asked];
-    this.marks = data.records('marks');
-    for (const mark of this.marks) {
-      mark.stop = this.stops[mark.index];
-      if (mark.stop.marks.every(({title}) => title !== mark.title)) mark.stop.marks.push(mark);
+    this.data = data;
+    [this.about] = data.records('about');
+    [this.ticks, this.phases, this.lives] = ['ticks', 'phases', 'lives']
+      .map((name) => data.columns(name));
+    this.categories = data.records('categories')
+      .map((category) => ({...category, color: `for-${category.name}`}));
+    this.uses = data.records('uses').map(({name}) => name);
+    this.heaps = data.records('heaps');
+    this.firstTick = this.about.firstTick;
+    this.lastTick = this.ticks.length - 1;
+    this.recent = new Map();
+    const sites = data.stacks.filter(({site}) => site);
+    this.hasSymbols = 2 * sites.filter(({isNamed}) => isNamed).length > sites.length;
+
+    // The phases of each life follow each other, and the last says how it ended.
+    this.firstPhase = new Uint32Array(this.lives.length + 1);
+    this.lifeOf = new Uint32Array(this.phases.length);
+    for (let life = 0, phase = 0; life < this.lives.length; life++) {
+      const end = this.firstPhase[life + 1] = phase + this.lives.phases[life];
+      while (phase < end) this.lifeOf[phase++] = life;
     }
-
-    this.versions = data.records('versions')
-      .sort((a, b) => b.bytes - a.bytes || a.id - b.id);
-    this.ranges = data.records('ranges');
-    this.uses = groupBy(data.records('uses'), ({id}) => id);
-    this.useStep = useStep; // What use is counted in. Empty if it was not recorded.
-    this.partials = new Map(data.records('partials').map((partial) => [partial.host, partial]));
-    this.remainders = data.records('remainders');
-    this.recent = [];
   }
 
-  at(stop) {
-    const moment = this.recent.find((known) => known.stop === stop) || new Moment(this, stop);
-    this.recent = [moment, ...this.recent.filter((known) => known !== moment)].slice(0, 4);
-    return moment;
+  heapColor(index) {
+    return `heap-${Math.max(0, this.heaps.findIndex((heap) => heap.index === index)) % 4}`;
   }
 
-  // This stop; or for an object that has ended by then, its last.
-  lastWith(object, stop) {
-    return object.to > stop.index ? stop : this.stops[object.to - 1];
+  // The first tick without the life, or Infinity.
+  died(life) {
+    const {born, span} = this.lives;
+    return span[life] < 0 ? Infinity : born[life] + span[life];
   }
 
-  // Undefined if the object has no use, or that was left out.
-  useAt(stop, {id}) {
-    return (this.uses.get(id) || []).find(during(stop));
+  // A range of a sparse resource has a life of its own, under the id of the resource.
+  isObject(life) {
+    return this.data.shapes[this.phases.shape[this.firstPhase[life]]].role !== 'ranges';
   }
 
-  // What happened to objects of a role between two stops, as {object, change, bytes}. The change
-  // is one of CHANGES. The bytes of what is gone are negative.
-  changes(since, stop, role) {
-    const before = this.at(since);
-    const changes = [];
-    for (const object of this.at(stop).byRole[role]) {
-      const old = before.find(object.id);
-      if (object.id > since.lastId) {
-        changes.push({object, change: 'new', bytes: object.bytes});
-      } else if (old && old.bytes !== object.bytes) {
-        changes.push({object, change: 'resized', bytes: object.bytes - old.bytes});
+  // Undefined if there is none. What a folded peak has seen may have a second, later life.
+  lifeWithId(id) {
+    if (!this.byId) {
+      this.byId = new Map();
+      for (let life = 0; life < this.lives.length; life++) {
+        if (this.lives.id[life] && this.isObject(life)) this.byId.set(this.lives.id[life], life);
       }
     }
-    const ended = (object) => object.gone <= stop.index && object.shape.role === role;
-    const passed = groupBy(this.versions.filter((object) => object.id > since.lastId &&
-      object.gone <= stop.index), ({id}) => id);
-    const latest = (versions) => versions.reduce((a, b) => a.from > b.from ? a : b);
-    for (const object of [...before.byRole[role], ...Array.from(passed.values(), latest)]) {
-      if (!ended(object)) continue;
-      const change = object.leaked ? 'leaked' : object.id > since.lastId ? 'passing' : 'gone';
-      changes.push({object, change, bytes: change === 'gone' ? -object.bytes : object.bytes});
+    return this.byId.get(id);
+  }
+
+  covers(phase, tick) {
+    const {from, span} = this.phases;
+    return from[phase] <= tick && tick < from[phase] + span[phase];
+  }
+
+  // An object as it was at the tick, or else when it last had memory. A sum is taken whole.
+  itemOf(life, tick) {
+    const [first, last] = [this.firstPhase[life], this.firstPhase[life + 1] - 1];
+    if (!this.lives.id[life]) return new Item(this, last);
+    const {from, span, memory} = this.phases;
+    const current = lastAtMost(from, tick, first, span[last] || last === first ? last : last - 1);
+    if (this.covers(current, tick)) return new Item(this, current);
+    const isMemory = this.data.shapes[this.phases.shape[last]].isMemory;
+    let bound = last;
+    while (!isMemory && bound > first && !memory[bound]) bound--;
+    return new Item(this, memory[bound] ? bound : last);
+  }
+
+  // All that was live at a tick, with the ranges. The list is shared, so it must not be changed.
+  itemsAt(tick) {
+    if (!this.recent.has(tick)) {
+      const items = [];
+      for (let phase = 0; phase < this.phases.length; phase++) {
+        if (this.covers(phase, tick)) items.push(new Item(this, phase));
+      }
+      if (this.recent.size > 2) this.recent.clear();
+      this.recent.set(tick, items);
     }
-    return changes;
+    return this.recent.get(tick);
   }
 
-  // Whether the page has every object that was live at any time between two stops.
-  knowsAllBetween(since, stop) {
-    return stop.position - since.position === stop.index - since.index &&
-      this.stops.slice(since.index, stop.index + 1).every(({isWhole}) => isWhole);
+  // The objects that were created or destroyed after one tick, up to and at another.
+  itemsBetween(since, until) {
+    const items = [];
+    for (let life = 0; life < this.lives.length; life++) {
+      const [born, died] = [this.lives.born[life], this.died(life)];
+      const [came, went] = [since < born && born <= until, since < died && died <= until];
+      if (!(came || went) || !this.isObject(life)) continue;
+      const change = !went ? 'came' : came ? 'passed' : 'went';
+      items.push(Object.assign(this.itemOf(life, until), {change}));
+    }
+    return items;
   }
 
-  // How the address names a stop, and back. A key that names none gives undefined.
-  keyOf(stop) {
-    return stop === this.leaked ? 'leaked' : String(stop.position);
+  // For each of `count` series, its bytes at every tick; or null if it never has any. `seriesOf`
+  // gives the series of a phase, or -1, and `amounts` is a column of the phases.
+  totals(count, seriesOf, amounts) {
+    const series = new Array(count).fill(null);
+    const {from, span} = this.phases;
+    for (let phase = 0; phase < this.phases.length; phase++) {
+      const index = amounts[phase] && span[phase] ? seriesOf(phase) : -1;
+      if (index < 0) continue;
+      if (!series[index]) series[index] = new RunningTotal(this.ticks.length);
+      series[index].add(from[phase], span[phase], amounts[phase]);
+    }
+    return series.map((total) => total && total.totals());
   }
 
-  stopOf(key) {
-    return [...this.stops, this.leaked].find((stop) => this.keyOf(stop) === key);
+  // Each series is {name, color, bytes}, with its bytes at every tick.
+  get byCategory() {
+    if (!this.categorySeries) {
+      const {category, owned} = this.phases;
+      this.categorySeries = this.totals(this.categories.length, (phase) => category[phase], owned)
+        .map((bytes, i) => ({...this.categories[i], bytes})).filter(({bytes}) => bytes);
+    }
+    return this.categorySeries;
   }
 
-  // "1.20 s, frame 12", counting frames as --at does.
-  place(stop) {
-    const frame = stop.endsFrame ? `end of frame ${stop.frame - 1}`
-      : stop.frame < this.last.frame ? `frame ${stop.frame}` : 'after the last frame';
-    return showDuration(stop.time) + (this.last.frame ? `, ${frame}` : '');
+  get byHeap() {
+    if (!this.heapSeries) {
+      const places = this.data.shapes
+        .map(({heapIndex}) => this.heaps.findIndex(({index}) => index === heapIndex));
+      const {shape, bytes: sizes} = this.phases;
+      const totals = this.totals(this.heaps.length, (phase) => places[shape[phase]], sizes);
+      this.heapSeries = this.heaps.map((heap, i) => ({
+        ...heap, name: heap.title, color: this.heapColor(heap.index),
+        bytes: totals[i] || new Float64Array(this.ticks.length),
+      }));
+    }
+    return this.heapSeries;
   }
 
-  // For headings: "live at the peak", "leaked".
-  phrase(stop) {
-    if (stop === this.leaked) return 'leaked';
-    return `live at ${stop.marks.length ? stop.marks[0].title : this.place(stop)}`;
-  }
-}
-
-// The chosen stop, or the range from `since` to it. Views listen for changes.
-export class Choice {
-  constructor(history) {
-    this.history = history;
-    this.listeners = [];
-    this.stop = history.stopOf(address.get('at')) || history.asked;
-    const since = history.stopOf(address.get('since'));
-    const isRange = since && this.stop !== history.leaked &&
-      history.first.index <= since.index && since.index < this.stop.index;
-    this.since = isRange ? since : null;
+  // The last tick with the most memory of any kind.
+  fullestTick() {
+    return lastOfGreatest(
+      this.ticks.time.map((_, tick) => sumOf(this.byCategory, ({bytes}) => bytes[tick])));
   }
 
-  // The two ends of a range may come in either order.
-  set(stop, other = null) {
-    const ends = other && other !== stop ? [other, stop].sort((a, b) => a.index - b.index)
-      : [null, stop];
-    [this.since, this.stop] = ends;
-    const [since, at] = ends.map((end) => end && this.history.keyOf(end));
-    address.set({since, at});
-    this.listeners.forEach((listener) => listener());
-  }
-
-  listen(listener) {
-    this.listeners.push(listener);
-  }
-
-  // Calls the listener now, too.
-  follow(listener) {
-    this.listen(listener);
-    listener();
+  // The bytes that the program has allocated at a tick.
+  allocatedAt(tick) {
+    return sumOf(this.byCategory, ({isBeside, bytes}) => isBeside ? 0 : bytes[tick]);
   }
 }

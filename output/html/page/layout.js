@@ -1,98 +1,72 @@
-// How one allocation is filled: the rules of analysis/model/layout.c and tree.c, for the moments
-// and filters that the reader chooses.
+// Where things lie in each allocation, for drawing. A span is {item, offset, end, lane}.
+import {groupBy, sumOf} from './lists.js';
 
-const layouts = new WeakMap();
+const MOST_LANES = 4;
 
-// Sets `lane` so that aliases are drawn one below the other. Returns the number of lanes.
-function assignLanes(placements, most) {
+// Sets `lane`, so that aliases are drawn one below the other. Returns the number of lanes.
+function assignLanes(spans) {
   const ends = [0];
-  for (const placement of placements) {
-    let lane = ends.findIndex((end) => end <= placement.offset);
-    if (lane < 0) lane = Math.min(ends.length, most - 1);
-    ends[lane] = Math.max(ends[lane] || 0, placement.end);
-    placement.lane = lane;
+  for (const span of spans) {
+    const free = ends.findIndex((end) => end <= span.offset);
+    span.lane = free < 0 ? Math.min(ends.length, MOST_LANES - 1) : free;
+    ends[span.lane] = Math.max(ends[span.lane] || 0, span.end);
   }
   return ends.length;
 }
 
-function measure(memory, given) {
-  const placements = given
-    .map((placement) =>
-      ({...placement, end: Math.min(placement.offset + placement.size, memory.bytes)}))
-    .filter((placement) => placement.offset < placement.end)
-    .sort((a, b) => a.offset - b.offset || b.end - a.end);
+// The runs of bytes that no span covers, as spans without an item.
+function findGaps(spans, bytes) {
   const gaps = [];
-  const overlaps = [];
   let covered = 0;
-  let coveredTwice = 0;
-  let furthest = null;
-  const addGap = (end) => end > covered && gaps.push({offset: covered, end, size: end - covered});
+  for (const {offset, end} of [...spans, {offset: bytes, end: bytes}]) {
+    if (offset > covered) gaps.push({item: null, offset: covered, end: offset, lane: 0});
+    covered = Math.max(covered, end);
+  }
+  return gaps;
+}
 
-  for (const placement of placements) {
-    addGap(placement.offset);
-    if (placement.offset < covered) {
-      const offset = Math.max(placement.offset, coveredTwice);
-      const end = Math.min(placement.end, covered);
-      if (end > offset) overlaps.push({offset, end, size: end - offset});
-      coveredTwice = Math.max(coveredTwice, end);
-      placement.aliased = furthest.aliased = true;
+export class Layouts {
+  constructor(history, tick) {
+    Object.assign(this, {history, tick, known: new Map()});
+    this.tenants = groupBy(history.itemsAt(tick).filter((item) => item.ofPhase('offset') >= 0),
+      (item) => item.ofPhase('memory'));
+  }
+
+  tenantsOf(memory) {
+    return memory.id && this.tenants.get(memory.id) || [];
+  }
+
+  // A range of a sparse resource is shown as that resource.
+  ownerOf(item) {
+    const life = item.shape.role === 'ranges' ? this.history.lifeWithId(item.id) : undefined;
+    return life === undefined ? item : this.history.itemOf(life, this.tick);
+  }
+
+  // {spans, lanes, gaps, isWhole}, by offset. Unless it `isWhole`, the gaps are not all slack: they
+  // may be opaque or imported, or hold resources that the page has only in sums.
+  of(memory) {
+    if (!this.known.has(memory.phase)) {
+      const spans = this.tenantsOf(memory).map((tenant) => {
+        const offset = tenant.ofPhase('offset');
+        const end = Math.min(offset + tenant.bytes, memory.bytes);
+        return {item: this.ownerOf(tenant), offset, end};
+      }).filter(({offset, end}) => offset < end)
+        .sort((a, b) => a.offset - b.offset || b.end - a.end);
+      const gaps = findGaps(spans, memory.bytes);
+      const isWhole = memory.id > 0 && sumOf(gaps, ({offset, end}) => end - offset) ===
+        (memory.category.name === 'slack' ? memory.owned : 0);
+      this.known.set(memory.phase, {spans, gaps, isWhole, lanes: assignLanes(spans)});
     }
-    if (placement.end > covered) [covered, furthest] = [placement.end, placement];
+    return this.known.get(memory.phase);
   }
-  addGap(memory.bytes);
 
-  const sum = (spans) => spans.reduce((bytes, span) => bytes + span.size, 0);
-  return {
-    placements, gaps, overlaps,
-    lanes: assignLanes(placements, 4),
-    used: memory.bytes - sum(gaps),
-    aliased: sum(overlaps),
-    largestGap: gaps.reduce((most, gap) => Math.max(most, gap.size), 0),
-  };
-}
-
-// Where `exact` is false, resources were left out, and the figures must not be shown. Where
-// `opaque` is true, or the memory is imported, what is not known to be used is no gap.
-export function layoutOf(moment, memory) {
-  if (!layouts.has(moment)) layouts.set(moment, new Map());
-  const known = layouts.get(moment);
-  if (!known.has(memory)) {
-    const layout = measure(memory, moment.placementsIn(memory));
-    layout.exact = moment.knowsAllIn(memory);
-    layout.opaque = moment.isOpaque(memory);
-    if (layout.opaque || memory.shape.isImported) layout.gaps = [];
-    layout.slack = layout.gaps.reduce((bytes, gap) => bytes + gap.size, 0);
-    known.set(memory, layout);
+  // The resources and, if they are known, the gaps.
+  contentsOf(memory) {
+    const {spans, gaps, isWhole} = this.of(memory);
+    return spans.concat(isWhole ? gaps : []).sort((a, b) => a.offset - b.offset);
   }
-  return known.get(memory);
 }
 
-// A Map from each of these objects to its bytes that another of them owns. A byte belongs to the
-// one that starts first in its memory, and of those to the oldest. Objects without any are absent.
-export function sharedBytes(moment, objects) {
-  const listed = new Set(objects);
-  const shared = new Map();
-  for (const memory of moment.objects) {
-    if (!memory.shape.isMemory || moment.placementsIn(memory).length < 2) continue;
-    const aliases = layoutOf(moment, memory).placements
-      .filter(({object, aliased}) => aliased && listed.has(object))
-      .sort((a, b) => a.offset - b.offset || a.object.id - b.object.id);
-    let reached = 0;
-    for (const {object, offset, end} of aliases) {
-      const bytes = Math.min(reached, end) - offset;
-      if (bytes > 0) shared.set(object, (shared.get(object) || 0) + bytes);
-      reached = Math.max(reached, end);
-    }
-  }
-  return shared;
-}
-
-// The resources and, if they are known, the gaps, by offset.
-export function contentsOf(layout) {
-  return layout.placements.concat(layout.exact ? layout.gaps : [])
-    .sort((a, b) => a.offset - b.offset);
-}
-
-export function isGap(span) {
-  return span.lane === undefined;
+export function spanTitle({item}) {
+  return item ? item.title : 'slack';
 }

@@ -1,54 +1,62 @@
-// Starts the page: one report, comparison or summary at a time, of those it holds.
+// Starts the page, which shows one of its reports, comparisons or summaries at a time.
 import {address} from './address.js';
-import {closeDetails, installDetails} from './details.js';
-import {diffPage, diffTitle} from './diff.js';
-import {el, fill, hideTip, menu, toggle} from './dom.js';
-import {Data, TONES} from './objects.js';
-import {reportPage, reportTitle} from './report.js';
-import {suitePage, suiteTitle} from './suite.js';
+import {chosenOf, toggle} from './controls.js';
+import {readData} from './data.js';
+import {installEscape} from './details.js';
+import {diffPage} from './diff.js';
+import {dim, el, fill} from './dom.js';
+import {byConcern, partLink, partsOverview} from './parts.js';
+import {hideTip} from './pointer.js';
+import {reportPage} from './report.js';
+import {suitePage} from './suite.js';
 
-const PAGES = {
-  report: {render: reportPage, title: reportTitle},
-  diff: {render: diffPage, title: diffTitle},
-  summary: {render: suitePage, title: suiteTitle},
-};
+const PAGES = {report: reportPage, diff: diffPage, summary: suitePage};
+const THEMES = {auto: 'Auto', light: 'Light', dark: 'Dark'};
 
-function toneOf(data) {
-  return TONES[data.records('verdict')[0].tone];
+// The index of the part that the address names. Else that of the summary, or of the part that most
+// needs a look. It is -1 if no capture could be read.
+function chosenPart({parts}) {
+  const named = Number(address.get('capture')) - 1;
+  if (parts[named] && parts[named].data) return named;
+  const summary = parts.findIndex(({kind}) => kind === 'summary');
+  return summary >= 0 ? summary : (byConcern(parts).find(({data}) => data) || {index: -1}).index;
 }
 
-function start({kind, version, parts, whole}) {
-  const {render, title} = PAGES[kind];
-  const all = parts.map((lists) => new Data(lists));
-  const content = el('div');
-  // A fault must not hide behind a menu.
-  const firstWith = (tone) => all.findIndex((data) => toneOf(data) === tone);
-  const [first = 0] = ['bad', 'warning'].map(firstWith).filter((index) => index >= 0);
-  const sign = (data) => ({bad: '✕ ', warning: '! '})[toneOf(data)] || '';
-  const picker = menu('Capture', all.map((data, i) =>
-    [i, `${i + 1} of ${all.length}: ${sign(data)}${title(data)}`]), (i) => {
-    address.go({capture: Number(i) + 1});
-    show();
-  });
-  const show = () => {
-    closeDetails();
-    address.read();
-    const index = Number(address.get('capture')) - 1;
-    picker.value = all[index] ? index : first;
-    fill(content, render(all[picker.value], whole));
-  };
+function drawPart(whole, index, data) {
+  const {kind, parts} = whole;
+  const part = parts[index];
+  const isInSummary = kind === 'summary' && part.kind !== kind;
+  return [
+    isInSummary && el('p.back', null, partLink(-1, '← All captures')),
+    kind !== 'summary' && (parts.length > 1 || !part) && partsOverview(whole, index),
+    part && PAGES[part.kind](part, data, parts),
+  ];
+}
 
-  fill(document.getElementById('page'),
-    el('div.top', null,
-      el('span', null, el('b', null, 'vkrmv'), el('span.dim', null, ` ${version}`)),
-      all.length > 1 && picker,
-      toggle('Colours', {auto: 'Auto', light: 'Light', dark: 'Dark'}, 'auto',
-        (theme) => document.documentElement.setAttribute('data-theme', theme))),
-    content);
-  installDetails();
-  addEventListener('wheel', hideTip, {passive: true});
-  addEventListener('hashchange', show);
-  show();
+function start(whole) {
+  const main = document.getElementById('page');
+  const content = el('div');
+  fill(main, el('div.top', null, el('span', null, el('b', null, 'vkrmv'), dim(` ${whole.version}`)),
+    toggle('theme', 'Colours', THEMES)), content);
+  address.watch(['theme'],
+    () => document.documentElement.setAttribute('data-theme', chosenOf('theme', THEMES)));
+  installEscape();
+  addEventListener('scroll', hideTip, {passive: true});
+
+  // Another part may be chosen while one is being unpacked.
+  let forgetPart = () => {};
+  const show = async () => {
+    const index = chosenPart(whole);
+    forgetPart();
+    main.setAttribute('aria-busy', true);
+    const data = index >= 0 && await readData(whole.parts[index].data);
+    if (index !== chosenPart(whole)) return;
+    forgetPart();
+    fill(content, drawPart(whole, index, data));
+    main.setAttribute('aria-busy', false);
+  };
+  address.watch(['capture'], show);
+  forgetPart = address.scope();
 }
 
 start(JSON.parse(document.getElementById('data').textContent));

@@ -1,191 +1,205 @@
-// Drawing the timeline. Each stop's figures hold until the next stop.
+// Drawing the timeline. Each tick's figures hold until the next tick, and a column of pixels shows
+// the highest of its ticks, so that no spike is lost.
+import {AXIS_WIDTH, byteAxis, labelRow, roundStep, shortened} from './axes.js';
 import {svg} from './dom.js';
-import {showBytes, showCount, showDuration} from './format.js';
-import {FAMILIES, HEAPS} from './objects.js';
+import {showCount} from './format.js';
+import {lastAtMost} from './lists.js';
 
-const PLOT = {left: 64, right: 12, top: 26, bottom: 206, height: 254, folded: 56};
-const LETTER_WIDTH = 6.6; // Pixels, generously, for keeping labels apart.
+const PLOT = {top: 20, bottom: 132, labels: 150, right: 6, folded: 48};
+const RISE = {top: 158, height: 40}; // Of the strip for each line that rises.
+const MARK_REACH = 4; // Pixels. A pointer so near to a mark is on it.
 
-export const STACKINGS = {
-  heaps: HEAPS.map((name, i) => ({name, color: `heap-${i}`, of: (stop) => stop.heaps[i]})),
-  families:
-    FAMILIES.map((name, i) => ({name, color: `family-${i}`, of: (stop) => stop.families[i]})),
-};
-
-function roundStep(least, factors = [1, 2, 5, 10]) {
-  const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
-  return power * factors.find((factor) => power * factor >= least);
-}
-
-// With as many digits as it takes to tell ticks `step` apart.
-function showTick(ns, step) {
-  if (!ns) return '0';
-  const [unit, name] = step >= 1e8 || ns >= 1e9 ? [1e9, 's'] : [1e6, 'ms'];
+// With as many digits as it takes to tell times `step` apart. Both are in microseconds.
+function showTime(time, step) {
+  if (!time) return '0';
+  const [unit, name] = step >= 1e5 || time >= 1e6 ? [1e6, 's'] : [1e3, 'ms'];
   const digits = Math.max(0, Math.ceil(Math.log10(unit / step) - 1e-9));
-  return `${(ns / unit).toFixed(digits)} ${name}`;
+  return `${(time / unit).toFixed(digits)} ${name}`;
 }
 
-// Those of the labels, given by priority as {left, text}, that do not run into one before them.
-function uncrowded(labels) {
-  const kept = [];
-  for (const label of labels) {
-    label.right = label.left + label.text.length * LETTER_WIDTH + 14;
-    if (kept.every((other) => other.right <= label.left || label.right <= other.left)) {
-      kept.push(label);
+// The ticks of a frame are spread evenly over it.
+function stepValues({step, length}) {
+  const values = new Float64Array(length);
+  for (let first = 0, end = 0; first < length; first = end) {
+    while (end < length && step[end] === step[first]) end++;
+    for (let tick = first; tick < end; tick++) {
+      values[tick] = step[first] + (tick - first) / (end - first);
     }
   }
-  return kept;
+  return values;
+}
+
+export function plotHeight(lines) {
+  return RISE.top + lines.length * RISE.height;
 }
 
 export class Plot {
-  // `axis` is 'time' or 'position'. The plot runs from stop `first` to stop `last`.
-  constructor(history, {width, axis, stacking, first, last}) {
-    Object.assign(this, {history, width, axis, stacking});
-    this.stops = history.stops.slice(first.index, last.index + 1);
-    this.hasFolded = first === history.first && first.position > 0;
-    this.foldedPeak = this.hasFolded && first.index ? history.peak : null;
-    this.left = PLOT.left + (this.hasFolded ? PLOT.folded : 0);
-    this.right = width - PLOT.right;
-    this.start = first[axis];
-    this.span = Math.max(last[axis] - this.start, 1);
-    this.shown = this.foldedPeak ? [this.foldedPeak, ...this.stops] : this.stops;
+  // `axis` is 'time', 'steps' or 'events', and it runs from moment `first` to moment `last`.
+  // `series` are stacked, and `lines` are {bytes, most, label}, with a value at every tick.
+  constructor(moments, {width, axis, first, last, series, lines}) {
+    const {history, ticks} = moments;
+    Object.assign(this, {moments, history, width, axis, series, lines});
+    this.values = axis === 'steps' ? stepValues(ticks)
+      : axis === 'time' ? ticks.time : ticks.position;
+    this.isFolded = first.tick === history.firstTick && ticks.position[first.tick] > 0;
+    this.hasFoldedPeak = this.isFolded && history.firstTick > 0;
+    this.left = AXIS_WIDTH + (this.isFolded ? PLOT.folded : 0);
+    this.right = Math.max(Math.floor(width) - PLOT.right, this.left + 1);
+    this.start = this.valueOf(first);
+    this.span = this.valueOf(last) - this.start || 1;
+    this.columns = this.findColumns(first.tick, last.tick);
+    const shown = [...this.columns.map(({tick}) => tick), ...this.hasFoldedPeak ? [0] : []];
+    this.most = 1.04 * Math.max(4, ...shown.map((tick) => this.heightAt(tick)));
+  }
 
-    const most = this.shown.reduce((bytes, stop) => Math.max(bytes, stop.allocations.bytes,
-      stacking === 'families' ? stop.resources.bytes : 0), 4);
-    this.byteStep = 2 ** Math.ceil(Math.log2(most / 6));
-    this.most = most * 1.06;
+  heightAt(tick, count = this.series.length) {
+    let bytes = 0;
+    for (let i = 0; i < count; i++) bytes += this.series[i].bytes[tick];
+    return bytes;
+  }
+
+  // For each column of pixels, {tick, isEmpty}. One that is empty shows the last tick before it.
+  // Of ticks that are equally high, that with the least slack is shown.
+  findColumns(first, last) {
+    const slack = this.series.find(({name}) => name === 'slack');
+    const rank = (tick) => 2 * this.heightAt(tick) - (slack ? slack.bytes[tick] : 0);
+    const columns = [];
+    for (let x = this.left, next = first; x < this.right; x++) {
+      const column = {tick: Math.max(first, next - 1), isEmpty: true};
+      const end = x + 1 < this.right ? this.valueAt(x + 1) : Infinity;
+      for (let best = -1; next <= last && this.values[next] < end; next++) {
+        const own = rank(next);
+        if (own >= best) [best, column.tick, column.isEmpty] = [own, next, false];
+      }
+      columns.push(column);
+    }
+    return columns;
+  }
+
+  valueOf(moment) {
+    return this.axis === 'time' ? moment.time : this.values[moment.tick];
+  }
+
+  valueAt(x) {
+    return this.start + this.span * (x - this.left) / (this.right - this.left);
   }
 
   xOf(value) {
     return this.left + (this.right - this.left) * (value - this.start) / this.span;
   }
 
-  x(stop) {
-    return stop === this.foldedPeak ? PLOT.left + PLOT.folded / 2 : this.xOf(stop[this.axis]);
+  // It may lie outside the plot.
+  x(moment) {
+    const isFoldedPeak = moment.tick < this.history.firstTick;
+    if (isFoldedPeak) return this.hasFoldedPeak ? AXIS_WIDTH + PLOT.folded / 2 : -1;
+    return this.xOf(this.valueOf(moment));
   }
 
   y(bytes) {
     return PLOT.bottom - (PLOT.bottom - PLOT.top) * bytes / this.most;
   }
 
-  // The stop in force at x, unless a marked one is within `reach` pixels.
-  stopAt(x, reach = 5) {
-    if (x < this.left && this.foldedPeak) return this.foldedPeak;
-    const distance = (stop) => Math.abs(this.x(stop) - x);
-    const [marked] = this.stops.filter((stop) => stop.marks.length && distance(stop) < reach)
-      .sort((a, b) => Math.round(distance(a) - distance(b)) || b.allocations.bytes -
-        a.allocations.bytes);
-    return marked || this.stops.filter((stop) => this.x(stop) <= x).pop() || this.stops[0];
+  visibleMarks() {
+    return this.moments.marks.map((mark) => this.moments.ofMark(mark))
+      .filter((moment) => this.x(moment) >= AXIS_WIDTH && this.x(moment) <= this.right);
   }
 
-  stepLine(bytesOf) {
-    return this.stops.map((stop, i) => {
-      const [x, y] = [this.x(stop).toFixed(1), this.y(bytesOf(stop)).toFixed(1)];
-      return i ? `H${x}V${y}` : `M${x} ${y}`;
-    }).join('');
+  // The moment that is drawn at x, unless a mark is near.
+  momentAt(x, reach = MARK_REACH) {
+    const {moments} = this;
+    if (x < this.left && this.hasFoldedPeak) return moments.ofTick(0);
+    const inside = Math.max(this.left, Math.min(x, this.right));
+    const distance = (moment) => Math.round(Math.abs(this.x(moment) - inside));
+    const [marked] = this.visibleMarks().filter((moment) => distance(moment) < reach)
+      .sort((a, b) => distance(a) - distance(b));
+    if (marked) return marked;
+
+    const column = this.columns[Math.floor(inside) - this.left];
+    if (column && !column.isEmpty && x > this.left) return moments.ofTick(column.tick);
+    return this.axis === 'time' ? moments.ofTime(Math.round(this.valueAt(inside)))
+      : moments.ofTick(lastAtMost(this.values, this.valueAt(inside), this.history.firstTick));
+  }
+
+  stepLine(yAt) {
+    let [d, before] = [`M${this.left} `, null];
+    this.columns.forEach(({tick}, i) => {
+      const y = yAt(tick).toFixed(1);
+      if (y !== before) d += i ? `H${this.left + i}V${y}` : y;
+      before = y;
+    });
+    return `${d}H${this.right}`;
   }
 
   // Each band reaches down to the axis, and the lower ones are painted over it.
   bands() {
-    const series = STACKINGS[this.stacking];
-    const bands = series.map(({color, of}, i) => {
-      if (!this.shown.some(of)) return null;
-      const topOf = (stop) => series.slice(0, i + 1).reduce((sum, one) => sum + one.of(stop), 0);
-      const column = this.foldedPeak &&
-        `M${this.x(this.foldedPeak) - 7} ${PLOT.bottom}V${this.y(topOf(this.foldedPeak))}h14` +
-        `V${PLOT.bottom}z`;
-      return svg('path', {
-        class: `band ${color}`,
-        d: `${this.stepLine(topOf)}V${PLOT.bottom}H${this.left}z${column || ''}`,
-      });
+    const bands = this.series.map(({color}, i) => {
+      const top = (tick) => this.y(this.heightAt(tick, i + 1));
+      const peak = !this.hasFoldedPeak ? ''
+        : `M${AXIS_WIDTH + PLOT.folded / 2 - 7} ${PLOT.bottom}V${top(0)}h14V${PLOT.bottom}z`;
+      return svg('path',
+        {class: `band ${color}`, d: `${this.stepLine(top)}V${PLOT.bottom}H${this.left}z${peak}`});
     });
-    return [bands.reverse(),
-      svg('path', {class: 'total', d: this.stepLine((stop) => stop.allocations.bytes)})];
-  }
-
-  byteAxis() {
-    const ticks = [];
-    for (let bytes = 0; bytes <= this.most; bytes += this.byteStep) {
-      const y = Math.round(this.y(bytes)) + 0.5;
-      ticks.push(svg('path', {class: 'grid', d: `M${PLOT.left} ${y}H${this.right}`}),
-        svg('text', {class: 'end', x: PLOT.left - 8, y: y + 4},
-          showBytes(bytes).replace(/\.0+ /, ' ')));
-    }
-    return ticks;
-  }
-
-  // A row of labels under the plot, from {x, text}.
-  axisRow(y, title, ticks) {
-    const labels = uncrowded(ticks.map(({x, text}) =>
-      ({x, text, left: x - text.length * LETTER_WIDTH / 2})));
-    return [svg('text', {class: 'end', x: PLOT.left - 22, y}, title),
-      labels.filter((label) => label.right - 14 <= this.width)
-        .map(({x, text}) => svg('text', {class: 'middle', x, y}, text))];
+    const allocated = this.stepLine((tick) => this.y(this.history.allocatedAt(tick)));
+    return [bands.reverse(), svg('path', {class: 'total', d: allocated})];
   }
 
   mainAxis() {
-    const step = roundStep(this.span / Math.max(2, this.width / 110));
-    const ticks = [];
+    const step = roundStep(this.span / Math.max(2, this.width / 90));
+    const noun = this.axis === 'steps' ? this.moments.step : 'event';
+    const labels = [];
     for (let at = Math.ceil(this.start / step) * step; at <= this.start + this.span; at += step) {
-      const text = this.axis === 'time' ? showTick(at, step) : showCount(at);
-      ticks.push({x: this.xOf(at), text});
+      const text = this.axis === 'time' ? showTime(at, step)
+        : (labels.length ? '' : `${noun} `) + showCount(at);
+      labels.push({x: this.xOf(at), text});
     }
-    return this.axisRow(PLOT.bottom + 22, this.axis === 'time' ? 'time' : 'event', ticks);
-  }
-
-  frameAxis() {
-    const ends = this.stops.filter((stop) => stop.endsFrame);
-    if (!ends.length) return null;
-    const perPixel = (ends[ends.length - 1].frame - ends[0].frame) / this.width;
-    const every = (step) => ends.filter((stop) => (stop.frame - 1) % step === 0);
-    const ticks = every(roundStep(perPixel * 90))
-      .map((stop) => ({x: this.x(stop), text: showCount(stop.frame - 1)}));
-    // The intervals at which analysis/model/timeline.c keeps frames.
-    const d = every(roundStep(perPixel * 6, [1, 5, 10]))
-      .map((stop) => `M${this.x(stop).toFixed(1)} ${PLOT.bottom + 2}v5`).join('');
-    return [svg('path', {class: 'frames', d}), this.axisRow(PLOT.bottom + 38, 'frame', ticks)];
+    return labelRow(labels, PLOT.labels, this.width);
   }
 
   marks() {
-    const marks = this.history.marks.filter((mark) => mark.label && this.shown.includes(mark.stop));
-    const labels = uncrowded(marks.map((mark) => {
-      const text = mark.label.length > 28 ? `${mark.label.slice(0, 27)}…` : mark.label;
-      const length = text.length * LETTER_WIDTH;
-      const left = Math.min(this.x(mark.stop) - length / 2, this.width - length);
-      return {mark, text, left, x: left + length / 2};
-    }));
+    const shown = this.visibleMarks().filter(({mark}) => mark.label).map((moment) =>
+      ({x: this.x(moment), type: moment.mark.type, text: shortened(moment.mark.label, 28)}));
     return [
-      marks.map(({type, stop}) => svg('path', {
-        class: `mark ${type}`, d: `M${this.x(stop)} ${PLOT.bottom}V${PLOT.top}l-3 -6h6l-3 6`,
-      })).reverse(),
-      labels.map(({mark, text, x}) =>
-        svg('text', {class: `middle ${mark.type}`, x, y: PLOT.top - 12}, text)),
+      shown.map(({x, type}) => svg('path',
+        {class: `mark ${type}`, d: `M${x} ${PLOT.bottom}V${PLOT.top}l-3 -5h6l-3 5`})).reverse(),
+      labelRow(shown, PLOT.top - 9, this.width),
     ];
   }
 
   foldedPart() {
-    return this.hasFolded && [
-      svg('rect', {class: 'folded', x: PLOT.left, y: PLOT.top, width: PLOT.folded - 4,
-        height: PLOT.bottom - PLOT.top}, svg('title', null,
-        `The first ${showDuration(this.stops[0].time)} were folded away (see max_history)`)),
-      svg('text', {x: PLOT.left, y: PLOT.bottom + 22}, 'folded'),
+    return this.isFolded && [
+      svg('rect', {class: 'folded', x: AXIS_WIDTH, y: PLOT.top, width: PLOT.folded - 4,
+        height: PLOT.bottom - PLOT.top}),
+      svg('text', {x: AXIS_WIDTH + 4, y: PLOT.bottom + 11}, 'folded'),
     ];
   }
 
-  draw() {
-    return [this.foldedPart(), this.byteAxis(), this.bands(), this.mainAxis(), this.frameAxis(),
-      this.marks()];
+  // Each has a scale of its own, as a leak may be tiny beside the rest.
+  risingLines() {
+    return this.lines.map(({bytes, most, label, top}, i) => {
+      const bottom = RISE.top + (i + 1) * RISE.height - 3;
+      const d = this.stepLine((tick) => bottom - (RISE.height - 9) * bytes[tick] / most);
+      return [
+        svg('path', {class: 'under-rise', d: `${d}V${bottom}H${this.left}z`}),
+        svg('path', {class: 'rise', d}),
+        svg('text', {class: 'end', x: AXIS_WIDTH - 6, y: bottom - RISE.height + 15}, top),
+        svg('text', {class: 'failure', x: this.left + 4, y: bottom - RISE.height + 15},
+          shortened(label, Math.floor(this.width / 9))),
+      ];
+    });
   }
 
-  // A line at one stop, or a band between two. Stops outside the plot are cut off.
-  cursor(className, stop, other) {
-    const ends = [stop, other || stop].map((end) => this.x(end));
-    const left = Math.max(Math.min(...ends), PLOT.left);
+  draw() {
+    return [this.foldedPart(), byteAxis(0, this.most, (bytes) => this.y(bytes), this.right),
+      this.bands(), this.mainAxis(), this.marks(), this.risingLines()];
+  }
+
+  // A line at one moment, or a band between two. What is outside the plot is cut off.
+  cursor(className, moment, other) {
+    const ends = [moment, other || moment].map((end) => this.x(end));
+    const left = Math.max(Math.min(...ends), AXIS_WIDTH);
     const right = Math.min(Math.max(...ends), this.right);
     return left <= right && svg('path', {
-      class: className, d: `M${left} ${PLOT.top}H${right}V${PLOT.bottom}H${left}z`,
+      class: className, d: `M${left} ${PLOT.top}H${right}V${PLOT.bottom + 4}H${left}z`,
     });
   }
 }
-
-export const PLOT_HEIGHT = PLOT.height;

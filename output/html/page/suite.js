@@ -1,117 +1,148 @@
-// The page of a summary: a row for each capture and, for a series, a chart of the trend.
-import {
-  card, el, fill, filterWords, hideTip, meter, searchBox, showTip, svg, toggle,
-} from './dom.js';
-import {plural, signedSize, size} from './format.js';
-import {heading} from './heading.js';
-import {TONES} from './objects.js';
-import {PLOT_HEIGHT, Plot} from './plot.js';
-import {Table} from './table.js';
+// The page of a summary: a row for each capture and, for a series, the trend of one figure.
+import {address} from './address.js';
+import {chosenOf, searchBox, searchOf, toggle} from './controls.js';
+import {card, dim, el, fill, joined, legend} from './dom.js';
+import {capitalised, showBytes, signedSize, size} from './format.js';
+import {banner, pageTitle} from './heading.js';
+import {greatest} from './lists.js';
+import {sourceOf} from './names.js';
+import {partCell, partLink, titled} from './parts.js';
+import {tipLine} from './pointer.js';
+import {Table, numberColumn} from './table.js';
+import {Trend} from './trend.js';
 
-// Gives each row its figures under their keys. One below 0 is unknown.
-function decodeCaptures(data, figures) {
-  return data.records('captures').map((row) => {
-    const entries = figures.map(({key}, i) => [key, row.figures[i][0]]);
-    const mayBeMore = figures.filter((_, i) => row.figures[i][1]).map(({key}) => key);
-    return {...row, ...Object.fromEntries(entries), mayBeMore};
-  }).sort((a, b) => a.place - b.place);
-}
+const MOST_RISES_NAMED = 3; // In the banner.
 
-function suiteFigure(row, {key, isRate}) {
-  if (row[key] < 0) return el('span.dim', null, 'unknown');
-  return [size(row[key]), row.mayBeMore.includes(key) && '+',
-    isRate > 0 && row[key] > 0 && `/${row.per}`];
-}
-
-// The timeline's plot, with a capture at each whole number of its axis.
-function trendPlot(rows, key, width) {
-  const stop = (index, position, bytes) => ({index, position, allocations: {bytes}});
-  const stops = [stop(0, -0.5, 0), ...rows.map((row, i) => stop(i + 1, i, row[key])),
-    stop(rows.length + 1, rows.length - 0.5, 0)];
-  return new Plot({stops}, {width, axis: 'position', first: stops[0], last: stops.at(-1)});
-}
-
-// The line breaks where a figure is unknown.
-function drawTrend(plot, rows, key) {
-  const isKnown = (row) => row && row[key] >= 0;
-  const d = rows.map((row, i) => !isKnown(row) ? ''
-    : `${isKnown(rows[i - 1]) ? 'L' : 'M'}${plot.xOf(i)} ${plot.y(row[key])}`).join('');
-  const shorten = (name) => name.length > 16 ? `${name.slice(0, 15)}…` : name;
-  const namesDiffer = new Set(rows.map((row) => row.name)).size === rows.length;
-  return [plot.byteAxis(), svg('path', {class: 'total', d}),
-    rows.map((row, i) => isKnown(row) && svg('circle', {
-      class: `mark ${TONES[row.tone] === 'bad' ? 'bad' : 'snapshot'}`,
-      cx: plot.xOf(i), cy: plot.y(row[key]), r: rows.length > 100 ? 1.5 : 3.5,
-    })),
-    plot.axisRow(plot.y(0) + 22, '', rows.map((row, i) =>
-      ({x: plot.xOf(i), text: shorten(namesDiffer ? row.name : row.file.split('/').pop())})))];
-}
-
-function trendCard(rows, figures) {
-  const shown = {key: figures[0].key, width: 1000, plot: null};
-  const point = (event) => {
-    const distance = (i) => Math.abs(shown.plot.xOf(i) - event.offsetX);
-    const row = rows[rows.reduce((best, _, i) => distance(i) < distance(best) ? i : best, 0)];
-    showTip(event.clientX, event.clientY, el('b', null, row.name), el('div.dim', null, row.file),
-      figures.map((figure) =>
-        el('div.pair', null, figure.title, el('span', null, suiteFigure(row, figure)))));
-  };
-  const chart = svg('svg', {
-    class: 'plot', height: PLOT_HEIGHT, role: 'img', 'aria-label': 'The trend of the table below',
-    onpointermove: point, onpointerleave: hideTip,
-  });
-  const draw = (more) => {
-    const {key, width} = Object.assign(shown, more);
-    shown.plot = trendPlot(rows, key, width);
-    fill(chart, drawTrend(shown.plot, rows, key));
-  };
-  draw({});
-  new ResizeObserver(([{contentRect: {width}}]) => width && draw({width})).observe(chart);
-  const titles = Object.fromEntries(figures.map(({key, title}) => [key, title]));
-  return card('trend', 'Trend', toggle('Figure', titles, shown.key, (key) => draw({key})), chart);
-}
-
-// The first figure is the one by which captures are compared.
-function suiteColumns(rows, figures, isSeries) {
-  const main = figures[0].key;
-  const most = rows.reduce((bytes, row) => Math.max(bytes, row[main]), 0);
-  const text = (title, key, width) =>
-    ({title, width, key: (row) => row[key], cell: (row) => row[key]});
-  const [first, ...others] = figures.map((figure) => ({
-    title: figure.title, type: 'number', width: figure.isRate ? '11%' : '7.5%',
-    key: (row) => row[figure.key], cell: (row) => suiteFigure(row, figure),
-  }));
-  const change = {title: 'Change', type: 'number', width: '8%', key: (row) => row.change,
-    cell: (row) => row.change !== 0 && signedSize(row.change)};
-  const bar = {title: '', type: 'graphic', width: '8%',
-    cell: (row) => meter('heap-1', row[main], most)};
-  return [text('Capture', 'name', '20%'), first, isSeries ? change : bar, ...others,
-    {...text('Findings', 'findings'), cell: (row) =>
-      el(TONES[row.tone] === 'bad' ? 'b' : 'span.dim', {title: row.findings}, row.findings)},
-    text('File', 'file', '14%')];
-}
-
-export function suiteTitle(data) {
-  return plural(data.records('about')[0].count, 'capture');
-}
-
-export function suitePage(data) {
-  const [{isSeries, leftOut}] = data.records('about');
-  const figures = data.records('figures');
-  const rows = decodeCaptures(data, figures);
+// Gives each row its readings, in the order of the figures, and each reading its change since the
+// last one that is known.
+function readCaptures(data, figures) {
+  const rows = titled(data.records('captures'));
+  const readings = data.records('readings');
   rows.forEach((row, i) => {
-    const [before, after] = [rows[i - 1] || row, row].map((one) => one[figures[0].key]);
-    row.change = before >= 0 && after >= 0 ? after - before : 0;
+    row.readings = figures.map((_, figure) => readings[figure * rows.length + i]);
   });
-  const table = new Table(50);
-  const columns = suiteColumns(rows, figures, isSeries);
-  const filter = (words) => table.show(columns, rows.filter(({name, file, findings}) =>
-    words.every((word) => `${name} ${file} ${findings}`.toLowerCase().includes(word))));
+  figures.forEach((_, figure) => {
+    const known = rows.map((row) => row.readings[figure]).filter(({isKnown}) => isKnown);
+    known.forEach((reading, i) => {
+      reading.change = i && reading.value - known[i - 1].value;
+    });
+  });
+  return rows;
+}
+
+function showReading({isKnown, isExact, value, per}) {
+  if (!isKnown) return dim('unknown');
+  return [size(value), !isExact && '+', per && value > 0 && `/${per}`];
+}
+
+function showMovement({movement, change}) {
+  if (!change) return '';
+  const number = signedSize(change);
+  if (movement === 'noise') number.className = 'dim';
+  return [el(movement === 'rise' ? 'b.tag.gain' : 'span.tag', null, movement), ' ', number];
+}
+
+// What is wrong with a capture, and where in the program.
+function findingCell(row, parts) {
+  const {text, site, ...frame} = (parts[row.report] || {}).lead || {};
+  return [el(row.tone === 'bad' ? 'b' : 'span.dim', null, row.verdict),
+    text && el('small', null, text),
+    site && el('small.dim', null, joined([site, sourceOf(frame)], ' · '))];
+}
+
+// `chosen` is the index of the figure whose change is shown, or -1.
+function suiteColumns(figures, chosen, parts) {
+  const columns = figures.flatMap((figure, i) => !figure.isColumn && i !== chosen ? [] : [
+    numberColumn(capitalised(figure.title),
+      ({readings}) => readings[i].isKnown ? readings[i].value : -1,
+      (_, {readings}) => showReading(readings[i]),
+      {isMinor: i !== Math.max(chosen, 0), width: figure.isRate ? '132px' : '96px'}),
+    i === chosen && numberColumn('Change', ({readings}) => readings[i].change || 0,
+      (_, {readings}) => showMovement(readings[i]), {isMinor: true, width: '148px'}),
+  ]);
   return [
-    heading(data, suiteTitle(data), [isSeries ? 'In order' : 'Worst first']),
-    leftOut > 0 &&
-      el('p.notice', null, `Left out to keep this page small: ${plural(leftOut, 'capture')}.`),
-    Boolean(isSeries) && trendCard(rows, figures),
-    card('captures', 'Captures', searchBox('filter', filter), filter(filterWords('filter'))),
+    {title: 'Capture', width: '21%', name: ({title}) => title, key: ({title}) => title,
+      cell: (row, titles) => partCell(row, titles, row.report)},
+    ...columns,
+    {title: 'Findings', type: 'prose', key: ({verdict}) => verdict,
+      cell: (row) => findingCell(row, parts)},
+  ];
+}
+
+// The latest first. Each is {row, figure, reading}, with the index of the figure.
+function findRises(rows) {
+  return rows.flatMap((row) => row.readings.map((reading, figure) => ({row, figure, reading})))
+    .filter(({reading}) => reading.movement === 'rise').reverse();
+}
+
+function riseLine({row, reading: {value, level, allowance}}) {
+  return el('p', null, el('b', null, row.title), ' rose by ', signedSize(value - level), ' from ',
+    size(level), allowance > 0 && dim(`, where chance explains ${showBytes(allowance)}`), '. ',
+    row.comparison >= 0 && partLink(row.comparison, 'What changed'));
+}
+
+// The address has the key of the chosen figure.
+class Series {
+  constructor(rows, figures) {
+    Object.assign(this, {rows, figures, rises: findRises(rows)});
+    const hasRisen = (i) => this.rises.some(({figure}) => figure === i);
+    this.options = Object.fromEntries(figures.map(({key, title}, i) =>
+      [key, [capitalised(title), hasRisen(i) && el('span.gain', {title: 'It rose'}, ' ▲')]]));
+    const steepest = greatest(this.rises, ({reading: {value, level}}) => (value - level) / value);
+    this.usual = figures[steepest ? steepest.figure : 0].key;
+  }
+
+  get chosen() {
+    const key = chosenOf('figure', this.options, this.usual);
+    return this.figures.findIndex((figure) => figure.key === key);
+  }
+
+  // Names the captures at which anything rose, and what did.
+  remarks() {
+    const rows = [...new Set(this.rises.map(({row}) => row))].slice(0, MOST_RISES_NAMED);
+    const gain = ({figure, reading}) =>
+      [`${capitalised(this.figures[figure].title)} `, signedSize(reading.value - reading.level)];
+    return rows.map((row) => el('p', null, 'At ', el('b', null, row.title), ' these rose: ',
+      joined(this.rises.filter((rise) => rise.row === row).reverse().map(gain), ', '), '.'));
+  }
+
+  card() {
+    const describeRow = ({readings}) => [
+      tipLine(this.figures[this.chosen].title, showReading(readings[this.chosen])),
+      showMovement(readings[this.chosen])];
+    const trend = new Trend(this.rows, describeRow, ({comparison, report}) => {
+      const index = comparison >= 0 ? comparison : report;
+      if (index >= 0) partLink(index).click();
+    });
+    const list = el('div.rises');
+    address.watch(['figure'], () => {
+      const own = this.rises.filter(({figure}) => figure === this.chosen);
+      trend.show(this.chosen);
+      fill(list, own.map(riseLine),
+        !own.length && dim('It has not risen by more than chance explains.'));
+    });
+    return card('trend', 'Trend', toggle('figure', 'Figure', this.options, this.usual), trend.node,
+      el('div.legend', null,
+        legend([['noise', 'within chance'], ['bad', 'rise'], ['good', 'fall']]),
+        dim('Categories are measured in the steady state.')), list);
+  }
+}
+
+export function suitePage(part, data, parts) {
+  const figures = data.records('figures');
+  const rows = readCaptures(data, figures);
+  const [{isSeries}] = data.records('about');
+  const series = isSeries > 0 && rows.length > 1 && new Series(rows, figures);
+  const table = new Table('captures', 50, ['filter']);
+  address.watch(['filter', 'figure'], () => table.show(
+    suiteColumns(figures, series ? series.chosen : -1, parts),
+    rows.filter(searchOf('filter', ({name, file, verdict}) => [name, file, verdict]))));
+  return [
+    pageTitle(part.name, [series ? 'In order' : 'Worst first', part.file]),
+    banner('verdict', part, series && series.remarks()),
+    parts.filter(({kind}) => kind === 'absence').map(({file, verdict}) =>
+      el('p.notice', null, el('b', null, file), ` ${verdict}`)),
+    series && series.card(),
+    card('captures', 'Captures', searchBox('filter'), table.node),
   ];
 }

@@ -1,133 +1,141 @@
 // The timeline, where a moment or a range is chosen by pointer or keyboard.
-import {card, el, fill, hideTip, onKeys, showTip, svg, swatch, toggle} from './dom.js';
-import {showBytes, size} from './format.js';
-import {PLOT_HEIGHT, Plot, STACKINGS} from './plot.js';
+import {address} from './address.js';
+import {chosenOf, toggle} from './controls.js';
+import {card, el, fill, legend, onKeys, onWidth, svg, swatch} from './dom.js';
+import {capitalised, showBytes, showCount} from './format.js';
+import {RunningTotal, groupBy} from './lists.js';
+import {momentBar} from './moment_bar.js';
+import {MOMENT_KEYS, isBefore, keysOfChoice} from './moments.js';
+import {Plot, plotHeight} from './plot.js';
+import {pointerHandlers, showTip, tipLine} from './pointer.js';
 
-const DRAG_DISTANCE = 4; // Pixels. Less is a click.
+const STACKINGS = {category: 'Category', heap: 'Heap'};
+const SHORT_RUN = 100000; // Microseconds. Starting the driver takes most of such a time.
+const LEAPS = 20; // Page Up and Page Down cross the plot in so many.
+
+// What accumulates, as lines for a plot.
+function risingLines({data, ticks}) {
+  const rises = groupBy(data.records('rises'), ({line}) => line);
+  return data.records('lines').map(({isBytes, objects}, i) => {
+    const total = new RunningTotal(ticks.length);
+    for (const {tick, amount} of rises.get(i) || []) total.add(tick, ticks.length - tick, amount);
+    const bytes = total.totals();
+    const show = isBytes ? showBytes : showCount;
+    const most = bytes[ticks.length - 1];
+    return {bytes, show, most: most || 1, top: show(most), label: `Accumulating: ${objects}`};
+  });
+}
 
 class Timeline {
-  constructor(history, choice, stacking) {
-    Object.assign(this, {history, choice, pressed: null});
-    this.settings = {
-      width: 1000, stacking, first: history.first, last: history.last,
-      axis: history.last.time > history.first.time ? 'time' : 'position',
-    };
+  constructor(moments) {
+    const {history} = moments;
+    Object.assign(this, {moments, history, plot: null, width: 0, lines: risingLines(history)});
+    this.axes = {time: 'Time', events: 'Events'};
+    if (history.about.steps) this.axes.steps = capitalised(`${moments.step}s`);
+
+    // What accumulates does so frame by frame, which may be a small part of the time.
+    this.usualAxis = this.lines.length && this.axes.steps ? 'steps'
+      : moments.endTime - moments.start.time > SHORT_RUN ? 'time' : 'events';
     this.legend = el('div.legend');
     this.zoomButton = el('button', {onclick: () => this.zoom()});
     [this.picture, this.chosen, this.pointed] = [svg('g'), svg('g'), svg('g')];
     this.node = svg('svg', {
-      class: 'plot', height: PLOT_HEIGHT, tabindex: 0, role: 'slider', 'aria-label': 'Moment',
-      'aria-valuemin': 0, 'aria-valuemax': history.last.index,
-      onpointerdown: (event) => this.press(event),
-      onpointermove: (event) => this.point(event),
-      onpointerup: (event) => this.release(event),
-      onpointercancel: () => this.leave(),
-      onpointerleave: () => this.leave(),
+      class: 'plot', height: plotHeight(this.lines), tabindex: 0, role: 'slider',
+      'aria-label': 'Moment', 'aria-valuemin': 0, 'aria-valuemax': history.lastTick,
       onkeydown: onKeys(this.keys()),
+      ...pointerHandlers({
+        point: (pointer) => this.point(pointer),
+        choose: (pointer) => address.set(keysOfChoice(...this.endsOf(pointer))),
+        leave: () => fill(this.pointed),
+      }),
     }, this.picture, this.chosen, this.pointed);
 
-    this.change({});
-    choice.follow(() => this.showChoice());
-    new ResizeObserver(([{contentRect: {width}}]) => width && this.change({width}))
-      .observe(this.node);
+    address.watch(['axis', 'stack', 'from', 'to'], () => this.draw());
+    address.watch(MOMENT_KEYS, () => this.showChoice());
+    onWidth(this.node, (width) => {
+      this.width = width;
+      this.draw();
+    });
   }
 
-  change(settings) {
-    this.plot = new Plot(this.history, Object.assign(this.settings, settings));
+  // The first and last moment of the plot.
+  ends() {
+    const {moments} = this;
+    const [first, last] = ['from', 'to'].map((key) => moments.parse(address.get(key)));
+    this.isZoomed = Boolean(first && last && !isBefore(first, moments.start) &&
+      isBefore(first, last));
+    return this.isZoomed ? {first, last}
+      : {first: moments.start, last: {tick: this.history.lastTick, time: moments.endTime}};
+  }
+
+  draw() {
+    const {history, width, lines} = this;
+    const series = chosenOf('stack', STACKINGS) === 'heap' ? history.byHeap : history.byCategory;
+    fill(this.legend, legend(series.map(({color, name}) => [color, name])));
+    if (!width) return;
+    const axis = chosenOf('axis', this.axes, this.usualAxis);
+    this.plot = new Plot(this.moments, {width, axis, series, lines, ...this.ends()});
     fill(this.picture, this.plot.draw());
     this.showChoice();
   }
 
-  isZoomed() {
-    return this.settings.first !== this.history.first || this.settings.last !== this.history.last;
-  }
-
   canZoomIn() {
-    const {since, stop} = this.choice;
-    return since && (since !== this.settings.first || stop !== this.settings.last);
+    const {at, since} = this.moments.chosen;
+    return since && (since.key !== address.get('from') || at.key !== address.get('to'));
   }
 
   zoom() {
-    const {history, choice} = this;
-    this.change(this.canZoomIn() ? {first: choice.since, last: choice.stop}
-      : {first: history.first, last: history.last});
-  }
-
-  series() {
-    return STACKINGS[this.settings.stacking].filter(({of}) => this.history.stops.some(of));
+    const {at, since} = this.moments.chosen;
+    address.set(this.canZoomIn() ? {from: since.key, to: at.key} : {from: null, to: null});
   }
 
   showChoice() {
-    const {history, choice: {stop, since}} = this;
-    const isLeaked = stop === history.leaked;
-    fill(this.chosen, !isLeaked && this.plot.cursor('chosen', stop, since));
-    fill(this.legend, this.series().map(({name, color, of}) =>
-      el('span', null, swatch(color), `${name} `, el('b', null, size(of(stop))))),
-    this.settings.stacking === 'families' &&
-      el('span', null, swatch('line'), 'allocated ', el('b', null, size(stop.allocations.bytes))));
-    fill(this.zoomButton, this.canZoomIn() ? 'Zoom to the range' : 'Show the whole run');
-    this.zoomButton.hidden = !this.canZoomIn() && !this.isZoomed();
-    this.node.setAttribute('aria-valuenow', Math.min(stop.index, history.last.index));
+    const {at, since} = this.moments.chosen;
+    fill(this.chosen, this.plot && this.plot.cursor('chosen', at, since));
+    fill(this.zoomButton, this.canZoomIn() ? 'Zoom in' : 'Zoom out');
+    this.zoomButton.hidden = !this.canZoomIn() && !this.isZoomed;
+    this.node.setAttribute('aria-valuenow', at.tick);
     this.node.setAttribute('aria-valuetext',
-      `${showBytes(stop.allocations.bytes)} ${history.phrase(stop)}`);
+      `${showBytes(this.history.allocatedAt(at.tick))} ${this.moments.phrase}`);
   }
 
-  // A range cannot reach into the folded part.
-  endsOf(event) {
-    const x = event.clientX - this.node.getBoundingClientRect().left;
-    if (this.pressed === null || Math.abs(x - this.pressed) < DRAG_DISTANCE) {
-      return [this.plot.stopAt(x), null];
-    }
-    return [x, this.pressed].map((end) => this.plot.stopAt(Math.max(end, this.plot.left)));
+  endsOf({x, from}) {
+    const {plot} = this;
+    return from === null ? [plot.momentAt(x)]
+      : [x, from].map((end) => plot.momentAt(Math.max(end, plot.left)));
   }
 
-  press(event) {
-    if (event.button) return;
-    this.pressed = event.clientX - this.node.getBoundingClientRect().left;
-    this.node.setPointerCapture(event.pointerId);
-  }
-
-  point(event) {
-    const [stop, other] = this.endsOf(event);
-    const line = (label, bytes) => el('div.pair', null, el('span', null, label), showBytes(bytes));
-    fill(this.pointed, this.plot.cursor('pointed', stop, other));
-    showTip(event.clientX, event.clientY,
-      el('b', null, this.history.place(stop)),
-      stop.marks.map((mark) => el(`div.${mark.type}`, null, mark.title)),
-      this.series().reverse().map(({name, color, of}) => line([swatch(color), name], of(stop))),
-      line('allocated', stop.allocations.bytes));
-  }
-
-  release(event) {
-    if (this.pressed !== null) this.choice.set(...this.endsOf(event));
-    this.leave();
-  }
-
-  leave() {
-    this.pressed = null;
-    fill(this.pointed);
-    hideTip();
+  point(pointer) {
+    const [moment, other] = this.endsOf(pointer);
+    const {tick, time, mark} = moment;
+    fill(this.pointed, this.plot.cursor('pointed', moment, other));
+    showTip(pointer.event.clientX, pointer.event.clientY,
+      el('b', null, this.moments.place(tick, time)),
+      mark && el(`div.${mark.type}`, null, mark.title),
+      this.plot.series.filter(({bytes}) => bytes[tick]).reverse()
+        .map(({name, color, bytes}) => tipLine([swatch(color), name], showBytes(bytes[tick]))),
+      tipLine('allocated', el('b', null, showBytes(this.history.allocatedAt(tick)))),
+      this.lines.map(({label, bytes, show}) => tipLine(label, show(bytes[tick]))));
   }
 
   // With Shift, the end of the range that moved last goes on moving, and the other stays.
   keys() {
-    const {history, choice} = this;
-    const move = (indexFrom) => (event) => {
-      const ends = [choice.stop, choice.since || choice.stop]
-        .map((end) => end === history.leaked ? history.last : end);
-      const [moving, still] = this.moved === choice.since ? ends.reverse() : ends;
-      const within = (index, least) =>
-        history.stops[Math.max(least, Math.min(index, history.last.index))];
-      const least = event.shiftKey ? history.first.index : 0;
-      this.moved = within(indexFrom(moving), least);
-      choice.set(this.moved, event.shiftKey ? within(still.index, least) : null);
+    const {history, moments} = this;
+    const move = (tickFrom) => (event) => {
+      const {at, since} = moments.chosen;
+      const [moving, still] = since && since.tick === this.moved ? [since, at] : [at, since || at];
+      const least = event.shiftKey ? history.firstTick : 0;
+      this.moved = Math.max(least, Math.min(tickFrom(moving), history.lastTick));
+      address.set(keysOfChoice(moments.ofTick(this.moved),
+        !event.shiftKey ? null : still.tick < least ? moments.start : still));
     };
-    const leap = (stop, by) => this.plot.stopAt(this.plot.x(stop) + by * this.plot.width / 20, 0);
+    const leap = (moment, by) =>
+      this.plot.momentAt(this.plot.x(moment) + by * this.width / LEAPS, 0).tick;
     return {
-      ArrowLeft: move((stop) => stop.index - 1),
-      ArrowRight: move((stop) => stop.index + 1),
-      PageUp: move((stop) => Math.min(leap(stop, -1).index, stop.index - 1)),
-      PageDown: move((stop) => Math.max(leap(stop, 1).index, stop.index + 1)),
+      ArrowLeft: move(({tick}) => tick - 1),
+      ArrowRight: move(({tick}) => tick + 1),
+      PageUp: move((moment) => Math.min(leap(moment, -1), moment.tick - 1)),
+      PageDown: move((moment) => Math.max(leap(moment, 1), moment.tick + 1)),
       Home: move(() => 0),
       End: move(() => Infinity),
       Enter: () => this.zoom(),
@@ -135,14 +143,11 @@ class Timeline {
   }
 }
 
-export function timelineCard(history, choice, firstStacking) {
-  const timeline = new Timeline(history, choice, firstStacking);
-  return card('timeline', 'Timeline', [
-    timeline.zoomButton,
-    toggle('Stack by', {heaps: 'By heap', families: 'By resource kind'}, firstStacking,
-      (stacking) => timeline.change({stacking})),
-    toggle('Axis', {time: 'Time', position: 'Events'}, timeline.settings.axis,
-      (axis) => timeline.change({axis})),
-  ], timeline.node, el('footer', null, timeline.legend, el('span.dim', null,
-    'Click for a moment, drag for a range. Keys: ← → Page Up Page Down, with Shift for a range.')));
+export function timelineCard(moments) {
+  const timeline = new Timeline(moments);
+  const hint = el('span.dim.hint', null, ' Click for a moment, drag for a range');
+  return card('timeline', ['Timeline', hint], [
+    timeline.zoomButton, toggle('stack', 'Stack by', STACKINGS),
+    toggle('axis', 'Axis', timeline.axes, timeline.usualAxis),
+  ], timeline.node, timeline.legend, momentBar(moments));
 }

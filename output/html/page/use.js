@@ -1,49 +1,46 @@
 // What the GPU has done with a resource, in a capture that recorded use.
-import {el} from './dom.js';
-import {plural} from './format.js';
+import {showCount} from './format.js';
 
-// In the order of enum item_use_state.
-const USE_STATES = ['unknown', 'unknown', 'not yet', 'idle', 'in use'];
-const LONG_IDLE = 100; // Frames; or submits, in a run without frames.
+// Each state at a moment, with its colour.
+export const USE_COLORS = {
+  'in use': 'use-active',
+  'idle': 'use-idle',
+  'long idle': 'use-stale',
+  'not used yet': 'use-later',
+  'never used': 'use-never',
+  'unknown': 'use-unknown',
+};
 
-// Each colour of the map, and what it stands for.
-export function idlenessLegend({useStep}) {
-  return [
-    ['use-active', 'in use'],
-    ['use-idle', 'idle'],
-    ['use-stale', `idle for ${LONG_IDLE} ${useStep}s or more`],
-    ['use-never', 'not yet touched by the GPU'],
-    ['use-unknown', 'use unknown'],
-  ];
+// Whether the GPU has not touched it for so long that a report calls its bytes idle.
+export function isLongIdle(item, tick) {
+  const {step, workLag} = item.history.ticks;
+  const after = item.ofPhase('idleAfter');
+  return after > 0 && step[tick] - workLag[tick] > after;
 }
 
-// {text, remark, color, idle}, where `idle` orders resources from the unknown to the never used.
-// The object may be missing, or of a kind whose use is not followed.
-export function useOf({history, stop}, object) {
-  const span = object && history.useAt(stop, object);
-  if (!span) {
-    const isFollowed = !object || object.shape.hasUse;
-    return {text: 'unknown', color: 'use-unknown', idle: -1,
-      remark: isFollowed ? 'left out of this page' : 'it is followed only for buffers and images'};
-  }
-  const idle = (history.useStep === 'frame' ? stop.frame : stop.submits) - span.last;
-  return {...span, ...{
-    'unknown': {color: 'use-unknown', idle: -1},
-    'in use': {color: 'use-active', idle: 0},
-    'not yet': {color: 'use-never', idle: Number.MAX_SAFE_INTEGER},
-    'idle': {color: idle < LONG_IDLE ? 'use-idle' : 'use-stale', idle: idle + 1,
-      remark: idle > 0 && `${plural(idle, history.useStep)} ago`},
-  }[USE_STATES[span.state]]};
+// One of those states; or '' if use is not recorded, or not for objects of its kind.
+export function useAt(item, tick) {
+  const use = item.history.uses[item.ofPhase('use')];
+  if (use === 'idle' && isLongIdle(item, tick)) return 'long idle';
+  return {'not yet': 'not used yet', 'never': 'never used'}[use] || use;
 }
 
-// "frame 12 (88 frames ago)"
-export function describeUse(moment, object) {
-  const {text, remark} = useOf(moment, object);
-  return [text, remark && el('span.dim', null, ` (${remark})`)];
+export function describeUse(item, tick) {
+  const use = useAt(item, tick);
+  return use.endsWith('idle') && item.id
+    ? `idle since ${item.history.about.step} ${showCount(item.ofPhase('lastUse'))}` : use;
 }
 
-// For a list without a column's title.
-export function usePhrase({useState, lastUse}) {
-  return {'unknown': 'use unknown', 'not yet': 'not yet touched',
-    'idle': `last touched in ${lastUse}`, 'in use': 'in use'}[USE_STATES[useState]];
+// Of its whole life: 'never used', 'read', 'written', 'read and written', 'unknown' or ''.
+export function fateOf(item) {
+  return item.textOfLife('fate');
+}
+
+export function describeFate(item) {
+  const [first, last] = ['firstUse', 'lastUse'].map((column) => showCount(item.ofLife(column)));
+  const {step} = item.history.about;
+  const when = first === last ? ` in ${step} ${first}` : ` in ${step}s ${first} to ${last}`;
+  const remark = item.textOfLife('useRemark');
+  return fateOf(item) + (item.id && /^read|^written/.test(fateOf(item)) ? when : '') +
+    (remark && ` (${remark})`);
 }

@@ -30,7 +30,8 @@ static char *page_of(struct trace_capture *capture, const char *moment)
     struct report report;
     struct html *html = html_open("report", 1);
     report_open(&report, "script", capture, NULL);
-    assert_int_equal(html_add_report(html, &report, moment), 0);
+    assert_int_equal(report_read_at(&report, moment), 0);
+    assert_int_equal(html_add_report(html, &report), 0);
 
     char *text;
     size_t size;
