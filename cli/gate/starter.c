@@ -26,6 +26,36 @@ struct plan {
     struct choice *choices;
 };
 
+/* A line that a test's section has, unless [limits] says the same. */
+struct test_line {
+    size_t line;
+    char *text;
+    bool if_known, is_unsteady;
+    bool is_no_fault; /* It allows none of a fault. */
+};
+
+/* All that is kept of a test's plan, as there may be thousands of tests. */
+struct test {
+    const char *name;
+    struct test_line *lines;
+    bool *answers; /* For each line of the probe, whether any run could answer it. */
+    size_t line_count, answer_count;
+};
+
+/* The test that has the most of a fault, and how many have any. */
+struct offender {
+    struct range range;
+    const char *name;
+    size_t count;
+};
+
+struct suite {
+    struct plan all;
+    struct test *tests;
+    size_t test_count;
+    struct offender offenders[MAX_FIGURES];
+};
+
 static const struct trace_info *info_of(const struct input *input)
 {
     return &input->capture->info;
@@ -153,6 +183,7 @@ static void plan_free(struct plan *plan)
 {
     ranges_free(&plan->ranges);
     free(plan->choices);
+    plan->choices = NULL;
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */
@@ -164,19 +195,25 @@ static struct phrase key_of(const struct range *range)
     return phrase("%s-%s", range->type->key, part_name(range->part).text);
 }
 
-static void write_limit(FILE *stream, const char *key, const struct choice *choice,
-                        const char *remark)
+/* For the caller to free. */
+static char *limit_line(const char *key, const struct choice *choice, const char *remark)
 {
     const bool unsteady = *choice->unsteady.text;
     const struct phrase entry = phrase("%s%s = %s%s", unsteady ? "# " : "", key,
                                        range_limit_text(choice->range, choice->value).text,
                                        choice->if_known ? " " LIMIT_IF_KNOWN : "");
     if (unsteady)
-        fprintf(stream, "%-*s # Unsteady: %s\n", COMMENT_COLUMN, entry.text, choice->unsteady.text);
-    else if (remark)
-        fprintf(stream, "%-*s # %s\n", COMMENT_COLUMN, entry.text, remark);
-    else
-        fprintf(stream, "%s\n", entry.text);
+        return new_text("%-*s # Unsteady: %s", COMMENT_COLUMN, entry.text, choice->unsteady.text);
+    return remark ? new_text("%-*s # %s", COMMENT_COLUMN, entry.text, remark)
+                  : new_text("%s", entry.text);
+}
+
+static void write_limit(FILE *stream, const char *key, const struct choice *choice,
+                        const char *remark)
+{
+    char *text = limit_line(key, choice, remark);
+    fprintf(stream, "%s\n", text);
+    free(text);
 }
 
 /* `heading` may be NULL. */
@@ -208,28 +245,25 @@ static void write_categories(FILE *stream, const struct plan *plan)
 }
 
 /* What [limits] has for every test is not repeated. */
-static void write_test(FILE *stream, const struct plan *plan, const struct plan *general)
+static void write_test(FILE *stream, const struct test *test, const struct plan *general)
 {
-    char *pattern = budget_pattern_of(trace_info_name(plan->ranges.first));
+    char *pattern = budget_pattern_of(test->name);
     fprintf(stream, "\n[process %s]\n", pattern);
     free(pattern);
-    for (size_t line = 0; line < plan->ranges.count; line++) {
-        const struct choice *own = &plan->choices[line];
-        if (!own->written || own->range->type->traits & FIGURE_UNSTEADY)
+    for (const struct test_line *own = test->lines; own < test->lines + test->line_count; own++) {
+        const struct choice *inherited = &general->choices[own->line];
+        if (own->is_no_fault && inherited->if_known >= own->if_known)
             continue;
-        if (own->range->type->traits & FIGURE_FAULT && !own->value && !*own->unsteady.text &&
-            general->choices[line].if_known >= own->if_known)
-            continue;
-        write_limit(stream, key_of(own->range).text, own, NULL);
-        if (*own->unsteady.text && general->choices[line].written)
-            fprintf(stream, "%s = " LIMIT_NONE "\n", key_of(own->range).text);
+        fprintf(stream, "%s\n", own->text);
+        if (own->is_unsteady && inherited->written)
+            fprintf(stream, "%s = " LIMIT_NONE "\n", key_of(inherited->range).text);
     }
 
     /* Nor may a limit for new tests apply to one that cannot answer it. */
-    for (size_t line = 0; line < plan->ranges.count; line++) {
+    for (size_t line = 0; line < test->answer_count; line++) {
         const struct choice *inherited = &general->choices[line];
         if (inherited->written && !inherited->if_known && !*inherited->unsteady.text &&
-            !plan->ranges.at[line].answers)
+            !test->answers[line])
             fprintf(stream, "%s = " LIMIT_NONE "\n", key_of(inherited->range).text);
     }
 }
@@ -254,9 +288,10 @@ static void write_made_on(FILE *stream, const struct inputs *inputs)
     }
 }
 
-static void write_budget(FILE *stream, const struct plan *all, const struct plan *tests,
-                         size_t test_count, const struct inputs *inputs)
+static void write_budget(FILE *stream, const struct suite *suite, const struct inputs *inputs)
 {
+    const struct plan *all = &suite->all;
+    const size_t test_count = suite->test_count;
     fprintf(stream,
             "# A GPU memory budget for `vkrmv check --budget` and `vkrmv run --budget`.\n"
             "# `vkrmv check --update` accepts a change that was meant.\n\n[limits]%s\n",
@@ -271,8 +306,8 @@ static void write_budget(FILE *stream, const struct plan *all, const struct plan
         "Objects: the most that are alive, how many usually are, and those made after warm-up");
     write_categories(stream, all);
     for (size_t i = 0; test_count > 1 && i < test_count; i++) {
-        if (*trace_info_name(tests[i].ranges.first))
-            write_test(stream, &tests[i], all);
+        if (*suite->tests[i].name)
+            write_test(stream, &suite->tests[i], all);
     }
     write_made_on(stream, inputs);
     fputs("\n# Limits for the objects with a certain name, or made in a certain function:\n"
@@ -281,26 +316,19 @@ static void write_budget(FILE *stream, const struct plan *all, const struct plan
           stream);
 }
 
-static void warn(const struct plan *tests, size_t test_count, size_t runs)
+static void warn(const struct suite *suite, size_t runs)
 {
     foreach_limit_type (type, index) {
-        const struct plan *worst = NULL;
-        size_t count = 0;
-        for (const struct plan *test = tests; test < tests + test_count; test++) {
-            const uint64_t value = test->ranges.at[line_of(index)].worst.value;
-            if (value && (!count++ || value >= worst->ranges.at[line_of(index)].worst.value))
-                worst = test;
-        }
-        if (worst)
-            survey_warn_of_fault(&worst->ranges.at[line_of(index)],
-                                 runs > 1 ? trace_info_name(worst->ranges.first) : "this run",
-                                 count - 1);
+        const struct offender *offender = &suite->offenders[index];
+        if (offender->count)
+            survey_warn_of_fault(&offender->range, runs > 1 ? offender->name : "this run",
+                                 offender->count - 1);
     }
-    if (test_count == 1 && tests->ranges.kinship == RUNS_OF_SEVERAL_TESTS)
+    if (suite->test_count == 1 && suite->all.ranges.kinship == RUNS_OF_SEVERAL_TESTS)
         say_warning("these captures differ but have one name, so each is held to the largest; "
                     "to give each test its own limits, set VKRMV_LABEL");
-    if (test_count)
-        survey_advise(runs / test_count);
+    if (suite->test_count)
+        survey_advise(runs / suite->test_count);
 }
 
 /* ---- The command ---------------------------------------------------------------------------- */
@@ -311,22 +339,68 @@ static int by_name(const void *left, const void *right)
     return strverscmp(trace_info_name(info_of(*a)), trace_info_name(info_of(*b)));
 }
 
-/* Makes a plan for each name among the captures. Returns false after saying why not. */
-static bool survey(const struct inputs *inputs, const struct symbol_options *symbols,
-                   struct plan *all, struct plan **tests, size_t *count)
+/* For the plan of a test whose runs have all been added. */
+static void add_test(struct suite *suite, struct plan *plan)
+{
+    const struct ranges *ranges = &plan->ranges;
+    struct test *test = APPEND(suite->tests, suite->test_count);
+    test->name = trace_info_name(ranges->first);
+    choose(plan);
+    for (size_t line = 0; line < ranges->count; line++) {
+        const struct choice *own = &plan->choices[line];
+        *APPEND(test->answers, test->answer_count) = own->range->answers;
+        if (!own->written || own->range->type->traits & FIGURE_UNSTEADY)
+            continue;
+        const bool is_unsteady = *own->unsteady.text;
+        *APPEND(test->lines, test->line_count) = (struct test_line){
+            .line = line,
+            .text = limit_line(key_of(own->range).text, own, NULL),
+            .if_known = own->if_known,
+            .is_unsteady = is_unsteady,
+            .is_no_fault = own->range->type->traits & FIGURE_FAULT && !own->value && !is_unsteady,
+        };
+    }
+
+    foreach_limit_type (type, index) {
+        const struct range *range = &ranges->at[line_of(index)];
+        struct offender *offender = &suite->offenders[index];
+        offender->count += range->worst.value != 0;
+        if (range->worst.value && range->worst.value >= offender->range.worst.value)
+            *offender = (struct offender){*range, test->name, offender->count};
+    }
+}
+
+static void suite_free(struct suite *suite)
+{
+    for (struct test *test = suite->tests; test < suite->tests + suite->test_count; test++) {
+        for (size_t i = 0; i < test->line_count; i++)
+            free(test->lines[i].text);
+        free(test->lines);
+        free(test->answers);
+    }
+    free(suite->tests);
+    plan_free(&suite->all);
+}
+
+/* Adds a test for each name among the captures. Returns false after saying why not. */
+static bool survey(struct suite *suite, const struct inputs *inputs,
+                   const struct symbol_options *symbols)
 {
     struct budget probe = make_probe();
     struct input **sorted = new_array(inputs->count, sizeof(struct input *));
+    struct plan plan = {0};
     bool is_sound = true;
     for (size_t i = 0; i < inputs->count; i++)
         sorted[i] = &inputs->at[i];
     qsort(sorted, inputs->count, sizeof(struct input *), by_name);
     for (size_t i = 0; is_sound && i < inputs->count; i++) {
-        if (!i || by_name(&sorted[i - 1], &sorted[i]))
-            APPEND(*tests, *count);
-        is_sound =
-            survey_capture(sorted[i], &probe, symbols, &(*tests)[*count - 1].ranges, &all->ranges);
+        is_sound = survey_capture(sorted[i], &probe, symbols, &plan.ranges, &suite->all.ranges);
+        if (is_sound && (i + 1 == inputs->count || by_name(&sorted[i], &sorted[i + 1]))) {
+            add_test(suite, &plan);
+            plan_free(&plan);
+        }
     }
+    plan_free(&plan);
     free(sorted);
     budget_free(&probe);
     return is_sound;
@@ -340,27 +414,21 @@ int starter_write(const struct inputs *inputs, const struct symbol_options *symb
                          "use --update",
                          path);
 
-    struct plan all = {0}, *tests = NULL;
+    struct suite suite = {0};
     struct output output;
-    size_t count = 0;
-    bool is_written = survey(inputs, symbols, &all, &tests, &count) && output_open(&output, path);
+    bool is_written = survey(&suite, inputs, symbols) && output_open(&output, path);
     if (is_written) {
         inputs_warn_of_lookalikes(inputs);
-        choose(&all);
-        for (size_t i = 0; i < count; i++)
-            choose(&tests[i]);
-        if (count > 1)
-            loosen_for_new_tests(&all);
-        write_budget(output.stream, &all, tests, count, inputs);
+        choose(&suite.all);
+        if (suite.test_count > 1)
+            loosen_for_new_tests(&suite.all);
+        write_budget(output.stream, &suite, inputs);
         is_written = output_finish(&output);
     }
     if (is_written)
-        warn(tests, count, inputs->count);
+        warn(&suite, inputs->count);
     if (is_written && path && strcmp(path, "-") != 0)
         say("wrote %s", path);
-    for (size_t i = 0; i < count; i++)
-        plan_free(&tests[i]);
-    free(tests);
-    plan_free(&all);
+    suite_free(&suite);
     return is_written ? STATUS_OK : STATUS_NO_VERDICT;
 }

@@ -102,16 +102,18 @@ def lives(bench: Bench) -> None:
 
 
 def folders(bench: Bench) -> None:
-    """The memory that diff takes for two folders of 1,000 small captures."""
+    """The memory that diff and --init take for folders of 1,000 small captures."""
     count = bench.rounds(1000, least=2)
     loop = f'for i in $(seq {count}); do VKRMV_LABEL=case-$i "$0" "allocate m 1MiB; free m"; done'
     with scratch() as old, scratch() as new:
         for folder in (old, new):
             measure(["sh", "-ec", loop, BUILD / "tests/play"],
                     {**driver("mock"), **RECORDERS["vkrmv"], "VKRMV_OUTPUT": "%l.rmv"}, folder)
-        results = time_on(["diff", str(old)], {"folders": new}, bench.repeats)
-    show_times(f"diff of two folders of {count:,} captures", results)
-    bench.target("MiB for a diff of two folders", results["folders"]["memory"] / MIB, 100)
+        results = time_on(["diff", str(old)], {"diff of two": new}, bench.repeats)
+        results |= time_on(["check", "--init", "--budget=-"], {"--init": new}, bench.repeats)
+    show_times(f"Folders of {count:,} captures", results)
+    for name, figures in results.items():
+        bench.target(f"MiB for folders: {name}", figures["memory"] / MIB, 100)
 
 
 def shapes(bench: Bench) -> None:
