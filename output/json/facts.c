@@ -121,7 +121,7 @@ static void set_position_in_memory(json_object *object, const struct lifetime *r
         json_put_hex(object, "address", row->as.created.address);
     else if (host && host->memory->as.created.address)
         json_put_hex(object, "address", host->memory->as.created.address + row->offset);
-    if (host) {
+    if (state ? host != NULL : row->in_allocation) {
         json_put_number(object, "memory", row->memory);
         json_put_number(object, "offset", row->offset);
     }

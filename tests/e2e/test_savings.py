@@ -203,3 +203,13 @@ def test_csv_has_the_use_of_each_resource():
     assert {row["name"]: (row["use"], row["first_use_submit"], row["last_use_submit"])
             for row in rows if row["kind"] == "buffer"} == {
         "source": ("read", "3", "3"), "target": ("written", "3", "3"), "unused": ("never", "", "")}
+
+
+def test_an_example_says_where_it_lies():
+    path = play("allocate block 16MiB; buffer b 4MiB; bind b block 8MiB; name b spare; submit 20;"
+                "destroy b block")
+    entry = report(path)
+    [example] = [saving["example"] for saving in entry["savings"]
+                 if saving["pattern"] == "never_used"]
+    assert (example["memory"], example["offset"]) == (
+        entry["at"]["allocations"]["largest"][0]["id"], 8 * MIB)
