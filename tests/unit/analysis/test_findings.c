@@ -6,6 +6,7 @@
 #include "analysis/report/failure.h"
 #include "base/containers/hash.h"
 #include "output/html/html.h"
+#include "output/html/part.h"
 #include "tests/unit/analysis/support.h"
 
 /* It grows, leaks, churns and has a failure, so every finding has something to revisit. */
@@ -145,9 +146,9 @@ static void names_with_equal_hashes_stay_apart(void **state)
         play_allocate(i + 1, KIB, TRACE_HEAP_LOCAL);
         play_name(TRACE_KIND_ALLOCATION, i + 1, i ? others[i - 1] : name);
     }
-    char *page = page_of(capture, NULL);
-    assert_true(strstr(page, name) && strstr(page, others[0]) && strstr(page, others[1]));
-    free(page);
+    struct part_of_page *part = part_open();
+    assert_int_not_equal(part_text(part, name), part_text(part, others[0]));
+    json_object_put(part_close(part));
 
     struct report report;
     report_open(&report, "script", capture, NULL);
