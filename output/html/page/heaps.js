@@ -9,7 +9,7 @@ function heapRows(history, tick) {
   return history.byHeap.map(({name, color, bytes, capacity}) => el('li', null,
     el('span', null, swatch(color), name),
     el('span', null, el('b', null, size(bytes[tick])),
-      dim(capacity ? ` of ${showBytes(capacity)}` : ', of an unknown size')),
+      dim(capacity ? ` of ${showBytes(capacity)}` : ' of an unknown total')),
     capacity > 0 && meter(bytes[tick] > capacity ? 'bad' : color, bytes[tick], capacity)));
 }
 

@@ -152,6 +152,7 @@ export class Plot {
         : (labels.length ? '' : `${noun} `) + showCount(at);
       labels.push({x: this.xOf(at), text});
     }
+    if (this.isFolded) labels.unshift({x: AXIS_WIDTH + PLOT.folded / 2, text: 'folded'});
     return labelRow(labels, PLOT.labels, this.width);
   }
 
@@ -166,11 +167,10 @@ export class Plot {
   }
 
   foldedPart() {
-    return this.isFolded && [
-      svg('rect', {class: 'folded', x: AXIS_WIDTH, y: PLOT.top, width: PLOT.folded - 4,
-        height: PLOT.bottom - PLOT.top}),
-      svg('text', {x: AXIS_WIDTH + 4, y: PLOT.bottom + 11}, 'folded'),
-    ];
+    return this.isFolded && svg('rect', {
+      class: 'folded', x: AXIS_WIDTH, y: PLOT.top, width: PLOT.folded - 4,
+      height: PLOT.bottom - PLOT.top,
+    });
   }
 
   // Each has a scale of its own, as a leak may be tiny beside the rest.
