@@ -17,7 +17,7 @@ OLDEST_GLIBC = "2.36"  # Debian 12's, as docs/installing.md says.
 GLIBC = r"ld-linux.*|lib(c|m)\.so\.6"
 # What any Mesa needs as well.
 LAYER_MAY_NEED = rf"{GLIBC}|libdrm\.so\.2|libzstd\.so\.1"
-SYSTEM_HAS = rf"{LAYER_MAY_NEED}|libz\.so\.1"
+SYSTEM_HAS = rf"{LAYER_MAY_NEED}|libz\.so\.1|libresolv\.so\.2"
 HOME = "/home/deck"
 
 
