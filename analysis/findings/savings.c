@@ -276,6 +276,14 @@ static void write_section(const struct view *view, struct document *document)
 }
 
 /* Without the advice, for which there is no room. */
+/* The headline is of the peak, so entries that free more when steady would seem to exceed it. */
+static struct phrase remark_on_stake(const struct saving *saving)
+{
+    const bool is_of_steady = saving_is_certain(saving) && saving->steady_bytes > saving->bytes;
+    return is_of_steady ? phrase("; %s of it at the peak", show_bytes(saving->bytes).text)
+                        : phrase("%s", "");
+}
+
 static void offer(const struct view *view, struct highlights *highlights)
 {
     const struct savings savings = all_savings(view);
@@ -286,8 +294,9 @@ static void offer(const struct view *view, struct highlights *highlights)
             continue;
         struct document entries = {0};
         char *objects = describe_objects(saving->tally.count, saving->example);
-        document_entry(&entries, show_bytes(saving_stake(saving)).text, "%s %s, %s",
-                       show_count(saving->tally.count).text, objects, saving->evidence.text);
+        document_entry(&entries, show_bytes(saving_stake(saving)).text, "%s %s, %s%s",
+                       show_count(saving->tally.count).text, objects, saving->evidence.text,
+                       remark_on_stake(saving).text);
         document_stack_of(&entries, saving->culprit, 1);
         add_objects(&entries, saving);
         entries.elements->tally.bytes = saving_stake(saving);

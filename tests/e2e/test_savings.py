@@ -213,3 +213,11 @@ def test_an_example_says_where_it_lies():
                  if saving["pattern"] == "never_used"]
     assert (example["memory"], example["offset"]) == (
         entry["at"]["allocations"]["largest"][0]["id"], 8 * MIB)
+
+
+def test_the_first_screen_says_what_is_freed_at_the_peak_if_that_is_less():
+    path = play("buffer s 64MiB; back s m; copy s s from=1024; destroy s m;"
+                f"{buffers('spare', size='8MiB')} submit 30; destroy spare spare-memory")
+    [saving] = [saving for saving in report(path)["savings"] if saving["pattern"] == "never_used"]
+    assert (saving["bytes"], saving["steady_bytes"]) == (0, 8 * MIB)
+    assert "0 B of it at the peak" in words(vkrmv("report", path).stdout)
