@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/program/memory.h"
 #include "trace/journal/journal.h"
@@ -70,10 +71,13 @@ int input_open(struct input *input, const char *path, struct error *error)
     return 0;
 }
 
+/* A process removes its journal before it stops being live. So one that ended while its journal was
+ * being opened has left no file to open again. */
 void input_stop_holding(struct input *input)
 {
     struct proxy *proxy = (struct proxy *)input->capture;
-    proxy->held = input->is_live || input->capture->extent.ended == TRACE_ENDED_RUNNING;
+    const bool has_gone = input->capture->origin == TRACE_FROM_JOURNAL && access(input->path, F_OK);
+    proxy->held = input->is_live || input->capture->extent.ended == TRACE_ENDED_RUNNING || has_gone;
     close_if_unused(proxy);
 }
 

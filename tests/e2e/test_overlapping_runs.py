@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import MIB, VKRMV, capture, in_namespace, layered, report, run, vkrmv
-from life import PLAY, Running, crash, files, wait_for, wait_until
+from life import PLAY, Running, crash, faults, files, wait_for, wait_until
 from life import on_mock_driver  # noqa: F401
 from reports import valid_json
 
@@ -94,6 +94,18 @@ def test_a_folder_can_be_read_while_processes_come_and_go():
         while writer.process.poll() is None:
             vkrmv("report", "--summary", "out")
     shutil.rmtree("out")
+
+
+def test_a_journal_that_goes_just_after_it_was_opened_is_still_read():
+    capture(PLAY, SMALL, output="out/first.rmv")
+    with Running(PLAY, env=layered(output="out/second.rmv", capture_at_exit="false")) as program:
+        program.do(LARGE)
+        with Running(VKRMV, "report", "--summary", "out", env=faults(linger="lingers")) as reader:
+            wait_for("lingers")
+            program.finish()
+            reader.wait()
+            assert "9.00 MiB" in reader.process.stdout.read()
+    assert files("out") == ["first.rmv"]
 
 
 @pytest.mark.sanitized

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,4 +32,21 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     if (most && FROM_LAYER() && started++ >= strtol(most, NULL, 10))
         return EAGAIN;
     return REAL(pthread_create)(thread, attributes, run, argument);
+}
+
+int fcntl64(int file, int command, ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+
+    while (command == F_OFD_GETLK && getenv("FAULT_LINGER")) {
+        struct flock64 lock = *(struct flock64 *)argument;
+        if (REAL(fcntl64)(file, command, &lock) || lock.l_type == F_UNLCK)
+            break;
+        leave_mark("FAULT_LINGER");
+        usleep(1000);
+    }
+    return REAL(fcntl64)(file, command, argument);
 }

@@ -17,7 +17,8 @@
  *   FAULT_ALLOCATION=N     The Nth allocation or mapping fails, from 1, and FAULT_REACHED names a
  *                          file that is then created. With FAULT_PERSISTS=1 all later ones fail.
  *   FAULT_THREAD=NAME      Only the allocations of this thread count.
- *   FAULT_COUNT=FILE       Gets a byte for each file that is put into place. */
+ *   FAULT_COUNT=FILE       Gets a byte for each file that is put into place.
+ *   FAULT_LINGER=FILE      A test for a lock creates FILE, and waits until there is no lock. */
 #pragma once
 
 #include <dlfcn.h>
