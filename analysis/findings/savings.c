@@ -275,7 +275,6 @@ static void write_section(const struct view *view, struct document *document)
         write_limits(view, document);
 }
 
-/* Without the advice, for which there is no room. */
 /* The headline is of the peak, so entries that free more when steady would seem to exceed it. */
 static struct phrase remark_on_stake(const struct saving *saving)
 {
@@ -284,6 +283,7 @@ static struct phrase remark_on_stake(const struct saving *saving)
                         : phrase("%s", "");
 }
 
+/* Without the advice, for which there is no room. */
 static void offer(const struct view *view, struct highlights *highlights)
 {
     const struct savings savings = all_savings(view);

@@ -525,11 +525,6 @@ static void finish(void *self)
     history->consumer.finish = NULL;
 }
 
-static int compare_positions(const void *a, const void *b)
-{
-    return GREATER_FIRST(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
 void history_follow(struct history *history, struct analysis *analysis, size_t room,
                     const uint64_t *pins, size_t pin_count)
 {
@@ -553,7 +548,7 @@ void history_follow(struct history *history, struct analysis *analysis, size_t r
     following->pins = new_array(following->pin_count, sizeof *pins);
     for (size_t i = 0; i < following->pin_count; i++)
         following->pins[i] = i < pin_count ? pins[i] : own[i - pin_count];
-    qsort(following->pins, following->pin_count, sizeof *pins, compare_positions);
+    qsort(following->pins, following->pin_count, sizeof *pins, compare_uint64);
 
     if (totals->peak.position < analysis->start.position)
         analysis_visit(analysis, moment_at_position(totals->peak.position), add_folded_peak,

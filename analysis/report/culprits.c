@@ -154,11 +154,8 @@ void document_groups(struct document *document, const struct analysis *analysis,
         phrase_append(&rest, tallied(groups.rest.resources, "more resource").text);
     if (groups.order == MOST_OBJECTS)
         rest = counted(groups.rest.allocations.count + groups.rest.resources.count, "more object");
-    if (groups.omitted) {
-        struct element *line = document_line(document, TONE_FAINT, "and %s", rest.text);
-        line->omitted = groups.omitted;
-        line->state = groups.state;
-    }
+    if (groups.omitted)
+        document_line(document, TONE_FAINT, "and %s", rest.text)->omitted = groups.omitted;
     free(groups.at);
 }
 

@@ -1,5 +1,6 @@
 #include "base/containers/ranking.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 size_t rank_first(void *array, size_t count, size_t size, size_t limit,
@@ -8,4 +9,9 @@ size_t rank_first(void *array, size_t count, size_t size, size_t limit,
     if (count && limit)
         qsort(array, count, size, compare);
     return count < limit ? count : limit;
+}
+
+int compare_uint64(const void *first, const void *second)
+{
+    return GREATER_FIRST(*(const uint64_t *)second, *(const uint64_t *)first);
 }

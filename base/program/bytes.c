@@ -22,6 +22,13 @@ void put_zeros(struct bytes *bytes, size_t count)
     put_number(bytes, 0, count);
 }
 
+void put_varint(struct bytes *bytes, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        put_number(bytes, value | 0x80, 1);
+    put_number(bytes, value, 1);
+}
+
 static inline void put_digits(struct bytes *bytes, uint64_t value, unsigned base, size_t least)
 {
     char digits[20];

@@ -36,6 +36,7 @@ static inline void put_word(struct bytes *bytes, uint64_t value)
 /* With its NUL. NULL is an empty text. */
 void put_text(struct bytes *bytes, const char *text);
 void put_zeros(struct bytes *bytes, size_t count);
+void put_varint(struct bytes *bytes, uint64_t value); /* As LEB128. */
 
 /* For millions of lines, where printf() would take most of the time. None adds a NUL. */
 static inline void put_char(struct bytes *bytes, char character)

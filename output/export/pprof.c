@@ -61,13 +61,6 @@ struct pprof {
     struct bytes out, sample, message, inner;
 };
 
-static void put_varint(struct bytes *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        put_number(out, value | 0x80, 1);
-    put_number(out, value, 1);
-}
-
 static void put_field(struct bytes *out, unsigned field, uint64_t value)
 {
     put_varint(out, field << 3);

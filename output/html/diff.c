@@ -209,7 +209,6 @@ void html_add_comparison(struct html *html, const struct comparison *comparison,
     heading.verdict = verdict;
     json_object *json = html_add_part(html, part, heading);
     json_put_bool(json, "hasChanged", comparison_is_notable(comparison));
-    put_printable(json, "faults", faults.text);
     for (size_t i = 0; i < LENGTH(comparison->judgements); i++) {
         json_object *sides = json_add_array(json, comparison->judgements[i].what);
         json_put_number(sides, NULL, comparison->judgements[i].old);

@@ -16,11 +16,6 @@ struct writing {
     struct interner subjects; /* Each has 1 + its index. */
 };
 
-static int lower_first(const void *a, const void *b)
-{
-    return GREATER_FIRST(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
 static uint64_t tick_of(const struct writing *writing, const struct element *entry)
 {
     if (entry->state && entry->state == analysis_leaks(&writing->report->analysis))
@@ -50,7 +45,7 @@ static uint64_t write_subject(struct writing *writing, const struct element *ent
     size_t count = 0;
     for (size_t i = 0; i < entry->id_count; i++)
         ids[i] = entry->ids[i];
-    qsort(ids, entry->id_count, sizeof *ids, lower_first);
+    qsort(ids, entry->id_count, sizeof *ids, compare_uint64);
     for (size_t i = 0; i < entry->id_count; i++) {
         if (!count || ids[i] != ids[count - 1])
             ids[count++] = ids[i];

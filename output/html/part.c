@@ -35,23 +35,16 @@ struct part_of_page {
     struct map stacks;
 };
 
-static void put_leb128(struct bytes *bytes, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        put_number(bytes, value | 0x80, 1);
-    put_number(bytes, value, 1);
-}
-
 static void add_value(struct column_of_list *column, uint64_t value)
 {
     if ((value + (UINT64_C(1) << EXACT_BITS)) >> (EXACT_BITS + 1)) {
-        put_leb128(&column->bytes, 1);
-        put_leb128(&column->bytes, value);
+        put_varint(&column->bytes, 1);
+        put_varint(&column->bytes, value);
         column->last = 0;
         return;
     }
     const int64_t difference = (int64_t)value - column->last;
-    put_leb128(&column->bytes, 2 * (difference < 0 ? -2 * difference - 1 : 2 * difference));
+    put_varint(&column->bytes, 2 * (difference < 0 ? -2 * difference - 1 : 2 * difference));
     column->last = (int64_t)value;
 }
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/ranking.h"
+
 static bool is_same(const struct trace_snapshot_row *row, const struct rmt_snapshot *snapshot)
 {
     return row->ticks == snapshot->time &&
@@ -54,12 +56,6 @@ static struct trace_added_snapshot place(const struct trace_snapshot_log *log, s
     return added;
 }
 
-static int compare_positions(const void *left, const void *right)
-{
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static int compare_added(const void *left, const void *right)
 {
     const struct trace_added_snapshot *a = left, *b = right;
@@ -91,7 +87,7 @@ bool trace_snapshot_log_compare(const struct trace_snapshot_log *log, size_t cou
             return false;
         edits->added[edits->added_count++] = added;
     }
-    qsort(edits->deleted, edits->deleted_count, sizeof *edits->deleted, compare_positions);
+    qsort(edits->deleted, edits->deleted_count, sizeof *edits->deleted, compare_uint64);
     qsort(edits->added, edits->added_count, sizeof *edits->added, compare_added);
     return true;
 }

@@ -2,8 +2,8 @@
 import {svg} from './dom.js';
 import {showBytes} from './format.js';
 
-export const LETTER_WIDTH = 6.4; // Pixels, generously, for keeping labels apart.
-export const AXIS_WIDTH = 58;    // For the labels of the byte axis.
+const LETTER_WIDTH = 6.4;     // Pixels, generously, for keeping labels apart.
+export const AXIS_WIDTH = 58; // For the labels of the byte axis.
 
 // The least of 1, 2, 5, 10, 20 and so on that is not below `least`.
 export function roundStep(least) {

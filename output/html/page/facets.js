@@ -17,7 +17,7 @@ export const FACETS = [
   {key: 'use', title: 'Use', hasMenu: true,
     of: (item, {tick, isOfLives}) => isOfLives ? fateOf(item) : useAt(item, tick)},
   {key: 'end', title: 'End', hasMenu: true, of: ({end}) => end},
-  {key: 'memory', title: 'Memory', of: ({memory}) => memory && `${memory.title}`},
+  {key: 'memory', title: 'Memory', of: ({memoryTitle}) => memoryTitle},
   {key: 'kind', title: 'Kind', of: ({shape}) => shape.kind},
   {key: 'details', title: 'Details', of: ({shape}) => describe(shape)},
   {key: 'format', title: 'Format', of: ({shape}) => shape.format},

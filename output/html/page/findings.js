@@ -40,15 +40,18 @@ export class Findings {
       history.isObject(life) && history.itemOf(life, tick).shape.kind === shape.kind);
   }
 
-  // {finding, subject, lives} of the address, or null.
-  get chosen() {
-    const key = address.get('finding');
+  // {finding, subject, lives} for a key, or null. The last answer is kept.
+  find(key) {
     if (!this.found || this.found.key !== key) {
       const finding = [...this.ranked, ...this.elements].find((one) => one.key === key);
       const subject = finding && this.subjects[finding.subject];
       this.found = {key, finding, subject, lives: subject ? this.livesOf(subject) : null};
     }
     return this.found.finding ? this.found : null;
+  }
+
+  get chosen() {
+    return this.find(address.get('finding'));
   }
 
   // The moment at which these lives have the most. A named one is preferred.
@@ -68,8 +71,7 @@ export class Findings {
   }
 
   follow(finding) {
-    const subject = this.subjects[finding.subject];
-    const lives = subject && this.livesOf(subject);
+    const {subject, lives} = this.find(finding.key);
     const moment = subject && subject.tick >= 0 ? this.moments.ofTick(subject.tick)
       : lives ? this.fullestMoment(lives) : this.moments.chosen.at;
     address.go({

@@ -48,7 +48,7 @@ export function plural(count, noun) {
 }
 
 // Every digit, unless the number is too large for a script to hold exactly.
-export function showExactBytes(bytes) {
+function showExactBytes(bytes) {
   return Number.isSafeInteger(bytes) ? plural(bytes, 'byte') : showBytes(bytes);
 }
 

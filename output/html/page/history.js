@@ -74,6 +74,12 @@ class Item {
     const item = life === undefined ? null : this.history.itemOf(life, this.ofPhase('from'));
     return item && item.shape.isMemory ? item : null;
   }
+
+  // Empty if it has none.
+  get memoryTitle() {
+    const {memory} = this;
+    return memory ? memory.title : '';
+  }
 }
 
 export class History {

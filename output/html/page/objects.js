@@ -81,7 +81,7 @@ function itemColumns(history, items, view, role) {
     view.isRange && textColumn('Change', '68px', ({change}) => change, {isMinor: false}),
     numberColumn('Size', ({bytes}) => bytes, (bytes) => size(bytes)),
     textColumn('Kind', 'auto', ({shape}) => describe(shape)),
-    textColumn('Memory', 'auto', (item) => item.shape.heap + (item.memory || {title: ''}).title,
+    textColumn('Memory', 'auto', (item) => item.shape.heap + item.memoryTitle,
       {cell: memoryCell}),
     isResources && history.about.hasUse > 0 &&
       textColumn('Use', view.isOfLives ? '140px' : '180px', useOf,
@@ -162,7 +162,7 @@ export function objectsCard(moments, findings) {
       greatest(Object.keys(ROLES), (one) => byRole.has(one)));
     const all = byRole.get(role) || [];
     const matches = searchOf('filter',
-      (item) => [...itemTexts(item), item.category.name, (item.memory || {title: ''}).title]);
+      (item) => [...itemTexts(item), item.category.name, item.memoryTitle]);
     const items = all.filter(passesFacets(view)).filter(matches)
       .sort((a, b) => b.bytes - a.bytes || a.id - b.id);
     const facet = FACETS.find(({key}) => key === chosenOf('group', groupings));

@@ -95,7 +95,8 @@ function withTellingLabel(node) {
     return {...node, label, note: node.label, type: 'description'};
   }
   const isOne = Math.max(node.count, node.oldCount) === 1 && node.type !== 'description';
-  return isOne && node.type + node.path ? {...node, note: describe(example.shape)} : node;
+  const isCategory = !node.type && !node.path; // Or a heap, a format or a source file.
+  return isOne && !isCategory ? {...node, note: describe(example.shape)} : node;
 }
 
 // They are made when they are first needed, as a branch may have very many.
