@@ -174,6 +174,11 @@ bool trace_decoder_start(struct trace_decoder *decoder, const void *batch, size_
     return header.size == size && used == size;
 }
 
+static size_t left_in(const struct trace_column_rest *column)
+{
+    return column->end - column->at;
+}
+
 /* Sets *bad if the column has no whole number left. */
 static inline uint64_t get(struct trace_column_rest *column, bool *bad)
 {
@@ -194,6 +199,22 @@ static inline uint64_t get(struct trace_column_rest *column, bool *bad)
     }
     *bad = true;
     return 0;
+}
+
+/* The same for a number whose length is hard to predict. Up to four bytes take no branch. */
+static inline uint64_t get_varied(struct trace_column_rest *column, bool *bad)
+{
+    uint32_t bytes = UINT32_MAX;
+    if (left_in(column) >= sizeof bytes)
+        memcpy(&bytes, column->at, sizeof bytes);
+    const uint32_t last_bytes = ~bytes & 0x80808080;
+    if (__builtin_expect(!last_bytes, 0))
+        return get(column, bad);
+
+    column->at += (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
+    bytes &= last_bytes ^ (last_bytes - 1);
+    const uint32_t pairs = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
+    return (pairs & 0x3fff) | pairs >> 16 << 14;
 }
 
 /* Replaces the halves of a 64-bit field that the two lowest bits of `changed` name. */
@@ -227,20 +248,16 @@ static inline void get_fields(struct trace_decoder *decoder, struct trace_event 
     /* Copied first and patched after: a wide load of words just stored would stall. */
     memcpy(&event->as, fields, sizeof event->as);
     if (mask & 1)
-        *first += unzigzag(get(&columns[TRACE_COLUMN_HANDLES], bad));
+        *first += unzigzag(get_varied(&columns[TRACE_COLUMN_HANDLES], bad));
     memcpy(&event->as, first, 8);
-    for (uint64_t changed = mask >> 1; changed;) {
-        const unsigned pair = __builtin_ctzll(changed) & ~1u, index = pair / 2 + 1;
-        const uint64_t field = fields[index] =
-            get_field(&columns[TRACE_COLUMN_VALUES], changed >> pair, fields[index], bad);
-        memcpy((char *)&event->as + 8 * index, &field, 8);
-        changed &= ~(UINT64_C(3) << pair);
+    struct trace_column_rest values = columns[TRACE_COLUMN_VALUES];
+    for (uint64_t changed = mask >> 1; changed; changed &= changed - 1) {
+        const size_t offset = 8 + 4 * (size_t)__builtin_ctzll(changed);
+        const uint32_t word = unpack_zeros(get_varied(&values, bad));
+        memcpy((char *)fields + offset, &word, sizeof word);
+        memcpy((char *)&event->as + offset, &word, sizeof word);
     }
-}
-
-static size_t left_in(const struct trace_column_rest *column)
-{
-    return column->end - column->at;
+    columns[TRACE_COLUMN_VALUES].at = values.at;
 }
 
 static bool is_used_up(const struct trace_decoder *decoder)
@@ -272,7 +289,8 @@ int trace_decoder_next(struct trace_decoder *decoder, struct trace_event *event)
     event->type = lead & TYPE_MASK;
     event->thread = context->thread;
     event->device = context->device;
-    event->time = context->time += unzigzag(get(&decoder->columns[TRACE_COLUMN_TIMES], &bad));
+    event->time = context->time +=
+        unzigzag(get_varied(&decoder->columns[TRACE_COLUMN_TIMES], &bad));
     get_fields(decoder, event, &bad);
 
     uint64_t tail_size = 0;

@@ -11,6 +11,7 @@
 #include "trace/ledger/private.h"
 
 #define SLAB_OBJECTS 256
+#define SMALL_INDEX_SLOTS 65536
 
 struct store_slab {
     struct trace_object *objects;
@@ -205,6 +206,12 @@ static inline struct store_slot *slot_for(const struct trace_store *store, struc
     }
 }
 
+/* A small index stays sparse, so that nearly every search ends at its first slot. */
+static bool is_index_full(const struct trace_store *store)
+{
+    return store->indexed >= store->slot_count / (store->slot_count < SMALL_INDEX_SLOTS ? 8 : 2);
+}
+
 static int grow_index(struct trace_store *store)
 {
     const size_t count = store->slot_count ? store->slot_count * 2 : 2048;
@@ -229,7 +236,7 @@ static int grow_index(struct trace_store *store)
 int store_add(struct trace_store *store, const union trace_creation *creation, uint32_t device,
               struct trace_object **out)
 {
-    if (store->indexed >= store->slot_count / 2 && grow_index(store))
+    if (is_index_full(store) && grow_index(store))
         return -ENOMEM;
     const int result = store_allocate(store, out);
     if (result)
@@ -301,7 +308,10 @@ struct trace_object *trace_ledger_find(const struct trace_ledger *ledger, uint32
     const struct trace_store *store = &ledger->store;
     if (!store->indexed || kind >= TRACE_KIND_COUNT)
         return NULL;
-    const struct store_slot *slot = slot_for(store, key_for(device, kind, handle));
+    const struct key key = key_for(device, kind, handle);
+    if (store->last_created && has_key(store->last_created, key)) /* As for nearly every bind. */
+        return store->last_created;
+    const struct store_slot *slot = slot_for(store, key);
     return slot->hash ? object_at(store, slot->number) : NULL;
 }
 
