@@ -56,9 +56,10 @@ static struct trace_replay *begin_replay(struct analysis *analysis,
     if (bookmark ? trace_bookmark_open(&replay, analysis->capture, bookmark, &analysis->error)
                  : trace_replay_open(&replay, analysis->capture, &analysis->error))
         return NULL;
-    trace_replay_read_ahead(replay);
-    if (!bookmark)
+    if (!bookmark) {
+        trace_replay_read_ahead(replay, TRACE_LEAD_SHORT);
         analysis->start = replay->ledger->totals.now;
+    }
     for (size_t i = 0; replay && i < analysis->consumer_count; i++) {
         if (trace_replay_attach(replay, analysis->consumers[i], &analysis->error))
             trace_replay_close(&replay);

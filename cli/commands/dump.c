@@ -143,7 +143,7 @@ static int print_capture(const struct input *input)
     struct error error;
     if (trace_replay_open(&replay, input->capture, &error))
         return input_error(input, &error);
-    trace_replay_read_ahead(replay);
+    trace_replay_read_ahead(replay, TRACE_LEAD_SHORT);
 
     struct bytes lines = {0};
     int result = 1;

@@ -84,6 +84,7 @@ int trace_bookmark_open(struct trace_replay **out, struct trace_capture *capture
     replay->added = bookmark->added;
     replay->deleted = bookmark->deleted;
     trace_reader_skip(replay->reader, bookmark->place.position - capture->extent.first_position);
+    trace_replay_read_ahead(replay, TRACE_LEAD_SHORT);
     if (restore(replay->ledger, bookmark))
         return 0;
     trace_replay_close(out);

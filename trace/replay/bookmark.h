@@ -20,7 +20,7 @@ uint64_t trace_bookmark_cost(const struct trace_replay *replay);
 int trace_bookmark_make(struct trace_bookmark *bookmark, struct trace_replay *replay,
                         struct error *error);
 
-/* Like trace_replay_open(), but starts at the bookmark. */
+/* Like trace_replay_open(), but starts at the bookmark, and reads ahead. */
 int trace_bookmark_open(struct trace_replay **out, struct trace_capture *capture,
                         const struct trace_bookmark *bookmark, struct error *error);
 

@@ -6,12 +6,11 @@
 #include "base/system/relay.h"
 #include "trace/event/batch.h"
 
-/* A block that the caller fills itself stays in its cache. One from the thread is large enough to
- * be worth a wake-up. */
-#define OWN_EVENTS 64
-#define AHEAD_EVENTS 1024
-#define AHEAD_BLOCKS 4
-#define AHEAD_AFTER 32768 /* Events. A thread is not worth starting for fewer. */
+#define OWN_EVENTS 64 /* A block that the caller fills itself stays in its cache. */
+#define AHEAD_BLOCKS 6
+
+#define CACHE_LINE 64
+#define PREFETCH_DISTANCE 3072 /* Bytes. */
 
 /* Room in a block for each of its events. With more of either, it ends early. */
 #define USUAL_SETS 8
@@ -27,7 +26,7 @@ struct block {
 struct reader {
     struct trace_reader shown;
     struct relay relay;
-    uint64_t blocks_taken; /* Of the caller's own, or since the thread started, of that. */
+    uint64_t blocks_taken; /* From the thread. */
     struct block *own, *ahead[AHEAD_BLOCKS];
 
     /* For whichever thread fills the blocks. */
@@ -102,6 +101,21 @@ static int skip(struct reader *reader)
     return result;
 }
 
+/* The replay's processor has read a block since it was last filled. Taking its memory back can be
+ * slow enough to double the time of decoding, so this asks early for what comes after some bytes.
+ */
+static inline void prefetch_to_write(const void *written, size_t size)
+{
+    for (size_t done = 0; done < size; done += CACHE_LINE) {
+        const uintptr_t address = (uintptr_t)written + done + PREFETCH_DISTANCE;
+#ifdef __x86_64__ /* There the builtin only reads, unless the build is for a chosen processor. */
+        __asm__("prefetchw (%0)" : : "r"(address));
+#else
+        __builtin_prefetch((const void *)address, 1);
+#endif
+    }
+}
+
 /* Returns false with an empty block, which means the end or a failure. */
 static bool fill(struct reader *reader, struct block *block)
 {
@@ -124,6 +138,8 @@ static bool fill(struct reader *reader, struct block *block)
             !trace_decoder_next_sets(&reader->decoder, block->sets + sets, set_room - sets,
                                      &at->sets_behind))
             result = fail_to_decode(reader);
+        prefetch_to_write(at, sizeof *at);
+        prefetch_to_write(block->sets + sets, at->sets_behind * sizeof *block->sets);
         sets += at->sets_behind;
     }
     reader->failed = result < 0;
@@ -137,13 +153,11 @@ static bool fill_ahead(void *data, unsigned slot)
     return fill(reader, reader->ahead[slot]);
 }
 
-/* Without memory or a thread, the caller goes on reading for itself. */
-static void start_thread(struct reader *reader)
+void trace_reader_run_ahead(struct trace_reader *shown, size_t events)
 {
-    reader->shown.ahead = false;
-    reader->blocks_taken = 0;
+    struct reader *reader = (struct reader *)shown;
     for (size_t i = 0; i < AHEAD_BLOCKS; i++) {
-        if (!(reader->ahead[i] = new_block(AHEAD_EVENTS)))
+        if (!(reader->ahead[i] = new_block(events / AHEAD_BLOCKS + 1)))
             return;
     }
     reader->relay = (struct relay){fill_ahead, reader, AHEAD_BLOCKS};
@@ -152,18 +166,14 @@ static void start_thread(struct reader *reader)
 
 static const struct block *next_block(struct reader *reader)
 {
-    struct block *block = reader->own;
-    if (reader->relay.running)
+    if (!reader->relay.running) {
+        fill(reader, reader->own);
+        return reader->own;
+    }
+    if (reader->blocks_taken)
         relay_give_back(&reader->relay);
-    else if (reader->shown.ahead && reader->blocks_taken >= AHEAD_AFTER / OWN_EVENTS)
-        start_thread(reader);
-
-    if (reader->relay.running && relay_take(&reader->relay, true))
-        block = reader->ahead[reader->blocks_taken % AHEAD_BLOCKS];
-    else
-        fill(reader, block);
-    reader->blocks_taken++;
-    return block;
+    relay_take(&reader->relay, true);
+    return reader->ahead[reader->blocks_taken++ % AHEAD_BLOCKS];
 }
 
 static const struct trace_event *first_set(struct trace_reader *reader)

@@ -11,8 +11,6 @@ struct trace_read_event {
 };
 
 struct trace_reader {
-    /* Set this to have a long section decoded on another thread. The capture must not change. */
-    bool ahead;
     uint64_t offset; /* That of the event that was taken last. */
 
     /* Private. What is left of the block: first `sets`, and then the events from `next` on. */
@@ -27,6 +25,10 @@ struct trace_reader *trace_reader_open(struct trace_capture *capture, enum trace
 
 /* Leaves out the first so many events. Call before the first peek. */
 void trace_reader_skip(struct trace_reader *reader, uint64_t count);
+
+/* Has the rest decoded on another thread, if one can be had, up to so many events ahead. Call it
+ * once at most. The capture must not change from then on. */
+void trace_reader_run_ahead(struct trace_reader *reader, size_t events);
 
 int trace_reader_peek_slow(struct trace_reader *reader, const struct trace_event **event,
                            struct error *error);

@@ -3,6 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
+
+#define LONG_HISTORY 16384 /* Events. A thread is not worth starting for fewer. */
+
 static int damaged(const struct trace_replay *replay, struct error *error, const char *what)
 {
     return error_set_damage(error, replay->reader->offset, what);
@@ -156,6 +160,16 @@ int trace_replay_steps(struct trace_replay *replay, uint64_t count, struct error
             result = step_over_sets(replay, &count, error);
     }
     return result;
+}
+
+void trace_replay_read_ahead(struct trace_replay *replay, enum trace_lead lead)
+{
+    const struct trace_extent *extent = &replay->capture->extent;
+    const uint64_t length = replay->capture->origin == TRACE_FROM_FOREIGN_RMV
+                                ? UINT64_MAX /* It is not known. */
+                                : extent->end_position - extent->first_position;
+    if (length >= LONG_HISTORY)
+        trace_reader_run_ahead(replay->reader, (size_t)smaller(lead, length / 4));
 }
 
 int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,

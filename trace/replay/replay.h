@@ -26,11 +26,15 @@ int trace_replay_open(struct trace_replay **out, struct trace_capture *capture,
 int trace_replay_create(struct trace_replay **out, struct trace_capture *capture,
                         enum trace_section section, struct error *error);
 
-/* Lets a long history be decoded on another thread. The capture must not change meanwhile. */
-static inline void trace_replay_read_ahead(struct trace_replay *replay)
-{
-    replay->reader->ahead = true;
-}
+/* How many events another thread may decode ahead of a replay. Each takes up to 400 bytes. */
+enum trace_lead {
+    TRACE_LEAD_SHORT = 12288, /* Lasts while that thread decompresses a chunk. */
+    TRACE_LEAD_LONG = 49152,  /* Lasts while it waits for a processor that others have taken. */
+};
+
+/* Has a long history decoded on another thread. Call it once at most. The capture must not change
+ * from then on. */
+void trace_replay_read_ahead(struct trace_replay *replay, enum trace_lead lead);
 
 /* The consumer follows from here on, and must outlive the replay. Returns 0 or -1. */
 int trace_replay_attach(struct trace_replay *replay, struct trace_consumer *consumer,

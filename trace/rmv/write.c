@@ -68,7 +68,7 @@ static int convert(struct write_job *job)
     int result;
 
     if (job->converter.options->parallel)
-        trace_replay_read_ahead(job->converter.replay);
+        trace_replay_read_ahead(job->converter.replay, TRACE_LEAD_LONG);
     if (skip_to_window(job, &start) || trace_converter_start(&job->converter, start, job->error))
         return -1;
     while ((result = advance(job, UINT64_MAX)) > 0)

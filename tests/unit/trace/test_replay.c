@@ -72,7 +72,7 @@ static void runs_and_a_thread_change_nothing(void **state)
     uint64_t seed = 0;
     for (size_t i = 0; i < LENGTH(captures); i++) {
         struct trace_replay *stepped = open_replay(captures[0]), *quick = open_replay(captures[i]);
-        trace_replay_read_ahead(quick);
+        trace_replay_read_ahead(quick, i % 2 ? TRACE_LEAD_LONG : TRACE_LEAD_SHORT);
         for (uint64_t at = 0; at < EVENTS; at += draw(&seed, 20000))
             assert_meet_at(stepped, quick, at);
         assert_meet_at(stepped, quick, EVENTS);
