@@ -85,9 +85,13 @@ static void write_assumptions(struct analysis *analysis)
                                                                 : "no addresses were reported");
     if (capture->info.gpu.source_note[0])
         NOTE("The GPU is described from Vulkan's properties: %s.", capture->info.gpu.source_note);
-    if ((totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS &&
-         totals->now.position - totals->plain_events > TRACE_RMT_MAX_EVENTS) ||
-        totals->now.time - analysis->start.time > TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND)
+    if (capture->short_timeline)
+        NOTE("RMV shows only the last %s events of this file, or up to %s after 'vkrmv export --to "
+             "rmv'; this report reads all of it.",
+             show_count(capture->short_timeline).text, show_count(TRACE_RMT_MAX_EVENTS).text);
+    else if ((totals->now.position - analysis->start.position > TRACE_RMT_MAX_EVENTS &&
+              totals->now.position - totals->plain_events > TRACE_RMT_MAX_EVENTS) ||
+             totals->now.time - analysis->start.time > TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND)
         NOTE("RMV shows only the last %s events or %d hours of this capture; this report reads all "
              "of it.",
              show_count(TRACE_RMT_MAX_EVENTS).text, TRACE_RMT_MAX_HOURS);

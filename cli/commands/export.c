@@ -165,7 +165,8 @@ const struct command export_command = {
                "  tracy       Tracy: memory pools, plots, frames and messages\n"
                "  pprof       pprof: allocated, in-use and peak space\n"
                "  csv         a row for each object\n"
-               "  rmv-legacy  Radeon Memory Visualizer before 1.6",
+               "  rmv         Radeon Memory Visualizer, with sites and the longest timeline\n"
+               "  rmv-legacy  the same, for a version before 1.6",
     .min_operands = 1,
     .max_operands = 1,
     .options = {options, symbol_option_table},

@@ -76,8 +76,9 @@ static const char *clash_with_content(const struct arguments *arguments,
                                       const struct given_option *given, const char *path)
 {
     const char *format = argument(arguments, "to");
-    const bool writes_capture = format && !strcmp(format, "rmv-legacy");
-    if (writes_capture && is_legacy_export(path))
+    const bool writes_legacy = format && !strcmp(format, "rmv-legacy");
+    const bool writes_capture = writes_legacy || (format && !strcmp(format, "rmv"));
+    if (writes_legacy && is_legacy_export(path))
         return NULL;
 
     const enum protected_kind kind = protected_kind_of(path);

@@ -206,9 +206,10 @@ static void collect_journal(struct collector *collector, struct run_entry *entry
     trace_capture_close(&journal);
 }
 
-static bool wants_symbols(const struct inputs *inputs, const struct trace_capture *file)
+/* The layer leaves out the symbols, and the start of a long timeline. */
+static bool wants_rewrite(const struct inputs *inputs, const struct trace_capture *file)
 {
-    return file->info.process.stacks && !file->symbols &&
+    return ((file->info.process.stacks && !file->symbols) || file->short_timeline) &&
            (file->extent.ended == TRACE_ENDED_TRIGGER || !is_running(inputs, file));
 }
 
@@ -218,9 +219,10 @@ static void collect_file(struct collector *collector, struct run_entry *entry)
     struct trace_capture *file = open_entry(collector, entry);
     if (!file)
         return;
-    if (!add_pages(collector, file, entry->text) && wants_symbols(collector->inputs, file) &&
+    if (!add_pages(collector, file, entry->text) && wants_rewrite(collector->inputs, file) &&
         symbols_write_rmv(file, entry->text, false, collector->symbols, &error))
-        say_warning("cannot store symbols in %s: %s", entry->text, error.message);
+        say_warning("cannot add symbols and the full timeline to %s: %s", entry->text,
+                    error.message);
     trace_capture_close(&file);
     add(collector, entry->text);
 }

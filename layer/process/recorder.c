@@ -73,7 +73,9 @@ static void mark_file_incomplete(const char *path, const struct recorder *record
     if (is_final_file_of(capture, recorders) && !capture->extent.loss) {
         capture->extent.loss = TRACE_LOSS_FORK;
         if (file_create_temporary(&file, path, capture->info.id + getpid()) ||
-            trace_rmv_write(capture, file, NULL, NULL, &error) || file_publish(file, path))
+            trace_rmv_write(capture, file, &(struct trace_rmv_options){.in_layer = true}, NULL,
+                            &error) ||
+            file_publish(file, path))
             log_message(LOG_LEVEL_ERROR, "cannot mark %s as incomplete", path);
     }
     file_close(&file);

@@ -66,6 +66,7 @@ static int write_file(struct recorder *recorder, char path[static PATH_MAX],
         .cancel = ended == TRACE_ENDED_RUNNING ? &converter.stopping : NULL,
         /* The compressor's threads would not be hidden from ThreadSanitizer. */
         .parallel = ended == TRACE_ENDED_EXIT && recorder->queue.has_reader && !TSAN_MUST_IGNORE,
+        .in_layer = true,
     };
     if (!sandbox_allows_open())
         return error_set(error, EPERM, "the program's seccomp filter might kill it for opening %s",

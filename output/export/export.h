@@ -19,6 +19,7 @@ enum {
     X(tracy, "tracy", 0, "objects destroyed by then are left out")                       \
     X(pprof, "pprof", EXPORT_MOMENT, NULL)                                               \
     X(csv, "csv", EXPORT_TEXT | EXPORT_MOMENT, "objects destroyed by then are left out") \
+    X(rmv, "rmv", EXPORT_OWN_PATH, "the timeline opens with what was live then")         \
     X(legacy, "rmv-legacy", EXPORT_OWN_PATH, "the timeline opens with what was live then")
 
 struct export_job {

@@ -39,7 +39,7 @@ def calls(bench: Bench) -> None:
     for kind, threads in ("resources", 1), ("named", 1), ("memory", 1), ("resources", 2):
         label = f"{kind}, {threads} thread{'s' if threads > 1 else ''}"
         results = cost(bench, label, [kind, bench.rounds(1500000 // threads), f"threads={threads}"],
-                       "lavapipe", ["vkrmv", "gfxreconstruct"])
+                       "lavapipe", ["vkrmv", "vkrmv run", "gfxreconstruct"])
         bench.target(f"Added to a call / gfxreconstruct's: {label}",
                      ratio_added(results, "vkrmv", "gfxreconstruct"), 0.2 if threads == 1 else 0.33)
         if (kind, threads) == ("resources", 1):

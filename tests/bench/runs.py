@@ -39,6 +39,9 @@ RECORDERS: dict[str, Env] = {
 }
 RECORDERS["vkrmv with stacks"] = {**RECORDERS["vkrmv"], "VKRMV_STACKS": "true"}
 RECORDERS["vkrmv with use"] = {**RECORDERS["vkrmv"], "VKRMV_USE": "true"}
+# The command writes the file, with all of RMV's timeline, and then reads it for its summary.
+RECORDERS["vkrmv run"] = {"VKRMV_OUTPUT": "capture.rmv", "VKRMV_STACKS": "false"}
+LAUNCHERS = {"vkrmv run": [VKRMV, "run", "--"]}
 
 
 def driver(name: str) -> Env:
@@ -126,8 +129,9 @@ def check_counts(path: Path, made: Figures) -> None:
 
 
 def run_workload(arguments: Sequence[object], env: Env, folder: Path,
-                 watch_disk: bool = False) -> Figures:
-    figures, printed = measure([BUILD / "tests/workload", *arguments], env, folder, watch_disk)
+                 watch_disk: bool = False, launcher: Sequence[object] = ()) -> Figures:
+    figures, printed = measure([*launcher, BUILD / "tests/workload", *arguments], env, folder,
+                               watch_disk)
     figures.update(json.loads(printed.splitlines()[-1]))
     figures["exit_s"] = figures["ended_s"] - figures["returned_s"]
     if "VKRMV_OUTPUT" in env:
@@ -157,8 +161,8 @@ def beside_none(recorders: Sequence[str]) -> list[str]:
 def compare(arguments: Sequence[object], on: Env, recorders: Sequence[str],
             repeats: int) -> Results:
     """The workload with no recorder and with each."""
-    return in_turns(beside_none(recorders), repeats,
-                    lambda name, folder: run_workload(arguments, {**on, **RECORDERS[name]}, folder))
+    return in_turns(beside_none(recorders), repeats, lambda name, folder: run_workload(
+        arguments, {**on, **RECORDERS[name]}, folder, launcher=LAUNCHERS.get(name, ())))
 
 
 def added(results: Results, name: str, key: str = "mean_ns") -> Series:

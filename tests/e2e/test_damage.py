@@ -19,7 +19,7 @@ COMMANDS = [["report"], ["report", "--full"], ["report", "--format=html"],
             ["check", "--max-peak=1GiB"], ["dump"], ["diff", "damaged"], ["export", "--to=csv"],
             ["export", "--to=rmv-legacy", "-o", "out"]]
 
-LATER_BYTES = 1240 + 16  # Of vkrmv.info: the identity, and two hints.
+LATER_BYTES = 1240 + 24  # Of vkrmv.info: the identity, and three numbers.
 
 
 def own():

@@ -17,7 +17,7 @@ import tracy
 from harness import (BUILD, KIB, MIB, built, capture, missing, need, outside, report, rmvcheck, run,
                      vkrmv)
 
-FORMATS = ["ctf", "perf", "tracy", "pprof", "csv", "rmv-legacy"]
+FORMATS = ["ctf", "perf", "tracy", "pprof", "csv", "rmv", "rmv-legacy"]
 SAMPLES = ["amd-v1.1-legacy", "amd-v1.13-rdf", "radv25-navi21-vkcube"]
 PLAY = built("play")
 large = pytest.mark.large
@@ -151,15 +151,16 @@ def check_csv(path, truth):
             assert {"count": len(sizes), "bytes": sum(sizes)} == truth[view][kind + "s"]
 
 
-def check_legacy(path, truth):
-    legacy = export(path, "rmv-legacy", output="legacy.rmv")
-    again = report(legacy)
-    assert all(again[key] == truth[key] for key in ("peak_bytes", "created", "leaked", "live"))
-    assert rmvcheck(legacy, "--summary")["container"] == "legacy"
+def check_rmv(path, truth):
+    for to, container in ("rmv", "rdf"), ("rmv-legacy", "legacy"):
+        copy = export(path, to, output=f"{container}.rmv")
+        again = report(copy)
+        assert all(again[key] == truth[key] for key in ("peak_bytes", "created", "leaked", "live"))
+        assert rmvcheck(copy, "--summary")["container"] == container
 
 
 CHECKS = [check_ctf, pytest.param(check_perf, marks=large), check_tracy,
-          pytest.param(check_pprof, marks=large), check_csv, check_legacy]
+          pytest.param(check_pprof, marks=large), check_csv, check_rmv]
 
 
 @pytest.mark.parametrize("check", CHECKS)
@@ -359,7 +360,7 @@ def test_a_failed_export_leaves_things_as_they_were(to):
     output.parent.mkdir()
     if to == "rmv-legacy":
         vkrmv("export", path, "--to", to, "-o", output)
-    elif to != "ctf":
+    elif to not in ("ctf", "rmv"):
         output.write_text("older")
     before = {file.name: file.read_bytes() for file in output.parent.iterdir()}
     said = vkrmv("export", path, "--to", to, "-o", output, status=2,

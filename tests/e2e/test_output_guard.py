@@ -18,7 +18,8 @@ CHECK = "check a.rmv --max-peak 1g"
 DIFF = "diff a.rmv a.rmv --tolerance 0"
 WRITERS = [f"{CHECK} --junit", f"{CHECK} -o", "check a.rmv --init --budget", f"{DIFF} --junit",
            f"{DIFF} -o", "report a.rmv -o", "report a.rmv --summary -o", "export a.rmv --to csv -o",
-           "export a.rmv --to rmv-legacy -o", "export a.rmv --to ctf -o", "check --bogus --junit"]
+           "export a.rmv --to rmv-legacy -o", "export a.rmv --to rmv -o",
+           "export a.rmv --to ctf -o", "check --bogus --junit"]
 
 
 @pytest.fixture(autouse=True)

@@ -83,6 +83,9 @@ struct trace_capture {
     /* How many events of the whole run are those of trace_event_is_plain(). With it, the start of
      * the RMT stream is known before the replay. No figure may rest on it. */
     uint64_t plain_hint;
+    /* Of a file whose RMT stream the layer has cut short: the number of events in that stream.
+     * Otherwise 0. Writing the file again makes the stream longer. */
+    uint64_t short_timeline;
     /* Of a journal that opened although it is cut or corrupt: what is wrong, and at which offset.
      * The events before that place are there, and extent.loss is DAMAGE. Otherwise empty. */
     struct error damage;

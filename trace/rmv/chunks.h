@@ -34,7 +34,7 @@ struct trace_rmv_info {
     uint64_t symbols_bytes;
     struct trace_identity identity; /* The first release's chunk ends before it. */
     uint64_t unused;                /* Earlier releases wrote the position of the peak here. */
-    uint64_t plain_hint;
+    uint64_t plain_hint, short_timeline;
 };
 
 static inline const char *trace_rmv_section_name(enum trace_section section)

@@ -247,6 +247,7 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
         capture->info = (struct trace_info){info->id, info->process, info->gpu, info->identity};
         capture->extent = info->extent;
         capture->plain_hint = info->plain_hint;
+        capture->short_timeline = info->short_timeline;
         trace_info_clean(&capture->info);
     }
     free(info);

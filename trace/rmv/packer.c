@@ -218,7 +218,7 @@ static int write_symbols(struct trace_packer *packer, const struct trace_ledger 
 }
 
 int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *end,
-                        struct error *error)
+                        uint64_t short_timeline, struct error *error)
 {
     const struct trace_rmv_options *options = packer->options;
     const struct trace_capture *capture = packer->capture;
@@ -243,6 +243,7 @@ int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *
     packer->info.identity = capture->info.identity;
     packer->info.extent = capture->extent;
     packer->info.plain_hint = end->totals.plain_events;
+    packer->info.short_timeline = short_timeline;
     const struct rmt_chunk chunk = chunk_named(TRACE_RMV_INFO);
     return write_chunk(packer, &chunk, &packer->info, sizeof packer->info, RMT_PACK_COMPRESS,
                        error);

@@ -16,9 +16,9 @@ int trace_packer_open(struct trace_packer **out, struct trace_capture *capture,
 /* Writes the chunk that the thread has ready, if any. Never waits. */
 int trace_packer_poll(struct trace_packer *packer, struct error *error);
 
-/* Writes all that is left, the symbols and the info. */
+/* Writes all that is left, the symbols and the info. `short_timeline` is as in a capture. */
 int trace_packer_finish(struct trace_packer *packer, const struct trace_ledger *end,
-                        struct error *error);
+                        uint64_t short_timeline, struct error *error);
 
 /* Accepts NULL. */
 void trace_packer_close(struct trace_packer **packer);

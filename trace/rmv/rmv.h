@@ -17,6 +17,10 @@
 #define TRACE_RMT_MAX_EVENTS 5000000
 #define TRACE_RMT_MAX_HOURS 12
 
+/* The layer converts in the program's time, and gives the stream about a hundredth of that: so many
+ * events for each second of the run. The command can write the file again with all of them. */
+#define TRACE_RMT_EVENTS_PER_SECOND 200000
+
 /* Zeros are good defaults. */
 struct trace_rmv_options {
     bool legacy; /* The container of RMV before 1.6. */
@@ -31,6 +35,7 @@ struct trace_rmv_options {
     /* Lets a large capture be compressed on up to two more threads, if they can be
      * had. They inherit the caller's signal mask. */
     bool parallel;
+    bool in_layer; /* See TRACE_RMT_EVENTS_PER_SECOND. */
 };
 
 struct trace_rmv_result {

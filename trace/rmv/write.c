@@ -1,6 +1,7 @@
 /* Writing an .rmv file: one replay makes its RMT stream, while the packer copies the events. */
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/system/clock.h"
 #include "trace/rmv/convert.h"
 #include "trace/rmv/describe.h"
@@ -12,6 +13,7 @@ struct write_job {
     struct trace_capture *capture;
     struct trace_packer *packer; /* NULL for another producer's capture: it stays one. */
     struct trace_converter converter;
+    uint64_t short_timeline; /* As in a capture. */
     struct error *error;
 };
 
@@ -34,9 +36,12 @@ static int advance(struct write_job *job, uint64_t most)
                               job->error);
 }
 
-static uint64_t subtract_or_zero(uint64_t a, uint64_t b)
+static uint64_t most_events(const struct write_job *job)
 {
-    return a > b ? a - b : 0;
+    const uint64_t seconds = job->capture->extent.end_time / NS_PER_SECOND + 1;
+    return job->converter.options->in_layer
+               ? smaller(seconds * TRACE_RMT_EVENTS_PER_SECOND, TRACE_RMT_MAX_EVENTS)
+               : TRACE_RMT_MAX_EVENTS;
 }
 
 /* Replays what comes before the RMT stream, and gives the time at which that starts. */
@@ -45,12 +50,15 @@ static int skip_to_window(struct write_job *job, uint64_t *time)
     const struct trace_extent *extent = &job->capture->extent;
     const struct trace_totals *totals = &job->converter.replay->ledger->totals;
     const struct trace_place *now = &totals->now;
-    const uint64_t shown = subtract_or_zero(extent->end_position, job->capture->plain_hint);
-    const uint64_t surplus = subtract_or_zero(shown, TRACE_RMT_MAX_EVENTS);
+    const uint64_t shown = excess_over(extent->end_position, job->capture->plain_hint);
+    const uint64_t room = most_events(job);
+    const uint64_t surplus = excess_over(shown, room);
     const struct trace_event *next;
     int result = 1;
 
-    *time = subtract_or_zero(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND);
+    if (room < TRACE_RMT_MAX_EVENTS && now->position - totals->plain_events < surplus)
+        job->short_timeline = room;
+    *time = excess_over(extent->end_time, TRACE_RMT_MAX_HOURS * 3600 * NS_PER_SECOND);
     while (result > 0 && now->position - totals->plain_events < surplus)
         result = advance(job, surplus - (now->position - totals->plain_events));
     while (result > 0 &&
@@ -103,7 +111,8 @@ static int run(struct write_job *job, struct file *file)
         (!converter->foreign && trace_packer_open(&job->packer, job->capture, converter->options,
                                                   converter->writer, job->error)) ||
         trace_replay_open(&converter->replay, job->capture, job->error) || convert(job) ||
-        (job->packer && trace_packer_finish(job->packer, converter->replay->ledger, job->error)))
+        (job->packer && trace_packer_finish(job->packer, converter->replay->ledger,
+                                            job->short_timeline, job->error)))
         return -1;
 
     return trace_rmv_check_write(job->error, rmt_writer_finish(converter->writer));

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/containers/array.h"
+#include "base/system/clock.h"
 #include "tests/unit/rmt/failing.h"
 #include "tests/unit/rmv/script.h"
 #include "trace/open.h"
@@ -190,6 +192,60 @@ static void test_the_stream_is_cut_by_the_events_that_rmv_gets(void **state)
     trace_capture_close(&base);
 }
 
+static void make_one_each(const void *nanoseconds, size_t index, struct trace_event *event)
+{
+    event->type = TRACE_EVENT_DESTROY;
+    event->as.destroy.kind = TRACE_KIND_BUFFER;
+    event->time = (index + 1) * *(const uint64_t *)nanoseconds;
+}
+
+/* Writes it, and returns the file's `short_timeline`. RMV must list a start exactly if it is cut.
+ */
+static uint64_t short_timeline_of(struct trace_capture *capture, bool in_layer)
+{
+    const struct trace_rmv_options options = {.in_layer = in_layer};
+    struct trace_capture *copy;
+    struct rmt_reader *reader;
+    struct rmt_error detail;
+    struct error error;
+
+    assert_int_equal(write_capture(capture, scratch_path(), &options, NULL, &error), 0);
+    assert_int_equal(trace_capture_open(&copy, scratch_path(), &error), 0);
+    assert_int_equal(copy->extent.end_position, capture->extent.end_position);
+    const uint64_t events = copy->short_timeline;
+    trace_capture_close(&copy);
+
+    assert_int_equal(rmt_reader_open_path(&reader, scratch_path(), &detail), 0);
+    assert_int_equal(rmt_reader_file(reader)->snapshot_count, events != 0);
+    rmt_reader_close(&reader);
+    return events;
+}
+
+static void test_the_layer_cuts_the_stream_by_the_length_of_the_run(void **state)
+{
+    const uint64_t rate = TRACE_RMT_EVENTS_PER_SECOND;
+    const struct {
+        uint64_t events, nanoseconds_each, shown;
+    } runs[] = {
+        {rate, 1, 0},
+        {rate + 1, 1, rate},
+        {3 * rate, NS_PER_SECOND / rate / 2, 2 * rate},
+        {3 * rate, NS_PER_SECOND / rate, 0},
+    };
+    struct trace_capture *base = script_open();
+
+    for (size_t i = 0; i < LENGTH(runs); i++) {
+        struct trace_capture *capture =
+            trace_splice(base, (struct trace_additions){runs[i].events, make_one_each,
+                                                        &runs[i].nanoseconds_each});
+        capture->extent.end_time = runs[i].events * runs[i].nanoseconds_each;
+        assert_int_equal(short_timeline_of(capture, true), runs[i].shown);
+        assert_int_equal(short_timeline_of(capture, false), 0);
+        trace_capture_close(&capture);
+    }
+    trace_capture_close(&base);
+}
+
 static void test_corruption_never_changes_the_events(void **state)
 {
     struct trace_capture *capture = busy_capture(3);
@@ -269,6 +325,7 @@ int main(void)
         cmocka_unit_test(test_events_are_read_across_chunks_up_to_damage),
         cmocka_unit_test(test_the_stream_is_cut_by_the_events_that_rmv_gets),
         cmocka_unit_test(test_version_1_still_reads),
+        cmocka_unit_test(test_the_layer_cuts_the_stream_by_the_length_of_the_run),
         cmocka_unit_test(test_corruption_never_changes_the_events),
         cmocka_unit_test(test_each_allocation_may_fail),
     };
