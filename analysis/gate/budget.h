@@ -9,6 +9,7 @@ struct limit {
     struct amount amount;
     bool if_known;  /* "0 if known": it applies only where the capture can answer it. */
     bool lifted;    /* "none": it does not apply. */
+    bool is_probe;  /* It is there only to have its figure measured, and needs no culprits. */
     uint64_t steps; /* "40 in 300 frames": a longer run may have more, in proportion. Or 0. */
     unsigned line;  /* Of the budget file; 0 for a flag. */
 };

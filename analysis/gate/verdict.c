@@ -50,10 +50,8 @@ static void add_part_check(struct verdict *verdict, const struct part_limit *lim
 {
     const char *key = figure_type_at(limit->index)->key;
     const struct phrase name = part_name(limit->part);
-    /* The culprits of a limit on how many sets are made include those that soon end. The limits
-     * with which --init probes a capture cannot fail. */
-    if (figure_type_at(limit->index)->traits & FIGURE_OVER_STEPS &&
-        limit->limit.amount.value < INT64_MAX &&
+    /* The culprits of a limit on how many sets are made include those that soon end. */
+    if (figure_type_at(limit->index)->traits & FIGURE_OVER_STEPS && !limit->limit.is_probe &&
         parts_are_equal(limit->part, (struct part){PART_KIND, TRACE_KIND_DESCRIPTOR_SET}))
         verdict->report.analysis.lifetimes.consumer.wants_young_sets = true;
     *APPEND(verdict->checks, verdict->count) = (struct check){

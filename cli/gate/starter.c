@@ -71,7 +71,7 @@ static unsigned line_of(size_t index)
 static struct budget make_probe(void)
 {
     struct budget probe = {0};
-    struct limit limit = {.given = true, .amount = {INT64_MAX}, .if_known = true};
+    struct limit limit = {.given = true, .amount = {INT64_MAX}, .if_known = true, .is_probe = true};
     foreach_limit_type (type, index) {
         limit.line = line_of(index);
         probe.limits[index] = limit;
