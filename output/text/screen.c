@@ -12,12 +12,25 @@
 #define FEWEST_TREE_LINES 2
 #define MOST_HIGHLIGHTS 5
 #define GOOD_HIGHLIGHTS 3
+#define MANY_OFFSETS 3 /* They are worth a line that explains them. */
 
 /* How much the screen says. */
 struct plan {
     size_t tree_lines, highlights;
     bool is_terse; /* Each remark and warning is cut to one line. */
 };
+
+/* Whether the screen so far has several sites in binaries without symbols. */
+static bool shows_offsets(const struct document *document, const struct report *report)
+{
+    size_t stripped, count = 0;
+    symbols_stripped(report->analysis.symbols, &stripped);
+    char *text = stripped ? page_text_of(document, SCREEN_COLUMNS) : NULL;
+    for (const char *at = text; at && (at = strstr(at, "+0x")); at++)
+        count++;
+    free(text);
+    return count >= MANY_OFFSETS;
+}
 
 static void write_footer(struct document *document, const struct report *report,
                          const struct highlights *highlights)
@@ -30,7 +43,12 @@ static void write_footer(struct document *document, const struct report *report,
     }
     phrase_append(&sections,
                   analysis_has_stacks(&report->analysis) ? "--tree site" : "--tree heap");
+    const bool explains_offsets = shows_offsets(document, report);
     document_gap(document);
+    if (explains_offsets)
+        document_paragraph(document, TONE_FAINT,
+                           "Code without symbols shows as offsets. --section stripped says how to "
+                           "get names.");
     document_paragraph(document, TONE_FAINT, "For more, add %s or --full to 'vkrmv report'.",
                        sections.text);
 }

@@ -121,6 +121,10 @@ def test_findings_in_a_stripped_program_are_told_apart():
     findings = lines[lines.index("Most at stake"):]
     sites = [line.strip() for line in findings if line.strip().startswith("game+0x")]
     assert sites and all(" < " in site for site in sites) and len(set(sites)) == len(sites)
+    assert any("--section stripped" in line for line in lines)
+
+    named = assert_fits(capture(built("wasteful"), "unnamed", use="true", stacks=1))
+    assert not any("--section stripped" in line for line in named)
 
 
 def test_snapshots_are_listed_with_their_bytes():
