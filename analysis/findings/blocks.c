@@ -103,7 +103,7 @@ static void write_blocks(const struct view *view, const struct state *state, siz
                        "of slack in a block of %s, which holds %s",
                        show_bytes(blocks[i]->memory->bytes).text,
                        describe_contents(blocks[i]).text);
-        document_ids(document, &blocks[i]->memory->id, 1);
+        document_id(document, blocks[i]->memory->id);
         document->elements[document->count - 1].position = state->place.position;
     }
     document_more(document, limit, count);

@@ -81,7 +81,7 @@ static void list_crowds(const struct view *view, struct document *document)
             document_objects(document, example,
                              (struct trace_tally){count, count / very_many(kind) * BYTES_AT_STAKE},
                              view->depth);
-            document_ids(document, sites.at[0].ids, sites.at[0].id_count);
+            document_ids(document, &sites.at[0].ids);
             document->elements[document->count - 1].position = sites.state->place.position;
         }
         free(sites.at);

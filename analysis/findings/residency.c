@@ -92,7 +92,7 @@ static void write_list(const struct view *view, struct document *document, size_
             record->stays > 1 ? phrase(" in %s", counted(record->stays, "stay").text).text : "",
             when(view->analysis, record->first.time, record->first.frame).text);
         document_stack_of(document, &record->row, depth);
-        document_ids(document, &record->row.id, 1);
+        document_id(document, record->row.id);
         free(origin);
         shown++;
     }

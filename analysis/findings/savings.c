@@ -166,7 +166,7 @@ static struct phrase describe_evidence(const struct saving *saving)
 
 static void add_objects(struct document *document, const struct saving *saving)
 {
-    document_ids(document, saving->ids, saving->id_count);
+    document_ids(document, &saving->ids);
     if (saving->state)
         document->elements[document->count - 1].position = saving->state->place.position;
 }

@@ -169,7 +169,7 @@ static void explain(const struct view *view, const struct figure *figure, struct
         document_entry(document, show_bytes(tally.bytes).text, "in %s %s",
                        show_count(tally.count).text, objects);
         document_objects(document, group->largest, tally, view->depth / 2);
-        document_ids(document, group->ids, group->id_count);
+        document_ids(document, &group->ids);
         free(objects);
     }
     document_more(document, groups.count, groups.count + groups.omitted);

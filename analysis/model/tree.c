@@ -84,8 +84,8 @@ static struct group *add(struct tree *tree, const struct lifetime *row, struct t
         if (key.ignores_numbers && group->largest)
             group->names_differ |= names_differ(row, group->largest);
         offer_example(tree, group, row);
-        if (tree->lists_ids && group->id_count < TREE_MOST_IDS)
-            *APPEND(group->ids, group->id_count) = row->id;
+        if (tree->lists_ids)
+            id_list_add(&group->ids, row->id);
     }
 }
 
@@ -189,7 +189,7 @@ static void free_group(const struct tree *tree, struct group *group)
     for (size_t i = 0; i < group->count; i++)
         free_group(tree, group->children[i]);
     free(group->children);
-    free(group->ids);
+    free(group->ids.at);
     if (tree->copies_rows)
         free_copy(group->largest);
 }
@@ -258,13 +258,13 @@ static void keep_ids(struct groups *groups)
 {
     size_t count = 0;
     for (size_t i = 0; i < groups->count; i++)
-        count += groups->at[i].id_count;
+        count += groups->at[i].ids.count;
     groups->at = must(
         realloc(groups->at, (groups->count + 1) * sizeof *groups->at + count * sizeof(uint64_t)));
     uint64_t *ids = (uint64_t *)(groups->at + groups->count);
     for (struct group *group = groups->at; group < groups->at + groups->count; group++) {
-        group->ids = memcpy(ids, group->ids, group->id_count * sizeof *ids);
-        ids += group->id_count;
+        group->ids.at = memcpy(ids, group->ids.at, group->ids.count * sizeof *ids);
+        ids += group->ids.count;
     }
 }
 

@@ -6,12 +6,12 @@
  * parent, and the resources in a group never exceed the memory that they lie in. */
 #pragma once
 
+#include "analysis/model/id_list.h"
 #include "analysis/model/keys.h"
 #include "analysis/model/state.h"
 #include "base/containers/intern.h"
 
 #define TREE_DEPTH 8
-#define TREE_MOST_IDS 262144
 
 struct group {
     /* They are summed apart, as the second lie in the first. Other objects count as resources. */
@@ -21,9 +21,8 @@ struct group {
     bool names_differ;       /* Set only where the key ignores the numbers in names. */
     struct group **children; /* In order of arrival. */
     size_t count;
-    uint64_t *ids; /* Of its first TREE_MOST_IDS rows, if the tree lists them. They may repeat. */
-    size_t id_count;
-    const char *key; /* Private. */
+    struct id_list ids; /* If the tree lists them. */
+    const char *key;    /* Private. */
 };
 
 /* Set the first four members as needed, and leave the rest zero. It must not move once it has a

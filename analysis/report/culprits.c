@@ -142,7 +142,7 @@ void document_groups(struct document *document, const struct analysis *analysis,
                            groups.order == MOST_SLACK ? "of slack in " : "",
                            show_count(tally.count).text, origin, remark.text);
         document_objects(document, row, tally, depth);
-        document_ids(document, groups.at[i].ids, groups.at[i].id_count);
+        document_ids(document, &groups.at[i].ids);
         document->elements[document->count - 1].state = groups.state;
         free(origin);
     }

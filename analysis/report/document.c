@@ -52,6 +52,13 @@ static size_t frames_to_differ(const struct symbol_stack *a, const struct symbol
     return 0;
 }
 
+void entries_tell_apart(struct element *a, struct element *b)
+{
+    const size_t needed = a->stack && b->stack ? frames_to_differ(a->stack, b->stack) : 0;
+    a->depth = needed > a->depth ? needed : a->depth;
+    b->depth = needed > b->depth ? needed : b->depth;
+}
+
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth)
 {
     struct element *entry = &document->elements[document->count - 1];
@@ -59,11 +66,8 @@ void document_stack(struct document *document, const struct symbol_stack *stack,
     entry->depth = depth;
     for (struct element *other = entry; depth && other > document->elements &&
                                         entry - other < NEIGHBOURS &&
-                                        other[-1].type == ELEMENT_ENTRY;) {
-        const size_t needed = (--other)->stack ? frames_to_differ(stack, other->stack) : 0;
-        entry->depth = needed > entry->depth ? needed : entry->depth;
-        other->depth = needed > other->depth ? needed : other->depth;
-    }
+                                        other[-1].type == ELEMENT_ENTRY;)
+        entries_tell_apart(entry, --other);
 }
 
 void document_stack_of(struct document *document, const struct lifetime *row, size_t depth)
@@ -72,11 +76,16 @@ void document_stack_of(struct document *document, const struct lifetime *row, si
     document->elements[document->count - 1].is_named = lifetime_name(row) != NULL;
 }
 
-void document_ids(struct document *document, const uint64_t *ids, size_t count)
+void document_id(struct document *document, uint64_t id)
 {
-    struct element *entry = &document->elements[document->count - 1];
-    for (size_t i = 0; i < count; i++)
-        *APPEND(entry->ids, entry->id_count) = ids[i];
+    id_list_add(&document->elements[document->count - 1].ids, id);
+}
+
+void document_ids(struct document *document, const struct id_list *ids)
+{
+    for (size_t i = 0; i < ids->count; i++)
+        document_id(document, ids->at[i]);
+    document->elements[document->count - 1].ids.is_cut |= ids->is_cut;
 }
 
 void document_more(struct document *document, size_t shown, size_t count)
@@ -104,7 +113,7 @@ void document_free(struct document *document)
         free(element->table ? element->table->rows : NULL);
         free(element->table);
         free(element->text);
-        free(element->ids);
+        free(element->ids.at);
     }
     free(document->elements);
     document->elements = NULL;

@@ -2,6 +2,7 @@
  * may be passed: the views escape it. */
 #pragma once
 
+#include "analysis/model/id_list.h"
 #include "analysis/model/state.h"
 #include "base/program/status.h"
 #include "base/text/phrase.h"
@@ -83,8 +84,7 @@ struct element {
     const struct lifetime *example;   /* If the entry stands for objects: the largest. */
     struct trace_tally tally;         /* Their number, and their bytes. */
     const struct state *state;        /* The one that has them, or NULL. */
-    uint64_t *ids;                    /* Of the objects, as far as they are known one by one. */
-    size_t id_count;
+    struct id_list ids;               /* As far as the objects are known one by one. */
     uint64_t position; /* Of the moment that it is about, if it has no state; or 0. */
 
     size_t omitted; /* Of a line that ends a list: the entries that are left out. */
@@ -118,8 +118,12 @@ void document_stack(struct document *document, const struct symbol_stack *stack,
 /* The same for the stack of an object. */
 void document_stack_of(struct document *document, const struct lifetime *row, size_t depth);
 
-/* Gives the last entry a copy of more ids. */
-void document_ids(struct document *document, const uint64_t *ids, size_t count);
+/* Has both entries show as many frames as it takes to tell their stacks apart. */
+void entries_tell_apart(struct element *a, struct element *b);
+
+/* Each adds to the ids of the last entry. */
+void document_id(struct document *document, uint64_t id);
+void document_ids(struct document *document, const struct id_list *ids);
 
 /* "and 3 more", if `count` is more than `shown`. */
 void document_more(struct document *document, size_t shown, size_t count);

@@ -18,7 +18,7 @@ void highlights_offer(struct highlights *highlights, const char *section, const 
                               shortened(entry.text, MOST_TEXT).text, is_cut ? "..." : "");
         *APPEND(highlights->at, highlights->count) =
             (struct highlight){entry, urgency, section, title};
-        entries->elements[i].ids = NULL;
+        entries->elements[i].ids = (struct id_list){0};
     }
     document_free(entries);
 }
@@ -26,7 +26,7 @@ void highlights_offer(struct highlights *highlights, const char *section, const 
 static void free_highlight(struct highlight *highlight)
 {
     free(highlight->entry.text);
-    free(highlight->entry.ids);
+    free(highlight->entry.ids.at);
 }
 
 static uint64_t weight_of(const struct highlight *highlight)
@@ -94,8 +94,11 @@ void document_highlights(struct document *document, const struct highlights *hig
         struct element *entry = APPEND(document->elements, document->count);
         *entry = highlights->at[i].entry;
         entry->text = new_text("%s", entry->text);
-        entry->ids = NULL;
-        entry->id_count = 0;
+        entry->ids = (struct id_list){0};
+        for (struct element *earlier = entry - i; earlier < entry; earlier++) {
+            if (strcmp(earlier->text, entry->text) == 0)
+                entries_tell_apart(earlier, entry);
+        }
     }
 }
 

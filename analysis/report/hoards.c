@@ -109,7 +109,7 @@ void document_hoard(struct document *document, const struct accumulation *all,
     document_objects(document, &pile->example,
                      (struct trace_tally){pile->tally.count, hoard->bytes}, depth);
     for (size_t i = 0; i < pile->kept.count; i++)
-        document_ids(document, &pile->kept.at[i]->row->id, 1);
+        document_id(document, pile->kept.at[i]->row->id);
     free(text);
 }
 

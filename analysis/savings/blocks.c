@@ -235,7 +235,6 @@ static struct saving saving_of(struct survey *survey, enum pattern pattern,
         .culprit = found->keeper ? found->keeper : group->largest,
         .state = survey->state,
         .ids = group->ids,
-        .id_count = group->id_count,
         .advice = pattern_types[pattern].advice,
     };
     if (pattern == PATTERN_PINNED) {
@@ -298,9 +297,9 @@ void savings_of_blocks(struct savings *savings, const struct run *run,
         }
     }
     for (size_t i = first; i < savings->count; i++) {
-        struct saving *saving = &savings->at[i];
-        const size_t size = saving->id_count * sizeof *saving->ids;
-        saving->ids = memcpy(intern_entry(id_lists, saving->ids, size, size), saving->ids, size);
+        struct id_list *ids = &savings->at[i].ids;
+        const size_t size = ids->count * sizeof *ids->at;
+        ids->at = memcpy(intern_entry(id_lists, ids->at, size, size), ids->at, size);
     }
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++)
         survey_free(&surveys[moment]);

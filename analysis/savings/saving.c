@@ -27,7 +27,6 @@ struct saving saving_of_proposal(const struct proposals *proposals, const struct
         .example = example,
         .culprit = example,
         .ids = proposal->group->ids,
-        .id_count = proposal->group->id_count,
         .evidence = type->describe(&proposals->run, &proposal->evidence),
         .advice = is_content ? type->advice_for_content : type->advice,
         .allocator = allocator_advice(proposal),

@@ -16,8 +16,7 @@ struct saving {
     const struct lifetime *example; /* The largest. Borrowed. */
     const struct lifetime *culprit; /* Whose stack to show: that, or what keeps a block. */
     const struct state *state;      /* That it is an example from, or NULL. */
-    const uint64_t *ids;            /* Of its objects, as in a group. Borrowed. */
-    size_t id_count;
+    struct id_list ids;             /* Borrowed. */
     struct phrase evidence;
     const char *advice;
     const char *allocator; /* What else it takes for the GPU to get the memory back; or NULL. */

@@ -31,22 +31,23 @@ static uint64_t write_subject(struct writing *writing, const struct element *ent
     struct part_of_page *part = writing->part;
     const struct lifetime *example = entry->example;
     const uint64_t tick = tick_of(writing, entry);
-    if (!entry->id_count && !example && tick == NO_INDEX)
+    if (!entry->ids.count && !example && tick == NO_INDEX)
         return NO_INDEX;
 
     const uint64_t head[] = {
         tick,
         example ? part_shape(part, example, writing->report->analysis.ledger) : NO_INDEX,
         part_stack(part, example ? example->stack : NULL),
+        entry->ids.is_cut,
     };
     uint64_t *key =
-        memcpy(new_array(LENGTH(head) + entry->id_count, sizeof *key), head, sizeof head);
+        memcpy(new_array(LENGTH(head) + entry->ids.count, sizeof *key), head, sizeof head);
     uint64_t *ids = key + LENGTH(head);
     size_t count = 0;
-    for (size_t i = 0; i < entry->id_count; i++)
-        ids[i] = entry->ids[i];
-    qsort(ids, entry->id_count, sizeof *ids, compare_uint64);
-    for (size_t i = 0; i < entry->id_count; i++) {
+    for (size_t i = 0; i < entry->ids.count; i++)
+        ids[i] = entry->ids.at[i];
+    qsort(ids, entry->ids.count, sizeof *ids, compare_uint64);
+    for (size_t i = 0; i < entry->ids.count; i++) {
         if (!count || ids[i] != ids[count - 1])
             ids[count++] = ids[i];
     }
@@ -58,7 +59,7 @@ static uint64_t write_subject(struct writing *writing, const struct element *ent
             part_add(part, "members", CELLS({"id", ids[i]}));
         *number = 1 + part_add(part, "subjects",
                                CELLS({"tick", head[0]}, {"shape", head[1]}, {"stack", head[2]},
-                                     {"members", count}));
+                                     {"isCut", head[3]}, {"members", count}));
     }
     free(key);
     return *number - 1;

@@ -159,6 +159,13 @@ def test_leaked_objects_without_memory_are_listed(page):
         if kind not in ("allocation", "buffer", "image", "descriptor_set")}
 
 
+def test_a_finding_with_too_many_objects_says_that_its_list_is_cut(page):
+    page.open("report", play("allocate m 1MiB; repeat 262200; buffer b 256; bind b m; end"))
+    page.click("#ranked .entries", "262,200")
+    assert page.texts(".finding p.dim") == [
+        "There are too many of these, so the list has only 262,144."]
+
+
 def test_descriptor_sets_are_said_to_be_in_no_list(page):
     page.open("report", play("pool 0 1000; repeat 200; sets 0 1; present; end; exit"))
     page.click("#ranked .entries", "")

@@ -112,7 +112,10 @@ export function findingBanner(findings) {
       lives && !subject.ids.length && el('p.dim', null, subject.shape.kind === 'descriptor set'
         ? 'Descriptor sets are not listed one by one.'
         : 'The list has all objects of this kind from this site.'),
-      missing > 0 && el('p.dim', null, `The list lacks ${plural(missing, 'object')} of these, ` +
+      subject && subject.isCut > 0 && el('p.dim', null,
+        `There are too many of these, so the list has only ${showCount(lives.length)}.`),
+      missing > 0 && !subject.isCut && el('p.dim', null,
+        `The list lacks ${plural(missing, 'object')} of these, ` +
         'as the page has only sums of short lives, and no descriptor sets.'),
       foldedStack(finding.stack, false),
       el('div.controls', null,

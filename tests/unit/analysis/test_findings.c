@@ -56,6 +56,25 @@ static void a_web_page_takes_two_replays(void **state)
     }
 }
 
+static void highlights_that_read_alike_show_where_their_stacks_differ(void **state)
+{
+    const struct symbol_frame one[] = {{"make"}, {"load"}, {"menu"}};
+    const struct symbol_frame other[] = {one[0], one[1], {"level"}};
+    const struct symbol_stack stacks[] = {{.frames = one, .count = 3},
+                                          {.frames = other, .count = 3}};
+    struct highlight offered[] = {
+        {{ELEMENT_ENTRY, .text = "1 image", .stack = &stacks[0], .depth = 1}},
+        {{ELEMENT_ENTRY, .text = "1 buffer", .stack = &stacks[1], .depth = 1}},
+        {{ELEMENT_ENTRY, .text = "1 image", .stack = &stacks[1], .depth = 1}},
+    };
+    struct document document = {0};
+    document_highlights(&document, &(struct highlights){offered, LENGTH(offered)});
+    assert_int_equal(document.elements[0].depth, 3);
+    assert_int_equal(document.elements[1].depth, 1);
+    assert_int_equal(document.elements[2].depth, 3);
+    document_free(&document);
+}
+
 static void the_peak_and_the_end_need_no_second_replay(void **state)
 {
     static const char *const moments[] = {"peak", "end"};
@@ -215,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_web_page_takes_two_replays),
+        cmocka_unit_test(highlights_that_read_alike_show_where_their_stacks_differ),
         cmocka_unit_test(the_peak_and_the_end_need_no_second_replay),
         cmocka_unit_test(keys_and_places_are_unique),
         cmocka_unit_test(a_check_that_passes_takes_one_replay),
