@@ -202,14 +202,11 @@ static int load_rdf_snapshots(struct load *load)
     return error;
 }
 
-static int load_rdf_entry(struct load *load, uint64_t offset)
+static int load_rdf_entry(struct load *load, const uint8_t *bytes, uint64_t offset)
 {
-    uint8_t bytes[RDF_ENTRY_BYTES];
     struct rmt_entry entry;
-    int error = rmt_input_read(load->input, bytes, sizeof bytes, offset, "the index");
+    int error;
 
-    if (error)
-        return error;
     rmt_entry_load(&entry, bytes);
     if ((error = check_entry(load, &entry, offset, 0, load->input->size)))
         return error;
@@ -225,6 +222,21 @@ static int load_rdf_entry(struct load *load, uint64_t offset)
     if (!strcmp(entry.name, RDF_SNAPSHOT_INDEX))
         load->snapshot_index = entry;
     return rmt_is_standard_chunk(entry.name) ? 0 : add_private(load, &entry);
+}
+
+static int load_rdf_index(struct load *load, uint64_t index, uint64_t size)
+{
+    uint8_t part[64 * RDF_ENTRY_BYTES];
+    int error = 0;
+
+    for (uint64_t at = 0; !error && at < size; at += RDF_ENTRY_BYTES) {
+        if (at % sizeof part == 0)
+            error = rmt_input_read(load->input, part, rmt_min(size - at, sizeof part), index + at,
+                                   "the index");
+        if (!error)
+            error = load_rdf_entry(load, part + at % sizeof part, index + at);
+    }
+    return error;
 }
 
 static int load_rdf(struct load *load)
@@ -249,10 +261,8 @@ static int load_rdf(struct load *load)
     if (size / RDF_ENTRY_BYTES > RMT_MAX_CHUNKS)
         return TOO_BIG(load, index, "more than %u chunks", RMT_MAX_CHUNKS);
 
-    for (uint64_t at = 0; at < size; at += RDF_ENTRY_BYTES) {
-        if ((error = load_rdf_entry(load, index + at)))
-            return error;
-    }
+    if ((error = load_rdf_index(load, index, size)))
+        return error;
     if (!load->has_adapter || !load->segment_count)
         return DAMAGED(load, index, "no %s chunk, so this RDF file is not a memory capture",
                        load->has_adapter ? RDF_SEGMENTS : RDF_SYSTEM_INFO);

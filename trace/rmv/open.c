@@ -12,6 +12,7 @@
 struct rmv_capture {
     struct trace_capture capture;
     struct file *file;
+    _Atomic(struct rmt_reader *) spare; /* For the next cursor, as opening one takes many reads. */
     size_t chunk_count;
     atomic_uint chunk_events[]; /* Of each chunk that a cursor has been through; else 0. */
 };
@@ -54,8 +55,9 @@ static int read_chunk(struct rmt_reader *reader, const struct rmt_chunk *chunk, 
 static void close_cursor(void *handle)
 {
     struct chunk_cursor *cursor = handle;
+    struct rmt_reader *older = atomic_exchange(&cursor->own->spare, cursor->reader);
 
-    rmt_reader_close(&cursor->reader);
+    rmt_reader_close(&older);
     free(cursor);
 }
 
@@ -71,9 +73,10 @@ static void *open_cursor(struct trace_capture *capture, enum trace_section secti
     memset(cursor, 0, offsetof(struct chunk_cursor, data));
     cursor->name = trace_rmv_section_name(section);
     cursor->own = (struct rmv_capture *)capture;
-    if (!trace_rmv_open_reader(&cursor->reader, cursor->own->file, error))
+    cursor->reader = atomic_exchange(&cursor->own->spare, NULL);
+    if (cursor->reader || !trace_rmv_open_reader(&cursor->reader, cursor->own->file, error))
         return cursor;
-    close_cursor(cursor);
+    free(cursor);
     return NULL;
 }
 
@@ -131,7 +134,11 @@ static uint64_t skip(void *handle, uint64_t events)
 
 static void destroy(struct trace_capture *capture)
 {
-    file_close(&((struct rmv_capture *)capture)->file);
+    struct rmv_capture *own = (struct rmv_capture *)capture;
+    struct rmt_reader *spare = own->spare;
+
+    rmt_reader_close(&spare);
+    file_close(&own->file);
     free(capture);
 }
 
@@ -254,10 +261,11 @@ static int load(struct trace_capture *capture, struct rmt_reader *reader, struct
     return failed ? -1 : load_edits(capture, reader, error);
 }
 
-static int open_own(struct trace_capture **out, struct file *file, struct rmt_reader *reader,
+/* On success, takes over the reader too. */
+static int open_own(struct trace_capture **out, struct file *file, struct rmt_reader **reader,
                     struct error *error)
 {
-    const size_t chunks = rmt_reader_file(reader)->chunk_count;
+    const size_t chunks = rmt_reader_file(*reader)->chunk_count;
     struct rmv_capture *own = calloc(1, sizeof *own + chunks * sizeof *own->chunk_events);
 
     if (!own)
@@ -266,11 +274,13 @@ static int open_own(struct trace_capture **out, struct file *file, struct rmt_re
     own->capture.source = &source;
     own->capture.origin = TRACE_FROM_RMV;
     *out = &own->capture;
-    if (load(&own->capture, reader, error)) {
+    if (load(&own->capture, *reader, error)) {
         trace_capture_close(out);
         return -1;
     }
     own->file = file;
+    own->spare = *reader;
+    *reader = NULL;
     return 0;
 }
 
@@ -281,7 +291,7 @@ int trace_rmv_open(struct trace_capture **out, struct file *file, struct error *
 
     *out = NULL;
     if (!result && find_chunk(rmt_reader_file(reader), TRACE_RMV_PREFIX))
-        result = open_own(out, file, reader, error);
+        result = open_own(out, file, &reader, error);
     else if (!result)
         result = trace_foreign_open(out, file, reader, error);
     rmt_reader_close(&reader);
