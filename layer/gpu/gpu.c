@@ -83,8 +83,13 @@ static void describe_limits(struct trace_gpu *info, const struct gpu_access *acc
 void gpu_describe_driver(struct trace_gpu *info, const struct gpu_access *access)
 {
     VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceProperties properties;
 
-    if (get_properties(access, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &driver)) {
+    access->GetProperties(access->physical, &properties);
+    if (get_properties_if(access,
+                          properties.apiVersion >= VK_API_VERSION_1_2 ||
+                              gpu_has_extension(access, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME),
+                          &driver)) {
         snprintf(info->driver, sizeof(info->driver), "%.46s%s%.80s", driver.driverName,
                  driver.driverName[0] && driver.driverInfo[0] ? " " : "", driver.driverInfo);
         info->driver_id = driver.driverID;

@@ -5,6 +5,7 @@
 #include "layer/hooks/batch.h"
 #include "layer/hooks/record.h"
 #include "layer/process/guest.h"
+#include "layer/process/log.h"
 #include "layer/process/process.h"
 #include "layer/use/use.h"
 #include "layer/writer/lifecycle.h"
@@ -204,6 +205,9 @@ VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical,
         load_functions(device);
         if (watches_pages && device->recorder != &recorder_none)
             touch_start(device);
+        if (process_settings()->touch && device->recorder != &recorder_none && !device->touch)
+            log_message(LOG_LEVEL_WARNING,
+                        "this device's pages cannot be watched, so its touches are unknown");
         device->access.extensions = NULL;
         device->access.extension_count = 0;
     }

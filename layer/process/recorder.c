@@ -140,8 +140,19 @@ void recorder_append(struct recorder *recorder, enum trace_event_type type, uint
     tsan_ignore_end();
 }
 
+static void complain(atomic_bool *has_said, const char *what, const char *consequence)
+{
+    log_message(atomic_exchange(has_said, true) ? LOG_LEVEL_DEBUG : LOG_LEVEL_ERROR, "%s; %s", what,
+                consequence);
+}
+
 void recorder_complain(struct recorder *recorder, const char *what, const char *consequence)
 {
-    log_message(atomic_exchange(&recorder->complained, true) ? LOG_LEVEL_DEBUG : LOG_LEVEL_ERROR,
-                "%s; %s", what, consequence);
+    complain(&recorder->complained, what, consequence);
+}
+
+void recorder_report_loss(struct recorder *recorder, const char *what, const char *consequence)
+{
+    recorder->complained = true;
+    complain(&recorder->reported_loss, what, consequence);
 }

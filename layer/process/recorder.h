@@ -42,7 +42,7 @@ struct recorder {
     atomic_uint device_ids, live_devices;
     atomic_bool allocation_failed;
     _Alignas(8) _Atomic uint64_t last_device_went_ns; /* 0 if a file has been asked for since. */
-    atomic_bool complained, sampling;
+    atomic_bool complained, reported_loss, sampling;
 
     struct trace_journal *journal;
     struct file *name_claim; /* A crashed run's journal, locked to hold its name; or NULL. */
@@ -102,6 +102,8 @@ static inline uint64_t recorder_origin(struct recorder *recorder, uint32_t devic
 void recorder_append(struct recorder *recorder, enum trace_event_type type, uint32_t device,
                      const void *fields, const void *tail, size_t tail_size);
 
-/* Reports what went wrong with this capture. Only the first complaint is an error; what follows
- * from it is for debugging. */
+/* Each reports what went wrong with this capture: the first for trouble that loses no event, and
+ * the second for a capture that is incomplete or not written. Only the first of each sort is an
+ * error, and nothing is after a loss. The rest is for debugging. */
 void recorder_complain(struct recorder *recorder, const char *what, const char *consequence);
+void recorder_report_loss(struct recorder *recorder, const char *what, const char *consequence);

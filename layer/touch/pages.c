@@ -63,6 +63,11 @@ static bool has_faults(const struct pages *pages)
            status.st_ino == pages->faults_inode;
 }
 
+bool pages_have_lost_faults(const struct pages *pages)
+{
+    return pages->faults >= 0 && !has_faults(pages);
+}
+
 void pages_close(struct pages *pages)
 {
     if (has_faults(pages))

@@ -24,6 +24,9 @@ struct pages {
 bool pages_open(struct pages *pages);
 void pages_close(struct pages *pages);
 
+/* Whether the program has closed the userfaultfd. No page may be read or reset after that. */
+bool pages_have_lost_faults(const struct pages *pages);
+
 /* Starts to watch whole pages, with none of them accessed. Returns whether that is exact. If not,
  * every access looks like a write, and a read also shows on the pages around it. */
 bool pages_watch(const struct pages *pages, char *start, size_t count);

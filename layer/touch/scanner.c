@@ -24,8 +24,9 @@ const char *touch_obstacle(const struct trace_gpu *gpu)
 {
     struct pages pages;
     if (gpu->device_type != VK_PHYSICAL_DEVICE_TYPE_CPU)
-        return "touch needs a CPU driver such as lavapipe, as the kernel cannot tell which pages a "
-               "GPU reads. Choose one with VK_DRIVER_FILES, or record with use";
+        return "touch needs a CPU driver such as lavapipe (choose one with VK_DRIVER_FILES, or set "
+               "use "
+               "instead), as the kernel cannot tell which pages a GPU reads";
     if (!pages_open(&pages))
         return "touch needs /proc/self/pagemap, which this kernel or sandbox does not give";
     pages_close(&pages);
@@ -72,6 +73,8 @@ bool scanner_is_running(struct scanner *scanner)
 {
     if (!scanner->has_stopped && !sandbox_allows_open())
         stop_scanning(scanner, "the program's seccomp filter might kill it for a scan");
+    if (!scanner->has_stopped && pages_have_lost_faults(&scanner->pages))
+        stop_scanning(scanner, "the program has closed the layer's userfaultfd");
     return !scanner->has_stopped;
 }
 

@@ -99,14 +99,16 @@ void resource_use(struct tracker *tracker, const struct reference *reference)
     const bool was_filled = resource->how & TRACE_USE_WRITTEN &&
                             !(extent->unfilled_parts &&
                               extent->unfilled_parts & extent_parts(extent, reference->range));
-    const uint16_t how =
-        reference->how & ~(BY_DESCRIPTOR | DYNAMIC_OFFSET | (was_filled ? READS_FIRST : 0));
+    const uint16_t how = reference->how & ~(BY_DESCRIPTOR | DYNAMIC_OFFSET | MAY_NOT_FILL |
+                                            (was_filled ? READS_FIRST : 0));
     bool changes = how & ~resource->how;
     resource->how |= how;
     if (touch(tracker, &resource->activity)) {
         resource_unlist(resource);
         changes = true;
     }
+    if (how & TRACE_USE_WRITTEN && !(reference->how & MAY_NOT_FILL))
+        extent_fill(&resource->extent, reference->range);
     if (extent->length || extent->unnamed_levels)
         changes |= extent_name(&resource->extent, reference->range, resource->object.type == BUFFER,
                                how & TRACE_USE_WRITTEN);

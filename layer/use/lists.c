@@ -42,7 +42,8 @@ static _Thread_local struct {
 struct command_list *list_of(const struct device *device, VkCommandBuffer commands)
 {
     const unsigned long freed = atomic_load_explicit(&lists_freed, memory_order_relaxed);
-    if (recent.commands == commands && recent.lists_freed == freed && recent.list)
+    if (recent.commands == commands && recent.lists_freed == freed && recent.list &&
+        recent.list->tracker == device->use)
         return recent.list;
 
     recent.commands = commands;
@@ -88,6 +89,13 @@ static bool are_near(struct range a, struct range b, uint16_t how)
     return a.start <= b.end + gap && b.start <= a.end + gap;
 }
 
+/* A write that joined such an entry would seem to have come before that read. */
+static bool is_read_since(const struct command_list *list, const struct mention *entry)
+{
+    const uintptr_t number = (uintptr_t)map_get(&list->latest[BUFFER][false], entry->handle);
+    return entry->type == BUFFER && number && &list->entries[number - 1] > entry;
+}
+
 void list_add_range(struct command_list *list, enum object_type type, uint64_t handle,
                     struct range range, uint16_t how)
 {
@@ -98,13 +106,15 @@ void list_add_range(struct command_list *list, enum object_type type, uint64_t h
     struct mention *entry = number ? &list->entries[number - 1] : NULL;
     if (entry && entry->how == how && range_equals(entry->range, range))
         return;
-    if (!entry || (entry->pieces < MAX_PIECES && !are_near(entry->range, range, how))) {
+    const bool may_join = entry && are_near(entry->range, range, how) &&
+                          !(how & TRACE_USE_WRITTEN && is_read_since(list, entry));
+    if (!entry || (entry->pieces < MAX_PIECES && !may_join)) {
         append(list, latest,
                (struct mention){handle, range, how, type, entry ? entry->pieces + 1 : 1});
         return;
     }
     entry->range = range_join(entry->range, range);
-    entry->how |= how;
+    entry->how |= how | (how & TRACE_USE_WRITTEN && !may_join ? MAY_NOT_FILL : 0);
 }
 
 /* Most sets are bound once, so looking for an earlier entry would cost more than a repeat does. */

@@ -125,6 +125,12 @@ static uint32_t rounded_up(uint32_t value, uint32_t most)
     return rounded < most ? (uint32_t)rounded : most;
 }
 
+void extent_fill(struct extent *extent, struct range range)
+{
+    if (extent->unfilled_parts)
+        extent->unfilled_parts &= ~parts_within(extent, range);
+}
+
 bool extent_name(struct extent *extent, struct range range, bool is_buffer, bool writes)
 {
     const uint64_t parts = extent_parts(extent, range);
@@ -134,8 +140,6 @@ bool extent_name(struct extent *extent, struct range range, bool is_buffer, bool
         is_buffer && range.end > extent->named_end && extent->named_end < extent->length;
     extent->unnamed_parts &= ~parts;
     extent->unwritten_parts &= writes ? ~parts : UINT64_MAX;
-    if (writes && extent->unfilled_parts)
-        extent->unfilled_parts &= ~parts_within(extent, range);
     extent->unnamed_levels &= ~range.levels;
     if (grows)
         extent->named_end = rounded_up(range.end, extent->length);

@@ -61,5 +61,8 @@ struct extent extent_of_image(uint32_t layers, uint32_t levels);
 /* The parts that a range reaches into. */
 uint64_t extent_parts(const struct extent *extent, struct range range);
 
-/* Takes a range away. Returns whether that changed anything but `unfilled_parts`. */
+/* For a write that surely covers all of the range. */
+void extent_fill(struct extent *extent, struct range range);
+
+/* Takes a range away from all but `unfilled_parts`. Returns whether that changed anything. */
 bool extent_name(struct extent *extent, struct range range, bool is_buffer, bool writes);

@@ -20,6 +20,7 @@ enum {
     USES_STENCIL = 1 << 10,
     BY_DESCRIPTOR = 1 << 11,  /* It uses the aspects of its view, which an attachment does not. */
     DYNAMIC_OFFSET = 1 << 12, /* Its range moves with the offsets that its set is bound with. */
+    MAY_NOT_FILL = 1 << 13,   /* It may leave some of its range unwritten. */
 
     READS = TRACE_USE_READ | TRACE_USE_BEYOND_PASS | NEEDS_MEMORY | READS_FIRST,
     WRITES = TRACE_USE_WRITTEN | TRACE_USE_BEYOND_PASS | NEEDS_MEMORY,

@@ -62,7 +62,7 @@ static VkFormat format_of(const struct device *device, VkImage handle)
 #define DOWNLOAD(from, to, count, regions)                              \
     const VkFormat format = format_of(device, from);                    \
     EACH(count) read_image(list, from, &(regions)[i].imageSubresource); \
-    EACH(count) ADD_TEXELS(to, (regions)[i], WRITES)
+    EACH(count) ADD_TEXELS(to, (regions)[i], WRITES | MAY_NOT_FILL)
 
 // clang-format off
 #define COPY_IMAGE(command, Region) \
@@ -121,7 +121,8 @@ COMMAND_HOOK(CmdCopyQueryPoolResults,
              (VkQueryPool pool, uint32_t first, uint32_t count, VkBuffer to, VkDeviceSize at,
               VkDeviceSize stride, VkQueryResultFlags flags),
              (pool, first, count, to, at, stride, flags),
-             list_add_bytes(list, to, at, count > 1 ? count * stride : VK_WHOLE_SIZE, WRITES))
+             list_add_bytes(list, to, at, count > 1 ? count * stride : VK_WHOLE_SIZE,
+                            WRITES | MAY_NOT_FILL))
 MARKER(CmdWriteBufferMarkerAMD, VkPipelineStageFlagBits)
 MARKER(CmdWriteBufferMarker2AMD, VkPipelineStageFlags2)
 COMMAND_HOOK(CmdCopyMemoryToImageIndirectNV,

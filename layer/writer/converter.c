@@ -283,9 +283,9 @@ static bool write_final(struct recorder *recorder)
     char consequence[PATH_MAX + 64];
     snprintf(consequence, sizeof consequence, "what was recorded is in %s",
              trace_journal_path(recorder->journal));
-    recorder_complain(recorder, error.message,
-                      access(trace_journal_path(recorder->journal), F_OK) ? "the capture is lost"
-                                                                          : consequence);
+    recorder_report_loss(recorder, error.message,
+                         access(trace_journal_path(recorder->journal), F_OK) ? "the capture is lost"
+                                                                             : consequence);
     return false;
 }
 

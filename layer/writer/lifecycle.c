@@ -37,7 +37,8 @@ PER_PROCESS static struct {
 
 static void report_unrecorded(const char *why)
 {
-    log_message(LOG_LEVEL_ERROR, "%s; nothing is recorded", why);
+    log_message(LOG_LEVEL_ERROR, "%s; %s is recorded", why,
+                recorder_first() ? "no further GPU" : "nothing");
     supervisor_tell(TRACE_RUN_FAILED, why);
     self.failed = true;
 }
@@ -131,6 +132,7 @@ static struct recorder *create_recorder(const struct gpu *gpu, const struct gpu_
     if (!open_journal(recorder, error))
         return recorder;
     file_close(&recorder->name_claim);
+    free(recorder->stacks);
     free(recorder);
     return NULL;
 }
@@ -196,7 +198,8 @@ struct recorder *lifecycle_recorder(const struct gpu_access *access,
     gpu_describe(&gpu, access);
     const char *obstacle = process_settings()->touch ? touch_obstacle(&gpu.info) : NULL;
     if (obstacle) {
-        report_unrecorded(obstacle);
+        if (!self.failed)
+            report_unrecorded(obstacle);
         return &recorder_none;
     }
     if (!lock_for_call())

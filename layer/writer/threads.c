@@ -86,7 +86,7 @@ void threads_forbid(void)
 uint64_t threads_progress(void)
 {
     uint64_t sum = 0;
-    for (int role = 0; role < THREAD_COUNT; role++) {
+    for (int role = THREAD_WORKER; role <= THREAD_CONVERTER; role++) {
         struct timespec used;
         const clockid_t clock = threads[role].clock;
         if (clock && !clock_gettime(clock, &used))

@@ -36,8 +36,9 @@ static void on_trigger(void *data, const struct trace_event *event)
 
 static void report_loss(struct recorder *recorder, const char *cause)
 {
-    if (!atomic_load(&recorder->complained))
-        recorder_complain(recorder, cause, "recording has stopped and the capture is incomplete");
+    if (!atomic_load(&recorder->reported_loss))
+        recorder_report_loss(recorder, cause,
+                             "recording has stopped and the capture is incomplete");
 }
 
 static bool drain(struct recorder *recorder, bool thorough)

@@ -143,7 +143,8 @@ def test_no_thread_and_a_short_run():
 def test_no_thread_and_a_long_run():
     done = run(PLAY, "allocate a 1MiB; churn 100000",
                env=layered(faults(threads=0), output="c.rmv", max_history="1MiB"))
-    assert "cannot start a thread" in only_error(done.stderr)
+    cause, loss = messages(done.stderr, "error")
+    assert "cannot start a thread" in cause and "the capture is incomplete" in loss
     assert_true_beginning("c.rmv", 100, 100000)
 
 
@@ -163,6 +164,13 @@ def test_a_stalled_worker_holds_up_neither_the_program_nor_its_exit():
     assert "c.rmv.journal" in only_error(done.stderr)
     assert "the queue stayed full" in vkrmv("recover", ".", status=2).stderr
     assert_true_beginning("c.rmv", 100, 100000)
+
+
+def test_a_listening_hotkey_does_not_pass_for_a_stalled_workers_progress(display):
+    with stalled("stall"):
+        done = run(PLAY, "allocate a 1MiB; sleep 300; print done",
+                   env=layered(faults(stall="stall"), output="c.rmv", trigger_key="F12"))
+    assert done.stdout == "done\n" and "writing has stalled" in only_error(done.stderr)
 
 
 def test_a_worker_that_is_only_late_loses_nothing():
@@ -247,7 +255,7 @@ def test_each_allocation_of_the_layers_may_fail(persists, stride):
         done = run(PLAY, *script, env=layered(env, output="out/c.rmv", stacks="true"))
         print(number, done.stderr)
         assert done.stdout == "done\n"
-        assert len(messages(done.stderr, "error")) <= 1
+        assert len(messages(done.stderr, "error")) <= 2, "at most a complaint, and a loss"
 
         # The settings are the first to need memory, and fall back on their defaults.
         made = [path for path in Path().rglob("*") if path.is_file() and path.name != "reached"]

@@ -13,7 +13,7 @@ import vulkan14
 from harness import SOURCE, built, capture, layered, report, run, vkrmv
 from life import PLAY, faults
 from use import (ADDRESS, ATTACHMENT, COMMAND, DESCRIPTOR_BUFFER, EXTENSION, GAVE_UP, HOST, READ,
-                 READS, SAMPLED, SHARED_HANDLE, WRITES, WRITTEN, by_name, resources)
+                 READ_FIRST, READS, SAMPLED, SHARED_HANDLE, WRITES, WRITTEN, by_name, resources)
 
 USES = built("uses")
 
@@ -31,6 +31,14 @@ def test_commands_count_when_they_are_submitted():
     assert {row["name"]: row["unknown"] for row in resources(path) if row["unknown"]} == {
         "address": ADDRESS}
     assert by_name(path, "submits")["in a secondary"] == [1, 2]
+
+
+@pytest.mark.sanitized
+def test_only_bytes_that_were_surely_written_before_a_read_count_as_filled():
+    traits = by_name(capture(USES, "fills", use="true"), "traits")
+    assert {name: bool(bits & READ_FIRST) for name, bits in traits.items()} == {
+        "written first": False, "written after the read": True, "in a gap": True,
+        "behind a result": True, "sink": False}
 
 
 @pytest.mark.sanitized

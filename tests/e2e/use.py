@@ -10,6 +10,7 @@ from harness import built, run
 READ, WRITTEN, ATTACHMENT, SAMPLED, BEYOND_PASS, HOST = (1 << bit for bit in range(6))
 ADDRESS, DESCRIPTOR_BUFFER, EXTERNAL, EXTENSION, COMMAND, SHARED_HANDLE, GAVE_UP = (
     1 << bit for bit in range(7))
+READ_FIRST = 1  # Of the traits.
 READS, WRITES = READ | BEYOND_PASS, WRITTEN | BEYOND_PASS
 
 

@@ -16,6 +16,7 @@ static void print_use(const struct trace_ledger *ledger, const struct trace_obje
         return;
     printf("{\"id\": %" PRIu64 ", \"name\": \"%s\", \"how\": %u, \"unknown\": %u, ", object->id,
            object->name ? object->name : "", use.how, use.unknown);
+    printf("\"traits\": %u, ", use.extent.traits);
     printf("\"frames\": [%" PRIu64 ", %" PRIu64 "], \"submits\": [%" PRIu64 ", %" PRIu64 "]}\n",
            use.first.frame, use.last.frame, use.first_submit, use.last_submit);
 }

@@ -1,6 +1,6 @@
 /* Uses buffers and images in each of the ways that Vulkan has, and names each for the way.
  *
- *     uses commands|descriptors|fresh|attachments|after-bind|newer|threads|interrupted
+ *     uses commands|fills|descriptors|fresh|attachments|after-bind|newer|threads|interrupted
  *
  * Nothing is drawn: what is bound counts as used. Buffers and images are left to leak. */
 #include <signal.h>
@@ -115,6 +115,60 @@ static void commands(void)
             gpu_submit(&gpu);
     }
     ask_for_address();
+}
+
+#define PIECE 1024
+
+static VkBuffer large_buffer(const char *name)
+{
+    VkBuffer made = gpu_buffer(&gpu, 64 * PIECE,
+                               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+
+    gpu_back_buffer(&gpu, made);
+    gpu_name(&gpu, VK_OBJECT_TYPE_BUFFER, HANDLE(made), name);
+    return made;
+}
+
+static void write_piece(VkCommandBuffer commands, VkBuffer to, VkDeviceSize piece)
+{
+    vkCmdFillBuffer(commands, to, piece * PIECE, PIECE, 0);
+}
+
+static void read_piece(VkCommandBuffer commands, VkBuffer from, VkDeviceSize piece)
+{
+    vkCmdCopyBuffer(commands, from, buffer("sink"), 1, &(VkBufferCopy){piece * PIECE, 0, 4});
+}
+
+/* All but the first read a piece that no command before has written. */
+static void fills(void)
+{
+    const VkQueryPoolCreateInfo info = {TYPE(QUERY_POOL_CREATE_INFO),
+                                        .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 1};
+    struct gpu_work work = gpu_begin(&gpu);
+    VkQueryPool pool;
+
+    VkBuffer made = large_buffer("written first");
+    write_piece(work.commands, made, 0);
+    write_piece(work.commands, made, 1);
+    read_piece(work.commands, made, 1);
+
+    made = large_buffer("written after the read");
+    write_piece(work.commands, made, 0);
+    read_piece(work.commands, made, 1);
+    write_piece(work.commands, made, 1);
+
+    made = large_buffer("in a gap");
+    for (VkDeviceSize piece = 0; piece < 64; piece += 2)
+        write_piece(work.commands, made, piece);
+    read_piece(work.commands, made, 61);
+
+    made = large_buffer("behind a result");
+    CHECK_VK(vkCreateQueryPool(gpu.device, &info, NULL, &pool));
+    vkCmdResetQueryPool(work.commands, pool, 0, 1);
+    vkCmdWriteTimestamp(work.commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 0);
+    vkCmdCopyQueryPoolResults(work.commands, pool, 0, 1, made, 0, 8, VK_QUERY_RESULT_WAIT_BIT);
+    read_piece(work.commands, made, 1);
+    gpu_finish(&gpu, work);
 }
 
 struct layouts {
@@ -516,9 +570,15 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"commands", commands},       {"descriptors", descriptors}, {"fresh", fresh},
-                  {"attachments", attachments}, {"after-bind", after_bind},   {"newer", newer},
-                  {"threads", threads},         {"interrupted", interrupted}};
+    } scenes[] = {{"commands", commands},
+                  {"fills", fills},
+                  {"descriptors", descriptors},
+                  {"fresh", fresh},
+                  {"attachments", attachments},
+                  {"after-bind", after_bind},
+                  {"newer", newer},
+                  {"threads", threads},
+                  {"interrupted", interrupted}};
     size_t scene = 0;
 
     CHECK(argc == 2);
