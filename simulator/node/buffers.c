@@ -234,7 +234,8 @@ int buffer_metadata(struct client *client, int fd, void *argument)
     return 0;
 }
 
-/* A dma-buf is an empty memfd of the buffer's size: it carries identity, but no contents. */
+/* A dma-buf is a memfd of the buffer's size. It has no contents but the buffer's identity, which is
+ * the inode of its first export. */
 int buffer_export(struct client *client, int fd, void *argument)
 {
     struct drm_prime_handle *prime = argument;
@@ -246,11 +247,13 @@ int buffer_export(struct client *client, int fd, void *argument)
     prime->fd = memfd_create("dmabuf", MFD_CLOEXEC);
     if (prime->fd < 0)
         return -errno;
-    if (ftruncate(prime->fd, (off_t)buffer->request.bo_size) || fstat(prime->fd, &status)) {
+    if (!buffer->exported_as && !fstat(prime->fd, &status))
+        buffer->exported_as = status.st_ino;
+    if (!buffer->exported_as || ftruncate(prime->fd, (off_t)buffer->request.bo_size) ||
+        pwrite(prime->fd, &buffer->exported_as, sizeof buffer->exported_as, 0) < 0) {
         close(prime->fd);
         return -ENOMEM;
     }
-    buffer->exported_as = status.st_ino;
     return 0;
 }
 
@@ -258,13 +261,15 @@ int buffer_import(struct client *client, int fd, void *argument)
 {
     struct drm_prime_handle *prime = argument;
     struct stat status;
+    ino_t identity = 0;
 
-    if (fstat(prime->fd, &status) || status.st_size == 0)
+    if (fstat(prime->fd, &status) || status.st_size == 0 ||
+        pread(prime->fd, &identity, sizeof identity, 0) < 0)
         return -EBADF;
     for (prime->handle = 1; prime->handle <= client->buffers.capacity; prime->handle++) {
         const struct buffer *buffer = handles_find(&client->buffers, prime->handle);
 
-        if (buffer && buffer->exported_as == status.st_ino)
+        if (buffer && identity && buffer->exported_as == identity)
             return 0;
     }
     return add_system_buffer(client, status.st_size, &prime->handle);

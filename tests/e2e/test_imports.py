@@ -136,3 +136,13 @@ def test_random_overlaps_add_up_to_their_union():
     assert [figures(path, f"s{step}") for step in range(0, 300, 15)] == expected[::15]
     assert report(path)["peak_bytes"] == max(row[1] for row in expected) * MIB
     assert report(path)["peak_used_bytes"] == max(row[2] for row in expected) * MIB
+
+
+@pytest.mark.large
+def test_the_simulated_kernel_knows_every_export_of_a_buffer():
+    def most_system_memory(steps):
+        return report(record(f"allocate m 64; {steps}; submits 1; snapshot s",
+                             amdgpu.node()))["sampled"]
+
+    twice = most_system_memory("export m x; export m y; import a x 64")
+    assert twice == most_system_memory("export m x; import a x 64")
