@@ -381,8 +381,10 @@ static void finish_branch(struct adding *adding, struct branch *branch)
     /* Descriptions tell a few objects of a site apart. Of many they are only noise. */
     const bool is_few =
         branch->sides[0].count <= FEW_OBJECTS && branch->sides[1].count <= FEW_OBJECTS;
-    const bool is_plain = branch->is_site && (branch->count == 1 || !is_few);
-    while (is_plain && branch->count && branch->children[0]->is_description)
+    bool is_plain = branch->is_site && (branch->count == 1 || !is_few);
+    for (size_t i = 0; i < branch->count; i++)
+        is_plain &= branch->children[i]->is_description && !branch->children[i]->count;
+    while (is_plain && branch->count)
         free_branch(branch->children[--branch->count]);
     if (branch->count)
         qsort(branch->children, branch->count, sizeof *branch->children, compare_branches);
@@ -395,6 +397,7 @@ static struct adding begin_adding(struct breakdown_keys keys)
     struct adding adding = {new_array(1, sizeof(struct breakdown)),
                             .without_sites = keys.without_sites};
     for (size_t i = 0; i < keys.count; i++) {
+        adding.without_sites |= keys.at[i] == BREAK_BY_SITE; /* That level has them. */
         if (keys.at[i] == BREAK_BY_NAME)
             adding.levels[adding.level_count++] = LEVEL_FOLDER;
         adding.levels[adding.level_count++] = (int)keys.at[i];

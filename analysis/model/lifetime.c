@@ -95,7 +95,7 @@ void lifetime_init(struct lifetime *row, const struct trace_object *object,
     };
     if (ledger->records_use && trace_object_has_use(object)) {
         row->use = must(malloc(sizeof *row->use)); /* Unlike calloc(), it has a fast path. */
-        *row->use = (struct lifetime_use){0};
+        *row->use = (struct lifetime_use){.born_submit = object->submit};
     }
     lifetime_refresh(row, object, ledger);
 }

@@ -234,8 +234,6 @@ static struct lifetime *begin(struct lifetimes *table, const struct trace_object
     struct lifetime *row = &table->rows[index];
     *tracking_of(table, object) = (struct tracking){index};
     lifetime_init(row, object, table->consumer.ledger);
-    if (row->use)
-        row->use->born_submit = row->submit;
     if (row->role == ROLE_ALLOCATION)
         row->contents = contents_new(now(table));
     return row;

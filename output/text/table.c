@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/columns.h"
 #include "base/program/memory.h"
 #include "base/text/slice.h"
@@ -10,7 +11,10 @@
 #define GUTTER 2
 #define ROOMY 24 /* Optional columns go before another is cut to less than this. */
 #define DEEPEST_INDENT 8
+#define NEARBY 50 /* Rows. */
 #define CRAMPED 6 /* No column is cut to less. */
+
+#define TITLES SIZE_MAX /* In place of the index of a row. */
 
 /* A width of 0 leaves the column out. */
 struct widths {
@@ -99,6 +103,17 @@ static void fit_end(char *cell, size_t width)
     memmove(mempcpy(cell, "...", 3), tail, strlen(tail) + 1);
 }
 
+/* Leaves out whole names at the start of a site. */
+static void fit_last_names(char *cell, size_t width)
+{
+    const char *tail = strstr(cell + 3, " < ");
+    while (tail && (starts_with(tail, " < ...") || text_columns(tail) + 3 > width))
+        tail = strstr(tail + 3, " < ");
+    if (tail)
+        memmove(mempcpy(cell, "...", 3), tail, strlen(tail) + 1);
+    fit_end(cell, width);
+}
+
 /* Names tend to differ at their ends. */
 static void fit_middle(char *cell, size_t width)
 {
@@ -109,6 +124,22 @@ static void fit_middle(char *cell, size_t width)
         return;
     const size_t kept = text_prefix(cell, width / 4);
     fit_end(cell + kept, width - width / 4);
+}
+
+/* Whether a row nearby has another site with the same first and last name. Only the middle tells
+ * the two apart. */
+static bool differs_only_in_middle(const struct table *table, size_t row, size_t column)
+{
+    const char *own = table->rows[row].cells[column];
+    const char *first_end = strstr(own, " < "), *last = strrchr(own, '<');
+    for (size_t i = excess_over(row, NEARBY); first_end && i < smaller(row + NEARBY, table->count);
+         i++) {
+        const char *other = table->rows[i].cells[column];
+        if (strcmp(own, other) != 0 && strncmp(own, other, (size_t)(first_end - own) + 2) == 0 &&
+            ends_with(other, last))
+            return true;
+    }
+    return false;
 }
 
 /* A label of a tree may take what its row leaves free of the column after it, if that is the last.
@@ -125,8 +156,9 @@ static size_t spare_after(const struct table *table, const struct widths *widths
 }
 
 static void write_text_row(struct page *page, const struct table *table,
-                           const struct widths *widths, const struct table_row *row, bool is_header)
+                           const struct widths *widths, const struct table_row *row, size_t index)
 {
+    const bool is_header = index == TITLES;
     size_t start = PAGE_INDENT, written = 0;
     for (size_t i = 0; i < widths->count; i++) {
         enum column_style style = table->columns[i].style;
@@ -142,7 +174,10 @@ static void write_text_row(struct page *page, const struct table *table,
             const size_t wanted = indent_of(&table->columns[i], row);
             const size_t indent = wanted + CRAMPED <= width ? wanted : 0;
             const size_t room = width - indent + spare_after(table, widths, row, i);
-            if (style == COLUMN_CODE || style == COLUMN_TREE)
+            const bool may_be_site = !is_header && (style == COLUMN_CODE || style == COLUMN_TREE);
+            if (may_be_site && text_columns(cell) > room && differs_only_in_middle(table, index, i))
+                fit_last_names(cell, room);
+            else if (style == COLUMN_CODE || style == COLUMN_TREE)
                 fit_middle(cell, room);
             else if (style == COLUMN_NAME)
                 fit_end(cell, width);
@@ -162,8 +197,9 @@ static void write_text_row(struct page *page, const struct table *table,
 
 static void write_markdown_row(struct page *page, const struct table *table,
                                const struct widths *widths, const struct table_row *row,
-                               bool is_header)
+                               size_t index)
 {
+    const bool is_header = index == TITLES;
     for (size_t i = 0; i < widths->count; i++) {
         const char *cell = row->cells[i];
         const enum column_style style = table->columns[i].style;
@@ -199,15 +235,15 @@ static char *cell_text(const struct page *page, const struct column *column, con
     return text;
 }
 
-/* `row` is NULL for the titles. */
 static void write_row(struct page *page, const struct table *table, const struct widths *widths,
-                      const struct table_row *row)
+                      size_t index)
 {
+    const struct table_row *row = index == TITLES ? NULL : &table->rows[index];
     struct table_row copy = {.tone = row ? row->tone : TONE_FAINT, .depth = row ? row->depth : 0};
     for (size_t i = 0; i < widths->count; i++)
         copy.cells[i] =
             cell_text(page, &table->columns[i], row ? row->cells[i] : table->columns[i].title);
-    (page->markdown ? write_markdown_row : write_text_row)(page, table, widths, &copy, !row);
+    (page->markdown ? write_markdown_row : write_text_row)(page, table, widths, &copy, index);
     for (size_t i = 0; i < widths->count; i++)
         free(copy.cells[i]);
 }
@@ -220,7 +256,7 @@ void render_table(struct page *page, const struct table *table)
 
     render_block(page);
     if (page->markdown || *table->columns[0].title)
-        write_row(page, table, &widths, NULL);
+        write_row(page, table, &widths, TITLES);
     for (size_t i = 0; i < table->count; i++)
-        write_row(page, table, &widths, &table->rows[i]);
+        write_row(page, table, &widths, i);
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import KIB, MIB, SOURCE, built, capture, need, run, vkrmv
+from harness import KIB, MIB, SOURCE, built, capture, need, outside, run, vkrmv
 from reports import HOSTILE, play, report, words
 
 BESIDE = ("swapchain", "driver")
@@ -125,6 +125,25 @@ def test_findings_in_a_stripped_program_are_told_apart():
 
     named = assert_fits(capture(built("wasteful"), "unnamed", use="true", stacks=1))
     assert not any("--section stripped" in line for line in named)
+
+
+def test_a_key_after_name_divides_unnamed_objects_too():
+    path = play("allocate v 8MiB type=invisible; allocate s 8MiB type=system; repeat 20;"
+                "buffer a 4KiB; bind a v; buffer b 4KiB; bind b s; end; exit", stacks=1)
+    found = leaves(report(path, "--tree", "name,heap")["at"]["tree"])
+    assert {name.rsplit("|", 1)[1] for name in found} == {"VRAM", "system memory"}
+
+
+def test_a_site_is_not_repeated_below_itself():
+    path = capture(built("wasteful"), "unnamed", stacks=1)
+    for name in leaves(report(path, "--tree", "site,name")["at"]["tree"]):
+        assert len(set(name.split("|"))) == len(name.split("|")), name
+
+
+def test_cut_sites_of_a_real_program_stay_apart():
+    lines = assert_fits(outside("VKRMV_TEST_CAPTURES") / "retroarch.rmv", "--tree", "site")
+    tree = lines[lines.index("Where it goes"):lines.index("Most at stake")]
+    assert len(set(tree)) == len(tree) > 10
 
 
 def test_snapshots_are_listed_with_their_bytes():
