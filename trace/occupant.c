@@ -29,7 +29,8 @@ void trace_occupant_find(struct trace_occupant *occupant, const char *path)
         occupant->info = capture->info;
         occupant->extent = capture->extent;
         trace_capture_close(&capture);
-    } else if (!strcmp(magic, TRACE_RDF_MAGIC) && extension && !strcasecmp(extension, ".rmv")) {
+    } else if (rmt_recognize(magic, sizeof magic - 1) && extension &&
+               !strcasecmp(extension, ".rmv")) {
         occupant->kind = TRACE_OCCUPANT_CAPTURE;
     }
 }

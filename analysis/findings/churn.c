@@ -80,6 +80,7 @@ static void write_section(const struct view *view, struct document *document)
         document_stack(document, site->largest->stack, view->depth / 2);
         document->elements[document->count - 1].example = site->largest;
     }
+    document_more(document, view->few, churn->site_count);
 }
 
 static void add_facts(const struct view *view, struct fact *capture, struct fact *at)

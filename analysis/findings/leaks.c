@@ -148,7 +148,8 @@ static void measure_objects(const struct view *view, struct figure *figure)
 
 static void measure_live(const struct view *view, struct figure *figure)
 {
-    const uint64_t leaked = analysis_leaks(view->analysis)->counted_bytes;
+    const uint64_t leaked =
+        amount_in(analysis_leaks(view->analysis), figure, scope_of(view, figure));
     const struct phrase kinds = list_kinds(view->totals->live);
     measure_in(view, figure, analysis_end(view->analysis));
     if (kinds.text[0])

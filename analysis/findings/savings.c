@@ -3,6 +3,7 @@
 #include "analysis/report/noise.h"
 #include "analysis/savings/blocks.h"
 #include "analysis/savings/weighing.h"
+#include "base/containers/arithmetic.h"
 
 /* Savings are worked out when they are first needed. */
 struct found {
@@ -11,7 +12,7 @@ struct found {
 };
 
 struct advice {
-    struct found all, unsuppressed;
+    struct found all, after_suppressions;
     struct state *states[BLOCK_MOMENTS];
     struct interner id_lists;
 };
@@ -34,12 +35,20 @@ static const char *obstacle(const struct analysis *analysis)
 static const struct found *find(const struct view *view, const struct suppressions *suppressions)
 {
     struct advice *advice = view->data;
-    struct found *found = suppressions ? &advice->unsuppressed : &advice->all;
+    struct found *found = suppressions ? &advice->after_suppressions : &advice->all;
     if (!found->done)
         found->failed = weigh_savings(&found->weighed, view->analysis, !obstacle(view->analysis),
                                       suppressions) != 0;
     found->done = true;
     return found;
+}
+
+/* As obstacle(), but also if the replay that weighs the savings has failed. */
+static const char *why_unknown(const struct view *view)
+{
+    if (obstacle(view->analysis))
+        return obstacle(view->analysis);
+    return find(view, NULL)->failed ? view->analysis->error.message : NULL;
 }
 
 static void revisit(const struct view *view)
@@ -131,9 +140,8 @@ static void measure(const struct view *view, struct figure *figure)
         figure_at_least(figure, "%s", analysis->error.message);
         return;
     }
-    const uint64_t unsuppressed = waste_of(find(view, NULL));
     figure->value = waste_of(found);
-    figure->suppressed = unsuppressed > figure->value ? unsuppressed - figure->value : 0;
+    figure->suppressed = excess_over(waste_of(find(view, NULL)), figure->value);
     figure_bound_if_folded(figure, analysis);
     figure_bound(figure, weighed->actual - weighed->lowest_conceivable,
                  "some memory was not seen to be needed, but %s", main_caveat(&weighed->proposals));
@@ -237,9 +245,9 @@ static void write_limits(const struct view *view, struct document *document)
     if (!analysis->ledger->records_use) {
         document_line(document, TONE_FAINT,
                       "To find memory that the GPU never needs, record with vkrmv run --use.");
-    } else if (obstacle(analysis)) {
+    } else if (why_unknown(view)) {
         document_line(document, TONE_WARNING, "What the GPU needs is unknown, as %s.",
-                      obstacle(analysis));
+                      why_unknown(view));
     } else {
         write_remainder(weighed, document);
         if (unknown_resources(view).count && !analysis->capture->info.process.touch)
@@ -261,7 +269,7 @@ static void write_section(const struct view *view, struct document *document)
     const struct savings savings = all_savings(view);
     if (savings.count || !analysis_is_foreign(analysis))
         document_heading(document, "Could save");
-    if (!obstacle(analysis))
+    if (!why_unknown(view))
         write_summary(&find(view, NULL)->weighed, document);
     if (savings.count > 1)
         document_line(document, TONE_FAINT,
@@ -323,8 +331,8 @@ static void add_use(const struct view *view, struct fact *capture)
     fact_tally(use, "never_used", trace_use_tally(ledger, TRACE_USE_CLASS_NEVER_USED));
     fact_tally(use, "never_read", trace_use_tally(ledger, TRACE_USE_CLASS_NEVER_READ));
     fact_tally(use, "unknown", unknown_resources(view));
-    if (obstacle(view->analysis)) {
-        fact_text(use, "reason", obstacle(view->analysis));
+    if (why_unknown(view)) {
+        fact_text(use, "reason", why_unknown(view));
         return;
     }
     const struct weighed *weighed = &find(view, NULL)->weighed;
@@ -379,7 +387,7 @@ static void release(void *self)
 {
     struct advice *advice = self;
     weighed_free(&advice->all.weighed);
-    weighed_free(&advice->unsuppressed.weighed);
+    weighed_free(&advice->after_suppressions.weighed);
     intern_clear(&advice->id_lists);
 }
 

@@ -20,7 +20,8 @@ static bool take_ending(struct slice *text, const char *ending)
 /* Takes "in 300 frames" off the end. Returns false if that is there but has no number. */
 static bool take_steps(struct slice *text, uint64_t *steps)
 {
-    if (!take_ending(text, "frames") && !take_ending(text, "submits"))
+    if (!take_ending(text, "frames") && !take_ending(text, "submits") &&
+        !take_ending(text, "frame") && !take_ending(text, "submit"))
         return true;
     const char *start = text->end;
     while (start > text->at && (ascii_is_digit(start[-1]) || start[-1] == ','))

@@ -147,6 +147,12 @@ static bool find_part_limit(struct slice key, struct part *part, size_t *found)
     return false;
 }
 
+/* Those of the figures that the current name, site or category section may limit. */
+static unsigned group_traits(const struct reader *reader)
+{
+    return FIGURE_BY_PATTERN | (part_is_beside(reader->category) ? FIGURE_ESSENTIAL : 0);
+}
+
 /* Sets `limit` to where the value of a key goes, and `type` to its figure; or to NULL for the
  * tolerance. */
 static int find_place(struct reader *reader, struct slice key, struct limit **limit,
@@ -160,7 +166,7 @@ static int find_place(struct reader *reader, struct slice key, struct limit **li
     *type = figure_type_at(index);
 
     if (reader->section == SECTION_GROUP || reader->section == SECTION_CATEGORY) {
-        const unsigned traits = FIGURE_BY_PATTERN | (part_is_beside(part) ? FIGURE_ESSENTIAL : 0);
+        const unsigned traits = group_traits(reader);
         if (!*type || ((*type)->traits & traits) != traits)
             return refuse(reader, "unknown key \"%.*s\"; %s has %s", SHOW(key),
                           part.type ? "this category" : "a name or site section",
@@ -251,7 +257,7 @@ static int end_section(struct reader *reader)
         return 0;
     reader->number = reader->section_number;
     return refuse(reader, "this section has no limit; give it %s",
-                  list_keys(in_group ? FIGURE_BY_PATTERN : 0, " or ").text);
+                  list_keys(in_group ? group_traits(reader) : 0, " or ").text);
 }
 
 static int begin_group(struct reader *reader, struct slice kind, struct slice pattern)
@@ -275,7 +281,8 @@ static int begin_group(struct reader *reader, struct slice kind, struct slice pa
 static int begin_category(struct reader *reader, struct slice name)
 {
     struct phrase names = {""};
-    lines_unquote(&name, ";#");
+    if (lines_unquote(&name, ";#") == BADLY_QUOTED)
+        return refuse(reader, "this section needs one name, as in [category textures]");
     for (struct part part = {0}; part_next(&part) && part.type == PART_CATEGORY;) {
         if (is_word(name, part_name(part).text)) {
             reader->section = SECTION_CATEGORY;

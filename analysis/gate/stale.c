@@ -65,8 +65,9 @@ void staleness_explain(const struct staleness *stale, const struct budget *budge
     if (loose)
         *APPEND(*sentences, *count) =
             new_text("the budget is stale, as %s would let the program double: %s%s. 'check "
-                     "--update' lowers them",
-                     counted(loose, "limit").text, list.text, loose > MOST_NAMED ? ", ..." : "");
+                     "--update' lowers %s",
+                     counted(loose, "limit").text, list.text, loose > MOST_NAMED ? ", ..." : "",
+                     loose > 1 ? "them" : "it");
 }
 
 void staleness_free(struct staleness *stale)

@@ -135,6 +135,15 @@ char *verdict_obstacle(const struct analysis *analysis)
     return NULL;
 }
 
+bool verdict_has_excess(const struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->count; i++) {
+        if (verdict->checks[i].status == STATUS_EXCEEDED)
+            return true;
+    }
+    return false;
+}
+
 void verdict_request_state(struct verdict *verdict, struct check *check)
 {
     struct figure *figure = &check->figure;
@@ -163,19 +172,33 @@ static bool is_exceeded_total(const struct check *check)
     return check->status == STATUS_EXCEEDED && check->figure.type->traits & FIGURE_TOTAL;
 }
 
-/* The largest objects of all are seldom those that grew. If a category is over its limit too, they
- * are in that. */
+static bool is_exceeded_category(const struct check *check)
+{
+    return check->part.type == PART_CATEGORY && is_exceeded_total(check);
+}
+
+/* Whether the categories that are over their limits account for most of a total's excess. */
+static bool categories_explain(const struct verdict *verdict, const struct check *check)
+{
+    uint64_t excess = 0;
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct check *part = &verdict->checks[i];
+        excess += is_exceeded_category(part) ? part->figure.value - part->allowed : 0;
+    }
+    return is_exceeded_total(check) && (!check->selection || check->part.type == PART_MEMORY) &&
+           excess && excess >= (check->figure.value - check->allowed) / 2;
+}
+
+/* The largest objects of all are seldom those that grew, so those of a category are preferred. */
 static void explain_check(struct verdict *verdict, struct check *check)
 {
-    for (struct check *part = verdict->checks; part < verdict->checks + verdict->count; part++) {
-        if (part->part.type != PART_CATEGORY || !is_exceeded_total(part) ||
-            !is_exceeded_total(check) || (check->selection && check->part.type != PART_MEMORY))
-            continue;
-        verdict_explain(verdict, part, &part->figure, LIMIT_CULPRITS, &check->culprits);
-        check->shares_culprits = true;
-    }
+    check->shares_culprits = categories_explain(verdict, check);
     if (!check->shares_culprits)
         verdict_explain(verdict, check, &check->figure, LIMIT_CULPRITS, &check->culprits);
+    for (struct check *part = verdict->checks; part < verdict->checks + verdict->count; part++) {
+        if (check->shares_culprits && is_exceeded_category(part))
+            verdict_explain(verdict, part, &part->figure, LIMIT_CULPRITS, &check->culprits);
+    }
 }
 
 /* Only the culprits of an excess can need a second replay. */

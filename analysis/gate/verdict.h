@@ -44,6 +44,9 @@ struct verdict {
  * must follow, before the budget is freed. */
 int verdict_reach(struct verdict *verdict, struct budget *budget);
 
+/* Whether any limit is exceeded, even if the whole has no verdict. */
+bool verdict_has_excess(const struct verdict *verdict);
+
 /* For a check's culprits: asks the analysis's next replay for the state that they are in. */
 void verdict_request_state(struct verdict *verdict, struct check *check);
 

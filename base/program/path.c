@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/program/memory.h"
 #include "base/text/slice.h"
@@ -28,6 +29,12 @@ char *path_resolve(const char *path)
         }
     }
     return resolved;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
 bool path_has_ending(const char *path, const char *endings)

@@ -26,6 +26,9 @@ static int refuse_checking(const struct arguments *arguments, const char *verb)
             return usage_error(arguments->command, "--%s checks nothing, so --%s would be ignored",
                                verb, option->name);
     }
+    if (argument_count(arguments, "budget") > 1)
+        return usage_error(arguments->command, "--%s writes one budget, so give --budget once",
+                           verb);
     if (argument(arguments, "format") || argument(arguments, "output"))
         return usage_error(arguments->command, "--%s writes only a budget, to --budget FILE", verb);
     return -1;
@@ -83,8 +86,7 @@ static int judge(struct gate *gate, char *const *operands)
 {
     struct inputs inputs;
     if (!gate_has_limits(gate))
-        return gate_refuse(gate, "no limits were given, so nothing would be checked; add --budget "
-                                 "FILE or a flag such as --max-peak. --init writes a budget");
+        return gate_refuse(gate, GATE_NO_LIMITS ". --init writes a budget");
     if (!inputs_open_all(&inputs, operands))
         return gate_refuse(gate, "no verdict: there is no capture that can be read");
 

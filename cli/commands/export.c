@@ -70,7 +70,8 @@ static int write_stream(struct export_job *job, const struct export_format *form
     if (!(format->traits & EXPORT_TEXT) && isatty(fileno(output.stream)))
         say_error("%s is a binary format; give -o a file", format->name);
     else if ((format->traits & EXPORT_SEEKS) && !can_rewind(output.stream))
-        say_error("%s cannot be written to a pipe; give -o a file", format->name);
+        say_error("%s cannot be written to a pipe or a device, or appended; give -o a file",
+                  format->name);
     else if (format->write(job) < 0)
         say_error("%s", job->analysis->error.message);
     else

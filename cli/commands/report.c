@@ -65,10 +65,17 @@ static bool add_section(const struct arguments *arguments, const char *name, uin
     return false;
 }
 
-static bool parse_contents(struct contents *contents, const struct arguments *arguments, size_t top)
+static bool parse_contents(struct contents *contents, const struct arguments *arguments,
+                           const struct view_options *view)
 {
     const char *tree = argument(arguments, "tree");
-    *contents = (struct contents){{top}};
+    *contents = (struct contents){{view->top}};
+    if (argument(arguments, "section") &&
+        (view->format == VIEW_JSON || view->format == VIEW_HTML)) {
+        usage_error(arguments->command,
+                    "--section is for text and Markdown; JSON and the page have every section");
+        return false;
+    }
     if (!parse_groupings(arguments, &contents->options.groupings))
         return false;
     if (tree && !breakdown_keys_parse(&contents->options.tree, tree)) {
@@ -81,6 +88,10 @@ static bool parse_contents(struct contents *contents, const struct arguments *ar
     for (size_t i = 0; i < arguments->option_count; i++) {
         const struct arguments one = {arguments->command, &arguments->options[i], 1};
         const char *name = argument(&one, "section");
+        if (name && !strcmp(name, "groups") && !contents->options.groupings) {
+            usage_error(arguments->command, "--section groups needs --group-by");
+            return false;
+        }
         if (name && !add_section(arguments, name, &contents->sections))
             return false;
     }
@@ -206,12 +217,12 @@ static int run_report(const struct arguments *arguments)
 
     if (view_options_parse(&view, arguments, VIEW_HTML) &&
         symbol_options_parse(&view.symbols, arguments) &&
-        parse_contents(&contents, arguments, view.top) &&
+        parse_contents(&contents, arguments, &view) &&
         inputs_open_some(&inputs, arguments->operands, view.format == VIEW_HTML)) {
-        status =
-            at && inputs.moment
-                ? usage_error(arguments->command, "give the moment after @ or with --at, not both")
-                : report_inputs(&inputs, at ? at : inputs.moment, &view, contents);
+        status = at && inputs.moment
+                     ? usage_error(arguments->command,
+                                   "give the moment with --at or after '@', not both")
+                     : report_inputs(&inputs, at ? at : inputs.moment, &view, contents);
         inputs_close(&inputs);
     }
     symbol_options_free(&view.symbols);

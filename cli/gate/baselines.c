@@ -20,16 +20,9 @@ bool baselines_open(struct inputs *baselines, const struct arguments *arguments)
     *baselines = (struct inputs){0};
     const bool is_open = !count || inputs_open_all(baselines, paths);
     free(paths);
-    return is_open;
-}
-
-static bool has_exceeded(const struct verdict *verdict)
-{
-    for (size_t i = 0; i < verdict->count; i++) {
-        if (verdict->checks[i].status == STATUS_EXCEEDED)
-            return true;
-    }
-    return false;
+    if (is_open && baselines->moment)
+        say_error("a baseline is a whole run, so leave the @MOMENT out");
+    return is_open && !baselines->moment;
 }
 
 void baselines_explain(const struct inputs *baselines, const struct inputs *judged,
@@ -37,7 +30,7 @@ void baselines_explain(const struct inputs *baselines, const struct inputs *judg
                        const struct symbol_options *symbols)
 {
     const struct input *like[MOST_BASELINES];
-    if (!baselines->count || !has_exceeded(verdict))
+    if (!baselines->count || !verdict_has_excess(verdict))
         return;
     const size_t count = inputs_find_like(baselines, judged, input, like, MOST_BASELINES);
     if (!count) {

@@ -23,7 +23,8 @@
 
 static const struct command_option other_options[] = {
     {"tolerance", 0, "SIZE|PERCENT",
-     "Widen every limit but those on leaks, growth, spill and failures"},
+     "Widen every limit but those on leaks, growth, spill and failures; only a percentage widens a "
+     "count"},
     {"budget", 0, "FILE", "Read limits and known leaks from an INI file; flags override it"},
     {"baseline", 0, "CAPTURE...", "Explain each failure by what differs from these good captures",
      .takes_captures = true},
@@ -116,10 +117,7 @@ static int read_limits(struct gate *gate, const struct arguments *arguments, str
 {
     struct budget *budget = &gate->budget;
     const char *path = argument(arguments, "budget");
-    size_t budgets = 0;
-    for (size_t i = 0; i < arguments->option_count; i++)
-        budgets += strcmp(arguments->options[i].option->name, "budget") == 0;
-    if (budgets > 1)
+    if (argument_count(arguments, "budget") > 1)
         return error_set(error, EINVAL, "--budget is given twice; join the files into one");
     if (path && budget_read(budget, path, error))
         return -1;
@@ -131,9 +129,7 @@ static int read_limits(struct gate *gate, const struct arguments *arguments, str
         return error_set(error, EINVAL, "%s has no limits, so nothing would be checked", path);
     if (!gate_has_limits(gate) &&
         (gate->junit_path || budget->tolerance.given || argument(arguments, "baseline")))
-        return error_set(error, EINVAL,
-                         "no limits were given, so nothing would be checked; add --budget FILE or "
-                         "a flag such as --max-peak");
+        return error_set(error, EINVAL, GATE_NO_LIMITS);
     return 0;
 }
 
@@ -149,18 +145,28 @@ static char *path_in_checkout(const char *path)
     return relative;
 }
 
+/* Whether something else would be printed amid the JSON. */
+static bool shares_stdout(const struct gate *gate)
+{
+    const struct view_options *view = gate->view;
+    return view && view->format == VIEW_JSON && (!view->path || !strcmp(view->path, "-")) &&
+           (gate->annotates || (gate->junit_path && !strcmp(gate->junit_path, "-")));
+}
+
 struct gate *gate_open(const struct arguments *arguments, const struct view_options *view)
 {
     struct gate *gate = new_array(1, sizeof *gate);
     struct error error;
     gate->view = view;
     gate->junit_path = argument(arguments, "junit");
-    if (read_limits(gate, arguments, &error))
+    gate->annotates = argument(arguments, "annotate");
+    if (shares_stdout(gate))
+        gate_refuse(gate, "--annotate and --junit - print to stdout, so the JSON needs -o FILE");
+    else if (read_limits(gate, arguments, &error))
         gate_refuse(gate, error.message);
     else if (!symbol_options_parse(&gate->symbols, arguments) ||
              !baselines_open(&gate->baselines, arguments))
         gate_refuse(gate, "nothing was checked");
-    gate->annotates = argument(arguments, "annotate");
     if (gate->annotates && argument(arguments, "budget"))
         gate->annotated_path = path_in_checkout(argument(arguments, "budget"));
     for (size_t i = 0; i < gate->budget.allocator_count; i++)
@@ -264,10 +270,7 @@ static bool has_failed(const struct gate *gate, const struct verdict *verdict,
 {
     if (!gate_has_limits(gate))
         return row->tone == TONE_BAD || !row->complete;
-    bool exceeded = false;
-    for (size_t i = 0; i < verdict->count; i++)
-        exceeded |= verdict->checks[i].status == STATUS_EXCEEDED;
-    return exceeded;
+    return verdict_has_excess(verdict);
 }
 
 static void judge_capture(struct gate *gate, struct judging *judging, const struct inputs *inputs,

@@ -10,6 +10,10 @@
 extern struct command_option limit_option_table[];
 void limit_options_prepare(void);
 
+#define GATE_NO_LIMITS                                                                        \
+    "no limits were given, so nothing would be checked; add --budget FILE or a flag such as " \
+    "--max-peak"
+
 struct gate;
 
 /* Reads the options of that table, the budget file, and the options of symbol_option_table if the

@@ -14,6 +14,8 @@
 struct edits {
     struct budget_edit *at;
     size_t count;
+    char **news; /* What to say of each, once the file is written. */
+    size_t news_count;
 };
 
 /* The budget's tolerance is room too, so the limit needs that much less. */
@@ -58,7 +60,8 @@ static void edit_limit(struct edits *edits, const struct range *range, const str
     *APPEND(edits->at, edits->count) = (struct budget_edit){
         range->limit.line,
         new_text("%s%s", text.text, range->limit.if_known ? " " LIMIT_IF_KNOWN : "")};
-    say("%s:%u: %s%s%s is now %s, as these runs have %s", path, range->limit.line, range->type->key,
+    *APPEND(edits->news, edits->news_count) = new_text(
+        "%s:%u: %s%s%s is now %s, as these runs have %s", path, range->limit.line, range->type->key,
         range->part.type ? "-" : "", range->part.type ? part_name(range->part).text : "", text.text,
         figure_text_per(&range->worst).text);
     survey_warn_of_fault(range, all->runs > 1 ? "a run" : "this run", 0);
@@ -73,7 +76,8 @@ static void edit_made_on(struct edits *edits, const struct budget *budget,
         const unsigned line = budget_made_on(budget, origin)->line;
         *APPEND(edits->at, edits->count) =
             (struct budget_edit){line, budget_pattern_of(origin_of(origin, info)), true};
-        say("%s:%u: %s is now %s", path, line, origin_key(origin), origin_of(origin, info));
+        *APPEND(edits->news, edits->news_count) = new_text(
+            "%s:%u: %s is now %s", path, line, origin_key(origin), origin_of(origin, info));
     }
 }
 
@@ -117,14 +121,20 @@ int update_budget(const struct inputs *inputs, struct budget *budget,
         for (size_t line = 0; line < ranges.count; line++)
             edit_limit(&edits, &ranges.at[line], &ranges, path);
         edit_made_on(&edits, budget, ranges.first, path);
-        if (edits.count && (is_sound = write_edited(budget, &edits, path)))
-            survey_advise(inputs->count);
-        else if (!edits.count)
+        if (!edits.count) {
             say("%s needs no change", path);
+        } else if ((is_sound = write_edited(budget, &edits, path))) {
+            for (size_t i = 0; i < edits.news_count; i++)
+                say("%s", edits.news[i]);
+            survey_advise(inputs->count);
+        }
     }
     while (edits.count)
         free(edits.at[--edits.count].value);
+    while (edits.news_count)
+        free(edits.news[--edits.news_count]);
     free(edits.at);
+    free(edits.news);
     ranges_free(&ranges);
     return is_sound ? STATUS_OK : STATUS_NO_VERDICT;
 }

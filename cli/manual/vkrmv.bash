@@ -34,10 +34,10 @@ _vkrmv_offer_value() {
     IFS='|' read -ra choices <<<"$1"
     for choice in "${choices[@]}"; do
         case $choice in
-        FILE | PATH | FOLDER | DIR) _vkrmv_offer_files -f ;;
+        FILE | PATH | FOLDER | CAPTURE...) _vkrmv_offer_files -f ;;
         BOOL) _vkrmv_offer -W 'true false' ;;
         LEVEL) _vkrmv_offer -W 'none error warning info debug' ;;
-        MOMENT) _vkrmv_offer -W 'peak end' ;;
+        MOMENT) _vkrmv_offer -W 'peak steady end' ;;
         SIGNAL) _vkrmv_offer -W 'USR1 USR2 HUP RTMIN' ;;
         *[[:upper:]]*) ;;
         *) _vkrmv_offer -W "$choice" ;;

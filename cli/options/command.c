@@ -4,10 +4,12 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/program/path.h"
+#include "base/program/protected.h"
 #include "base/text/slice.h"
 #include "cli/options/outputs.h"
 
@@ -139,9 +141,11 @@ static bool is_option_word(const struct option_list *list, const char *word)
 
 static bool names_captures(const char *word)
 {
-    struct stat status;
-    return word[0] != '-' && !stat(word, &status) &&
-           (S_ISDIR(status.st_mode) || ends_with(word, ".rmv") || ends_with(word, ".journal"));
+    if (word[0] == '-' || access(word, F_OK))
+        return false;
+    const enum protected_kind kind = protected_kind_of(word);
+    return path_is_folder(word) || path_has_ending(word, ".rmv .journal") ||
+           kind == PROTECTED_CAPTURE || kind == PROTECTED_LEGACY_CAPTURE;
 }
 
 /* Without any other operand, the further values of a list were meant as the operands. */
@@ -234,6 +238,14 @@ const char *argument(const struct arguments *arguments, const char *name)
 {
     const struct given_option *given = last_given(arguments, name);
     return given ? given->value : NULL;
+}
+
+size_t argument_count(const struct arguments *arguments, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < arguments->option_count; i++)
+        count += !strcmp(arguments->options[i].option->name, name);
+    return count;
 }
 
 int argument_choice(const struct arguments *arguments, const char *name)

@@ -60,6 +60,9 @@ int command_execute(const struct command *command, int argc, char **argv);
 /* The value given last for an option, or NULL. */
 const char *argument(const struct arguments *arguments, const char *name);
 
+/* How often the option was given. */
+size_t argument_count(const struct arguments *arguments, const char *name);
+
 /* The index of an option's value among the choices in its "a|b|c"; 0 if it was not given. For any
  * other value, prints the choices and returns -1. */
 int argument_choice(const struct arguments *arguments, const char *name);

@@ -4,15 +4,18 @@
 
 #include "base/containers/array.h"
 #include "base/program/amount.h"
+#include "base/program/path.h"
 #include "output/json/json.h"
 
-static enum view_format format_for_path(const char *path, enum view_format last)
+static enum view_format format_for_path(const char *path)
 {
-    static const char *const endings[] = {".txt", ".json", ".md", ".html",
-                                          ".csv"}; /* By view_format. */
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i <= last; i++) {
-        if (strcmp(ending, endings[i]) == 0)
+    static const char *const endings[] = {[VIEW_TEXT] = ".txt",
+                                          [VIEW_JSON] = ".json",
+                                          [VIEW_MARKDOWN] = ".md",
+                                          [VIEW_HTML] = ".html",
+                                          [VIEW_CSV] = ".csv"};
+    for (size_t i = 0; path && i < LENGTH(endings); i++) {
+        if (path_has_ending(path, endings[i]))
             return i;
     }
     return VIEW_TEXT;
@@ -25,8 +28,15 @@ bool view_options_parse(struct view_options *options, const struct arguments *ar
     int format = argument_choice(arguments, "format");
     if (format < 0)
         return false;
-    options->format = argument(arguments, "format") ? (enum view_format)format
-                                                    : format_for_path(options->path, last);
+    options->format =
+        argument(arguments, "format") ? (enum view_format)format : format_for_path(options->path);
+    if (options->format > last) {
+        usage_error(arguments->command,
+                    "%s is named as a format that cannot be written here; choose another name, or "
+                    "give --format",
+                    options->path);
+        return false;
+    }
 
     const char *top = argument(arguments, "top");
     struct amount count = {options->format == VIEW_JSON ? JSON_TOP : REPORT_TOP};

@@ -44,9 +44,10 @@ char *describe_offence(const struct verdict *verdict)
         if (at->status == STATUS_OK || is_fault != (i < verdict->count))
             continue;
         const struct phrase figure =
-            at->reason ? phrase("unknown")
-                       : phrase("%s (limit %s)", figure_text_per(&at->figure).text,
-                                quantity(at, at->allowed).text);
+            at->reason               ? phrase("unknown")
+            : at->figure.is_not_none ? phrase("resources without memory (limit 0)")
+                                     : phrase("%s (limit %s)", figure_text_per(&at->figure).text,
+                                              quantity(at, at->allowed).text);
         char *longer = new_text("%s%s%s is %s", line, *line ? ", " : "", at->title, figure.text);
         free(line);
         line = longer;

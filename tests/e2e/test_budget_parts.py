@@ -235,3 +235,28 @@ def test_each_failure_is_one_annotation_on_its_line_whatever_the_names():
     [line] = done.stdout.splitlines()
     assert line.startswith("::error file=ci/a%2Cb.ini,line=2,title=GPU memory of a%3A%3Ab")
     assert "100%25" in line and "\x1b" not in line
+
+
+def test_a_small_category_over_its_limit_does_not_explain_a_large_excess():
+    Path("b.ini").write_text("[limits]\nused = 1 MiB\n[category textures]\npeak = 7 MiB\n")
+    assert '"shadow"' in vkrmv("check", game("a.rmv"), "--budget", "b.ini", status=1).stdout
+
+
+@pytest.mark.parametrize("text, cause", [("[category swapchain]\n", "give it peak\n"),
+                                         ('[category "textures]\n', "needs one name")])
+def test_a_wrong_category_section_is_told_what_it_may_have(text, cause):
+    Path("b.ini").write_text(text)
+    assert cause in vkrmv("check", game("a.rmv"), "--budget", "b.ini", status=2).stderr
+
+
+def test_a_limit_may_be_of_one_frame():
+    Path("b.ini").write_text("[limits]\nmade-images = 4 in 1 frame\n")
+    vkrmv("check", game("a.rmv"), "--budget", "b.ini")
+
+
+def test_suppressed_leaks_bring_no_warning_to_a_limit_on_live():
+    path = play("allocate a 1MiB; name a known")
+    Path("b.ini").write_text("[limits]\nlive = 0\n")
+    assert "--max-leaked" in vkrmv("check", path, "--budget", "b.ini").stderr
+    Path("b.ini").write_text("[limits]\nlive = 0\n[suppress]\nname = known\n")
+    assert "--max-leaked" not in vkrmv("check", path, "--budget", "b.ini").stderr

@@ -102,7 +102,10 @@ int trace_journal_trigger(const char *path, enum trace_request_kind kind, const 
                            "its layer is too old for --mark; trigger without it, or restart the "
                            "program with this vkrmv");
     if (!result && (result = post(file, kind, name, timeout_ms, &serial)))
-        result = error_set_errno(error, -result, "cannot send the request");
+        result = result == -EBUSY
+                     ? error_set(error, EBUSY,
+                                 "another trigger is still under way; try again when it is done")
+                     : error_set_errno(error, -result, "cannot send the request");
     if (!result)
         result = await(file, kind, serial, timeout_ms, &reply, error);
     snprintf(answer, TRACE_REQUEST_NAME_SIZE, "%.*s", TRACE_REQUEST_NAME_SIZE - 1, reply.name);

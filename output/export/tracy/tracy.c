@@ -416,8 +416,8 @@ int export_tracy(struct export_job *job)
         status =
             error_set_errno(&job->analysis->error, error, "cannot use a temporary file in TMPDIR");
     if (tracy->oversized)
-        say_warning("%s objects are too large for Tracy to show",
-                    show_count(tracy->oversized).text);
+        say_warning("the trace lacks %s too large for Tracy to show",
+                    counted(tracy->oversized, "object").text);
     free_tracy(tracy);
     return status;
 }

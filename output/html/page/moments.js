@@ -73,6 +73,7 @@ export class Moments {
   // Null if the run has no such moment.
   parse(text) {
     const key = (text || '').trim();
+    if (!key) return null;
     const mark = this.named.get(key) || this.named.get(`snapshot:${key}`);
     if (mark) return this.ofMark(mark);
 
