@@ -21,8 +21,8 @@
 #define MAX_THREADS 64
 #define MAX_TIMED_NS 100000
 #define NAME_COUNT 1024
-/* _start, two in libc and main(), or two in libc for a thread; then run_thread() and run_rounds().
- */
+/* _start, two in libc and main(), or two in libc for a thread; then run_thread() and
+ * run_rounds(). */
 #define BASE_DEPTH 4
 
 static struct {

@@ -7,6 +7,7 @@ import os
 import signal
 import struct
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -115,7 +116,14 @@ class Running:
         return os.pread(self.errors, 1 << 20, 0).decode(errors="replace")
 
     def line(self):
-        line = self.process.stdout.readline()
+        """The next line. A program that stays silent for too long is killed."""
+        watchdog = threading.Timer(TIMEOUT, os.killpg, (self.pid, signal.SIGKILL))
+        watchdog.start()
+        try:
+            line = self.process.stdout.readline()
+        finally:
+            watchdog.cancel()
+            watchdog.join()
         assert line, f"the program has ended\n{self.stderr}"
         return line.strip()
 

@@ -133,7 +133,8 @@ def test_nothing_is_left_or_leaked_after_a_clean_end():
 
 def test_memory_that_the_driver_frees_goes_at_once():
     path = scenes("pools", "commands", "back", "exit", env=amdgpu.node(log="log"))
-    assert memory(path).items() <= amdgpu.mappings("log").items()
+    left = memory(path)
+    assert left and left.items() <= amdgpu.mappings("log").items()
 
 
 def test_a_sparse_buffer_has_an_address_and_only_its_backing_is_memory():
@@ -148,7 +149,8 @@ def test_each_of_two_devices_gets_its_own_driver_memory():
                   env=amdgpu.node(log="log"))
     owners = Counter(item["device"] for item in objects(path) if item["kind"] == "driver_memory")
     assert owners[1] == 1 and owners[2] > 16 and owners[3] >= 2
-    assert memory(path).items() <= amdgpu.mappings("log").items()
+    left = memory(path)
+    assert left and left.items() <= amdgpu.mappings("log").items()
 
 
 def test_threads_that_allocate_at_once_each_get_their_own_address():

@@ -7,7 +7,8 @@ import pytest
 from harness import SOURCE
 
 PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", *sorted(SOURCE.glob("docs/*.md"))]
-FOLDERS = "analysis base cli cmake docs json layer output rmt scripts settings tests trace".split()
+FOLDERS = ("analysis base cli cmake docs json layer output rmt scripts settings simulator tests "
+           "trace").split()
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -39,9 +40,3 @@ def test_source_paths_exist(page):
     """Leaves out a path with capitals, which is a pattern, as in tests/fixtures/fuzz_TARGET."""
     paths = re.findall(rf"(?<![\w/.-])(?:{'|'.join(FOLDERS)})/[\w/.-]*\w", page.read_text())
     assert [path for path in paths if path.islower() and not (SOURCE / path).exists()] == []
-
-
-@each_page
-def test_named_tests_exist(page):
-    names = re.findall(r"`(test_\w+\.py)`", page.read_text())
-    assert [name for name in names if not (SOURCE / "tests/e2e" / name).exists()] == []

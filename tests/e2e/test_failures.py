@@ -206,7 +206,6 @@ def test_counts_and_reasons_survive_folding():
                 f"churn 300000; reset-pool 0; sets 0 1",
                 output="folded.rmv", driver={"max_allocation": 64 * MIB}, max_history="1MiB")
     entry = report(path)
-    path.unlink()  # Too long for the decoder in Python.
     found = entry["failures"]
     assert entry["folded"] and (found["count"], found["recovered"]) == (2, 4001)
     assert [(one["cause"], one["subject"]["name"]) for one in found["first"]] == [

@@ -26,7 +26,8 @@ def test_a_site_limit_does_not_pass_on_frames_that_could_hide_the_function(key, 
     vkrmv("run", "-o", "named.rmv", "--budget", "budget.ini", "./leaky", "leak", 30, status=1)
     run(need("strip"), *strip, "leaky")
     capture("./leaky", "leak", 30, output="stripped.rmv", stacks=1)
-    assert vkrmv("check", "stripped.rmv", "--budget", "budget.ini", status=None).returncode != 0
+    done = vkrmv("check", "stripped.rmv", "--budget", "budget.ini", status=None)
+    assert done.returncode in (1, 2)
     if not strip:
         assert_no_verdict("stripped.rmv", "--budget", "budget.ini")
 

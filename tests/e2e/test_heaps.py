@@ -68,7 +68,6 @@ def test_heaps_are_exact_when_folded():
                 max_history="1MiB")
     entry = report(path)
     shown = text("check", path, "--max-peak", "1GiB")
-    path.unlink()  # Too long for the decoder in Python.
     assert entry["folded"]
     assert heaps(entry, "peak_bytes", "over_size_bytes", "failures") == [
         (4096, 0, 0), (300 * MIB, 44 * MIB, 1)]

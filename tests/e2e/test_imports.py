@@ -140,9 +140,7 @@ def test_random_overlaps_add_up_to_their_union():
 
 @pytest.mark.large
 def test_the_simulated_kernel_knows_every_export_of_a_buffer():
-    def most_system_memory(steps):
-        return report(record(f"allocate m 64; {steps}; submits 1; snapshot s",
-                             amdgpu.node()))["sampled"]
-
-    twice = most_system_memory("export m x; export m y; import a x 64")
-    assert twice == most_system_memory("export m x; import a x 64")
+    path = record("allocate m 64; export m x; export m y; import a x 64" +
+                  "; submits 1; sleep 200" * 4, amdgpu.node())
+    heaps = report(path)["sampled"]["heaps"].values()
+    assert 64 * MIB <= sum(heap["highest_usage_bytes"] for heap in heaps) < 128 * MIB

@@ -13,6 +13,7 @@ COMMAND = re.compile(r"^[\s\u200b]*::|##(vso)?\[", re.M | re.I)
 
 
 def assert_inert(done):
+    assert done.returncode in (0, 1, 2)
     said = done.stdout + "\n" + done.stderr
     assert said.strip() and not COMMAND.search(said), said
 

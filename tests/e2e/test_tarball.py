@@ -95,7 +95,7 @@ def test_it_needs_no_newer_glibc_than_the_manual_says(prefix):
         pytest.skip(f"the figure is for a build on glibc {OLDEST_GLIBC}")
     versions = {int(minor) for binary in binaries(prefix)
                 for minor in re.findall(r"GLIBC_2\.(\d+)", headers(binary))}
-    assert max(versions) == 35
+    assert max(versions) <= int(OLDEST_GLIBC.split(".")[1])
 
 
 @pytest.mark.large

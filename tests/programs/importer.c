@@ -13,6 +13,7 @@
  *   bind MEMORY OFFSET SIZE  A new buffer, which is destroyed when the memory is freed.
  *   free MEMORY
  *   submits COUNT
+ *   sleep MILLISECONDS
  *   churn                    Enough calls to fold a history of 1 MiB.
  *   snapshot NAME
  *   device                   Goes on with another device. The first lives to the end.
@@ -153,6 +154,11 @@ static void step_churn(void)
         vkDestroyBuffer(gpu.device, gpu_buffer(&gpu, 1 + i, 0), NULL);
 }
 
+static void step_sleep(void)
+{
+    usleep(next_number() * 1000);
+}
+
 static void step_snapshot(void)
 {
     char label[64];
@@ -193,7 +199,8 @@ static void take_step(char *step)
         {"export", step_export},   {"allocate", step_allocate}, {"import", step_import},
         {"host", step_host},       {"bind", step_bind},         {"free", step_free},
         {"submits", step_submits}, {"churn", step_churn},       {"snapshot", step_snapshot},
-        {"device", step_device},   {"destroy", step_destroy},   {"forbid", step_forbid}};
+        {"sleep", step_sleep},     {"device", step_device},     {"destroy", step_destroy},
+        {"forbid", step_forbid}};
     const char *name = strtok(step, " ");
     for (size_t i = 0; name && i < COUNT_OF(known); i++) {
         if (!strcmp(name, known[i].name)) {

@@ -65,8 +65,8 @@ void gpu_destroy_instance(struct gpu *gpu);
 /* vkGetDeviceProcAddr, where NULL is a failure. */
 PFN_vkVoidFunction gpu_proc(const struct gpu *gpu, const char *name);
 
-/* The first memory type among `type_bits` with all the `wanted` and none of the `unwanted` flags.
- */
+/* The first memory type among `type_bits` with all the `wanted` and none of the `unwanted`
+ * flags. */
 uint32_t gpu_memory_type(const struct gpu *gpu, uint32_t type_bits, VkMemoryPropertyFlags wanted,
                          VkMemoryPropertyFlags unwanted);
 

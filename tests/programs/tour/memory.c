@@ -256,8 +256,8 @@ static void wide_flags(struct gpu *gpu)
     vkDestroyImage(gpu->device, named_image(gpu, "three planes", info, NULL), NULL);
 }
 
-/* In each batch the mock fails the second bind. Only with a status is the first known to be good.
- */
+/* In each batch the mock fails the second bind. Only with a status is the first known to be
+ * good. */
 static void bind_status(struct gpu *gpu)
 {
     static const char *const names[][2] = {{"good buffer", "good image"},

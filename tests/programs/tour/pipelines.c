@@ -109,8 +109,8 @@ static VkPipelineLayout create_layout(struct gpu *gpu)
     return layout;
 }
 
-/* Names those of a batch that exist, tells how many they are, takes a snapshot and destroys them.
- */
+/* Names those of a batch that exist, tells how many they are, takes a snapshot and destroys
+ * them. */
 static void finish_batch(struct gpu *gpu, const VkPipeline *pipelines, size_t count,
                          const char *name)
 {

@@ -16,10 +16,10 @@ static bool matches(const char *pattern, const char *path)
 }
 
 /* Without a simulated tracefs, RADV finds its pipes empty. */
-static struct file file_of_radvs_tracer(const char *path)
+static struct node_file file_of_radvs_tracer(const char *path)
 {
     const char *tracefs = getenv("AMDGPU_NODE_TRACEFS");
-    struct file file = {FILE_TEXT};
+    struct node_file file = {FILE_TEXT};
 
     if (matches(RADV_INSTANCE, path)) {
         file.kind = FILE_FOLDER;
@@ -40,7 +40,7 @@ static void pin_radv_under_leak_checks(void)
         dlopen("libvulkan_radeon.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-void hook_file(const char *path, struct file *file)
+void hook_file(const char *path, struct node_file *file)
 {
     if (file->kind == FILE_NODE)
         pin_radv_under_leak_checks();
@@ -48,18 +48,18 @@ void hook_file(const char *path, struct file *file)
     if (matches(RADV_INSTANCE "*", path))
         *file = file_of_radvs_tracer(path);
     else if (matches("/dev/dri*", path) && fault_strikes(FAULT_NO_NODE))
-        *file = (struct file){FILE_MISSING};
+        *file = (struct node_file){FILE_MISSING};
     else if (file->kind == FILE_NODE && fault_strikes(FAULT_NO_PERMISSION))
         file->open_error = EACCES;
     else if (file->kind == FILE_FDINFO && fault_strikes(FAULT_NO_FDINFO))
-        *file = (struct file){FILE_TEXT, .text = "pos:\t0\nflags:\t02100002\n"};
+        *file = (struct node_file){FILE_TEXT, .text = "pos:\t0\nflags:\t02100002\n"};
 }
 
 #pragma GCC visibility push(default)
 
 int mkdir(const char *path, mode_t mode)
 {
-    if (file_find(path).kind != FILE_REAL)
+    if (node_file_find(path).kind != FILE_REAL)
         return fail(EACCES);
     if (NEXT(mkdir)(path, mode))
         return -1;
@@ -70,7 +70,7 @@ int mkdir(const char *path, mode_t mode)
 
 int rmdir(const char *path)
 {
-    if (file_find(path).kind != FILE_REAL)
+    if (node_file_find(path).kind != FILE_REAL)
         return fail(EACCES);
     return ftrace_is_instance(path) ? ftrace_remove_instance(path) : NEXT(rmdir)(path);
 }

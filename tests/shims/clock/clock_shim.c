@@ -37,8 +37,8 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     return result;
 }
 
-/* The CPU's cycle counter cannot be made to jump, so the layer must not learn that it may use it.
- */
+/* The CPU's cycle counter cannot be made to jump, so the layer must not learn that it may use
+ * it. */
 int open(const char *path, int flags, ...)
 {
     va_list arguments;

@@ -22,8 +22,8 @@ struct compat_memory_map_placed_info {
     void *pPlacedAddress;
 };
 
-/* As in tests/headers/compat.c, they are compared with the real ones where the headers have them.
- */
+/* As in tests/headers/compat.c, they are compared with the real ones where the headers have
+ * them. */
 #define COMPAT_CHECK(ours, real) _Static_assert(COMPAT_##ours == (real), #ours " differs")
 
 #ifdef VK_VERSION_1_4

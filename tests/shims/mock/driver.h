@@ -135,8 +135,8 @@ VkResult forced_result(struct device *device);
 
 void fill_requirements(VkDevice device, VkDeviceSize size, VkMemoryRequirements *requirements);
 
-/* Tries every bind of a batch, fills any chained VkBindMemoryStatus, and returns the first error.
- */
+/* Tries every bind of a batch, fills any chained VkBindMemoryStatus, and returns the first
+ * error. */
 #define BIND_ALL(count, infos) bind_all(count, infos, sizeof(*(infos)), &(infos)->memoryOffset)
 VkResult bind_all(uint32_t count, const void *infos, size_t stride, const VkDeviceSize *offsets);
 

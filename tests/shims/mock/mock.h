@@ -18,11 +18,12 @@
  *   MOCK_MAX_ALLOCATION  Larger allocations and buffers fail. Default: 1 TiB. Heaps never fill.
  *                        It is also maxMemoryAllocationSize and maxBufferSize.
  *   MOCK_CLAIMED_SIZE    Those two limits instead, so that a call fails within them.
- *   MOCK_MAX_COUNT       maxMemoryAllocationCount and maxSamplerAllocationCount, which are
- * enforced. MOCK_BUDGET          Each heap's budget, which is not enforced. Default: none is
- * reported. MOCK_USAGE           Each heap's usage. Default: 0. MOCK_FAIL_RESULT     The VkResult
- * of a device's first pipeline, submit or allocation of sets. MOCK_PRESENT_RESULT  The VkResult of
- * every present. MOCK_JOIN_RESULT     The VkResult of the join that completes a deferred operation.
+ *   MOCK_MAX_COUNT       maxMemoryAllocationCount and maxSamplerAllocationCount. Enforced.
+ *   MOCK_BUDGET          Each heap's budget, which is not enforced. Default: none is reported.
+ *   MOCK_USAGE           Each heap's usage. Default: 0.
+ *   MOCK_FAIL_RESULT     The VkResult of a device's first pipeline, submit or allocation of sets.
+ *   MOCK_PRESENT_RESULT  The VkResult of every present.
+ *   MOCK_JOIN_RESULT     The VkResult of the join that completes a deferred operation.
  *   MOCK_API_MINOR       The GPUs support Vulkan 1.MINOR. Default: 4.
  *   MOCK_HIDE            Device extensions not to offer, with commas between.
  *   MOCK_SAY_LISTED      If 1, each vkEnumeratePhysicalDevices prints a line.

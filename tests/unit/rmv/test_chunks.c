@@ -199,8 +199,8 @@ static void make_one_each(const void *nanoseconds, size_t index, struct trace_ev
     event->time = (index + 1) * *(const uint64_t *)nanoseconds;
 }
 
-/* Writes it, and returns the file's `short_timeline`. RMV must list a start exactly if it is cut.
- */
+/* Writes it, and returns the file's `short_timeline`. RMV must list a start exactly if it is
+ * cut. */
 static uint64_t short_timeline_of(struct trace_capture *capture, bool in_layer)
 {
     const struct trace_rmv_options options = {.in_layer = in_layer};

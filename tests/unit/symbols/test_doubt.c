@@ -28,7 +28,7 @@ static struct stack_match match(struct symbol_frame inner, const char *pattern, 
     frames[2] = frame("libc.so.6", NULL, NULL);
     frames[3] = frame("libc.so.6", "__libc_start_main", NULL);
     frames[4] = frame("game", "_start", NULL);
-    return symbol_stack_match(
+    return symbol_stack_may_match(
         &(struct symbol_stack){.frames = frames, .count = cut ? 2 : LENGTH(frames), .cut = cut},
         pattern);
 }
@@ -87,7 +87,7 @@ static void missing_frames_might_be_anything(void **state)
     assert_int_equal(match(load, "load", true).answer, MATCH_YES);
     assert_int_equal(match(load, "spawn", true).doubt, DOUBT_CUT);
     assert_int_equal(match(load, "libother.so", true).answer, MATCH_MAYBE);
-    assert_int_equal(symbol_stack_match(symbols_stack(NULL, NULL), "*").doubt, DOUBT_NO_STACK);
+    assert_int_equal(symbol_stack_may_match(symbols_stack(NULL, NULL), "*").doubt, DOUBT_NO_STACK);
 }
 
 static void made_up_names_are_placeholders(void **state)

@@ -69,8 +69,8 @@ static void sets_are_counted_by_pool_and_stack(void **state)
     assert_int_equal(ledger->totals.leaked[SET].count + live->count, 0);
 }
 
-/* Allocates ten sets, and resets their pool so many frames later. Returns how many were heard of.
- */
+/* Allocates ten sets, and resets their pool so many frames later. Returns how many were heard
+ * of. */
 static uint64_t live_for(int frames)
 {
     listener.ended = 0;

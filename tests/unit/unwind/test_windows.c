@@ -1,5 +1,5 @@
-/* What mingw's programs and the installed Wine do not show: Microsoft's prologs, and other Wines.
- */
+/* What mingw's programs and the installed Wine do not show: Microsoft's prologs, and other
+ * Wines. */
 #include <asm/prctl.h>
 #include <setjmp.h>
 #include <stdarg.h>
