@@ -63,7 +63,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, ""); /* For the width of text. Numbers never follow the locale. */
+    setlocale(LC_CTYPE, ""); /* For the letters in patterns. Numbers never follow the locale. */
     huge_pages_allow();
     const int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) || ferror(stdout))

@@ -3,8 +3,8 @@
 
 #include "rmt/layout.h"
 
-/* Each returns the token's length, leaves bits 4-7 zero, and adds the number of values that did not
- * fit to *clamped. `to` has room for RMT_TOKEN_REACH bytes. */
+/* Each encoder returns the token's length. Those with `clamped` leave bits 4-7 zero, and add to it
+ * the number of values that did not fit. `to` has room for RMT_TOKEN_REACH bytes. */
 
 /* For RMT_PLAIN_TOKENS and RESOURCE_CREATE. Returns 0 for an unknown token or resource type. */
 size_t rmt_encode(uint8_t *to, const struct rmt_token *token, uint64_t *clamped);

@@ -42,7 +42,7 @@ void rmt_stream_begin(struct rmt_stream_writer *stream, struct rmt_output *outpu
 void rmt_stream_flush(struct rmt_stream_writer *stream);
 /* Takes no more tokens. */
 void rmt_stream_close(struct rmt_stream_writer *stream);
-/* Lowers the limit on its size, but not below what it holds. */
+/* Lowers the limit on its size. The caller gives no less than it already holds. */
 void rmt_stream_shrink(struct rmt_stream_writer *stream, uint64_t limit);
 
 static inline uint64_t rmt_stream_size(const struct rmt_stream_writer *stream)

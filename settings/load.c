@@ -26,7 +26,8 @@ struct settings_loader {
     bool warnings_dropped;
 };
 
-void settings_offer_bad(struct settings_loader *loader, const struct setting *setting,
+/* `problem` is NULL unless the value is known to be bad. */
+static void store_offer(struct settings_loader *loader, const struct setting *setting,
                         struct slice value, struct setting_origin origin, const char *problem)
 {
     struct offer *offer = &loader->offers[setting - settings_table];
@@ -45,7 +46,13 @@ void settings_offer(struct settings_loader *loader, const struct setting *settin
                     struct slice value, struct setting_origin origin)
 {
     if (slice_length(slice_trim(value)))
-        settings_offer_bad(loader, setting, value, origin, NULL);
+        store_offer(loader, setting, value, origin, NULL);
+}
+
+void settings_offer_bad(struct settings_loader *loader, const struct setting *setting,
+                        struct slice value, struct setting_origin origin, const char *problem)
+{
+    store_offer(loader, setting, value, origin, problem);
 }
 
 void settings_withdraw(struct settings_loader *loader, const struct setting *setting)

@@ -235,7 +235,7 @@ bool output_is_numbered(const char *path)
     return at < end && at > path && at[-1] == '.';
 }
 
-bool output_is_fallback_name(const char *name, const char *wanted, unsigned pid)
+bool output_is_name_with_pid(const char *name, const char *wanted, unsigned pid)
 {
     const size_t stem = output_stem_length(wanted);
     if (strncmp(name, wanted, stem) != 0)

@@ -64,7 +64,7 @@ size_t output_stem_length(const char *output);
 bool output_is_numbered(const char *path);
 
 /* Whether `name` is what the process `pid` calls its capture on finding `wanted` taken. */
-bool output_is_fallback_name(const char *name, const char *wanted, unsigned pid);
+bool output_is_name_with_pid(const char *name, const char *wanted, unsigned pid);
 
 /* Returns false if the path would be too long. */
 bool output_variant_path(char path[static PATH_MAX], const char *output,

@@ -137,8 +137,8 @@ typedef void settings_warn_fn(void *context, const char *message);
 void settings_load(struct settings *settings, const void *chain, settings_warn_fn *warn,
                    void *context);
 
-/* Where vk_layer_settings.txt is looked for. Only the first one found is read, but for one of
- * vkconfig's that leaves all our settings at their defaults. */
+/* Where vk_layer_settings.txt is looked for. The first one found is read. One of vkconfig's that
+ * leaves all our settings at their defaults is skipped. */
 enum settings_place {
     SETTINGS_PLACE_VKCONFIG, /* vulkan/settings.d in the user's data folder */
     SETTINGS_PLACE_VARIABLE, /* VK_LAYER_SETTINGS_PATH: a file or a folder */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/text/size.h"
 
 static const char *parse_bool(struct slice word, bool *value)
@@ -136,7 +137,7 @@ static const char *parse_history_size(const char *text, uint64_t *value)
         return problem;
     if (bytes < 1000000) /* Whoever types `1MB` means the minimum. */
         return "less than the minimum of 1 MiB";
-    *value = bytes < SETTINGS_MIN_HISTORY ? SETTINGS_MIN_HISTORY : bytes;
+    *value = larger(bytes, SETTINGS_MIN_HISTORY);
     return NULL;
 }
 

@@ -9,6 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/system/file.h"
 #include "base/text/slice.h"
 
@@ -93,7 +94,7 @@ int trace_run_log_read(const char *log, uint64_t *offset, trace_run_visitor *vis
     int result = file_open(&file, log, O_RDONLY | O_NOFOLLOW);
     if (!result)
         result = file_size(file, &size);
-    size = size > *offset ? size - *offset : 0;
+    size = excess_over(size, *offset);
     if (!result)
         result = size < SIZE_MAX && (content = malloc(size + 1)) ? 0 : -ENOMEM;
     if (!result)

@@ -3,6 +3,7 @@
 
 #include "analysis/findings/report.h"
 #include "analysis/report/failure.h"
+#include "base/containers/arithmetic.h"
 
 struct failure_data {
     const struct trace_failure *failure; /* The first allocation that is not folded, or NULL. */
@@ -232,7 +233,7 @@ static void measure(const struct view *view, struct figure *figure)
         only_allocations &= trace_failure_is_allocation(faults.at[i]);
     free(faults.at);
 
-    figure->value = all > faults.undecided_calls ? all - faults.undecided_calls : 0;
+    figure->value = excess_over(all, faults.undecided_calls);
     if (faults.undecided_calls)
         figure_bound(figure, all, "the capture stops before the program could retry a failed call");
     if (analysis_is_foreign(view->analysis))

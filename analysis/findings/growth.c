@@ -3,6 +3,7 @@
 #include "analysis/findings/report.h"
 #include "analysis/report/hoards.h"
 #include "analysis/report/rhythm.h"
+#include "base/containers/arithmetic.h"
 
 #define FAULT_DEPTH 3 /* Frames on the first screen. The first two are often wrappers. */
 
@@ -25,7 +26,7 @@ static uint64_t late_bytes(const struct view *view)
 {
     const uint64_t allocated = trends_late_gain(view->analysis->trends, QUANTITY_ALLOCATED);
     const uint64_t used = trends_late_gain(view->analysis->trends, QUANTITY_USED);
-    return allocated > used ? allocated : used;
+    return larger(allocated, used);
 }
 
 static uint64_t late_objects(const struct view *view, enum trace_kind kind)
@@ -215,25 +216,31 @@ static void offer(const struct view *view, struct highlights *highlights)
 
 /* ---- Facts ---------------------------------------------------------------------------------- */
 
-/* Each pile by itself, whether or not it follows from another. */
+/* Adds the leader, or else the piles that follow from it. Returns how many more may be listed. */
+static size_t add_piles(struct fact *origins, const struct piles *piles, const struct pile *leader,
+                        bool followers, bool of_objects, size_t room)
+{
+    for (const struct pile *pile = piles->at; room && pile < piles->at + piles->count; pile++) {
+        if ((followers ? pile->leader : pile) != leader || !pile_counts(pile) ||
+            !(of_objects ? pile->rate.count : pile->rate.bytes))
+            continue;
+        struct fact *origin = fact_origin(origins, &pile->example, NULL, pile->tally);
+        fact_number(origin, "growth_bytes", whole_rate(rate_bytes(&pile->rate)));
+        if (of_objects)
+            fact_ratio(origin, "growth_count", rate_count(&pile->rate));
+        room--;
+    }
+    return room;
+}
+
+/* Each pile by itself: a leader, and then those that follow from it. */
 static void add_origins(const struct view *view, struct fact *record, bool of_objects)
 {
     const struct accumulation *all = accumulation_of(view);
     struct fact *origins = fact_list(record, "origins");
-    size_t listed = 0;
-    for (size_t i = 0; i < 2 * all->sure_count; i++) {
-        const struct pile *leader = all->hoards[i / 2].pile;
-        for (const struct pile *pile = all->piles.at;
-             listed < view->top && pile < all->piles.at + all->piles.count; pile++) {
-            if ((i % 2 ? pile->leader : pile) != leader || !pile_counts(pile) ||
-                !(of_objects ? pile->rate.count : pile->rate.bytes))
-                continue;
-            struct fact *origin = fact_origin(origins, &pile->example, NULL, pile->tally);
-            fact_number(origin, "growth_bytes", whole_rate(rate_bytes(&pile->rate)));
-            if (of_objects)
-                fact_ratio(origin, "growth_count", rate_count(&pile->rate));
-            listed++;
-        }
+    for (size_t i = 0, room = view->top; i < all->sure_count; i++) {
+        room = add_piles(origins, &all->piles, all->hoards[i].pile, false, of_objects, room);
+        room = add_piles(origins, &all->piles, all->hoards[i].pile, true, of_objects, room);
     }
 }
 

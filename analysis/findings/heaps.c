@@ -4,6 +4,7 @@
 
 #include "analysis/findings/report.h"
 #include "analysis/report/noise.h"
+#include "base/containers/arithmetic.h"
 
 /* A heap in which allocations fail counts as full from this share on. It is less than all of it, as
  * the driver, other processes and the request itself need room too. */
@@ -37,7 +38,7 @@ static void explain_peak(const struct view *view, const struct figure *figure,
 
 static uint64_t excess_of(const struct trace_heap_totals *heap)
 {
-    return heap->peak_backed > heap->is.size ? heap->peak_backed - heap->is.size : 0;
+    return excess_over(heap->peak_backed, heap->is.size);
 }
 
 static void require_vulkan_heaps(const struct view *view, struct figure *figure)

@@ -23,8 +23,7 @@ static void note_bounds(const struct view *view, struct figure *figure)
     if (trace_kind_is_plain(kind_of(view)))
         figure_note_missing_kinds(figure, view->analysis);
     if (analysis_is_folded(view->analysis))
-        figure_bound(figure, view->totals->created[kind_of(view)].count,
-                     "part of the history is folded; record with a larger max_history");
+        figure_bound(figure, view->totals->created[kind_of(view)].count, AS_HISTORY_IS_FOLDED);
 }
 
 static void measure_alive(const struct view *view, struct figure *figure)
@@ -36,8 +35,8 @@ static void measure_alive(const struct view *view, struct figure *figure)
     note_bounds(view, figure);
 }
 
-/* The first step after loading and warm-up. Returns false, and says why, if the run is too short.
- */
+/* The first step after loading and warm-up. Returns false, and says why, if the run is too
+ * short. */
 static bool find_start(const struct view *view, struct figure *figure, uint64_t *step)
 {
     const struct clock *clock = analysis_clock(view->analysis);

@@ -1,6 +1,7 @@
 /* What the program did not destroy. It has leaked if its device was destroyed. Otherwise it is only
  * live at the end, and may or may not be a leak. */
 #include "analysis/findings/report.h"
+#include "base/containers/arithmetic.h"
 
 enum {
     LEAKED,
@@ -46,7 +47,7 @@ static void measure_in(const struct view *view, struct figure *figure, struct st
     figure->is_not_none = !figure->value && state_count(state, is_in_scope, &scope);
     if (scope.suppressions) {
         const uint64_t all = amount_in(state, figure, view_scope(view, scope.filter));
-        figure->suppressed = all > figure->value ? all - figure->value : 0;
+        figure->suppressed = excess_over(all, figure->value);
     }
     if (suppresses_by_site(scope.suppressions) && !analysis_has_stacks(view->analysis)) {
         const uint64_t most = figure->value + figure->is_not_none;

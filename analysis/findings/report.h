@@ -3,7 +3,8 @@
 
 #include "analysis/report/finding.h"
 
-/* NAME_finding is defined in NAME.c. Figures go in the order of these rows. */
+/* NAME_finding is defined in NAME.c. Figures and facts go in the order of these rows. `stripped`
+ * must follow all that look up stacks. */
 #define FINDINGS(X) \
     X(peak)         \
     X(whereabouts)  \
@@ -70,8 +71,8 @@ size_t figure_index(const char *key);
     foreach_figure_type (type, index)   \
         if (type->help)
 
-/* The sections of all findings, in the order in which they are shown. Past the end it gives NULL.
- */
+/* The sections of all findings, in the order in which they are shown. Past the end it gives
+ * NULL. */
 const struct section *section_at(size_t place);
 
 #define REPORT_TOP 10 /* Entries in each list, by default. */

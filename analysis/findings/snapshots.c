@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/findings/report.h"
+#include "base/containers/arithmetic.h"
 
 #define MOST_SERIES 3 /* On the first screen. */
 #define MOST_IN_A_SERIES 6
@@ -63,8 +64,8 @@ static void add_to_series(struct series_of_snapshots *series, const struct snaps
         series->shown++;
     }
     series->last = level->allocated;
-    series->least_used = level->used < series->least_used ? level->used : series->least_used;
-    series->most_used = level->used > series->most_used ? level->used : series->most_used;
+    series->least_used = smaller(level->used, series->least_used);
+    series->most_used = larger(level->used, series->most_used);
 }
 
 static void add_series_row(struct table *table, const struct series_of_snapshots *series)

@@ -82,8 +82,7 @@ static void bound_folded(const struct view *view, struct figure *figure)
     system.most.value = peaks[TRACE_HEAP_SYSTEM] + beside;
     const uint64_t most = larger(excess_of(&vram), excess_of(&system));
     if (most > figure->value)
-        figure_bound(figure, most,
-                     "part of the history is folded; record with a larger max_history");
+        figure_bound(figure, most, AS_HISTORY_IS_FOLDED);
 }
 
 static void note_doubts(const struct view *view, struct figure *figure)

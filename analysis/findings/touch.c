@@ -46,7 +46,7 @@ static int by_place(const void *first, const void *second)
 static bool is_fleeting(const struct view *view, const struct lifetime *row)
 {
     const struct step_axis axis = lifetimes_axis(&view->analysis->lifetimes);
-    const struct tick ended = {row->use->ended.frame, row->use->ended.submit};
+    const struct step_counts ended = {row->use->ended.frame, row->use->ended.submit};
     return axis_step(&axis, ended) < axis_step(&axis, lifetime_birth(row)) + 2;
 }
 
@@ -97,7 +97,7 @@ static void add_block(const struct view *view, struct division *division, const 
                               ? excess_over(lifetime_touch(buffer)->pages.touched_bytes, touched)
                               : opaque;
     division->opaque += opaque;
-    division->opaque_touched += most < opaque ? most : opaque;
+    division->opaque_touched += smaller(most, opaque);
 }
 
 /* stays_find() leaves these out, as they are no resources. */

@@ -4,9 +4,10 @@
 
 #include "analysis/findings/report.h"
 #include "analysis/report/noise.h"
+#include "base/containers/arithmetic.h"
 
-/* An unexplained amount is worth a headline from this much, if it is also a tenth of what is seen.
- */
+/* An unexplained amount is worth a headline from this much, if it is also a tenth of what is
+ * seen. */
 #define WORTH_SHOWING (UINT64_C(16) << 20)
 
 enum {
@@ -24,7 +25,7 @@ static uint64_t most_in(const struct view *view, enum memory_side side)
         return most;
     state_foreach_layout (layout, analysis_peak(view->analysis))
         at_peak += side_of_heap(layout->memory->heap) == side ? layout->occupancy.size : 0;
-    return at_peak > most ? at_peak : most;
+    return larger(at_peak, most);
 }
 
 static bool sees_driver_memory(const struct view *view)
@@ -43,7 +44,7 @@ static void measure_vram(const struct view *view, struct figure *figure)
     if (!sees_driver_memory(view))
         figure_at_least(figure, "the driver does not report its own memory");
     if (analysis_is_folded(view->analysis))
-        figure_at_least(figure, "part of the history is folded; record with a larger max_history");
+        figure_at_least(figure, AS_HISTORY_IS_FOLDED);
 
     struct phrase remark =
         phrase("at its highest, %s", sees_driver_memory(view)
@@ -64,7 +65,7 @@ static uint64_t sampled_in(const struct trace_sample *most, enum memory_side sid
         return most->usage_system;
 
     /* The two heaps may have had their highs at different times. */
-    return most->usage_local > most->usage_invisible ? most->usage_local : most->usage_invisible;
+    return larger(most->usage_local, most->usage_invisible);
 }
 
 /* Highs are compared, as a sample may be a little early or late. So are sums, as the kernel moves
@@ -76,15 +77,14 @@ static void measure_unexplained(const struct view *view, struct figure *figure)
     const uint64_t seen = most_in(view, SIDE_VRAM) + most_in(view, SIDE_SYSTEM);
     const uint64_t in_vram = sampled_in(most, SIDE_VRAM), in_system = sampled_in(most, SIDE_SYSTEM);
     const bool has_moved = most->evicted_vram || analysis_is_of_apu(analysis);
-    const uint64_t larger = in_vram > in_system ? in_vram : in_system;
-    const uint64_t sampled = has_moved ? larger : in_vram + in_system;
+    const uint64_t sampled = has_moved ? larger(in_vram, in_system) : in_vram + in_system;
 
     /* A software driver gives the usage of the whole machine. */
     if (!(most->present & (TRACE_SAMPLE_RESIDENT | TRACE_SAMPLE_BUDGET)) ||
         analysis->capture->info.gpu.device_type == VK_PHYSICAL_DEVICE_TYPE_CPU)
         figure_at_least(figure, "the driver gave no total for the process");
     else if (analysis_is_folded(analysis))
-        figure_at_least(figure, "part of the history is folded; record with a larger max_history");
+        figure_at_least(figure, AS_HISTORY_IS_FOLDED);
     else if (sampled > seen)
         figure->value = sampled - seen;
     if (figure->value >= WORTH_SHOWING && figure->value >= seen / 10)
@@ -116,7 +116,7 @@ static void measure_driver(const struct view *view, struct figure *figure)
         figure_at_least(figure, "the driver does not report its own memory");
     if (analysis_is_folded(view->analysis))
         figure_bound(figure, view->totals->created[TRACE_KIND_DRIVER_MEMORY].bytes,
-                     "part of the history is folded; record with a larger max_history");
+                     AS_HISTORY_IS_FOLDED);
 }
 
 static bool is_drivers(const struct lifetime *row, const void *data)

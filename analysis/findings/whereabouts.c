@@ -102,12 +102,11 @@ static void add_line(struct table *table, const struct view *view, enum tone ton
 }
 
 static void add_outline(struct table *table, const struct view *view, struct outline outline,
-                        unsigned depth, bool has_second)
+                        bool has_second)
 {
     for (struct outline_line *line = outline.lines; line < outline.lines + outline.count; line++) {
         const enum tone tone = !line->branch ? TONE_FAINT : line->depth ? TONE_PLAIN : TONE_STRONG;
         add_line(table, view, tone, line, has_second);
-        table->rows[table->count - 1].depth += depth;
     }
     outline_free(&outline);
 }
@@ -144,7 +143,7 @@ static void write_section(const struct view *view, struct document *document)
                            {"Count", COLUMN_FIGURE, true},
                            {"", COLUMN_TREE},
                            {"", COLUMN_WORDS, true}}};
-    add_outline(&table, view, outline_make(all, LARGEST_FIRST, lines, least), 0, second);
+    add_outline(&table, view, outline_make(all, LARGEST_FIRST, lines, least), second);
     const struct outline_line total = {
         0, "allocated in all", {{0, all->sides[0].bytes}, all->sides[1]}};
     add_line(&table, view, TONE_STRONG, &total, second);

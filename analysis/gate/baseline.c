@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -140,7 +141,7 @@ static void add_good_list(struct baseline *baseline, struct failure *failure, st
     }
     for (size_t i = 0; i < failure->count; i++) {
         struct share *share = failure->shares[i];
-        share->good = share->pending > share->good ? share->pending : share->good;
+        share->good = larger(share->pending, share->good);
         share->pending = 0;
     }
     document_free(&list);
@@ -203,7 +204,7 @@ int baseline_add(struct baseline *baseline, struct verdict *good)
 
 static uint64_t gain_of(const struct share *share)
 {
-    return share->amount > share->good ? share->amount - share->good : 0;
+    return excess_over(share->amount, share->good);
 }
 
 /* Blocks come last, as they are opened for what is listed before them. */
@@ -262,7 +263,7 @@ static void explain(struct failure *failure)
     qsort(failure->shares, failure->count, sizeof *failure->shares, compare_shares);
     for (size_t i = 0; i < failure->count; i++) {
         const uint64_t gain = gain_of(failure->shares[i]);
-        greatest = gain > greatest ? gain : greatest;
+        greatest = larger(gain, greatest);
         if (gain && gain >= greatest / SMALL_SHARE && count++ < LIMIT_CULPRITS)
             write_share(document, failure, failure->shares[i]);
     }

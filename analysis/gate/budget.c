@@ -134,17 +134,17 @@ struct budget_process budget_for(struct budget *budget, const struct trace_info 
     return result;
 }
 
-const char *origin_key(enum origin origin)
+const char *made_on_name(enum made_on_key origin)
 {
-    return origin == ORIGIN_GPU ? "gpu" : "driver";
+    return origin == MADE_ON_GPU ? "gpu" : "driver";
 }
 
-const char *origin_of(enum origin origin, const struct trace_info *info)
+const char *made_on_value(enum made_on_key origin, const struct trace_info *info)
 {
-    return origin == ORIGIN_GPU ? info->gpu.name : info->gpu.driver;
+    return origin == MADE_ON_GPU ? info->gpu.name : info->gpu.driver;
 }
 
-const struct made_on *budget_made_on(const struct budget *budget, enum origin origin)
+const struct made_on *budget_made_on(const struct budget *budget, enum made_on_key origin)
 {
     for (size_t i = 0; i < budget->made_on_count; i++) {
         if (budget->made_on[i].origin == origin)
@@ -153,14 +153,15 @@ const struct made_on *budget_made_on(const struct budget *budget, enum origin or
     return NULL;
 }
 
-bool budget_fits(const struct budget *budget, enum origin origin, const struct trace_info *info)
+bool budget_fits(const struct budget *budget, enum made_on_key origin,
+                 const struct trace_info *info)
 {
     for (size_t i = 0; i < budget->made_on_count; i++) {
         if (budget->made_on[i].origin == origin &&
-            pattern_matches(budget->made_on[i].pattern, origin_of(origin, info)))
+            pattern_matches(budget->made_on[i].pattern, made_on_value(origin, info)))
             return true;
     }
-    return !budget_made_on(budget, origin) || !*origin_of(origin, info);
+    return !budget_made_on(budget, origin) || !*made_on_value(origin, info);
 }
 
 void budget_free(struct budget *budget)

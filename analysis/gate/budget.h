@@ -36,17 +36,17 @@ struct limit *part_limits_entry(struct part_limits *limits, struct part part, si
 /* Whether a figure can be measured of a part. */
 bool part_has_figure(struct part part, const struct figure_type *type);
 
-enum origin {
-    ORIGIN_GPU,
-    ORIGIN_DRIVER,
-    ORIGIN_COUNT,
+enum made_on_key {
+    MADE_ON_GPU,
+    MADE_ON_DRIVER,
+    MADE_ON_KEYS,
 };
 
 #define MADE_ON "made-on"
 
 /* A line of that section. */
 struct made_on {
-    enum origin origin;
+    enum made_on_key origin;
     char *pattern;
     unsigned line;
 };
@@ -96,14 +96,15 @@ bool budget_binds(const struct budget *budget);
 struct budget_process budget_for(struct budget *budget, const struct trace_info *info);
 
 /* The key of an origin in [made-on], and what a capture has for it. */
-const char *origin_key(enum origin origin);
-const char *origin_of(enum origin origin, const struct trace_info *info);
+const char *made_on_name(enum made_on_key origin);
+const char *made_on_value(enum made_on_key origin, const struct trace_info *info);
 
 /* The budget's first line on an origin, or NULL. */
-const struct made_on *budget_made_on(const struct budget *budget, enum origin origin);
+const struct made_on *budget_made_on(const struct budget *budget, enum made_on_key origin);
 
 /* Whether it has no such line, or one that matches the capture. */
-bool budget_fits(const struct budget *budget, enum origin origin, const struct trace_info *info);
+bool budget_fits(const struct budget *budget, enum made_on_key origin,
+                 const struct trace_info *info);
 
 /* The value on a line that has been read as KEY = VALUE, with its quotes and without a comment. */
 struct slice budget_value_in(struct slice line, bool is_pattern);

@@ -207,9 +207,9 @@ static int take_pattern(struct reader *reader, struct slice key, struct slice pa
 {
     struct budget *budget = reader->budget;
     if (reader->section == SECTION_MADE_ON) {
-        const enum origin origin =
-            is_word(key, origin_key(ORIGIN_GPU)) ? ORIGIN_GPU : ORIGIN_DRIVER;
-        if (!is_word(key, origin_key(origin)))
+        const enum made_on_key origin =
+            is_word(key, made_on_name(MADE_ON_GPU)) ? MADE_ON_GPU : MADE_ON_DRIVER;
+        if (!is_word(key, made_on_name(origin)))
             return refuse(reader, "unknown key \"%.*s\"; [" MADE_ON "] has gpu and driver",
                           SHOW(key));
         *APPEND(budget->made_on, budget->made_on_count) =

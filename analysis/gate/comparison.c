@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 
 #define NOTE(...) (*APPEND(comparison->notes, comparison->note_count) = new_text(__VA_ARGS__))
@@ -141,8 +142,8 @@ bool total_is_comparable(const struct total *total)
 
 static uint64_t excess_of(const struct judgement *judgement)
 {
-    const uint64_t growth = judgement->new > judgement->old ? judgement->new - judgement->old : 0;
-    return growth > judgement->allowed ? growth - judgement->allowed : 0;
+    const uint64_t growth = excess_over(judgement->new, judgement->old);
+    return excess_over(growth, judgement->allowed);
 }
 
 /* A moment that a running process has passed is settled. Its peak and its end are not. */

@@ -45,8 +45,8 @@ static void add_answer(struct range *range, const struct check *check)
     if (!range->worst.type || figure->value > range->worst.value)
         range->worst =
             (struct figure){figure->type, figure->value, figure->most, .per = figure->per};
-    range->most = passing > range->most ? passing : range->most;
-    range->noise = figure->noise > range->noise ? figure->noise : range->noise;
+    range->most = larger(passing, range->most);
+    range->noise = larger(figure->noise, range->noise);
     range->is_exceeded |= check->status != STATUS_OK || passing > check->allowed;
     range->matters |= !figure->is_minor;
     range->uneven |= figure->uneven;
@@ -114,7 +114,7 @@ uint64_t range_limit(const struct range *range, const struct ranges *all)
         const double steps = (double)range->fewest_steps;
         const uint64_t by_rate = (uint64_t)((range->most_rate - range->least_rate) * steps);
         most = (uint64_t)ceil(range->most_rate * steps * (1 - 1e-12));
-        spread = by_rate < spread ? by_rate : spread;
+        spread = smaller(by_rate, spread);
     }
 
     const bool is_alone = range->answers == 1 || all->kinship == RUNS_OF_SEVERAL_TESTS;

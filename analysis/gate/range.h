@@ -13,9 +13,9 @@ struct range {
 
     /* Of the runs that can answer it: */
     uint64_t least, most, noise;
-    struct figure worst; /* The greatest, without its texts. */
-    uint64_t allowed;    /* The least that the line's own limit came to. */
-    bool is_exceeded, matters, uneven;
+    struct figure worst;               /* The greatest, without its texts. */
+    uint64_t allowed;                  /* The least that the line's own limit came to. */
+    bool is_exceeded, matters, uneven; /* In any run. It matters unless it `is_minor`. */
     double least_rate, most_rate; /* These three for a figure that goes with the run's length. */
     uint64_t fewest_steps;
     const char *step_unit;

@@ -25,9 +25,9 @@ static bool is_loose(struct verdict *verdict, struct check *check)
 void staleness_add(struct staleness *stale, struct verdict *verdict)
 {
     const struct trace_info *info = &verdict->report.analysis.capture->info;
-    for (enum origin origin = 0; origin < ORIGIN_COUNT && !verdict->reason; origin++) {
+    for (enum made_on_key origin = 0; origin < MADE_ON_KEYS && !verdict->reason; origin++) {
         if (!stale->origins[origin] && !budget_fits(verdict->budget, origin, info))
-            stale->origins[origin] = new_text("%s", origin_of(origin, info));
+            stale->origins[origin] = new_text("%s", made_on_value(origin, info));
     }
     for (struct check *check = verdict->checks; check < verdict->checks + verdict->count; check++) {
         while (stale->line_count <= check->limit.line)
@@ -46,13 +46,13 @@ void staleness_add(struct staleness *stale, struct verdict *verdict)
 void staleness_explain(const struct staleness *stale, const struct budget *budget,
                        char ***sentences, size_t *count)
 {
-    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
+    for (enum made_on_key origin = 0; origin < MADE_ON_KEYS; origin++) {
         const struct made_on *made_on = budget_made_on(budget, origin);
         if (stale->origins[origin])
             *APPEND(*sentences, *count) = new_text(
                 "the budget was made on another %s: \"%s\", and now \"%s\". Sizes depend "
                 "on that; 'check --update' accepts it",
-                origin == ORIGIN_GPU ? "GPU" : "driver", made_on->pattern, stale->origins[origin]);
+                origin == MADE_ON_GPU ? "GPU" : "driver", made_on->pattern, stale->origins[origin]);
     }
 
     struct phrase list = {""};
@@ -75,7 +75,7 @@ void staleness_free(struct staleness *stale)
     for (size_t i = 0; i < stale->line_count; i++)
         free(stale->by_line[i].text);
     free(stale->by_line);
-    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
+    for (enum made_on_key origin = 0; origin < MADE_ON_KEYS; origin++)
         free(stale->origins[origin]);
     *stale = (struct staleness){0};
 }

@@ -7,7 +7,7 @@
 struct staleness {
     struct loose_limit *by_line;
     size_t line_count;
-    char *origins[ORIGIN_COUNT]; /* The first GPU and driver that the budget was not made on. */
+    char *origins[MADE_ON_KEYS]; /* The first GPU and driver that the budget was not made on. */
 };
 
 void staleness_add(struct staleness *stale, struct verdict *verdict);

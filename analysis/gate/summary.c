@@ -57,7 +57,7 @@ const struct figure *summary_peak(const struct summary_row *row)
     return summary_figure(row, figure_index("peak"));
 }
 
-bool summary_states(const struct figure *figure)
+bool summary_gives_value(const struct figure *figure)
 {
     return figure_is_exact(figure) || (figure->type->traits & FIGURE_FAULT && figure->value);
 }
@@ -66,7 +66,7 @@ const char *summary_step(const struct summary_row *row)
 {
     foreach_figure_type (type, index) {
         const struct figure *figure = summary_figure(row, index);
-        if (type->traits & FIGURE_SUMMARY && figure->per && summary_states(figure))
+        if (type->traits & FIGURE_SUMMARY && figure->per && summary_gives_value(figure))
             return figure->per;
     }
     return NULL;

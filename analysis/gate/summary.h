@@ -50,7 +50,7 @@ const struct figure *summary_peak(const struct summary_row *row);
 
 /* Whether a table of plain numbers may give the figure's value: it is exact, or else it proves a
  * fault. */
-bool summary_states(const struct figure *figure);
+bool summary_gives_value(const struct figure *figure);
 
 /* "frame" or "submit" if the row states a rate, else NULL. */
 const char *summary_step(const struct summary_row *row);

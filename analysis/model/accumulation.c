@@ -6,6 +6,7 @@
 #include "analysis/model/enlargements.h"
 #include "analysis/model/leaders.h"
 #include "analysis/model/tree.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -98,7 +99,7 @@ static uint64_t highest_until(const struct series *series, uint64_t step)
 {
     uint64_t highest = 0;
     for (size_t i = 0; i < series->count && series->at[i].high.step <= step; i++)
-        highest = series->at[i].high.value > highest ? series->at[i].high.value : highest;
+        highest = larger(series->at[i].high.value, highest);
     return highest;
 }
 
@@ -109,7 +110,7 @@ static bool follows_demand(const struct pile *pile, const struct run_outline *ru
     const struct clock *clock = run->lives.axis.by_submits ? &trends->submits : &trends->frames;
     const struct series *used = &clock->of[QUANTITY_USED];
     const uint64_t last = pile->generations.at[pile->generations.count - 1].step;
-    const uint64_t since = last - (pile->rate.steps < last ? pile->rate.steps : last);
+    const uint64_t since = last - smaller(pile->rate.steps, last);
     const uint64_t folded = run->lives.axis.steps - clock->steps;
     if (since < folded)
         return false;
@@ -270,7 +271,7 @@ static void describe_run(struct run_outline *run, struct lifetimes *table,
                          const struct trends *trends, struct symbols *symbols,
                          struct step_axis axis)
 {
-    run->history_start = axis_step(&axis, table->first_tick);
+    run->history_start = axis_step(&axis, table->start_steps);
     run->places = places_find(table->consumer.ledger);
     for (size_t i = 0; i < trends->resizes.count; i++) {
         const uint64_t step = axis_step(&axis, trends->resizes.at[i]);

@@ -87,11 +87,10 @@ static int advance(struct analysis *analysis, struct trace_replay *replay, struc
         const uint64_t steps =
             by_position ? PROGRESS_INTERVAL - (now->position - first) % PROGRESS_INTERVAL : 1;
         const uint64_t left = until.position - now->position;
-        result = trace_replay_steps(replay, steps < left ? steps : left, &analysis->error);
+        result = trace_replay_steps(replay, smaller(steps, left), &analysis->error);
         if ((now->position - first) % PROGRESS_INTERVAL == 0 && result > 0 &&
             analysis->options.progress)
-            analysis->options.progress(verb, now->position - first,
-                                       last > first ? last - first : 0);
+            analysis->options.progress(verb, now->position - first, excess_over(last, first));
     }
     return result;
 }

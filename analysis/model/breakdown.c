@@ -53,7 +53,8 @@ bool breakdown_keys_parse(struct breakdown_keys *keys, const char *text)
 
 static const char *source_file(const struct lifetime *row)
 {
-    return row->stack->site ? row->stack->frames[row->stack->site_frame].file : NULL;
+    const struct symbol_frame *frame = symbol_stack_site_frame(row->stack);
+    return frame ? frame->file : NULL;
 }
 
 static bool has_site(const struct lifetime *row, const struct adding *adding)

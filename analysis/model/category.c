@@ -42,8 +42,8 @@ int category_vagueness(const struct lifetime *row)
 }
 
 /* An OpenGL driver lets every texture be drawn to, so its use tells what it is, or until it has one
- * its mips. A program that makes most of its textures without that flag means it where it sets it.
- */
+ * its mips. A program that makes most of its textures without that flag means it where it sets
+ * it. */
 static enum category category_of_image(const struct lifetime *row, int64_t vagueness)
 {
     const uint64_t usage = lifetime_usage(row);

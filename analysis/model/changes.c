@@ -1,6 +1,7 @@
 #include "analysis/model/changes.h"
 
 #include "analysis/model/describe.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -65,7 +66,7 @@ static uint64_t count_in(const struct tree *tree, struct group_key key)
 
 /* Where an object was made: its whole path. If each side has one path at a site that the other
  * lacks, the callers have been rearranged, and the site stands for both. */
-static struct group_key place_key(const struct lifetime *row, const void *data)
+static struct group_key maker_key(const struct lifetime *row, const void *data)
 {
     const struct side *side = data;
     const struct group_key path = path_key(row, side);
@@ -92,7 +93,7 @@ static bool has_site(const struct side *side, const struct lifetime *row)
 }
 
 /* Whether only its place can match it with an object of the other side. */
-static bool needs_place(const struct side *side, const struct lifetime *row)
+static bool needs_maker(const struct side *side, const struct lifetime *row)
 {
     return has_site(side, row) &&
            !(lifetime_name(row) && count_in(&side->other->names, name_key(row, side)));
@@ -115,13 +116,13 @@ static bool may_be_renamed(const struct side *side, struct group_key place)
 }
 
 /* A name that one side lacks is a renaming if that side has objects to spare from the same place.
- * Otherwise it is something added or removed, and its name says the most about it. So is a path, as
- * another path is another asset. */
+ * Otherwise it is something added or removed, and its name says the most about it. A name that is a
+ * file's path is never a renaming, as another file is another asset. */
 static struct group_key match_key(const struct lifetime *row, const void *data)
 {
     const struct side *side = data;
-    if (needs_place(side, row)) {
-        const struct group_key place = place_key(row, side);
+    if (needs_maker(side, row)) {
+        const struct group_key place = maker_key(row, side);
         if (!lifetime_name(row) || (!is_asset(row) && may_be_renamed(side, place)) ||
             count_in(&side->other->unnamed, place) > count_in(&side->unnamed, place))
             return place;
@@ -165,7 +166,7 @@ static void count_places(struct side *side)
         if (!lifetime_name(row))
             tree_add(&side->unnamed, row, 0);
         else
-            tree_add(needs_place(side, row) ? &side->lone_names : &side->kept_names, row, 0);
+            tree_add(needs_maker(side, row) ? &side->lone_names : &side->kept_names, row, 0);
     }
 }
 
@@ -190,7 +191,7 @@ static size_t known_frames(const struct symbol_stack *stack, const struct group 
                stack->frames[stack->site_frame + same].line ==
                    other->frames[other->site_frame + same].line)
             same++;
-        most = same > most ? same : most;
+        most = larger(same, most);
     }
     return most;
 }
@@ -212,7 +213,7 @@ static struct example choose_line(const struct group *own, const struct group *o
             example = (struct example){own->largest};
         if (known < fewest && frame < row->stack->count)
             example = (struct example){row, &row->stack->frames[frame]};
-        fewest = known < fewest ? known : fewest;
+        fewest = smaller(known, fewest);
     }
     return example;
 }
@@ -312,9 +313,9 @@ static void open_side(struct side *side, const struct state *state, const struct
         .names = {{name_key}},
         .paths = {{path_key}},
         .lone_paths = {{site_key}},
-        .unnamed = {{place_key}, side},
-        .kept_names = {{place_key}, side},
-        .lone_names = {{place_key}, side},
+        .unnamed = {{maker_key}, side},
+        .kept_names = {{maker_key}, side},
+        .lone_names = {{maker_key}, side},
         .matches = {{match_key, path_key, key_by_size, stack_key}, side},
     };
 }

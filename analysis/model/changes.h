@@ -7,9 +7,9 @@ struct change {
     struct trace_tally old, new;
     /* An example of what each side has more of, or NULL. */
     const struct lifetime *old_example, *new_example;
-    const struct symbol_frame
-        *new_line; /* The call in that of the new side that is new; or NULL. */
-    char *names;   /* Of merged changes: their name with a '#' for each number. Or NULL. */
+    /* The frame of new_example's stack that the old side lacks; or NULL. */
+    const struct symbol_frame *new_line;
+    char *names; /* Of merged changes: their name with a '#' for each number. Or NULL. */
     /* What the objects share beside their kind. By kind it is the format, or the heap of memory. */
     enum grouping match;
 };

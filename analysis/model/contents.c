@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <vulkan/vulkan_core.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 
 /* How a tenant was used. A reader and a hidden one also count as touched. */
@@ -115,8 +116,8 @@ static void add_claim(struct contents *contents, enum claim claim, struct span b
 {
     struct spans *spans = &claims_of(contents)->of[claim];
     spans_foreach (earlier, spans, bytes.start, bytes.end) {
-        from = earlier.tag < from ? earlier.tag : from;
-        to = earlier.value > to ? earlier.value : to;
+        from = smaller(earlier.tag, from);
+        to = larger(earlier.value, to);
     }
     put_span(spans, bytes, from, to);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/model/lifetime.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/spans.h"
 
 /* Why bytes may be needed by something other than the resource that lies in them. Only a
@@ -59,6 +60,6 @@ bool lifetime_can_pass_contents(const struct lifetime *resource);
 /* The bytes of its memory that a placed row covers. A faulty program may bind past the end. */
 static inline struct span covered_span(uint64_t offset, uint64_t bytes, uint64_t memory_size)
 {
-    const uint64_t start = offset < memory_size ? offset : memory_size;
+    const uint64_t start = smaller(offset, memory_size);
     return (struct span){start, bytes < memory_size - start ? start + bytes : memory_size};
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/model/category.h"
 #include "analysis/model/contents.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/maps.h"
 
 enum counting {
@@ -65,7 +66,7 @@ static inline void add_to_totals(struct coverage *coverage, const struct trace_o
     const struct filling *filling = source ? &source->filling : &cover->filling;
     const uint64_t used = filling->used.covered;
     const uint64_t own_size = source ? source->own_size : size_unless_imported(memory);
-    const uint64_t own_used = used < own_size ? used : own_size;
+    const uint64_t own_used = smaller(used, own_size);
     coverage->used += sign * used;
     coverage->used_in_imports += sign * (used - own_used);
     coverage->opaque += filling->opaque_count ? sign * (own_size - own_used) : 0;

@@ -1,5 +1,6 @@
 #include "analysis/model/enlargements.h"
 
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 
 /* Fewer may be levels of rising size, which are no leak. */
@@ -11,7 +12,7 @@ static struct generations find_enlargements(const struct life_sum *sum,
 {
     uint64_t floors[LIFE_INTERVALS], floor = UINT64_MAX;
     for (size_t i = sum->batch_count; i--;)
-        floors[i] = floor = sum->batches[i].least_size < floor ? sum->batches[i].least_size : floor;
+        floors[i] = floor = smaller(sum->batches[i].least_size, floor);
 
     struct generations list = {0};
     for (size_t i = 1; i < sum->batch_count; i++) {

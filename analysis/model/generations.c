@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/model/steps.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
@@ -157,8 +158,8 @@ static bool is_regular_from(const struct generations *list, size_t first)
     uint64_t shortest = UINT64_MAX, longest = 0;
     for (size_t i = first + 1; i < list->count; i++) {
         const uint64_t period = list->at[i].step - list->at[i - 1].step;
-        shortest = period < shortest ? period : shortest;
-        longest = period > longest ? period : longest;
+        shortest = smaller(period, shortest);
+        longest = larger(period, longest);
     }
     return (double)longest <= UNEVENNESS * (double)shortest;
 }
@@ -255,4 +256,11 @@ struct rate generations_rate(const struct generations *list)
     }
     rate.steps += !rate.steps;
     return rate;
+}
+
+bool generations_cover(const struct generations *generations, size_t *cursor, uint64_t step)
+{
+    while (*cursor < generations->count && generations->at[*cursor].last_step < step)
+        ++*cursor;
+    return *cursor < generations->count && generations->at[*cursor].step <= step;
 }

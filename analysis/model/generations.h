@@ -69,3 +69,6 @@ static inline double rate_period(const struct rate *rate)
 {
     return (double)rate->steps / (double)(rate->generations ? rate->generations : 1);
 }
+
+/* Whether a step lies within a generation. Steps are asked in order, and `cursor` starts at 0. */
+bool generations_cover(const struct generations *generations, size_t *cursor, uint64_t step);

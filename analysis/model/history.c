@@ -139,7 +139,7 @@ uint32_t history_tick_of_step(const struct history *history, const struct step_a
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         const struct history_tick *tick = &history->ticks[middle];
-        if (axis_step(axis, (struct tick){tick->place.frame, tick->submits}) < step)
+        if (axis_step(axis, (struct step_counts){tick->place.frame, tick->submits}) < step)
             low = middle + 1;
         else
             high = middle;

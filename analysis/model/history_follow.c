@@ -532,7 +532,7 @@ void history_follow(struct history *history, struct analysis *analysis, size_t r
     struct following *following = new_array(1, sizeof *following);
     *history = (struct history){
         .consumer = {follow_change, start, .after = follow_event, .finish = finish,
-                     .changes = TRACE_ALL_CHANGES},
+                     .changes = TRACE_OBJECT_CHANGES},
         .analysis = analysis,
         .by_submits = !totals->now.frame,
         .following = following,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/model/contents.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 
 static int compare_placements(const void *first, const void *second)
@@ -49,8 +50,8 @@ struct occupancy layout_measure_span(struct layout *layout, struct span within)
         if (span.start >= span.end)
             continue;
         if (furthest && span.start < once) {
-            const uint64_t from = span.start > twice ? span.start : twice;
-            const uint64_t to = span.end < once ? span.end : once;
+            const uint64_t from = larger(span.start, twice);
+            const uint64_t to = smaller(span.end, once);
             at->aliased = furthest->aliased = true;
             if (from < to) {
                 occupancy.aliased += to - from;

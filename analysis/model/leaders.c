@@ -1,5 +1,6 @@
 #include "analysis/model/leaders.h"
 
+#include "base/containers/array.h"
 #include "base/program/memory.h"
 
 /* The capture does not say what a view is of, so these follow a pile with the same generations. */
@@ -23,7 +24,7 @@ static uint32_t kind_of(const struct pile *pile)
 
 static bool attends(const struct pile *pile, const struct pile *leader)
 {
-    for (size_t i = 0; i < sizeof attendants / sizeof *attendants; i++) {
+    for (size_t i = 0; i < LENGTH(attendants); i++) {
         if (attendants[i].kind == kind_of(pile) && attendants[i].leader == kind_of(leader))
             return true;
     }
@@ -33,13 +34,9 @@ static bool attends(const struct pile *pile, const struct pile *leader)
 /* How many objects of a pile were made in a generation of another. */
 static size_t count_contemporaries(const struct pile *pile, const struct pile *other)
 {
-    const struct generation *next = other->generations.at, *end = next + other->generations.count;
-    size_t count = 0;
-    for (size_t i = 0; i < pile->kept.count; i++) {
-        while (next < end && next->last_step < pile->kept.at[i]->born)
-            next++;
-        count += next < end && next->step <= pile->kept.at[i]->born;
-    }
+    size_t count = 0, cursor = 0;
+    for (size_t i = 0; i < pile->kept.count; i++)
+        count += generations_cover(&other->generations, &cursor, pile->kept.at[i]->born);
     return count;
 }
 

@@ -21,12 +21,12 @@ static struct life_sum *sum_for(struct life_sums *sums, const struct lifetime *r
     return sum;
 }
 
-static uint64_t order_of(struct tick tick)
+static uint64_t order_of(struct step_counts tick)
 {
     return tick.frame + tick.submit;
 }
 
-static uint64_t interval_of(const struct life_sums *sums, struct tick tick)
+static uint64_t interval_of(const struct life_sums *sums, struct step_counts tick)
 {
     return order_of(tick) >> sums->shift;
 }
@@ -67,7 +67,7 @@ static void halve(struct life_sums *sums)
 
 static void add_to_batch(struct life_sums *sums, struct life_sum *sum, const struct lifetime *row)
 {
-    const struct tick born = lifetime_birth(row);
+    const struct step_counts born = lifetime_birth(row);
     const uint64_t size = row->as.created.size;
     struct life_batch one = {born, born, row->ended, {row->count, size}, .least_size = size};
     if (size >= LARGE_RESOURCE)

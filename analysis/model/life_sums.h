@@ -1,7 +1,7 @@
 /* The lives that have ended and have left the table of lifetimes, summed by origin and by the
  * interval of their birth. The run is cut into at most LIFE_INTERVALS intervals with equal numbers
- * of frames and submits. When it outgrows them, neighbours merge, so the sums do not grow with it.
- */
+ * of frames and submits. When it outgrows them, neighbours merge, so the sums do not grow with
+ * it. */
 #pragma once
 
 #include "analysis/model/lifetime.h"
@@ -14,8 +14,8 @@
 
 /* The lives of one origin that began in one interval. */
 struct life_batch {
-    struct tick first, last; /* Births. */
-    struct tick last_death;
+    struct step_counts first, last; /* Births. */
+    struct step_counts last_death;
     struct trace_tally tally;
     struct trace_tally large; /* Those of them with LARGE_RESOURCE bytes or more. */
     uint64_t least_size;
@@ -25,7 +25,7 @@ struct life_batch {
  * end. It has one stack, kind and heap, and is either imported or not. */
 struct life_sum {
     struct lifetime example;    /* The largest, and of those the oldest. */
-    struct tick longest;        /* The greatest age at death. */
+    struct step_counts longest; /* The greatest age at death. */
     struct trace_tally churn;   /* Those of life_is_churn(). */
     struct life_batch *batches; /* In order. */
     size_t batch_count;

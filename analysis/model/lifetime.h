@@ -73,7 +73,7 @@ struct lifetime {
     uint64_t born;  /* The position of its creation, or the start of a folded history. */
     uint64_t bound; /* The position at which it got its memory. */
     uint64_t time, frame, submit; /* Of its creation. */
-    struct tick ended;            /* Of an object that was destroyed or has leaked. */
+    struct step_counts ended;     /* Of an object that was destroyed or has leaked. */
     uint32_t thread, device;
     struct lifetime_use *use;  /* NULL unless it is a buffer or image, and use is recorded. */
     struct contents *contents; /* Of an allocation in a table that follows a replay; else NULL. */
@@ -123,9 +123,9 @@ static inline const char *lifetime_name_then(const struct lifetime *row)
     return row->named_later ? NULL : row->name;
 }
 
-static inline struct tick lifetime_birth(const struct lifetime *row)
+static inline struct step_counts lifetime_birth(const struct lifetime *row)
 {
-    return (struct tick){row->frame, row->submit};
+    return (struct step_counts){row->frame, row->submit};
 }
 
 static inline uint32_t lifetime_kind(const struct lifetime *row)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/model/contents.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/maps.h"
 
 #define FIRST_SWEEP 1024
@@ -41,19 +42,19 @@ static struct instant now(const struct lifetimes *table)
     return (struct instant){totals->now.position, totals->now.frame, totals->submits};
 }
 
-static struct tick tick_now(const struct lifetimes *table)
+static struct step_counts steps_now(const struct lifetimes *table)
 {
-    return (struct tick){totals_of(table)->now.frame, totals_of(table)->submits};
+    return (struct step_counts){totals_of(table)->now.frame, totals_of(table)->submits};
 }
 
 struct step_axis lifetimes_frames(const struct lifetimes *table)
 {
-    return axis_of_frames(tick_now(table));
+    return axis_of_frames(steps_now(table));
 }
 
 struct step_axis lifetimes_submits(const struct lifetimes *table)
 {
-    return axis_of_submits(tick_now(table), table->submits_at_frame);
+    return axis_of_submits(steps_now(table), table->submits_at_frame);
 }
 
 struct step_axis lifetimes_axis(const struct lifetimes *table)
@@ -351,7 +352,7 @@ static void end_row(struct lifetimes *table, uint32_t index, enum row_end why)
     struct lifetime *row = &table->rows[index];
     row->to = now(table).position;
     row->end = why;
-    row->ended = tick_now(table);
+    row->ended = steps_now(table);
     row->churned = life_is_churn(row, totals_of(table));
     if (!keeps(table, row)) {
         drop_row(table, index);
@@ -478,8 +479,8 @@ static void begin_folded(struct lifetimes *table, const struct trace_object *obj
     if (row->submit > totals->submits && row->time < totals->now.time)
         row->submit =
             (uint64_t)((double)totals->submits * (double)row->time / (double)totals->now.time);
-    row->submit = row->submit < totals->submits ? row->submit : totals->submits;
-    row->frame = row->frame < totals->now.frame ? row->frame : totals->now.frame;
+    row->submit = smaller(row->submit, totals->submits);
+    row->frame = smaller(row->frame, totals->now.frame);
     if (leaked) {
         row->to = totals->now.position;
         row->end = ROW_LEAKED;
@@ -509,7 +510,7 @@ static void start(void *self)
     lifetimes_free(table);
     *table = (struct lifetimes){
         .consumer = table->consumer,
-        .first_tick = tick_now(table),
+        .start_steps = steps_now(table),
         .start = ledger->totals.now.position,
         .submits_at_frame = ledger->totals.now.frame ? ledger->totals.submits : 0,
         .has_short_rows = ledger->records_use,
@@ -562,7 +563,7 @@ static struct trace_consumer make_consumer(void)
         .finish = finish,
         .events = TRACE_EVENT_BIT(SUBMIT) | TRACE_EVENT_BIT(USE) | TRACE_EVENT_BIT(FRAME),
         .state_size = sizeof(struct tracking),
-        .changes = TRACE_ALL_CHANGES,
+        .changes = TRACE_OBJECT_CHANGES,
     };
 }
 
@@ -587,14 +588,15 @@ struct lifetimes lifetimes_of_ledger(const struct trace_ledger *ledger)
         trace_foreach_range (range, object)
             lifetime_init(APPEND(table.rows, table.count), range, ledger);
     }
-    lifetimes_own_names(&table);
+    lifetimes_foreach (row, &table)
+        lifetime_own_name(row);
     return table;
 }
 
 struct life_sums lifetimes_sum_ended(const struct lifetimes *table)
 {
     struct life_sums sums = life_sums_copy(&table->sums);
-    const struct tick end = tick_now(table);
+    const struct step_counts end = steps_now(table);
     lifetimes_foreach (row, table) {
         if (row->end != ROW_DESTROYED)
             continue;
@@ -604,12 +606,6 @@ struct life_sums lifetimes_sum_ended(const struct lifetimes *table)
             life_sums_add_churn(&sums, row);
     }
     return sums;
-}
-
-void lifetimes_own_names(struct lifetimes *table)
-{
-    lifetimes_foreach (row, table)
-        lifetime_own_name(row);
 }
 
 void lifetimes_free(struct lifetimes *table)

@@ -24,7 +24,7 @@
 #define OLD_SHARE 8
 
 /* Advice from `use` needs every life of a resource or allocation. So many short ones keep their
- * rows, which spares most captures two more replays. */
+ * rows, which spares most captures another replay. */
 #define SHORT_ROWS_KEPT 16384
 
 struct lifetimes;
@@ -38,9 +38,9 @@ struct lifetimes {
     struct lifetime *rows; /* In no order. Pointers to them last until the next event. */
     size_t count;          /* With the unused rows, whose `to` is 0. */
     struct life_sums sums;
-    uint64_t start;         /* The first position of the history, and of its first interval. */
-    struct tick first_tick; /* The same moment. Deaths before it are folded. */
-    bool has_short_rows;    /* Use is recorded, and SHORT_ROWS_KEPT has not been passed. */
+    uint64_t start; /* The first position of the history, and of its first interval. */
+    struct step_counts start_steps; /* The same moment. Deaths before it are folded. */
+    bool has_short_rows;            /* Use is recorded, and SHORT_ROWS_KEPT has not been passed. */
 
     /* Private. */
     unsigned interval_shift;   /* Each has 2^shift events. */
@@ -81,16 +81,13 @@ struct lifetimes lifetimes_make_with(row_keeper *keeper);
 /* A table with a row for each live object of a ledger, which it may outlive. */
 struct lifetimes lifetimes_of_ledger(const struct trace_ledger *ledger);
 
-/* Gives the ended rows the names that their objects have got since. The end of a replay does this,
- * so only the follower of a journal has to. */
+/* Gives the ended rows the names that their objects have got since. Call it to read those rows
+ * before the replay has ended. */
 void lifetimes_pass_names_back(struct lifetimes *table);
 
 /* For a table from a later replay: gives rows without a name the first that the table of the whole
  * run knows for their objects. That table lacks most short lives. */
 void lifetimes_take_later_names(struct lifetimes *table, const struct lifetimes *run);
-
-/* Lets the table outlive the ledger that it has followed. Call while that still exists. */
-void lifetimes_own_names(struct lifetimes *table);
 
 /* Whether the table keeps such an ended row because its life is long or reaches a peak. */
 bool lifetimes_is_long(const struct lifetimes *table, const struct lifetime *row);

@@ -1,5 +1,6 @@
 #include "analysis/model/lives.h"
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -96,7 +97,7 @@ static void add_short_lives(struct lives *lives, const struct life_sums *sums)
     life_sums_foreach (sum, sums) {
         uint64_t *age = map_entry(&longest, sum_key(&sum->example), sizeof *age);
         const uint64_t own = axis_step(&lives->axis, sum->longest);
-        *age = own > *age ? own : *age;
+        *age = larger(own, *age);
     }
     for (struct life *life = lives->at; life < lives->at + lives->count; life++) {
         const uint64_t *age = map_get(&longest, sum_key(life->row));

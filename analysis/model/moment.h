@@ -1,6 +1,7 @@
 /* Moments of a run, as `--at` and CAPTURE@MOMENT spell them. */
 #pragma once
 
+#include "base/containers/arithmetic.h"
 #include "trace/replay/replay.h"
 
 /* X(constant, name in JSON) */
@@ -54,7 +55,7 @@ static inline uint64_t capture_duration(const struct trace_capture *capture,
                                         const struct trace_ledger *end)
 {
     uint64_t stated = capture->extent.end_time;
-    return stated > end->totals.now.time ? stated : end->totals.now.time;
+    return larger(stated, end->totals.now.time);
 }
 
 const char *moment_kind_name(enum moment_kind kind);

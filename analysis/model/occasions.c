@@ -29,7 +29,7 @@ void resizes_follow(struct resizes *resizes, const struct trace_object *object)
     if (kind != TRACE_KIND_SWAPCHAIN &&
         (kind != TRACE_KIND_IMAGE || !is_render_target(resizes, object)))
         return;
-    const struct tick tick = {object->frame, object->submit};
+    const struct step_counts tick = {object->frame, object->submit};
     if (resizes->count && memcmp(&resizes->at[resizes->count - 1], &tick, sizeof tick) == 0)
         return;
     if (resizes->count == MOST_RESIZES) {

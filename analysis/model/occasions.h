@@ -8,7 +8,7 @@
 
 /* The last ticks at which a swapchain or a render target was made. A zeroed one has none. */
 struct resizes {
-    struct tick *at; /* For the owner to free. */
+    struct step_counts *at; /* For the owner to free. */
     size_t count;
 
     /* Private: they tell whether the flags of an attachment mean anything. */
@@ -19,7 +19,7 @@ struct resizes {
 /* Hears of each new object. */
 void resizes_follow(struct resizes *resizes, const struct trace_object *object);
 
-/* Snapshots whose names differ at most in their digits. */
+/* Snapshots whose names have the same mask_numbers(): "menu1" and "menu2", but not "menu". */
 struct place {
     char *mask; /* "menu#" */
     const struct trace_named_moment **visits;

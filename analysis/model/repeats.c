@@ -1,6 +1,7 @@
 #include "analysis/model/repeats.h"
 
 #include "analysis/model/tree.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -49,7 +50,7 @@ static uint64_t count_busy_steps(const struct generations *list)
     uint64_t steps = 0;
     for (const struct generation *one = list->at; one < list->at + list->count; one++) {
         const uint64_t span = one->last_step - one->step + 1;
-        steps += one->count < span ? one->count : span;
+        steps += smaller(one->count, span);
     }
     return steps;
 }
@@ -67,7 +68,7 @@ static void judge(struct repeats *repeats, const struct group *site, struct site
     times = list.count < before ? list.count : times;
 
     /* The last ones may still have been alive when the run ended. */
-    const uint64_t end = steps - (batches->longest < steps ? batches->longest : steps);
+    const uint64_t end = steps - smaller(batches->longest, steps);
     if (list.count >= LEAST_TIMES && generations_spread(&list, steps) >= 3 &&
         generations_pace(&list, end) != PACE_STOPPED) {
         const uint64_t span = list.at[list.count - 1].last_step - list.at[0].step;
@@ -151,7 +152,7 @@ struct repeats repeats_find(const struct lifetimes *table, const struct life_sum
             *APPEND(batches->at, batches->count) =
                 (struct generation){step, axis_step(axis, batch->last), tally.count, tally.bytes};
             const uint64_t age = axis->by_submits ? sum->longest.submit : sum->longest.frame;
-            batches->longest = age > batches->longest ? age : batches->longest;
+            batches->longest = larger(age, batches->longest);
         }
     }
     for (size_t i = 0; i < tree.root.count; i++)

@@ -1,6 +1,7 @@
 #include "analysis/model/replacements.h"
 
 #include "analysis/model/tree.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -95,8 +96,8 @@ static int compare_families(const void *first, const void *second)
                          (double)b->timely * (double)b->timely / (double)b->survivors);
 }
 
-/* Shares out the slots that the stacks of one purpose have given up, among those that kept making.
- */
+/* Shares out the slots that the stacks of one purpose have given up, among those that kept
+ * making. */
 static void share_slots(const struct group *purpose, const struct map *by_group)
 {
     struct family **makers = NULL;
@@ -117,7 +118,7 @@ static void share_slots(const struct group *purpose, const struct map *by_group)
         if (makers[i]->survivors > 2 * slots)
             continue;
         makers[i]->replaces = true;
-        slots -= makers[i]->survivors < slots ? makers[i]->survivors : slots;
+        slots -= smaller(makers[i]->survivors, slots);
     }
     free(makers);
 }

@@ -8,7 +8,7 @@ static enum match_answer match_stack(struct selector *selector, const struct sym
     struct stack_match *match = map_get(&selector->stacks, (uintptr_t)stack);
     if (!match) {
         match = map_entry(&selector->stacks, (uintptr_t)stack, sizeof *match);
-        *match = symbol_stack_match(stack, selector->pattern);
+        *match = symbol_stack_may_match(stack, selector->pattern);
         selector->matched_a_stack |= match->answer == MATCH_YES;
         if (match->answer == MATCH_MAYBE && match->doubt > selector->doubt.doubt)
             selector->doubt = *match;

@@ -1,6 +1,7 @@
 #include "analysis/model/state.h"
 
 #include "analysis/model/category.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -212,7 +213,7 @@ static int compare_rows(const void *first, const void *second)
 struct row_list state_largest(const struct state *state, row_filter *filter, const void *data,
                               size_t limit)
 {
-    const size_t most = limit < state->count ? limit : state->count;
+    const size_t most = smaller(limit, state->count);
     struct row_list list = {new_array(2 * most + 1, sizeof *list.at)};
     const struct lifetime *last = NULL; /* Once so many are listed, the smallest of them. */
     state_foreach (row, state) {

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/containers/arithmetic.h"
+
 #define LEAST_STEPS 10 /* Fewer frames or submits than this say nothing. */
 #define SHORT_RUN 50   /* So few may all be loading. */
 
 /* The number of frames and of submits before a moment. */
-struct tick {
+struct step_counts {
     uint64_t frame, submit;
 };
 
@@ -22,11 +24,11 @@ struct step_axis {
 };
 
 /* How many steps had ended by then. */
-static inline uint64_t axis_step(const struct step_axis *axis, struct tick tick)
+static inline uint64_t axis_step(const struct step_axis *axis, struct step_counts tick)
 {
     if (!axis->by_submits)
         return tick.frame;
-    return tick.submit > axis->first_submit ? tick.submit - axis->first_submit : 0;
+    return excess_over(tick.submit, axis->first_submit);
 }
 
 static inline const char *axis_unit(const struct step_axis *axis)
@@ -46,13 +48,13 @@ static inline uint64_t closing_step(const struct step_axis *axis)
     return axis->steps - axis->steps / 10;
 }
 
-static inline struct step_axis axis_of_frames(struct tick now)
+static inline struct step_axis axis_of_frames(struct step_counts now)
 {
     return (struct step_axis){.steps = now.frame};
 }
 
 /* The submits since the last frame, which came after `first_submit` of them. */
-static inline struct step_axis axis_of_submits(struct tick now, uint64_t first_submit)
+static inline struct step_axis axis_of_submits(struct step_counts now, uint64_t first_submit)
 {
     return (struct step_axis){true, first_submit, now.frame != 0, now.submit - first_submit};
 }

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
-#define SURVIVORS_PER_DEATH                                                                \
-    4                   /* At an age that is unusual, so many must live for one that dies. \
-                         */
+/* At an age that is unusual, so many must live for one that dies. */
+#define SURVIVORS_PER_DEATH 4
+
 #define LEAST_RETURNS 3 /* To a place, after the first visit. */
 #define RESIZE_LAG 2    /* Steps between a resize and what it leaves behind. */
 
@@ -88,7 +89,7 @@ static uint64_t find_usual_life(struct trial *trial)
     uint64_t usual = 0;
     for (size_t i = 0; i < origin->count; i++) {
         struct life *life = origin->at[i];
-        usual = life->longest_short > usual ? life->longest_short : usual;
+        usual = larger(life->longest_short, usual);
         if (survives(trial, life))
             continue;
         trial->has_deaths = true;
@@ -100,7 +101,7 @@ static uint64_t find_usual_life(struct trial *trial)
     const uint64_t old_age = old.count ? common_old_age(trial, old) : 0;
     free(old.at);
     trial->has_deaths |= usual != 0;
-    return old_age > usual ? old_age : usual;
+    return larger(old_age, usual);
 }
 
 void pile_count_generations(struct pile *pile)
@@ -117,12 +118,9 @@ void pile_count_generations(struct pile *pile)
 static void drop_odd_generations(struct pile *pile)
 {
     generations_drop_odd(&pile->generations);
-    const struct generation *next = pile->generations.at, *end = next + pile->generations.count;
-    size_t count = 0;
+    size_t count = 0, cursor = 0;
     for (size_t i = 0; i < pile->kept.count; i++) {
-        while (next < end && next->last_step < pile->kept.at[i]->born)
-            next++;
-        if (next < end && next->step <= pile->kept.at[i]->born)
+        if (generations_cover(&pile->generations, &cursor, pile->kept.at[i]->born))
             pile->kept.at[count++] = pile->kept.at[i];
     }
     pile->kept.count = count;
@@ -165,7 +163,7 @@ static void weigh_use(struct trial *trial)
         const enum use_state state = lifetime_use_state(row);
         if (state == USE_NOT_RECORDED || state == USE_UNKNOWN)
             continue;
-        const struct tick last = {row->use->seen.last.frame, row->use->seen.last_submit};
+        const struct step_counts last = {row->use->seen.last.frame, row->use->seen.last_submit};
         const bool is_used =
             state == USE_ACTIVE || (state == USE_IDLE && axis_step(axis, last) >= lately);
         used += is_used;

@@ -30,5 +30,5 @@ void tenancy_remove(struct tenancy *tenancy, struct tenant *tenant);
 /* Nothing past the size is owned. */
 void tenancy_resize(struct tenancy *tenancy, uint64_t size);
 
-/* Only for one that still has tenants, which it does not look at. */
+/* Does not read the tenants, which may have been freed. An empty tenancy needs no call. */
 void tenancy_free(struct tenancy *tenancy);

@@ -9,6 +9,7 @@
 #include "analysis/model/id_list.h"
 #include "analysis/model/keys.h"
 #include "analysis/model/state.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/intern.h"
 
 #define TREE_DEPTH 8
@@ -44,8 +45,8 @@ struct tree {
 static inline uint64_t take_shared(struct span covered, uint64_t *reached)
 {
     const uint64_t shared_end = *reached < covered.end ? *reached : covered.end;
-    *reached = covered.end > *reached ? covered.end : *reached;
-    return shared_end > covered.start ? shared_end - covered.start : 0;
+    *reached = larger(covered.end, *reached);
+    return excess_over(shared_end, covered.start);
 }
 
 /* Adds the chosen rows of a state. */

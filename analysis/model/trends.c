@@ -288,7 +288,7 @@ uint64_t long_steps(uint64_t steps)
     const uint64_t tenth = steps / 10;
     if (tenth < LEAST_STEPS)
         return LEAST_STEPS;
-    return tenth < MOST_LONG_STEPS ? tenth : MOST_LONG_STEPS;
+    return smaller(tenth, MOST_LONG_STEPS);
 }
 
 struct lasting trends_lasting(const struct trends *trends, enum quantity quantity)

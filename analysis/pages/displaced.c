@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
@@ -144,8 +145,8 @@ static struct span addresses_of(const struct trace_object *piece, struct span li
         if (piece->as.created.size < span.end - span.start)
             span.end = span.start + piece->as.created.size;
     }
-    span.start = span.start > limits.start ? span.start : limits.start;
-    span.end = span.end < limits.end ? span.end : limits.end;
+    span.start = larger(span.start, limits.start);
+    span.end = smaller(span.end, limits.end);
     return span.start < span.end ? span : (struct span){0};
 }
 

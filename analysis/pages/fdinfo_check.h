@@ -13,7 +13,7 @@ enum pool {
 struct disagreement {
     struct trace_place place;
     uint64_t sampled[POOL_COUNT], mapped[POOL_COUNT];
-    uint64_t bytes; /* The larger difference, to the nearest that was mapped around that time. */
+    uint64_t bytes; /* How far the worse pool's sample lies outside what was mapped around then. */
 };
 
 /* Zero it, and set `consumer` with fdinfo_check_open(). */

@@ -5,6 +5,7 @@
 
 #include "analysis/pages/owner.h"
 #include "analysis/symbols/rewrite.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/maps.h"
 #include "base/system/clock.h"
 #include "trace/replay/replay.h"
@@ -80,7 +81,7 @@ static int read_capture(struct merge *merge, struct error *error)
 
 static uint64_t capture_time(const struct merge *merge, uint64_t monotonic)
 {
-    return monotonic > merge->start_time ? monotonic - merge->start_time : 0;
+    return excess_over(monotonic, merge->start_time);
 }
 
 /* What the capture has at an address at merge->time, or NULL. */
@@ -143,7 +144,7 @@ static uint64_t visible_bytes(const struct trace_gpu *gpu, const struct page_upd
         gpu->device_type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU)
         return update->size;
     const uint64_t room = update->physical < visible ? visible - update->physical : 0;
-    return room < update->size ? room : update->size;
+    return smaller(room, update->size);
 }
 
 static void add_update(struct merge *merge, const struct page_update *update)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/columns.h"
 #include "base/program/memory.h"
 
@@ -55,8 +56,8 @@ static size_t frames_to_differ(const struct symbol_stack *a, const struct symbol
 void entries_tell_apart(struct element *a, struct element *b)
 {
     const size_t needed = a->stack && b->stack ? frames_to_differ(a->stack, b->stack) : 0;
-    a->depth = needed > a->depth ? needed : a->depth;
-    b->depth = needed > b->depth ? needed : b->depth;
+    a->depth = larger(needed, a->depth);
+    b->depth = larger(needed, b->depth);
 }
 
 void document_stack(struct document *document, const struct symbol_stack *stack, size_t depth)

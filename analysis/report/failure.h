@@ -5,18 +5,18 @@
 #include "base/text/phrase.h"
 
 /* X(constant, name in JSON) */
-#define FAILURE_CAUSES(X)                                  \
-    X(UNKNOWN, NULL)                                       \
-    X(ALLOCATION_SIZE, "allocation_size")                  \
-    X(ALLOCATION_COUNT, "allocation_count")                \
-    X(HEAP_SIZE, "heap_size")                              \
-    X(BUDGET, "budget")                                    \
-    X(BUFFER_SIZE, "buffer_size")                          \
-    X(SAMPLER_COUNT, "sampler_count")                      \
-    X(POOL_SETS, "pool_sets")                              \
-    X(POOL_DESCRIPTORS, "pool_descriptors")                \
-    X(POOL_FRAGMENTED, "pool_fragmented")                  \
-    X(POOL_SPACE, "pool_space") /* One of the last two. */ \
+#define FAILURE_CAUSES(X)                                   \
+    X(UNKNOWN, NULL)                                        \
+    X(ALLOCATION_SIZE, "allocation_size")                   \
+    X(ALLOCATION_COUNT, "allocation_count")                 \
+    X(HEAP_SIZE, "heap_size")                               \
+    X(BUDGET, "budget")                                     \
+    X(BUFFER_SIZE, "buffer_size")                           \
+    X(SAMPLER_COUNT, "sampler_count")                       \
+    X(POOL_SETS, "pool_sets")                               \
+    X(POOL_DESCRIPTORS, "pool_descriptors")                 \
+    X(POOL_FRAGMENTED, "pool_fragmented")                   \
+    X(POOL_SPACE, "pool_space") /* One of the two above. */ \
     X(NOT_HOST_VISIBLE, "not_host_visible")
 
 enum failure_cause {

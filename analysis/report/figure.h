@@ -14,8 +14,8 @@ struct figure {
     char *reason;
     const char *per; /* Of a rate: "frame" or "submit". */
     bool uneven; /* Of a rate: it varies, or holds for less than half of the run, as in loading. */
-    uint64_t steps,
-        since; /* With FIGURE_OVER_STEPS: those of the run, and the first that counts. */
+    /* With FIGURE_OVER_STEPS: the steps of the run, and the first that counts. */
+    uint64_t steps, since;
     const char *step_unit;
     uint64_t suppressed; /* What known leaks have taken out of it. */
     bool is_not_none; /* Though it is 0: it is of resources without memory. A limit of 0 fails. */
@@ -106,6 +106,12 @@ static inline bool figure_is_exact(const struct figure *figure)
     return figure->most <= figure->value;
 }
 
+/* A fault that is absent is named in the sentence on the run instead. */
+static inline bool figure_is_headline(const struct figure *figure)
+{
+    return figure->remark && !(figure->tone == TONE_GOOD && figure->type->traits & FIGURE_FAULT);
+}
+
 /* Whether it is not even known to be above 0. */
 static inline bool figure_is_unknown(const struct figure *figure)
 {
@@ -126,8 +132,8 @@ struct phrase figure_text_per(const struct figure *figure);
 /* Any amount in the figure's unit: "1.50 MiB/frame". */
 struct phrase figure_amount(const struct figure *figure, uint64_t amount);
 
-/* "1.83 MiB leaked", "2 failed allocations" or "1 KiB of growth per frame", for a type with a noun.
- */
+/* "1.83 MiB leaked", "2 failed allocations" or "1 KiB of growth per frame", for a type with a
+ * noun. */
 struct phrase figure_statement(const struct figure *figure);
 
 /* Why it is not exact, as a clause that can stand alone. For the caller to free. */

@@ -74,8 +74,7 @@ void figure_announce_none(struct figure *figure, const char *remark)
 void figure_bound_if_folded(struct figure *figure, const struct analysis *analysis)
 {
     if (analysis_is_folded(analysis))
-        figure_bound(figure, analysis_totals(analysis)->peak_bytes,
-                     "part of the history is folded; record with a larger max_history");
+        figure_bound(figure, analysis_totals(analysis)->peak_bytes, AS_HISTORY_IS_FOLDED);
 }
 
 void figure_note_missing_kinds(struct figure *figure, const struct analysis *analysis)

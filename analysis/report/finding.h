@@ -104,6 +104,7 @@ void figure_bound_if_folded(struct figure *figure, const struct analysis *analys
 /* For a figure that counts objects of every kind, which some captures lack. */
 void figure_note_missing_kinds(struct figure *figure, const struct analysis *analysis);
 
+#define AS_HISTORY_IS_FOLDED "part of the history is folded; record with a larger max_history"
 #define AS_BYTES_ARE_OPAQUE \
     "a buffer spans blocks that it shares, and whether its bytes are in use cannot be seen"
 

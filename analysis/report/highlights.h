@@ -23,8 +23,8 @@ struct highlights {
     size_t count;
 };
 
-/* Offers the entries of a document, each with any `title` before its text, and frees the document.
- */
+/* Offers the entries of a document, each with any `title` before its text, and frees the
+ * document. */
 void highlights_offer(struct highlights *highlights, const char *section, const char *title,
                       enum urgency urgency, struct document *entries);
 

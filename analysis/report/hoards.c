@@ -54,7 +54,7 @@ static struct phrase describe_rhythm(const struct pile *pile, const char *unit)
     }
 }
 
-/* ", with 12 image views and 6 allocations" */
+/* "; with them 6 allocations, 12 image views" */
 static struct phrase describe_followers(const struct hoard *hoard)
 {
     struct phrase list = {""};

@@ -1,5 +1,6 @@
 #include "analysis/report/noise.h"
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 
 #define STRAY_RESOURCES 3
@@ -87,5 +88,5 @@ void assess_allocated_bytes(const struct view *view, struct figure *figure)
     const uint64_t most = figure->value / 100 * MOST_BLOCK_PERCENT;
     if (figure->type->traits & FIGURE_ESSENTIAL && block > most && turnover < 2 * figure->value)
         block = most;
-    figure->noise = block > figure->noise ? block : figure->noise;
+    figure->noise = larger(block, figure->noise);
 }

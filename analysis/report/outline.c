@@ -2,6 +2,7 @@
 
 #include "analysis/model/keys.h"
 #include "analysis/report/site_labels.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 #include "base/text/phrase.h"
@@ -33,7 +34,7 @@ static uint64_t weight_of(const struct branch *branch, enum outline_order order)
     uint64_t weight = first > second ? first - second : second - first;
     for (size_t i = 0; i < branch->count; i++) {
         const uint64_t part = weight_of(branch->children[i], order);
-        weight = part > weight ? part : weight;
+        weight = larger(part, weight);
     }
     return weight;
 }

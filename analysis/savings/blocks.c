@@ -2,6 +2,7 @@
 
 #include "analysis/model/contents.h"
 #include "analysis/model/tree.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/maps.h"
 
 #define TINY_BYTES (256 << 10)
@@ -10,7 +11,7 @@
 /* ---- Whether a block stays as it is --------------------------------------------------------- */
 
 /* A state shows one moment. This is what the table of lifetimes knows of the rest. */
-struct last_rows {
+struct block_lives {
     const struct analysis *analysis;
     const struct run *run;
     struct state *const *states;
@@ -18,7 +19,7 @@ struct last_rows {
     struct map last_rows; /* By id. It lacks most short lives. */
 };
 
-static bool is_in_a_state(const struct last_rows *lives, const struct lifetime *row)
+static bool is_in_a_state(const struct block_lives *lives, const struct lifetime *row)
 {
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++) {
         const struct state *state = lives->states[moment];
@@ -30,7 +31,7 @@ static bool is_in_a_state(const struct last_rows *lives, const struct lifetime *
     return false;
 }
 
-static const struct lifetime *last_row(struct last_rows *lives, const struct lifetime *object)
+static const struct lifetime *last_row(struct block_lives *lives, const struct lifetime *object)
 {
     if (!lives->is_read) {
         lifetimes_foreach (row, &lives->analysis->lifetimes) {
@@ -44,7 +45,7 @@ static const struct lifetime *last_row(struct last_rows *lives, const struct lif
 }
 
 /* The frames, or submits, up to a position; as far as the samples of the steady state tell. */
-static uint64_t steps_before(const struct last_rows *lives, uint64_t position)
+static uint64_t steps_before(const struct block_lives *lives, uint64_t position)
 {
     const struct steady_samples *samples = &lives->analysis->trends->steady;
     size_t low = 0, high = samples->count;
@@ -64,7 +65,7 @@ static bool is_long(uint64_t steps, uint64_t enough, uint64_t of_run)
     return steps >= enough || steps * 2 >= of_run;
 }
 
-static bool lives_long(struct last_rows *lives, const struct lifetime *resource)
+static bool lives_long(struct block_lives *lives, const struct lifetime *resource)
 {
     const struct lifetime *last = last_row(lives, resource);
     return last && is_long(steps_before(lives, last->to) - steps_before(lives, last->born),
@@ -72,7 +73,7 @@ static bool lives_long(struct last_rows *lives, const struct lifetime *resource)
 }
 
 /* Not if it is freed moments later, or is a spare that its allocator soon fills again. */
-static bool stays_empty(struct last_rows *lives, const struct layout *block, uint64_t position)
+static bool stays_empty(struct block_lives *lives, const struct layout *block, uint64_t position)
 {
     const struct lifetime *last = last_row(lives, block->memory);
     if (!last)
@@ -86,7 +87,7 @@ static bool stays_empty(struct last_rows *lives, const struct layout *block, uin
     return is_long(steps, long_steps(run->steps), run->steps);
 }
 
-static bool is_bound_into_later(struct last_rows *lives, const struct layout *block,
+static bool is_bound_into_later(struct block_lives *lives, const struct layout *block,
                                 uint64_t position)
 {
     const struct lifetime *last = last_row(lives, block->memory);
@@ -94,7 +95,7 @@ static bool is_bound_into_later(struct last_rows *lives, const struct layout *bl
 }
 
 /* The largest resource in it that lives long, or NULL if resources only pass through it. */
-static const struct lifetime *keeper_of(struct last_rows *lives, const struct layout *block)
+static const struct lifetime *keeper_of(struct block_lives *lives, const struct layout *block)
 {
     const struct lifetime *keeper = NULL;
     for (size_t i = 0; i < block->count; i++) {
@@ -108,7 +109,7 @@ static const struct lifetime *keeper_of(struct last_rows *lives, const struct la
 /* ---- One moment ----------------------------------------------------------------------------- */
 
 /* Of the blocks in one group. */
-struct findings {
+struct block_sums {
     uint64_t slack, smallest;
     const struct layout *largest;
     const struct lifetime *keeper; /* Of that one. */
@@ -119,7 +120,7 @@ struct findings {
 struct survey {
     const struct state *state;
     struct tree groups[PATTERN_COUNT - PATTERN_PINNED];
-    struct map findings;                   /* By group. */
+    struct map sums;                       /* By group. */
     uint64_t room[TRACE_MAX_MEMORY_TYPES]; /* The largest gap in a block that has no pattern. */
 };
 
@@ -139,7 +140,7 @@ static void survey_add(struct survey *survey, enum pattern pattern, const struct
 {
     const struct group *group =
         tree_add(groups_of(survey, pattern), block->memory, block->memory->bytes);
-    struct findings *found = map_entry(&survey->findings, (uintptr_t)group, sizeof *found);
+    struct block_sums *found = map_entry(&survey->sums, (uintptr_t)group, sizeof *found);
     found->slack += occupancy_slack(&block->occupancy);
     if (!found->smallest || block->memory->bytes < found->smallest)
         found->smallest = block->memory->bytes;
@@ -150,7 +151,8 @@ static void survey_add(struct survey *survey, enum pattern pattern, const struct
     }
 }
 
-static void survey_block(struct survey *survey, struct last_rows *lives, const struct layout *block)
+static void survey_block(struct survey *survey, struct block_lives *lives,
+                         const struct layout *block)
 {
     const struct lifetime *memory = block->memory, *keeper;
     const uint64_t position = survey->state->place.position;
@@ -172,7 +174,7 @@ static void survey_block(struct survey *survey, struct last_rows *lives, const s
     }
 }
 
-static void survey_take(struct survey *survey, struct last_rows *lives, const struct state *state)
+static void survey_take(struct survey *survey, struct block_lives *lives, const struct state *state)
 {
     *survey = (struct survey){state};
     for (enum pattern pattern = PATTERN_PINNED; pattern < PATTERN_COUNT; pattern++)
@@ -188,13 +190,13 @@ static void survey_free(struct survey *survey)
 {
     for (enum pattern pattern = PATTERN_PINNED; pattern < PATTERN_COUNT; pattern++)
         tree_clear(groups_of(survey, pattern));
-    map_clear(&survey->findings, free);
+    map_clear(&survey->sums, free);
 }
 
 /* All slack can go if one block could shrink, or what keeps several fits elsewhere. Otherwise they
  * would be packed into blocks like the smallest. */
 static uint64_t freed_by_moving(const struct survey *survey, const struct group *group,
-                                const struct findings *found)
+                                const struct block_sums *found)
 {
     const uint32_t type = group->largest->as.memory.memory_type % TRACE_MAX_MEMORY_TYPES;
     const uint64_t used = group->allocations.bytes - found->slack;
@@ -203,7 +205,7 @@ static uint64_t freed_by_moving(const struct survey *survey, const struct group 
     return found->slack - (found->smallest - used % found->smallest) % found->smallest;
 }
 
-static struct phrase describe_keepers(const struct findings *found, uint64_t blocks)
+static struct phrase describe_keepers(const struct block_sums *found, uint64_t blocks)
 {
     const char *name = lifetime_name(found->keeper);
     const struct phrase keeper = name ? phrase("\"%s\"", shortened(name, 200).text)
@@ -221,7 +223,7 @@ static struct saving saving_of(struct survey *survey, enum pattern pattern,
 {
     const struct tree *groups = groups_of(survey, pattern);
     const struct group *group = tree_match(groups, &groups->root, like);
-    const struct findings *found = map_get(&survey->findings, (uintptr_t)group);
+    const struct block_sums *found = map_get(&survey->sums, (uintptr_t)group);
     if (!found)
         return (struct saving){0};
 
@@ -251,8 +253,8 @@ static struct saving saving_of(struct survey *survey, enum pattern pattern,
 /* ---- All moments ---------------------------------------------------------------------------- */
 
 /* A group is listed once, when the first survey that has it is gone through, and is described as it
- * is where it frees most. A block that is still being filled at the peak is no finding by itself.
- */
+ * is where it frees most. A block that is still being filled at the peak is no finding by
+ * itself. */
 static void add_group(struct savings *savings, const struct run *run, struct survey *surveys,
                       enum block_moment moment, enum pattern pattern, const struct group *group)
 {
@@ -271,10 +273,10 @@ static void add_group(struct savings *savings, const struct run *run, struct sur
 
     /* No want of slack brings the peak below that of the used bytes. */
     const uint64_t allocated = surveys[BLOCKS_AT_PEAK].state->occupancy.size;
-    const uint64_t slack = allocated > run->peak.value ? allocated - run->peak.value : 0;
-    saving.bytes = at[BLOCKS_AT_PEAK].frees < slack ? at[BLOCKS_AT_PEAK].frees : slack;
+    const uint64_t slack = excess_over(allocated, run->peak.value);
+    saving.bytes = smaller(at[BLOCKS_AT_PEAK].frees, slack);
     saving.steady_bytes = at[BLOCKS_AT_STEADY].frees;
-    saving.frees = saving.bytes > saving.frees ? saving.bytes : saving.frees;
+    saving.frees = larger(saving.bytes, saving.frees);
     if (pattern == PATTERN_TINY ? saving.tally.count >= MANY_TINY
                                 : saving_is_worthwhile(saving.frees, allocated))
         *APPEND(savings->at, savings->count) = saving;
@@ -284,7 +286,7 @@ void savings_of_blocks(struct savings *savings, const struct run *run,
                        struct state *const states[BLOCK_MOMENTS], struct interner *id_lists)
 {
     const size_t first = savings->count;
-    struct last_rows lives = {run->analysis, run, states};
+    struct block_lives lives = {run->analysis, run, states};
     struct survey surveys[BLOCK_MOMENTS];
     for (enum block_moment moment = 0; moment < BLOCK_MOMENTS; moment++)
         survey_take(&surveys[moment], &lives, states[moment]);

@@ -1,12 +1,13 @@
 /* The patterns in which a resource lies in memory that is slow for what is done with it. */
 #include "analysis/savings/rules.h"
+#include "base/containers/arithmetic.h"
 
 static uint64_t spare_vram(const struct trace_ledger *ledger)
 {
     uint64_t most = 0;
     trace_foreach_heap (heap, ledger) {
         const uint64_t room = heap->samples ? heap->lowest_budget : heap->is.size;
-        const uint64_t taken = heap->highest_usage > heap->peak ? heap->highest_usage : heap->peak;
+        const uint64_t taken = larger(heap->highest_usage, heap->peak);
         if (heap->is.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT && !heap->failures && room > taken &&
             room - taken > most)
             most = room - taken;

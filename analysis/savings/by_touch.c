@@ -1,6 +1,7 @@
 /* The patterns that only the record of touched pages shows. Another camera, resolution or input may
  * touch other pages, so none of them is certain. */
 #include "analysis/savings/rules.h"
+#include "base/containers/arithmetic.h"
 
 #define FEWEST_BYTES (64 << 10) /* Of less, too much lies in pages that neighbours share. */
 
@@ -62,7 +63,7 @@ struct spare judge_top_levels(const struct run *run, const struct stay *stay,
     const struct trace_create_image *image = &stay->row->as.image;
     if (!touch || !touch->pages.untouched_levels || is_untouched(stay->row, touch))
         return NO_SPARE;
-    const uint32_t count = touch->pages.untouched_levels < 31 ? touch->pages.untouched_levels : 31;
+    const uint32_t count = smaller(touch->pages.untouched_levels, 31);
     const double share = image_texels(image, UINT32_MAX << count) / image_texels(image, UINT32_MAX);
     if (!(share < 1))
         return NO_SPARE;

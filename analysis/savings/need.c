@@ -228,7 +228,7 @@ static uint64_t length_of_parts(uint64_t length, uint64_t parts)
     uint64_t sum = 0;
     for (; parts; parts &= parts - 1) {
         const uint64_t left = excess_over(length, __builtin_ctzll(parts) * part);
-        sum += left < part ? left : part;
+        sum += smaller(left, part);
     }
     return sum;
 }

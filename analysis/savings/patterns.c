@@ -47,8 +47,8 @@ DESCRIBE(lives)
 EVIDENCE(never_used, "never touched in %s", lives(run, evidence).text)
 EVIDENCE(never_read, "written and never read in %s", lives(run, evidence).text)
 EVIDENCE(kept, "last touched in %s, and kept after that", steps_of_run(run, evidence).text)
-EVIDENCE(never_sampled, "never sampled, and only copied, last in %s", steps_of_run(run,
-         evidence).text)
+EVIDENCE(never_sampled, "never sampled, and only copied, last in %s",
+         steps_of_run(run, evidence).text)
 EVIDENCE(early, "first touched in %s, and created well before", steps_of_run(run, evidence).text)
 EVIDENCE(idle, "idle around the peak, for at least %s of %s", show_count(evidence->lowest).text,
          counted(run->steps, unit_of(run)).text)

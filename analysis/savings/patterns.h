@@ -46,7 +46,7 @@ struct spare {
     struct gap gap;
     uint64_t kept;
     uint64_t kept_at_steady; /* If not 0, it takes the place of `kept` at the steady state. */
-    uint64_t number;         /* For the evidence. */
+    uint64_t number; /* For the evidence. With PATTERN_MOVES, the bytes in the wrong place. */
     const struct lifetime *partner; /* Likewise; or NULL. */
 };
 

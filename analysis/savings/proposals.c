@@ -1,5 +1,6 @@
 #include "analysis/savings/proposals.h"
 
+#include "base/containers/arithmetic.h"
 #include "base/program/maps.h"
 
 static bool is_withheld(enum caveat caveat)
@@ -60,8 +61,8 @@ static struct proposal *count_in(struct proposals *proposals, const struct lifet
 
 static void add_evidence(struct evidence *evidence, const struct spare *spare)
 {
-    evidence->lowest = spare->number < evidence->lowest ? spare->number : evidence->lowest;
-    evidence->highest = spare->number > evidence->highest ? spare->number : evidence->highest;
+    evidence->lowest = smaller(spare->number, evidence->lowest);
+    evidence->highest = larger(spare->number, evidence->highest);
     evidence->sum += spare->number;
     if (!spare->partner || evidence->partner.text[0])
         return;
@@ -106,8 +107,8 @@ static void propose(void *data, enum pattern pattern, const struct stay *stay,
     struct proposals *proposals = data;
     const struct analysis *analysis = proposals->run.analysis;
     struct lifetime *row = stay->row;
-    const uint64_t from = spare->gap.from > row->bound ? spare->gap.from : row->bound;
-    const uint64_t to = spare->gap.to < row->to ? spare->gap.to : row->to;
+    const uint64_t from = larger(spare->gap.from, row->bound);
+    const uint64_t to = smaller(spare->gap.to, row->to);
     const uint64_t peak = proposals->run.peak.position;
     const bool is_aside = spare->gap.is_brief && (peak < from || to <= peak);
     if (from >= to || is_aside != (proposals->pass == TAKE_OTHER_BRIEF))

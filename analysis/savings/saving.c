@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
@@ -35,9 +36,8 @@ struct saving saving_of_proposal(const struct proposals *proposals, const struct
 
 uint64_t saving_stake(const struct saving *saving)
 {
-    const uint64_t fall =
-        saving->bytes > saving->steady_bytes ? saving->bytes : saving->steady_bytes;
-    return fall > saving->misplaced ? fall : saving->misplaced;
+    const uint64_t fall = larger(saving->bytes, saving->steady_bytes);
+    return larger(fall, saving->misplaced);
 }
 
 static int compare_savings(const void *first, const void *second)

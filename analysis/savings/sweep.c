@@ -1,6 +1,7 @@
 #include "analysis/savings/sweep.h"
 
 #include "analysis/model/contents.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 
 #define NO_EDIT UINT32_MAX
@@ -23,8 +24,8 @@ static void sort_changes(struct sweep_changes *changes)
 {
     uint64_t first = UINT64_MAX, last = 0;
     for (size_t i = 0; i < changes->count; i++) {
-        first = changes->at[i].position < first ? changes->at[i].position : first;
-        last = changes->at[i].position > last ? changes->at[i].position : last;
+        first = smaller(changes->at[i].position, first);
+        last = larger(changes->at[i].position, last);
     }
     struct sweep_change *from = changes->at, *to = must(malloc(changes->count * sizeof *to));
     for (unsigned shift = 0; shift < 64 && ((last - first) * 2 + 1) >> shift; shift += RADIX_BITS) {

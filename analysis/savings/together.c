@@ -3,6 +3,7 @@
 
 #include "analysis/savings/rules.h"
 #include "analysis/symbols/placeholder.h"
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
@@ -132,7 +133,7 @@ static void visit_copies(const struct search *search, const struct candidate *al
     for (size_t i = 1; i < count; i++) {
         const struct lifetime *row = row_of(&alike[i]);
         if (original->to > row->bound) {
-            const uint64_t life = (row->to < end ? row->to : end) - row->bound;
+            const uint64_t life = smaller(row->to, end) - row->bound;
             const struct gap gap = {row->bound, original->to, original->to - row->bound < life / 2};
             search->visit(search->data, PATTERN_DUPLICATES, alike[i].stay,
                           &(struct spare){CAVEAT_DESIGN, gap});
@@ -174,7 +175,7 @@ void search_staging(const struct search *search)
 {
     const struct candidates staging = choose(search, is_passing_staging, compare_binds, SIZE_MAX);
     const uint64_t eighth = search->run->peak.value / 8;
-    const uint64_t batch = eighth < STAGING_BATCH ? eighth : STAGING_BATCH;
+    const uint64_t batch = smaller(eighth, STAGING_BATCH);
     uint64_t waiting = 0;
     for (size_t oldest = 0, newest = 0; newest < staging.count; newest++) {
         const uint64_t now = row_of(&staging.at[newest])->bound;

@@ -98,8 +98,8 @@ static bool is_same_build(const struct file_search *search, Elf *elf, const char
            has_segment(elf, &module->segment);
 }
 
-/* Adds the file if it is of the module's build and debug information is still wanted. Frees `path`.
- */
+/* Adds the file if it is of the module's build and debug information is still wanted. Frees
+ * `path`. */
 static void consider(struct file_search *search, char *path)
 {
     struct binary *binary = search->binary;

@@ -10,6 +10,7 @@
 #include "analysis/symbols/debug_links.h"
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/ranges.h"
+#include "base/containers/arithmetic.h"
 #include "base/program/bytes.h"
 #include "base/program/memory.h"
 
@@ -293,7 +294,7 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, struct texts 
     while (depth < MAX_NESTING && find_inlined(&scopes[depth - 1], address, &scopes[depth], 0))
         depth++;
 
-    chain->count = depth < MAX_INLINE_DEPTH ? depth : MAX_INLINE_DEPTH;
+    chain->count = smaller(depth, MAX_INLINE_DEPTH);
     for (size_t i = 0; i < chain->count; i++) {
         if (i > 0)
             chain->at[i] = place_of_call(unit, &scopes[depth - i], texts);

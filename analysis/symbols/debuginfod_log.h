@@ -1,6 +1,6 @@
 /* Failures of debuginfod servers, read from the client library's verbose log. Its result cannot
- * tell them: it has one code for all servers, and the same for an HTTP error as for a missing file.
- */
+ * tell them: it has one code for all servers, and the same for an HTTP error as for a missing
+ * file. */
 #pragma once
 
 #include "base/text/slice.h"

@@ -74,7 +74,7 @@ static enum stack_doubt doubt_of(const struct symbol_stack *stack, size_t index,
     return frame->function ? DOUBT_NO_DEBUG_INFO : DOUBT_UNNAMED;
 }
 
-struct stack_match symbol_stack_match(const struct symbol_stack *stack, const char *pattern)
+struct stack_match symbol_stack_may_match(const struct symbol_stack *stack, const char *pattern)
 {
     if (symbol_stack_matches(stack, pattern))
         return (struct stack_match){MATCH_YES};

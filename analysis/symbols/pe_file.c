@@ -9,6 +9,7 @@
 #include "analysis/symbols/names.h"
 #include "analysis/symbols/pdb.h"
 #include "analysis/symbols/symbolizer.h"
+#include "base/containers/arithmetic.h"
 #include "base/system/pe.h"
 
 #define MAX_EXPORTS 65536
@@ -59,7 +60,7 @@ static void *read_image(const struct pe_file *file, uint64_t rva, void *into, si
         const uint64_t offset = rva - section->rva, left = section->size_in_file - offset;
 
         if (offset < section->size_in_file) {
-            read_file(file, section->offset_in_file + offset, into, size < left ? size : left);
+            read_file(file, section->offset_in_file + offset, into, smaller(size, left));
             break;
         }
     }

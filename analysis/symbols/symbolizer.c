@@ -94,8 +94,8 @@ void symbolizer_close(struct symbolizer *symbolizer)
     free(symbolizer);
 }
 
-/* Valid until the next call. After one failure, which would put answers out of step, always NULL.
- */
+/* Valid until the next call. After one failure, which would put answers out of step, always
+ * NULL. */
 static char *read_line(struct symbolizer *symbolizer)
 {
     if (ferror(symbolizer->socket) ||

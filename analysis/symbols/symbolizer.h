@@ -13,7 +13,7 @@ struct symbolizer *symbolizer_open(const char *path);
 /* Accepts NULL. */
 void symbolizer_close(struct symbolizer *symbolizer);
 
-/* As debug_info_look_up(). A function without a line may be only the nearest that the tool knows.
- */
+/* As debug_info_look_up(). A function without a line may be only the nearest that the tool
+ * knows. */
 void symbolizer_look_up(struct symbolizer *symbolizer, uint64_t address, struct texts *texts,
                         struct inline_chain *chain);

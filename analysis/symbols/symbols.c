@@ -90,8 +90,8 @@ void symbols_close(struct symbols **symbols)
     *symbols = NULL;
 }
 
-/* Stored symbols win, unless they have no name, or no line and the user has pointed to more files.
- */
+/* Stored symbols win, unless they have no name, or no line and the user has pointed to more
+ * files. */
 static bool look_up(struct symbols *symbols, struct module_cache *cache,
                     const struct trace_code_module *module, uint64_t offset,
                     struct inline_chain *chain)

@@ -63,6 +63,12 @@ static inline bool symbol_stack_has_site(const struct symbol_stack *stack)
     return stack->site && !stack->says_nothing;
 }
 
+/* The innermost frame of its site, or NULL if it has none. */
+static inline const struct symbol_frame *symbol_stack_site_frame(const struct symbol_stack *stack)
+{
+    return stack->site ? &stack->frames[stack->site_frame] : NULL;
+}
+
 /* The site, and then the further names that tell the stack from the others that have been looked
  * up: "allocate < create < upload < ... < load_weights". Lasts as the stack does. */
 const char *symbol_stack_label(const struct symbol_stack *stack);
@@ -147,7 +153,7 @@ struct stack_match {
  * - those in the libraries of drivers, the loader, Wine and the built-in allocators, unless the
  *   pattern is for their code, as "zink_*" and "dxvk::*" are.
  * Any other library may be the one that the pattern is about, even if --allocator names it. */
-struct stack_match symbol_stack_match(const struct symbol_stack *stack, const char *pattern);
+struct stack_match symbol_stack_may_match(const struct symbol_stack *stack, const char *pattern);
 
 /* All that has been looked up so far, in the form of stored.h, for the caller to free. */
 void *symbols_store(const struct symbols *symbols, size_t *size);

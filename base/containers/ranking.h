@@ -3,8 +3,7 @@
 
 #include <stddef.h>
 
-/* Leaves at the front of the array what qsort() would put in its first `limit` places, and returns
- * how many those are. The other elements may be overwritten. */
+/* Sorts the array, unless `limit` is 0. Returns the smaller of `count` and `limit`. */
 size_t rank_first(void *array, size_t count, size_t size, size_t limit,
                   int (*compare)(const void *, const void *));
 

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/sorted.h"
 #include "base/program/memory.h"
 
@@ -152,7 +153,7 @@ static uint64_t change(struct sorted **segments, uint64_t start, uint64_t end, i
             changed += segment->base + segment->least == (step < 0) ? segment->least_length : 0;
             segment->base += step;
         } else {
-            changed += change_part(segment, start > floor ? start : floor, end, limit, step);
+            changed += change_part(segment, larger(start, floor), end, limit, step);
             note_change(segments, index);
         }
         end = floor;

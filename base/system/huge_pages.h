@@ -1,5 +1,5 @@
-/* Asks the kernel for huge pages. Page faults otherwise take up to a third of the time of a report.
- */
+/* Asks the kernel for huge pages. Page faults otherwise take up to a third of the time of a
+ * report. */
 #pragma once
 
 #include <stddef.h>

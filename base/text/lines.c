@@ -41,8 +41,8 @@ static bool is_space(char c)
 }
 
 /* Cuts the line where a comment certainly starts: at ';' or '#' outside quotes and brackets. Within
- * a line, a pattern may hold either, so there ';' needs a space before it and '#' one on each side.
- */
+ * a line, a pattern may hold either, so there ';' needs a space before it and '#' one on each
+ * side. */
 static struct slice before_comment(struct slice line)
 {
     char closer = 0;

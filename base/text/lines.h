@@ -9,8 +9,8 @@
 
 /* Converts UTF-16 that starts with a byte-order mark to UTF-8. Anything else, and whatever cannot
  * be converted, is copied unchanged, so the caller must check what it uses. Writes at most 2 *
- * `size` bytes, and returns their end. UTF-8's own mark stays; slice_trim() takes it for a blank.
- */
+ * `size` bytes, and returns their end. UTF-8's own mark stays; slice_trim() takes it for a
+ * blank. */
 char *lines_decode(const void *content, size_t size, char *out);
 
 /* Whether the text is valid UTF-8. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/text/log_command.h"
 #include "base/text/utf8.h"
 
@@ -102,7 +103,7 @@ unsigned slice_distance(struct slice slice, const char *word)
             unsigned shifted = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
 
             diagonal = row[j];
-            row[j] = replaced < shifted ? replaced : shifted;
+            row[j] = smaller(replaced, shifted);
         }
     }
     return row[length];

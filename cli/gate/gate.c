@@ -249,7 +249,7 @@ static void write_details(const struct gate *gate, struct page *page, struct ver
     const bool limited = gate_has_limits(gate);
     struct document document = {0};
     if (!gate->view && (alone || !limited))
-        report_verdict(&document, &verdict->report, false);
+        report_headlines(&document, &verdict->report, false);
     else
         report_heading(&document, &verdict->report);
     if (!limited && !report_explain(&verdict->report, false)) {

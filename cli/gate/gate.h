@@ -48,19 +48,17 @@ int gate_refuse(struct gate *gate, const char *why);
 int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
                   const char *path);
 
-/* For `check --update`: has the gate's budget, which is at `path`, accept the captures. Each
- * returns the exit status. */
+/* For `check --update`: has the gate's budget, which is at `path`, accept the captures. Returns
+ * the exit status. */
 int gate_update(struct gate *gate, const struct inputs *inputs, const char *path);
+
+/* The same for a budget by itself. */
 int update_budget(const struct inputs *inputs, struct budget *budget,
                   const struct symbol_options *symbols, const char *path);
 
 /* For `report --summary`. Returns the exit status. */
 int report_summarise(const struct arguments *arguments);
 
-/* Adds a row for each capture. One that cannot be read gets an error too. */
-void summary_measure(struct summary *summary, const struct inputs *inputs,
-                     const struct symbol_options *symbols, enum summary_detail detail);
-
-/* The same, and writes the summary as a web page. */
+/* Adds a row for each capture, and writes the summary as a web page. */
 void summary_write_page(FILE *stream, struct summary *summary, const struct inputs *inputs,
                         const struct symbol_options *symbols, bool is_series);

@@ -274,14 +274,14 @@ static void write_made_on(FILE *stream, const struct inputs *inputs)
     fputs("\n# A capture from anywhere else draws a warning, as sizes depend on both.\n[" MADE_ON
           "]\n",
           stream);
-    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
+    for (enum made_on_key origin = 0; origin < MADE_ON_KEYS; origin++) {
         for (size_t i = 0; i < inputs->count; i++) {
-            const char *text = origin_of(origin, info_of(&inputs->at[i]));
+            const char *text = made_on_value(origin, info_of(&inputs->at[i]));
             if (!*text || intern_find(&seen, text, strlen(text)))
                 continue;
             intern_text(&seen, text);
             char *pattern = budget_pattern_of(text);
-            fprintf(stream, "%s = %s\n", origin_key(origin), pattern);
+            fprintf(stream, "%s = %s\n", made_on_name(origin), pattern);
             free(pattern);
         }
         intern_clear(&seen);

@@ -1,4 +1,4 @@
-/* `report --summary`, and the measuring that `check --init` shares with it. */
+/* `report --summary`: a row for each of many captures. */
 #include "cli/gate/gate.h"
 
 #include <string.h>
@@ -11,8 +11,9 @@
 
 #define SHORT_HASH 7
 
-void summary_measure(struct summary *summary, const struct inputs *inputs,
-                     const struct symbol_options *symbols, enum summary_detail detail)
+/* Adds a row for each capture. One that cannot be read gets an error too. */
+static void measure_all(struct summary *summary, const struct inputs *inputs,
+                        const struct symbol_options *symbols, enum summary_detail detail)
 {
     for (struct input *input = inputs->at; input < inputs->at + inputs->count; input++) {
         struct report report;
@@ -58,8 +59,7 @@ static void write_summary(FILE *stream, struct summary *summary, const struct in
                           const struct view_options *view, bool in_order)
 {
     const bool all_figures = view->format == VIEW_JSON || view->format == VIEW_CSV;
-    summary_measure(summary, inputs, &view->symbols,
-                    all_figures ? SUMMARY_LIMITS : SUMMARY_COLUMNS);
+    measure_all(summary, inputs, &view->symbols, all_figures ? SUMMARY_LIMITS : SUMMARY_COLUMNS);
     if (!in_order)
         summary_sort(summary, false);
 

@@ -70,14 +70,14 @@ static void edit_limit(struct edits *edits, const struct range *range, const str
 static void edit_made_on(struct edits *edits, const struct budget *budget,
                          const struct trace_info *info, const char *path)
 {
-    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
+    for (enum made_on_key origin = 0; origin < MADE_ON_KEYS; origin++) {
         if (budget_fits(budget, origin, info))
             continue;
         const unsigned line = budget_made_on(budget, origin)->line;
         *APPEND(edits->at, edits->count) =
-            (struct budget_edit){line, budget_pattern_of(origin_of(origin, info)), true};
+            (struct budget_edit){line, budget_pattern_of(made_on_value(origin, info)), true};
         *APPEND(edits->news, edits->news_count) = new_text(
-            "%s:%u: %s is now %s", path, line, origin_key(origin), origin_of(origin, info));
+            "%s:%u: %s is now %s", path, line, made_on_name(origin), made_on_value(origin, info));
     }
 }
 

@@ -20,7 +20,8 @@ static bool has_extension(const char *path, const char *extension)
     return length >= extension_length && !strcasecmp(path + length - extension_length, extension);
 }
 
-/* An output may have any name, so where the name does not tell, the first bytes do. */
+/* An output may have any name, so where the name does not tell, the first bytes do. Those of a
+ * legacy file are too plain for that. */
 static bool looks_like_capture(const char *path, const struct dirent *entry)
 {
     static const char *const other_rdf_files[] = {".rgp", ".rra", ".rgd"}; /* Of AMD's tools. */

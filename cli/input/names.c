@@ -62,8 +62,8 @@ static void note_words(struct interner *usages, const struct input *input)
     }
 }
 
-/* The words that not all `alike` captures have, each after its option and without shared folders.
- */
+/* The words that not all `alike` captures have, each after its option and without shared
+ * folders. */
 static struct phrase own_words(struct interner *usages, const struct input *input, size_t alike)
 {
     struct phrase words = {""};

@@ -119,7 +119,7 @@ static pid_t parent_of(pid_t pid)
     text[fread(text, 1, sizeof text - 1, file)] = 0;
     fclose(file);
 
-    /* "PID (NAME) STATE PARENT", and 15 fields later the number of threads. A process whose first
+    /* "PID (NAME) STATE PARENT", and 16 fields later the number of threads. A process whose first
      * thread has ended looks like a zombie while its others run. */
     char state = 0, *at = strrchr(text, ')');
     if (!at || !at[1] || !(state = at[2]))

@@ -164,7 +164,7 @@ static bool consider_neighbour(struct inputs *inputs, const struct named_capture
         trace_occupant_find(&file, other);
     const struct trace_info *info = is_journal ? &header.info : &file.info;
     if (!info->id || /* It is no capture of ours. */
-        !output_is_fallback_name(is_journal ? header.output_name : basename(other),
+        !output_is_name_with_pid(is_journal ? header.output_name : basename(other),
                                  basename(output), info->process.pid) ||
         file.extent.ended == TRACE_ENDED_TRIGGER || !is_later_run(info, named, output) ||
         inputs_find(inputs, info->id))
@@ -182,7 +182,7 @@ static bool is_read(const struct inputs *inputs, const struct named_capture *nam
     return named->is_foreign || !strcmp(inputs_find(inputs, named->id)->path, named->path);
 }
 
-static void check_fallback_names(struct inputs *inputs, const struct named_capture *named,
+static void check_names_with_pid(struct inputs *inputs, const struct named_capture *named,
                                  struct listings *listings)
 {
     char *target = link_target(named->path);
@@ -205,7 +205,7 @@ bool stale_check(struct inputs *inputs, const struct named_captures *named)
         good = check_journals(inputs, &named->at[i], &listings);
     for (size_t i = 0; good && i < named->count; i++) {
         if (is_read(inputs, &named->at[i]))
-            check_fallback_names(inputs, &named->at[i], &listings);
+            check_names_with_pid(inputs, &named->at[i], &listings);
     }
     listings_clear(&listings);
     return good;

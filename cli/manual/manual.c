@@ -18,11 +18,6 @@ static const struct command *const commands[] = {
 
 static FILE *out;
 
-static const char *operands_of(const struct command *command)
-{
-    return command->operands ? command->operands : "";
-}
-
 static void for_each_option(const struct command *command,
                             void (*visit)(const struct command_option *option))
 {
@@ -83,7 +78,7 @@ static void man_option(const struct command_option *option)
 static void man_command(const struct command *command)
 {
     fprintf(out, ".SS \"vkrmv %s%s", command->name, command->options[0] ? " [OPTION]..." : "");
-    put_roff(*operands_of(command) ? " " : "", operands_of(command), "\"\n");
+    put_roff(*command->operands ? " " : "", command->operands, "\"\n");
     put_roff("", command->summary, strchr(command->summary, '\0')[-1] == '.' ? "\n" : ".\n");
     put_paragraphs(command->details);
     for_each_option(command, man_option);
@@ -113,8 +108,7 @@ static void bash_option(const struct command_option *option)
 static void bash_commands(void)
 {
     for (size_t i = 0; i < LENGTH(commands); i++) {
-        fprintf(out, "    %s) operands='%s' options=(", commands[i]->name,
-                operands_of(commands[i]));
+        fprintf(out, "    %s) operands='%s' options=(", commands[i]->name, commands[i]->operands);
         for_each_option(commands[i], bash_option);
         fputs(") ;;\n", out);
     }

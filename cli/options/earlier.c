@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
 #include "base/program/output.h"
@@ -67,7 +68,7 @@ static char *read_ends(const char *path)
     if (path_is_special(path) || file_open(&file, path, O_RDONLY))
         return NULL;
     file_size(file, &size);
-    const size_t head = size < END_SIZE ? size : END_SIZE;
+    const size_t head = smaller(size, END_SIZE);
     const size_t tail = size - head < END_SIZE ? size - head : END_SIZE;
     char *text = new_array(head + tail + 1, 1);
     file_read(file, text, head, 0);

@@ -10,8 +10,8 @@
 
 struct instance;
 
-/* Changes nothing in an instance that exists. Returns NULL after saying why, and what would help.
- */
+/* Changes nothing in an instance that exists. Returns NULL after saying why, and what would
+ * help. */
 struct instance *instance_open(void);
 
 /* Switches the event on, with CLOCK_MONOTONIC's times. Returns false after saying the same. */

@@ -1,5 +1,6 @@
 #include "cli/watch/chart.h"
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "base/system/clock.h"
 
@@ -65,7 +66,7 @@ uint64_t chart_highest(const struct series *series, size_t index, size_t count)
     size_t bucket = series->count * index / count;
     uint64_t bytes = series->at[bucket].high.value;
     while (++bucket < series->count * (index + 1) / count)
-        bytes = series->at[bucket].high.value > bytes ? series->at[bucket].high.value : bytes;
+        bytes = larger(series->at[bucket].high.value, bytes);
     return bytes;
 }
 
@@ -73,7 +74,7 @@ unsigned chart_recent(const struct chart *chart, struct chart_level *before,
                       struct chart_level *after)
 {
     const uint64_t last = second_at(chart, chart->time);
-    const unsigned seconds = last < CHART_RECENT_SECONDS ? last : CHART_RECENT_SECONDS;
+    const unsigned seconds = smaller(last, CHART_RECENT_SECONDS);
     *before = chart->seconds[(last - seconds) % LENGTH(chart->seconds)];
     *after = chart->seconds[last % LENGTH(chart->seconds)];
     return seconds;

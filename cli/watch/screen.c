@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/model/describe.h"
+#include "base/containers/arithmetic.h"
 #include "base/text/phrase.h"
 #include "cli/watch/canvas.h"
 
@@ -207,8 +208,8 @@ static void draw_chart(struct drawing *drawing, unsigned height)
     uint64_t low = UINT64_MAX, high = 0;
     for (unsigned column = 0; column < width; column++) {
         const uint64_t value = chart_value(drawing, column, width);
-        low = value < low ? value : low;
-        high = value > high ? value : high;
+        low = smaller(value, low);
+        high = larger(value, high);
     }
 
     for (unsigned row = height; row--; canvas_end_line(canvas)) {
@@ -339,7 +340,7 @@ void screen_draw(const struct screen *screen, struct target *target)
     if (rows_left(canvas) && canvas->columns > 2 * MARGIN) {
         const unsigned height = rows_left(canvas) < 10 ? 1 : rows_left(canvas) / 4;
         start_section(canvas);
-        draw_chart(&drawing, height < MOST_CHART_ROWS ? height : MOST_CHART_ROWS);
+        draw_chart(&drawing, smaller(height, MOST_CHART_ROWS));
     }
     draw_tree(&drawing);
     draw_footer(&drawing);

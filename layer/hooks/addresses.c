@@ -257,7 +257,7 @@ void addresses_start_instance(struct instance *instance, struct chain_end end)
         end.handle, "vkDestroyDebugUtilsMessengerEXT");
 }
 
-static bool listen(struct instance *instance)
+static bool create_messenger(struct instance *instance)
 {
     const VkDebugUtilsMessengerCreateInfoEXT info = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -279,7 +279,7 @@ static bool listen(struct instance *instance)
 }
 
 /* Drivers differ in what they report, and when. AMDVLK's images would count as its own memory. */
-static bool has_tried_reports(const struct gpu_access *access)
+static bool has_usable_reports(const struct gpu_access *access)
 {
     struct trace_gpu info = {0};
     gpu_describe_driver(&info, access);
@@ -300,8 +300,8 @@ void addresses_prepare_device(struct address_setup *setup, struct instance *inst
 
     const VkPhysicalDeviceAddressBindingReportFeaturesEXT *chained =
         chain_find(info->pNext, setup->feature.sType);
-    if (!instance->real_addresses || !has_tried_reports(access) ||
-        (chained && !chained->reportAddressBinding) || !listen(instance))
+    if (!instance->real_addresses || !has_usable_reports(access) ||
+        (chained && !chained->reportAddressBinding) || !create_messenger(instance))
         return;
     if (!(setup->enabled = extension_list_add(&setup->extensions, EXTENSION)))
         return;

@@ -90,7 +90,8 @@ struct address_setup {
     struct address_ranges ranges;
 };
 
-/* Switches the reports on where the settings ask and the driver's have been tried. */
+/* Switches the reports on if the settings ask for them, and this driver's are known to be
+ * usable. */
 void addresses_prepare_device(struct address_setup *setup, struct instance *instance,
                               const struct gpu_access *access, const VkDeviceCreateInfo *info);
 

@@ -5,7 +5,7 @@
 #include "layer/hooks/object.h"
 #include "layer/process/guest.h"
 
-/* The one exception to hooks keeping no table: handles that the driver has yet to write. */
+/* A deferred batch, whose handles the driver has yet to write. */
 struct pending_batch {
     struct pending_batch *next;
     VkDeferredOperationKHR operation;

@@ -1,4 +1,5 @@
 /* Images. */
+#include "base/containers/arithmetic.h"
 #include "layer/hooks/record.h"
 
 #define MEMORY_PLANES                                                                  \
@@ -81,7 +82,7 @@ static void find_tile(const struct device *device, VkImage image, struct trace_c
     VkSparseImageMemoryRequirements aspects[4];
     uint32_t count = 0;
     device->next.GetImageSparseMemoryRequirements(device->handle, image, &count, NULL);
-    count = count < 4 ? count : 4;
+    count = smaller(count, 4);
     device->next.GetImageSparseMemoryRequirements(device->handle, image, &count, aspects);
     while (count--) {
         const VkSparseImageFormatProperties *format = &aspects[count].formatProperties;

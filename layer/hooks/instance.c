@@ -12,8 +12,8 @@
 #include "settings/program.h"
 
 /* Takes our link off the loader's chain, and returns the way down; `end` gets the last link's. If
- * the layer has been enabled twice, the lower copy is cut out, so that each call is recorded once.
- */
+ * the layer has been enabled twice, the lower copy is cut out, so that each call is recorded
+ * once. */
 static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info, struct chain_end *end)
 {
     VkLayerInstanceCreateInfo *loader = (void *)info;

@@ -1,4 +1,5 @@
 /* Descriptor pools and their sets, query pools and events. */
+#include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "layer/hooks/object.h"
 #include "rmt/token.h"
@@ -49,7 +50,7 @@ static void add_sizes(struct trace_create_pool *event, const VkDescriptorPoolCre
         if (!totals[largest])
             break;
         kept[event->size_count][0] = largest;
-        kept[event->size_count][1] = totals[largest] < UINT16_MAX ? totals[largest] : UINT16_MAX;
+        kept[event->size_count][1] = smaller(totals[largest], UINT16_MAX);
         totals[largest] = 0;
     }
     const size_t start = offsetof(struct trace_create_pool, type0);

@@ -1,10 +1,10 @@
 /* What hooks record with.
  *
  * A hook calls down, appends raw facts and returns the driver's result. It keeps no table of
- * objects, allocates nothing and makes no system call, except to identify a file descriptor,
- * to read the budget when an allocation has failed, and with the setting `touch`. A creation is
- * recorded after the call and a destruction before it, since another thread may be given the handle
- * the moment it is free. */
+ * objects, allocates nothing and makes no system call. The exceptions are a deferred batch of
+ * pipelines, identifying a file descriptor, reading the budget when an allocation has failed, and
+ * the settings `use`, `touch` and `tracy`. A creation is recorded after the call and a destruction
+ * before it, since another thread may be given the handle the moment it is free. */
 #pragma once
 
 #include "layer/hooks/addresses.h"
@@ -13,9 +13,6 @@
 #include "layer/loader/dispatch.h"
 #include "layer/stacks/stacks.h"
 #include "layer/touch/touch.h"
-
-/* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */
-#define HANDLE(handle) ((uint64_t)(handle))
 
 /* Fields beyond `size` read as zero. */
 static inline __attribute__((always_inline)) void

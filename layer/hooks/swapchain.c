@@ -1,5 +1,6 @@
 /* Swapchains. Their images and memory pass through no create, bind or destroy call, so they are
  * asked for once, at creation, and die with the swapchain. */
+#include "base/containers/arithmetic.h"
 #include "layer/hooks/object.h"
 
 #define MAX_IMAGES 64
@@ -48,7 +49,7 @@ static void record_swapchain(const struct device *device, const VkSwapchainCreat
     /* Layers below expect the count to be asked for first. */
     if (device->next.GetSwapchainImagesKHR(device->handle, swapchain, &count, NULL) < VK_SUCCESS)
         count = 0;
-    count = count < MAX_IMAGES ? count : MAX_IMAGES;
+    count = smaller(count, MAX_IMAGES);
     if (count &&
         device->next.GetSwapchainImagesKHR(device->handle, swapchain, &count, images) < VK_SUCCESS)
         count = 0;

@@ -1,4 +1,5 @@
 /* Video sessions. */
+#include "base/containers/arithmetic.h"
 #include "layer/hooks/object.h"
 
 #define MAX_BIND_INDICES 64
@@ -11,7 +12,7 @@ static uint64_t size_of_session(const struct device *device, VkVideoSessionKHR s
     uint32_t count = 0;
     if (query(device->handle, session, &count, NULL) < VK_SUCCESS)
         return 0;
-    count = count < MAX_BIND_INDICES ? count : MAX_BIND_INDICES;
+    count = smaller(count, MAX_BIND_INDICES);
     for (uint32_t i = 0; i < count; i++)
         parts[i] = (VkVideoSessionMemoryRequirementsKHR){
             VK_STRUCTURE_TYPE_VIDEO_SESSION_MEMORY_REQUIREMENTS_KHR};

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
+/* A non-dispatchable handle is a pointer in 64-bit builds and an integer in 32-bit ones. */
+#define HANDLE(handle) ((uint64_t)(handle))
+
 /* The first structure of a type in a pNext chain, or NULL. */
 static inline const void *chain_find(const void *chain, uint32_t type)
 {

@@ -96,7 +96,7 @@ static void report_inherited_call(struct recorder *recorder)
                 "process %d uses a device that it inherited across fork(), which cannot be "
                 "recorded; %s is incomplete",
                 (int)getpid(), recorder->output);
-    /* The only GPU that was really used has the first one's name. */
+    /* Every name is tried, since a GPU's final file may take the first recorder's name. */
     for (const struct recorder *named = recorder->parents_first; named; named = named->next)
         mark_file_incomplete(named->output, recorder->parents_first);
     guest_leave(guest);

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "base/text/slice.h"
 #include "layer/stacks/lock.h"
@@ -73,7 +74,7 @@ static void read_notes(struct loaded_file *file, const unsigned char *notes, uin
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
             memcmp(notes + name, "GNU", 4) == 0) {
             file->build_id = notes + value;
-            file->build_id_size = note.n_descsz < MAX_BUILD_ID ? note.n_descsz : MAX_BUILD_ID;
+            file->build_id_size = smaller(note.n_descsz, MAX_BUILD_ID);
         }
         at = (value + note.n_descsz + alignment - 1) & -alignment;
     }

@@ -2,6 +2,7 @@
 
 #include <sys/auxv.h>
 
+#include "base/containers/arithmetic.h"
 #include "layer/process/guest.h"
 #include "layer/process/sandbox.h"
 #include "layer/stacks/lock.h"
@@ -30,7 +31,7 @@ static __attribute__((noinline)) void find_own_stack(void)
     own->start = own->end = 1;
     if (sandbox_allows_open() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         if (pthread_attr_getstack(&attributes, &start, &size) == 0) {
-            own->start = (uintptr_t)start + (size > MAX_OWN_STACK ? size - MAX_OWN_STACK : 0);
+            own->start = (uintptr_t)start + excess_over(size, MAX_OWN_STACK);
             own->end = (uintptr_t)start + size;
         }
         pthread_attr_destroy(&attributes);

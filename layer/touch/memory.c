@@ -1,5 +1,6 @@
 /* Allocations: their two mappings. A lavapipe with sparse binding keeps its memory in a shared
- * mapping, which is watched where it is. Any other CPU driver imports a shared mapping of ours. */
+ * mapping, which is watched where it is. A CPU driver without sparse binding imports a shared
+ * mapping of ours. Any other is not watched. */
 #include <stdlib.h>
 #include <sys/mman.h>
 

@@ -1,6 +1,7 @@
 /* Buffers and images: the history of each of their pages, and the event that sums it up. */
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "layer/touch/private.h"
 #include "trace/event/use.h"
 
@@ -48,7 +49,7 @@ void resource_note_scan(const struct scanner *scanner, struct watched_resource *
     const size_t own_end = resource->first_page + resource->page_count;
     const size_t end = first + count < own_end ? first + count : own_end;
     bool is_touched = false;
-    for (size_t i = first > resource->first_page ? first : resource->first_page; i < end; i++) {
+    for (size_t i = larger(first, resource->first_page); i < end; i++) {
         if (memory->accesses[i] == ACCESS_NONE)
             continue;
         struct page_history *page = &resource->pages[i - resource->first_page];
@@ -138,7 +139,7 @@ void resource_record(const struct scanner *scanner, struct watched_resource *res
         const struct page_history page = resource->pages[i];
         const uint64_t start = i ? (uint64_t)i * size - skew : 0;
         const uint64_t page_end = (uint64_t)(i + 1) * size - skew;
-        const uint64_t end = page_end < resource->size ? page_end : resource->size;
+        const uint64_t end = smaller(page_end, resource->size);
         event.read_bytes += page.was_read ? end - start : 0;
         event.written_bytes += page.was_written ? end - start : 0;
         if (!page.is_touched)

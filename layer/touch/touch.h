@@ -2,7 +2,8 @@
  *
  * The driver and the program reach an allocation through two mappings of the same pages. A scan
  * asks the kernel which pages of the driver's mapping have been faulted in, and unmaps them again.
- * It never waits for a queue. All but the first two functions are for a device that has `touch`. */
+ * It never waits for a queue. All but the first three functions are for a device that has
+ * `touch`. */
 #pragma once
 
 #include "layer/loader/chain.h"
@@ -15,7 +16,7 @@ const char *touch_obstacle(const struct trace_gpu *gpu);
 bool touch_prepare_device(const struct instance *instance, const struct gpu_access *access,
                           struct extension_list *extensions);
 
-/* Sets device->touch, unless memory has run out. */
+/* Sets device->touch, unless memory has run out or the page map cannot be opened. */
 void touch_start(struct device *device);
 void touch_stop(struct device *device);
 

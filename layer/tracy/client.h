@@ -16,8 +16,8 @@ struct tracy_client {
 
     /* Each of these may be NULL. */
     void (*configure_plot)(const char *name, int format, int stepped, int filled, uint32_t colour);
-    int (*connected)(
-        void);            /* Only with TRACY_ON_DEMAND, which drops what no viewer is there for. */
+    /* Only with TRACY_ON_DEMAND, which drops what no viewer is there for. */
+    int (*connected)(void);
     int (*started)(void); /* Only with TRACY_MANUAL_LIFETIME: the program may stop it at will. */
     bool (*available)(void);
 };

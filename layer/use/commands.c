@@ -10,8 +10,8 @@ static void add_buffers(struct command_list *list, uint32_t count, const VkBuffe
                        how);
 }
 
-/* Which offset belongs to which descriptor is not known without the lock, so each counts for all.
- */
+/* Which offset belongs to which descriptor is not known without the lock, so each counts for
+ * all. */
 static void add_sets(struct command_list *list, uint32_t count, const VkDescriptorSet *sets,
                      uint32_t offset_count, const uint32_t *offsets)
 {
@@ -19,7 +19,7 @@ static void add_sets(struct command_list *list, uint32_t count, const VkDescript
         if (!offset_count)
             list_add_set(list, sets[i]);
         for (uint32_t j = 0; j < offset_count; j++)
-            list_add_range(list, SET, KEY(sets[i]), range_of_bytes(offsets[j], 0), READS);
+            list_add_range(list, SET, HANDLE(sets[i]), range_of_bytes(offsets[j], 0), READS);
     }
 }
 
@@ -33,10 +33,10 @@ static void add_sets_2(struct command_list *list, const struct compat_bind_descr
 static void add_generated(struct command_list *list, const VkGeneratedCommandsInfoNV *info)
 {
     for (uint32_t i = 0; i < info->streamCount; i++)
-        list_add(list, BUFFER, KEY(info->pStreams[i].buffer), READS);
-    list_add(list, BUFFER, KEY(info->preprocessBuffer), READS | WRITES);
-    list_add(list, BUFFER, KEY(info->sequencesCountBuffer), READS);
-    list_add(list, BUFFER, KEY(info->sequencesIndexBuffer), READS);
+        list_add(list, BUFFER, HANDLE(info->pStreams[i].buffer), READS);
+    list_add(list, BUFFER, HANDLE(info->preprocessBuffer), READS | WRITES);
+    list_add(list, BUFFER, HANDLE(info->sequencesCountBuffer), READS);
+    list_add(list, BUFFER, HANDLE(info->sequencesIndexBuffer), READS);
 }
 
 static void add_secondaries(struct command_list *list, uint32_t count,
@@ -81,7 +81,7 @@ static void add_secondaries(struct command_list *list, uint32_t count,
                  add_buffers(list, count, buffers, at, NULL, READS | WRITES))
 #define BIND_VIEW(command) \
     COMMAND_HOOK(command, (VkImageView view, VkImageLayout layout), (view, layout), \
-                 list_add(list, IMAGE_VIEW, KEY(view), READS))
+                 list_add(list, IMAGE_VIEW, HANDLE(view), READS))
 
 COMMAND_HOOK(CmdExecuteCommands, (uint32_t count, const VkCommandBuffer *secondaries),
              (count, secondaries), add_secondaries(list, count, secondaries))

@@ -84,7 +84,7 @@ static struct element element_at(const VkDescriptorUpdateTemplateEntry *entry, c
     if (type == BUFFER) {
         VkDescriptorBufferInfo info;
         memcpy(&info, at, sizeof info);
-        return (struct element){KEY(info.buffer), range_of_bytes(info.offset, info.range)};
+        return (struct element){HANDLE(info.buffer), range_of_bytes(info.offset, info.range)};
     }
     struct element view = {.range = RANGE_ALL};
     memcpy(&view.handle, at + (type == IMAGE_VIEW ? offsetof(VkDescriptorImageInfo, imageView) : 0),
@@ -109,8 +109,8 @@ static void write_entry(struct tracker *tracker, VkDescriptorSet handle,
 
 static void copy(struct tracker *tracker, const VkCopyDescriptorSet *info)
 {
-    const struct set *source = object_find(tracker, SET, KEY(info->srcSet));
-    struct set *target = object_find(tracker, SET, KEY(info->dstSet));
+    const struct set *source = object_find(tracker, SET, HANDLE(info->srcSet));
+    struct set *target = object_find(tracker, SET, HANDLE(info->dstSet));
     if (!source || !target)
         return;
     size_t from = set_index(source, info->srcBinding, info->srcArrayElement);
@@ -157,7 +157,7 @@ static void add_template(struct tracker *tracker, const VkDescriptorUpdateTempla
     {                                                                                            \
         const struct device *device = device_from(handle);                                       \
         WITH_TRACKER (tracker, device) {                                                         \
-            const struct update_template *update = object_find(tracker, TEMPLATE, KEY(with));    \
+            const struct update_template *update = object_find(tracker, TEMPLATE, HANDLE(with)); \
             for (uint32_t i = 0; update && i < update->count; i++)                               \
                 write_entry(tracker, set, &update->entries[i], data);                            \
         }                                                                                        \
@@ -185,7 +185,7 @@ static void push_template(const struct device *device, struct command_list *list
                           VkDescriptorUpdateTemplate handle, const void *data)
 {
     WITH_TRACKER (tracker, device) {
-        const struct update_template *update = object_find(tracker, TEMPLATE, KEY(handle));
+        const struct update_template *update = object_find(tracker, TEMPLATE, HANDLE(handle));
         for (uint32_t i = 0; update && i < update->count; i++)
             push_entry(list, &update->entries[i], data);
     }

@@ -25,7 +25,7 @@
         if (result != VK_SUCCESS)                                                                  \
             return result;                                                                         \
         WITH_TRACKER (tracker, device)                                                             \
-            add(tracker, info, KEY(*object));                                                      \
+            add(tracker, info, HANDLE(*object));                                                   \
         return result;                                                                             \
     }
 
@@ -35,6 +35,6 @@
     {                                                                                \
         const struct device *device = device_from(handle);                           \
         WITH_TRACKER (tracker, device)                                               \
-            object_remove(tracker, type, KEY(object));                               \
+            object_remove(tracker, type, HANDLE(object));                            \
         device->below.command(handle, object, allocator);                            \
     }

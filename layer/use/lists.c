@@ -122,10 +122,10 @@ void list_add_set(struct command_list *list, VkDescriptorSet set)
 {
     if (list && list->count < list->capacity && list->count < SHORT_LIST) {
         tsan_ignore_begin();
-        list->entries[list->count++] = (struct mention){KEY(set), RANGE_NONE, READS, SET};
+        list->entries[list->count++] = (struct mention){HANDLE(set), RANGE_NONE, READS, SET};
         tsan_ignore_end();
     } else {
-        list_add_range(list, SET, KEY(set), RANGE_NONE, READS);
+        list_add_range(list, SET, HANDLE(set), RANGE_NONE, READS);
     }
 }
 
@@ -174,7 +174,7 @@ VKAPI_ATTR VkResult VKAPI_CALL use_AllocateCommandBuffers(VkDevice handle,
                 break;
             list->object.release = release_list;
             list->tracker = tracker;
-            object_add(tracker, &list->object, KEY(info->commandPool));
+            object_add(tracker, &list->object, HANDLE(info->commandPool));
         }
     }
     return result;

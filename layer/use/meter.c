@@ -2,6 +2,7 @@
  * all used sooner or later, and only this shows that a smaller one would do. */
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "layer/use/tracker.h"
 
 #define CLASSES 12    /* Windows are counted by how often their bytes can be doubled to fit. */
@@ -61,9 +62,9 @@ static uint64_t window_bytes(const struct meter *meter, uint64_t held)
     const uint32_t length = meter->buffer->extent.length;
     const uint64_t part = trace_use_part_length(length);
     const uint64_t named = __builtin_popcountll(meter->parts) * part;
-    const uint64_t units = (named < meter->end ? named : meter->end) +
-                           __builtin_popcountll(held & ~meter->parts) * part;
-    return (units < length ? units : length) * TRACE_USE_UNIT;
+    const uint64_t units =
+        smaller(named, meter->end) + __builtin_popcountll(held & ~meter->parts) * part;
+    return smaller(units, length) * TRACE_USE_UNIT;
 }
 
 /* Returns whether it rose. It is recorded at once, as the buffer may not see the window end; and
@@ -74,7 +75,7 @@ static bool raise_most(struct meter *meter, uint64_t bytes)
     if (bytes <= amounts->most)
         return false;
     const uint64_t roomy = amounts->most + amounts->most / 4;
-    amounts->most = bytes > roomy ? bytes : roomy;
+    amounts->most = larger(bytes, roomy);
     return true;
 }
 
@@ -90,7 +91,7 @@ void meter_use(struct tracker *tracker, const struct reference *reference)
         return;
 
     meter->parts |= parts;
-    meter->end = reference->range.end > meter->end ? reference->range.end : meter->end;
+    meter->end = larger(reference->range.end, meter->end);
     /* Most buffers are named whole from the start. Their `most` stays 0, and they get no event. */
     const uint64_t bytes = window_bytes(meter, 0);
     const bool has_most =
@@ -137,16 +138,16 @@ static uint64_t usual_bytes(const struct meter *meter)
 static void count_window(struct tracker *tracker, struct meter *meter, uint64_t bytes)
 {
     struct trace_use_amounts *amounts = &meter->buffer->amounts;
-    int class = 0;
-    while (class < CLASSES - 1 && bytes << (class + 1) <= whole_bytes(meter))
-        class ++;
+    int doublings = 0;
+    while (doublings < CLASSES - 1 && bytes << (doublings + 1) <= whole_bytes(meter))
+        doublings++;
     meter->windows++;
-    meter->classes[class].windows++;
-    if (bytes > meter->classes[class].most)
-        meter->classes[class].most = bytes;
+    meter->classes[doublings].windows++;
+    if (bytes > meter->classes[doublings].most)
+        meter->classes[doublings].most = bytes;
 
     const uint64_t usual = usual_bytes(meter);
-    const bool refilled = amounts->refilled || (class && meter->windows > 1 &&
+    const bool refilled = amounts->refilled || (doublings && meter->windows > 1 &&
                                                 (meter->written || meter->writing_holders));
     const bool rose = amounts->most && raise_most(meter, bytes);
     if (!rose && usual == amounts->usual && refilled == amounts->refilled)

@@ -23,8 +23,8 @@ static uint16_t how_by_operations(const struct tracker *tracker, VkAttachmentLoa
            (tracker->shaders_read_attachments ? TRACE_USE_READ : 0);
 }
 
-/* A stencil test on undefined values means nothing, so a pass that uses stencil loads or clears it.
- */
+/* A stencil test on undefined values means nothing, so a pass that uses stencil loads or clears
+ * it. */
 static uint16_t how_of_stencil(VkAttachmentLoadOp load)
 {
     return load == VK_ATTACHMENT_LOAD_OP_CLEAR || load == VK_ATTACHMENT_LOAD_OP_LOAD ? USES_STENCIL
@@ -103,7 +103,7 @@ static void add_views(struct command_list *list, const struct render_pass *pass,
                       const VkImageView *views)
 {
     for (uint32_t i = 0; i < count; i++)
-        list_add(list, IMAGE_VIEW, KEY(views[i]),
+        list_add(list, IMAGE_VIEW, HANDLE(views[i]),
                  pass && i < pass->count ? pass->how[i] : READS | WRITES | USES_STENCIL);
 }
 
@@ -113,8 +113,10 @@ static void begin_pass(const struct device *device, struct command_list *list,
     const VkRenderPassAttachmentBeginInfo *imageless =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
     WITH_TRACKER (tracker, device) {
-        const struct render_pass *pass = object_find(tracker, RENDER_PASS, KEY(info->renderPass));
-        const struct framebuffer *fixed = object_find(tracker, FRAMEBUFFER, KEY(info->framebuffer));
+        const struct render_pass *pass =
+            object_find(tracker, RENDER_PASS, HANDLE(info->renderPass));
+        const struct framebuffer *fixed =
+            object_find(tracker, FRAMEBUFFER, HANDLE(info->framebuffer));
         if (fixed && fixed->count)
             add_views(list, pass, fixed->count, fixed->views);
         else if (imageless)
@@ -128,11 +130,11 @@ static void add_attachment(const struct tracker *tracker, struct command_list *l
     if (!info)
         return;
     if (info->resolveMode != VK_RESOLVE_MODE_NONE) {
-        list_add(list, IMAGE_VIEW, KEY(info->resolveImageView),
+        list_add(list, IMAGE_VIEW, HANDLE(info->resolveImageView),
                  WRITES | TRACE_USE_ATTACHMENT | (how & USES_STENCIL));
         how |= TRACE_USE_READ;
     }
-    list_add(list, IMAGE_VIEW, KEY(info->imageView),
+    list_add(list, IMAGE_VIEW, HANDLE(info->imageView),
              how | how_by_operations(tracker, info->loadOp, info->storeOp));
 }
 
@@ -152,9 +154,9 @@ static void begin_rendering(const struct device *device, struct command_list *li
         add_attachment(device->use, list, info->pStencilAttachment,
                        TRACE_USE_READ | how_of_stencil(info->pStencilAttachment->loadOp));
     if (rate)
-        list_add(list, IMAGE_VIEW, KEY(rate->imageView), READS | TRACE_USE_ATTACHMENT);
+        list_add(list, IMAGE_VIEW, HANDLE(rate->imageView), READS | TRACE_USE_ATTACHMENT);
     if (density)
-        list_add(list, IMAGE_VIEW, KEY(density->imageView), READS | TRACE_USE_ATTACHMENT);
+        list_add(list, IMAGE_VIEW, HANDLE(density->imageView), READS | TRACE_USE_ATTACHMENT);
 }
 
 #define PASS_2_HOOKS(suffix)                                                             \

@@ -1,5 +1,7 @@
 #include "layer/use/range.h"
 
+#include "base/containers/arithmetic.h"
+
 #define LEVEL_BITS 16
 
 /* The bits from `start` up to, but not, `end`. */
@@ -33,7 +35,7 @@ struct range range_join(struct range a, struct range b)
 {
     if (!a.levels || !b.levels)
         return a.levels ? a : b;
-    return (struct range){a.start < b.start ? a.start : b.start, a.end > b.end ? a.end : b.end,
+    return (struct range){a.start < b.start ? a.start : b.start, larger(a.end, b.end),
                           a.levels | b.levels};
 }
 
@@ -79,7 +81,7 @@ VkDeviceSize bytes_of_image_copy(VkFormat format, uint32_t row_length, uint32_t 
 
 uint64_t extent_parts(const struct extent *extent, struct range range)
 {
-    const uint32_t end = range.end < extent->length ? range.end : extent->length;
+    const uint32_t end = smaller(range.end, extent->length);
     if (range.start >= end)
         return 0;
     const uint32_t part = (uint32_t)trace_use_part_length(extent->length);

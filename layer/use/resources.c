@@ -80,14 +80,14 @@ static void add_view(struct tracker *tracker, enum object_type type, uint64_t ha
 static void add_buffer_view(struct tracker *tracker, const VkBufferViewCreateInfo *info,
                             uint64_t handle)
 {
-    add_view(tracker, BUFFER_VIEW, handle, resource_find(tracker, BUFFER, KEY(info->buffer)),
+    add_view(tracker, BUFFER_VIEW, handle, resource_find(tracker, BUFFER, HANDLE(info->buffer)),
              range_of_bytes(info->offset, info->range), 0);
 }
 
 static void add_image_view(struct tracker *tracker, const VkImageViewCreateInfo *info,
                            uint64_t handle)
 {
-    add_view(tracker, IMAGE_VIEW, handle, resource_find(tracker, IMAGE, KEY(info->image)),
+    add_view(tracker, IMAGE_VIEW, handle, resource_find(tracker, IMAGE, HANDLE(info->image)),
              range_of_subresources(&info->subresourceRange), info->subresourceRange.aspectMask);
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "layer/use/hooks.h"
 
 /* An update makes a set idle until it is next submitted, unless walking it again costs too much. */
@@ -79,7 +80,8 @@ static void add_set(struct tracker *tracker, const VkDescriptorSetAllocateInfo *
 {
     const VkDescriptorSetVariableDescriptorCountAllocateInfo *variable = chain_find(
         info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
-    const struct layout *layout = object_find(tracker, SET_LAYOUT, KEY(info->pSetLayouts[index]));
+    const struct layout *layout =
+        object_find(tracker, SET_LAYOUT, HANDLE(info->pSetLayouts[index]));
     if (!layout || !layout->binding_count)
         return;
 
@@ -91,7 +93,7 @@ static void add_set(struct tracker *tracker, const VkDescriptorSetAllocateInfo *
     /* The bindings are copied, as a set may outlive its layout. */
     const size_t bindings_size = layout->binding_count * sizeof(struct binding);
     const uint64_t size = sizeof(struct set) + count * sizeof(struct reference) + bindings_size;
-    struct set *set = object_new(tracker, SET, handle, size < PTRDIFF_MAX ? size : PTRDIFF_MAX);
+    struct set *set = object_new(tracker, SET, handle, smaller(size, PTRDIFF_MAX));
     if (!set)
         return;
     set->object.release = release_set;
@@ -99,7 +101,7 @@ static void add_set(struct tracker *tracker, const VkDescriptorSetAllocateInfo *
     set->count = count;
     set->binding_count = layout->binding_count;
     set->bindings = memcpy(&set->descriptors[count], layout->bindings, bindings_size);
-    object_add(tracker, &set->object, KEY(info->descriptorPool));
+    object_add(tracker, &set->object, HANDLE(info->descriptorPool));
 }
 
 /* Programs that recycle their sets write them in the same order each time, so the next one can be
@@ -107,16 +109,16 @@ static void add_set(struct tracker *tracker, const VkDescriptorSetAllocateInfo *
 struct set *set_find_to_write(struct tracker *tracker, VkDescriptorSet handle)
 {
     struct set *last = tracker->last_written;
-    if (last && last->object.handle == KEY(handle))
+    if (last && last->object.handle == HANDLE(handle))
         return last;
-    struct set *set = tracker->last_written = object_find(tracker, SET, KEY(handle));
+    struct set *set = tracker->last_written = object_find(tracker, SET, HANDLE(handle));
     if (set && set->follower) {
         map_prefetch(&tracker->tables[SET], set->follower_handle);
         set_prefetch(set->follower);
     }
     if (last) {
         last->follower = set;
-        last->follower_handle = KEY(handle);
+        last->follower_handle = HANDLE(handle);
     }
     return set;
 }
@@ -170,7 +172,7 @@ VKAPI_ATTR VkResult VKAPI_CALL use_AllocateDescriptorSets(VkDevice handle,
     const VkResult result = device->below.AllocateDescriptorSets(handle, info, sets);
     WITH_TRACKER (tracker, device) {
         for (uint32_t i = 0; i < info->descriptorSetCount && result == VK_SUCCESS; i++)
-            add_set(tracker, info, i, KEY(sets[i]));
+            add_set(tracker, info, i, HANDLE(sets[i]));
     }
     return result;
 }
@@ -181,7 +183,7 @@ VKAPI_ATTR VkResult VKAPI_CALL use_FreeDescriptorSets(VkDevice handle, VkDescrip
     const struct device *device = device_from(handle);
     WITH_TRACKER (tracker, device) {
         for (uint32_t i = 0; i < count; i++)
-            object_remove(tracker, SET, KEY(sets[i]));
+            object_remove(tracker, SET, HANDLE(sets[i]));
     }
     return device->below.FreeDescriptorSets(handle, pool, count, sets);
 }
@@ -191,7 +193,7 @@ VKAPI_ATTR VkResult VKAPI_CALL use_ResetDescriptorPool(VkDevice handle, VkDescri
 {
     const struct device *device = device_from(handle);
     WITH_TRACKER (tracker, device)
-        object_remove(tracker, DESCRIPTOR_POOL, KEY(pool)); /* Its next set brings it back. */
+        object_remove(tracker, DESCRIPTOR_POOL, HANDLE(pool)); /* Its next set brings it back. */
     return device->below.ResetDescriptorPool(handle, pool, flags);
 }
 

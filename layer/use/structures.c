@@ -31,7 +31,7 @@ static void release_structure(struct tracker *tracker, struct object *object)
 static void add_structure(struct tracker *tracker, const VkAccelerationStructureCreateInfoKHR *info,
                           uint64_t handle)
 {
-    struct resource *buffer = resource_find(tracker, BUFFER, KEY(info->buffer));
+    struct resource *buffer = resource_find(tracker, BUFFER, HANDLE(info->buffer));
     resource_make_unknown(tracker, buffer, TRACE_UNKNOWN_DEVICE_ADDRESS);
     struct structure *structure =
         buffer ? object_new(tracker, STRUCTURE, handle, sizeof *structure) : NULL;
@@ -48,7 +48,7 @@ static void note_work(const struct device *device, VkAccelerationStructureKHR ha
                       bool is_static_build)
 {
     WITH_TRACKER (tracker, device) {
-        struct structure *structure = object_find(tracker, STRUCTURE, KEY(handle));
+        struct structure *structure = object_find(tracker, STRUCTURE, HANDLE(handle));
         if (!structure || structure->buffer->destroyed)
             continue;
         const bool was_uncompacted = structure->is_uncompacted;

@@ -161,8 +161,6 @@ struct tracker {
     struct progress implied[FOLLOWED_QUEUES + 1]; /* By the end of all work on each queue. */
 };
 
-#define KEY(handle) ((uint64_t)(handle))
-
 /* tracker.c */
 
 /* Returns NULL, and takes no lock, if the device's use is not or no longer followed. */
@@ -208,7 +206,8 @@ void meter_hold(const struct reference *descriptor, int change); /* 1, or -1 to 
 void meters_end_window(struct tracker *tracker);
 void buffer_record_amounts(const struct tracker *tracker, const struct resource *buffer);
 
-/* resources.c, and what each write of a descriptor needs of it. */
+/* resources.c. Some are inline because every write of a descriptor calls them. */
+
 /* To a resource, or through a view to what that shows. Its resource is NULL if there is none. */
 static inline struct reference reference_to(struct tracker *tracker, enum object_type type,
                                             uint64_t handle, struct range range, uint16_t how)
@@ -222,9 +221,10 @@ static inline struct reference reference_to(struct tracker *tracker, enum object
     return (struct reference){view->resource, view->range, how};
 }
 
-/* Each takes and may return NULL. */
+/* NULL if there is none. */
 struct resource *resource_find(struct tracker *tracker, enum object_type type, uint64_t handle);
 
+/* These two accept NULL. */
 static inline struct resource *resource_ref(struct resource *resource)
 {
     if (resource)
@@ -273,7 +273,7 @@ static inline void list_add(struct command_list *list, enum object_type type, ui
 static inline void list_add_bytes(struct command_list *list, VkBuffer buffer, VkDeviceSize offset,
                                   VkDeviceSize size, uint16_t how)
 {
-    list_add_range(list, BUFFER, KEY(buffer), range_of_bytes(offset, size), how);
+    list_add_range(list, BUFFER, HANDLE(buffer), range_of_bytes(offset, size), how);
 }
 
 /* waits.c. A submit calls the first three for each batch, and then the fourth. */

@@ -4,14 +4,14 @@
 /* Filling a layer, level or aspect of an image is no sign that it is needed. */
 static void write_image(struct command_list *list, VkImage image)
 {
-    list_add_range(list, IMAGE, KEY(image), RANGE_NONE, WRITES);
+    list_add_range(list, IMAGE, HANDLE(image), RANGE_NONE, WRITES);
 }
 
 static void read_image(struct command_list *list, VkImage image,
                        const VkImageSubresourceLayers *layers)
 {
     const uint16_t stencil = layers->aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT ? USES_STENCIL : 0;
-    list_add_range(list, IMAGE, KEY(image), range_of_layers(layers), READS | stencil);
+    list_add_range(list, IMAGE, HANDLE(image), range_of_layers(layers), READS | stencil);
 }
 
 /* A copy within one image, as when it makes its own mip levels, shows its contents to nobody. */
@@ -35,7 +35,7 @@ static VkFormat format_of(const struct device *device, VkImage handle)
 {
     VkFormat format = VK_FORMAT_MAX_ENUM;
     WITH_TRACKER (tracker, device) {
-        const struct resource *image = resource_find(tracker, IMAGE, KEY(handle));
+        const struct resource *image = resource_find(tracker, IMAGE, HANDLE(handle));
         format = image ? image->format : format;
     }
     return format;
@@ -133,15 +133,16 @@ COMMAND_HOOK(CmdCopyMemoryToImageIndirectKHR, (const void *info), (info),
              write_image(list, ((const struct compat_indirect_image_copy *)info)->dstImage))
 COMMAND_HOOK(CmdCopyMemoryToImageKHR, (const void *info), (info), write_image(list, IMAGE_OF(info)))
 COMMAND_HOOK(CmdCopyImageToMemoryKHR, (const void *info), (info),
-             list_add(list, IMAGE, KEY(IMAGE_OF(info)), READS | USES_STENCIL))
+             list_add(list, IMAGE, HANDLE(IMAGE_OF(info)), READS | USES_STENCIL))
 // clang-format on
 
 static void copy_on_host(const struct device *device, VkImage from, VkImage to)
 {
     WITH_TRACKER (tracker, device) {
         const struct reference source =
-            reference_to(tracker, IMAGE, KEY(from), RANGE_ALL, READS | USES_STENCIL);
-        const struct reference target = reference_to(tracker, IMAGE, KEY(to), RANGE_NONE, WRITES);
+            reference_to(tracker, IMAGE, HANDLE(from), RANGE_ALL, READS | USES_STENCIL);
+        const struct reference target =
+            reference_to(tracker, IMAGE, HANDLE(to), RANGE_NONE, WRITES);
         resource_use_on_host(tracker, &source);
         resource_use_on_host(tracker, &target);
     }

@@ -12,7 +12,7 @@ static void make_unknown(const struct device *device, enum object_type type, uin
     VKAPI_ATTR Result VKAPI_CALL use_##command(VkDevice handle, UNWRAP parameters) \
     {                                                                              \
         const struct device *device = device_from(handle);                         \
-        make_unknown(device, type, KEY(object), TRACE_UNKNOWN_##reason);           \
+        make_unknown(device, type, HANDLE(object), TRACE_UNKNOWN_##reason);        \
         return device->below.command(handle, UNWRAP arguments);                    \
     }
 
@@ -49,7 +49,7 @@ VKAPI_ATTR void VKAPI_CALL use_GetDescriptorEXT(VkDevice handle, const VkDescrip
 {
     const struct device *device = device_from(handle);
     if (descriptor_class_of(info->type).type == IMAGE_VIEW && info->data.pSampledImage)
-        make_unknown(device, IMAGE_VIEW, KEY(info->data.pSampledImage->imageView),
+        make_unknown(device, IMAGE_VIEW, HANDLE(info->data.pSampledImage->imageView),
                      TRACE_UNKNOWN_DESCRIPTOR_BUFFER);
     device->below.GetDescriptorEXT(handle, info, size, descriptor);
 }
@@ -61,7 +61,7 @@ VKAPI_ATTR VkResult VKAPI_CALL use_WriteResourceDescriptorsEXT(
     const struct device *device = device_from(handle);
     for (uint32_t i = 0; i < count; i++) {
         if (descriptor_class_of(infos[i].type).type == IMAGE_VIEW && infos[i].pImage)
-            make_unknown(device, IMAGE, KEY(infos[i].pImage->pView->image),
+            make_unknown(device, IMAGE, HANDLE(infos[i].pImage->pView->image),
                          TRACE_UNKNOWN_DESCRIPTOR_BUFFER);
     }
     return device->below.WriteResourceDescriptorsEXT(handle, count, infos, descriptors);

@@ -87,7 +87,7 @@ void queue_begin_submit(struct tracker *tracker, VkQueue queue)
 /* What has finished once the semaphore has this value. */
 static struct progress implied_by(struct tracker *tracker, VkSemaphore handle, uint64_t value)
 {
-    const struct semaphore *semaphore = object_find(tracker, SEMAPHORE, KEY(handle));
+    const struct semaphore *semaphore = object_find(tracker, SEMAPHORE, HANDLE(handle));
     struct progress implied = {0};
     for (size_t i = 0; semaphore && i < semaphore->count; i++) {
         if (semaphore->signals[i].value <= value)
@@ -115,7 +115,7 @@ static void forget_finished(const struct tracker *tracker, struct semaphore *sem
 
 void queue_signal(struct tracker *tracker, VkSemaphore handle, uint64_t value)
 {
-    struct semaphore *semaphore = object_find(tracker, SEMAPHORE, KEY(handle));
+    struct semaphore *semaphore = object_find(tracker, SEMAPHORE, HANDLE(handle));
     if (!semaphore)
         return;
     forget_finished(tracker, semaphore);
@@ -137,9 +137,9 @@ void queue_signal_fence(struct tracker *tracker, VkQueue queue, VkFence handle)
 {
     if (!handle)
         return;
-    struct fence *fence = object_find(tracker, FENCE, KEY(handle));
+    struct fence *fence = object_find(tracker, FENCE, HANDLE(handle));
     const bool is_new = !fence;
-    if (is_new && !(fence = object_new(tracker, FENCE, KEY(handle), sizeof *fence)))
+    if (is_new && !(fence = object_new(tracker, FENCE, HANDLE(handle), sizeof *fence)))
         return;
     fence->implied = tracker->implied[index_of(tracker, queue)];
     if (is_new)
@@ -189,7 +189,7 @@ static struct progress implied_by_fences(struct tracker *tracker, uint32_t count
 {
     struct progress implied = {0};
     for (uint32_t i = 0; (all || count == 1) && i < count; i++) {
-        const struct fence *fence = object_find(tracker, FENCE, KEY(fences[i]));
+        const struct fence *fence = object_find(tracker, FENCE, HANDLE(fences[i]));
         if (fence)
             advance(&implied, &fence->implied);
     }

@@ -232,7 +232,7 @@ int naming_publish(const struct recorder *recorder, struct file *file, enum trac
             result = occupant.exists ? file_publish(file, path) : file_publish_new(file, path);
     }
     if (!result && strcmp(path, wanted) != 0)
-        log_message(LOG_LEVEL_WARNING, "%s belongs to another process or test, so %s is written",
+        log_message(LOG_LEVEL_WARNING, "%s is taken by a file that must be kept, so %s is written",
                     wanted, path);
     return result;
 }

@@ -26,8 +26,8 @@ void threads_join(enum thread_role role);
 /* No thread can be started after this, here or in a child. */
 void threads_forbid(void);
 
-/* A figure that stays the same only while neither the worker nor the converter gets anything done.
- */
+/* A figure that stays the same only while neither the worker nor the converter gets anything
+ * done. */
 uint64_t threads_progress(void);
 
 /* For a program under ThreadSanitizer, whose own thread is not counted. True if in doubt. */

@@ -32,7 +32,7 @@ void csv_write_summary(FILE *stream, const struct summary *summary)
         put_cell(stream, row->identity.path, ',');
         foreach_limit_type (type, index) {
             const struct figure *figure = summary_figure(row, index);
-            if (summary_states(figure))
+            if (summary_gives_value(figure))
                 fprintf(stream, "%" PRIu64, figure->value);
             fputc(',', stream);
         }

@@ -120,7 +120,7 @@ static void put_shape(struct csv *csv, const struct trace_object *object)
 static void put_site(struct csv *csv, const struct trace_object *object)
 {
     const struct symbol_stack *stack = export_stack(csv->job, object->as.created.stack);
-    const struct symbol_frame *frame = stack->site ? &stack->frames[stack->site_frame] : NULL;
+    const struct symbol_frame *frame = symbol_stack_site_frame(stack);
     const unsigned line = frame ? frame->line : 0;
 
     put_text_cell(csv, stack->site);

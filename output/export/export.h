@@ -24,8 +24,8 @@ enum {
 
 struct export_job {
     struct analysis *analysis; /* It has been read. Its `error` says why a function returned -1. */
-    struct trace_capture *capture;  /* The analysis's... */
-    const struct trace_ledger *end; /* ...and so is this: every stack, module and thread name. */
+    struct trace_capture *capture;  /* Belongs to the analysis. */
+    const struct trace_ledger *end; /* Its ledger: every stack, module and thread name. */
     const struct symbol_options *symbol_options;
     const struct moment *moment; /* NULL for the end. */
     const char *path;

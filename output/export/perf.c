@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/bytes.h"
 #include "base/program/maps.h"
 #include "output/export/export.h"
@@ -99,7 +100,7 @@ static void write_mapping(struct perf *perf, const struct trace_code_module *mod
 {
     const struct trace_module *segment = &module->segment;
     uint64_t lead = segment->start % PAGE;
-    size_t id_size = segment->build_id_size < MAX_BUILD_ID ? segment->build_id_size : MAX_BUILD_ID;
+    size_t id_size = smaller(segment->build_id_size, MAX_BUILD_ID);
 
     begin_record(perf, PERF_RECORD_MMAP2,
                  PERF_RECORD_MISC_USER | (id_size ? MISC_MMAP_BUILD_ID : 0));

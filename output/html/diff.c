@@ -106,12 +106,12 @@ static struct phrase write_faults(struct part_of_page *part, struct report *cons
     foreach_figure_type (type, index) {
         if (!(type->traits & FIGURE_FAULT))
             continue;
-        const struct figure *old = report_figure(reports[0], index);
-        const struct figure *new = report_figure(reports[1], index);
-        if (new->value > old->value &&new->tone == TONE_BAD)
-            phrase_append(&statements, figure_statement(new).text);
+        const struct figure *earlier = report_figure(reports[0], index);
+        const struct figure *later = report_figure(reports[1], index);
+        if (later->value > earlier->value && later->tone == TONE_BAD)
+            phrase_append(&statements, figure_statement(later).text);
         if (type->explain && !(type->traits & FIGURE_AT_A_PEAK) &&
-            (new->value > old->value ||
+            (later->value > earlier->value ||
              !(type->traits & FIGURE_RATE || type->form == AMOUNT_COUNT)))
             write_fault(part, reports, index, &listed);
     }

@@ -155,8 +155,7 @@ static void write_highlights(struct writing *writing, json_object *lead)
 
     if (first.count && first.at->urgency == URGENCY_FAULT) {
         const struct symbol_stack *stack = first.at->entry.stack;
-        const struct symbol_frame *frame =
-            stack && stack->site ? &stack->frames[stack->site_frame] : NULL;
+        const struct symbol_frame *frame = stack ? symbol_stack_site_frame(stack) : NULL;
         put_printable(lead, "text", first.at->entry.text);
         put_printable(lead, "site", frame ? stack->site : NULL);
         put_printable(lead, "file", frame ? frame->file : NULL);
@@ -204,8 +203,7 @@ void findings_write(struct part_of_page *part, struct report *report, const stru
     struct writing writing = {part, report, history};
     foreach_figure_type (type, index) {
         const struct figure *figure = report_figure(report, index);
-        const bool is_in_sentence = figure->tone == TONE_GOOD && type->traits & FIGURE_FAULT;
-        if (figure->remark && !is_in_sentence)
+        if (figure_is_headline(figure))
             part_add(part, "headlines",
                      CELLS(TEXT(part, "title", type->title),
                            TEXT(part, "tone", tone_name(figure->tone)),

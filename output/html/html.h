@@ -24,8 +24,8 @@ int html_add_report(struct html *html, struct report *report);
 void html_add_comparison(struct html *html, const struct comparison *comparison, struct report *old,
                          struct report *new);
 
-/* For a capture of which there is nothing to show but why. `status` is what it means for the whole.
- */
+/* For a capture of which there is nothing to show but why. `status` is what it means for the
+ * whole. */
 void html_add_absence(struct html *html, const char *name, const char *path, const char *reason,
                       enum status status);
 

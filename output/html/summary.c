@@ -1,13 +1,14 @@
 /* The part for a summary, which page/suite.js shows. */
 #include "output/html/writers.h"
 
-static bool has_values(const struct course *course, size_t length)
+/* A figure is always shown. A category, which has no traits, only if it ever has bytes. */
+static bool is_shown(const struct course *course, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
         if (course->readings[i].value)
             return true;
     }
-    return course->traits;
+    return course->traits != 0;
 }
 
 /* The readings of each figure follow each other, in the order of the rows. */
@@ -47,7 +48,7 @@ void html_add_summary(struct html *html, const struct summary *summary,
                   {"comparison", link->comparison == SIZE_MAX ? NO_INDEX : link->comparison}));
     }
     for (size_t i = 0; i < courses->count; i++) {
-        if (has_values(&courses->at[i], courses->length))
+        if (is_shown(&courses->at[i], courses->length))
             write_course(part, summary, &courses->at[i]);
     }
     part_add(part, "about", CELLS({"isSeries", !summary->worst_first}));

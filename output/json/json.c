@@ -289,7 +289,7 @@ static json_object *summary_entry(const struct summary_row *row)
     json_object *entry = new_entry(&row->identity);
     foreach_limit_type (type, index) {
         const struct figure *figure = summary_figure(row, index);
-        put_value(entry, type->key, figure, summary_states(figure));
+        put_value(entry, type->key, figure, summary_gives_value(figure));
     }
     json_put_text(entry, "growth_per", summary_step(row));
     json_object *figures = json_add_object(entry, "figures");

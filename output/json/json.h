@@ -1,4 +1,4 @@
-/* Reports, summaries, verdicts and comparisons as JSON, which the schemas beside this file
+/* Reports, summaries, verdicts and comparisons as JSON, which the schemas in the top-level json/
  * describe. A field that has been released is never renamed or removed.
  *
  * Each document has one long list, with an entry for each capture or pair. Entries are written one

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/columns.h"
 #include "base/program/memory.h"
 #include "base/text/log_command.h"
@@ -109,7 +110,7 @@ void render_code(struct page *page, const char *text)
 
 void render_wrapped(struct page *page, enum tone tone, const char *text, size_t indent)
 {
-    size_t width = page->width < DEFAULT_WIDTH ? page->width : DEFAULT_WIDTH;
+    size_t width = smaller(page->width, DEFAULT_WIDTH);
     size_t room = width > indent + 8 ? width - indent : 8;
     for (;;) {
         size_t length = text_prefix(text, room - (log_command_colon(text, strlen(text)) != NULL));
@@ -160,7 +161,7 @@ static void write_entry(struct page *page, const char *lead, const char *text)
         render_block(page);
     page->in_list = true;
 
-    size_t length = strlen(lead), field = length > LEAD_WIDTH ? length : LEAD_WIDTH;
+    size_t length = strlen(lead), field = larger(length, LEAD_WIDTH);
     if (page->markdown) {
         fputs("- ", page->stream);
         render_text(page, TONE_STRONG, lead, length);
@@ -261,7 +262,7 @@ static void write_stack(struct page *page, const struct element *entry)
 {
     const struct symbol_frame *frames = entry->stack->frames + entry->stack->site_frame;
     const size_t useful = useful_frames(entry->stack);
-    const size_t count = useful < entry->depth ? useful : entry->depth;
+    const size_t count = smaller(useful, entry->depth);
     bool wants_offsets = !entry->is_named;
 
     /* A lone offset is often that of a helper, and the same for every entry. */

@@ -55,14 +55,13 @@ struct phrase headline_text(const struct figure *figure)
     return figure->tone == TONE_GOOD && !figure->most ? phrase("none") : figure_text(figure);
 }
 
-void report_verdict(struct document *document, struct report *report, bool is_terse)
+void report_headlines(struct document *document, struct report *report, bool is_terse)
 {
     struct table table = {
         {{""}, {"", COLUMN_FIGURE}, {"", is_terse ? COLUMN_WORDS : COLUMN_PROSE}}};
     foreach_figure_type (type, index) {
         const struct figure *figure = report_figure(report, index);
-        const bool is_in_sentence = figure->tone == TONE_GOOD && type->traits & FIGURE_FAULT;
-        if (figure->remark && !is_in_sentence)
+        if (figure_is_headline(figure))
             TABLE_ADD(&table, figure->tone, type->title, headline_text(figure).text,
                       figure->remark);
     }
@@ -77,7 +76,7 @@ void report_verdict(struct document *document, struct report *report, bool is_te
 void report_document(struct document *document, struct report *report,
                      const struct report_options *options, uint64_t sections)
 {
-    report_verdict(document, report, false);
+    report_headlines(document, report, false);
     for (size_t place = 0; section_at(place); place++) {
         if (sections >> place & 1)
             report_section(report, place, options, document);

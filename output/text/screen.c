@@ -56,7 +56,7 @@ static void write_footer(struct document *document, const struct report *report,
 static void write_screen(struct document *document, struct report *report,
                          struct report_options options, struct plan plan)
 {
-    report_verdict(document, report, plan.is_terse);
+    report_headlines(document, report, plan.is_terse);
     options.lines = plan.tree_lines;
     for (size_t place = 0; section_at(place); place++) {
         if (section_at(place)->role == SECTION_OVERVIEW)

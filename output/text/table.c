@@ -24,7 +24,7 @@ struct widths {
 
 static size_t indent_of(const struct column *column, const struct table_row *row)
 {
-    const size_t depth = row->depth < DEEPEST_INDENT ? row->depth : DEEPEST_INDENT;
+    const size_t depth = smaller(row->depth, DEEPEST_INDENT);
     return column->style == COLUMN_TREE ? depth * PAGE_INDENT : 0;
 }
 
@@ -36,7 +36,7 @@ static struct widths natural_widths(const struct table *table)
         for (size_t row = 0; row < table->count; row++) {
             size_t cell = text_columns(table->rows[row].cells[widths.count]) +
                           indent_of(&table->columns[widths.count], &table->rows[row]);
-            width = cell > width ? cell : width;
+            width = larger(cell, width);
         }
         widths.of[widths.count] = width && title > width ? title : width;
     }
@@ -67,7 +67,7 @@ static struct widths fit_widths(const struct table *table, struct widths widths,
     }
     size_t cap = 0;
     for (size_t i = 0; i < widths.count; i++)
-        cap = widths.of[i] > cap ? widths.of[i] : cap;
+        cap = larger(widths.of[i], cap);
     while (width_with_cap(table, &widths, cap, &fitted) > width && cap > CRAMPED)
         cap--;
     return fitted;
@@ -142,8 +142,8 @@ static bool differs_only_in_middle(const struct table *table, size_t row, size_t
     return false;
 }
 
-/* A label of a tree may take what its row leaves free of the column after it, if that is the last.
- */
+/* A label of a tree may take what its row leaves free of the column after it, if that is the
+ * last. */
 static size_t spare_after(const struct table *table, const struct widths *widths,
                           const struct table_row *row, size_t column)
 {
@@ -152,7 +152,7 @@ static size_t spare_after(const struct table *table, const struct widths *widths
     const size_t next = widths->of[column + 1], taken = text_columns(row->cells[column + 1]);
     if (next && !taken)
         return next + GUTTER;
-    return next > taken ? next - taken : 0;
+    return excess_over(next, taken);
 }
 
 static void write_text_row(struct page *page, const struct table *table,

@@ -9,9 +9,9 @@
 void report_heading(struct document *document, const struct report *report);
 
 /* That, the sentence on the run, and the headlines. */
-void report_verdict(struct document *document, struct report *report, bool is_terse);
+void report_headlines(struct document *document, struct report *report, bool is_terse);
 
-/* For a report that has been explained, each begins with its verdict. The first is one screen, for
+/* For a report that has been explained, each begins with those. The first is one screen, for
  * an empty document. The second has the sections whose bits, by their places, are set. */
 void report_screen(struct document *document, struct report *report,
                    const struct report_options *options);
@@ -40,8 +40,8 @@ char *describe_offence(const struct verdict *verdict);
 void summary_document(struct document *document, const struct summary *summary, size_t top,
                       bool markdown);
 
-/* For `check` and `run`: a title and the first few rows; and the list of those that did not pass.
- */
+/* For `check` and `run`: a title and the first few rows; and the list of those that did not
+ * pass. */
 void summary_title(struct document *document, const struct summary *summary);
 void summary_short_table(struct document *document, const struct summary *summary, bool judged);
 void summary_offenders(struct document *document, const struct summary *summary, size_t top);

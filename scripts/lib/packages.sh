@@ -13,7 +13,7 @@
     LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint)
     WINE_PACKAGES=(wine wine64 vkd3d-demos dxvk-wine64 gcc-mingw-w64-x86-64-win32 clang lld llvm)
     # Clang compiles for AArch64, as the cross GCC cannot be installed beside gcc-multilib.
-    LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 mesa-utils ffmpeg mpv
+    LARGE_PACKAGES=(clang libclang-rt-dev libgl1-mesa-dri glmark2-x11 ffmpeg mpv
         chromium chromium-driver firefox-esr python3-selenium python3-yaml golang-go linux-perf
         hotspot gcc-multilib "${WINE_PACKAGES[@]}"
         lld libc6-dev-arm64-cross libgcc-12-dev-arm64-cross qemu-user)

@@ -16,7 +16,7 @@
 /* The first pattern that matches decides. */
 static const struct {
     const char *pattern;
-    struct file file;
+    struct node_file file;
 } files[] = {
     {"/dev/dri", {FILE_FOLDER}},
     {"/dev/dri/", {FILE_FOLDER}},
@@ -44,9 +44,9 @@ static bool matches(const char *pattern, const char *path)
     return fnmatch(pattern, path, 0) == 0;
 }
 
-static struct file number_file(uint32_t value)
+static struct node_file number_file(uint32_t value)
 {
-    struct file file = {FILE_TEXT};
+    struct node_file file = {FILE_TEXT};
 
     snprintf(file.text, sizeof(file.text), "%#06x\n", value);
     return file;
@@ -66,17 +66,17 @@ static struct client *client_at(const char *path, const char *folder)
     return end > path && !*end ? client_find((int)fd) : NULL;
 }
 
-static struct file find(const char *path)
+static struct node_file find(const char *path)
 {
     struct client *client;
 
     if ((client = client_at(path, "/proc/self/fdinfo/")))
-        return (struct file){FILE_FDINFO, .client = client};
+        return (struct node_file){FILE_FDINFO, .client = client};
     if ((client = client_at(path, "/proc/self/fd/")))
-        return client->minor == NODE_RENDER_MINOR ? (struct file){FILE_LINK, .text = RENDER}
-                                                  : (struct file){FILE_LINK, .text = PRIMARY};
+        return client->minor == NODE_RENDER_MINOR ? (struct node_file){FILE_LINK, .text = RENDER}
+                                                  : (struct node_file){FILE_LINK, .text = PRIMARY};
     if (!path || (strncmp(path, "/dev/", 5) != 0 && strncmp(path, "/sys/", 5) != 0))
-        return (struct file){FILE_REAL};
+        return (struct node_file){FILE_REAL};
 
     if (matches(PCI "/device", path))
         return number_file(profile_current()->chip->device_id);
@@ -86,12 +86,12 @@ static struct file find(const char *path)
         if (matches(files[i].pattern, path))
             return files[i].file;
     }
-    return (struct file){FILE_REAL};
+    return (struct node_file){FILE_REAL};
 }
 
-struct file file_find(const char *path)
+struct node_file node_file_find(const char *path)
 {
-    struct file file = find(path);
+    struct node_file file = find(path);
 
     if (file.kind != FILE_REAL)
         hook_file(path, &file);
@@ -99,7 +99,7 @@ struct file file_find(const char *path)
 }
 
 /* Each open gets a copy of its own, so what is written to it is forgotten. */
-static int open_text(const struct file *file, int flags)
+static int open_text(const struct node_file *file, int flags)
 {
     char text[1024] = "";
     FILE *out = fmemopen(text, sizeof(text), "w");
@@ -121,7 +121,7 @@ static int open_text(const struct file *file, int flags)
     return fd;
 }
 
-int file_open(const struct file *file, int flags)
+int node_file_open(const struct node_file *file, int flags)
 {
     if (file->open_error) {
         errno = file->open_error;

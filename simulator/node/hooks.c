@@ -1,7 +1,7 @@
 /* The installed node has no faults and keeps no page tables. */
 #include "simulator/node/node.h"
 
-void hook_file(const char *path, struct file *file)
+void hook_file(const char *path, struct node_file *file)
 {
 }
 

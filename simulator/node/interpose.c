@@ -1,6 +1,6 @@
 /* The libc functions that libdrm, Mesa and the layer reach the kernel's files through. Each passes
- * on whatever is not simulated. Only 64-bit programs are served: there `stat` and `stat64` agree.
- */
+ * on whatever is not simulated. Only 64-bit programs are served: there `stat` and `stat64`
+ * agree. */
 #include "simulator/node/next.h"
 
 #include <dirent.h>
@@ -31,26 +31,26 @@ static bool needs_mode(int flags)
 
 int open(const char *path, int flags, ...)
 {
-    struct file file = file_find(path);
+    struct node_file file = node_file_find(path);
     va_list arguments;
 
     va_start(arguments, flags);
     const mode_t mode = needs_mode(flags) ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    return file.kind == FILE_REAL ? NEXT(open)(path, flags, mode) : file_open(&file, flags);
+    return file.kind == FILE_REAL ? NEXT(open)(path, flags, mode) : node_file_open(&file, flags);
 }
 
 /* Simulated paths are absolute, so the folder plays no part in them. */
 int openat(int folder, const char *path, int flags, ...)
 {
-    struct file file = file_find(path);
+    struct node_file file = node_file_find(path);
     va_list arguments;
 
     va_start(arguments, flags);
     const mode_t mode = needs_mode(flags) ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
     return file.kind == FILE_REAL ? NEXT(openat)(folder, path, flags, mode)
-                                  : file_open(&file, flags);
+                                  : node_file_open(&file, flags);
 }
 
 int openat64(int folder, const char *path, int flags, ...) __attribute__((alias("openat")));
@@ -65,12 +65,12 @@ int __open64_2(const char *path, int flags) __attribute__((alias("__open_2")));
 
 FILE *fopen(const char *path, const char *mode)
 {
-    struct file file = file_find(path);
+    struct node_file file = node_file_find(path);
 
     if (file.kind == FILE_REAL)
         return NEXT(fopen)(path, mode);
 
-    int fd = file_open(&file, O_CLOEXEC);
+    int fd = node_file_open(&file, O_CLOEXEC);
 
     return fd < 0 ? NULL : fdopen(fd, mode);
 }
@@ -94,7 +94,7 @@ static DIR *list_nodes(void)
 /* The only simulated folders that anyone lists hold the two nodes. */
 DIR *opendir(const char *path)
 {
-    enum file_kind kind = file_find(path).kind;
+    enum file_kind kind = node_file_find(path).kind;
 
     if (kind == FILE_REAL)
         return NEXT(opendir)(path);
@@ -112,7 +112,7 @@ static int describe_node(unsigned minor, struct stat *status)
 
 int stat(const char *path, struct stat *status)
 {
-    struct file file = file_find(path);
+    struct node_file file = node_file_find(path);
 
     switch (file.kind) {
     case FILE_REAL:
@@ -150,7 +150,7 @@ int fstat64(int fd, struct stat64 *status)
 
 int access(const char *path, int mode)
 {
-    enum file_kind kind = file_find(path).kind;
+    enum file_kind kind = node_file_find(path).kind;
 
     if (kind == FILE_REAL)
         return NEXT(access)(path, mode);
@@ -159,7 +159,7 @@ int access(const char *path, int mode)
 
 ssize_t readlink(const char *path, char *buffer, size_t size)
 {
-    struct file file = file_find(path);
+    struct node_file file = node_file_find(path);
 
     if (file.kind == FILE_REAL)
         return NEXT(readlink)(path, buffer, size);
@@ -180,7 +180,7 @@ ssize_t __readlink_chk(const char *path, char *buffer, size_t size, size_t capac
 /* A simulated path is its own real path. */
 char *realpath(const char *path, char *resolved)
 {
-    enum file_kind kind = file_find(path).kind;
+    enum file_kind kind = node_file_find(path).kind;
 
     if (kind == FILE_REAL)
         return NEXT(realpath)(path, resolved);

@@ -103,7 +103,7 @@ enum file_kind {
     FILE_ELSEWHERE, /* Opening it opens a real file in its place. */
 };
 
-struct file {
+struct node_file {
     enum file_kind kind;
     unsigned minor;        /* FILE_NODE */
     int open_error;        /* If not 0, opening it fails with this errno. */
@@ -112,9 +112,9 @@ struct file {
 };
 
 /* What is simulated at `path`, which may be NULL. */
-struct file file_find(const char *path);
+struct node_file node_file_find(const char *path);
 /* Returns a descriptor for a simulated file, or -1 with errno set. */
-int file_open(const struct file *file, int flags);
+int node_file_open(const struct node_file *file, int flags);
 
 /* A range of the GPU's addresses that has been mapped or unmapped, or whose buffer has moved. */
 struct mapping {
@@ -130,7 +130,7 @@ struct mapping {
 };
 
 /* The tests link the node with these functions of their own. */
-void hook_file(const char *path, struct file *file); /* May change what has been found. */
+void hook_file(const char *path, struct node_file *file); /* May change what has been found. */
 int hook_ioctl(struct client *client, unsigned long request, void *argument); /* After a success. */
 void hook_mapping(const struct client *client, const struct mapping *mapping);
 uint64_t hook_vram_to_use(uint64_t vram);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
+
 enum {
     TYPE_MASK = 0x3f,
     NEW_THREAD = 0x40,
@@ -316,7 +318,7 @@ bool trace_decoder_next_sets(struct trace_decoder *decoder, struct trace_timed_s
     uint64_t *fields = decoder->context.fields[TRACE_EVENT_ALLOCATE_SET];
     uint64_t handle = fields[0], pool = fields[1], stack = fields[2], time = decoder->context.time;
     struct trace_timed_set *at = sets;
-    const struct trace_timed_set *end = sets + (most < decoder->events ? most : decoder->events);
+    const struct trace_timed_set *end = sets + smaller(most, decoder->events);
     bool bad = false;
 
     while (at < end && left_in(&shapes) && *shapes.at == TRACE_EVENT_ALLOCATE_SET) {

@@ -484,17 +484,17 @@ enum trace_translator {
     X(MEMORY_TYPE, memory_type, TRACE_MEMORY_TYPE, NOTHING)                                        \
     X(HEAP_SAMPLE, heap_sample, TRACE_HEAP_SAMPLE, NOTHING)                                        \
     X(MEMORY_TOTALS, memory_totals, TRACE_ID, BYTES) /* Only in checkpoints: struct trace_memory */ \
-    /* With the setting `use`; the last of them only in checkpoints: */                            \
+    /* The types that begin with USE need the setting `use`. */                                    \
     X(USE, use, TRACE_USE, NOTHING)                                                                \
     X(USE_STEP, use_step, TRACE_ID, NOTHING)        /* The layer has looked for idle resources. */ \
-    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* trace_object_use or trace_mapping. */   \
+    X(USE_STATE, use_state, TRACE_TARGET, BYTES)    /* Checkpoints: an object's use or mapping. */ \
     X(ALLOCATE_SET, allocate_set, TRACE_SET, NOTHING)                                              \
     X(PAGE_TABLE, page_table, TRACE_PAGE_TABLE, NOTHING) /* From `vkrmv run --page-tables`. */     \
     X(USE_BUFFER, use_buffer, TRACE_USE_BUFFER, NOTHING)                                           \
     X(USE_WAIT, use_wait, TRACE_ID, NOTHING) /* Work is seen to finish. id: 1 if all of it has. */ \
     X(CALL_FAILED, call_failed, TRACE_FAILED_CALL, TEXT) /* The command's name. */                 \
     X(SET_LAYOUT, set_layout, TRACE_LAYOUT, NOTHING)     /* Sets were allocated after a failure. */\
-    /* Only in checkpoints, after its failure. The text is the name of the subject: */             \
+    /* The next is only in checkpoints, after its failure. The text is its subject's name. */      \
     X(FAILURE_STATE, failure_state, TRACE_FAILURE_STATE, TEXT)                                     \
     X(TOUCH, touch, TRACE_TOUCH, NOTHING) /* With the setting `touch`. */
 // clang-format on
@@ -642,7 +642,7 @@ enum trace_event_type trace_kind_create_event(uint32_t kind);
 /* Whether the event belongs in checkpoints only. */
 static inline bool trace_event_restores(enum trace_event_type type)
 {
-    return ((type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS) ||
-            type == TRACE_EVENT_MEMORY_TOTALS) ||
-           type == TRACE_EVENT_USE_STATE || type == TRACE_EVENT_FAILURE_STATE;
+    return (type >= TRACE_EVENT_RESTORE && type <= TRACE_EVENT_TOTALS) ||
+           type == TRACE_EVENT_MEMORY_TOTALS || type == TRACE_EVENT_USE_STATE ||
+           type == TRACE_EVENT_FAILURE_STATE;
 }

@@ -64,7 +64,6 @@ enum {
 #define X(constant, phrase) TRACE_UNKNOWN_INDEX_##constant,
     TRACE_USE_UNKNOWNS(X)
 #undef X
-    TRACE_UNKNOWN_COUNT
 };
 
 enum {

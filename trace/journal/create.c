@@ -1,4 +1,5 @@
-/* Creating a journal and mapping its queue; leaving them to a parent; and removing them. */
+/* Creating a journal and mapping its queue, what a forked child does with them, and removing
+ * them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <time.h>
 
+#include "base/containers/arithmetic.h"
 #include "trace/journal/store.h"
 #include "trace/journal/view.h"
 
@@ -83,7 +84,7 @@ static void advance_clock(struct trace_journal *journal)
 static uint64_t time_now(const struct trace_journal *journal)
 {
     const uint64_t now = clock_ns(CLOCK_MONOTONIC) - journal->preamble.info.process.start_monotonic;
-    return now > journal->last_time ? now : journal->last_time;
+    return larger(now, journal->last_time);
 }
 
 static int pass_on_trigger(struct trace_journal *journal, const struct trace_drain *drain,
@@ -153,8 +154,7 @@ int trace_journal_drain(struct trace_journal *journal, const struct trace_drain 
 int trace_journal_add(struct trace_journal *journal, struct trace_event *event, struct error *error)
 {
     int code = journal->failure.code;
-    event->time =
-        journal->drained_time > journal->last_time ? journal->drained_time : journal->last_time;
+    event->time = larger(journal->drained_time, journal->last_time);
     if (!code)
         code = -encode(journal, event);
     if (!code)

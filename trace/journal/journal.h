@@ -47,8 +47,8 @@ enum trace_request_kind {
 
 /* Sends a request to a live journal's process, and waits until it is done. `name` may be NULL. The
  * `answer` is the name, without a folder, of the file written beside the journal, or for a mark the
- * snapshot's name. Fails if the process ends, or has not taken up the request within `timeout_ms`.
- */
+ * snapshot's name. Fails if the process ends, or has not taken up the request within
+ * `timeout_ms`. */
 int trace_journal_trigger(const char *path, enum trace_request_kind kind, const char *name,
                           unsigned timeout_ms, char answer[static TRACE_REQUEST_NAME_SIZE],
                           struct error *error);

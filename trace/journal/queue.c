@@ -1,5 +1,6 @@
 #include "trace/journal/queue.h"
 
+#include "base/containers/arithmetic.h"
 #include "base/system/futex.h"
 
 /* With all cores taken, the reader runs on a writer's, which then waits for as long as the draining
@@ -124,7 +125,7 @@ uint64_t trace_queue_end(const struct trace_queue *queue)
 {
     const uint64_t head = reserved(queue),
                    room = atomic_load(&queue->header->tail) + size_of(queue);
-    return head < room ? head : room;
+    return smaller(head, room);
 }
 
 bool trace_queue_has_more(const struct trace_queue *queue, uint64_t position)

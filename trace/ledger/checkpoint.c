@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "trace/ledger/private.h"
 
 struct checkpoint_writer {
@@ -100,8 +101,7 @@ static void put_notes(struct checkpoint_writer *writer)
     }
 
     const size_t count = ledger->snapshot_count;
-    for (size_t i = count > TRACE_CHECKPOINT_SNAPSHOTS ? count - TRACE_CHECKPOINT_SNAPSHOTS : 0;
-         i < count; i++) {
+    for (size_t i = excess_over(count, TRACE_CHECKPOINT_SNAPSHOTS); i < count; i++) {
         const struct trace_named_moment *snapshot = ledger->snapshots[i];
         put_place(writer, &snapshot->place, 0);
         put(writer, TRACE_EVENT_SNAPSHOT, &(struct trace_snapshot){snapshot->trigger},

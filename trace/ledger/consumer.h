@@ -23,9 +23,9 @@ enum trace_change {
 };
 
 #define TRACE_CHANGE_BIT(constant) (1u << TRACE_CHANGE_##constant)
-#define TRACE_ALL_CHANGES (~TRACE_CHANGE_BIT(SETS)) /* That one is of no object. */
+#define TRACE_OBJECT_CHANGES (~TRACE_CHANGE_BIT(SETS)) /* SETS only reports a count. */
 #define TRACE_USUAL_CHANGES \
-    (TRACE_ALL_CHANGES & ~(TRACE_CHANGE_BIT(USE) | TRACE_CHANGE_BIT(DETACHED)))
+    (TRACE_OBJECT_CHANGES & ~(TRACE_CHANGE_BIT(USE) | TRACE_CHANGE_BIT(DETACHED)))
 #define TRACE_EVENT_BIT(constant) (UINT64_C(1) << TRACE_EVENT_##constant)
 
 /* Each callback may be NULL. */

@@ -1,8 +1,9 @@
 /* The list of failed calls, and whether the program recovers from them.
  *
- * A failed vkAllocateMemory always counts. Any other failure is open at first. It counts too, since
- * the process may die at any moment, but is taken back if its thread repeats the request with
- * success. It becomes final when that thread ends a frame, or when the device is destroyed. */
+ * A failed vkAllocateMemory always counts. Another failed create, bind or map is open at first, and
+ * the rest are final at once. An open one counts too, since the process may die at any moment, but
+ * is taken back if its thread repeats the request with success. It becomes final when that thread
+ * ends a frame, or when the device is destroyed. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -300,6 +300,10 @@ void trace_ledger_destroy(struct trace_ledger **ledger);
  * After an error the ledger can only be destroyed. */
 int trace_ledger_apply(struct trace_ledger *ledger, const struct trace_event *event);
 
+/* The same for several events of the history, while no failure is open. Their times must not go
+ * back. */
+int trace_ledger_apply_sets(struct trace_ledger *ledger, const struct trace_set_run *run);
+
 /* Whether the index of objects has outgrown the processor's cache. */
 static inline bool trace_ledger_is_large(const struct trace_ledger *ledger)
 {
@@ -308,10 +312,6 @@ static inline bool trace_ledger_is_large(const struct trace_ledger *ledger)
 
 /* For a large ledger: starts to fetch the place in its index that a coming event will fill. */
 void trace_ledger_prefetch(const struct trace_ledger *ledger, const struct trace_event *event);
-
-/* The same for several events of the history, while no failure is open. Their times must not go
- * back. */
-int trace_ledger_apply_sets(struct trace_ledger *ledger, const struct trace_set_run *run);
 
 /* New descriptor sets count in the totals at once, but become objects only when they must. This
  * makes objects of them all: call it before looking at the objects. The end of a replay does, and
@@ -440,8 +440,8 @@ static inline uint64_t trace_object_count(const struct trace_object *object)
     return trace_object_is_group(object) ? object->as.object.count : 1;
 }
 
-/* Its size, plus that of the memory that it or its parts own, as a swapchain or command pool does.
- */
+/* Its size, plus that of the memory that it or its parts own, as a swapchain or command pool
+ * does. */
 uint64_t trace_object_bytes(const struct trace_object *object);
 
 /* Whether it is a buffer over the whole of an allocation that it shares with smaller resources. The

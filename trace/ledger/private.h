@@ -21,12 +21,6 @@ static inline void notify(struct trace_ledger *ledger, enum trace_change change,
         tell(to, change, object);
 }
 
-static inline void tally_remove(struct trace_tally *tally, uint64_t bytes)
-{
-    tally->count--;
-    tally->bytes -= bytes;
-}
-
 static inline void raise_to(uint64_t *maximum, uint64_t value)
 {
     if (value > *maximum)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "trace/ledger/private.h"
 
@@ -63,7 +64,7 @@ static uint64_t reach_before(const struct sharers *sharers, size_t index)
 static uint64_t bytes_below(const struct trace_object *object, uint64_t reach)
 {
     const struct span span = span_of(object);
-    return reach <= span.start ? 0 : (reach < span.end ? reach : span.end) - span.start;
+    return reach <= span.start ? 0 : smaller(reach, span.end) - span.start;
 }
 
 static void set_shared(struct trace_ledger *ledger, struct trace_object *object, uint64_t shared)

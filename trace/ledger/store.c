@@ -1,10 +1,11 @@
 /* Storage for objects, in slabs, and their index by handle. Of objects that share a handle, only
- * the newest is in the index. The others are linked from it by `older`, which keeps searches short.
- */
+ * the newest is in the index. The others are linked from it by `older`, which keeps searches
+ * short. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "base/containers/hash.h"
 #include "base/system/huge_pages.h"
@@ -128,8 +129,8 @@ static struct trace_object *object_at(const struct trace_store *store, size_t nu
 
 static void note_device(struct store_slab *slab, uint32_t device)
 {
-    slab->least_device = device < slab->least_device ? device : slab->least_device;
-    slab->most_device = device > slab->most_device ? device : slab->most_device;
+    slab->least_device = smaller(device, slab->least_device);
+    slab->most_device = larger(device, slab->most_device);
 }
 
 static bool may_have_device(const struct store_slab *slab, uint32_t device)

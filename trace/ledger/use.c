@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "trace/ledger/private.h"
 
 _Static_assert(sizeof(struct trace_object_use) == 304, "on-disk layout");
@@ -131,7 +132,7 @@ static void set_last(struct trace_object_use *use, const struct trace_work *work
 
 static uint32_t longer_pause(uint32_t longest, uint64_t from, uint64_t to)
 {
-    const uint64_t pause = to > from ? to - from : 0;
+    const uint64_t pause = excess_over(to, from);
     return pause <= longest ? longest : pause < UINT32_MAX ? (uint32_t)pause : UINT32_MAX;
 }
 
@@ -240,12 +241,12 @@ int use_note_mapping(struct trace_ledger *ledger, const struct trace_object *mem
     if (!ledger->records_use)
         return 0;
     const uint64_t size = memory->as.created.size;
-    const uint64_t start = range->offset < size ? range->offset : size;
+    const uint64_t start = smaller(range->offset, size);
     const uint64_t end = range->size && range->size < size - start ? start + range->size : size;
     struct trace_mapping now = {start, end, start, end};
     if (memory->as.created.flags & TRACE_FLAG_EVER_MAPPED) {
         const struct trace_mapping before = trace_memory_mapping(ledger, memory);
-        now.ever_start = before.ever_start < start ? before.ever_start : start;
+        now.ever_start = smaller(before.ever_start, start);
         raise_to(&now.ever_end, before.ever_end);
     }
 

@@ -101,9 +101,8 @@ static int skip(struct reader *reader)
     return result;
 }
 
-/* The replay's processor has read a block since it was last filled. Taking its memory back can be
- * slow enough to double the time of decoding, so this asks early for what comes after some bytes.
- */
+/* A block that the replay has read is in another processor's cache, and taking it back can double
+ * the time of decoding. So this claims the memory that lies some way past what was written. */
 static inline void prefetch_to_write(const void *written, size_t size)
 {
     for (size_t done = 0; done < size; done += CACHE_LINE) {

@@ -48,7 +48,7 @@ static int add_snapshots(struct trace_replay *replay, uint64_t next_time, struct
             replay->ledger->totals.now.position < added->last_position)
             break;
 
-        const uint64_t time = added->time < next_time ? added->time : next_time;
+        const uint64_t time = smaller(added->time, next_time);
         const int result = trace_ledger_add_snapshot(replay->ledger, added->name, time);
         if (result)
             return refuse(replay, -result, error);

@@ -26,7 +26,7 @@ int trace_replay_open(struct trace_replay **out, struct trace_capture *capture,
 int trace_replay_create(struct trace_replay **out, struct trace_capture *capture,
                         enum trace_section section, struct error *error);
 
-/* How many events another thread may decode ahead of a replay. Each takes up to 400 bytes. */
+/* How many events another thread may decode ahead of a replay. Each takes about 420 bytes. */
 enum trace_lead {
     TRACE_LEAD_SHORT = 12288, /* Lasts while that thread decompresses a chunk. */
     TRACE_LEAD_LONG = 49152,  /* Lasts while it waits for a processor that others have taken. */

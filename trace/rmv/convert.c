@@ -8,8 +8,8 @@
 #include "trace/rmv/tokens.h"
 
 /* For each name, RMV copies all that the id has had before, so 20000 names take it half a minute.
- * An object that is renamed this often gets a fresh id. Ids are never reused, for the same reason.
- */
+ * An object that is renamed this often gets a fresh id. Ids are never reused, for the same
+ * reason. */
 #define NAMES_PER_RESOURCE 32
 
 struct trace_leak {

@@ -9,7 +9,7 @@ void trace_info_to_rmt(const struct trace_info *info, struct rmt_system *system)
 /* `info` is zeroed. */
 void trace_info_from_rmt(const struct rmt_file *file, struct trace_info *info);
 
-/* False for the kinds that RMV is told of only if they are bound to memory. */
+/* Whether creating an object of this kind creates a resource in RMV. */
 bool trace_kind_is_rmt_resource(uint32_t kind);
 
 enum rmt_resource_type trace_kind_to_rmt(uint32_t kind);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/map.h"
 #include "base/system/clock.h"
 #include "rmt/ranges.h"
@@ -305,7 +306,7 @@ static void set_time(struct token_cursor *cursor, uint64_t ticks)
 {
     uint64_t time = to_nanoseconds(cursor->capture, ticks);
 
-    cursor->time = time > cursor->time ? time : cursor->time;
+    cursor->time = larger(time, cursor->time);
 }
 
 /* Makes the events of the next snapshot or token. Returns 1, 0 at the end, or -1. */
@@ -420,7 +421,7 @@ static bool scan_ahead(struct foreign_capture *foreign, struct rmt_reader *reade
         const struct rmt_resource_create *create = &token.resource_create;
         void *found;
 
-        end = token.time > end ? token.time : end;
+        end = larger(token.time, end);
         /* A stream opens with a timestamp, so an allocation's number is never NULL. */
         if (token.type == RMT_TOKEN_VIRTUAL_ALLOCATE)
             fits = map_try_put(&allocations, token.virtual_allocate.address, (void *)number);
@@ -437,7 +438,7 @@ static bool scan_ahead(struct foreign_capture *foreign, struct rmt_reader *reade
             fits = map_try_put(&foreign->sparse, (uintptr_t)found, PRESENT);
     }
     for (size_t i = 0; i < file->snapshot_count; i++)
-        end = file->snapshots[i].time > end ? file->snapshots[i].time : end;
+        end = larger(file->snapshots[i].time, end);
     foreign->capture.extent.end_time = to_nanoseconds(foreign, end);
     map_clear(&allocations, NULL);
     map_clear(&images, NULL);

@@ -17,8 +17,9 @@
 #define TRACE_RMT_MAX_EVENTS 5000000
 #define TRACE_RMT_MAX_HOURS 12
 
-/* The layer converts in the program's time, and gives the stream about a hundredth of that: so many
- * events for each second of the run. The command can write the file again with all of them. */
+/* The program waits while the layer converts. So there the stream has only so many events for each
+ * second of the run, which take about a hundredth of a second to write. The command has no such
+ * limit. */
 #define TRACE_RMT_EVENTS_PER_SECOND 200000
 
 /* Zeros are good defaults. */
@@ -32,7 +33,7 @@ struct trace_rmv_options {
     void *(*make_symbols)(void *data, const struct trace_ledger *end, size_t *size);
     /* Polled often. Once it is true the write fails with error->code ECANCELED. */
     const atomic_bool *cancel;
-    /* Lets a large capture be compressed on up to two more threads, if they can be
+    /* Lets a large capture be decoded and compressed on up to three more threads, if they can be
      * had. They inherit the caller's signal mask. */
     bool parallel;
     bool in_layer; /* See TRACE_RMT_EVENTS_PER_SECOND. */
@@ -43,8 +44,8 @@ struct trace_rmv_result {
 };
 
 /* Writes the capture to an empty file. `options` and `result` may be NULL. Returns 0, or -1 with
- * `error` set. Runs inside the layer. Beyond the ledger it needs a few MiB, and a few bytes for
- * each live allocation. */
+ * `error` set. Runs inside the layer. Beyond the ledger it needs a few MiB, up to 20 more
+ * with `parallel`, and a few bytes for each live allocation. */
 int trace_rmv_write(struct trace_capture *capture, struct file *file,
                     const struct trace_rmv_options *options, struct trace_rmv_result *result,
                     struct error *error);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
 
 static bool is_same(const struct trace_snapshot_row *row, const struct rmt_snapshot *snapshot)
@@ -34,7 +35,7 @@ static bool is_logged(const struct rmt_snapshot *snapshot, const struct trace_sn
 static uint64_t time_at(const struct trace_snapshot_log *log, uint64_t ticks)
 {
     ticks = ticks < RMT_LEAD_IN_TICKS ? 0 : ticks - RMT_LEAD_IN_TICKS;
-    return log->start_time + (ticks < RMT_MAX_TICKS ? ticks : RMT_MAX_TICKS) * 1000;
+    return log->start_time + smaller(ticks, RMT_MAX_TICKS) * 1000;
 }
 
 /* RMV shows all the tokens of the snapshot's unit of time. What follows a snapshot of ours is put

@@ -8,8 +8,7 @@
 
 /* Stored on disk. */
 enum trace_row_kind {
-    TRACE_ROW_COMPUTED, /* Such as the peak. It is no snapshot of the capture until it is renamed.
-                         */
+    TRACE_ROW_COMPUTED, /* Such as the peak. It counts as a snapshot only once renamed. */
     TRACE_ROW_RECORDED, /* It stands for the snapshot event at its position. */
     TRACE_ROW_FROM_RMV, /* Made there, in a file of which this one is a copy. */
 };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "trace/rmv/describe.h"
 
@@ -149,7 +150,7 @@ static int compare_rows(const void *left, const void *right)
 static size_t gather(struct trace_snapshots *snapshots)
 {
     struct trace_snapshot_row *rows = snapshots->log.rows;
-    size_t count = snapshots->count < RING_ROWS ? snapshots->count : RING_ROWS, kept = 0;
+    size_t count = smaller(snapshots->count, RING_ROWS), kept = 0;
 
     strcpy(snapshots->leaks.name, "leaks");
     snprintf(snapshots->peak.name, sizeof snapshots->peak.name, "%s",

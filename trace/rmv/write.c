@@ -31,8 +31,7 @@ static int advance(struct write_job *job, uint64_t most)
 {
     if (poll_job(job))
         return -1;
-    return trace_replay_steps(job->converter.replay,
-                              most < EVENTS_BETWEEN_POLLS ? most : EVENTS_BETWEEN_POLLS,
+    return trace_replay_steps(job->converter.replay, smaller(most, EVENTS_BETWEEN_POLLS),
                               job->error);
 }
 

@@ -93,8 +93,7 @@ static void write_environment(const struct trace_capture *capture, FILE *out)
     write_text_entry(out, "tracer_version", VKRMV_VERSION);
     write_text_entry(out, "hostname", process->host);
     write_text_entry(out, "procname", process->name);
-    if (*capture->info.identity.label)
-        write_text_entry(out, "label", capture->info.identity.label);
+    write_text_entry(out, "label", capture->info.identity.label);
     write_number_entry(out, "vpid", process->pid);
     write_number_entry(out, "rank", process->rank);
     write_number_entry(out, "local_rank", process->local_rank);
@@ -150,7 +149,7 @@ static void write_event(FILE *out, enum trace_event_type type)
             layout->name, type);
     fputs("    fields := struct {\n", out);
     if (type == TRACE_EVENT_STACK) {
-        fputs("        u64 _id;\n", out); /* The released layout, which has no `extent`. */
+        fputs("        u64 _id;\n", out); /* Its extent is not exported. */
     } else {
         for (const struct trace_field *field = layout->fields; field->name; field++)
             write_field(out, field);

@@ -1,12 +1,13 @@
 /* The sections of a .tracy file in their order, and the LZ4 blocks that hold them. */
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/system/clock.h"
 #include "output/export/tracy/tracy.h"
 
 #define BLOCK_SIZE 65536 /* What every block but the last must expand to. */
 #define MAX_HEADER_TEXT 1023
-#define EMPTY_SECTIONS_SIZE 2156
+#define EMPTY_SECTIONS_SIZE 2156 /* The sections that follow the stack frames, all empty. */
 
 /* An LZ4 block of literals alone, which needs no compressor. */
 static void write_block(FILE *stream, const unsigned char *data, size_t size)
@@ -14,9 +15,9 @@ static void write_block(FILE *stream, const unsigned char *data, size_t size)
     unsigned char head[4 + 1 + BLOCK_SIZE / 255 + 1];
     size_t length = 4;
 
-    head[length++] = (size < 15 ? size : 15) << 4;
+    head[length++] = smaller(size, 15) << 4;
     for (ssize_t rest = (ssize_t)size - 15; rest >= 0; rest -= 255)
-        head[length++] = rest < 255 ? rest : 255;
+        head[length++] = smaller(rest, 255);
 
     uint32_t stored = length - 4 + size;
     memcpy(head, &stored, 4);
@@ -79,8 +80,8 @@ static void put_header(struct tracy *tracy)
     put_word(out, 1);                  /* The timer's resolution, */
     put_bytes(out, &(double){1.0}, 8); /* and its nanoseconds a tick. */
     put_word(out, job->end->totals.now.time + 1);
-    put_word(out,
-             tracy->first_frame ? tracy->first_frame + 1 : 0); /* Tracy numbers frames from 1. */
+    /* Tracy numbers frames from 1. */
+    put_word(out, tracy->first_frame ? tracy->first_frame + 1 : 0);
     put_word(out, process->pid);
     put_zeros(out, 8 + 1 + 4 + 12 + 1); /* Sampling period; architecture, id, vendor; on demand. */
     put_counted(out, trace_info_name(&job->capture->info), MAX_HEADER_TEXT); /* Of the capture, */
@@ -190,8 +191,8 @@ static void put_plots(struct tracy *tracy)
     for (size_t i = 0; i < PLOT_COUNT; i++) {
         if (plots[i].points.items == 0)
             continue;
-        put_bytes(out, (uint8_t[]){0, TRACY_PLOT_OF_BYTES, true, true},
-                  4);          /* Stepped and filled. */
+        /* Stepped and filled. */
+        put_bytes(out, (uint8_t[]){0, TRACY_PLOT_OF_BYTES, true, true}, 4);
         put_number(out, 0, 4); /* Any colour. */
         put_word(out, POOL_COUNT + i + 1);
         put_bytes(out, (double[]){plots[i].least, plots[i].most, plots[i].sum}, 3 * 8);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/containers/arithmetic.h"
 #include "base/program/message.h"
 #include "base/text/units.h"
 
@@ -30,7 +31,7 @@ struct pool_entry {
 /* Returns the time since `*last`, and moves that up to it. */
 static uint64_t step_to(uint64_t *last, uint64_t time)
 {
-    uint64_t step = time > *last ? time - *last : 0;
+    uint64_t step = excess_over(time, *last);
 
     *last += step;
     return step;

@@ -34,7 +34,7 @@ struct tracy_thread {
 struct tracy {
     struct trace_consumer consumer;
     struct export_job *job;
-    struct texts strings; /* Of frames and names. Those of messages follow them in the file. */
+    struct texts strings; /* Of stack frames. Those of messages follow them in the file. */
     struct spool frames, messages, message_strings, stacks, stack_frames;
     uint64_t frame_time, message_time, first_frame;
     struct tracy_pool pools[POOL_COUNT];

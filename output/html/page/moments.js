@@ -1,5 +1,5 @@
 // The moment or range that the reader has chosen. The address spells a moment as --at does, or as
-// event:N. A moment is {key, tick, time, title}, with its time in microseconds.
+// event:N or submit:N. A moment is {key, tick, time, title}, with its time in microseconds.
 import {address} from './address.js';
 import {showCount, showDuration} from './format.js';
 import {lastAtMost} from './lists.js';
