@@ -142,5 +142,5 @@ def test_random_overlaps_add_up_to_their_union():
 def test_the_simulated_kernel_knows_every_export_of_a_buffer():
     path = record("allocate m 64; export m x; export m y; import a x 64" +
                   "; submits 1; sleep 200" * 4, amdgpu.node())
-    heaps = report(path)["sampled"]["heaps"].values()
-    assert 64 * MIB <= sum(heap["highest_usage_bytes"] for heap in heaps) < 128 * MIB
+    sampled = report(path)["sampled"]
+    assert (sampled["resident_vram_bytes"] // MIB, sampled["resident_gtt_bytes"] // MIB) == (64, 0)
