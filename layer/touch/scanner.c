@@ -25,8 +25,7 @@ const char *touch_obstacle(const struct trace_gpu *gpu)
     struct pages pages;
     if (gpu->device_type != VK_PHYSICAL_DEVICE_TYPE_CPU)
         return "touch needs a CPU driver such as lavapipe (choose one with VK_DRIVER_FILES, or set "
-               "use "
-               "instead), as the kernel cannot tell which pages a GPU reads";
+               "use instead), as the kernel cannot tell which pages a GPU reads";
     if (!pages_open(&pages))
         return "touch needs /proc/self/pagemap, which this kernel or sandbox does not give";
     pages_close(&pages);

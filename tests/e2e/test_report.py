@@ -146,6 +146,14 @@ def test_growth_and_churn_name_their_sites():
             for site in entry["churn"]["sites"]] == [("allocation", True), ("buffer", True)]
 
 
+def test_the_list_of_churn_counts_the_sites_that_it_leaves_out():
+    make = "allocate m 4096; free m; buffer b 4096; back b m; image i 4 4; destroy b m i"
+    path = play(f"repeat 50; {make}; submit; end; {make}; churn 50; submit 20", stacks=1)
+    sites = len(report(path, "--full")["churn"]["sites"])
+    text = vkrmv("report", path, "--section", "churn", "--top", 1).stdout
+    assert sites > 1 and f"and {sites - 1} more" in text
+
+
 def test_growth_is_per_frame_where_the_program_presents():
     growth = report(play("repeat 30; allocate m%i 1000; submit 3; present; end"))["growth"]
     assert (growth["per"], growth["steps"], growth["bytes"]) == ("frame", 30, 1000)

@@ -12,7 +12,8 @@ import pytest
 
 import amdgpu
 import mock
-from harness import KIB, MIB, SOURCE, built, need, report, run, vkrmv
+from harness import KIB, MIB, SOURCE, built, layered, need, report, run, vkrmv
+from life import PLAY, Running
 from reports import valid_json, words
 from test_real_programs import ZINK
 
@@ -142,6 +143,17 @@ def test_without_userfaultfd_it_claims_less(shader):
     assert all(TOUCHED[name] <= found[name] <= TOUCHED[name] + 256 * KIB for name in TOUCHED), found
     entry = report("t.rmv")
     assert not entry["touch"]["exact"] and not entry["figures"]["untouched"]["exact"]
+
+
+def test_touches_are_unknown_once_the_program_closes_the_userfaultfd(exact):
+    with Running(PLAY, env=layered(output="t.rmv", touch="true")) as program:
+        pid = program.do("buffer b 1MiB; back b m; fill b")
+        [descriptor] = [link.name for link in Path(f"/proc/{pid}/fd").iterdir()
+                        if "userfaultfd" in os.readlink(link)]
+        program.do(f"close {descriptor}; fill b; destroy b m")
+        program.finish()
+        assert "closed the layer's userfaultfd" in program.stderr
+    assert report("t.rmv")["touch"]["unknown_bytes"] == MIB
 
 
 def test_a_gpu_is_refused_with_the_reason():

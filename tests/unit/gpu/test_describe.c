@@ -20,7 +20,8 @@ struct driver {
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t render_minor, pci_bus;
     uint64_t budget[VK_MAX_MEMORY_HEAPS], usage[VK_MAX_MEMORY_HEAPS];
-    bool without_properties2;
+    uint32_t api_version;
+    bool without_properties2, without_driver_extension;
 };
 
 static const VkPhysicalDeviceMemoryProperties small_bar = {
@@ -41,8 +42,11 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice physical,
 {
     const struct driver *driver = (const struct driver *)physical;
 
-    *properties = (VkPhysicalDeviceProperties){
-        .vendorID = driver->vendor, .deviceID = 7, .deviceType = driver->type, .deviceName = "GPU"};
+    *properties = (VkPhysicalDeviceProperties){.apiVersion = driver->api_version,
+                                               .vendorID = driver->vendor,
+                                               .deviceID = 7,
+                                               .deviceType = driver->type,
+                                               .deviceName = "GPU"};
 }
 
 static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
@@ -61,6 +65,8 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
         } else if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT) {
             assert_int_not_equal(driver->pci_bus, 0);
             ((VkPhysicalDevicePCIBusInfoPropertiesEXT *)next)->pciBus = driver->pci_bus;
+        } else if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES) {
+            assert_true(driver->api_version >= VK_API_VERSION_1_1);
         } else {
             VkPhysicalDeviceDriverProperties *names = (void *)next;
 
@@ -103,6 +109,8 @@ static struct gpu describe(struct driver driver, struct trace_sample *sample)
         .extension_count = LENGTH(extensions),
     };
 
+    if (driver.without_driver_extension)
+        extensions[0] = (VkExtensionProperties){""};
     if (driver.render_minor)
         extensions[2] = (VkExtensionProperties){VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME};
     if (driver.pci_bus)
@@ -129,6 +137,16 @@ static void assert_types(const struct gpu *gpu, const char *expected)
     for (size_t i = 0; i < VK_MAX_MEMORY_TYPES; i++)
         letters[i] = "LIS"[gpu->types[i].heap];
     assert_string_equal(letters, expected);
+}
+
+static void the_driver_is_named_without_its_extension_from_vulkan_1_2(void **state)
+{
+    struct driver driver = {.memory = small_bar, .without_driver_extension = true};
+
+    driver.api_version = VK_API_VERSION_1_1;
+    assert_string_not_equal(describe(driver, NULL).info.driver, "name 1.2");
+    driver.api_version = VK_API_VERSION_1_2;
+    assert_string_equal(describe(driver, NULL).info.driver, "name 1.2");
 }
 
 static void a_small_bar_has_all_three_heaps(void **state)
@@ -246,6 +264,7 @@ static void a_budget_that_was_not_filled_in_is_absent(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_driver_is_named_without_its_extension_from_vulkan_1_2),
         cmocka_unit_test(a_small_bar_has_all_three_heaps),
         cmocka_unit_test(with_a_large_bar_unmappable_types_are_local_too),
         cmocka_unit_test(an_integrated_gpu_has_no_invisible_heap),
