@@ -6,7 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/containers/arithmetic.h"
 #include "base/system/clock.h"
 
 /* A sleep that overruns by more was stopped, and not just scheduled late. */
@@ -30,5 +29,5 @@ uint64_t futex_wait(atomic_uint *counter, unsigned seen, unsigned timeout_ms)
     const uint64_t taken = clock_ns(CLOCK_MONOTONIC) - start;
     const uint64_t most = (timeout_ms + MAX_OVERRUN_MS) * NS_PER_MS;
     errno = saved;
-    return smaller(taken, most);
+    return taken < most ? taken : most;
 }
