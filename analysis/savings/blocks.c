@@ -31,12 +31,16 @@ static bool is_in_a_state(const struct block_lives *lives, const struct lifetime
     return false;
 }
 
+static bool may_end_life_in_block(const struct lifetime *row)
+{
+    return row->end != ROW_CHANGED && (row->role == ROLE_ALLOCATION || row->in_allocation);
+}
+
 /* Most rows of the peak and of the end are the last of their objects, and need no search. */
 static bool is_last_row(const struct lifetimes *table, const struct lifetime *row)
 {
     const bool is_of_table = (uintptr_t)row - (uintptr_t)table->rows < table->count * sizeof *row;
-    return is_of_table && row->end != ROW_CHANGED && row->end != ROW_UNBOUND &&
-           (row->role == ROLE_ALLOCATION || row->in_allocation);
+    return is_of_table && row->end != ROW_UNBOUND && may_end_life_in_block(row);
 }
 
 static const struct lifetime *last_row(struct block_lives *lives, const struct lifetime *object)
@@ -45,8 +49,7 @@ static const struct lifetime *last_row(struct block_lives *lives, const struct l
         return object;
     if (!lives->is_read) {
         lifetimes_foreach (row, &lives->analysis->lifetimes) {
-            if (row->end != ROW_CHANGED && (row->role == ROLE_ALLOCATION || row->in_allocation) &&
-                is_in_a_state(lives, row))
+            if (may_end_life_in_block(row) && is_in_a_state(lives, row))
                 map_put(&lives->last_rows, row->id, row);
         }
     }

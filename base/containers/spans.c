@@ -65,8 +65,8 @@ bool spans_first(const struct spans *spans, uint64_t start, uint64_t end, struct
         return false;
     for (const struct span *lower; (lower = find_any(spans, start, first->start));)
         first = lower;
-    *found = (struct span){first->start > start ? first->start : start, smaller(first->end, end),
-                           first->tag, first->value};
+    *found = (struct span){larger(first->start, start), smaller(first->end, end), first->tag,
+                           first->value};
     return true;
 }
 

@@ -69,7 +69,7 @@ static char *read_ends(const char *path)
         return NULL;
     file_size(file, &size);
     const size_t head = smaller(size, END_SIZE);
-    const size_t tail = size - head < END_SIZE ? size - head : END_SIZE;
+    const size_t tail = smaller(size - head, END_SIZE);
     char *text = new_array(head + tail + 1, 1);
     file_read(file, text, head, 0);
     file_read(file, text + head, tail, size - tail);

@@ -133,7 +133,7 @@ static void set_last(struct trace_object_use *use, const struct trace_work *work
 static uint32_t longer_pause(uint32_t longest, uint64_t from, uint64_t to)
 {
     const uint64_t pause = excess_over(to, from);
-    return pause <= longest ? longest : pause < UINT32_MAX ? (uint32_t)pause : UINT32_MAX;
+    return (uint32_t)larger(longest, smaller(pause, UINT32_MAX));
 }
 
 static void note_pause(struct trace_object_use *use, const struct trace_totals *totals)
