@@ -210,7 +210,7 @@ char *report_sentence(struct report *report, enum tone *tone)
     return new_text("%s.", *tone == TONE_BAD ? faults.text : doubt.text);
 }
 
-struct highlights report_highlights(struct report *report, size_t most)
+struct highlights report_highlights(struct report *report)
 {
     struct highlights highlights = {0};
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
@@ -219,7 +219,7 @@ struct highlights report_highlights(struct report *report, size_t most)
         if (findings[id]->highlights)
             findings[id]->highlights(&view, &highlights);
     }
-    highlights_choose(&highlights, most, analysis_totals(&report->analysis)->peak_bytes / 100 + 1);
+    highlights_rank(&highlights, analysis_totals(&report->analysis)->peak_bytes / 100 + 1);
     return highlights;
 }
 

@@ -81,7 +81,7 @@ struct report_options {
     size_t top;         /* Entries in each list. SIZE_MAX also shows whole stacks. */
     unsigned groupings; /* A bit for each enum grouping. */
     struct breakdown_keys tree;
-    size_t lines; /* For an overview, if the room is limited. Else 0. */
+    size_t lines; /* For the rows of an overview, if the room is limited. Else 0. */
 };
 
 /* It must not move while it is open. */
@@ -124,8 +124,8 @@ char *report_sentence(struct report *report, enum tone *tone);
 
 /* What follows needs report_explain(). */
 
-/* The entries with the most at stake, for the caller to free. */
-struct highlights report_highlights(struct report *report, size_t most);
+/* What the findings offer for the first screen, ranked. For the caller to free. */
+struct highlights report_highlights(struct report *report);
 
 void report_section(struct report *report, size_t place, const struct report_options *options,
                     struct document *document);

@@ -2,8 +2,10 @@
 #include "analysis/findings/report.h"
 #include "analysis/report/noise.h"
 #include "analysis/report/outline.h"
+#include "base/containers/arithmetic.h"
 
 #define LINES_FOR_EACH_ENTRY 4 /* Of --top. */
+#define FEWEST_LINES 2
 
 struct whereabouts {
     struct state *steady;
@@ -121,6 +123,15 @@ static const struct breakdown *find_breakdown(const struct view *view, const str
     return data->breakdown;
 }
 
+/* `other_rows` are those that the table has below it. */
+static size_t room_for_outline(const struct view *view, size_t other_rows)
+{
+    if (view->lines)
+        return larger(excess_over(view->lines, other_rows), FEWEST_LINES);
+    return view->top < SIZE_MAX / LINES_FOR_EACH_ENTRY ? view->top * LINES_FOR_EACH_ENTRY
+                                                       : SIZE_MAX;
+}
+
 static void write_section(const struct view *view, struct document *document)
 {
     const struct state *steady = ((const struct whereabouts *)view->data)->steady;
@@ -131,9 +142,7 @@ static void write_section(const struct view *view, struct document *document)
     if (!all->count && !beside->count)
         return;
 
-    const size_t lines = view->lines            ? view->lines
-                         : view->top < 1u << 28 ? view->top * LINES_FOR_EACH_ENTRY
-                                                : SIZE_MAX;
+    const size_t lines = room_for_outline(view, 1 + beside->count);
     const uint64_t least = view->top > REPORT_TOP ? 0 : all->sides[second != NULL].bytes / 200 + 1;
     struct table table = {{{steady   ? "Steady"
                             : second ? "Then"

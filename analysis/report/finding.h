@@ -37,7 +37,7 @@ struct view {
     size_t depth;           /* Frames under an entry. */
     unsigned groupings;     /* A bit for each enum grouping that was asked for. */
     struct breakdown_keys tree;
-    size_t lines; /* For an overview, if the room is limited. Else 0. */
+    size_t lines; /* For the rows of an overview, if the room is limited. Else 0. */
 
     /* A limit may ask about only some of the objects. */
     struct selection *selection;             /* Or NULL. */

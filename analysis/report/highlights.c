@@ -53,6 +53,20 @@ static void sort(struct highlight *at, size_t count)
     }
 }
 
+void highlights_rank(struct highlights *highlights, uint64_t least)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < highlights->count; i++) {
+        struct highlight *one = &highlights->at[i];
+        if (one->urgency == URGENCY_FAULT || one->entry.tally.bytes >= least)
+            highlights->at[count++] = *one;
+        else
+            free_highlight(one);
+    }
+    highlights->count = count;
+    sort(highlights->at, count);
+}
+
 static bool is_first_of_section(const struct highlights *highlights, size_t index)
 {
     for (size_t i = 0; i < index; i++) {
@@ -62,40 +76,31 @@ static bool is_first_of_section(const struct highlights *highlights, size_t inde
     return true;
 }
 
-void highlights_choose(struct highlights *highlights, size_t most, uint64_t least)
+size_t highlights_choose(struct highlights *highlights, size_t most)
 {
-    bool *kept = new_array(highlights->count + 1, sizeof *kept);
-    sort(highlights->at, highlights->count);
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < highlights->count && most; i++) {
-            const struct highlight *one = &highlights->at[i];
-            const bool matters = one->urgency == URGENCY_FAULT || one->entry.tally.bytes >= least;
-            if (matters && !kept[i] && (round || is_first_of_section(highlights, i))) {
-                kept[i] = true;
-                most--;
-            }
-        }
-    }
-
-    size_t count = 0;
+    size_t chosen = 0;
     for (size_t i = 0; i < highlights->count; i++) {
-        if (kept[i])
-            highlights->at[count++] = highlights->at[i];
-        else
-            free_highlight(&highlights->at[i]);
+        highlights->at[i].is_chosen = chosen < most && is_first_of_section(highlights, i);
+        chosen += highlights->at[i].is_chosen;
     }
-    highlights->count = count;
-    free(kept);
+    for (size_t i = 0; i < highlights->count && chosen < most; i++) {
+        chosen += !highlights->at[i].is_chosen;
+        highlights->at[i].is_chosen = true;
+    }
+    return chosen;
 }
 
 void document_highlights(struct document *document, const struct highlights *highlights)
 {
+    const size_t first = document->count;
     for (size_t i = 0; i < highlights->count; i++) {
+        if (!highlights->at[i].is_chosen)
+            continue;
         struct element *entry = APPEND(document->elements, document->count);
         *entry = highlights->at[i].entry;
         entry->text = new_text("%s", entry->text);
         entry->ids = (struct id_list){0};
-        for (struct element *earlier = entry - i; earlier < entry; earlier++) {
+        for (struct element *earlier = document->elements + first; earlier < entry; earlier++) {
             if (strcmp(earlier->text, entry->text) == 0)
                 entries_tell_apart(earlier, entry);
         }

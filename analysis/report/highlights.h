@@ -15,6 +15,7 @@ struct highlight {
     enum urgency urgency;
     const char *section; /* The one that says more. */
     const char *title;   /* What its text starts with, before a colon; or NULL. */
+    bool is_chosen;
 };
 
 /* A zeroed one is empty. */
@@ -28,11 +29,15 @@ struct highlights {
 void highlights_offer(struct highlights *highlights, const char *section, const char *title,
                       enum urgency urgency, struct document *entries);
 
-/* Keeps the `most` that matter most, and none but faults with less than `least` bytes at stake.
- * Every section gets its first before any gets a second. */
-void highlights_choose(struct highlights *highlights, size_t most, uint64_t least);
+/* Puts those that matter most first. Drops those with less than `least` bytes at stake, unless they
+ * are faults. */
+void highlights_rank(struct highlights *highlights, uint64_t least);
 
-/* Copies the entries into a document. */
+/* Chooses at most so many of them, in place of an earlier choice. Every section gets its first
+ * before any gets a second. Returns how many are chosen. */
+size_t highlights_choose(struct highlights *highlights, size_t most);
+
+/* Copies the chosen entries into a document. */
 void document_highlights(struct document *document, const struct highlights *highlights);
 
 void highlights_free(struct highlights *highlights);

@@ -253,8 +253,8 @@ static void write_details(const struct gate *gate, struct page *page, struct ver
     else
         report_heading(&document, &verdict->report);
     if (!limited && !report_explain(&verdict->report, false)) {
-        struct highlights highlights = report_highlights(&verdict->report, HIGHLIGHTS_AFTER_RUN);
-        if (highlights.count)
+        struct highlights highlights = report_highlights(&verdict->report);
+        if (highlights_choose(&highlights, HIGHLIGHTS_AFTER_RUN))
             document_gap(&document);
         document_highlights(&document, &highlights);
         highlights_free(&highlights);

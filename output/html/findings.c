@@ -133,35 +133,28 @@ static void write_highlight(struct writing *writing, struct highlight highlight)
              CELLS(TEXT(writing->part, "title", highlight.title)));
 }
 
-static bool are_one(const struct highlight *a, const struct highlight *b)
-{
-    return strcmp(a->entry.text, b->entry.text) == 0 && a->entry.stack == b->entry.stack &&
-           a->entry.tally.bytes == b->entry.tally.bytes;
-}
-
 /* Those of the first screen of the text, and then the others. */
 static void write_highlights(struct writing *writing, json_object *lead)
 {
-    struct highlights first = report_highlights(writing->report, FIRST_HIGHLIGHTS);
-    struct highlights all = report_highlights(writing->report, SIZE_MAX);
-    for (size_t i = 0; i < first.count; i++)
-        write_highlight(writing, first.at[i]);
-    for (size_t i = 0, passed = 0; i < all.count; i++) {
-        if (passed < first.count && are_one(&all.at[i], &first.at[passed]))
-            passed++;
-        else
+    struct highlights all = report_highlights(writing->report);
+    highlights_choose(&all, FIRST_HIGHLIGHTS);
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.at[i].is_chosen)
+            write_highlight(writing, all.at[i]);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        if (!all.at[i].is_chosen)
             write_highlight(writing, all.at[i]);
     }
 
-    if (first.count && first.at->urgency == URGENCY_FAULT) {
-        const struct symbol_stack *stack = first.at->entry.stack;
+    if (all.count && all.at->urgency == URGENCY_FAULT) {
+        const struct symbol_stack *stack = all.at->entry.stack;
         const struct symbol_frame *frame = stack ? symbol_stack_site_frame(stack) : NULL;
-        put_printable(lead, "text", first.at->entry.text);
+        put_printable(lead, "text", all.at->entry.text);
         put_printable(lead, "site", frame ? stack->site : NULL);
         put_printable(lead, "file", frame ? frame->file : NULL);
         json_put_number(lead, "line", frame ? frame->line : 0);
     }
-    highlights_free(&first);
     highlights_free(&all);
 }
 

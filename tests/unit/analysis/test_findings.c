@@ -63,9 +63,9 @@ static void highlights_that_read_alike_show_where_their_stacks_differ(void **sta
     const struct symbol_stack stacks[] = {{.frames = one, .count = 3},
                                           {.frames = other, .count = 3}};
     struct highlight offered[] = {
-        {{ELEMENT_ENTRY, .text = "1 image", .stack = &stacks[0], .depth = 1}},
-        {{ELEMENT_ENTRY, .text = "1 buffer", .stack = &stacks[1], .depth = 1}},
-        {{ELEMENT_ENTRY, .text = "1 image", .stack = &stacks[1], .depth = 1}},
+        {{ELEMENT_ENTRY, .text = "1 image", .stack = &stacks[0], .depth = 1}, .is_chosen = true},
+        {{ELEMENT_ENTRY, .text = "1 buffer", .stack = &stacks[1], .depth = 1}, .is_chosen = true},
+        {{ELEMENT_ENTRY, .text = "1 image", .stack = &stacks[1], .depth = 1}, .is_chosen = true},
     };
     struct document document = {0};
     document_highlights(&document, &(struct highlights){offered, LENGTH(offered)});
