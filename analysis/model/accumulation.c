@@ -50,13 +50,12 @@ static int oldest_first(const void *first, const void *second)
 /* Piles of one kind, site and rhythm differ only in a caller further out, a name or a size. */
 static void join_alike(struct piles *piles)
 {
-    struct tree tree = {{key_of_pile}};
-    struct map firsts = {0};
+    struct tree tree = {{key_of_pile}}; /* A group's value is its first pile. */
     for (struct pile *pile = piles->at; pile < piles->at + piles->count; pile++) {
-        const uintptr_t group = (uintptr_t)tree_add(&tree, pile->kept.at[0]->row, 0);
-        struct pile *first = map_get(&firsts, group);
+        struct group *group = tree_add(&tree, pile->kept.at[0]->row, 0);
+        struct pile *first = group->value;
         if (!first)
-            map_put(&firsts, group, pile);
+            group->value = pile;
         if (!first || !have_one_rhythm(first, pile))
             continue;
         for (size_t i = 0; i < pile->kept.count; i++) {
@@ -69,7 +68,6 @@ static void join_alike(struct piles *piles)
         if (pile->kept.count)
             qsort(pile->kept.at, pile->kept.count, sizeof *pile->kept.at, oldest_first);
     }
-    map_clear(&firsts, NULL);
     tree_clear(&tree);
 }
 

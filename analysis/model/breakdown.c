@@ -26,7 +26,6 @@ struct adding {
     uint64_t idle_steps;
     int levels[TREE_DEPTH]; /* enum breakdown_key or enum level */
     size_t level_count;
-    struct map *leaves; /* For examples, which have no state: the branch of each last group. */
 };
 
 bool breakdown_keys_parse(struct breakdown_keys *keys, const char *text)
@@ -303,13 +302,13 @@ static void add_children(struct adding *adding, struct branch *branch, const str
 {
     const int level = adding->levels[depth];
     for (size_t i = 0; i < group->count; i++) {
-        const struct group *child = group->children[i];
+        struct group *child = group->children[i];
         bool named = has_category;
         if (level != LEVEL_IDLENESS) {
             struct branch *below = descend_level(adding, branch, child, level, &named);
             add_children(adding, below, child, depth + 1, named);
-        } else if (adding->leaves) {
-            map_put(adding->leaves, (uintptr_t)child, branch);
+        } else if (!adding->state) { /* The rows are examples, which ask for their branches. */
+            child->value = branch;
         } else if (is_idle(child->largest, adding)) {
             add_idle(&branch->idle, (struct idle){child->resources.bytes,
                                                   idle_since(child->largest, adding->state)});
@@ -429,10 +428,8 @@ struct breakdown *breakdown_make(const struct state *first, const struct state *
 struct breakdown *breakdown_of_examples(const struct breakdown_example *examples, size_t count,
                                         struct breakdown_keys keys, const struct branch **leaves)
 {
-    struct map by_group = {0};
     struct adding adding = begin_adding(keys);
     struct tree tree = {.data = &adding};
-    adding.leaves = &by_group;
     for (size_t i = 0; i < adding.level_count; i++)
         tree.keys[i] = level_keys[adding.levels[i]];
 
@@ -441,9 +438,8 @@ struct breakdown *breakdown_of_examples(const struct breakdown_example *examples
         groups[i] = tree_add(&tree, &examples[i].row, examples[i].weight);
     add_children(&adding, &adding.breakdown->allocated, &tree.root, 0, false);
     for (size_t i = 0; i < count; i++)
-        leaves[i] = map_get(&by_group, (uintptr_t)groups[i]);
+        leaves[i] = groups[i]->value;
     free(groups);
-    map_clear(&by_group, NULL);
     tree_clear(&tree);
     return adding.breakdown;
 }

@@ -3,7 +3,7 @@
 #include "analysis/model/describe.h"
 #include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
-#include "base/program/maps.h"
+#include "base/program/memory.h"
 
 #define MOST_STACK_PAIRS 10000 /* That are compared to find a new line. */
 
@@ -377,21 +377,19 @@ static struct group_key merge_key(const struct lifetime *row, const void *change
 struct changes changes_merge_similar(const struct changes *changes)
 {
     struct changes all = {new_array(changes->count + 1, sizeof *all.at), 0, changes->unchanged};
-    struct tree similar = {{merge_key}};
-    struct map sums = {0}; /* From a group to its change. */
+    struct tree similar = {{merge_key}}; /* A group's value is its change. */
     for (const struct change *one = changes->at; one < changes->at + changes->count; one++) {
         similar.data = one;
-        const struct group *group =
+        struct group *group =
             one->match == GROUP_BY_NAME ? tree_add(&similar, change_example(one), 0) : NULL;
-        struct change *sum = group ? map_get(&sums, (uintptr_t)group) : NULL;
-        if (sum) {
-            merge(sum, one);
+        if (group && group->value) {
+            merge(group->value, one);
             continue;
         }
-        all.at[all.count] = *one;
-        map_put(&sums, (uintptr_t)group, &all.at[all.count++]);
+        if (group)
+            group->value = &all.at[all.count];
+        all.at[all.count++] = *one;
     }
-    map_clear(&sums, NULL);
     tree_clear(&similar);
     sort_changes(&all);
     return all;

@@ -5,9 +5,9 @@
 #include "analysis/model/describe.h"
 #include "analysis/model/replacements.h"
 #include "analysis/model/tree.h"
-#include "base/program/maps.h"
+#include "base/program/memory.h"
 
-/* The levels of the tree. */
+/* The levels of the tree. The value of each group is the struct life_list of its members. */
 enum level {
     LEVEL_SITE,
     LEVEL_STACK,
@@ -18,7 +18,6 @@ enum level {
 
 struct search {
     struct run_outline *run;
-    struct map members; /* By group, its struct life_list. */
     struct piles found;
 };
 
@@ -40,16 +39,11 @@ static struct group_key key_of_origin(const struct lifetime *row, const void *da
     return row->is_block ? (struct group_key){0} : key_by_origin(row, data);
 }
 
-static struct life_list *members_of(struct search *search, const struct group *group)
-{
-    return map_entry(&search->members, (uintptr_t)group, sizeof(struct life_list));
-}
-
-static void add_life(struct search *search, struct tree *tree, struct life *life)
+static void add_life(struct tree *tree, struct life *life)
 {
     tree_add(tree, life->row, 0);
     for (enum level level = 0; level < LEVEL_COUNT; level++) {
-        struct life_list *members = members_of(search, tree_last(tree, level));
+        struct life_list *members = group_value(tree_last(tree, level), sizeof *members);
         *APPEND(members->at, members->count) = life;
     }
 }
@@ -81,7 +75,7 @@ static bool stack_has_gained(const struct run_outline *run, const struct life_li
 /* Judges the members that are in no pile yet. */
 static struct pile judge(struct search *search, const struct group *group, bool is_part)
 {
-    const struct life_list *members = members_of(search, group);
+    const struct life_list *members = group->value;
     struct life_list left = {new_array(members->count, sizeof *left.at)};
     for (size_t i = 0; i < members->count; i++) {
         if (!members->at[i]->pile)
@@ -113,7 +107,7 @@ static void try_within(struct search *search, const struct group *group, const s
                        bool is_part)
 {
     struct pile pile = judge(search, group, is_part);
-    if (pile_accumulates(&pile) && stack_has_gained(search->run, members_of(search, stack), &pile))
+    if (pile_accumulates(&pile) && stack_has_gained(search->run, stack->value, &pile))
         keep(search, pile);
     else
         pile_free(&pile);
@@ -161,15 +155,15 @@ static void free_list(void *list)
 struct piles piles_find(struct run_outline *run)
 {
     struct search search = {run};
-    struct tree tree = {{key_of_site, key_of_stack, key_of_origin, key_by_size}};
+    struct tree tree = {{key_of_site, key_of_stack, key_of_origin, key_by_size},
+                        .free_value = free_list};
     replacements_mark(&run->lives);
     for (size_t i = 0; i < run->lives.count; i++) {
         if (run->lives.at[i].is_judged)
-            add_life(&search, &tree, &run->lives.at[i]);
+            add_life(&tree, &run->lives.at[i]);
     }
     for (size_t i = 0; i < tree.root.count; i++)
         search_site(&search, tree.root.children[i]);
-    map_clear(&search.members, free_list);
     tree_clear(&tree);
     return search.found;
 }

@@ -3,7 +3,7 @@
 #include "analysis/model/tree.h"
 #include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"
-#include "base/program/maps.h"
+#include "base/program/memory.h"
 
 #define LEAST_TIMES 4
 #define CALL_COST (UINT64_C(1) << 20)
@@ -137,8 +137,7 @@ struct repeats repeats_find(const struct lifetimes *table, const struct life_sum
 {
     struct repeats repeats = {lifetimes_axis(table)};
     const struct step_axis *axis = &repeats.axis;
-    struct tree tree = {{key_of_work}};
-    struct map by_site = {0};
+    struct tree tree = {{key_of_work}, .free_value = free_batches};
     life_sums_foreach (sum, ended) {
         for (const struct life_batch *batch = sum->batches;
              batch && batch < sum->batches + sum->batch_count; batch++) {
@@ -147,8 +146,8 @@ struct repeats repeats_find(const struct lifetimes *table, const struct life_sum
             if (!tally.count || step <= warm_up_steps(axis) || step >= axis->steps)
                 continue;
             lifetime_find_stack(&sum->example, table->consumer.ledger, symbols);
-            const struct group *site = tree_add_tally(&tree, &sum->example, tally);
-            struct site_batches *batches = map_entry(&by_site, (uintptr_t)site, sizeof *batches);
+            struct group *site = tree_add_tally(&tree, &sum->example, tally);
+            struct site_batches *batches = group_value(site, sizeof *batches);
             *APPEND(batches->at, batches->count) =
                 (struct generation){step, axis_step(axis, batch->last), tally.count, tally.bytes};
             const uint64_t age = axis->by_submits ? sum->longest.submit : sum->longest.frame;
@@ -156,8 +155,7 @@ struct repeats repeats_find(const struct lifetimes *table, const struct life_sum
         }
     }
     for (size_t i = 0; i < tree.root.count; i++)
-        judge(&repeats, tree.root.children[i], map_get(&by_site, (uintptr_t)tree.root.children[i]));
-    map_clear(&by_site, free_batches);
+        judge(&repeats, tree.root.children[i], tree.root.children[i]->value);
     tree_clear(&tree);
 
     merge_with_memory(&repeats);

@@ -98,13 +98,13 @@ static int compare_families(const void *first, const void *second)
 
 /* Shares out the slots that the stacks of one purpose have given up, among those that kept
  * making. */
-static void share_slots(const struct group *purpose, const struct map *by_group)
+static void share_slots(const struct group *purpose)
 {
     struct family **makers = NULL;
     size_t count = 0;
     uint64_t slots = 0;
     for (size_t i = 0; i < purpose->count; i++) {
-        struct family *family = map_get(by_group, (uintptr_t)purpose->children[i]);
+        struct family *family = purpose->children[i]->value;
         if (gives_up_slots(family))
             slots += family->lost;
         else if (__builtin_popcount(family->born_parts) > GRADUAL)
@@ -125,14 +125,12 @@ static void share_slots(const struct group *purpose, const struct map *by_group)
 
 void replacements_mark(struct lives *lives)
 {
-    struct tree tree = {{key_by_purpose, key_by_stack}};
-    struct map by_group = {0};
+    struct tree tree = {{key_by_purpose, key_by_stack}, .free_value = free};
     struct family **families = new_array(lives->count + 1, sizeof *families);
     for (size_t i = 0; i < lives->count; i++) {
         if (!lives->at[i].is_judged)
             continue;
-        const struct group *group = tree_add(&tree, lives->at[i].row, 0);
-        families[i] = map_entry(&by_group, (uintptr_t)group, sizeof **families);
+        families[i] = group_value(tree_add(&tree, lives->at[i].row, 0), sizeof **families);
         families[i]->purpose = tree_last(&tree, 0);
         families[i]->last_birth = lives->at[i].born;
     }
@@ -142,10 +140,9 @@ void replacements_mark(struct lives *lives)
     }
     count_timely(lives, families);
     for (size_t i = 0; i < tree.root.count; i++)
-        share_slots(tree.root.children[i], &by_group);
+        share_slots(tree.root.children[i]);
     for (size_t i = 0; i < lives->count; i++)
         lives->at[i].replaces = families[i] && families[i]->replaces;
     free(families);
-    map_clear(&by_group, free);
     tree_clear(&tree);
 }

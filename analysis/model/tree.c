@@ -23,21 +23,34 @@ static size_t flatten(struct flat_key *flat, const struct group *parent,
     return offsetof(struct flat_key, text) + key_copy_text(key, flat->text, sizeof flat->text);
 }
 
-static struct group *child_for(struct tree *tree, size_t level, struct group *parent,
-                               const struct group_key *key)
+static bool has_key(const struct group *group, const struct group_key *key)
 {
+    const struct flat_key *own = (const struct flat_key *)group->key;
+    const size_t own_length = intern_size(group->key) - offsetof(struct flat_key, text);
+    for (size_t i = 0; i < KEY_PARTS; i++) {
+        if (own->parts[i] != key->parts[i])
+            return false;
+    }
+    if (!key->text)
+        return !own_length;
+    char text[sizeof own->text];
+    return key_copy_text(key, text, sizeof text) == own_length &&
+           memcmp(text, own->text, own_length) == 0;
+}
+
+static struct group *child_for(struct tree *tree, struct group *parent, const struct group_key *key)
+{
+    if (parent->latest && has_key(parent->latest, key)) /* Neighbouring rows are often alike. */
+        return parent->latest;
+
     struct flat_key flat;
     const size_t size = flatten(&flat, parent, key);
-    struct group *group = tree->last[level]; /* Neighbouring rows are often alike. */
-    if (group && intern_size(group->key) == size && memcmp(group->key, &flat, size) == 0)
-        return group;
-
-    const char *stored = intern(&tree->groups, &flat, size, sizeof *group);
-    group = intern_value(stored);
+    const char *stored = intern(&tree->groups, &flat, size, sizeof *parent);
+    struct group *group = intern_value(stored);
     if (!group->key)
         *APPEND(parent->children, parent->count) = group;
     group->key = stored;
-    return tree->last[level] = group;
+    return parent->latest = group;
 }
 
 static void free_copy(const struct lifetime *copy)
@@ -80,7 +93,7 @@ static struct group *add(struct tree *tree, const struct lifetime *row, struct t
             return group;
 
         const struct group_key key = tree->keys[level](row, tree->data);
-        group = child_for(tree, level, group, &key);
+        group = child_for(tree, group, &key);
         if (key.ignores_numbers && group->largest)
             group->names_differ |= names_differ(row, group->largest);
         offer_example(tree, group, row);
@@ -98,6 +111,21 @@ struct group *tree_add_tally(struct tree *tree, const struct lifetime *example,
                              struct trace_tally tally)
 {
     return add(tree, example, tally, 0);
+}
+
+struct group *tree_last(const struct tree *tree, size_t level)
+{
+    struct group *group = tree->root.latest;
+    while (level--)
+        group = group->latest;
+    return group;
+}
+
+void *group_value(struct group *group, size_t size)
+{
+    if (!group->value)
+        group->value = new_array(1, size);
+    return group->value;
 }
 
 static void add_placed(struct tree *tree, const struct layout *layout, row_filter *filter,
@@ -190,6 +218,8 @@ static void free_group(const struct tree *tree, struct group *group)
         free_group(tree, group->children[i]);
     free(group->children);
     free(group->ids.at);
+    if (group->value && tree->free_value)
+        tree->free_value(group->value);
     if (tree->copies_rows)
         free_copy(group->largest);
 }
@@ -199,7 +229,6 @@ void tree_clear(struct tree *tree)
     free_group(tree, &tree->root);
     intern_clear(&tree->groups);
     tree->root = no_group;
-    memset(tree->last, 0, sizeof tree->last);
 }
 
 /* ---- The first groups of one level ---------------------------------------------------------- */

@@ -23,21 +23,25 @@ struct group {
     struct group **children; /* In order of arrival. */
     size_t count;
     struct id_list ids; /* If the tree lists them. */
-    const char *key;    /* Private. */
+    void *value;        /* The caller's own, and NULL until it sets one. */
+
+    /* Private. */
+    const char *key;
+    struct group *latest; /* The child that got the last row. */
 };
 
-/* Set the first four members as needed, and leave the rest zero. It must not move once it has a
+/* Set the first five members as needed, and leave the rest zero. It must not move once it has a
  * row. */
 struct tree {
     key_function *keys[TREE_DEPTH]; /* One for each level. */
     const void *data;               /* For the keys. */
     bool copies_rows; /* Set it if the rows do not outlive the tree. Each `largest` is a copy. */
     bool lists_ids;
+    void (*free_value)(void *value); /* For the groups that have one. */
     struct group root;
 
     /* Private. */
     struct interner groups;
-    struct group *last[TREE_DEPTH];
 };
 
 /* Of the bytes that a placement covers, those that an earlier one owns. Placements are in order of
@@ -65,10 +69,10 @@ struct group *tree_add_tally(struct tree *tree, const struct lifetime *example,
                              struct trace_tally tally);
 
 /* The group on one level of the row that was added last. */
-static inline const struct group *tree_last(const struct tree *tree, size_t level)
-{
-    return tree->last[level];
-}
+struct group *tree_last(const struct tree *tree, size_t level);
+
+/* The group's value. A missing one is added as `size` zero bytes, to be released by free(). */
+void *group_value(struct group *group, size_t size);
 
 /* The child of `parent` that has this key, or the same key as a group of another tree. Each returns
  * an empty group if there is none. */

@@ -121,7 +121,7 @@ static const struct lifetime *keeper_of(struct block_lives *lives, const struct 
 
 /* ---- One moment ----------------------------------------------------------------------------- */
 
-/* Of the blocks in one group. */
+/* The value of a group of blocks. */
 struct block_sums {
     uint64_t slack, smallest;
     const struct layout *largest;
@@ -133,7 +133,6 @@ struct block_sums {
 struct survey {
     const struct state *state;
     struct tree groups[PATTERN_COUNT - PATTERN_PINNED];
-    struct map sums;                       /* By group. */
     uint64_t room[TRACE_MAX_MEMORY_TYPES]; /* The largest gap in a block that has no pattern. */
 };
 
@@ -151,9 +150,8 @@ static struct tree *groups_of(struct survey *survey, enum pattern pattern)
 static void survey_add(struct survey *survey, enum pattern pattern, const struct layout *block,
                        const struct lifetime *keeper, bool has_settled)
 {
-    const struct group *group =
-        tree_add(groups_of(survey, pattern), block->memory, block->memory->bytes);
-    struct block_sums *found = map_entry(&survey->sums, (uintptr_t)group, sizeof *found);
+    struct group *group = tree_add(groups_of(survey, pattern), block->memory, block->memory->bytes);
+    struct block_sums *found = group_value(group, sizeof *found);
     found->slack += occupancy_slack(&block->occupancy);
     if (!found->smallest || block->memory->bytes < found->smallest)
         found->smallest = block->memory->bytes;
@@ -191,8 +189,10 @@ static void survey_take(struct survey *survey, struct block_lives *lives, const 
 {
     *survey = (struct survey){state};
     for (enum pattern pattern = PATTERN_PINNED; pattern < PATTERN_COUNT; pattern++)
-        *groups_of(survey, pattern) = (struct tree){
-            {pattern == PATTERN_TINY ? key_by_origin : key_by_memory_type}, .lists_ids = true};
+        *groups_of(survey, pattern) =
+            (struct tree){{pattern == PATTERN_TINY ? key_by_origin : key_by_memory_type},
+                          .lists_ids = true,
+                          .free_value = free};
     if (!state)
         return;
     state_foreach_layout (layout, state)
@@ -203,7 +203,6 @@ static void survey_free(struct survey *survey)
 {
     for (enum pattern pattern = PATTERN_PINNED; pattern < PATTERN_COUNT; pattern++)
         tree_clear(groups_of(survey, pattern));
-    map_clear(&survey->sums, free);
 }
 
 /* All slack can go if one block could shrink, or what keeps several fits elsewhere. Otherwise they
@@ -236,7 +235,7 @@ static struct saving saving_of(struct survey *survey, enum pattern pattern,
 {
     const struct tree *groups = groups_of(survey, pattern);
     const struct group *group = tree_match(groups, &groups->root, like);
-    const struct block_sums *found = map_get(&survey->sums, (uintptr_t)group);
+    const struct block_sums *found = group->value;
     if (!found)
         return (struct saving){0};
 

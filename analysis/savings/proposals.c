@@ -1,7 +1,7 @@
 #include "analysis/savings/proposals.h"
 
 #include "base/containers/arithmetic.h"
-#include "base/program/maps.h"
+#include "base/program/memory.h"
 
 static bool is_withheld(enum caveat caveat)
 {
@@ -34,7 +34,11 @@ void proposals_open(struct proposals *proposals, struct run run,
     *proposals = (struct proposals){
         .run = run,
         .suppressions = suppressions,
-        .groups = {{key_of_proposal}, &proposals->sought, .copies_rows = true, .lists_ids = true},
+        .groups = {{key_of_proposal},
+                   &proposals->sought,
+                   .copies_rows = true,
+                   .lists_ids = true,
+                   .free_value = free},
     };
 }
 
@@ -43,14 +47,14 @@ static struct proposal *find(struct proposals *proposals, const struct lifetime 
     const struct tree *groups = &proposals->groups;
     const struct group *group =
         tree_find(groups, &groups->root, key_of_proposal(row, &proposals->sought));
-    const size_t *index = map_get(&proposals->indices, (uintptr_t)group);
+    const size_t *index = group->value;
     return index ? &proposals->at[*index - 1] : NULL;
 }
 
 static struct proposal *count_in(struct proposals *proposals, const struct lifetime *row)
 {
-    const struct group *group = tree_add(&proposals->groups, row, row->bytes);
-    size_t *index = map_entry(&proposals->indices, (uintptr_t)group, sizeof *index);
+    struct group *group = tree_add(&proposals->groups, row, row->bytes);
+    size_t *index = group_value(group, sizeof *index);
     if (!*index) {
         *APPEND(proposals->at, proposals->count) = (struct proposal){
             proposals->sought.pattern, proposals->sought.caveat, group, {.lowest = UINT64_MAX}};
@@ -163,6 +167,5 @@ struct absences proposals_add(struct proposals *proposals, const struct stays *s
 void proposals_free(struct proposals *proposals)
 {
     tree_clear(&proposals->groups);
-    map_clear(&proposals->indices, free);
     free(proposals->at);
 }

@@ -31,9 +31,8 @@ struct proposals {
 
     /* Private. */
     const struct suppressions *suppressions;
-    struct tree groups;
+    struct tree groups;     /* A group's value is 1 + the index of its proposal. */
     struct proposal sought; /* The data of the tree's key. */
-    struct map indices;     /* From a group to 1 + the index of its proposal. */
     struct absences found;
     enum {
         TAKE_LASTING, /* And the brief gaps that hold at the peak. */
