@@ -1,5 +1,7 @@
 #include "analysis/model/changes.h"
 
+#include <string.h>
+
 #include "analysis/model/describe.h"
 #include "base/containers/arithmetic.h"
 #include "base/containers/ranking.h"

@@ -1,7 +1,6 @@
 #include "analysis/model/lives.h"
 
 #include "base/containers/arithmetic.h"
-#include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
 static bool is_whole_life(const struct lifetime *row)
@@ -36,10 +35,9 @@ static void choose_kinds(bool *chosen, const struct lifetimes *table, const stru
         chosen[kind] = (unsigned)__builtin_popcount(parts[kind]) >= least_parts;
 }
 
-static int compare_ids(const void *first, const void *second)
+static uint64_t id_of(const void *life)
 {
-    return GREATER_FIRST(((const struct life *)second)->row->id,
-                         ((const struct life *)first)->row->id);
+    return ((const struct life *)life)->row->id;
 }
 
 /* Whether the two were together to the end. A program may free a block before what lies in it, and
@@ -63,12 +61,9 @@ static uint64_t own_bytes(const struct life *life)
     return only_holds || row->in_allocation ? 0 : row->bytes;
 }
 
-static void link_to_holder(struct lives *lives, struct life *life)
+static void link_to_holder(struct lives *lives, struct life *life, struct life *holder)
 {
     struct lifetime *row = life->row;
-    const struct life key = {&(struct lifetime){.id = row->holder}};
-    struct life *holder =
-        row->holder ? bsearch(&key, lives->at, lives->count, sizeof key, compare_ids) : NULL;
     if (holder && ends_with(life, holder, &lives->axis))
         life->holder = holder;
 
@@ -81,6 +76,18 @@ static void link_to_holder(struct lives *lives, struct life *life)
         holder->filled += row->count;
     else if (life->born <= holder->born + lives->axis.steps / OLD_SHARE)
         holder->filled += life->bytes;
+}
+
+static void link_to_holders(struct lives *lives)
+{
+    struct map by_id = {0};
+    for (struct life *life = lives->at; life < lives->at + lives->count; life++) {
+        if (!trace_kind_is_plain(lifetime_kind(life->row))) /* Those hold nothing. */
+            map_put(&by_id, life->row->id, life);
+    }
+    for (struct life *life = lives->at; life < lives->at + lives->count; life++)
+        link_to_holder(lives, life, map_get(&by_id, life->row->holder));
+    map_clear(&by_id, NULL);
 }
 
 static uint64_t sum_key(const struct lifetime *row)
@@ -118,18 +125,16 @@ struct lives lives_find(struct lifetimes *table, struct symbols *symbols, struct
         return lives;
 
     lifetimes_foreach (row, table) {
-        const struct life life = life_of(row, &axis);
+        struct life life = life_of(row, &axis);
         if (!is_whole_life(row) || !life_age(&life))
             continue;
+        life.is_judged = chosen[lifetime_kind(row)];
         *APPEND(lives.at, lives.count) = life;
-        if (chosen[lifetime_kind(row)])
+        if (life.is_judged)
             lifetime_find_stack(row, table->consumer.ledger, symbols);
     }
-    qsort(lives.at, lives.count, sizeof *lives.at, compare_ids);
-    for (size_t i = 0; i < lives.count; i++) {
-        lives.at[i].is_judged = chosen[lifetime_kind(lives.at[i].row)];
-        link_to_holder(&lives, &lives.at[i]);
-    }
+    sort_by_key(lives.at, lives.count, sizeof *lives.at, id_of);
+    link_to_holders(&lives);
     add_short_lives(&lives, &table->sums);
     return lives;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/containers/arithmetic.h"
-#include "base/containers/ranking.h"
 #include "base/program/memory.h"
 
 /* At an age that is unusual, so many must live for one that dies. */
@@ -32,10 +31,9 @@ static bool survives(const struct trial *trial, const struct life *life)
 
 /* ---- Who has outlived their siblings -------------------------------------------------------- */
 
-static int oldest_first(const void *first, const void *second)
+static uint64_t oldest_first(const void *element)
 {
-    return GREATER_FIRST(life_age(*(struct life *const *)first),
-                         life_age(*(struct life *const *)second));
+    return UINT64_MAX - life_age(*(struct life *const *)element);
 }
 
 /* Whether what died of the first generation died all at once, as a loading screen does. That says
@@ -66,7 +64,7 @@ static uint64_t common_old_age(const struct trial *trial, struct life_list dead)
             older += origin->at[i]->row->count / 8.0; /* So a large pile bears a few strays. */
     }
 
-    qsort(dead.at, dead.count, sizeof *dead.at, oldest_first);
+    sort_by_key(dead.at, dead.count, sizeof *dead.at, oldest_first);
     for (size_t i = 0, next = 0; i < dead.count; i++) {
         const uint64_t age = life_age(dead.at[i]);
         for (; next < origin->count && origin->at[next]->born + age < trial->end; next++) {

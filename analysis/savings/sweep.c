@@ -5,8 +5,6 @@
 #include "base/program/memory.h"
 
 #define NO_EDIT UINT32_MAX
-#define RADIX_BITS 11
-#define RADIX (1 << RADIX_BITS)
 
 struct block_cover {
     bool is_followed;
@@ -14,34 +12,10 @@ struct block_cover {
 };
 
 /* At one position, bytes are covered before any are uncovered, as only what is there can go. */
-static uint64_t key_of(const struct sweep_change *change, uint64_t first_position)
+static uint64_t order_of(const void *element)
 {
-    return (change->position - first_position) * 2 + !change->covers;
-}
-
-/* A radix sort. With qsort(), this takes a tenth of a whole report. */
-static void sort_changes(struct sweep_changes *changes)
-{
-    uint64_t first = UINT64_MAX, last = 0;
-    for (size_t i = 0; i < changes->count; i++) {
-        first = smaller(changes->at[i].position, first);
-        last = larger(changes->at[i].position, last);
-    }
-    struct sweep_change *from = changes->at, *to = must(malloc(changes->count * sizeof *to));
-    for (unsigned shift = 0; shift < 64 && ((last - first) * 2 + 1) >> shift; shift += RADIX_BITS) {
-        size_t starts[RADIX + 1] = {0};
-        for (size_t i = 0; i < changes->count; i++)
-            starts[(key_of(&from[i], first) >> shift) % RADIX + 1]++;
-        for (size_t digit = 0; digit < RADIX; digit++)
-            starts[digit + 1] += starts[digit];
-        for (size_t i = 0; i < changes->count; i++)
-            to[starts[(key_of(&from[i], first) >> shift) % RADIX]++] = from[i];
-        struct sweep_change *sorted = to;
-        to = from;
-        from = sorted;
-    }
-    changes->at = from;
-    free(to);
+    const struct sweep_change *change = element;
+    return change->position * 2 + !change->covers;
 }
 
 static void add_change(struct sweep_changes *changes, const struct stay *stay, uint64_t bytes,
@@ -76,8 +50,7 @@ void sweep_list_changes(struct sweep_changes *changes, const struct stays *stays
         add_change(changes, at->stay, at->kept, at->from, at->edit, true);
         add_change(changes, at->stay, at->kept, at->to, at->edit, false);
     }
-    if (changes->count)
-        sort_changes(changes);
+    sort_by_key(changes->at, changes->count, sizeof *changes->at, order_of);
 }
 
 static bool is_followed(const struct sweep_covers *covers, uint32_t block)

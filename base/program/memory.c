@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/containers/sort.h"
 #include "base/program/message.h"
 #include "base/system/huge_pages.h"
 
@@ -40,4 +41,10 @@ void *grow_array(void *array, size_t count, size_t size)
         prefer_huge_pages(grown, 2 * count * size);
     memset(grown + count * size, 0, size);
     return grown;
+}
+
+void sort_by_key(void *array, size_t count, size_t size, uint64_t (*key_of)(const void *element))
+{
+    if (!try_sort_by_key(array, count, size, key_of))
+        must(NULL);
 }

@@ -18,6 +18,9 @@ char *new_text_from(const char *format, va_list arguments)
 /* Makes room for element `count` of an array that has only ever grown this way, and zeroes it. */
 void *grow_array(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* As try_sort_by_key(). */
+void sort_by_key(void *array, size_t count, size_t size, uint64_t (*key_of)(const void *element));
+
 /* Adds a zeroed element to such an array and gives its address. */
 #define APPEND(array, count) \
     ((array) = grow_array(array, count, sizeof *(array)), &(array)[(count)++])

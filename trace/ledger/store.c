@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/containers/sort.h"
 #include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "base/containers/hash.h"
@@ -337,11 +338,9 @@ struct trace_object *trace_ledger_next(const struct trace_ledger *ledger, size_t
     return NULL;
 }
 
-static int by_age(const void *a, const void *b)
+static uint64_t id_of(const void *element)
 {
-    const uint64_t left = (*(struct trace_object *const *)a)->id;
-    const uint64_t right = (*(struct trace_object *const *)b)->id;
-    return (left > right) - (left < right);
+    return (*(struct trace_object *const *)element)->id;
 }
 
 struct trace_object **trace_ledger_list(const struct trace_ledger *ledger, size_t *count)
@@ -352,6 +351,8 @@ struct trace_object **trace_ledger_list(const struct trace_ledger *ledger, size_
         return NULL;
     for (size_t cursor = 0; (list[*count] = trace_ledger_next(ledger, &cursor));)
         ++*count;
-    qsort(list, *count, sizeof *list, by_age);
-    return list;
+    if (try_sort_by_key(list, *count, sizeof *list, id_of))
+        return list;
+    free(list);
+    return NULL;
 }
