@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "analysis/findings/report.h"
+#include "analysis/model/provenance.h"
 #include "analysis/report/noise.h"
 #include "base/containers/arithmetic.h"
 

@@ -117,7 +117,7 @@ int report_read_at(struct report *report, const char *moment)
 {
     if (report_read(report) || analysis_look_at(&report->analysis, moment))
         return -1;
-    report->moment = analysis_moment_title(&report->analysis);
+    report->moment = moment_title(&report->analysis.moment);
     return 0;
 }
 

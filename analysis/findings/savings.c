@@ -146,7 +146,8 @@ static void measure(const struct view *view, struct figure *figure)
     figure_bound(figure, weighed->actual - weighed->lowest_conceivable,
                  "some memory was not seen to be needed, but %s", main_caveat(&weighed->proposals));
     if (figure->value)
-        figure_announce(figure, TONE_WARNING, "that the GPU did not need, of the %s used at most%s",
+        figure_announce(figure, TONE_WARNING,
+                        "that this run did not need, of the %s used at most%s",
                         show_bytes(weighed->actual).text,
                         analysis_is_folded(analysis) ? " since the history was folded" : "");
 }

@@ -1,5 +1,6 @@
 /* The library that turned the program's Direct3D calls into Vulkan's, and what it hides. */
 #include "analysis/findings/report.h"
+#include "analysis/model/provenance.h"
 
 static const char *const hidden[TRACE_TRANSLATOR_COUNT] = {
     [TRACE_TRANSLATOR_DXVK] =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/gate/verdict.h"
+#include "analysis/model/provenance.h"
 
 /* It outlives its report, but borrows the capture, the name and the path. */
 struct summary_row {

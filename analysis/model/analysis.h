@@ -112,18 +112,8 @@ int analysis_replay(struct analysis *analysis, const char *verb);
 /* Accepts a zeroed analysis. */
 void analysis_close(struct analysis *analysis);
 
-/* What tells a capture from others. It may outlive the analysis, and borrows what that borrowed. */
-struct identity {
-    const char *path, *name;
-    const struct trace_capture *capture;
-    bool is_read; /* Otherwise what follows is unknown. */
-    bool has_real_addresses;
-    char application[sizeof((struct trace_ledger *)0)->application];
-};
-
-struct identity analysis_identity(const struct analysis *analysis);
-
-/* For analysis_read(), in notes.c. */
+/* For replays.c. The state then belongs to the analysis. */
+struct state *analysis_keep_state(struct analysis *analysis, struct state *state);
 void analysis_write_notes(struct analysis *analysis);
 
 static inline const struct trace_totals *analysis_totals(const struct analysis *analysis)
@@ -185,20 +175,3 @@ static inline const struct symbol_stack *analysis_failure_stack(const struct ana
 {
     return symbols_stack(analysis->symbols, trace_ledger_stack(analysis->ledger, failure->stack));
 }
-
-/* The library that turned the program's Direct3D calls into Vulkan's, such as "DXVK"; several are
- * joined by commas. Empty if there is none. */
-struct phrase analysis_translators(const struct analysis *analysis);
-const char *translator_name(enum trace_translator translator);
-
-/* Whether each of Vulkan's heaps is known to hold just what one of RMV's does. */
-bool analysis_heaps_match_rmvs(const struct analysis *analysis);
-
-/* Whether the driver reported the address of every allocation, so that none is invented. */
-bool analysis_has_real_addresses(const struct analysis *analysis);
-
-/* "the peak", "the end of frame 12", "snapshot \"menu\"". For the caller to free. */
-char *analysis_moment_title(const struct analysis *analysis);
-
-/* A static name such as "VK_ERROR_OUT_OF_DEVICE_MEMORY". */
-const char *failure_result_name(int32_t result);

@@ -192,3 +192,21 @@ int moment_find(struct moment *moment, const char *text, const struct trace_capt
     uint64_t time;
     return parse_time(slice_of(text), &time) ? find_time(&search, time) : refuse_unknown(&search);
 }
+
+char *moment_title(const struct moment *moment)
+{
+    switch (moment->kind) {
+    case MOMENT_TIME:
+        return new_text("%s", show_duration(moment->time).text);
+    case MOMENT_FRAME:
+        return new_text("the end of frame %" PRIu64, moment->frames - 1);
+    case MOMENT_SNAPSHOT:
+        return new_text("snapshot \"%s\"", moment->snapshot);
+    case MOMENT_STEADY:
+        return new_text("the steady state");
+    case MOMENT_FAILURE:
+        return new_text("failed allocation %s", strchr(moment->text, ':') + 1);
+    default:
+        return new_text("the %s", moment_kind_name(moment->kind));
+    }
+}

@@ -59,3 +59,6 @@ static inline uint64_t capture_duration(const struct trace_capture *capture,
 }
 
 const char *moment_kind_name(enum moment_kind kind);
+
+/* "the peak", "the end of frame 12", "snapshot \"menu\"". For the caller to free. */
+char *moment_title(const struct moment *moment);

@@ -1,6 +1,7 @@
 /* The sentences that say what a capture lacks, and what is assumed of it. */
 #include "analysis/model/analysis.h"
 
+#include "analysis/model/provenance.h"
 #include "base/program/memory.h"
 #include "base/system/clock.h"
 #include "base/text/units.h"

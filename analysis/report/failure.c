@@ -273,3 +273,35 @@ bool failure_is_undecided(const struct analysis *analysis, const struct trace_fa
            (ended == TRACE_ENDED_RUNNING || ended == TRACE_ENDED_TRIGGER ||
             !analysis_is_complete(analysis));
 }
+
+const char *failure_result_name(int32_t result)
+{
+#define RESULT(name)                       \
+    {                                      \
+        VK_ERROR_##name, "VK_ERROR_" #name \
+    }
+    static const struct {
+        int32_t value;
+        const char *name;
+    } results[] = {
+        RESULT(OUT_OF_HOST_MEMORY),
+        RESULT(OUT_OF_DEVICE_MEMORY),
+        RESULT(OUT_OF_POOL_MEMORY),
+        RESULT(FRAGMENTED_POOL),
+        RESULT(FRAGMENTATION),
+        RESULT(MEMORY_MAP_FAILED),
+        RESULT(INITIALIZATION_FAILED),
+        RESULT(DEVICE_LOST),
+        RESULT(TOO_MANY_OBJECTS),
+        RESULT(INVALID_EXTERNAL_HANDLE),
+        RESULT(INVALID_OPAQUE_CAPTURE_ADDRESS),
+        RESULT(VALIDATION_FAILED_EXT),
+        RESULT(UNKNOWN),
+    };
+#undef RESULT
+    for (size_t i = 0; i < LENGTH(results); i++) {
+        if (results[i].value == result)
+            return results[i].name;
+    }
+    return "an unknown error";
+}

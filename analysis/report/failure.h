@@ -64,3 +64,6 @@ static inline bool failure_subject_is_inferred(const struct trace_failure *failu
 
 /* Whether the capture stops, with the program still running, before its retry could be seen. */
 bool failure_is_undecided(const struct analysis *analysis, const struct trace_failure *failure);
+
+/* A static name such as "VK_ERROR_OUT_OF_DEVICE_MEMORY". */
+const char *failure_result_name(int32_t result);

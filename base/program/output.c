@@ -13,6 +13,11 @@
 #include "base/program/protected.h"
 #include "base/system/file.h"
 
+bool output_means_stdout(const char *path)
+{
+    return !path || !strcmp(path, "-");
+}
+
 static bool fail(struct output *output, int code)
 {
     say_error("cannot write %s: %s", output->path ? output->path : "to standard output",
@@ -30,7 +35,7 @@ static bool is_standard_output(const struct stat *status)
 
 bool output_replaces_content(const char *path)
 {
-    if (!path || !strcmp(path, "-") || path_is_special(path))
+    if (output_means_stdout(path) || path_is_special(path))
         return false;
     struct stat status;
     char *resolved = path_resolve(path);
@@ -45,7 +50,7 @@ bool output_open(struct output *output, const char *path)
     struct stat status;
     const bool exists = path && !stat(path, &status);
     *output = (struct output){0};
-    if (!path || !strcmp(path, "-") || (exists && is_standard_output(&status))) {
+    if (output_means_stdout(path) || (exists && is_standard_output(&status))) {
         output->stream = stdout;
         return true;
     }

@@ -10,8 +10,11 @@ struct output {
     struct file *temporary;
 };
 
-/* NULL and "-" mean stdout. A pipe, device or descriptor is written directly, through a link too.
- * Missing folders are made. Returns false after saying why. */
+/* NULL and "-" mean stdout. */
+bool output_means_stdout(const char *path);
+
+/* A pipe, device or descriptor is written directly, through a link too. Missing folders are made.
+ * Returns false after saying why. */
 bool output_open(struct output *output, const char *path);
 
 /* Whether an output to `path`, which may be NULL, would replace a file that is not empty. */

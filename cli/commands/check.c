@@ -5,6 +5,7 @@
 
 #include "base/program/message.h"
 #include "cli/commands/commands.h"
+#include "cli/gate/starter.h"
 #include "cli/options/symbols.h"
 
 static const struct command_option options[] = {

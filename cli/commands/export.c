@@ -106,7 +106,7 @@ static int export_input(struct export_job job, const struct export_format *forma
         return input_error(input, &error);
 
     struct analysis analysis;
-    const bool to_stdout = strcmp(job.path, "-") == 0;
+    const bool to_stdout = output_means_stdout(job.path);
     analysis_open(&analysis, input->path, input->capture,
                   &(struct analysis_options){job.symbol_options, to_stdout ? NULL : progress_show});
     if (at) /* The steady state is found in the model. */
@@ -135,7 +135,7 @@ static int run_export(const struct arguments *arguments)
     const struct export_format *format = &formats[choice];
     if (!path && (format->traits & EXPORT_TEXT))
         path = "-";
-    if (!path || !path[0] || ((format->traits & EXPORT_OWN_PATH) && strcmp(path, "-") == 0))
+    if (!path || !path[0] || ((format->traits & EXPORT_OWN_PATH) && output_means_stdout(path)))
         return usage_error(&export_command, "give a path for the %s output with -o", format->name);
 
     struct symbol_options symbol_options = {0};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/program/output.h"
 #include "cli/commands/commands.h"
 #include "cli/options/symbols.h"
 #include "trace/run_log.h"
@@ -20,7 +21,7 @@ static int run(const struct arguments *arguments)
     if (remove_orphans && recovery.keep)
         usage_error(arguments->command,
                     "a kept journal needs its queue, so leave --remove-orphans out");
-    else if (recovery.output && (!*recovery.output || !strcmp(recovery.output, "-")))
+    else if (recovery.output && (!*recovery.output || output_means_stdout(recovery.output)))
         usage_error(arguments->command, "--output needs the name of a file or a folder");
     else if (symbol_options_parse(&symbols, arguments))
         status = recover_operand(arguments->operands[0], &recovery);

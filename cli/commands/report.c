@@ -5,7 +5,7 @@
 #include "base/program/memory.h"
 #include "base/program/output.h"
 #include "cli/commands/commands.h"
-#include "cli/gate/gate.h"
+#include "cli/gate/summarise.h"
 #include "cli/input/report.h"
 #include "cli/options/symbols.h"
 #include "cli/options/view.h"

@@ -10,6 +10,7 @@
 #include "base/program/message.h"
 #include "base/program/output.h"
 #include "cli/gate/baselines.h"
+#include "cli/gate/update.h"
 #include "cli/input/report.h"
 #include "cli/options/earlier.h"
 #include "output/github/annotations.h"
@@ -149,8 +150,8 @@ static char *path_in_checkout(const char *path)
 static bool shares_stdout(const struct gate *gate)
 {
     const struct view_options *view = gate->view;
-    return view && view->format == VIEW_JSON && (!view->path || !strcmp(view->path, "-")) &&
-           (gate->annotates || (gate->junit_path && !strcmp(gate->junit_path, "-")));
+    return view && view->format == VIEW_JSON && output_means_stdout(view->path) &&
+           (gate->annotates || (gate->junit_path && output_means_stdout(gate->junit_path)));
 }
 
 struct gate *gate_open(const struct arguments *arguments, const struct view_options *view)

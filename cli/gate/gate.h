@@ -43,22 +43,6 @@ int gate_skip(struct gate *gate, const char *why);
  * STATUS_NO_VERDICT, as does any gate_judge() after it. */
 int gate_refuse(struct gate *gate, const char *why);
 
-/* For `check --init`: writes a budget that the captures pass to `path`, which must not exist, or to
- * stdout if that is NULL. Returns the exit status. */
-int starter_write(const struct inputs *inputs, const struct symbol_options *symbols,
-                  const char *path);
-
 /* For `check --update`: has the gate's budget, which is at `path`, accept the captures. Returns
  * the exit status. */
 int gate_update(struct gate *gate, const struct inputs *inputs, const char *path);
-
-/* The same for a budget by itself. */
-int update_budget(const struct inputs *inputs, struct budget *budget,
-                  const struct symbol_options *symbols, const char *path);
-
-/* For `report --summary`. Returns the exit status. */
-int report_summarise(const struct arguments *arguments);
-
-/* Adds a row for each capture, and writes the summary as a web page. */
-void summary_write_page(FILE *stream, struct summary *summary, const struct inputs *inputs,
-                        const struct symbol_options *symbols, bool is_series);

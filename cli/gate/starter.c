@@ -1,7 +1,4 @@
-/* `check --init`: a first budget, from one or more runs of one or more tests. The captures are
- * judged by a probe, a budget with every limit that there is, and each of its lines is then kept
- * or dropped by the traits of its figure. */
-#include "cli/gate/gate.h"
+#include "cli/gate/starter.h"
 
 #include <string.h>
 
@@ -427,7 +424,7 @@ int starter_write(const struct inputs *inputs, const struct symbol_options *symb
     }
     if (is_written)
         warn(&suite, inputs->count);
-    if (is_written && path && strcmp(path, "-") != 0)
+    if (is_written && !output_means_stdout(path))
         say("wrote %s", path);
     suite_free(&suite);
     return is_written ? STATUS_OK : STATUS_NO_VERDICT;

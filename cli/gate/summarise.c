@@ -1,10 +1,11 @@
-/* `report --summary`: a row for each of many captures. */
-#include "cli/gate/gate.h"
+#include "cli/gate/summarise.h"
 
 #include <string.h>
 
 #include "base/program/output.h"
+#include "cli/gate/summary_page.h"
 #include "cli/input/report.h"
+#include "cli/options/view.h"
 #include "output/csv/summary.h"
 #include "output/json/json.h"
 #include "output/text/text.h"

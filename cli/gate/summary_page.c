@@ -1,6 +1,5 @@
-/* `report --summary` as a web page. Beside the summary it has the reports of the offenders, and
- * for a series the comparison of each capture that rose with the one before. */
-#include "cli/gate/gate.h"
+#include "cli/gate/summary_page.h"
+
 #include "cli/input/report.h"
 #include "output/html/html.h"
 

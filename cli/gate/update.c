@@ -1,6 +1,4 @@
-/* `check --update`: has a budget accept these runs. It changes as few values as it can, and nothing
- * else in the file. */
-#include "cli/gate/gate.h"
+#include "cli/gate/update.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -102,7 +102,7 @@ static const char *clash_with_outputs(const struct arguments *arguments,
                                       const struct given_option *given, const char *path)
 {
     for (const struct given_option *other = arguments->options; other < given; other++) {
-        if (other->option->writes && strcmp(other->value, "-") != 0 &&
+        if (other->option->writes && !output_means_stdout(other->value) &&
             is_same_file(path, other->value))
             return "is named for two outputs";
     }
@@ -113,7 +113,8 @@ static const char *clash_with_outputs(const struct arguments *arguments,
 static bool names_file(const char *value)
 {
     struct stat status;
-    return *value && strcmp(value, "-") != 0 && (stat(value, &status) || S_ISREG(status.st_mode));
+    return *value && !output_means_stdout(value) &&
+           (stat(value, &status) || S_ISREG(status.st_mode));
 }
 
 /* Why the file that an output names must be left as it is, or NULL. */

@@ -8,7 +8,7 @@
 
 static void write_side(struct part_of_page *part, const struct analysis *analysis)
 {
-    char *moment = analysis_moment_title(analysis);
+    char *moment = moment_title(&analysis->moment);
     part_add(part, "sides",
              CELLS(TEXT(part, "file", analysis->path), TEXT(part, "moment", moment)));
     free(moment);

@@ -1,4 +1,5 @@
 /* The part for one capture: its heading, heaps and marks, around the findings and the history. */
+#include "analysis/model/provenance.h"
 #include "analysis/report/failure.h"
 #include "output/html/writers.h"
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/model/provenance.h"
 #include "output/json/facts.h"
 
 #define JSON_SCHEMA 1 /* Fields may be added without changing it. */

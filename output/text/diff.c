@@ -7,7 +7,7 @@
 
 static void write_side(struct document *document, const char *side, const struct analysis *analysis)
 {
-    char *moment = analysis_moment_title(analysis);
+    char *moment = moment_title(&analysis->moment);
     document_paragraph(document, TONE_FAINT, "%s: %s at %s", side, analysis->path, moment);
     free(moment);
 }

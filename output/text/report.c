@@ -1,4 +1,5 @@
 /* A report as text or Markdown: a heading, the headlines, and the sections of the findings. */
+#include "analysis/model/provenance.h"
 #include "base/program/columns.h"
 #include "output/text/text.h"
 

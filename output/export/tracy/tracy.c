@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/report/failure.h"
 #include "base/containers/arithmetic.h"
 #include "base/program/message.h"
 #include "base/text/units.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/gate/verdict.h"
+#include "analysis/model/provenance.h"
 #include "base/containers/ranking.h"
 #include "base/containers/sorted.h"
 #include "output/text/text.h"
