@@ -6,7 +6,7 @@ import pytest
 
 import mock
 from browser import END, ENTER, ESCAPE, HOME, LEFT, RIGHT, SHIFT, TAB, in_both_browsers
-from harness import KIB, MIB, built, capture, outside, report, vkrmv
+from harness import KIB, MIB, built, capture, outside, report, run, vkrmv
 from page_checks import compare_moment, names_and_sizes, overflows, title
 from reports import play
 
@@ -64,6 +64,14 @@ def test_our_capture_at_its_named_moments(page, adventure):
     page.type("#choice input", f"frame 9999{ENTER}")
     assert page.each("#choice input", "e.validity.valid") == [False]
     assert "frame 3" in page.text("#where h2")
+
+
+def test_a_snapshot_without_a_name_is_not_taken_for_the_readers_choice(page):
+    run(built("rmv_script"), "unnamed.rmv",
+        input="create_memory handle=1 size=4096 kind=allocation; snapshot;"
+              "create_memory handle=2 size=8192 kind=allocation")
+    page.open("report", "unnamed.rmv")
+    assert "the peak" in page.text("#where h2")
 
 
 def test_amds_sample(page):

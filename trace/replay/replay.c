@@ -7,6 +7,9 @@
 
 #define LONG_HISTORY 16384 /* Events. A thread is not worth starting for fewer. */
 
+/* Below this, twice any position still fits in a number. */
+#define MOST_FOLDED_EVENTS (UINT64_C(1) << 62)
+
 static int damaged(const struct trace_replay *replay, struct error *error, const char *what)
 {
     return error_set_damage(error, replay->reader->offset, what);
@@ -242,6 +245,8 @@ int trace_replay_open(struct trace_replay **out, struct trace_capture *capture, 
     struct trace_replay *replay = *out;
     if (!result && replay->ledger->totals.now.position != capture->extent.first_position)
         result = damaged(replay, error, "the checkpoint does not meet the history");
+    if (!result && capture->extent.first_position > MOST_FOLDED_EVENTS)
+        result = damaged(replay, error, "the checkpoint counts more events than a run can have");
     if (!result)
         result = enter(replay, TRACE_SECTION_HISTORY, error);
     if (result)

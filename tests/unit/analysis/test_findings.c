@@ -7,6 +7,7 @@
 #include "base/containers/hash.h"
 #include "output/html/html.h"
 #include "output/html/part.h"
+#include "output/text/page.h"
 #include "tests/unit/analysis/support.h"
 
 /* It grows, leaks, churns and has a failure, so every finding has something to revisit. */
@@ -96,6 +97,65 @@ static void the_peak_and_the_end_need_no_second_replay(void **state)
         report_close(&report);
         script_end();
     }
+}
+
+/* So many short lives take another replay, and the file may have changed by then. */
+static void savings_are_unknown_if_their_replay_fails(void **state)
+{
+    for (unsigned is_damaged = 0; is_damaged < 2; is_damaged++) {
+        struct trace_capture *capture = script_begin();
+        capture->info.process.use = true;
+        play_allocate(1, MIB, TRACE_HEAP_LOCAL);
+        for (int i = 0; i < 2 * SHORT_ROWS_KEPT; i++) {
+            play_buffer(2, KIB, 0);
+            play_bind(2, 1, 0);
+            play_destroy(TRACE_KIND_BUFFER, 2);
+        }
+        play((struct trace_event){TRACE_EVENT_SUBMIT});
+
+        struct report report;
+        report_open(&report, "script", capture, NULL);
+        assert_int_equal(report_read_at(&report, NULL), 0);
+        capture->extent.end_position += is_damaged;
+        assert_int_equal(figure_is_exact(report_figure(&report, figure_index("waste"))),
+                         !is_damaged);
+
+        struct document document = {0};
+        size_t place = 0;
+        while (strcmp(section_at(place)->name, "savings") != 0)
+            place++;
+        report_section(&report, place, &(struct report_options){REPORT_TOP}, &document);
+        char *text = page_text_of(&document, 200);
+        assert_int_equal(strstr(text, "needs is unknown") != NULL, is_damaged);
+        assert_int_equal(strstr(text, "peak of used memory") != NULL, !is_damaged);
+        free(text);
+        document_free(&document);
+        report_close(&report);
+        script_end();
+    }
+}
+
+/* The rows of such a moment come from the ledger, and not from the table of lifetimes. */
+static void an_unused_buffer_is_idle_from_the_submit_of_its_birth_at_any_moment(void **state)
+{
+    struct trace_capture *capture = script_begin();
+    capture->info.process.use = true;
+    for (int submit = 0; submit < 30; submit++) {
+        if (submit == 20)
+            play_buffer(1, KIB, 0);
+        play((struct trace_event){TRACE_EVENT_SUBMIT});
+    }
+    static const char *const moments[] = {"25ms", "end"};
+    for (size_t i = 0; i < LENGTH(moments); i++) {
+        struct report report;
+        report_open(&report, "script", capture, NULL);
+        assert_int_equal(report_read_at(&report, moments[i]), 0);
+        assert_int_equal(report_explain(&report, true), 0);
+        assert_int_equal(report.analysis.at->count, 1);
+        assert_int_equal(lifetime_idle_after(report.analysis.at->rows[0], true, 5), 25);
+        report_close(&report);
+    }
+    script_end();
 }
 
 static void keys_and_places_are_unique(void **state)
@@ -236,6 +296,8 @@ int main(void)
         cmocka_unit_test(a_web_page_takes_two_replays),
         cmocka_unit_test(highlights_that_read_alike_show_where_their_stacks_differ),
         cmocka_unit_test(the_peak_and_the_end_need_no_second_replay),
+        cmocka_unit_test(savings_are_unknown_if_their_replay_fails),
+        cmocka_unit_test(an_unused_buffer_is_idle_from_the_submit_of_its_birth_at_any_moment),
         cmocka_unit_test(keys_and_places_are_unique),
         cmocka_unit_test(a_check_that_passes_takes_one_replay),
         cmocka_unit_test(names_with_equal_hashes_stay_apart),

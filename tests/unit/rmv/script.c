@@ -149,7 +149,8 @@ static void fold(struct script *script)
     trace_checkpoint_write(peak, store, &script->sections[TRACE_SECTION_PEAK]);
     trace_ledger_destroy(&peak);
     trace_checkpoint_write(script->ledger, store, &script->sections[TRACE_SECTION_CHECKPOINT]);
-    script->capture.extent.first_position = script->capture.extent.end_position;
+    script->capture.extent.first_position = script->capture.extent.end_position =
+        script->ledger->totals.now.position;
 }
 
 static void add_line(struct script *script, char *line)
@@ -161,6 +162,10 @@ static void add_line(struct script *script, char *line)
     if (word && *word == '@') {
         extent->end_time = event.time = strtoull(word + 1, NULL, 0) * 1000;
         word = strtok_r(NULL, " ", &rest);
+    }
+    if (word && !strcmp(word, "skip")) {
+        script->ledger->totals.now.position += strtoull(rest, NULL, 0);
+        return;
     }
     if (word && !strcmp(word, "fold"))
         fold(script);

@@ -1,11 +1,13 @@
 /* A capture in memory, made from lines of text:
  *
  *     [@MICROSECONDS] EVENT [FIELD=VALUE]... [:TEXT]
+ *     skip COUNT
  *     fold
  *
  * Events and fields are named as in trace/event/event.h, and a value is a number, a kind or a heap.
  * An event without a time comes a millisecond after the last. `fold` turns all before it into a
- * checkpoint. A mistake fails the test. */
+ * checkpoint, and `skip`, which must come just before it, pretends that there were more events. A
+ * mistake fails the test. */
 #pragma once
 
 #include "tests/unit/rmt/support.h"

@@ -1,6 +1,7 @@
 /* Our private chunks: a capture comes back as it went in, or the reason is given. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -290,6 +291,19 @@ static void test_each_allocation_may_fail(void **state)
     trace_capture_close(&capture);
 }
 
+static void test_a_checkpoint_at_an_impossible_position_is_damage(void **state)
+{
+    for (unsigned bits = 61; bits <= 63; bits += 2) {
+        struct trace_capture *capture = script_open();
+        struct error error = {0};
+        script_add(capture, "skip %" PRIu64 "; fold", UINT64_C(1) << bits);
+        assert_int_equal(write_capture(capture, scratch_path(), NULL, NULL, &error),
+                         bits == 63 ? -1 : 0);
+        assert_int_equal(strstr(error.message, "more events than") != NULL, bits == 63);
+        trace_capture_close(&capture);
+    }
+}
+
 /* Made once by rmv_script from capture-v1.txt. It stands for users' files: never make it again. */
 static void test_version_1_still_reads(void **state)
 {
@@ -324,6 +338,7 @@ int main(void)
         cmocka_unit_test(test_round_trip),
         cmocka_unit_test(test_events_are_read_across_chunks_up_to_damage),
         cmocka_unit_test(test_the_stream_is_cut_by_the_events_that_rmv_gets),
+        cmocka_unit_test(test_a_checkpoint_at_an_impossible_position_is_damage),
         cmocka_unit_test(test_version_1_still_reads),
         cmocka_unit_test(test_the_layer_cuts_the_stream_by_the_length_of_the_run),
         cmocka_unit_test(test_corruption_never_changes_the_events),

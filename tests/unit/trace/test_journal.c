@@ -1,10 +1,12 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/system/clock.h"
 #include "tests/unit/trace/support.h"
+#include "trace/journal/format.h"
 #include "trace/journal/writer.h"
 #include "trace/open.h"
 #include "trace/replay/replay.h"
@@ -256,6 +258,18 @@ static void a_mark_is_not_sent_to_a_layer_that_does_not_know_marks(void **state)
     assert_false(trace_journal_take_request(journal, &serial, &kind, name));
 }
 
+static void a_trigger_that_cannot_get_its_turn_says_so(void **state)
+{
+    char name[TRACE_REQUEST_NAME_SIZE];
+    struct file *other;
+    assert_int_equal(file_open(&other, PATH, O_RDWR), 0);
+    assert_int_equal(file_lock(other, JOURNAL_LOCK_REQUEST), 0);
+    assert_int_equal(trace_journal_trigger(PATH, TRACE_REQUEST_FILE, NULL, 0, name, &error), -1);
+    assert_int_equal(error.code, EBUSY);
+    assert_non_null(strstr(error.message, "another trigger"));
+    file_close(&other);
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
@@ -266,6 +280,7 @@ int main(void)
         TEST(a_cut_journal_keeps_its_whole_batches_and_says_where),
         TEST(folding_bounds_the_file_and_keeps_the_end_and_the_peak),
         TEST(an_added_event_does_not_delay_a_call_that_is_still_queued),
+        TEST(a_trigger_that_cannot_get_its_turn_says_so),
         TEST(a_mark_is_not_sent_to_a_layer_that_does_not_know_marks),
         TEST(a_cancelled_fold_changes_nothing),
         TEST(a_follower_catches_up_after_folds_overtake_it),

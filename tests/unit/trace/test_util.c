@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -8,6 +9,8 @@
 
 #include "base/containers/hash.h"
 #include "base/containers/intern.h"
+#include "base/containers/ranking.h"
+#include "base/containers/sort.h"
 #include "base/containers/spans.h"
 #include "base/system/clock.h"
 #include "base/system/file.h"
@@ -31,6 +34,36 @@ static void a_map_agrees_with_an_array(void **state)
         }
     }
     map_clear(&map, NULL);
+}
+
+struct numbered {
+    uint64_t key, number;
+};
+
+static uint64_t key_of_numbered(const void *element)
+{
+    return ((const struct numbered *)element)->key;
+}
+
+static int compare_numbered(const void *first, const void *second)
+{
+    const struct numbered *a = first, *b = second;
+    return a->key != b->key ? GREATER_FIRST(b->key, a->key) : GREATER_FIRST(b->number, a->number);
+}
+
+static void sorting_by_key_agrees_with_qsort_and_keeps_equal_ones_in_order(void **state)
+{
+    static struct numbered sorted[5000], expected[LENGTH(sorted)];
+    uint64_t seed = 0;
+    for (unsigned round = 0; round < 130; round++) {
+        const size_t count = draw(&seed, round % 3 ? 20 : LENGTH(sorted));
+        const uint64_t least = hash_word(round), spread = UINT64_MAX >> round % 64;
+        for (size_t i = 0; i < count; i++)
+            sorted[i] = expected[i] = (struct numbered){least + (hash_word(++seed) & spread), i};
+        qsort(expected, count, sizeof *expected, compare_numbered);
+        assert_true(try_sort_by_key(sorted, count, sizeof *sorted, key_of_numbered));
+        assert_memory_equal(sorted, expected, sizeof sorted);
+    }
 }
 
 #define BAD "\xef\xbf\xbd"
@@ -199,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_map_agrees_with_an_array),
         cmocka_unit_test(an_interner_agrees_with_an_array_and_forgets),
         cmocka_unit_test(every_byte_of_every_length_is_hashed),
+        cmocka_unit_test(sorting_by_key_agrees_with_qsort_and_keeps_equal_ones_in_order),
         cmocka_unit_test(spans_agree_with_an_array),
         cmocka_unit_test(text_becomes_valid_and_then_printable),
         IN_SCRATCH(a_stolen_descriptor_is_neither_written_nor_closed),
