@@ -9,8 +9,6 @@ from life import (PLAY, STEADY, Running, allocations, assert_nothing_lost, outco
                   steady_peak, wait_until)
 from life import on_mock_driver  # noqa: F401
 
-pytestmark = pytest.mark.decoded
-
 EARLY_PEAK = ("allocate kept 1MiB; buffer v 1000; bind v kept; name v vertices",
               "allocate huge 64MiB; image i 256 256; bind i huge; name i terrain",
               "label vkrmv:snapshot loading; destroy i; free huge")

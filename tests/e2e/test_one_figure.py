@@ -106,6 +106,8 @@ def check_report(figures):
         check_bounds(found["figures"][key], wanted)
         shown = "none" if wanted == ZERO else wanted.text
         assert text.get(TITLES[key], [shown])[0] == page.get(TITLES[key], shown) == shown
+        if key in ("leaked", "growth") and wanted.value:
+            assert TITLES[key] in text and TITLES[key] in page
     assert "Peak" in text and {title for title in page if page[title] != "none"} <= set(text)
 
 

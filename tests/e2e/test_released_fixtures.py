@@ -39,7 +39,7 @@ def assert_shared_figures(path):
 
 
 def test_the_capture():
-    found = assert_shared_figures(unpack("folded-use-v1.zst", "folded"))
+    found = assert_shared_figures(unpack("folded-use-v1.zst", "folded.rmv"))
     assert (found["ended"], found["events"]) == ("exit", 2676)
     assert (found["leaked_bytes"], found["live_bytes"]) == (3 * MIB, 0)
     leak = found["leaked_origins"][0]["example"]
@@ -50,7 +50,7 @@ def test_the_capture():
 def test_the_journal(recovered):
     path = unpack("journal-use-v1.zst", "k.rmv.journal")
     if recovered:
-        vkrmv("recover", path, "-o", "recovered")
-    found = assert_shared_figures("recovered" if recovered else path)
+        vkrmv("recover", path, "-o", "recovered.rmv")
+    found = assert_shared_figures("recovered.rmv" if recovered else path)
     assert (found["ended"], found["events"]) == ("killed", 2655)
     assert found["live"]["allocations"] == {"count": 5, "bytes": 8 * MIB}

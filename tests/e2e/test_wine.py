@@ -51,8 +51,9 @@ def assert_decals(origins, kind):
         assert (Path(frame["file"]).name, frame["line"]) == ("game.c", line_of(function))
 
 
-def sites(*arguments):
-    return [origin["site"] for origin in report("game.rmv", *arguments)["leaked_origins"]]
+def assert_sites_are_offsets():
+    sites = [origin["site"] for origin in report("game.rmv")["leaked_origins"]]
+    assert sites and all(site.startswith("game.exe+0x") for site in sites)
 
 
 def test_vulkan_with_dwarf_and_stored_symbols(prefix, game):
@@ -81,7 +82,7 @@ def test_binutils_does_without_llvm_and_a_changed_file_is_not_read(prefix, game)
 
     build("game.exe", "game.c", "vulkan.c", flags=["-O0"])
     assert "game.exe has changed" in vkrmv("report", "game.rmv").stderr
-    assert all(site.startswith("game.exe+0x") for site in sites())
+    assert_sites_are_offsets()
     entry = report("game.rmv", "--symbol-folder", game.parent)
     assert_decals(entry["leaked_origins"], "allocation")
 
@@ -103,10 +104,10 @@ def test_vulkan_with_a_pdb(prefix):
         older = older.replace(first, second)
         Path("game.pdb").write_bytes(older)
         assert "is from another build" in play(prefix, "game.exe").stderr
-        assert all(site.startswith("game.exe+0x") for site in sites())
+        assert_sites_are_offsets()
     Path("game.pdb").unlink()
     os.mkfifo("game.pdb")
-    assert all(site.startswith("game.exe+0x") for site in sites())
+    assert_sites_are_offsets()
     Path("game.pdb").unlink()
     Path("game.pdb").write_bytes(pdb)  # No wrong name was stored, so the right ones are found.
     assert_decals(report("game.rmv")["leaked_origins"], "allocation")
@@ -114,7 +115,7 @@ def test_vulkan_with_a_pdb(prefix):
     build("other.exe", "game.c", "d3d12.c", pdb=True)
     Path("other.pdb").replace("game.pdb")
     assert "is from another build" in play(prefix, "game.exe").stderr
-    assert all(site.startswith("game.exe+0x") for site in sites())
+    assert_sites_are_offsets()
 
 
 def test_a_pipe_for_a_debug_file_is_not_opened(prefix, game):
