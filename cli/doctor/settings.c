@@ -7,11 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/containers/arithmetic.h"
+#include "base/program/columns.h"
 #include "base/program/memory.h"
 #include "cli/doctor/diagnosis.h"
 #include "settings/output.h"
 #include "settings/settings.h"
 #include "trace/occupant.h"
+
+#define COLUMN_WIDTH 16
 
 static void report_warning(void *context, const char *message)
 {
@@ -27,8 +31,10 @@ static void show_setting(const struct settings *settings, enum setting_id id)
                        : new_text("%s", origin->variable ? origin->variable : "default");
 
     setting_format(&settings_table[id], settings, value, sizeof(value));
-    diagnose(DIAGNOSIS_DETAIL, "%-16s %-16s %s", settings_table[id].key, *value ? value : "none",
-             source);
+    char *shown = printable_copy(*value ? value : "none");
+    diagnose(DIAGNOSIS_DETAIL, "%-*s %s%*s %s", COLUMN_WIDTH, settings_table[id].key, shown,
+             (int)excess_over(COLUMN_WIDTH, text_columns(shown)), "", source);
+    free(shown);
     free(source);
 }
 

@@ -129,6 +129,13 @@ def test_settings_are_shown_with_their_source():
     assert "\x1b" not in said
 
 
+def test_sources_line_up_after_values_that_are_not_ascii():
+    said = vkrmv("doctor", env={"VKRMV_LABEL": "Menü", "VKRMV_STACKS": "true"}).stdout
+    label, stacks = (next(line.index(variable) for line in said.splitlines() if variable in line)
+                     for variable in ("VKRMV_LABEL", "VKRMV_STACKS"))
+    assert label == stacks
+
+
 def test_a_run_that_may_leave_no_capture_is_noted_unless_it_has_a_hotkey():
     env = {**LAYER_ON, "VKRMV_CAPTURE_AT_EXIT": "false"}
     assert "no trigger is set" in vkrmv("doctor", env=env).stdout
