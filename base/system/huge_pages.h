@@ -1,5 +1,5 @@
 /* Asks the kernel for huge pages. Page faults otherwise take up to a third of the time of a
- * report. */
+ * report. docs/performance.md says where the hint costs time instead. */
 #pragma once
 
 #include <stddef.h>
