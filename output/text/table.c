@@ -114,18 +114,7 @@ static void fit_last_names(char *cell, size_t width)
     fit_end(cell, width);
 }
 
-/* The longest end of a name that starts at a "::" or a slash and has at most so many columns, or
- * NULL. */
-static const char *whole_parts_at_end(const char *name, size_t columns)
-{
-    for (const char *at = name; *at; at++) {
-        if ((starts_with(at, "::") || *at == '/') && text_columns(at) <= columns)
-            return at;
-    }
-    return NULL;
-}
-
-/* Names tend to differ at their ends, so most of what is kept is there. */
+/* Names tend to differ at their ends. */
 static void fit_middle(char *cell, size_t width)
 {
     render_fit_site(cell, width);
@@ -133,11 +122,8 @@ static void fit_middle(char *cell, size_t width)
         memmove(cell, cell + strlen("... < "), strlen(cell) - strlen("... < ") + 1);
     if (text_columns(cell) <= width)
         return;
-    size_t end_width = width - width / 4;
-    const char *parts = whole_parts_at_end(cell, excess_over(end_width, strlen("...")));
-    if (parts && text_columns(parts) >= width / 3)
-        end_width = strlen("...") + text_columns(parts);
-    fit_end(cell + text_prefix(cell, width - end_width), end_width);
+    const size_t kept = text_prefix(cell, width / 4);
+    fit_end(cell + kept, width - width / 4);
 }
 
 /* Whether a row nearby has another site with the same first and last name. Only the middle tells

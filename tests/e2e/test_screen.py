@@ -127,14 +127,6 @@ def test_findings_in_a_stripped_program_are_told_apart():
     assert not any("--section stripped" in line for line in named)
 
 
-def test_a_long_name_loses_part_of_a_scope_and_keeps_its_last_name_whole():
-    last = "::draw_the_whole_sky_at_once_and_then_again"
-    lines = assert_fits(play(f"buffer b 1MiB; name b Engine::{'x' * 90}{last}; back b m;"
-                             f"buffer c 1MiB; name c {'Scope' * 30}::render_to_texture; back c n"))
-    assert any(re.search(rf" Engine::x+\.\.\.{last}$", line) for line in lines)
-    assert any(re.search(r" Scope\w*\.\.\.\w+::render_to_texture$", line) for line in lines)
-
-
 def test_a_key_after_name_divides_unnamed_objects_too():
     path = play("allocate v 8MiB type=invisible; allocate s 8MiB type=system; repeat 20;"
                 "buffer a 4KiB; bind a v; buffer b 4KiB; bind b s; end; exit", stacks=1)
