@@ -59,7 +59,8 @@ static const struct keyed *sort_keys(struct keyed *keys, struct keyed *spare, si
     return keys;
 }
 
-bool try_sort_by_key(void *array, size_t count, size_t size, uint64_t (*key_of)(const void *element))
+bool try_sort_by_key(void *array, size_t count, size_t size,
+                     uint64_t (*key_of)(const void *element))
 {
     if (count < 2)
         return true;

@@ -7,4 +7,5 @@
 
 /* Puts the smallest key first, and leaves equal ones in their order. Returns false
  * when out of memory, with the array untouched. */
-bool try_sort_by_key(void *array, size_t count, size_t size, uint64_t (*key_of)(const void *element));
+bool try_sort_by_key(void *array, size_t count, size_t size,
+                     uint64_t (*key_of)(const void *element));

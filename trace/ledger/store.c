@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/containers/sort.h"
 #include "base/containers/arithmetic.h"
 #include "base/containers/array.h"
 #include "base/containers/hash.h"
+#include "base/containers/sort.h"
 #include "base/system/huge_pages.h"
 #include "trace/ledger/private.h"
 
