@@ -154,8 +154,8 @@ static void measure_held(const struct view *view, struct figure *figure)
 
     const uint64_t peak = view->totals->peak_bytes;
     if (is_worth_showing(view, figure->value) && figure->value >= peak / 2)
-        figure_announce(figure, TONE_WARNING, "of the peak's %s was slack %s",
-                        show_bytes(peak).text, how_long(view).text);
+        figure_announce(figure, TONE_WARNING, "was slack %s; the peak is %s", how_long(view).text,
+                        show_bytes(peak).text);
 }
 
 static void explain_held(const struct view *view, const struct figure *figure,
