@@ -17,6 +17,7 @@ struct keyed {
 struct digit {
     uint64_t least;
     unsigned shift, bits;
+    size_t *starts; /* Room for one more than it has values. */
 };
 
 static size_t digit_of(struct digit digit, uint64_t key)
@@ -27,7 +28,7 @@ static size_t digit_of(struct digit digit, uint64_t key)
 static void sort_by_digit(struct keyed *to, const struct keyed *from, size_t count,
                           struct digit digit)
 {
-    size_t starts[(1 << MOST_DIGIT_BITS) + 1];
+    size_t *starts = digit.starts;
     const size_t values = (size_t)1 << digit.bits;
     memset(starts, 0, (values + 1) * sizeof *starts);
     for (size_t i = 0; i < count; i++)
@@ -39,9 +40,10 @@ static void sort_by_digit(struct keyed *to, const struct keyed *from, size_t cou
 }
 
 /* Returns the one of the two arrays that is then in order. */
-static const struct keyed *sort_keys(struct keyed *keys, struct keyed *spare, size_t count)
+static const struct keyed *sort_keys(struct keyed *keys, struct keyed *spare, size_t count,
+                                     size_t *starts)
 {
-    struct digit digit = {.least = UINT64_MAX, .bits = 4};
+    struct digit digit = {.least = UINT64_MAX, .bits = 4, .starts = starts};
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
         digit.least = smaller(keys[i].key, digit.least);
@@ -65,15 +67,21 @@ bool try_sort_by_key(void *array, size_t count, size_t size,
     if (count < 2)
         return true;
     struct keyed *keys = reallocarray(NULL, count, 2 * sizeof *keys + size);
-    if (!keys)
+    /* Not on the stack, as the layer may sort on one of the program's threads. */
+    size_t *starts = malloc(((1 << MOST_DIGIT_BITS) + 1) * sizeof *starts);
+    if (!keys || !starts) {
+        free(keys);
+        free(starts);
         return false;
+    }
     char *elements = memcpy(keys + 2 * count, array, count * size);
     for (size_t i = 0; i < count; i++)
         keys[i] = (struct keyed){key_of(elements + i * size), i};
 
-    const struct keyed *sorted = sort_keys(keys, keys + count, count);
+    const struct keyed *sorted = sort_keys(keys, keys + count, count, starts);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)array + i * size, elements + sorted[i].index * size, size);
     free(keys);
+    free(starts);
     return true;
 }
