@@ -7,8 +7,8 @@
  *   number   as is, saturating          flags    as is, masked
  *   extent   minus 1                    power    its base-2 logarithm
  *   levels   as is, at least 1          address  its low 48 bits
- *   page     an address over 4096       pages    a size in 4 KiB pages, minus
- * 1 */
+ *   page     an address over 4096       pages    a size in 4 KiB pages, minus 1
+ */
 #pragma once
 
 #include "rmt/rmt.h"

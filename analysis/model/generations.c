@@ -150,7 +150,7 @@ static size_t first_warm(const struct generations *list)
     const size_t first = first_from(list, start + (end - start) / 4);
     if (list->count < 4)
         return 0;
-    return first < list->count - 4 ? first : list->count - 4;
+    return smaller(first, list->count - 4);
 }
 
 static bool is_regular_from(const struct generations *list, size_t first)

@@ -1,6 +1,7 @@
 #include "analysis/model/lives.h"
 
 #include "base/containers/arithmetic.h"
+#include "base/containers/ranking.h"
 #include "base/program/maps.h"
 
 static bool is_whole_life(const struct lifetime *row)
@@ -40,6 +41,11 @@ static uint64_t id_of(const void *life)
     return ((const struct life *)life)->row->id;
 }
 
+static int compare_id(const void *id, const void *life)
+{
+    return GREATER_FIRST(id_of(life), *(const uint64_t *)id);
+}
+
 /* Whether the two were together to the end. A program may free a block before what lies in it, and
  * may take some frames to shut down. */
 static bool ends_with(const struct life *life, const struct life *other,
@@ -61,9 +67,12 @@ static uint64_t own_bytes(const struct life *life)
     return only_holds || row->in_allocation ? 0 : row->bytes;
 }
 
-static void link_to_holder(struct lives *lives, struct life *life, struct life *holder)
+static void link_to_holder(struct lives *lives, struct life *life)
 {
     struct lifetime *row = life->row;
+    struct life *holder =
+        row->holder ? bsearch(&row->holder, lives->at, lives->count, sizeof *life, compare_id)
+                    : NULL;
     if (holder && ends_with(life, holder, &lives->axis))
         life->holder = holder;
 
@@ -76,18 +85,6 @@ static void link_to_holder(struct lives *lives, struct life *life, struct life *
         holder->filled += row->count;
     else if (life->born <= holder->born + lives->axis.steps / OLD_SHARE)
         holder->filled += life->bytes;
-}
-
-static void link_to_holders(struct lives *lives)
-{
-    struct map by_id = {0};
-    for (struct life *life = lives->at; life < lives->at + lives->count; life++) {
-        if (!trace_kind_is_plain(lifetime_kind(life->row))) /* Those hold nothing. */
-            map_put(&by_id, life->row->id, life);
-    }
-    for (struct life *life = lives->at; life < lives->at + lives->count; life++)
-        link_to_holder(lives, life, map_get(&by_id, life->row->holder));
-    map_clear(&by_id, NULL);
 }
 
 static uint64_t sum_key(const struct lifetime *row)
@@ -134,7 +131,8 @@ struct lives lives_find(struct lifetimes *table, struct symbols *symbols, struct
             lifetime_find_stack(row, table->consumer.ledger, symbols);
     }
     sort_by_key(lives.at, lives.count, sizeof *lives.at, id_of);
-    link_to_holders(&lives);
+    for (size_t i = 0; i < lives.count; i++)
+        link_to_holder(&lives, &lives.at[i]);
     add_short_lives(&lives, &table->sums);
     return lives;
 }

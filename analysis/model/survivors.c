@@ -92,7 +92,7 @@ static uint64_t find_usual_life(struct trial *trial)
             continue;
         trial->has_deaths = true;
         if (life_age(life) < trial->run->lives.axis.steps / OLD_SHARE)
-            usual = life_age(life) > usual ? life_age(life) : usual;
+            usual = larger(life_age(life), usual);
         else if (!skips_founders || life->born > origin->at[0]->born)
             *APPEND(old.at, old.count) = life;
     }

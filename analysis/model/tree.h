@@ -48,7 +48,7 @@ struct tree {
  * offset, so it is enough to know how far the earlier ones have `reached`. */
 static inline uint64_t take_shared(struct span covered, uint64_t *reached)
 {
-    const uint64_t shared_end = *reached < covered.end ? *reached : covered.end;
+    const uint64_t shared_end = smaller(*reached, covered.end);
     *reached = larger(covered.end, *reached);
     return excess_over(shared_end, covered.start);
 }

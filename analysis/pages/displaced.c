@@ -141,7 +141,7 @@ static struct span addresses_of(const struct trace_object *piece, struct span li
 {
     struct span span = trace_pages_of(&(piece->host ? piece->host : piece)->as.created);
     if (piece->host) {
-        span.start += piece->offset < span.end - span.start ? piece->offset : span.end - span.start;
+        span.start += smaller(piece->offset, span.end - span.start);
         if (piece->as.created.size < span.end - span.start)
             span.end = span.start + piece->as.created.size;
     }

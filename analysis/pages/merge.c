@@ -143,7 +143,7 @@ static uint64_t visible_bytes(const struct trace_gpu *gpu, const struct page_upd
     if (!gpu->heap_size[TRACE_HEAP_INVISIBLE] ||
         gpu->device_type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU)
         return update->size;
-    const uint64_t room = update->physical < visible ? visible - update->physical : 0;
+    const uint64_t room = excess_over(visible, update->physical);
     return smaller(room, update->size);
 }
 

@@ -1,11 +1,12 @@
 /* The patterns in which a whole resource is not needed for some of its life, or for all of it. */
 #include "analysis/savings/rules.h"
+#include "base/containers/arithmetic.h"
 
 static struct spare judge_whole_life(const struct run *run, const struct stay *stay,
                                      const struct need *need)
 {
     const uint64_t born = run_step(run, need->born), ended = run_step(run, need->ended);
-    struct spare spare = {.number = ended > born ? ended - born : 0};
+    struct spare spare = {.number = excess_over(ended, born)};
     spare.caveat = need_gap_throughout(run, stay, need, &spare.gap);
     return spare;
 }

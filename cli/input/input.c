@@ -8,6 +8,7 @@
 #include "base/containers/ranking.h"
 #include "base/program/maps.h"
 #include "base/program/message.h"
+#include "base/program/path.h"
 #include "cli/input/folder.h"
 #include "cli/input/load.h"
 #include "cli/input/stale.h"
@@ -144,10 +145,9 @@ static char *split_moment(const char *operand, const char **moment)
 
 static bool add_operand(struct inputs *inputs, const char *operand, struct named_captures *named)
 {
-    struct stat status;
     struct inputs more = {.is_lenient = inputs->is_lenient};
     char *path = split_moment(operand, &more.moment);
-    const bool is_folder = !stat(path, &status) && S_ISDIR(status.st_mode);
+    const bool is_folder = path_is_folder(path);
     const bool good = is_folder ? folder_add(&more, path) : add_file(&more, path);
     free(path);
     if (good) {

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "analysis/symbols/debuginfod.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/program/path.h"
 
 #define MAX_SITE_DEPTH 64
 
@@ -23,7 +23,6 @@ const struct command_option symbol_option_table[] = {
 /* Returns STATUS_OK, or another status after saying why. */
 static int parse_option(struct symbol_options *options, const char *name, const char *value)
 {
-    struct stat status;
 
     if (strcmp(name, "allocator") == 0) {
         *APPEND(options->allocators, options->allocator_count) = value;
@@ -44,7 +43,7 @@ static int parse_option(struct symbol_options *options, const char *name, const 
                              value);
         options->site_depth = depth;
     } else if (strcmp(name, "symbol-folder") == 0) {
-        if (stat(value, &status) != 0 || !S_ISDIR(status.st_mode))
+        if (!path_is_folder(value))
             return say_error("--symbol-folder: '%s' is not a folder", value);
         *APPEND(options->folders, options->folder_count) = value;
     }

@@ -12,6 +12,7 @@
 #include "analysis/symbols/rewrite.h"
 #include "base/program/memory.h"
 #include "base/program/message.h"
+#include "base/program/path.h"
 #include "base/program/status.h"
 #include "base/system/clock.h"
 #include "settings/output.h"
@@ -64,15 +65,9 @@ static enum occupant occupant_of(const char *path, const struct trace_capture *j
                                                                       : OCCUPANT_OTHER;
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
 static bool names_folder(const char *output)
 {
-    return output[strlen(output) - 1] == '/' || is_folder(output);
+    return output[strlen(output) - 1] == '/' || path_is_folder(output);
 }
 
 static char *own_path(const struct trace_capture *journal, const char *path,
@@ -257,7 +252,7 @@ static int recover_folder(const char *folder, const struct recovery *recovery)
 
 int recover_operand(const char *operand, const struct recovery *recovery)
 {
-    if (is_folder(operand))
+    if (path_is_folder(operand))
         return recover_folder(operand, recovery);
     char *journal = new_text("%s" TRACE_JOURNAL_SUFFIX, operand);
     const int status = recover_file(access(journal, F_OK) ? operand : journal, recovery, false);

@@ -273,7 +273,7 @@ static void draw_tree(struct drawing *drawing)
     const struct screen *screen = drawing->screen;
     const struct live_tree *tree = &drawing->target->tree;
     const unsigned heading = 1 + (canvas->rows >= ROOMY_ROWS);
-    const unsigned rows = rows_left(canvas) > heading ? rows_left(canvas) - heading : 0;
+    const unsigned rows = excess_over(rows_left(canvas), heading);
     const unsigned for_totals = rows >= TOTALS_ROWS ? 2 : 0;
     target_refresh_tree(drawing->target,
                         (struct tree_request){screen->view, screen->by_change, rows - for_totals});

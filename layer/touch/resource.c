@@ -47,7 +47,7 @@ void resource_note_scan(const struct scanner *scanner, struct watched_resource *
 {
     struct watched_memory *memory = resource->memory;
     const size_t own_end = resource->first_page + resource->page_count;
-    const size_t end = first + count < own_end ? first + count : own_end;
+    const size_t end = smaller(first + count, own_end);
     bool is_touched = false;
     for (size_t i = larger(first, resource->first_page); i < end; i++) {
         if (memory->accesses[i] == ACCESS_NONE)

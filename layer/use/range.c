@@ -35,8 +35,7 @@ struct range range_join(struct range a, struct range b)
 {
     if (!a.levels || !b.levels)
         return a.levels ? a : b;
-    return (struct range){a.start < b.start ? a.start : b.start, larger(a.end, b.end),
-                          a.levels | b.levels};
+    return (struct range){smaller(a.start, b.start), larger(a.end, b.end), a.levels | b.levels};
 }
 
 /* Each row stands for the formats after the row before it, and gives the largest of their blocks.

@@ -1,7 +1,7 @@
 /* Programs that could spare memory, or only seem to, and that `play` cannot express.
  *
- *     spares SCENARIO [sound]    With `sound`, the memory is needed after
- * all. */
+ *     spares SCENARIO [sound]    With `sound`, the memory is needed after all.
+ */
 #include <string.h>
 
 #include "tests/programs/support/gpu.h"

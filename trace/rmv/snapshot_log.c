@@ -34,7 +34,7 @@ static bool is_logged(const struct rmt_snapshot *snapshot, const struct trace_sn
 
 static uint64_t time_at(const struct trace_snapshot_log *log, uint64_t ticks)
 {
-    ticks = ticks < RMT_LEAD_IN_TICKS ? 0 : ticks - RMT_LEAD_IN_TICKS;
+    ticks = excess_over(ticks, RMT_LEAD_IN_TICKS);
     return log->start_time + smaller(ticks, RMT_MAX_TICKS) * 1000;
 }
 
